@@ -1,0 +1,1 @@
+//! webrain's vault crate.

@@ -1,0 +1,3 @@
+//! The `webrain` program.
+
+fn main() {}
