@@ -1,1 +1,5 @@
-//! webrain's policy crate.
+//! What webrain may reach: one set of rules for addresses and one for files, shared by every tool and engine.
+
+mod address;
+
+pub use address::{AddressPolicy, Refusal, Source, Zone};
