@@ -1,1 +1,5 @@
-//! webrain's testkit crate.
+//! What the tests of every crate share: a web site on loopback.
+
+mod site;
+
+pub use site::{Seen, Site};
