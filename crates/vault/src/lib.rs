@@ -1,1 +1,22 @@
-//! webrain's vault crate.
+//! Encrypted credentials, one-time codes and saved browser states. Nothing here knows of browsers.
+//!
+//! A vault is one folder. `vault.json` lists the entries in the clear, each with its password and seed sealed by
+//! AES-256-GCM; `states/` holds one sealed file an account. Every method blocks.
+
+mod account;
+pub mod cookies;
+mod disk;
+mod entry;
+mod error;
+mod key;
+mod seed;
+mod store;
+
+pub use account::Account;
+pub use disk::{create_private_dir, write_private};
+pub use entry::{Credentials, Entry};
+pub use error::VaultError;
+pub use key::KeyPlace;
+pub use secrecy::{ExposeSecret, SecretString};
+pub use seed::Seed;
+pub use store::Vault;
