@@ -1,5 +1,7 @@
-//! What the tests of every crate share: a web site on loopback.
+//! What the tests of every crate share: a web site and a database on loopback.
 
+mod postgres;
 mod site;
 
+pub use postgres::Postgres;
 pub use site::{Seen, Site};
