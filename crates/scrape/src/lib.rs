@@ -1,1 +1,29 @@
-//! webrain's scrape crate.
+//! Reading pages and extracting their data, with no model and no browser.
+//!
+//! Everything but [`http`] is a pure function of HTML and address, so a fetched page, a rendered one and a file give
+//! the same result. A browser comes in only through [`Renderer`].
+
+mod challenge;
+mod content;
+pub mod dom;
+pub mod http;
+mod links;
+mod media;
+mod page;
+mod shell;
+mod table;
+mod text;
+mod write;
+
+pub use challenge::{Challenge, challenge};
+pub use content::Content;
+pub use dom::Document;
+pub use http::parse_address;
+pub use links::{Link, Robots};
+pub use page::{Body, Page, RenderError, Rendered, Renderer, decode};
+pub use write::Format;
+
+#[cfg(test)]
+fn test_document(html: &str) -> Document {
+    Document::parse(html, url::Url::parse("https://site.test/dir/page").unwrap()).unwrap()
+}

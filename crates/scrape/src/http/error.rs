@@ -1,0 +1,88 @@
+//! Why a request failed, and whether trying again may help.
+
+use std::error::Error as _;
+use std::iter::successors;
+use std::time::Duration;
+
+use url::Url;
+use webrain_policy::Refusal;
+
+use super::MAX_REDIRECTS;
+use crate::dom::ParseError;
+
+/// A request that got no usable answer. An HTTP error status is an answer.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    /// The address policy said no.
+    #[error(transparent)]
+    Refused(#[from] Refusal),
+    /// Not an address.
+    #[error("{0:?} is not a web address; write one such as https://example.com/page")]
+    Address(String),
+    /// Not a header. The text is left out, since it may hold a secret.
+    #[error("header {0} is not of the form \"Name: value\" on one line; correct it")]
+    Header(usize),
+    /// The client could not be set up.
+    #[error("cannot set up the HTTP client: {0}")]
+    Setup(String),
+    /// No connection was made.
+    #[error("cannot connect to {host}: {cause}; check the address and the network")]
+    Connect {
+        /// The host and port.
+        host: String,
+        /// What the system said.
+        cause: String,
+    },
+    /// The answer broke off or could not be decoded.
+    #[error("the answer from {host} broke off: {cause}; try again")]
+    Broken {
+        /// The host and port.
+        host: String,
+        /// What the system said.
+        cause: String,
+    },
+    /// The answer did not come, or did not end, in time.
+    #[error("{host} did not finish answering within {:.0} s; try again later", after.as_secs_f32())]
+    Timeout {
+        /// The host and port.
+        host: String,
+        /// How long was waited.
+        after: Duration,
+    },
+    /// The decoded body is over the cap, in bytes.
+    #[error("the body is over the limit of {} MB once decoded; save it with download", *.0 as f64 / 1_048_576.0)]
+    TooLarge(u64),
+    /// Redirects did not end.
+    #[error("{0} still redirects after {MAX_REDIRECTS} hops, probably in a loop; open it with navigate")]
+    Redirects(String),
+    /// The page is past the parser's limits.
+    #[error(transparent)]
+    Parse(#[from] ParseError),
+}
+
+impl Error {
+    /// Whether the same request may succeed later.
+    pub fn is_transient(&self) -> bool {
+        matches!(self, Self::Connect { .. } | Self::Broken { .. } | Self::Timeout { .. })
+    }
+
+    pub(super) fn timeout(url: &Url, after: Duration) -> Self {
+        Self::Timeout { host: host(url), after }
+    }
+
+    /// Keeps only the innermost cause: the outer ones repeat the address, whose query may hold a key.
+    pub(super) fn transport(url: &Url, error: reqwest::Error) -> Self {
+        let error = error.without_url();
+        let causes = || successors(error.source(), |&cause| cause.source());
+        if let Some(refusal) = causes().find_map(|cause| cause.downcast_ref::<Refusal>()) {
+            return Self::Refused(refusal.clone());
+        }
+        let cause = causes().last().map_or_else(|| error.to_string(), ToString::to_string);
+        let host = host(url);
+        if error.is_connect() { Self::Connect { host, cause } } else { Self::Broken { host, cause } }
+    }
+}
+
+fn host(url: &Url) -> String {
+    url[url::Position::BeforeHost..url::Position::AfterPort].to_owned()
+}

@@ -1,0 +1,3 @@
+//! Tables as rows of named values.
+
+pub(crate) mod grid;

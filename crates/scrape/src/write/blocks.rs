@@ -1,0 +1,361 @@
+//! The walk that turns elements into Markdown or plain text.
+
+use super::lines::{Gap, Lines};
+use crate::content::Content;
+use crate::dom::{Display, Node};
+use crate::media::image_source;
+use crate::table::grid::{Grid, is_table};
+use crate::text::{name_words, squeeze};
+
+/// A merged cell's text is repeated in each place that it covers, unless it is longer than this.
+const MAX_REPEATED_CELL: usize = 200;
+
+pub(super) fn write(content: &Content, markdown: bool) -> String {
+    let mut writer = Writer::new(content, markdown, false);
+    writer.node(content.root());
+    writer.lines.finish()
+}
+
+struct Writer<'c, 'a> {
+    content: &'c Content<'a>,
+    lines: Lines,
+    in_item: bool,
+    /// A link around whole blocks is written once, on the node that names it.
+    card_link: Option<(Node<'a>, String)>,
+}
+
+impl<'c, 'a> Writer<'c, 'a> {
+    fn new(content: &'c Content<'a>, markdown: bool, flat: bool) -> Self {
+        Self { content, lines: Lines::new(markdown, flat), in_item: false, card_link: None }
+    }
+
+    fn kept_children(&self, node: Node<'a>) -> impl Iterator<Item = Node<'a>> + use<'c, 'a> {
+        let content = self.content;
+        node.children().filter(|&child| content.keeps(child))
+    }
+
+    fn children(&mut self, node: Node<'a>) {
+        let mut after_element = false;
+        for child in node.children() {
+            if !self.content.keeps(child) {
+                if child.display() == Display::Block {
+                    self.lines.gap(Gap::Line);
+                }
+                continue;
+            }
+            // Styles set touching links and labels apart; without them the words would run together.
+            let stands_apart = matches!(child.name(), "a" | "button" | "label" | "time");
+            if after_element && stands_apart {
+                self.lines.gap(Gap::Space);
+            }
+            after_element = stands_apart;
+            self.node(child);
+        }
+    }
+
+    fn node(&mut self, node: Node<'a>) {
+        if let Some((_, closer)) = self.card_link.take_if(|(named_by, _)| *named_by == node) {
+            self.lines.mark("[", closer);
+            self.node(node);
+            return self.lines.unmark();
+        }
+        if let Some(text) = node.as_text() {
+            return self.lines.text(text);
+        }
+        match node.name() {
+            "a" => self.link(node),
+            "b" | "strong" => self.emphasis(node, "**"),
+            "i" | "em" => self.emphasis(node, "*"),
+            "del" | "s" | "strike" => self.emphasis(node, "~~"),
+            "code" | "kbd" | "samp" | "tt" => self.code(node),
+            "pre" | "xmp" | "listing" | "plaintext" => self.preformatted(node),
+            "br" => self.lines.line_break(),
+            "img" => self.image(node),
+            "math" => self.formula(node),
+            "input"
+                if node.attr_has("type", "checkbox") && self.lines.markdown && (self.in_item || self.lines.flat) =>
+            {
+                self.lines.raw(if node.attr("checked").is_some() { "[x]" } else { "[ ]" });
+                self.lines.gap(Gap::Space);
+            }
+            "svg" | "select" | "textarea" | "video" | "audio" | "canvas" | "object" => self.lines.gap(Gap::Space),
+            "ul" | "ol" | "menu" if !self.lines.flat => self.list(node),
+            "li" if !self.lines.flat => self.item(node, "- ".to_owned()),
+            "blockquote" if self.is_structured() => self.indented(node, "> ".to_owned(), "> "),
+            "h1" | "h2" | "h3" | "h4" | "h5" | "h6" if self.is_structured() => self.heading(node),
+            _ if node.display() == Display::Block && !self.lines.flat && is_table(node) => self.table(node),
+            _ if node.display() == Display::Block => self.block(node),
+            _ => self.children(node),
+        }
+    }
+
+    fn is_structured(&self) -> bool {
+        self.lines.markdown && !self.lines.flat
+    }
+
+    fn block(&mut self, node: Node<'a>) {
+        let gap = if self.in_item && node.name() != "p" { Gap::Line } else { Gap::Paragraph };
+        self.lines.gap(gap);
+        self.children(node);
+        self.lines.gap(gap);
+    }
+
+    fn indented(&mut self, node: Node<'a>, first: String, later: &'static str) {
+        self.lines.gap(Gap::Paragraph);
+        self.lines.indent(first, later);
+        self.children(node);
+        self.lines.outdent(Gap::Paragraph);
+    }
+
+    fn heading(&mut self, node: Node<'a>) {
+        // A heading whose end tag is missing swallows the blocks after it.
+        if node.shown().filter(|below| matches!(below.name(), "p" | "li" | "tr")).nth(1).is_some() {
+            return self.block(node);
+        }
+        self.lines.gap(Gap::Paragraph);
+        self.lines.indent(format!("{} ", "#".repeat(node.heading_level().unwrap_or(1))), "");
+        self.lines.flat = true;
+        self.children(node);
+        self.lines.flat = false;
+        self.lines.outdent(Gap::Paragraph);
+    }
+
+    fn list(&mut self, list: Node<'a>) {
+        let gap = if self.in_item { Gap::Line } else { Gap::Paragraph };
+        let number_in = |node: Node, name| node.attr(name).and_then(|value| value.trim().parse::<u32>().ok());
+        let mut number = number_in(list, "start").unwrap_or(1);
+        self.lines.gap(gap);
+        for child in self.kept_children(list) {
+            if child.name() == "li" && list.name() == "ol" {
+                number = number_in(child, "value").unwrap_or(number);
+                self.item(child, format!("{number}. "));
+                number = number.saturating_add(1);
+            } else {
+                self.node(child);
+            }
+        }
+        self.lines.gap(gap);
+    }
+
+    fn item(&mut self, item: Node<'a>, marker: String) {
+        const SPACES: &str = "            ";
+        let marker = if self.lines.markdown { marker } else { String::new() };
+        let later = &SPACES[..marker.len()];
+        let was_in_item = std::mem::replace(&mut self.in_item, true);
+        self.lines.gap(Gap::Line);
+        self.lines.indent(marker, later);
+        self.children(item);
+        self.lines.outdent(Gap::Line);
+        self.in_item = was_in_item;
+    }
+
+    fn emphasis(&mut self, node: Node<'a>, sign: &'static str) {
+        if !self.lines.markdown || self.lines.is_marked(sign) {
+            return self.children(node);
+        }
+        self.lines.mark(sign, sign.to_owned());
+        self.children(node);
+        self.lines.unmark();
+    }
+
+    fn link(&mut self, link: Node<'a>) {
+        let href = link.attr("href").filter(|_| self.lines.markdown && !self.lines.is_marked("["));
+        let Some(address) = href.and_then(|href| destination(link, href)) else {
+            return self.children(link);
+        };
+        let closer = format!("]({address})");
+        if link.shown().any(|below| below.display() == Display::Block && below.name() != "br") {
+            let kept = || link.descendants_where(|below| self.content.keeps(below));
+            let has_words = |below: &Node| below.as_text().is_some_and(|text| !text.trim().is_empty());
+            let named_by = kept().find(|below| below.heading_level().is_some()).or_else(|| kept().find(has_words));
+            self.card_link = named_by.or_else(|| link.named("img").next()).map(|named_by| (named_by, closer));
+            self.children(link);
+        } else {
+            self.lines.mark("[", closer);
+            self.children(link);
+            self.lines.unmark();
+        }
+    }
+
+    fn image(&mut self, image: Node<'a>) {
+        if !self.lines.markdown {
+            return;
+        }
+        let alt = squeeze(image.attr("alt").unwrap_or_default());
+        let width = image.attr("width").and_then(|width| width.trim().parse::<u32>().ok());
+        let in_figure = || image.ancestors().take(4).any(|above| above.name() == "figure");
+        let decorates = image.attr("alt").is_some() && !in_figure() && width.is_none_or(|width| width < 200);
+        if alt.is_empty() && (decorates || width.is_some_and(|width| width < 50)) {
+            return;
+        }
+        match image_source(image).and_then(|source| destination(image, source)) {
+            Some(address) => {
+                let mut label = Lines::new(true, true);
+                label.mark("[", format!("]({address})"));
+                label.raw("");
+                label.text(&alt);
+                label.unmark();
+                self.lines.raw(&format!("!{}", label.finish()));
+            }
+            None => self.lines.text(&format!(" {alt} ")),
+        }
+    }
+
+    fn formula(&mut self, math: Node<'a>) {
+        let is_tex = |note: &Node| note.attr_has("encoding", "application/x-tex");
+        let tex = math
+            .attr("alttext")
+            .map(str::to_owned)
+            .or_else(|| math.named("annotation").find(is_tex).map(Node::raw_text));
+        match tex.filter(|_| self.lines.markdown) {
+            Some(tex) => self.lines.raw(&format!("${}$", squeeze(&tex))),
+            None => self.children(math),
+        }
+    }
+
+    fn code(&mut self, code: Node<'a>) {
+        if !self.lines.markdown || code.shown().any(|below| matches!(below.name(), "a" | "pre")) {
+            return self.children(code);
+        }
+        let exact = exact_text(code);
+        if code.shown().any(|below| below.display() == Display::Block) && exact.trim().contains('\n') {
+            return self.preformatted(code);
+        }
+        self.inline_code(&exact);
+    }
+
+    fn inline_code(&mut self, exact: &str) {
+        if !self.lines.markdown || exact.trim().is_empty() {
+            return self.lines.text(exact);
+        }
+        let fence = "`".repeat(longest_backticks(exact) + 1);
+        let pad = if fence.len() > 1 { " " } else { "" };
+        let space_if = |spaced: bool| if spaced { Gap::Space } else { Gap::None };
+        self.lines.gap(space_if(exact.starts_with(char::is_whitespace)));
+        self.lines.raw(&format!("{fence}{pad}{}{pad}{fence}", exact.trim().replace('\n', " ")));
+        self.lines.gap(space_if(exact.ends_with(char::is_whitespace)));
+    }
+
+    fn preformatted(&mut self, pre: Node<'a>) {
+        let exact = exact_text(pre);
+        let code = exact.trim_matches('\n');
+        if self.lines.flat || code.trim().is_empty() {
+            self.inline_code(&format!(" {code} "));
+        } else if self.lines.markdown {
+            let fence = "`".repeat(longest_backticks(code).max(2) + 1);
+            self.lines.verbatim(&format!("{fence}{}\n{code}\n{fence}", language(pre).unwrap_or_default()));
+        } else {
+            self.lines.verbatim(code);
+        }
+    }
+
+    fn table(&mut self, table: Node<'a>) {
+        let fits_in_cells = |grid: &Grid| {
+            grid.width > 1
+                && !grid.is_layout(table)
+                && table.shown().all(|below| !matches!(below.name(), "pre" | "table"))
+        };
+        let Some(mut grid) = Grid::of(table).filter(fits_in_cells) else {
+            return self.block(table);
+        };
+        for caption in self.kept_children(table).filter(|child| child.name() == "caption") {
+            self.block(caption);
+        }
+        grid.rows.retain(|row| self.content.keeps(row.node));
+        let mut written = String::new();
+        for row in &grid.rows {
+            let texts = self.cell_texts(row.node, &row.cells);
+            if texts.iter().all(String::is_empty) {
+                continue;
+            }
+            if !self.lines.markdown {
+                written += &format!("{}\n", texts.join("\t").trim_end());
+                continue;
+            }
+            let rule = if written.is_empty() { format!("|{}\n", " --- |".repeat(grid.width)) } else { String::new() };
+            written += &format!("| {} |\n{rule}", texts.join(" | "));
+        }
+        if !written.is_empty() {
+            self.lines.verbatim(written.trim_end());
+        }
+    }
+
+    fn cell_texts(&self, row: Node<'a>, cells: &[Option<Node<'a>>]) -> Vec<String> {
+        let mut texts = Vec::with_capacity(cells.len());
+        for run in cells.chunk_by(|left, right| left == right) {
+            let is_short = |cell: Node| {
+                cell.range().len() < MAX_REPEATED_CELL
+                    && cell.descendants().filter_map(Node::as_text).map(str::len).sum::<usize>() < MAX_REPEATED_CELL
+            };
+            let repeats = self.lines.markdown && run.len() < cells.len() && run[0].is_some_and(is_short);
+            let mut writer = Writer::new(self.content, self.lines.markdown, true);
+            if let Some(cell) = run[0].filter(|&cell| self.content.keeps(cell) && (repeats || row.contains(cell))) {
+                writer.children(cell);
+            }
+            let text = writer.lines.finish();
+            let text = if self.lines.markdown { text.replace('|', "\\|") } else { text };
+            texts.push(text.clone());
+            texts.extend(std::iter::repeat_n(if repeats { text } else { String::new() }, run.len() - 1));
+        }
+        texts
+    }
+}
+
+/// An absolute address that is safe between Markdown's parentheses, unless it leads nowhere that a reader can go.
+fn destination(node: Node, href: &str) -> Option<String> {
+    let url = node.document().resolve(href).filter(|_| !matches!(href.trim(), "" | "#"))?;
+    if matches!(url.scheme(), "data" | "javascript" | "blob" | "vbscript" | "about") {
+        return None;
+    }
+    let address = String::from(url);
+    if !address.contains(['(', ')', ' ']) {
+        return Some(address);
+    }
+    Some(address.replace('(', "%28").replace(')', "%29").replace(' ', "%20"))
+}
+
+/// Code with every space, without the line numbers and buttons that highlighters add.
+fn exact_text(code: Node) -> String {
+    fn collect(node: Node, out: &mut String) {
+        for child in node.children().filter(|&child| child.display() != Display::None && !is_gutter(child)) {
+            out.extend(child.as_text().unwrap_or_default().chars().filter_map(|c| match c {
+                '\u{A0}' => Some(' '),
+                '\n' | '\t' => Some(c),
+                _ => Some(c).filter(|c| !c.is_control()),
+            }));
+            collect(child, out);
+            let line_follows =
+                || child.following_siblings().next().and_then(Node::as_text).is_some_and(|t| t.starts_with('\n'));
+            let ends_line = child.display() == Display::Block && !out.ends_with('\n') && !line_follows();
+            if child.name() == "br" || ends_line {
+                out.push('\n');
+            }
+        }
+    }
+    let mut out = String::new();
+    collect(code, &mut out);
+    out
+}
+
+fn is_gutter(node: Node) -> bool {
+    let numbers = |class: &str| matches!(class, "linenos" | "lineno" | "line-number" | "linenumber" | "gutter" | "ln");
+    node.name() == "button" || (node.name() != "code" && node.classes().any(numbers))
+}
+
+fn longest_backticks(code: &str) -> usize {
+    code.split(|c| c != '`').map(str::len).max().unwrap_or(0)
+}
+
+fn language(pre: Node<'_>) -> Option<&str> {
+    let named = |node| {
+        let by_class = Node::classes(node).find_map(|class| {
+            ["language-", "lang-", "highlight-source-", "highlight-"]
+                .iter()
+                .find_map(|prefix| class.strip_prefix(prefix))
+        });
+        by_class.or_else(|| node.attr("data-language")).or_else(|| node.attr("data-lang"))
+    };
+    let name = pre.named("code").take(1).chain(pre.and_ancestors().take(3)).find_map(named)?;
+    let is_plain = name_words(name).any(|word| matches!(word, "default" | "none" | "plaintext"));
+    (!is_plain && name.chars().all(|c| c.is_ascii_alphanumeric() || "+#-_".contains(c))).then_some(name)
+}

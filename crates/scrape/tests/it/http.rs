@@ -1,0 +1,134 @@
+use std::io::Write;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::body::Body as Stream;
+use axum::response::Redirect;
+use axum::routing::get;
+use futures_util::{StreamExt, stream};
+use webrain_policy::{AddressPolicy, Source, Zone};
+use webrain_scrape::http::{Client, Error, Jar, Options, Request, parse_headers};
+use webrain_scrape::{Body, Format, Page, parse_address};
+use webrain_testkit::Site;
+
+fn client() -> Client {
+    Client::new(Options::default()).unwrap()
+}
+
+fn request(address: &str) -> Request {
+    Request::get(parse_address(address).unwrap(), Source::Caller)
+}
+
+async fn redirecting_to(target: String) -> Site {
+    Site::serve(Router::new().route("/", get(async move || Redirect::to(&target)))).await
+}
+
+fn page(content_type: &str, bytes: impl Into<Vec<u8>>) -> Page {
+    let headers = parse_headers(&[format!("Content-Type: {content_type}")]).unwrap();
+    Page::from_bytes(parse_address("site.test").unwrap(), 200, headers, Zone::Public, bytes.into().into()).unwrap()
+}
+
+#[tokio::test]
+async fn credentials_do_not_follow_a_redirect_to_another_site() {
+    let other = Site::page("there").await;
+    let site = redirecting_to(other.other_url("/")).await;
+    let mut request = request(&site.url("/"));
+    request.headers = parse_headers(&["Authorization: Bearer marker", "X-Api-Key: marker"]).unwrap();
+    let jar = Arc::new(Jar::default());
+    jar.add(&request.url, "id=marker");
+    assert_eq!(client().with_cookies(jar).send(request).await.unwrap().status, 200);
+    assert_eq!(format!("{:?}", site.requests()[0].headers).matches("marker").count(), 3);
+    assert!(!format!("{:?}", other.requests()[0].headers).contains("marker"));
+}
+
+#[tokio::test]
+async fn a_redirect_out_of_the_allowed_domains_is_never_requested() {
+    let other = Site::page("there").await;
+    let site = redirecting_to(other.other_url("/")).await;
+    let policy = AddressPolicy { allow_domains: vec!["127.0.0.1".into()], ..Default::default() };
+    let confined = Client::new(Options { policy, ..Default::default() }).unwrap();
+    assert!(matches!(confined.send(request(&site.url("/"))).await, Err(Error::Refused(_))));
+    assert_eq!((site.requests().len(), other.requests().len()), (1, 0));
+}
+
+#[tokio::test]
+async fn a_redirect_cannot_lead_to_a_file() {
+    let site = redirecting_to("file:///marker.txt".into()).await;
+    assert!(matches!(client().send(request(&site.url("/"))).await, Err(Error::Refused(_))));
+}
+
+#[tokio::test]
+async fn a_redirect_loop_ends_with_its_name() {
+    let site = redirecting_to("/".into()).await;
+    assert!(matches!(client().send(request(&site.url("/"))).await, Err(Error::Redirects(_))));
+    assert_eq!(site.requests().len(), 21);
+}
+
+#[tokio::test]
+async fn links_resolve_against_the_base_and_then_the_final_address() {
+    let router = Router::new()
+        .route("/old", get(async || ([("set-cookie", "seen=1")], Redirect::to("/v2/docs/"))))
+        .route("/v2/docs/", get(async || "<html><a href=intro>Intro</a>"))
+        .route("/based", get(async || "<html><base href=/v3/><a href=intro>Intro</a>"));
+    let site = Site::serve(router).await;
+    for (path, expected) in [("/old", "/v2/docs/intro"), ("/based", "/v3/intro")] {
+        let page = client().send(request(&site.url(path))).await.unwrap().page().await.unwrap();
+        let document = page.document().unwrap();
+        assert_eq!(document.links().next().unwrap().url.as_str(), site.url(expected));
+        assert_eq!(document.whole_content().write(Format::Markdown), format!("[Intro]({})", site.url(expected)));
+    }
+    assert_eq!(site.requests()[1].header("cookie"), Some("seen=1"));
+}
+
+#[tokio::test]
+async fn bombs_endless_bodies_and_stalls_are_cut_off() {
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    gzip.write_all(&vec![b' '; 4 << 20]).unwrap();
+    let bomb = gzip.finish().unwrap();
+    let piece = || Ok::<_, std::io::Error>(vec![b'x'; 16 << 10]);
+    let router = Router::new()
+        .route("/bomb", get(async move || ([("content-encoding", "gzip")], bomb)))
+        .route("/endless", get(async move || Stream::from_stream(stream::repeat_with(piece))))
+        .route("/stall", get(async move || Stream::from_stream(stream::iter([piece()]).chain(stream::pending()))));
+    let site = Site::serve(router).await;
+    let read = async |path: &str, timeout| {
+        let mut request = request(&site.url(path));
+        (request.max_bytes, request.timeout) = (1 << 20, timeout);
+        client().send(request).await?.bytes().await
+    };
+    assert!(matches!(read("/bomb", None).await, Err(Error::TooLarge(_))));
+    assert!(matches!(read("/endless", None).await, Err(Error::TooLarge(_))));
+    assert!(matches!(read("/stall", Some(Duration::from_millis(100))).await, Err(Error::Timeout { .. })));
+}
+
+#[tokio::test]
+async fn a_proxy_carries_the_request() {
+    let (proxy, site) = (Site::page("proxied").await, Site::page("direct").await);
+    let client = Client::new(Options { proxy: Some(proxy.url("")), ..Default::default() }).unwrap();
+    assert_eq!(client.send(request(&site.url("/"))).await.unwrap().bytes().await.unwrap(), "proxied");
+}
+
+#[test]
+fn legacy_charsets_are_read_from_the_header_or_the_markup() {
+    for (label, words) in [("Shift_JIS", "港の時刻表"), ("GBK", "港口时刻表"), ("windows-1251", "Расписание")]
+    {
+        let encode = |html: &str| encoding_rs::Encoding::for_label(label.as_bytes()).unwrap().encode(html).0.to_vec();
+        for page in [
+            page(&format!("text/html; charset=\"{label}\""), encode(&format!("<meta charset=utf-8><p>{words}"))),
+            page("text/html", encode(&format!("<META CHARSET={label}><p>{words}"))),
+            page("text/html", format!("<p>{words}")),
+        ] {
+            assert_eq!(page.document().unwrap().body().text(), words);
+        }
+    }
+}
+
+#[test]
+fn a_body_is_what_its_bytes_say_whatever_its_type() {
+    assert!(matches!(page("application/pdf", "<!DOCTYPE html><p>Sign in").body, Body::Html(_)));
+    assert!(matches!(page("text/html", "%PDF-1.7").body, Body::Pdf(_)));
+    assert!(matches!(page("text/html", r#"{"a": "<b>"}"#).body, Body::Text(_)));
+    assert!(matches!(page("text/plain", "<b> is bold").body, Body::Text(_)));
+    assert!(matches!(page("text/html", *b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR").body, Body::Binary(_)));
+}
