@@ -1,0 +1,152 @@
+//! The child's side: opens the PDF, does the work page by page, and ends itself at the memory limit.
+
+use std::io::{self, BufRead, Read, Write};
+use std::process::{self, ExitCode};
+use std::thread;
+use std::time::Duration;
+
+use hayro::hayro_syntax::page::Page;
+use hayro::hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
+use serde::Serialize;
+
+use crate::protocol::{Event, Input, OUT_OF_MEMORY, Request, Work};
+use crate::text::{self, text_string};
+use crate::{Error, Info, PageText, images, is_pdf, render};
+
+/// The first argument that tells our executable to call [`serve`] and nothing else.
+pub const CHILD_ARGUMENT: &str = "--pdf-parser";
+
+/// Memory is sampled because only Linux enforces an address-space limit, and allocators reserve far more than they use.
+const MEMORY_SAMPLE: Duration = Duration::from_millis(10);
+
+/// Room for deeply nested forms and objects, the same on every platform.
+const STACK: usize = 32 << 20;
+
+/// Serves one request of a [`crate::Reader`] on standard input and output.
+pub fn serve() -> ExitCode {
+    let worker = thread::Builder::new().stack_size(STACK).spawn(|| {
+        if let Err(error) = answer() {
+            send(&Event::<()>::Failed(error));
+        }
+    });
+    if worker.is_ok_and(|worker| worker.join().is_ok()) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
+fn answer() -> Result<(), Error> {
+    let (request, bytes) = receive()?;
+    watch(request.limits.memory);
+    let (pdf, info) = open(bytes, request.password.as_deref())?;
+    let numbers = request.pages.resolve(info.page_count)?;
+    send(&Event::<()>::Opened { info, pages: numbers.clone() });
+    let pages = numbers.into_iter().map(|number| (number, &pdf.pages()[number as usize - 1]));
+    let pixels = request.limits.pixels;
+    match request.work {
+        Work::Text(format) => {
+            let mut extractor = text::Extractor::default();
+            each(pages, |page, content| {
+                let (text, fault) = extractor.page(content, format);
+                Ok((vec![PageText { page, text }], fault))
+            })
+        }
+        Work::Render { dpi, tile_size, folder } => {
+            let renderer = render::Renderer::new(dpi, tile_size, pixels, &folder);
+            each(pages, |number, page| renderer.page(number, page))
+        }
+        Work::Images { folder } => {
+            let mut extractor = images::Extractor::new(pixels, &folder);
+            each(pages, |number, page| extractor.page(number, page))
+        }
+    }
+}
+
+/// A page's results and, if some are missing, why.
+pub(crate) type PageOutcome<T> = Result<(Vec<T>, Option<String>), Error>;
+
+fn each<'a, T: Serialize>(
+    pages: impl Iterator<Item = (u32, &'a Page<'a>)>,
+    mut work: impl FnMut(u32, &'a Page<'a>) -> PageOutcome<T>,
+) -> Result<(), Error> {
+    for (number, page) in pages {
+        let (items, fault) = work(number, page)?;
+        items.into_iter().for_each(|item| send(&Event::Item(item)));
+        let lost = page.raw().get_ref("Contents").is_some() && page.page_stream().is_none();
+        send(&Event::<T>::Done { fault: fault.or_else(|| lost.then(|| "its content is missing or damaged".into())) });
+    }
+    Ok(())
+}
+
+fn receive() -> Result<(Request, Vec<u8>), Error> {
+    let broken = |error: io::Error| Error::Io(format!("the PDF parser got no request: {error}"));
+    let mut stdin = io::stdin().lock();
+    let mut line = String::new();
+    stdin.read_line(&mut line).map_err(broken)?;
+    let request: Request = serde_json::from_str(&line).map_err(|error| broken(error.into()))?;
+    let bytes = match &request.input {
+        Input::Bytes(length) => {
+            let mut bytes = vec![0; *length];
+            stdin.read_exact(&mut bytes).map_err(broken)?;
+            bytes
+        }
+        Input::File(path) => {
+            let unreadable = |error: io::Error| Error::Io(format!("{} cannot be read: {error}", path.display()));
+            let metadata = std::fs::metadata(path).map_err(unreadable)?;
+            if !metadata.is_file() {
+                return Err(Error::NotPdf("a folder or a device".into()));
+            }
+            if metadata.len() > request.limits.file {
+                return Err(Error::TooLarge(request.limits.file >> 20));
+            }
+            std::fs::read(path).map_err(unreadable)?
+        }
+    };
+    Ok((request, bytes))
+}
+
+/// Ends this process when it passes `memory` bytes, or when the parent is gone.
+fn watch(memory: u64) {
+    thread::spawn(move || {
+        while memory_stats::memory_stats().is_none_or(|used| used.physical_mem as u64 <= memory) {
+            thread::sleep(MEMORY_SAMPLE);
+        }
+        process::exit(OUT_OF_MEMORY);
+    });
+    thread::spawn(|| {
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        process::exit(1);
+    });
+}
+
+pub(crate) fn open(bytes: Vec<u8>, password: Option<&str>) -> Result<(Pdf, Info), Error> {
+    if !is_pdf(&bytes) {
+        let kind = match bytes.trim_ascii_start() {
+            [] => "empty",
+            [b'<', ..] => "a web page or other markup",
+            [b'P', b'K', ..] => "a ZIP archive or an office document",
+            _ => "some other kind of file",
+        };
+        return Err(Error::NotPdf(kind.into()));
+    }
+    let truncated = !bytes.windows(5).rev().take(4096).any(|window| window == b"%%EOF");
+    let no_pages = if truncated { Error::Truncated } else { Error::Damaged };
+    let pdf = Pdf::new_with_password(bytes, password.unwrap_or_default()).map_err(|error| match error {
+        LoadPdfError::Decryption(DecryptionError::PasswordProtected) if password.is_some() => Error::WrongPassword,
+        LoadPdfError::Decryption(DecryptionError::PasswordProtected) => Error::NeedsPassword,
+        LoadPdfError::Decryption(other) => Error::Encryption(other.to_string()),
+        LoadPdfError::Invalid => no_pages.clone(),
+    })?;
+    if pdf.pages().is_empty() {
+        return Err(no_pages);
+    }
+    let declared = |value: &Option<Box<[u8]>>| value.as_deref().map(text_string).filter(|text| !text.trim().is_empty());
+    let (title, author) = (declared(&pdf.metadata().title), declared(&pdf.metadata().author));
+    let info = Info { page_count: pdf.pages().len() as u32, title, author, truncated };
+    Ok((pdf, info))
+}
+
+fn send<T: Serialize>(event: &Event<T>) {
+    let Ok(mut line) = serde_json::to_vec(event) else { process::exit(1) };
+    line.push(b'\n');
+    if io::stdout().write_all(&line).is_err() {
+        process::exit(1);
+    }
+}

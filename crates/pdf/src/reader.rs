@@ -1,0 +1,205 @@
+//! The parent's side: starts the parsing child, collects its pages, and starts another after a page that stopped it.
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
+use tokio::process::{Child, ChildStdin, ChildStdout, Command};
+use tokio::time::{Instant, timeout, timeout_at};
+
+use crate::protocol::{Event, Input, OUT_OF_MEMORY, Request, Work};
+use crate::{CHILD_ARGUMENT, Error, Format, Info, Limits, PageText, Pages, Picture};
+
+/// After this many stopped children the file is taken to be bad throughout, and the rest is left unread.
+const MAX_STOPS: usize = 3;
+
+/// Where a PDF is.
+#[derive(Debug, Clone, Copy)]
+pub enum Source<'a> {
+    /// In a file, which only the child reads.
+    File(&'a Path),
+    /// In memory.
+    Bytes(&'a [u8]),
+}
+
+/// A page that could not be read, or not wholly.
+#[derive(Debug, Clone, Serialize)]
+pub struct FailedPage {
+    /// The page's number.
+    pub page: u32,
+    /// The cause.
+    pub error: String,
+}
+
+/// What was read, and what was not.
+#[derive(Debug)]
+pub struct Reading<T> {
+    /// The document's size and title.
+    pub info: Info,
+    /// The results, in page order.
+    pub items: Vec<T>,
+    /// Pages that failed.
+    pub failed: Vec<FailedPage>,
+    /// Pages that were asked for and not reached.
+    pub unread: Pages,
+}
+
+/// One PDF and what to read of it. Dropping a running read ends the child.
+#[derive(Debug, Clone)]
+pub struct Reader<'a> {
+    /// The file.
+    pub source: Source<'a>,
+    /// The password, if it is encrypted.
+    pub password: Option<String>,
+    /// The pages to read.
+    pub pages: Pages,
+    /// When to stop and return the pages read so far.
+    pub deadline: Option<Instant>,
+    /// What it may cost.
+    pub limits: Limits,
+    /// The program that calls [`crate::serve`]; the current one unless set.
+    pub program: Option<PathBuf>,
+}
+
+impl<'a> Reader<'a> {
+    /// Reads every page, within the default limits.
+    pub fn new(source: Source<'a>) -> Self {
+        Self {
+            source,
+            password: None,
+            pages: Pages::default(),
+            deadline: None,
+            limits: Limits::default(),
+            program: None,
+        }
+    }
+
+    /// The text of each page, in reading order. Stops after the page that brings the total to `enough` characters.
+    pub async fn text(&self, format: Format, enough: Option<usize>) -> Result<Reading<PageText>, Error> {
+        self.read(Work::Text(format), enough, |page: &PageText| page.text.chars().count()).await
+    }
+
+    /// Writes each page into `folder` as a PNG, or as square tiles of `tile_size` pixels.
+    pub async fn render(&self, dpi: u32, tile_size: Option<u32>, folder: &Path) -> Result<Reading<Picture>, Error> {
+        self.read(Work::Render { dpi, tile_size, folder: folder.to_owned() }, None, |_| 1).await
+    }
+
+    /// Writes the images that the pages show into `folder`, each once.
+    pub async fn images(&self, folder: &Path) -> Result<Reading<Picture>, Error> {
+        self.read(Work::Images { folder: folder.to_owned() }, None, |_| 1).await
+    }
+
+    async fn read<T: DeserializeOwned>(
+        &self,
+        work: Work,
+        enough: Option<usize>,
+        weigh: impl Fn(&T) -> usize,
+    ) -> Result<Reading<T>, Error> {
+        let (mut parser, info, mut waiting) = self.open(&work, self.pages.clone()).await?;
+        let (mut items, mut failed, mut weight, mut stops) = (Vec::new(), Vec::new(), 0, 0);
+        while let Some(&page) = waiting.front() {
+            let next = parser.next::<T>();
+            let event = match self.deadline {
+                Some(deadline) if Instant::now() >= deadline => break,
+                Some(deadline) => match timeout_at(deadline, next).await {
+                    Ok(event) => event,
+                    Err(_) => break,
+                },
+                None => next.await,
+            };
+            match event {
+                Ok(Event::Item(item)) => {
+                    weight += weigh(&item);
+                    items.push(item);
+                }
+                Ok(Event::Done { fault }) => {
+                    waiting.pop_front();
+                    failed.extend(fault.map(|error| FailedPage { page, error }));
+                    if enough.is_some_and(|enough| weight >= enough) {
+                        break;
+                    }
+                }
+                Ok(Event::Failed(error)) => return Err(error),
+                Ok(Event::Opened { .. }) => return Err(Error::Stopped("the parser answered out of turn".into())),
+                Err(error) => {
+                    waiting.pop_front();
+                    failed.push(FailedPage { page, error });
+                    stops += 1;
+                    if stops == MAX_STOPS || waiting.is_empty() {
+                        break;
+                    }
+                    drop(parser);
+                    (parser, _, waiting) = self.open(&work, waiting.into_iter().collect()).await?;
+                }
+            }
+        }
+        Ok(Reading { info, items, failed, unread: waiting.into_iter().collect() })
+    }
+
+    async fn open(&self, work: &Work, pages: Pages) -> Result<(Parser, Info, VecDeque<u32>), Error> {
+        let (input, bytes) = match self.source {
+            Source::File(path) => (Input::File(path.to_owned()), &[][..]),
+            Source::Bytes(bytes) if bytes.len() as u64 > self.limits.file => {
+                return Err(Error::TooLarge(self.limits.file >> 20));
+            }
+            Source::Bytes(bytes) => (Input::Bytes(bytes.len()), bytes),
+        };
+        let request =
+            Request { input, password: self.password.clone(), pages, work: work.clone(), limits: self.limits };
+        let started = Parser::start(self.program.as_deref(), &request, bytes).await;
+        let mut parser = started.map_err(|error| Error::Io(format!("the PDF parser could not be started: {error}")))?;
+        match parser.next::<()>().await.map_err(Error::Stopped)? {
+            Event::Opened { info, pages } => Ok((parser, info, pages.into())),
+            Event::Failed(error) => Err(error),
+            Event::Item(()) | Event::Done { .. } => Err(Error::Stopped("the parser answered out of turn".into())),
+        }
+    }
+}
+
+struct Parser {
+    child: Child,
+    events: Lines<BufReader<ChildStdout>>,
+    limits: Limits,
+    /// Held open: the child exits when it closes, so it cannot outlive a parent that was killed.
+    _lifeline: ChildStdin,
+}
+
+impl Parser {
+    async fn start(program: Option<&Path>, request: &Request, bytes: &[u8]) -> std::io::Result<Self> {
+        let program = match program {
+            Some(program) => program.to_owned(),
+            // Unlike the executable's path, this link still works after an upgrade has replaced the file.
+            None if cfg!(target_os = "linux") => PathBuf::from("/proc/self/exe"),
+            None => std::env::current_exe()?,
+        };
+        let mut command = Command::new(program);
+        command.arg(CHILD_ARGUMENT).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut child = command.kill_on_drop(true).spawn()?;
+        let (mut stdin, stdout) = child.stdin.take().zip(child.stdout.take()).expect("both were piped");
+        let mut line = serde_json::to_vec(request)?;
+        line.push(b'\n');
+        stdin.write_all(&line).await?;
+        stdin.write_all(bytes).await?;
+        stdin.flush().await?;
+        Ok(Self { child, events: BufReader::new(stdout).lines(), limits: request.limits, _lifeline: stdin })
+    }
+
+    /// The next event, or why there will be none.
+    async fn next<T: DeserializeOwned>(&mut self) -> Result<Event<T>, String> {
+        let Ok(line) = timeout(self.limits.page_time, self.events.next_line()).await else {
+            return Err(format!("it took longer than the limit of {:?}", self.limits.page_time));
+        };
+        if let Some(event) = line.ok().flatten().and_then(|line| serde_json::from_str(&line).ok()) {
+            return Ok(event);
+        }
+        match timeout(self.limits.page_time, self.child.wait()).await {
+            Ok(Ok(status)) if status.code() == Some(OUT_OF_MEMORY) => {
+                Err(format!("it needs more than the limit of {} MB of memory", self.limits.memory >> 20))
+            }
+            _ => Err("it crashed the parser".to_owned()),
+        }
+    }
+}

@@ -1,0 +1,278 @@
+//! Finds the reading order by cutting a page along its gutters: strips of white space with text on both sides.
+//!
+//! The longest gutter parts the page into what is above it, beside it and below it. What is beside it is either
+//! columns, each of which is cut again, or a table.
+
+use std::ops::Range;
+
+use hayro::kurbo::Rect;
+
+use super::grid::Table;
+use super::words::{self, GUTTER, Row, SPACE, Word, is_marker, is_unspaced};
+use super::{Block, prose, table};
+
+/// Real pages nest a few levels; past this a region is read row by row.
+const MAX_DEPTH: usize = 48;
+/// How many strips are followed down the page at once.
+const MAX_STRIPS: usize = 256;
+/// A row this many ems from the next, at the top or bottom of columns, is a running head or foot.
+const APART: f64 = 2.6;
+
+/// White space that runs down through `rows`, and how many of them have text on each side of it.
+#[derive(Debug, Clone)]
+struct Strip {
+    left: f64,
+    right: f64,
+    rows: Range<usize>,
+    text_left: usize,
+    text_right: usize,
+}
+
+struct Layout<'a> {
+    tables: Vec<Table>,
+    rules: &'a [Rect],
+    body_size: f64,
+    blocks: Vec<Block>,
+}
+
+pub(super) fn read(words: Vec<Word>, tables: Vec<Table>, rules: &[Rect]) -> Vec<Block> {
+    let mut layout = Layout { tables, rules, body_size: words::usual_size(&words), blocks: Vec::new() };
+    let mut rows = words::rows(words);
+    let close = rows.iter().flat_map(Row::phrases).flat_map(|phrase| &phrase[1..]);
+    let (spaced, all) = close.fold((0, 0), |(spaced, all), word| (spaced + usize::from(word.spaced), all + 1));
+    for row in &mut rows {
+        if spaced * 2 > all {
+            part_cells(row);
+        }
+        attach_markers(row);
+    }
+    layout.cut(rows, 0);
+    layout.blocks
+}
+
+/// On a page that draws its spaces, a gap without one parts two cells, however tight. This widens it to a gutter.
+fn part_cells(row: &mut Row) {
+    for index in 1..row.words.len() {
+        let (next, is_spaced) = (row.words[index].left, row.words[index].spaced);
+        let word = &mut row.words[index - 1];
+        if !is_spaced && next - word.right > SPACE * word.size && word.table.is_none() && word.monospaced != Some(true)
+        {
+            word.right = word.right.min(next - 1.5 * GUTTER * word.size).max(word.left);
+        }
+    }
+}
+
+/// Widens a list's marker up to its item, so that the space after markers is not taken for a gutter.
+fn attach_markers(row: &mut Row) {
+    for index in 1..row.words.len() {
+        let (marker, next) = (&row.words[index - 1], row.words[index].left);
+        let opens = index == 1 || words::is_bullet(&marker.text);
+        if opens && is_marker(&marker.text) && next - marker.right < 2.5 * marker.size {
+            row.words[index - 1].right = next;
+        }
+    }
+}
+
+impl Layout<'_> {
+    fn cut(&mut self, mut rows: Vec<Row>, depth: usize) {
+        let Some(gutter) = (depth < MAX_DEPTH).then(|| longest_gutter(&rows)).flatten() else {
+            return self.flow(&rows);
+        };
+        let x = gutter.left.midpoint(gutter.right);
+        let beside = without_running_heads(&rows, gutter.rows);
+        let beside = first_section(&rows, beside, x);
+        let is_columns = are_columns(&rows[beside.clone()], x);
+        let span = if is_columns { beside } else { table::extent(&rows, beside, x) };
+        let below = rows.split_off(span.end);
+        let middle = rows.split_off(span.start);
+        self.cut(rows, depth + 1);
+        if is_columns {
+            let (left, right): (Vec<Word>, Vec<Word>) =
+                middle.into_iter().flat_map(|row| row.words).partition(|word| word.left < x);
+            let is_leftwards =
+                left.iter().chain(&right).filter(|word| word.text.starts_with(words::is_right_to_left)).count() * 2
+                    > left.len() + right.len();
+            let (first, second) = if is_leftwards { (right, left) } else { (left, right) };
+            self.cut(words::rows(first), depth + 1);
+            let seam = self.blocks.len();
+            self.cut(words::rows(second), depth + 1);
+            self.mend(seam);
+        } else {
+            match table::read(&middle, self.rules) {
+                Some(table) => self.blocks.push(Block::Table(table)),
+                None => self.flow(&middle),
+            }
+        }
+        self.cut(below, depth + 1);
+    }
+
+    /// Joins a paragraph that runs on from one column into the block at `seam`, the first of the next.
+    fn mend(&mut self, seam: usize) {
+        if let Some([Block::Paragraph(start), Block::Paragraph(rest)]) =
+            self.blocks.get_mut(seam.saturating_sub(1)..=seam)
+            && rest.starts_with(char::is_lowercase)
+            && !start.ends_with(['.', '!', '?', ':'])
+        {
+            words::continue_with(start, rest);
+            self.blocks.remove(seam);
+        }
+    }
+
+    /// Reads rows from top to bottom, with the ruled tables in their places.
+    fn flow(&mut self, rows: &[Row]) {
+        let mut text = Vec::new();
+        for row in rows {
+            let (places, words): (Vec<Word>, Vec<Word>) =
+                row.words.iter().cloned().partition(|word| word.table.is_some());
+            if !words.is_empty() {
+                text.push(Row { words, ..*row });
+            }
+            for index in places.iter().filter_map(|place| place.table) {
+                self.blocks.extend(prose::read(&std::mem::take(&mut text), self.body_size));
+                self.blocks.push(Block::Table(std::mem::take(&mut self.tables[index])));
+            }
+        }
+        self.blocks.extend(prose::read(&text, self.body_size));
+    }
+}
+
+/// The white space in a row, margins included.
+fn gaps(row: &Row) -> Vec<(f64, f64)> {
+    let mut gaps = Vec::new();
+    let mut reached = f64::NEG_INFINITY;
+    for word in &row.words {
+        if word.left - reached >= GUTTER * row.size {
+            gaps.push((reached, word.left));
+        }
+        reached = reached.max(word.right);
+    }
+    gaps.push((reached, f64::INFINITY));
+    gaps
+}
+
+fn longest_gutter(rows: &[Row]) -> Option<Strip> {
+    let narrowest = GUTTER * words::usual_size(rows.iter().flat_map(|row| &row.words));
+    let merit = |strip: &Strip| (strip.text_left.min(strip.text_right), strip.rows.len(), strip.right - strip.left);
+    let mut best: Option<Strip> = None;
+    let mut open: Vec<Strip> = Vec::new();
+    for (index, row) in rows.iter().enumerate() {
+        let (left, right) = (f64::NEG_INFINITY, f64::INFINITY);
+        open.push(Strip { left, right, rows: index..index, text_left: 0, text_right: 0 });
+        let mut continued: Vec<Strip> = Vec::new();
+        for (from, to) in gaps(row) {
+            let first = continued.len();
+            for strip in &open {
+                let (left, right) = (strip.left.max(from), strip.right.min(to));
+                // Older strips come first, so one that an older strip covers adds nothing.
+                let is_covered =
+                    || continued[first..].iter().any(|older| older.left <= left + 1.0 && older.right >= right - 1.0);
+                if right - left >= narrowest && continued.len() < MAX_STRIPS && !is_covered() {
+                    let text_left = strip.text_left + usize::from(from.is_finite());
+                    let text_right = strip.text_right + usize::from(to.is_finite());
+                    continued.push(Strip { left, right, rows: strip.rows.start..index + 1, text_left, text_right });
+                }
+            }
+        }
+        continued.sort_by_key(|strip| strip.rows.start);
+        open = continued;
+        for strip in &open {
+            if merit(strip).0 >= 2
+                && best.as_ref().is_none_or(|best| merit(strip) > merit(best))
+                && is_gutter(strip, rows)
+            {
+                best = Some(strip.clone());
+            }
+        }
+    }
+    best
+}
+
+/// Wide spaces in justified text line up by chance over a few rows; a real gutter is wider than its rows' other spaces.
+fn is_gutter(strip: &Strip, rows: &[Row]) -> bool {
+    let rows = &rows[strip.rows.clone()];
+    let is_loose = |row: &Row| row.phrases().count() > 4 && row.phrases().count() * 4 > row.words.len() * 3;
+    rows.len() > 3 || strip.right - strip.left > 1.5 * rows[0].size || !rows.iter().any(is_loose)
+}
+
+fn without_running_heads(rows: &[Row], mut span: Range<usize>) -> Range<usize> {
+    let is_apart = |index: usize| {
+        rows[index].baseline - rows[index - 1].baseline > APART * rows[index].size.max(rows[index - 1].size)
+    };
+    let pitch = |index: usize| rows[index].baseline - rows[index - 1].baseline;
+    if span.len() > 3 && is_apart(span.start + 1) && pitch(span.start + 1) > 1.5 * pitch(span.start + 2) {
+        span.start += 1;
+    }
+    if span.len() > 3 && is_apart(span.end - 1) && pitch(span.end - 1) > 1.5 * pitch(span.end - 2) {
+        span.end -= 1;
+    }
+    span
+}
+
+/// Narrows `span` to its first set of columns, when what comes before or after only happens to leave the gutter free.
+fn first_section(rows: &[Row], span: Range<usize>, x: f64) -> Range<usize> {
+    let Some(start) = span.clone().find(|index| rows[*index].right() > x) else { return span };
+    // The other column may start a little higher than this one, but not by a whole line.
+    let is_level = start > span.start && rows[start].baseline - rows[start - 1].baseline < 0.9 * rows[start].size;
+    let start = start - usize::from(is_level);
+    if rows[start..span.end].iter().filter(|row| row.left() < x).count() < 2 {
+        return span;
+    }
+    let (mut last_left, mut first_right, mut last_drawn, mut sides) = (0, usize::MAX, 0, (0, 0));
+    for (index, row) in rows.iter().enumerate().take(span.end).skip(start) {
+        let is_apart = index > start && row.baseline - rows[index - 1].baseline > 1.6 * rows[index - 1].size;
+        let is_complete = sides.0 >= 2 && sides.1 >= 2 && last_left < first_right;
+        if is_apart
+            && is_complete
+            && rows[index..span.end].iter().flat_map(|row| &row.words).all(|word| word.order > last_drawn)
+            && row.left() < x
+        {
+            return start..index;
+        }
+        for word in &row.words {
+            last_drawn = last_drawn.max(word.order);
+            if word.left < x {
+                last_left = last_left.max(word.order);
+            } else {
+                first_right = first_right.min(word.order);
+            }
+        }
+        sides = (sides.0 + usize::from(row.left() < x), sides.1 + usize::from(row.right() > x));
+    }
+    start..span.end
+}
+
+/// Whether the two sides of a gutter at `x` are read one after the other, rather than row by row.
+fn are_columns(rows: &[Row], x: f64) -> bool {
+    let (mut left, mut right, mut paired) = (Vec::new(), Vec::new(), 0);
+    for row in rows {
+        let phrases: Vec<&[Word]> = row.phrases().collect();
+        let (before, after) = phrases.split_at(phrases.partition_point(|phrase| phrase[0].left < x));
+        left.extend(before.last());
+        right.extend(after.first());
+        paired += usize::from(!before.is_empty() && !after.is_empty());
+    }
+    let mut drawn: Vec<(usize, bool)> =
+        rows.iter().flat_map(|row| &row.words).map(|word| (word.order, word.left < x)).collect();
+    drawn.sort_unstable();
+    // Nearly every program draws columns one after the other, and a table row by row.
+    let crossings = drawn.windows(2).filter(|pair| pair[0].1 != pair[1].1).count();
+    if crossings <= 1 || crossings * 2 < paired {
+        let is_table = paired >= 3 && paired * 10 >= rows.len() * 9 && length(&left).max(length(&right)) < 16;
+        return !is_table;
+    }
+    is_running_text(&left) && is_running_text(&right)
+}
+
+/// The average number of letters in a line, counting a sign of an unspaced script as a short word.
+fn length(lines: &[&[Word]]) -> usize {
+    let letters = lines.iter().copied().flatten().flat_map(|word| word.text.chars().chain([' ']));
+    letters.map(|letter| if is_unspaced(letter) { 3 } else { 1 }).sum::<usize>() / lines.len().max(1)
+}
+
+/// Whether these are long lines of which most carry on a sentence.
+fn is_running_text(lines: &[&[Word]]) -> bool {
+    let carried_on = lines
+        .iter()
+        .filter(|line| line[0].text.starts_with(|letter: char| letter.is_alphabetic() && !letter.is_uppercase()));
+    length(lines) >= 22 && carried_on.count() * 5 >= lines.len() * 2
+}
