@@ -5,6 +5,7 @@
 //! page, so a page that crashes it or passes a limit costs that page and nothing more.
 
 mod child;
+mod document;
 mod error;
 mod images;
 mod pages;
@@ -14,6 +15,7 @@ mod render;
 mod text;
 
 pub use child::{CHILD_ARGUMENT, serve};
+pub use document::{Document, read};
 pub use error::Error;
 pub use pages::Pages;
 pub use protocol::{Format, Info, Limits, PageText, Picture};

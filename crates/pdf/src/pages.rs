@@ -37,6 +37,11 @@ impl Pages {
         Ok(numbers)
     }
 
+    /// `page 3` or `pages 3-5`.
+    pub fn named(&self) -> String {
+        format!("page{} {self}", if matches!(self.0[..], [(first, last)] if first == last) { "" } else { "s" })
+    }
+
     /// Whether the set has no page.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()

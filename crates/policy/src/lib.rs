@@ -1,5 +1,6 @@
 //! What webrain may reach: one set of rules for addresses and one for files, shared by every tool and engine.
 
 mod address;
+pub mod names;
 
 pub use address::{AddressPolicy, Refusal, Source, Zone};

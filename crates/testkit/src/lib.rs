@@ -1,7 +1,7 @@
 //! What the tests of every crate share: a web site and a database on loopback.
 
-mod postgres;
 pub mod pdf;
+mod postgres;
 mod site;
 
 pub use postgres::Postgres;
