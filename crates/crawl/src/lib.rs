@@ -1,1 +1,47 @@
-//! webrain's crawl crate.
+//! Crawling: a frontier in SQLite or PostgreSQL, the workers that empty it politely, and work on lists of addresses.
+//!
+//! This crate knows nothing of browsers. It is handed a [`webrain_scrape::Renderer`].
+
+mod address;
+mod crawl;
+mod error;
+mod frontier;
+pub mod list;
+mod listing;
+mod plan;
+pub mod polite;
+mod report;
+pub mod robots;
+mod scope;
+mod sitemap;
+mod store;
+mod throttle;
+mod traps;
+mod validate;
+mod visit;
+mod worker;
+
+pub use crawl::{Crawl, Sink};
+pub use error::Error;
+pub use listing::{SiteListing, SitemapSource, list_site};
+pub use plan::{MAX_CONCURRENCY, Plan, Render, Strategy, Subject};
+pub use report::{Counts, Skipped, Stop, Summary};
+pub use store::{Postgres, Store};
+pub use validate::{Validity, validate};
+pub use visit::{Means, PdfReader};
+pub use worker::serve;
+
+fn to_json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("the crate's own types have only string and integer keys")
+}
+
+/// Runs work that waits on a store without holding up the runtime.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| std::panic::resume_unwind(error.into_panic()))
+}
+
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(5);
+    proptest::test_runner::Config { rng_seed, cases: 200, failure_persistence: None, ..Default::default() }
+}

@@ -1,0 +1,162 @@
+//! One spelling for each address, so that a page is crawled once however it is linked.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use sha2::{Digest, Sha256};
+use url::{Position, Url};
+
+/// Parameters that follow a visitor and never choose a page. Names that start with `utm_` count too.
+const TRACKING: [&str; 15] = [
+    "_ga",
+    "_gl",
+    "_hsenc",
+    "_hsmi",
+    "dclid",
+    "fbclid",
+    "gbraid",
+    "gclid",
+    "jsessionid",
+    "mc_cid",
+    "mc_eid",
+    "msclkid",
+    "phpsessid",
+    "wbraid",
+    "yclid",
+];
+
+/// The address to keep: without its fragment, credentials, tracking parameters and session id.
+pub(crate) fn clean(mut url: Url) -> Url {
+    url.set_fragment(None);
+    if !url.username().is_empty() || url.password().is_some() {
+        // These fail only for an address without a host, which has no credentials.
+        let _ = (url.set_username(""), url.set_password(None));
+    }
+    if let Some((path, _)) = url.path().split_once(";jsessionid=") {
+        let path = path.to_owned();
+        url.set_path(&path);
+    }
+    if let Some(query) = url.query().filter(|query| query.is_empty() || query.split('&').any(is_tracking)) {
+        let kept = query.split('&').filter(|pair| !is_tracking(pair)).collect::<Vec<_>>().join("&");
+        url.set_query(Some(kept.as_str()).filter(|kept| !kept.is_empty()));
+    }
+    url
+}
+
+fn is_tracking(pair: &str) -> bool {
+    let name = name_of(pair);
+    name.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("utm_"))
+        || TRACKING.iter().any(|known| name.eq_ignore_ascii_case(known))
+}
+
+fn name_of(pair: &str) -> &str {
+    pair.split_once('=').map_or(pair, |(name, _)| name)
+}
+
+/// The scheme, host and port, which is what one robots.txt governs.
+pub(crate) fn origin(url: &Url) -> String {
+    format!("{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterPort])
+}
+
+/// The host without `www.`, and its port unless that is the scheme's own.
+pub(crate) fn site(url: &Url) -> &str {
+    let host = &url[Position::BeforeHost..Position::AfterPort];
+    host.strip_prefix("www.").unwrap_or(host)
+}
+
+/// Equal for cleaned addresses that differ only in their escapes or the order of their parameters.
+pub(crate) fn key(role: &str, url: &Url) -> i64 {
+    let host = &url[Position::BeforeHost..Position::AfterPort];
+    digest(&[role, url.scheme(), host, &normalise_escapes(url.path()), &sorted_query(url)])
+}
+
+/// Equal for the same content at addresses that are usually, but not always, the same page: with and without
+/// `www.`, TLS, a final slash or `index.html`.
+pub(crate) fn twin_key(url: &Url, content: &str) -> i64 {
+    let path = normalise_escapes(url.path());
+    let (folder, file) = path.rsplit_once('/').unwrap_or_default();
+    let path = if matches!(file, "" | "index.html" | "index.htm" | "index.php") { folder } else { &path };
+    digest(&["twin", site(url), path, &sorted_query(url), content])
+}
+
+fn sorted_query(url: &Url) -> String {
+    let Some(query) = url.query().map(normalise_escapes) else { return String::new() };
+    let mut pairs: Vec<_> = query.split('&').filter(|pair| !pair.is_empty()).collect();
+    // By name only: the order of one name's values can matter.
+    pairs.sort_by_key(|pair| name_of(pair));
+    pairs.join("&").replace('+', "%20")
+}
+
+/// A hash that is the same on every machine, and that a site cannot aim at another page's.
+pub(crate) fn digest(parts: &[&str]) -> i64 {
+    let hash = parts.iter().fold(Sha256::new(), |hash, part| hash.chain_update(part).chain_update([0])).finalize();
+    i64::from_le_bytes(std::array::from_fn(|index| hash[index]))
+}
+
+/// Decodes the escapes that RFC 3986 calls needless, writes the rest in upper case, and escapes what must be.
+pub(crate) fn normalise_escapes(text: &str) -> Cow<'_, str> {
+    let plain = |byte: u8| byte.is_ascii_graphic() && !b"%\"<>`{}'".contains(&byte);
+    if text.bytes().all(plain) {
+        return text.into();
+    }
+    let digit = |at: usize| char::from(*text.as_bytes().get(at)?).to_digit(16);
+    let (mut out, mut at) = (String::with_capacity(text.len()), 0);
+    while let Some(&byte) = text.as_bytes().get(at) {
+        let escaped = digit(at + 1).zip(digit(at + 2)).filter(|_| byte == b'%').map(|(high, low)| high * 16 + low);
+        at += if escaped.is_some() { 3 } else { 1 };
+        match escaped.map(|value| value as u8) {
+            Some(byte) if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) => out.push(byte.into()),
+            None if plain(byte) => out.push(byte.into()),
+            other => drop(write!(out, "%{:02X}", other.unwrap_or(byte))),
+        }
+    }
+    out.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn key_of(url: &str) -> i64 {
+        key("page", &clean(url.parse().unwrap()))
+    }
+
+    #[test]
+    fn spellings_of_one_address_share_a_key() {
+        for spelling in [
+            "HTTP://Site.Test:80/a/../%7eann?b=2&a=x+y#top",
+            "http://user:secret@site.test/~ann?a=x%20y&utm_source=mail&b=2&",
+            "http://site.test/~ann;jsessionid=0A?a=x y&b=2&FBCLID=1",
+        ] {
+            assert_eq!(key_of(spelling), key_of("http://site.test/~ann?a=x%20y&b=2"), "{spelling}");
+        }
+        assert_eq!(clean("http://site.test/?utm_medium=x#a".parse().unwrap()).as_str(), "http://site.test/");
+    }
+
+    #[test]
+    fn addresses_that_can_be_other_pages_keep_their_own_keys() {
+        for (one, other) in [("/a", "/A"), ("/a", "/a/"), ("/a%2Fb", "/a/b"), ("/?s=1&s=2", "/?s=2&s=1")] {
+            assert_ne!(key_of(&format!("http://site.test{one}")), key_of(&format!("http://site.test{other}")));
+        }
+    }
+
+    #[test]
+    fn an_index_page_is_its_folder_only_when_the_content_agrees() {
+        let twin = |url: &str, content| twin_key(&url.parse().unwrap(), content);
+        assert_eq!(twin("http://site.test/a/index.html", "x"), twin("https://www.site.test/a", "x"));
+        assert_ne!(twin("http://site.test/a/index.html", "x"), twin("http://site.test/a/", "y"));
+        assert_ne!(twin("http://site.test/a", "x"), twin("http://site.test/b", "x"));
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn normalising_twice_changes_nothing(text in "([%a2F7e/ ]|\\PC){0,20}") {
+            let once = normalise_escapes(&text);
+            prop_assert_eq!(&normalise_escapes(&once), &once);
+        }
+    }
+}

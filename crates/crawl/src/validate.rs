@@ -1,0 +1,56 @@
+//! Whether an address is alive, and if not, why.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use webrain_policy::Source;
+use webrain_scrape::Challenge;
+use webrain_scrape::http::{self, Client, Request};
+
+use crate::polite;
+
+/// Enough of an error page to tell whether it is a challenge.
+const ERROR_PAGE_BYTES: usize = 1 << 20;
+
+/// The verdict on one address.
+#[derive(Debug, Default, Serialize)]
+pub struct Validity {
+    /// The address as it was given.
+    pub url: String,
+    /// Whether it answered with success, after any redirects.
+    pub alive: bool,
+    /// The last HTTP status, if there was an answer.
+    pub status: Option<u16>,
+    /// Where it redirects to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub final_url: Option<String>,
+    /// The check that stood in the way, in which case a person may still get through.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub challenge: Option<Challenge>,
+    /// Why it is not alive.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
+
+/// Asks for an address and reads no more than the head of a good answer. Too many servers mishandle `HEAD` to use it.
+pub async fn validate(client: &Client, typed: String, timeout: Duration) -> Validity {
+    let answer = async {
+        let mut request = Request::get(http::parse_address(&typed)?, Source::Caller);
+        let asked = crate::address::clean(request.url.clone());
+        request.timeout = Some(timeout);
+        Ok::<_, http::Error>((asked, polite::send(client, request).await?))
+    };
+    let (asked, mut response) = match answer.await {
+        Ok(answer) => answer,
+        Err(error) => return Validity { url: typed, error: Some(error.to_string()), ..Validity::default() },
+    };
+    let (status, alive) = (response.status, (200..300).contains(&response.status));
+    let final_url = (crate::address::clean(response.url.clone()) != asked).then(|| response.url.to_string());
+    let mut challenge = None;
+    if !alive && let Ok(body) = polite::start_of_body(&mut response, ERROR_PAGE_BYTES).await {
+        let page = webrain_scrape::Page::from_bytes(response.url, status, response.headers, response.zone, body.into());
+        challenge = page.ok().and_then(|page| page.challenge());
+    }
+    let error = (!alive).then(|| polite::status_error(status));
+    Validity { url: typed, alive, status: Some(status), final_url, challenge, error }
+}

@@ -1,0 +1,195 @@
+//! Carrying out one task: a request, and what its answer means for the crawl.
+
+mod page;
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use webrain_policy::{Source, Zone};
+use webrain_scrape::Renderer;
+use webrain_scrape::http::{self, Client, Request, Response};
+
+use crate::frontier::{Finished, Kind, Link, Outcome, Task};
+use crate::polite::{self, Setback};
+use crate::report::Skip;
+use crate::robots::{AGENT, Robots};
+use crate::scope::Scope;
+use crate::sitemap::{self, Listing, MAX_NESTING, Unreadable};
+use crate::throttle::Signal;
+use crate::{Error, Plan};
+
+/// Reads a PDF as Markdown, or says why it cannot.
+pub type PdfReader = Arc<dyn Fn(Bytes) -> BoxFuture<'static, Result<String, String>> + Send + Sync>;
+
+/// What a worker fetches and reads pages with. All of it must follow the crawl's address policy.
+#[derive(Clone)]
+pub struct Means {
+    /// For every page.
+    pub client: Client,
+    /// For pages that need a browser.
+    pub renderer: Arc<dyn Renderer>,
+    /// For PDFs.
+    pub pdf: PdfReader,
+}
+
+/// Carries out the tasks of one crawl.
+pub(crate) struct Visitor {
+    means: Means,
+    scope: Scope,
+    pub plan: Plan,
+    /// The site that the first page redirected to.
+    pub home: String,
+}
+
+/// What came of a task, and the links that it led to.
+type Found = (Outcome, Vec<Link>);
+
+impl Visitor {
+    pub fn new(means: &Means, plan: &Plan, home: &str) -> Result<Self, Error> {
+        Ok(Self { means: means.clone(), scope: Scope::new(plan)?, plan: plan.clone(), home: home.to_owned() })
+    }
+
+    pub async fn visit(self: Arc<Self>, task: Task) -> Finished {
+        if task.wait_ms > 0 {
+            tokio::time::sleep(Duration::from_millis(task.wait_ms as u64)).await;
+        }
+        let mut signal = Signal::None;
+        let work = async {
+            match task.kind {
+                Kind::Page => self.page(&task, &mut signal).await,
+                Kind::Robots => self.robots(&task, &mut signal).await,
+                Kind::Sitemap | Kind::Guess => self.sitemap(&task, &mut signal).await,
+            }
+        };
+        // A page that trips a parser must not take the crawl down, on this run and on every one that resumes it.
+        let (outcome, links) = match AssertUnwindSafe(work).catch_unwind().await {
+            Ok(Ok(found)) => found,
+            Ok(Err(error)) => {
+                let setback = Setback::of_error(&error);
+                signal = setback.map_or(signal, |setback| setback.signal);
+                (retry(&task, setback).unwrap_or_else(|| give_up(&task, &error)), Vec::new())
+            }
+            Err(_) => (failure(&task, "webrain failed while reading it; please report this".into()), Vec::new()),
+        };
+        Finished { task, outcome, links, signal }
+    }
+
+    fn request(&self, task: &Task) -> Request {
+        let (mut url, seed) = (task.url.clone(), &self.plan.subject.url);
+        if !seed.username().is_empty() && seed.origin() == url.origin() {
+            // These fail only for an address without a host.
+            let _ = (url.set_username(seed.username()), url.set_password(seed.password()));
+        }
+        let mut request = Request::get(url, task.source);
+        request.timeout = Some(Duration::from_millis(self.plan.timeout_ms));
+        request
+    }
+
+    /// RFC 9309: a missing file allows everything, and one that cannot be reached forbids everything.
+    async fn robots(&self, task: &Task, signal: &mut Signal) -> Result<Found, http::Error> {
+        let mut request = self.request(task);
+        request.max_bytes = u64::MAX;
+        let mut response = match self.means.client.send(request).await {
+            Err(http::Error::Redirects(_)) => return Ok((Outcome::Rules(String::new()), Vec::new())),
+            answer => answer?,
+        };
+        *signal = Signal::Answered(0);
+        let text = match response.status {
+            200..300 => polite::robots_text(&mut response).await?,
+            429 | 500.. if !self.plan.subject.ignore_robots => {
+                let setback = Setback::of_status(response.status, &response.headers);
+                *signal = setback.map_or(Signal::Erred, |setback| setback.signal);
+                let status = polite::status_error(response.status);
+                let why = format!("its robots.txt answers {status}, which forbids crawling until it can be read");
+                return Ok((retry(task, setback).unwrap_or(Outcome::Closed(why)), Vec::new()));
+            }
+            _ => String::new(),
+        };
+        let mut links = Vec::new();
+        if !self.plan.subject.ignore_sitemap && self.plan.max_depth > 0 && self.scope.covers(&task.url, &self.home) {
+            let source = led_on(task, response.zone);
+            let named =
+                Robots::parse(&text, AGENT).sitemaps.into_iter().filter_map(|named| response.url.join(&named).ok());
+            links.extend(named.filter(is_web).map(|url| Link::new(url, Kind::Sitemap, source)));
+            if links.is_empty() {
+                links.extend(task.url.join("/sitemap.xml").map(|url| Link::new(url, Kind::Guess, task.source)));
+            }
+        }
+        Ok((Outcome::Rules(text), links))
+    }
+
+    async fn sitemap(&self, task: &Task, signal: &mut Signal) -> Result<Found, http::Error> {
+        let mut request = self.request(task);
+        request.max_bytes = sitemap::MAX_BYTES;
+        let mut response = self.means.client.send(request).await?;
+        let setback = Setback::of_status(response.status, &response.headers).filter(|_| task.kind == Kind::Sitemap);
+        *signal = setback.map_or(Signal::Answered(0), |setback| setback.signal);
+        if response.status >= 300 {
+            let failed = || failure(task, polite::status_error(response.status));
+            return Ok((retry(task, setback).unwrap_or_else(failed), Vec::new()));
+        }
+        let bytes = response.bytes().await?;
+        Ok(self.listed(task, &response, bytes).await.unwrap_or_else(|why| (failure(task, why.to_string()), Vec::new())))
+    }
+
+    async fn listed(&self, task: &Task, response: &Response, bytes: Bytes) -> Result<Found, Unreadable> {
+        let (base, source) = (response.url.clone(), led_on(task, response.zone));
+        let Listing { pages, mut sitemaps, mut damage } =
+            crate::blocking(move || sitemap::parse(&bytes, &base)).await?;
+        if task.hops > MAX_NESTING && !sitemaps.is_empty() {
+            sitemaps.clear();
+            damage = Some(format!("sitemaps more than {MAX_NESTING} indexes deep were not read"));
+        }
+        let pages = pages.into_iter().map(|url| self.link(url, source, String::new));
+        let links = pages.chain(sitemaps.into_iter().map(|url| Link::new(url, Kind::Sitemap, source))).collect();
+        Ok((Outcome::Listed(damage.map(|damage| format!("{}: {damage}", task.url))), links))
+    }
+
+    /// A link to a page, judged and scored.
+    fn link(&self, url: url::Url, source: Source, text: impl FnOnce() -> String) -> Link {
+        let mut link = Link::new(url, Kind::Page, source);
+        link.skip = self.scope.judge(&link.url, source, &self.home);
+        link.score = 2 * self.scope.hits(|| {
+            let path = percent_encoding::percent_decode_str(&link.url[url::Position::BeforePath..]).decode_utf8_lossy();
+            format!("{path} {}", text())
+        });
+        link
+    }
+}
+
+fn is_web(url: &url::Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
+}
+
+/// Who names the addresses in an answer. Once public content has had a say, a later page cannot win the trust back.
+fn led_on(task: &Task, zone: Zone) -> Source {
+    if task.source == Source::Content(Zone::Public) { task.source } else { Source::Content(zone) }
+}
+
+fn retry(task: &Task, setback: Option<Setback>) -> Option<Outcome> {
+    setback?.wait_ms(task.attempts).map(Outcome::Retry)
+}
+
+fn give_up(task: &Task, error: &http::Error) -> Outcome {
+    match error {
+        http::Error::Refused(_) if task.kind == Kind::Page && task.depth > 0 => Outcome::Skipped(Skip::Refused),
+        http::Error::Connect { .. } | http::Error::Refused(_) if task.kind == Kind::Robots => {
+            Outcome::Closed(error.to_string())
+        }
+        _ => failure(task, error.to_string()),
+    }
+}
+
+/// How each kind of task fails for good.
+fn failure(task: &Task, cause: String) -> Outcome {
+    match task.kind {
+        Kind::Page => page::unread(task, cause),
+        Kind::Sitemap => Outcome::Listed(Some(format!("the sitemap {} was not read: {cause}", task.url))),
+        Kind::Guess => Outcome::Listed(None),
+        Kind::Robots => Outcome::Closed(format!("its robots.txt cannot be read, which forbids crawling: {cause}")),
+    }
+}

@@ -1,0 +1,193 @@
+//! Visiting a page: over HTTP, then in the browser if it needs one, into a line and links.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use url::Url;
+use webrain_policy::Source;
+use webrain_scrape::http::{self, MAX_REDIRECTS, Response};
+use webrain_scrape::{Body, Challenge, Document, Format, Page};
+
+use super::{Found, Visitor, is_web, led_on, retry};
+use crate::frontier::{Line, Link, Outcome, Task, Verdict};
+use crate::polite::{self, Setback};
+use crate::report::{Record, Skip};
+use crate::throttle::Signal;
+use crate::{Render, address, to_json, traps};
+
+/// A larger page is parsed off the runtime's threads. For a smaller one the hand-over costs more than it saves.
+const INLINE_BYTES: usize = 256 * 1024;
+
+impl Visitor {
+    pub(super) async fn page(self: &Arc<Self>, task: &Task, signal: &mut Signal) -> Result<Found, http::Error> {
+        let (request, started) = (self.request(task), Instant::now());
+        let mut response = self.means.client.hop(&request).await?;
+        *signal = Signal::Answered(started.elapsed().as_millis() as i64);
+        // A redirect goes back through the frontier, so that its target meets the scope, robots.txt and the duplicates.
+        if let Some(next) = request.follow(&response)? {
+            return Ok(self.redirect(task, next.url, next.source));
+        }
+        if response.status < 300 && task.depth > 0 && is_media(&response) {
+            return Ok((Outcome::Skipped(Skip::NotAPage), Vec::new()));
+        }
+        let bytes = response.bytes().await?;
+        // A crawl can start from a sitemap, a feed or a plain list of addresses.
+        if response.status < 300
+            && task.depth == 0
+            && let Ok(found) = self.listed(task, &response, bytes.clone()).await
+        {
+            return Ok(found);
+        }
+        let large = bytes.len() > INLINE_BYTES;
+        let Response { url, status, headers, zone, .. } = response;
+        let mut page = compute(large, move || Page::from_bytes(url, status, headers, zone, bytes)).await?;
+
+        let challenge = page.challenge();
+        let is_check = challenge.is_some_and(|challenge| challenge != Challenge::Blocked);
+        let setback = Setback::of_status(status, &page.headers).filter(|_| status == 429 || !is_check);
+        match setback {
+            // A page that fails again says more of itself than of its host.
+            Some(setback) if setback.signal == Signal::Erred && task.attempts > 0 => {}
+            Some(setback) => *signal = setback.signal,
+            None if challenge.is_some() => *signal = Signal::Erred,
+            None => {}
+        }
+        if let Some(outcome) = retry(task, setback) {
+            return Ok((outcome, Vec::new()));
+        }
+        let mut problem = None;
+        if status < 300
+            && challenge.is_none()
+            && let Some(document) = page.document()
+        {
+            if let Some(target) = document.refresh() {
+                return Ok(self.redirect(task, target, led_on(task, zone)));
+            }
+            match (self.plan.render, page.needs_browser()) {
+                (Render::Never, true) => problem = Some("the page needs a browser, and render is never".to_owned()),
+                (Render::Always, _) | (Render::Auto, true) => match self.render(task, &request.url).await {
+                    Ok(rendered) => page = rendered,
+                    Err(_) if task.attempts == 0 => return Ok((Outcome::Retry(0), Vec::new())),
+                    Err(cause) => problem = Some(format!("the page needs a browser: {cause}")),
+                },
+                _ => {}
+            }
+        }
+        if let Body::Pdf(bytes) = &page.body {
+            let text = (self.means.pdf)(bytes.clone()).await;
+            page.body = Body::Text(text.map_err(|cause| problem = Some(cause)).unwrap_or_default());
+        }
+        let challenge = if page.rendered { page.challenge() } else { challenge };
+        let (this, task) = (Arc::clone(self), task.clone());
+        Ok(compute(large, move || this.read(&task, page, challenge, problem)).await)
+    }
+
+    async fn render(&self, task: &Task, url: &Url) -> Result<Page, String> {
+        let rendered = self.means.renderer.render(url, task.source).await.map_err(|error| error.to_string())?;
+        let parsed = compute(rendered.html.len() > INLINE_BYTES, move || Page::from_rendered(rendered)).await;
+        parsed.map_err(|error| error.to_string())
+    }
+
+    fn redirect(&self, task: &Task, target: Url, source: Source) -> Found {
+        if task.hops >= MAX_REDIRECTS.into() {
+            return (unread(task, format!("it still redirects after {MAX_REDIRECTS} hops, in a loop")), Vec::new());
+        } else if !is_web(&target) {
+            return (unread(task, format!("it redirects to a {}: address", target.scheme())), Vec::new());
+        }
+        let mut link = self.link(target, source, String::new);
+        if task.depth == 0 {
+            // The first page is wanted wherever it has moved, within the policy and the domains that were named.
+            let confined = link.skip == Some(Skip::OffSite) && !self.plan.subject.allowed_domains.is_empty();
+            let refusal = self.plan.policy.check_url(&link.url, source).err().map(|refusal| refusal.to_string());
+            if let Some(why) = refusal.or(confined.then(|| "that is outside allowed_domains".to_owned())) {
+                return (unread(task, format!("it redirects to {}: {why}", link.url)), Vec::new());
+            }
+            link.skip = None;
+        }
+        // The place that the redirect had in the queue is the target's.
+        link.score = link.score.max(i16::MAX.into());
+        (Outcome::Redirect, vec![link])
+    }
+
+    fn read(&self, task: &Task, page: Page, challenge: Option<Challenge>, problem: Option<String>) -> Found {
+        let (url, source) = (address::clean(page.url.clone()), led_on(task, page.zone));
+        if url != task.url && self.scope.judge(&url, source, &self.home).is_some() {
+            return self.redirect(task, url, source);
+        }
+        let (status, rendered) = (Some(page.status), page.rendered);
+        let title = page.document().and_then(Document::title);
+        let mut record =
+            Record { url: url.to_string(), status, depth: task.depth, title, rendered, challenge, ..Record::default() };
+        let mut links = Vec::new();
+        match (challenge, &page.body) {
+            (Some(challenge), _) => {
+                record.error = Some(format!("a challenge ({}) stands in for the page", challenge.as_str()))
+            }
+            _ if page.status >= 300 => record.error = Some(polite::status_error(page.status)),
+            (None, Body::Html(document)) => {
+                let content = if self.plan.subject.whole { document.whole_content() } else { document.main_content() };
+                let content = record.content.insert(content.write(Format::Markdown));
+                links = self.links(&page, document, source, content);
+            }
+            (None, Body::Text(text)) if task.depth == 0 || !is_code(page.media_type()) => {
+                record.content = Some(text.clone())
+            }
+            _ if task.depth == 0 => {
+                record.error = Some(format!("it is a file ({}); save it with download", page.media_type()))
+            }
+            _ => return (Outcome::Skipped(Skip::NotAPage), links),
+        }
+        let content = record.content.as_deref().unwrap_or_default();
+        let empty = || content.trim().is_empty().then(|| "the page has no text".to_owned());
+        record.error = record.error.or(problem).or_else(empty);
+        let mut line = line(&url, &record);
+        if record.error.is_none() {
+            line.marks.push(address::twin_key(&url, content));
+        }
+        line.calendar =
+            traps::calendar_key(&url, content).filter(|_| !self.plan.subject.ignore_traps && !links.is_empty());
+        (Outcome::Page(line), links)
+    }
+
+    fn links(&self, page: &Page, document: &Document, source: Source, content: &str) -> Vec<Link> {
+        let tags = page.headers.get_all("x-robots-tag").iter().filter_map(|value| value.to_str().ok());
+        // A rule with a name before it is for another crawler.
+        let mut rules = tags.filter(|value| !value.contains(':')).flat_map(|value| value.split([',', ' ']));
+        let nofollow = document.robots().nofollow || rules.any(|rule| rule.eq_ignore_ascii_case("nofollow"));
+        let held_back = (nofollow && !self.plan.subject.ignore_robots).then_some(Skip::Nofollow);
+        // A page on the subject tends to link to others that are.
+        let relevant = self.scope.hits(|| content).min(1);
+        let judged = document.links().map(|found| self.link(found.url.clone(), source, || found.text()));
+        judged.map(|link| Link { skip: link.skip.or(held_back), score: link.score + relevant, ..link }).collect()
+    }
+}
+
+async fn compute<T: Send + 'static>(large: bool, work: impl FnOnce() -> T + Send + 'static) -> T {
+    if large { crate::blocking(work).await } else { work() }
+}
+
+/// Whether the head of an answer is enough to know that its body is no page.
+fn is_media(response: &Response) -> bool {
+    let kinds = ["image/", "audio/", "video/", "font/", "application/zip", "application/gzip", "text/event-stream"];
+    response.header("content-type").is_some_and(|declared| kinds.iter().any(|kind| declared.starts_with(kind)))
+}
+
+fn is_code(media_type: &str) -> bool {
+    ["javascript", "css", "xml"].iter().any(|kind| media_type.ends_with(kind))
+}
+
+fn line(url: &Url, record: &Record) -> Line {
+    let verdict = match (record.challenge, &record.error) {
+        (Some(_), _) => Verdict::Challenged,
+        (None, Some(_)) => Verdict::Failed,
+        (None, None) => Verdict::Read,
+    };
+    let marks = vec![address::key("final", url)];
+    Line { json: to_json(record), verdict, rendered: record.rendered, marks, calendar: None }
+}
+
+/// The line of a page that gave no answer to read.
+pub(super) fn unread(task: &Task, cause: String) -> Outcome {
+    let record = Record { url: task.url.to_string(), depth: task.depth, error: Some(cause), ..Record::default() };
+    Outcome::Page(line(&task.url, &record))
+}

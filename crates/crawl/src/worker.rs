@@ -1,0 +1,158 @@
+//! The loop that works on a crawl, and the service that joins every crawl in a shared store.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+
+use crate::frontier::{self, Finished, Frontier, Outcome, Turn};
+use crate::visit::Visitor;
+use crate::{Error, Means, Plan, Store, blocking};
+
+/// How many requests a worker has open over all hosts, unless `concurrency` allows one host more.
+const OPEN_REQUESTS: usize = 64;
+/// How long a worker with nothing to report waits before it asks for more.
+const POLL: Duration = Duration::from_millis(50);
+/// How long a finished task waits for others to share its exchange.
+const GATHER: Duration = Duration::from_millis(4);
+/// How often a service looks for crawls to join.
+const LOOKOUT: Duration = Duration::from_millis(200);
+/// How long a lost connection to the store is tried again.
+const OUTAGE: Duration = Duration::from_secs(20);
+
+/// Works on a crawl until it is over or `cancel` fires, calling `after` after each exchange. Blocks.
+///
+/// Returns how many pages this worker read.
+pub(crate) fn work(
+    frontier: &mut Frontier,
+    means: &Means,
+    cancel: &CancellationToken,
+    mut after: impl FnMut(&mut Frontier) -> Result<(), Error>,
+) -> Result<u64, Error> {
+    let (sender, arrivals) = mpsc::channel();
+    // Dropping this ends the requests that are still open.
+    let mut running = JoinSet::new();
+    let mut visitor = Arc::new(Visitor::new(means, &frontier.plan, "")?);
+    let (mut holding, mut finished, mut pages) = (Vec::new(), Vec::<Finished>::new(), 0);
+    let mut failure = None;
+    loop {
+        let leaving = cancel.is_cancelled() || failure.is_some();
+        holding.retain(|key| !leaving && finished.iter().all(|done| done.task.key != *key));
+        let room = OPEN_REQUESTS.max(frontier.plan.concurrency).saturating_sub(holding.len());
+        let turn = Turn { finished: &finished, holding: &holding, room, leaving };
+        if let Some(failure) = failure {
+            // Only to hand the leases back. If that fails too, they run out by themselves.
+            let _ = frontier.exchange(&turn);
+            return Err(failure);
+        }
+        let grant = through_outages(cancel, || frontier.exchange(&turn))?;
+        pages += finished.drain(..).filter(|done| matches!(done.outcome, Outcome::Page(_))).count() as u64;
+        if visitor.plan != frontier.plan || visitor.home != frontier.ledger.home {
+            visitor = Arc::new(Visitor::new(means, &frontier.plan, &frontier.ledger.home)?);
+        }
+        for task in grant.tasks {
+            holding.push(task.key);
+            let (visit, sender) = (Arc::clone(&visitor).visit(task), sender.clone());
+            running.spawn(async move { drop(sender.send(visit.await)) });
+        }
+        while running.try_join_next().is_some() {}
+        match through_outages(cancel, || after(frontier)) {
+            Ok(()) if leaving || grant.over && holding.is_empty() => return Ok(pages),
+            Ok(()) => gather(&arrivals, holding.len(), &mut finished),
+            Err(error @ Error::Connection { .. }) => return Err(error),
+            Err(error) => failure = Some(error),
+        }
+    }
+}
+
+/// Waits for finished tasks. Half of those that are open make a batch, so the other half keeps the cores busy.
+fn gather(arrivals: &Receiver<Finished>, open: usize, finished: &mut Vec<Finished>) {
+    let Ok(first) = arrivals.recv_timeout(POLL) else { return };
+    finished.push(first);
+    let deadline = Instant::now() + GATHER;
+    while finished.len() * 2 < open
+        && let Ok(next) = arrivals.recv_timeout(deadline.saturating_duration_since(Instant::now()))
+    {
+        finished.push(next);
+    }
+    finished.extend(arrivals.try_iter());
+}
+
+/// Tries again, backing off, while the store cannot be reached.
+fn through_outages<T>(cancel: &CancellationToken, mut attempt: impl FnMut() -> Result<T, Error>) -> Result<T, Error> {
+    let (began, mut pause) = (Instant::now(), Duration::from_millis(20));
+    loop {
+        match attempt() {
+            Err(error @ Error::Connection { .. }) if began.elapsed() < OUTAGE && !cancel.is_cancelled() => {
+                tracing::info!("{error}");
+                std::thread::sleep(pause);
+                pause = (pause * 2).min(Duration::from_secs(1));
+            }
+            result => return result,
+        }
+    }
+}
+
+/// Works on every running crawl in a store until `cancel` fires, or until there has been none for `idle`.
+///
+/// `equip` gives the means for a crawl under its own policy. Returns how many pages were read.
+pub async fn serve(
+    store: Store,
+    equip: impl Fn(&Plan) -> Result<Means, Error> + Send + Sync + 'static,
+    idle: Option<Duration>,
+    cancel: &CancellationToken,
+) -> Result<u64, Error> {
+    let (cancel, equip) = (cancel.child_token(), Arc::new(equip));
+    let _stop_with_us = cancel.clone().drop_guard();
+    blocking(move || {
+        let runtime = tokio::runtime::Handle::current();
+        let mut db = store.open()?;
+        let (sender, ended) = mpsc::channel();
+        let (mut joined, mut declined) = (HashSet::new(), HashSet::new());
+        let (mut pages, mut last_work) = (0, Instant::now());
+        while !joined.is_empty() || !cancel.is_cancelled() && idle.is_none_or(|idle| last_work.elapsed() < idle) {
+            let running = through_outages(&cancel, || frontier::running_crawls(&mut *db))?;
+            declined.retain(|crawl| running.contains(crawl));
+            for crawl in running.into_iter().filter(|crawl| !cancel.is_cancelled() && !declined.contains(crawl)) {
+                if joined.insert(crawl) {
+                    let (store, equip, cancel, sender) =
+                        (store.clone(), Arc::clone(&equip), cancel.clone(), sender.clone());
+                    runtime.spawn_blocking(move || sender.send((crawl, join(&store, crawl, &*equip, &cancel))));
+                }
+            }
+            let Ok((crawl, result)) = ended.recv_timeout(LOOKOUT) else { continue };
+            joined.remove(&crawl);
+            last_work = Instant::now();
+            match result {
+                Ok(read) => pages += read,
+                // The next look at the store tells whether the connection is really lost.
+                Err(Error::Gone | Error::Connection { .. }) => {}
+                Err(error @ Error::Plan(_)) => {
+                    tracing::warn!("leaving a crawl to other workers: {error}");
+                    declined.insert(crawl);
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(pages)
+    })
+    .await
+}
+
+fn join(
+    store: &Store,
+    crawl: i64,
+    equip: &impl Fn(&Plan) -> Result<Means, Error>,
+    cancel: &CancellationToken,
+) -> Result<u64, Error> {
+    let mut frontier = Frontier::join(store, crawl)?;
+    let means = equip(&frontier.plan)?;
+    let seed = crate::address::clean(frontier.plan.subject.url.clone());
+    tracing::info!("joined the crawl of {seed}");
+    let pages = work(&mut frontier, &means, cancel, |_| Ok(()))?;
+    tracing::info!("left the crawl of {seed} after {pages} pages");
+    Ok(pages)
+}
