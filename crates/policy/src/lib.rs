@@ -1,6 +1,8 @@
 //! What webrain may reach: one set of rules for addresses and one for files, shared by every tool and engine.
 
 mod address;
+mod files;
 pub mod names;
 
 pub use address::{AddressPolicy, Refusal, Source, Zone};
+pub use files::{FilePolicy, FileRefusal, Places};

@@ -1,0 +1,33 @@
+//! The commands that are not tools.
+
+use clap::Subcommand;
+
+use super::{help, terminal, with_app};
+use crate::settings::Settings;
+use crate::{Caller, Result, Way, mcp};
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Serve the tools to an MCP client
+    Mcp,
+    /// Print the completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Command {
+    /// Runs the command, and gives its exit code.
+    pub(super) fn run(self, settings: Settings) -> Result<u8> {
+        match self {
+            Self::Mcp => with_app(async |app| mcp::serve_stdio(app, Caller::here(Way::Mcp, settings)?).await)?,
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut help::all_commands(), "webrain", &mut script);
+                terminal::say(&String::from_utf8(script)?)?;
+            }
+        }
+        Ok(0)
+    }
+}

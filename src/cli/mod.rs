@@ -1,0 +1,91 @@
+//! The command line. Only this module knows clap, and only it and `mcp` write to stdout.
+
+mod commands;
+mod help;
+pub mod terminal;
+mod tool;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::FromArgMatches;
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::layer::SubscriberExt;
+use tracing_subscriber::util::SubscriberInitExt;
+
+use self::commands::Command;
+use crate::settings::{Kind, SETTINGS, Settings};
+use crate::{Answer, App, Error, Result, Way, tools};
+
+/// Runs the command that this process was started with.
+pub fn main() -> ExitCode {
+    start_logging();
+    let words: Result<Vec<_>, _> = std::env::args_os().skip(1).map(std::ffi::OsString::into_string).collect();
+    let words = words.map_err(|word| Error::usage(format!("the argument {word:?} is not valid Unicode")));
+    let code =
+        words.and_then(dispatch).unwrap_or_else(|error| terminal::print(&Answer::from_error(&error, Way::Command)));
+    ExitCode::from(code)
+}
+
+fn dispatch(mut words: Vec<String>) -> Result<u8> {
+    if let Some(word) = words.first_mut().filter(|word| *word == "--doctor") {
+        *word = "doctor".into();
+    }
+    let position = command_position(&words);
+    let name = position.map(|position| words[position].as_str());
+    let wants_help = words.iter().take_while(|word| *word != "--").any(|word| word == "--help" || word == "-h");
+    if let (Some(spec), Some(position), false) = (name.and_then(tools::find), position, wants_help) {
+        words.remove(position);
+        return tool::run(spec, words);
+    }
+
+    // Describing every tool takes time that a server's start should not pay.
+    let own_command = name.is_some_and(|name| help::own_commands().find_subcommand(name).is_some());
+    let parser = if own_command { help::own_commands() } else { help::all_commands() };
+    let matches = parser.get_matches_from(std::iter::once("webrain".to_owned()).chain(words));
+    let settings = Settings::load(help::settings_flags(&matches))?;
+    Command::from_arg_matches(&matches)?.run(settings)
+}
+
+/// Where the command's name is: settings may come before it.
+fn command_position(words: &[String]) -> Option<usize> {
+    let takes_value = |word: &str| {
+        SETTINGS.iter().any(|setting| setting.kind != Kind::Switch && word[2..].replace('-', "_") == setting.key)
+    };
+    let mut position = 0;
+    while words.get(position)?.starts_with("--") {
+        position += if takes_value(&words[position]) { 2 } else { 1 };
+    }
+    Some(position)
+}
+
+/// Runs `work` on a new [`App`], and closes what it opened. A signal cancels its calls; a second one ends it at once.
+pub(crate) fn with_app<T>(work: impl AsyncFnOnce(Arc<App>) -> Result<T>) -> Result<T> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = runtime.block_on(async {
+        let app = Arc::new(App::default());
+        let mut signals = terminal::Signals::new()?;
+        let interrupted = async {
+            signals.next().await;
+            app.stopping.cancel();
+            signals.next().await;
+        };
+        let outcome = tokio::select! {
+            outcome = work(Arc::clone(&app)) => outcome,
+            () = interrupted => Err(Error::new("interrupted")),
+        };
+        app.shut_down().await;
+        outcome
+    });
+    // A read of stdin cannot be cancelled, so waiting for the runtime's threads could take for ever.
+    runtime.shutdown_background();
+    outcome
+}
+
+fn start_logging() {
+    let chosen = std::env::var("WEBRAIN_LOG").or_else(|_| std::env::var("RUST_LOG")).ok();
+    let filter = chosen.and_then(|filter| filter.parse::<Targets>().ok());
+    let filter = filter.unwrap_or_else(|| Targets::new().with_target("webrain", LevelFilter::WARN));
+    let log = tracing_subscriber::fmt::layer().with_ansi(false).with_writer(std::io::stderr);
+    tracing_subscriber::registry().with(filter).with(log).init();
+}

@@ -1,0 +1,96 @@
+//! The user's terminal: results on stdout, remarks and progress on stderr, and signals.
+
+use std::io::{self, ErrorKind, Write};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use tokio::sync::watch;
+
+use crate::Answer;
+use crate::call::Progress;
+use crate::reply::harmless;
+
+/// Prints a result on stdout, ending its last line. A reader that has left, as `head` does, is no error.
+pub fn say(text: &str) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+    match write!(stdout, "{}{end}", harmless(text)).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
+}
+
+/// Prints a remark on stderr.
+pub fn remark(text: &str) {
+    let _ = writeln!(io::stderr(), "{}", harmless(text));
+}
+
+/// Prints an answer, and gives the exit code.
+pub fn print(answer: &Answer) -> u8 {
+    let said = say(&answer.text).inspect_err(|error| remark(&format!("error: cannot print the result: {error}")));
+    answer.remarks.iter().for_each(|text| remark(text));
+    answer.code.max(said.is_err().into())
+}
+
+/// Runs `work`, showing its progress as a bar if stderr is a terminal.
+pub async fn with_progress<T>(mut progress: watch::Receiver<Progress>, work: impl Future<Output = T>) -> T {
+    let mut bar = None;
+    let mut work = std::pin::pin!(work);
+    let outcome = loop {
+        tokio::select! {
+            outcome = &mut work => break outcome,
+            Ok(()) = progress.changed() => {
+                draw(bar.get_or_insert_with(ProgressBar::no_length), &progress.borrow_and_update());
+            }
+        }
+    };
+    bar.inspect(ProgressBar::finish_and_clear);
+    outcome
+}
+
+fn draw(bar: &ProgressBar, progress: &Progress) {
+    if bar.length() != progress.total || bar.position() == 0 {
+        let template = match progress.total {
+            Some(_) => "{bar:24} {human_pos}/{human_len} {wide_msg}",
+            None => "{spinner} {human_pos} {wide_msg}",
+        };
+        bar.set_style(ProgressStyle::with_template(template).expect("the templates are valid"));
+        progress.total.map_or_else(|| bar.unset_length(), |total| bar.set_length(total));
+    }
+    bar.set_position(progress.done);
+    bar.set_message(harmless(&progress.message).into_owned());
+}
+
+/// The signals that ask a program to end. They are caught from the moment this is made.
+#[cfg(unix)]
+pub(crate) struct Signals([tokio::signal::unix::Signal; 2]);
+
+#[cfg(unix)]
+impl Signals {
+    pub fn new() -> io::Result<Self> {
+        use tokio::signal::unix::{SignalKind, signal};
+        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
+    }
+
+    pub async fn next(&mut self) {
+        let [interrupt, terminate] = &mut self.0;
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = terminate.recv() => {}
+        }
+    }
+}
+
+/// The signal that asks a program to end. It is caught from the moment this is made.
+#[cfg(windows)]
+pub(crate) struct Signals(tokio::signal::windows::CtrlC);
+
+#[cfg(windows)]
+impl Signals {
+    pub fn new() -> io::Result<Self> {
+        tokio::signal::windows::ctrl_c().map(Self)
+    }
+
+    pub async fn next(&mut self) {
+        self.0.recv().await;
+    }
+}

@@ -1,0 +1,38 @@
+//! A tool as a command.
+
+use std::sync::Arc;
+
+use super::{terminal, with_app};
+use crate::registry::{Arguments, Param, words};
+use crate::settings::{SETTINGS, Settings};
+use crate::{Answer, Call, Caller, Context, Result, Spec, Way, app};
+
+pub(super) fn json_flag() -> Param {
+    Param::plain("json", "boolean", "Print the result as JSON")
+}
+
+/// Runs the tool with the words that followed its name, and gives the exit code.
+pub(super) fn run(spec: &'static Spec, words: Vec<String>) -> Result<u8> {
+    let own = spec.params();
+    // A tool's own argument, such as the `engine` of `search`, hides a setting of the same name.
+    let mut format = Param::plain("format", "string", "");
+    format.schema["enum"] = ["text", "json"].as_slice().into();
+    let others = SETTINGS.iter().filter(|setting| setting.flag).map(|setting| setting.param());
+    let params: Vec<_> = own.iter().cloned().chain(others).chain([json_flag(), format.clone()]).collect();
+    let given = words::parse(&params, words).or_try(format_args!("see webrain {} --help", spec.command()))?;
+    let (mut arguments, mut flags): (Arguments, Arguments) =
+        given.into_iter().partition(|(name, _)| own.iter().any(|param| param.name == *name));
+
+    let json = flags.remove("json").map(|value| json_flag().convert(value)).transpose()?.is_some_and(|on| on == true)
+        || flags.remove("format").map(|value| format.convert(value)).transpose()?.is_some_and(|name| name == "json");
+    let way = if json { Way::Json } else { Way::Command };
+    let answer = (spec.from_command_line)(&mut arguments).and_then(|()| {
+        let caller = Arc::new(Caller::here(way, Settings::load(flags)?)?);
+        with_app(async |app| {
+            let call = Call::new(app, caller);
+            let progress = call.watch_progress();
+            Ok(terminal::with_progress(progress, app::answer(call, spec.name.into(), arguments)).await)
+        })
+    });
+    Ok(terminal::print(&answer.unwrap_or_else(|error| Answer::from_error(&error, way))))
+}

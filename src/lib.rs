@@ -1,0 +1,20 @@
+//! webrain's tools, and the ways in to them: MCP, the command line and the steps of `run`.
+//!
+//! A tool is an argument struct that implements [`Tool`]. It gets a [`Call`] and returns a [`Reply`].
+
+pub mod app;
+pub mod call;
+pub mod cli;
+pub mod error;
+pub mod mcp;
+pub mod output;
+pub mod registry;
+pub mod reply;
+pub mod settings;
+pub mod tools;
+
+pub use app::App;
+pub use call::{Call, Caller, Way};
+pub use error::{Context, Error, Result};
+pub use registry::{Effect, Shared, Spec, Tool};
+pub use reply::{Answer, Image, Reply};

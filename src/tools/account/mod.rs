@@ -1,0 +1,6 @@
+//! The `account` group: signing in, and keeping that state.
+
+use crate::Spec;
+
+/// The tools of this group, in the order in which they are listed.
+pub static TOOLS: &[Spec] = &[];

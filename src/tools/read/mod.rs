@@ -1,0 +1,6 @@
+//! The `read` group: pages and search results as text.
+
+use crate::Spec;
+
+/// The tools of this group, in the order in which they are listed.
+pub static TOOLS: &[Spec] = &[];

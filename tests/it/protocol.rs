@@ -1,0 +1,145 @@
+//! MCP on stdio: handshakes, the tool list, arguments as clients send them, and replies.
+
+use serde_json::{Value, json};
+
+use crate::support::{Home, Server, assert_has};
+
+async fn listed(server: &Server) -> Vec<Value> {
+    server.request("tools/list", json!({})).await["result"]["tools"].as_array().unwrap().clone()
+}
+
+fn lint(schema: &Value, place: &str) {
+    let keys = ["type", "description", "enum", "default", "items", "properties", "required"];
+    let members = schema.as_object().unwrap_or_else(|| panic!("{place} is {schema}"));
+    assert!(members.keys().all(|key| keys.contains(&key.as_str())), "{place}: {schema}");
+    match schema["type"].as_str() {
+        Some("object") => {
+            let properties = schema["properties"].as_object().unwrap_or_else(|| panic!("{place} has no properties"));
+            properties.iter().for_each(|(name, schema)| lint(schema, &format!("{place}.{name}")));
+            for name in schema["required"].as_array().into_iter().flatten() {
+                assert!(properties.contains_key(name.as_str().unwrap()), "{place} requires the unlisted {name}");
+            }
+        }
+        Some("array") => lint(&schema["items"], &format!("{place}[]")),
+        Some("string" | "integer" | "number" | "boolean") => {}
+        _ => panic!("{place} has no plain type: {schema}"),
+    }
+}
+
+#[tokio::test]
+async fn every_schema_is_flat_and_plainly_typed() {
+    let tools = listed(&Home::new().mcp("--tools all").await).await;
+    assert_eq!(tools.len(), webrain::tools::all().count());
+    for tool in tools {
+        let name = tool["name"].as_str().unwrap();
+        lint(&tool["inputSchema"], name);
+        assert!(!tool["description"].as_str().unwrap().is_empty(), "{name} has no description");
+        assert!(
+            tool["annotations"]["readOnlyHint"].is_boolean() && tool["annotations"]["destructiveHint"].is_boolean()
+        );
+    }
+}
+
+#[test]
+fn every_tool_and_argument_has_one_name() {
+    for spec in webrain::tools::all() {
+        assert_eq!(webrain::tools::all().filter(|other| other.name == spec.name).count(), 1, "{}", spec.name);
+        assert_eq!(spec.stray_names(), [""; 0], "{}", spec.name);
+        let params = spec.params();
+        for param in &params {
+            assert_eq!(
+                params.iter().filter(|other| other.name == param.name).count(),
+                1,
+                "{}.{}",
+                spec.name,
+                param.name
+            );
+        }
+    }
+}
+
+#[tokio::test]
+async fn every_revision_with_a_handshake_is_served() {
+    for version in ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"] {
+        let mut server = Server::spawn(&Home::new(), "");
+        assert_eq!(server.initialize(version).await["protocolVersion"], version);
+        assert_has(&server.ok("guide").await, "navigate");
+        assert!(server.close().await.success());
+    }
+}
+
+#[tokio::test]
+async fn discovery_may_come_first_with_or_without_a_handshake() {
+    let meta = json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientInfo": {"name": "test", "version": "1"},
+        "io.modelcontextprotocol/clientCapabilities": {},
+    });
+    for handshake in [true, false] {
+        let server = Server::spawn(&Home::new(), "");
+        assert!(server.request("server/discover", json!({})).await.get("id").is_some());
+        let found = server.request("server/discover", json!({"_meta": meta})).await;
+        assert_has(&found["result"]["supportedVersions"].to_string(), "2026-07-28");
+        let mut call = json!({"name": "webrain_guide"});
+        if handshake {
+            server.initialize("2025-06-18").await;
+        } else {
+            call["_meta"] = meta.clone();
+        }
+        assert_has(&server.request("tools/call", call).await["result"]["content"].to_string(), "navigate");
+    }
+}
+
+#[tokio::test]
+async fn replies_are_content_blocks_with_their_cost() {
+    let answer = Server::start().await.step("guide").await;
+    assert!(answer.0.get("structuredContent").is_none());
+    assert!(answer.0["_meta"]["tokens"].as_u64().unwrap() > 100 && answer.0["_meta"]["ms"].is_u64(), "{answer:?}");
+}
+
+#[tokio::test]
+async fn numbers_booleans_and_lists_may_arrive_as_strings() {
+    let server = Server::start().await;
+    assert_has(&server.call("guide", json!({"max_chars": "5", "topic": null})).await.ok(), "offset 5");
+    server.home.write("guide.md", "old");
+    assert_has(
+        &server.call("guide", json!({"output": "guide.md", "overwrite": "false"})).await.fails(),
+        "already exists",
+    );
+    server.call("guide", json!({"output": "guide.md", "overwrite": "true"})).await.ok();
+    assert_eq!(server.home.read("guide.md"), server.ok("guide").await);
+    assert_has(&server.call("run", json!({"steps": r#"["guide", "guide run"]"#})).await.ok(), "[2] Run any tools");
+}
+
+#[tokio::test]
+async fn wrong_calls_name_their_cause_and_the_server_carries_on() {
+    let server = Server::start().await;
+    assert_has(&server.call("giude", json!({})).await.fails(), "next: use guide");
+    assert_has(
+        &server.call("guide", json!({"subject": "x"})).await.fails(),
+        "no argument \"subject\"\nnext: use guide(topic",
+    );
+    assert_has(&server.call("guide", json!({"offset": "far"})).await.fails(), "`offset` must be a number");
+    assert_has(&server.call("guide", json!({"offset": -1})).await.fails(), "`offset`: invalid value");
+    assert_has(&server.call("run", json!({})).await.fails(), "`steps` is missing");
+    assert_has(&server.fails("guide --output ../guide.md").await, "outside the allowed folders");
+    assert_has(&server.fails("guide --output guide.xlsx").await, "names no format");
+    server.send_line("this is not JSON").await;
+    server.ok("guide").await;
+}
+
+#[tokio::test]
+async fn the_list_follows_tools_and_disable() {
+    let names =
+        async |server: &Server| listed(server).await.iter().map(|tool| tool["name"].to_string()).collect::<String>();
+    let narrow = Home::new().mcp("--tools guide").await;
+    assert_eq!(names(&narrow).await, r#""webrain_guide""#);
+    narrow.ok("run guide").await;
+
+    let without = Home::new().mcp("--disable guide").await;
+    assert!(!names(&without).await.contains("guide"));
+    assert_has(&without.fails("guide").await, "disabled");
+    assert_has(&without.fails("run guide").await, "disabled");
+    assert_has(&without.home.run("guide --disable guide").await.fails(1), "disabled");
+    assert_has(&without.home.run("mcp --disable gide").await.fails(2), "use guide");
+}
