@@ -15,6 +15,8 @@ pub(super) enum Command {
         /// The shell
         shell: clap_complete::Shell,
     },
+    /// Print the reference of every tool and setting, in Markdown
+    Reference,
 }
 
 impl Command {
@@ -22,6 +24,7 @@ impl Command {
     pub(super) fn run(self, settings: Settings) -> Result<u8> {
         match self {
             Self::Mcp => with_app(async |app| mcp::serve_stdio(app, Caller::here(Way::Mcp, settings)?).await)?,
+            Self::Reference => terminal::say(&crate::registry::reference::manual())?,
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut help::all_commands(), "webrain", &mut script);

@@ -1,3 +1,40 @@
-//! Project chores.
+//! The project's chores: `cargo xtask NAME`. To add one, add its module and its row.
 
-fn main() {}
+mod bench;
+mod docs;
+pub mod mcp;
+pub mod shell;
+
+use std::process::ExitCode;
+
+/// The result of a chore.
+pub type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// A name, what it does, and the function that takes the words after the name.
+pub type Chore = (&'static str, &'static str, fn(&[String]) -> Result);
+
+const CHORES: &[Chore] = &[
+    ("bench", "Run a benchmark; without a name, list them", bench::run),
+    ("docs", "Write docs/tools.md; with --check, fail if it is out of date", docs::run),
+];
+
+fn main() -> ExitCode {
+    match dispatch(CHORES, &std::env::args().skip(1).collect::<Vec<_>>()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Runs the chore that the first word names.
+pub fn dispatch(chores: &[Chore], words: &[String]) -> Result {
+    match chores.iter().find(|(name, ..)| words.first().is_some_and(|word| word == name)) {
+        Some((.., run)) => run(&words[1..]),
+        None => {
+            let list: Vec<_> = chores.iter().map(|(name, about, _)| format!("  {name:12} {about}")).collect();
+            Err(format!("name one of these:\n{}", list.join("\n")).into())
+        }
+    }
+}

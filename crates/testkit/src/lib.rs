@@ -1,5 +1,6 @@
 //! What the tests of every crate share: a web site and a database on loopback.
 
+pub mod packages;
 pub mod pdf;
 mod postgres;
 mod site;
