@@ -1,6 +1,7 @@
 //! What a tool returns, and the one renderer that turns it into an answer for each way in.
 
 pub mod paging;
+mod picture;
 mod render;
 
 use std::path::PathBuf;

@@ -1,6 +1,7 @@
 //! Tests of the real `webrain` program, one module a topic.
 
 mod command_line;
+mod files;
 mod protocol;
 mod run;
 pub mod support;

@@ -15,18 +15,22 @@ pub struct Document {
 
 /// Reads every page of the PDF in `bytes`, or as many as `deadline` allows.
 pub async fn read(bytes: &[u8], format: Format, deadline: Option<Instant>) -> Result<Document, Error> {
-    let reading = Reader { deadline, ..Reader::new(Source::Bytes(bytes)) }.text(format, None).await?;
-    let is_marked = format == Format::Markdown && reading.info.page_count > 1;
-    let with_text = reading.items.iter().filter(|page| !page.text.is_empty());
-    let pages = with_text.map(
-        |PageText { page, text }| if is_marked { format!("<!-- page {page} -->\n\n{text}") } else { text.clone() },
-    );
-    let notes = reading.notes().into_iter().map(|note| format!("[{note}]"));
-    let content = pages.chain(notes).collect::<Vec<_>>().join("\n\n");
-    Ok(Document { info: reading.info, content })
+    let reading = Reader { deadline, ..Reader::new(Source::Bytes(bytes)) }.text(format).await?;
+    let notes = reading.text_notes().into_iter().map(|note| format!("[{note}]"));
+    let parts: Vec<String> = [reading.joined(format)].into_iter().chain(notes).collect();
+    Ok(Document { info: reading.info, content: parts.join("\n\n").trim_start().to_owned() })
 }
 
 impl Reading<PageText> {
+    /// The pages as one text. In Markdown, each page of several follows a comment with its number.
+    pub fn joined(&self, format: Format) -> String {
+        let is_marked = format == Format::Markdown && self.info.page_count > 1;
+        let marked = |PageText { page, text }: &PageText| {
+            if is_marked { format!("<!-- page {page} -->\n\n{text}") } else { text.clone() }
+        };
+        self.items.iter().filter(|page| !page.text.is_empty()).map(marked).collect::<Vec<_>>().join("\n\n")
+    }
+
     /// The pages that were read and have no text: scans, pictures and blank ones.
     pub fn without_text(&self) -> Vec<u32> {
         let has_failed = |page: &u32| self.failed.binary_search_by_key(page, |failed| failed.page).is_ok();
@@ -38,23 +42,29 @@ impl Reading<PageText> {
             .collect()
     }
 
-    /// A sentence for each reason that text is missing, with the next step.
+    /// [`Reading::notes`], after one for the pages without text.
+    pub fn text_notes(&self) -> Vec<String> {
+        let blank: Pages = self.without_text().into_iter().collect();
+        let note = (!blank.is_empty())
+            .then(|| format!("no text on {} (scanned or blank): pdf_render shows what is there", blank.named()));
+        note.into_iter().chain(self.notes()).collect()
+    }
+}
+
+impl<T> Reading<T> {
+    /// A remark for each reason that something asked for is missing.
     pub fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
         if self.info.truncated {
-            notes.push("The PDF is truncated, so pages or parts of them may be missing.".to_owned());
-        }
-        let blank: Pages = self.without_text().into_iter().collect();
-        if !blank.is_empty() {
-            notes.push(format!("No text on {} (scanned or blank): pdf_render shows what is there.", blank.named()));
+            notes.push("the PDF is truncated, so pages or parts of them may be missing".to_owned());
         }
         for alike in self.failed.chunk_by(|a, b| a.error == b.error) {
             let pages: Pages = alike.iter().map(|failed| failed.page).collect();
-            notes.push(format!("Could not read all of {}: {}.", pages.named(), alike[0].error));
+            notes.push(format!("{} failed: {}", pages.named(), alike[0].error));
         }
         if !self.unread.is_empty() {
             notes.push(format!(
-                "Not read yet: {}. Call pdf_extract with pages \"{}\".",
+                "not reached: {}; a PDF tool goes on with pages \"{}\"",
                 self.unread.named(),
                 self.unread
             ));

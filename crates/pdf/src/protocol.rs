@@ -68,6 +68,7 @@ pub struct Picture {
     /// Where it was written.
     pub path: PathBuf,
     /// For a tile, its left and top edge in the rendered page, in pixels.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tile: Option<(u32, u32)>,
     /// In pixels.
     pub width: u32,

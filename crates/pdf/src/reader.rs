@@ -58,6 +58,8 @@ pub struct Reader<'a> {
     pub pages: Pages,
     /// When to stop and return the pages read so far.
     pub deadline: Option<Instant>,
+    /// Stop after the page that brings the results to this many.
+    pub enough: Option<usize>,
     /// What it may cost.
     pub limits: Limits,
     /// The program that calls [`crate::serve`]; the current one unless set.
@@ -72,34 +74,30 @@ impl<'a> Reader<'a> {
             password: None,
             pages: Pages::default(),
             deadline: None,
+            enough: None,
             limits: Limits::default(),
             program: None,
         }
     }
 
-    /// The text of each page, in reading order. Stops after the page that brings the total to `enough` characters.
-    pub async fn text(&self, format: Format, enough: Option<usize>) -> Result<Reading<PageText>, Error> {
-        self.read(Work::Text(format), enough, |page: &PageText| page.text.chars().count()).await
+    /// The text of each page, in reading order.
+    pub async fn text(&self, format: Format) -> Result<Reading<PageText>, Error> {
+        self.read(Work::Text(format)).await
     }
 
     /// Writes each page into `folder` as a PNG, or as square tiles of `tile_size` pixels.
     pub async fn render(&self, dpi: u32, tile_size: Option<u32>, folder: &Path) -> Result<Reading<Picture>, Error> {
-        self.read(Work::Render { dpi, tile_size, folder: folder.to_owned() }, None, |_| 1).await
+        self.read(Work::Render { dpi, tile_size, folder: folder.to_owned() }).await
     }
 
     /// Writes the images that the pages show into `folder`, each once.
     pub async fn images(&self, folder: &Path) -> Result<Reading<Picture>, Error> {
-        self.read(Work::Images { folder: folder.to_owned() }, None, |_| 1).await
+        self.read(Work::Images { folder: folder.to_owned() }).await
     }
 
-    async fn read<T: DeserializeOwned>(
-        &self,
-        work: Work,
-        enough: Option<usize>,
-        weigh: impl Fn(&T) -> usize,
-    ) -> Result<Reading<T>, Error> {
+    async fn read<T: DeserializeOwned>(&self, work: Work) -> Result<Reading<T>, Error> {
         let (mut parser, info, mut waiting) = self.open(&work, self.pages.clone()).await?;
-        let (mut items, mut failed, mut weight, mut stops) = (Vec::new(), Vec::new(), 0, 0);
+        let (mut items, mut failed, mut stops) = (Vec::new(), Vec::new(), 0);
         while let Some(&page) = waiting.front() {
             let next = parser.next::<T>();
             let event = match self.deadline {
@@ -111,14 +109,11 @@ impl<'a> Reader<'a> {
                 None => next.await,
             };
             match event {
-                Ok(Event::Item(item)) => {
-                    weight += weigh(&item);
-                    items.push(item);
-                }
+                Ok(Event::Item(item)) => items.push(item),
                 Ok(Event::Done { fault }) => {
                     waiting.pop_front();
                     failed.extend(fault.map(|error| FailedPage { page, error }));
-                    if enough.is_some_and(|enough| weight >= enough) {
+                    if self.enough.is_some_and(|enough| items.len() >= enough) {
                         break;
                     }
                 }

@@ -1,6 +1,68 @@
 //! The `files` group: PDFs and downloads.
 
-use crate::Spec;
+mod download;
+mod pictures;
+mod source;
+mod text;
+
+use std::path::{Path, PathBuf};
+
+use tokio::task::block_in_place;
+use webrain_scrape::http::{Client, Options};
+
+pub use self::download::{save_exactly, ytdlp_program};
+pub use self::source::read_pdf;
+use crate::{Call, Context, Image, Reply, Result, Spec, Way};
 
 /// The tools of this group, in the order in which they are listed.
-pub static TOOLS: &[Spec] = &[];
+pub static TOOLS: &[Spec] = &[
+    Spec::of::<text::PdfExtract>(),
+    Spec::of::<pictures::PdfRender>(),
+    Spec::of::<pictures::PdfImages>(),
+    Spec::of::<download::Download>(),
+];
+
+/// Each picture costs a model about 1,500 tokens, so a reply shows no more than this. The rest are in files.
+pub const MOST_SHOWN: usize = 8;
+
+fn client(call: &Call) -> Result<Client> {
+    Ok(Client::new(Options { policy: call.addresses(), proxy: call.settings().proxy.clone(), user_agent: None })?)
+}
+
+/// The folder that the caller named, or else the output folder. It is made if need be.
+pub fn folder(call: &Call, named: Option<&Path>) -> Result<PathBuf> {
+    let files = call.files();
+    let folder = match named.filter(|named| !named.as_os_str().is_empty()) {
+        Some(named) => files.write(named)?,
+        None => files.output_folder().to_owned(),
+    };
+    std::fs::create_dir_all(&folder)
+        .during(format!("cannot make the folder {}", folder.display()))
+        .or_try("choose another dir")?;
+    Ok(folder)
+}
+
+/// Over MCP, adds the first of these image files to `reply`, and says if there are more.
+pub fn show(call: &Call, mut reply: Reply, files: &[&Path]) -> Result<Reply> {
+    if call.way() != Way::Mcp {
+        return Ok(reply);
+    }
+    for file in files.iter().take(MOST_SHOWN) {
+        reply = match block_in_place(|| Image::fitted(std::fs::read(file)?, Some(file.into()))) {
+            Ok(image) => reply.with_image(image),
+            Err(error) => reply.with_note(format!("{} is saved but cannot be shown: {error}", file.display())),
+        };
+    }
+    if files.len() > MOST_SHOWN {
+        reply = reply.with_note(format!("the first {MOST_SHOWN} of {} are shown; all are saved", files.len()));
+    }
+    Ok(reply)
+}
+
+/// `value`, if it is within `range`.
+pub fn within(name: &str, value: u32, range: std::ops::RangeInclusive<u32>) -> Result<u32> {
+    if range.contains(&value) {
+        return Ok(value);
+    }
+    Err(crate::Error::usage(format!("`{name}` must be from {} to {}, not {value}", range.start(), range.end())))
+}

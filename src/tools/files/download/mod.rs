@@ -1,0 +1,111 @@
+//! `download`: files from addresses, by our own client or by yt-dlp.
+
+mod gate;
+mod naming;
+mod transfer;
+mod ytdlp;
+
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use url::Url;
+use webrain_scrape::http::{Client, parse_address};
+
+pub(super) use self::naming::name_of;
+use self::transfer::Saved;
+pub use self::ytdlp::program as ytdlp_program;
+use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};
+
+const MAX_URLS: usize = 1000;
+
+/// Save files, with the session's cookies. A download that was cut goes on where it stopped.
+///
+/// A name that is taken gets a number, and a file has its name only once it is whole. With the engine `ytdlp`, each
+/// address is a page whose video or sound is saved by yt-dlp.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Download {
+    /// The addresses.
+    urls: Vec<String>,
+    /// The folder for the files; otherwise the output folder.
+    dir: Option<PathBuf>,
+    /// `ytdlp` saves the video on a page.
+    #[serde(default)]
+    engine: Engine,
+    /// With ytdlp, keep the sound alone.
+    #[serde(default)]
+    audio_only: bool,
+    /// With ytdlp, a format selector such as `mp4` or `best[height<=720]`; with `audio_only`, also a codec such as `mp3`.
+    format: Option<String>,
+}
+
+#[derive(Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Engine {
+    #[default]
+    Http,
+    Ytdlp,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    url: &'a str,
+    #[serde(flatten)]
+    saved: Option<Saved>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+}
+
+impl Tool for Download {
+    const NAME: &str = "download";
+    const EFFECT: Effect = Effect::Changes;
+    const SHARED: &[Shared] = &[Shared::Session, Shared::Paging];
+
+    async fn run(self, call: &Call) -> Result<Reply> {
+        if !(1..=MAX_URLS).contains(&self.urls.len()) {
+            return Err(Error::usage(format!("`urls` must have from 1 to {MAX_URLS} addresses")));
+        }
+        let format = self.format.as_deref().filter(|format| !format.trim().is_empty());
+        let ytdlp = match self.engine {
+            Engine::Ytdlp => Some(ytdlp::Ytdlp::new(call, self.audio_only, format).await?),
+            Engine::Http if self.audio_only || format.is_some() => {
+                return Err(Error::usage("`audio_only` and `format` are for videos").next("set engine to ytdlp"));
+            }
+            Engine::Http => None,
+        };
+        let (client, folder) = (super::client(call)?, super::folder(call, self.dir.as_deref())?);
+        let mut rows = Vec::new();
+        for (index, typed) in self.urls.iter().enumerate() {
+            let label = format!("bytes of file {} of {}", index + 1, self.urls.len());
+            let progress = |done, total| call.progress(done, total, &label);
+            let saved: Result<Vec<Saved>> = match (parse_address(typed), &ytdlp) {
+                (Err(error), _) => Err(error.into()),
+                (Ok(url), Some(ytdlp)) => ytdlp.save(&url, &folder, &progress).await,
+                (Ok(url), None) => transfer::save(&client, &url, &folder, None, &progress)
+                    .await
+                    .map(|saved| vec![saved])
+                    .map_err(Error::from),
+            };
+            match saved {
+                Ok(files) => {
+                    rows.extend(files.into_iter().map(|saved| Row { url: typed, saved: Some(saved), error: None }))
+                }
+                Err(error) if self.urls.len() == 1 => return Err(error),
+                Err(error) => rows.push(Row { url: typed, saved: None, error: Some(error.to_string()) }),
+            }
+        }
+        let failed = rows.iter().filter(|row| row.error.is_some()).count();
+        let reply =
+            Reply::data(json!({"count": rows.len() - failed, "failed": failed, "files": rows}))?.with_rows("files");
+        Ok(if failed > 0 { reply.failed() } else { reply })
+    }
+}
+
+/// Saves `url` as `name` in `folder`, going on from an earlier try if there was one.
+pub async fn save_exactly(call: &Call, client: &Client, url: &Url, folder: &Path, name: &str) -> Result<()> {
+    let progress = |done, total| call.progress(done, total, format!("bytes of {name}"));
+    transfer::save(client, url, folder, Some(name), &progress).await?;
+    Ok(())
+}

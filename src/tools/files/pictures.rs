@@ -1,0 +1,107 @@
+//! `pdf_render` and `pdf_images`: a PDF's pages, and the images on them, as files.
+
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+use tempfile::TempDir;
+use webrain_pdf::{Picture, Reading};
+use webrain_policy::names;
+
+use super::source::Pdf;
+use super::{MOST_SHOWN, folder, show, within};
+use crate::{Call, Context, Effect, Reply, Result, Shared, Tool, Way};
+
+/// An A4 or letter page then fits a reply unscaled.
+const DPI: u32 = 120;
+
+/// Draw pages of a PDF as images, whole or in tiles.
+///
+/// Each is saved as a PNG. Over MCP the first 8 are shown, and without `pages` no more are drawn.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PdfRender {
+    /// A file or an address.
+    path: String,
+    /// Such as 3, 1-5, 2,4,9-12 or 20-; otherwise all.
+    pages: Option<String>,
+    /// Pixels an inch; 120 unless set.
+    dpi: Option<u32>,
+    /// Cut each page into squares of this many pixels, to keep small print legible.
+    tile_size: Option<u32>,
+    /// For an encrypted PDF.
+    password: Option<String>,
+    /// The folder for the files; otherwise the output folder.
+    dir: Option<PathBuf>,
+}
+
+impl Tool for PdfRender {
+    const NAME: &str = "pdf_render";
+    const EFFECT: Effect = Effect::Changes;
+    const SHARED: &[Shared] = &[Shared::Session, Shared::Paging];
+
+    async fn run(self, call: &Call) -> Result<Reply> {
+        let dpi = within("dpi", self.dpi.unwrap_or(DPI), 1..=2400)?;
+        let tile_size = self.tile_size.map(|size| within("tile_size", size, 64..=8192)).transpose()?;
+        let pdf = Pdf::locate(call, &self.path).await?;
+        let mut reader = pdf.reader(call, self.pages.as_deref(), self.password)?;
+        reader.enough = (call.way() == Way::Mcp && self.pages.is_none()).then_some(MOST_SHOWN);
+        let staging = Staging::new(call, self.dir.as_deref())?;
+        staging.keep(call, &pdf, reader.render(dpi, tile_size, staging.0.path()).await)
+    }
+}
+
+/// Save the images that a PDF's pages show, each once and at its own resolution.
+///
+/// Charts that are drawn with lines are not images: use `pdf_render` for them.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PdfImages {
+    /// A file or an address.
+    path: String,
+    /// Such as 3, 1-5, 2,4,9-12 or 20-; otherwise all.
+    pages: Option<String>,
+    /// For an encrypted PDF.
+    password: Option<String>,
+    /// The folder for the files; otherwise the output folder.
+    dir: Option<PathBuf>,
+}
+
+impl Tool for PdfImages {
+    const NAME: &str = "pdf_images";
+    const EFFECT: Effect = Effect::Changes;
+    const SHARED: &[Shared] = &[Shared::Session, Shared::Paging];
+
+    async fn run(self, call: &Call) -> Result<Reply> {
+        let pdf = Pdf::locate(call, &self.path).await?;
+        let reader = pdf.reader(call, self.pages.as_deref(), self.password)?;
+        let staging = Staging::new(call, self.dir.as_deref())?;
+        staging.keep(call, &pdf, reader.images(staging.0.path()).await)
+    }
+}
+
+/// Where the parser writes, inside the final folder, so that a file that it did not finish never gets a name.
+struct Staging(TempDir, PathBuf);
+
+impl Staging {
+    fn new(call: &Call, dir: Option<&Path>) -> Result<Self> {
+        let folder = folder(call, dir)?;
+        let made = tempfile::Builder::new().prefix(".webrain-").tempdir_in(&folder);
+        Ok(Self(made.during(format!("cannot write in {}", folder.display())).or_try("choose another dir")?, folder))
+    }
+
+    fn keep(&self, call: &Call, pdf: &Pdf, reading: Result<Reading<Picture>, webrain_pdf::Error>) -> Result<Reply> {
+        let mut reading = reading.map_err(|error| pdf.failure(error))?;
+        for picture in &mut reading.items {
+            let name = picture.path.file_name().unwrap_or_default();
+            let kept = names::keep_as(&self.0.path().join(name), &self.1, &format!("{}-{}", pdf.stem, name.display()));
+            picture.path = kept.during(format!("cannot write in {}", self.1.display()))?;
+        }
+        let Reading { info, items, failed, .. } = &reading;
+        let data = json!({"page_count": info.page_count, "count": items.len(), "images": items});
+        let reply = reading.notes().into_iter().fold(Reply::data(data)?.with_rows("images"), Reply::with_note);
+        let reply = show(call, reply, &items.iter().map(|picture| &*picture.path).collect::<Vec<_>>())?;
+        Ok(if items.is_empty() && !failed.is_empty() { reply.failed() } else { reply })
+    }
+}

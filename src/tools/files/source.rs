@@ -1,0 +1,98 @@
+//! The PDF that a tool's `path` names, on disk or at an address.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use bytes::Bytes;
+use url::Url;
+use webrain_pdf::{Document, Format, Limits, Reader};
+use webrain_policy::Source;
+use webrain_scrape::http::{self, Request};
+
+use super::download::name_of;
+use crate::{Call, Error, Result};
+
+/// Kept back from a call's time, to answer with the pages read so far.
+const TIME_TO_ANSWER: Duration = Duration::from_secs(4);
+
+pub struct Pdf {
+    content: Content,
+    /// Its path or address, for messages.
+    pub place: String,
+    /// Its file name without the extension, for the files made from it.
+    pub stem: String,
+}
+
+enum Content {
+    File(PathBuf),
+    Fetched(Bytes),
+}
+
+impl Pdf {
+    pub async fn locate(call: &Call, path: &str) -> Result<Self> {
+        let file = match Url::parse(path.trim()) {
+            Ok(url) if matches!(url.scheme(), "http" | "https") => return Self::fetch(call, url).await,
+            Ok(url) if url.scheme() == "file" => {
+                url.to_file_path().map_err(|()| Error::usage(format!("{url} names no local file")))?
+            }
+            _ => PathBuf::from(path),
+        };
+        let file = call.files().read(file)?;
+        Ok(Self { place: file.display().to_string(), stem: stem(&file), content: Content::File(file) })
+    }
+
+    async fn fetch(call: &Call, url: Url) -> Result<Self> {
+        let mut request = Request::get(url, Source::Caller);
+        (request.timeout, request.max_bytes) = (None, Limits::default().file);
+        request.headers.insert(http::header::ACCEPT, http::header::HeaderValue::from_static("application/pdf,*/*"));
+        let mut response = super::client(call)?.send(request).await?;
+        let place = response.url.to_string();
+        if !(200..300).contains(&response.status) {
+            let error = Error::new(format!("{place} answered {}", response.status));
+            return Err(error.next("check the address, or sign in with the browser first"));
+        }
+        let name = name_of(&response.url, response.header("content-disposition"), Some("application/pdf"));
+        let stem = stem(webrain_policy::names::safe_name(&name).as_ref());
+        Ok(Self { content: Content::Fetched(response.bytes().await?), place, stem })
+    }
+
+    pub fn reader(&self, call: &Call, pages: Option<&str>, password: Option<String>) -> Result<Reader<'_>> {
+        let source = match &self.content {
+            Content::File(path) => webrain_pdf::Source::File(path),
+            Content::Fetched(bytes) => webrain_pdf::Source::Bytes(bytes),
+        };
+        let pages = pages
+            .unwrap_or_default()
+            .parse()
+            .map_err(|error: webrain_pdf::Error| Error::usage(&error).next(error.hint()))?;
+        Ok(Reader { pages, password, deadline: reading_deadline(call), ..Reader::new(source) })
+    }
+
+    pub fn failure(&self, error: webrain_pdf::Error) -> Error {
+        failure(&self.place, &error)
+    }
+}
+
+/// The text of a PDF that a tool for pages found at `place`.
+pub async fn read_pdf(call: &Call, place: &str, bytes: &[u8], format: Format) -> Result<Document> {
+    webrain_pdf::read(bytes, format, reading_deadline(call)).await.map_err(|error| failure(place, &error))
+}
+
+/// When reading has to stop for the answer to be in time. A call that is late already, or that fills a file,
+/// goes on as a job instead.
+fn reading_deadline(call: &Call) -> Option<tokio::time::Instant> {
+    call.deadline()
+        .filter(|_| call.shared.output.is_none())
+        .map(|due| due - TIME_TO_ANSWER)
+        .filter(|deadline| *deadline > tokio::time::Instant::now() + TIME_TO_ANSWER)
+}
+
+fn failure(place: &str, error: &webrain_pdf::Error) -> Error {
+    Error::new(error).during(format!("cannot read {place}")).next(error.hint())
+}
+
+fn stem(file: &Path) -> String {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    // Short enough that a page's number still fits in the name.
+    stem[..stem.floor_char_boundary(120)].to_owned()
+}

@@ -1,0 +1,74 @@
+//! `pdf_extract`: a PDF's text, page by page.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::source::Pdf;
+use crate::{Call, Effect, Reply, Result, Shared, Tool, Way};
+
+/// Read a PDF as Markdown, page by page, with its tables and with columns in reading order.
+///
+/// Pages that have no text, such as scans, are named: look at them with `pdf_render`. No browser is needed.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct PdfExtract {
+    /// A file or an address.
+    path: String,
+    /// Such as 3, 1-5, 2,4,9-12 or 20-; otherwise all.
+    pages: Option<String>,
+    /// For an encrypted PDF.
+    password: Option<String>,
+    /// `text` gives the words alone.
+    #[serde(default)]
+    format: Format,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Format {
+    #[default]
+    Markdown,
+    Text,
+}
+
+impl Tool for PdfExtract {
+    const NAME: &str = "pdf_extract";
+    const EFFECT: Effect = Effect::Reads;
+    const SHARED: &[Shared] = &[Shared::Session, Shared::Paging, Shared::Output];
+
+    async fn run(self, call: &Call) -> Result<Reply> {
+        let format = match self.format {
+            Format::Markdown => webrain_pdf::Format::Markdown,
+            Format::Text => webrain_pdf::Format::Plain,
+        };
+        let pdf = Pdf::locate(call, &self.path).await?;
+        let reader = pdf.reader(call, self.pages.as_deref(), self.password)?;
+        let reading = reader.text(format).await.map_err(|error| pdf.failure(error))?;
+        let (info, text) = (&reading.info, reading.joined(format));
+        let has_failed = text.is_empty() && !reading.failed.is_empty();
+        let is_shown = call.way() == Way::Mcp && call.shared.output.is_none();
+        let title = info
+            .title
+            .as_ref()
+            .map(|title| format!(" {:?}", crate::reply::paging::head(title, 200)))
+            .unwrap_or_default();
+        let reply = if is_shown {
+            let plural = if info.page_count == 1 { "" } else { "s" };
+            Reply::content(text).with_heading(format!("{}{title}, {} page{plural}", pdf.place, info.page_count))
+        } else {
+            Reply::text(text).with_rows("pages").with_typed(json!({
+                "path": pdf.place,
+                "title": info.title,
+                "author": info.author,
+                "page_count": info.page_count,
+                "truncated": info.truncated,
+                "pages": reading.items,
+                "no_text": reading.without_text(),
+                "failed": reading.failed,
+            }))?
+        };
+        let reply = reading.text_notes().into_iter().fold(reply, Reply::with_note);
+        Ok(if has_failed { reply.failed() } else { reply })
+    }
+}

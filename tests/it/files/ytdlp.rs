@@ -1,0 +1,66 @@
+//! Videos, through the real yt-dlp and ffmpeg.
+
+use axum::Router;
+use axum::response::Html;
+use axum::routing::get;
+use serde_json::json;
+
+use super::names_in;
+use crate::support::{Home, Server, Site, assert_has};
+
+/// `/watch` shows `/clip.mp4`, and `/embed` shows the same from this server's other name.
+async fn video_site(video: Vec<u8>) -> Site {
+    Site::serve_with(|port| {
+        let page =
+            |source: String| get(async move || Html(format!("<title>../A clip</title><video src='{source}'></video>")));
+        Router::new()
+            .route("/watch", page("/clip.mp4".into()))
+            .route("/embed", page(format!("http://localhost:{port}/clip.mp4")))
+            .route("/clip.mp4", get(async move || ([("content-type", "video/mp4")], video)))
+    })
+    .await
+}
+
+#[tokio::test]
+async fn ytdlp_saves_the_video_or_the_sound_of_a_page() {
+    let server = Server::start().await;
+    let mut ffmpeg = server.home.program("ffmpeg");
+    ffmpeg.args("-f lavfi -i color=red:s=32x32:d=0.2 -f lavfi -i sine=d=0.2 -c:v mpeg4 clip.mp4".split(' '));
+    assert!(ffmpeg.output().await.expect("ffmpeg is installed").status.success());
+    let video = std::fs::read(server.home.path("clip.mp4")).unwrap();
+    let site = video_site(video.clone()).await;
+    // Neither the user's configuration nor a file in the folder may add flags.
+    server.home.write("yt-dlp.conf", "--write-info-json --skip-download");
+
+    let step = format!("download {} --engine ytdlp --dir got", site.url("/watch"));
+    let sound = format!("{step} --audio-only --format wav");
+    let (saved, sound) = tokio::join!(server.json(&step), server.json(&sound));
+    let read = |saved: &serde_json::Value| std::fs::read(saved["files"][0]["path"].as_str().unwrap()).unwrap();
+    assert!(read(&saved) == video);
+    assert!(read(&sound).starts_with(b"RIFF"));
+    assert_eq!(names_in(&server.home.path("got")).len(), 2);
+}
+
+#[tokio::test]
+async fn ytdlp_takes_no_flags_and_keeps_to_the_address_policy() {
+    let site = video_site(b"video".to_vec()).await;
+    let server = Home::new().mcp("--allow-domains 127.0.0.1").await;
+    let download = async |url: String, format: &str| {
+        server.call("download", json!({"urls": [url], "engine": "ytdlp", "format": format, "dir": "got"})).await.fails()
+    };
+    let (embedded, flagged) = tokio::join!(download(site.url("/embed"), ""), download(site.url("/watch"), "--version"));
+    assert_has(&embedded, "localhost");
+    assert_has(&flagged, "yt-dlp failed");
+    assert_has(&download(site.other_url("/watch"), "").await, "localhost");
+    assert_has(&download("file:///clip.mp4".into(), "").await, "file");
+    assert!(site.requests().iter().all(|seen| seen.header("host").unwrap().starts_with("127.0.0.1")));
+    assert_eq!((site.hits("/embed"), site.hits("/clip.mp4")), (1, 0));
+    assert_eq!(names_in(&server.home.path("got")), [""; 0]);
+}
+
+#[tokio::test]
+async fn without_ytdlp_the_error_says_how_to_get_it() {
+    let home = Home::new();
+    let home = home.clone().env("PATH", home.path("nothing"));
+    assert_has(&home.run("download http://127.0.0.1/watch --engine ytdlp").await.fails(1), "pipx install yt-dlp");
+}
