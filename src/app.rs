@@ -25,6 +25,7 @@ impl App {
 
 /// Runs the tool `name` and renders its reply. Every way in comes through here.
 pub async fn answer(mut call: Call, name: String, arguments: Arguments) -> Answer {
+    crate::secrets::learn(call.settings());
     let invocation = tools::find_enabled(&name, call.settings()).and_then(|spec| spec.prepare(arguments));
     let reply = match invocation {
         Ok(invocation) => invoke(&mut call, invocation).await,
@@ -54,6 +55,7 @@ pub(crate) async fn invoke(call: &mut Call, invocation: Invocation) -> Result<Re
             Error::new(format!("{} hit a bug in webrain", spec.name)).next("report it, with the log on stderr")
         })??,
     };
+    let reply = reply.masked();
     match output {
         Some(output) => reply.save(&output),
         None => Ok(reply),

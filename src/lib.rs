@@ -10,6 +10,7 @@ pub mod mcp;
 pub mod output;
 pub mod registry;
 pub mod reply;
+pub mod secrets;
 pub mod settings;
 pub mod tools;
 

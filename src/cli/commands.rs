@@ -10,6 +10,14 @@ use crate::{Caller, Result, Way, mcp};
 pub(super) enum Command {
     /// Serve the tools to an MCP client
     Mcp,
+    /// Keep the passwords that `login` uses
+    #[command(subcommand)]
+    Vault(super::vault::VaultCommand),
+    /// Try the browser server that a bridge config declares
+    #[command(subcommand)]
+    Bridge(super::bridge::BridgeCommand),
+    /// Sign in to a studio through the bridge, submit a prompt, and download the artifact
+    Studio(super::bridge::StudioCommand),
     /// Print the completion script for a shell
     Completions {
         /// The shell
@@ -25,6 +33,9 @@ impl Command {
         match self {
             Self::Mcp => with_app(async |app| mcp::serve_stdio(app, Caller::here(Way::Mcp, settings)?).await)?,
             Self::Reference => terminal::say(&crate::registry::reference::manual())?,
+            Self::Vault(command) => command.run(&settings)?,
+            Self::Bridge(command) => command.run()?,
+            Self::Studio(command) => command.run(&settings)?,
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut help::all_commands(), "webrain", &mut script);

@@ -1,9 +1,11 @@
 //! The command line. Only this module knows clap, and only it and `mcp` write to stdout.
 
+mod bridge;
 mod commands;
 mod help;
 pub mod terminal;
 mod tool;
+mod vault;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -86,6 +88,6 @@ fn start_logging() {
     let chosen = std::env::var("WEBRAIN_LOG").or_else(|_| std::env::var("RUST_LOG")).ok();
     let filter = chosen.and_then(|filter| filter.parse::<Targets>().ok());
     let filter = filter.unwrap_or_else(|| Targets::new().with_target("webrain", LevelFilter::WARN));
-    let log = tracing_subscriber::fmt::layer().with_ansi(false).with_writer(std::io::stderr);
+    let log = tracing_subscriber::fmt::layer().with_ansi(false).with_writer(crate::secrets::LogEntry::default);
     tracing_subscriber::registry().with(filter).with(log).init();
 }

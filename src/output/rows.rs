@@ -67,6 +67,11 @@ impl<W: Write> RowWriter<W> {
 
     /// Adds a row.
     pub fn push(&mut self, row: &Value) -> Result<()> {
+        let mut row = std::borrow::Cow::Borrowed(row);
+        if !webrain_redact::global().is_empty() {
+            crate::secrets::mask_data(row.to_mut());
+        }
+        let row = &*row;
         let cells = self.columns.iter().map(|column| cell(row, column));
         match (&mut self.sink, self.format) {
             (Sink::Separated(file), _) => file.write_record(cells.map(spreadsheet_cell))?,

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Body, Image, Reply, paging};
 use crate::output::Output;
-use crate::{Call, Error, Result, Way};
+use crate::{Call, Error, Result, Way, secrets};
 
 /// A finished reply, ready to be sent or printed.
 #[derive(Clone, Debug, Default)]
@@ -26,7 +26,9 @@ impl Answer {
     /// The answer to a call that failed.
     pub fn from_error(error: &Error, way: Way) -> Self {
         // A page can throw an error of any length.
-        let message = paging::shorten(&error.to_string(), crate::call::VIEW_CHARS).into_owned();
+        let mut message = error.to_string();
+        secrets::mask_reply(&mut message);
+        let message = paging::shorten(&message, crate::call::VIEW_CHARS).into_owned();
         let (text, remarks) = match way {
             Way::Mcp => (message, vec![]),
             Way::Command => (String::new(), vec![format!("error: {message}")]),
@@ -42,6 +44,18 @@ impl Answer {
 }
 
 impl Reply {
+    /// Masks every known secret. It comes before paging and saving, because half a secret is not recognised.
+    pub(crate) fn masked(mut self) -> Self {
+        match &mut self.body {
+            Body::View(text) | Body::Text(text) => secrets::mask_reply(text),
+            Body::Content(text) => webrain_redact::global().in_place(text),
+            Body::Data(data) => secrets::mask_data(data),
+        }
+        self.heading.iter_mut().chain(&mut self.notes).for_each(secrets::mask_reply);
+        self.typed.iter_mut().for_each(secrets::mask_data);
+        self
+    }
+
     /// Renders the reply for the call's way in, within its budget.
     pub fn render(mut self, call: &Call) -> Result<Answer> {
         let mcp = call.way() == Way::Mcp;

@@ -1,5 +1,6 @@
 //! Tests of the real `webrain` program, one module a topic.
 
+mod account;
 mod command_line;
 mod files;
 mod protocol;

@@ -89,6 +89,11 @@ impl Redactor {
 
     /// Masks the strings and keys of `value`, so that it stays valid JSON.
     pub fn json(&self, value: &mut Value) {
+        self.json_except(value, |_, _| false);
+    }
+
+    /// Like [`Redactor::json`], but members whose key and text are the caller's own markup are left alone.
+    pub fn json_except(&self, value: &mut Value, is_markup: impl Fn(&str, &str) -> bool) {
         if self.is_empty() {
             return;
         }
@@ -102,7 +107,8 @@ impl Redactor {
                         let old = std::mem::take(members);
                         *members = old.into_iter().map(|(key, value)| (self.key(&key).into_owned(), value)).collect();
                     }
-                    pending.extend(members.values_mut());
+                    let open = members.iter_mut().filter(|(key, it)| !it.as_str().is_some_and(|it| is_markup(key, it)));
+                    pending.extend(open.map(|(_, value)| value));
                 }
                 Value::Number(number) => {
                     let digits = number.to_string();

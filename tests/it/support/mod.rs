@@ -73,6 +73,7 @@ impl Home {
         for setting in SETTINGS.iter().filter(|setting| !matches!(setting.key, "chrome" | "lightpanda")) {
             command.env_remove(setting.variable);
         }
+        command.env("WEBRAIN_NO_KEYRING", "true");
         command.env("WEBRAIN_HOME", self.state()).envs(self.variables.clone()).current_dir(self.path(""));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         command

@@ -39,7 +39,16 @@ pub(super) struct Selectors {
 }
 
 impl Studio {
-    /// Checks a whole config. No credential is looked up yet.
+    /// Checks those of the job's sections that a config has, since a pipeline of its own needs none.
+    pub fn check(config: &Value) -> Result<(), ConfigError> {
+        let credentials = Section::root(config).private_section("credentials")?;
+        if !credentials.get("password").is_null() {
+            Credential::reference(&credentials, "password")?;
+        }
+        config.get("studio").map_or(Ok(()), |_| Self::from_config(config).map(drop))
+    }
+
+    /// Reads a whole config. No credential is looked up yet.
     pub fn from_config(config: &Value) -> Result<Self, ConfigError> {
         let layer = Layer::from_config(config)?;
         let root = Section::root(config);

@@ -1,7 +1,7 @@
 //! Fetches the artifact. Redirects are followed by hand, because headers and the address policy apply hop by hop.
 
 use std::net::SocketAddr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use percent_encoding::percent_decode_str;
@@ -11,7 +11,7 @@ use secrecy::ExposeSecret;
 use tempfile::NamedTempFile;
 use tokio::io::AsyncWriteExt;
 use url::Url;
-use webrain_policy::{Source, Zone};
+use webrain_policy::{Source, Zone, names};
 
 use super::{Job, Out, Secret, Studio};
 
@@ -50,7 +50,7 @@ impl Download<'_> {
         }
         file.flush().await.map_err(unwritable)?;
         if is_folder {
-            return Ok(keep_under_free_name(draft, folder, &safe_name(&name)).map_err(unwritable)?);
+            return Ok(names::keep_as(draft.path(), folder, &name).map_err(unwritable)?);
         }
         draft.persist(&path).map_err(|failure| unwritable(failure.error))?;
         Ok(path)
@@ -125,35 +125,4 @@ fn given_name(response: &Response) -> String {
     let extended = parameter("filename*=").and_then(|value| value.rsplit('\'').next());
     let name = extended.or_else(|| parameter("filename=")).unwrap_or(response.url().path());
     percent_decode_str(name).decode_utf8_lossy().into_owned()
-}
-
-/// A name from a server may not choose its folder, hide itself, or be one that Windows cannot store.
-fn safe_name(given: &str) -> String {
-    let last = given.rsplit(['/', '\\']).next().unwrap_or_default();
-    let plain = last.replace(|c: char| c.is_control() || "<>:\"|?*".contains(c), "_");
-    // The end is kept, for its extension.
-    let name = plain[plain.ceil_char_boundary(plain.len().saturating_sub(200))..].trim_matches(['.', ' ']);
-    if name.is_empty() { "artifact".into() } else { name.into() }
-}
-
-fn keep_under_free_name(mut draft: NamedTempFile, folder: &Path, name: &str) -> std::io::Result<PathBuf> {
-    let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
-    let (mut path, mut copies) = (folder.join(name), 1);
-    loop {
-        match draft.persist_noclobber(&path) {
-            Ok(_) => return Ok(path),
-            Err(taken) if taken.error.kind() == std::io::ErrorKind::AlreadyExists => draft = taken.file,
-            Err(failure) => return Err(failure.error),
-        }
-        copies += 1;
-        path = folder.join(format!("{stem}-{copies}{extension}"));
-    }
-}
-
-#[test]
-fn a_servers_file_name_stays_a_plain_name() {
-    for (given, kept) in [("../../.bashrc", "bashrc"), ("C:\\x\\a:b.glb", "a_b.glb"), ("/files/", "artifact")] {
-        assert_eq!(safe_name(given), kept);
-    }
-    assert!(safe_name(&format!("{}.glb", "ø".repeat(500))).len() <= 200);
 }

@@ -63,7 +63,7 @@ async fn download_headers_stop_at_origins_that_the_config_does_not_name() {
     let server = Server::on(json!({}));
     let mut config = config(&server, &format!("{named}/hop?{other}/file"));
     config["artifact"] = json!({"downloadHeaders": {"X-Token": "token-77"}, "headerOrigins": [named]});
-    for name in ["boat.glb", "boat-2.glb"] {
+    for name in ["boat.glb", "boat (1).glb"] {
         let outcome = run(&server, &config, &Entry("https://studio.example")).await.unwrap();
         assert_eq!(outcome.out_path, server.folder.path().join("out").join(name));
         assert_eq!(std::fs::read(outcome.out_path).unwrap(), b"hull");
