@@ -1,6 +1,7 @@
 //! Tests of the real `webrain` program, one module a topic.
 
 mod account;
+mod bridge;
 mod command_line;
 mod files;
 mod protocol;
