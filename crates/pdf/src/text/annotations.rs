@@ -61,7 +61,7 @@ pub(super) fn add_undrawn_text<'a>(page: &'a Page<'a>, ink: &mut Ink) {
             continue;
         }
         let origin = Point::new(area.x0, area.y1.min(area.y0 + FIELD_SIZE * 1.2));
-        ink.glyphs.push(Glyph { text, origin, turn: 0, advance: area.width(), size: FIELD_SIZE, bold: false });
+        ink.glyphs.push(Glyph { text, origin, turn: 0.0, advance: area.width(), size: FIELD_SIZE, bold: false });
     }
 }
 

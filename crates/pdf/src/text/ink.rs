@@ -2,7 +2,7 @@
 //!
 //! Positions are in points, with y growing downwards.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use hayro::hayro_interpret::font::{self, GlyphRun};
 use hayro::hayro_interpret::hayro_cmap::{BfString, WritingMode};
@@ -22,16 +22,16 @@ const EM: f64 = 1000.0;
 const MAX_RULE_WIDTH: f64 = 3.0;
 /// More lines than this are a drawing, and finding grids among them would take long.
 const MAX_RULES: usize = 20_000;
-/// Directions of writing are told apart in steps of this many degrees, so that a skewed scan counts as upright.
-const ANGLE_STEP: f64 = 15.0;
+/// Directions of writing closer than this, in degrees, are one: the lines of a scan each have a slant of their own.
+const SAME_DIRECTION: f64 = 2.0;
 
 #[derive(Debug, Clone)]
 pub(super) struct Glyph {
     pub text: String,
     /// The start of its baseline.
     pub origin: Point,
-    /// The direction of writing, in steps of [`ANGLE_STEP`].
-    pub turn: i32,
+    /// The direction of writing, in degrees from -135 to 225, so that no common one lies on the seam.
+    pub turn: f64,
     pub advance: f64,
     pub size: f64,
     pub bold: bool,
@@ -71,11 +71,16 @@ pub(super) fn to_display(page: &Page<'_>) -> Affine {
 impl Ink {
     /// One layer for each direction of writing, the fullest first.
     pub fn layers(self) -> Vec<Layer> {
-        let mut by_turn: BTreeMap<i32, Vec<Glyph>> = BTreeMap::new();
-        self.glyphs.into_iter().for_each(|glyph| by_turn.entry(glyph.turn).or_default().push(glyph));
+        let mut turns: Vec<f64> = self.glyphs.iter().map(|glyph| glyph.turn).collect();
+        turns.sort_by(f64::total_cmp);
+        let directions: Vec<&[f64]> = turns.chunk_by(|a, b| b - a < SAME_DIRECTION).collect();
+        let mut by_turn: Vec<_> = directions.iter().map(|turns| (turns[turns.len() / 2], Vec::new())).collect();
+        for glyph in self.glyphs {
+            by_turn[directions.partition_point(|turns| turns[turns.len() - 1] < glyph.turn)].1.push(glyph);
+        }
         let rules = if self.rules.len() > MAX_RULES { Vec::new() } else { self.rules };
-        let upright = |(turn, mut glyphs): (i32, Vec<Glyph>)| {
-            let back = Affine::rotate(-(f64::from(turn) * ANGLE_STEP).to_radians());
+        let upright = |(turn, mut glyphs): (f64, Vec<Glyph>)| {
+            let back = Affine::rotate(-turn.to_radians());
             glyphs.iter_mut().for_each(|glyph| glyph.origin = back * glyph.origin);
             let turned = rules.iter().map(|rule| Rect::from_points(back * rule.p0, back * rule.p1));
             Layer { glyphs, rules: turned.filter(|rule| rule.width().min(rule.height()) < 1.0).collect() }
@@ -146,8 +151,7 @@ impl<'a> Device<'a> for Ink {
             {
                 continue;
             }
-            let turn =
-                ((direction.atan2().to_degrees() / ANGLE_STEP).round() as i32).rem_euclid((360.0 / ANGLE_STEP) as i32);
+            let turn = (direction.atan2().to_degrees() + 135.0).rem_euclid(360.0) - 135.0;
             let text = characters(placed).unwrap_or_else(|| char::REPLACEMENT_CHARACTER.into());
             let glyph = Glyph { text, origin, turn, advance, size, bold };
             let is_replaced = self.marks.iter().any(Option::is_some);

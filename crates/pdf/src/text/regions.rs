@@ -18,6 +18,9 @@ const MAX_STRIPS: usize = 256;
 /// A row this many ems from the next, at the top or bottom of columns, is a running head or foot.
 const APART: f64 = 2.6;
 
+/// A line of this many letters is more likely prose than a cell.
+const LONG_LINE: usize = 22;
+
 /// White space that runs down through `rows`, and how many of them have text on each side of it.
 #[derive(Debug, Clone)]
 struct Strip {
@@ -257,10 +260,14 @@ fn are_columns(rows: &[Row], x: f64) -> bool {
     // Nearly every program draws columns one after the other, and a table row by row.
     let crossings = drawn.windows(2).filter(|pair| pair[0].1 != pair[1].1).count();
     if crossings <= 1 || crossings * 2 < paired {
-        let is_table = paired >= 3 && paired * 10 >= rows.len() * 9 && length(&left).max(length(&right)) < 16;
-        return !is_table;
+        let is_terse = |lines: &[&[Word]]| lines.iter().map(|line| line.len()).sum::<usize>() < 2 * lines.len();
+        let is_aligned = paired >= 3 && paired * 10 >= rows.len() * 9;
+        return !(is_aligned && length(&left).max(length(&right)) < 16 && (is_terse(&left) || is_terse(&right)));
     }
-    is_running_text(&left) && is_running_text(&right)
+    // A table of two columns has a short heading or a short key somewhere.
+    let is_all_long = |lines: &[&[Word]]| lines.chunks(1).all(|line| length(line) >= LONG_LINE);
+    let has_two_sides = rows.iter().all(|row| row.phrases().count() <= 2);
+    [left, right].iter().all(|lines| is_running_text(lines) || has_two_sides && is_all_long(lines))
 }
 
 /// The average number of letters in a line, counting a sign of an unspaced script as a short word.
@@ -274,5 +281,5 @@ fn is_running_text(lines: &[&[Word]]) -> bool {
     let carried_on = lines
         .iter()
         .filter(|line| line[0].text.starts_with(|letter: char| letter.is_alphabetic() && !letter.is_uppercase()));
-    length(lines) >= 22 && carried_on.count() * 5 >= lines.len() * 2
+    length(lines) >= LONG_LINE && carried_on.count() * 5 >= lines.len() * 2
 }

@@ -91,6 +91,15 @@ fn turned_pages_and_the_hidden_text_of_scans_are_read() {
 }
 
 #[test]
+fn slanted_text_does_not_mix_with_upright_text() {
+    let slanted = format!("q 0.9925 0.1219 -0.1219 0.9925 0 0 cm {} Q ", text(150, 112, LEFT[0]));
+    assert_eq!(
+        markdown(&(slanted + &text(72, 100, RIGHT[0]) + &text(72, 112, "into links."))),
+        format!("{} into links.\n\n{}", RIGHT[0], LEFT[0])
+    );
+}
+
+#[test]
 fn links_and_filled_fields_are_kept_but_not_passwords() {
     let annotations = "/Annots [<< /Subtype /Link /Rect [70 688 120 704] /A << /URI (https://rope.test/a b) >> >>
         << /Subtype /Widget /FT /Tx /Rect [72 600 200 614] /V <FEFF005A006F00EB> >>
