@@ -4,9 +4,16 @@ use axum::Router;
 use axum::response::Html;
 use axum::routing::get;
 use serde_json::json;
+use webrain_testkit::packages;
 
 use super::names_in;
-use crate::support::{Home, Server, Site, assert_has};
+use crate::support::{Home, Site, assert_has};
+
+fn home_with_ytdlp() -> Home {
+    let (ytdlp, path) = (packages::python("yt-dlp"), std::env::var_os("PATH").unwrap());
+    let folders = ytdlp.parent().map(Into::into).into_iter().chain(std::env::split_paths(&path));
+    Home::new().env("PATH", std::env::join_paths(folders).unwrap())
+}
 
 /// `/watch` shows `/clip.mp4`, and `/embed` shows the same from this server's other name.
 async fn video_site(video: Vec<u8>) -> Site {
@@ -23,7 +30,7 @@ async fn video_site(video: Vec<u8>) -> Site {
 
 #[tokio::test]
 async fn ytdlp_saves_the_video_or_the_sound_of_a_page() {
-    let server = Server::start().await;
+    let server = home_with_ytdlp().mcp("").await;
     let mut ffmpeg = server.home.program("ffmpeg");
     ffmpeg.args("-f lavfi -i color=red:s=32x32:d=0.2 -f lavfi -i sine=d=0.2 -c:v mpeg4 clip.mp4".split(' '));
     assert!(ffmpeg.output().await.expect("ffmpeg is installed").status.success());
@@ -44,7 +51,7 @@ async fn ytdlp_saves_the_video_or_the_sound_of_a_page() {
 #[tokio::test]
 async fn ytdlp_takes_no_flags_and_keeps_to_the_address_policy() {
     let site = video_site(b"video".to_vec()).await;
-    let server = Home::new().mcp("--allow-domains 127.0.0.1").await;
+    let server = home_with_ytdlp().mcp("--allow-domains 127.0.0.1").await;
     let download = async |url: String, format: &str| {
         server.call("download", json!({"urls": [url], "engine": "ytdlp", "format": format, "dir": "got"})).await.fails()
     };
