@@ -14,12 +14,15 @@ use crate::{Answer, Call, Error, Reply, Result, Shared, tools};
 pub struct App {
     /// Cancelled when the process is about to end, which cancels every call.
     pub stopping: CancellationToken,
+    /// The calls that went on after their answer.
+    pub jobs: crate::jobs::Jobs,
 }
 
 impl App {
     /// Ends all work, and closes what was opened.
     pub async fn shut_down(&self) {
         self.stopping.cancel();
+        self.jobs.wind_down().await;
     }
 }
 
@@ -31,6 +34,7 @@ pub async fn answer(mut call: Call, name: String, arguments: Arguments) -> Answe
         Ok(invocation) => invoke(&mut call, invocation).await,
         Err(error) => Err(error),
     };
+    call.results().end(|| reply.clone(), call.cancellation().is_cancelled());
     reply.and_then(|reply| reply.render(&call)).unwrap_or_else(|error| Answer::from_error(&error, call.way()))
 }
 

@@ -10,6 +10,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use webrain_policy::{AddressPolicy, FilePolicy, Places};
 
+use crate::jobs::Results;
 use crate::output::Output;
 use crate::settings::Settings;
 use crate::{App, Context, Result};
@@ -98,6 +99,7 @@ pub struct Call {
     started: Instant,
     cancel: CancellationToken,
     progress: watch::Sender<Progress>,
+    results: Arc<Results>,
     pub(crate) shared: SharedValues,
 }
 
@@ -106,7 +108,8 @@ impl Call {
     pub fn new(app: Arc<App>, caller: Arc<Caller>) -> Self {
         let cancel = app.stopping.child_token();
         let progress = watch::Sender::new(Progress::default());
-        Self { app, caller, started: Instant::now(), cancel, progress, shared: SharedValues::default() }
+        let (results, shared) = Default::default();
+        Self { app, caller, started: Instant::now(), cancel, progress, results, shared }
     }
 
     /// A call for one step of this one: the same caller, session and cancellation, with a deadline of its own.
@@ -166,6 +169,11 @@ impl Call {
     /// Follows the call's progress.
     pub fn watch_progress(&self) -> watch::Receiver<Progress> {
         self.progress.subscribe()
+    }
+
+    /// What the call has made so far.
+    pub fn results(&self) -> &Arc<Results> {
+        &self.results
     }
 
     /// The session that the caller named, if any.

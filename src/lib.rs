@@ -6,6 +6,7 @@ pub mod app;
 pub mod call;
 pub mod cli;
 pub mod error;
+pub mod jobs;
 pub mod mcp;
 pub mod output;
 pub mod registry;

@@ -18,6 +18,15 @@ pub(super) enum Command {
     Bridge(super::bridge::BridgeCommand),
     /// Sign in to a studio through the bridge, submit a prompt, and download the artifact
     Studio(super::bridge::StudioCommand),
+    /// Work on the crawls in a PostgreSQL store, until stopped
+    Worker {
+        /// The postgres:// address that spider was given
+        #[arg(long, env = "WEBRAIN_STORE", hide_env_values = true)]
+        store: String,
+        /// End once no crawl has run for this many seconds
+        #[arg(long, value_name = "SECONDS")]
+        idle_exit: Option<u64>,
+    },
     /// Print the completion script for a shell
     Completions {
         /// The shell
@@ -36,6 +45,14 @@ impl Command {
             Self::Vault(command) => command.run(&settings)?,
             Self::Bridge(command) => command.run()?,
             Self::Studio(command) => command.run(&settings)?,
+            Self::Worker { store, idle_exit } => {
+                let (caller, idle) =
+                    (Caller::here(Way::Command, settings)?, idle_exit.map(std::time::Duration::from_secs));
+                let work = async |app| {
+                    crate::tools::crawl::worker::serve(&crate::Call::new(app, caller.into()), &store, idle).await
+                };
+                terminal::say(&serde_json::json!({"pages": with_app(work)?}).to_string())?;
+            }
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut help::all_commands(), "webrain", &mut script);

@@ -1,6 +1,6 @@
 //! The user's terminal: results on stdout, remarks and progress on stderr, and signals.
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use tokio::sync::watch;
@@ -17,6 +17,15 @@ pub fn say(text: &str) -> io::Result<()> {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => written,
     }
+}
+
+/// Prints one of many lines on stdout. Unlike [`say`], it tells when the reader has left, so that the work can stop.
+pub fn print_line(line: &str) -> io::Result<()> {
+    if io::stdout().is_terminal() && io::stderr().is_terminal() {
+        // The progress bar is on this line. It is drawn again below.
+        write!(io::stderr(), "\r\x1b[K")?;
+    }
+    writeln!(io::stdout(), "{}", harmless(line))
 }
 
 /// Prints a remark on stderr.

@@ -30,6 +30,9 @@ pub(super) fn run(spec: &'static Spec, words: Vec<String>) -> Result<u8> {
         let caller = Arc::new(Caller::here(way, Settings::load(flags)?)?);
         with_app(async |app| {
             let call = Call::new(app, caller);
+            if way == Way::Command {
+                call.results().printer.get_or_init(|| terminal::print_line);
+            }
             let progress = call.watch_progress();
             Ok(terminal::with_progress(progress, app::answer(call, spec.name.into(), arguments)).await)
         })

@@ -13,7 +13,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::watch;
 
 use crate::call::Progress;
-use crate::{Answer, App, Call, Caller, Effect, Result, Spec, app, tools};
+use crate::{Answer, App, Call, Caller, Effect, Result, Spec, jobs, tools};
 
 const INSTRUCTIONS: &str = "To read a page use fetch; to act on one, navigate. Actions answer with what changed, so \
 no snapshot or wait is needed after them. A target is a ref (e35), role and name (button \"Save\"), visible text or \
@@ -64,7 +64,7 @@ impl ServerHandler for Server {
         let call = Call::new(Arc::clone(&self.app), Arc::clone(&self.caller));
         let (cancellation, progress) = (call.cancellation().clone(), call.watch_progress());
         let mut work =
-            std::pin::pin!(app::answer(call, request.name.into_owned(), request.arguments.unwrap_or_default()));
+            std::pin::pin!(jobs::answer(call, request.name.into_owned(), request.arguments.unwrap_or_default()));
         let answer = tokio::select! {
             answer = &mut work => answer,
             () = forward_progress(progress, &context) => work.await,

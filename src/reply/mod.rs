@@ -101,6 +101,11 @@ impl Reply {
         Self { failed: true, ..self }
     }
 
+    /// Whether it is marked as a failure.
+    pub fn has_failed(&self) -> bool {
+        self.failed
+    }
+
     /// The reply as JSON.
     fn into_data(self) -> Value {
         match (self.body, self.typed) {

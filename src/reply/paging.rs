@@ -172,7 +172,7 @@ fn cut(main: Value, offset: usize, room: usize) -> (Value, usize, usize, &'stati
 }
 
 /// Shortens the longest strings and lists in `value` until it fits, and says whether it had to.
-fn fit(value: &mut Value, room: usize) -> bool {
+pub(crate) fn fit(value: &mut Value, room: usize) -> bool {
     if size(value) <= room {
         return false;
     }

@@ -43,6 +43,13 @@ impl Answer {
     }
 }
 
+impl From<Answer> for Reply {
+    /// A reply that renders as the answer did.
+    fn from(answer: Answer) -> Self {
+        Self { notes: answer.remarks, images: answer.images, failed: answer.code != 0, ..Self::view(answer.text) }
+    }
+}
+
 impl Reply {
     /// Masks every known secret. It comes before paging and saving, because half a secret is not recognised.
     pub(crate) fn masked(mut self) -> Self {

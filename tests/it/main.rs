@@ -3,6 +3,7 @@
 mod account;
 mod bridge;
 mod command_line;
+mod crawl;
 mod files;
 mod protocol;
 mod run;

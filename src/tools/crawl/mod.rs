@@ -1,6 +1,19 @@
 //! The `crawl` group: many pages in one job.
 
+mod addresses;
+mod job;
+mod means;
+mod sitemap;
+mod spider;
+mod validate;
+pub mod worker;
+
 use crate::Spec;
 
 /// The tools of this group, in the order in which they are listed.
-pub static TOOLS: &[Spec] = &[];
+pub static TOOLS: &[Spec] = &[
+    Spec::of::<spider::Spider>(),
+    Spec::of::<sitemap::Sitemap>(),
+    Spec::of::<validate::ValidateUrls>(),
+    Spec::of::<job::Job>(),
+];

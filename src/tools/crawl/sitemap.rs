@@ -1,0 +1,42 @@
+//! `sitemap`: the addresses that a site lists.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use webrain_scrape::parse_address;
+
+use super::means;
+use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};
+
+const USUAL_URLS: usize = 100_000;
+const MOST_URLS: usize = 2_000_000;
+
+/// List a site's addresses from its sitemaps and feeds.
+///
+/// Reads the sitemaps that robots.txt names, or else `/sitemap.xml`, and the feeds that the page links to. Indexes,
+/// gzip, RSS, Atom and plain lists are all read. Answers `{count, sources, warnings, urls}`.
+#[derive(Deserialize, JsonSchema)]
+pub struct Sitemap {
+    /// Any page of the site, or one sitemap or feed.
+    url: String,
+    /// Stop at this many; otherwise 100000.
+    max_urls: Option<usize>,
+}
+
+impl Tool for Sitemap {
+    const NAME: &str = "sitemap";
+    const EFFECT: Effect = Effect::Reads;
+    const SHARED: &[Shared] = &[Shared::Paging, Shared::Output];
+    const WINDS_DOWN: bool = true;
+
+    async fn run(self, call: &Call) -> Result<Reply> {
+        let limit = self.max_urls.unwrap_or(USUAL_URLS);
+        if !(1..=MOST_URLS).contains(&limit) {
+            return Err(Error::usage(format!("max_urls is {limit}")).next(format!("give 1 to {MOST_URLS}")));
+        }
+        let (client, url) = (means::client(call, call.addresses())?, parse_address(&self.url).map_err(Error::usage)?);
+        let progress = |files, urls| call.progress(files as u64, None, format!("sitemaps read, {urls} addresses"));
+        let listing = webrain_crawl::list_site(&client, url, limit, call.cancellation(), progress).await?;
+        let reply = Reply::data(listing)?.with_rows("urls");
+        Ok(if call.cancellation().is_cancelled() { reply.failed() } else { reply })
+    }
+}
