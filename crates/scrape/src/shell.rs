@@ -9,6 +9,11 @@ const ENOUGH: u32 = 600;
 const NEXT_TO_NOTHING: u32 = 25;
 
 impl Document {
+    /// Whether the page has scripts that a browser would run.
+    pub fn has_scripts(&self) -> bool {
+        self.named("script").any(runs)
+    }
+
     /// Whether the content is missing and the page's scripts would supply it.
     pub fn is_shell(&self) -> bool {
         let in_content = |node: Node| {

@@ -41,3 +41,45 @@ pub(crate) fn name_words(name: &str) -> impl Iterator<Item = &str> {
         Some(&name[start..at])
     })
 }
+
+/// The first `most` characters, with an ellipsis if there were more.
+pub(crate) fn clip(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+/// How deep the brackets in a query nest. One that is quoted or escaped closes nothing.
+pub(crate) fn nesting(query: &str) -> usize {
+    let (mut depth, mut deepest, mut quote, mut escaped) = (0_usize, 0, None, false);
+    for c in query.chars() {
+        match c {
+            _ if escaped => escaped = false,
+            '\\' => escaped = true,
+            '"' | '\'' if quote.is_none_or(|open| open == c) => quote = quote.xor(Some(c)),
+            '(' | '[' if quote.is_none() => depth += 1,
+            ')' | ']' if quote.is_none() => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        deepest = deepest.max(depth);
+    }
+    deepest
+}
+
+/// Gives each name that is taken a number: `price`, `price_2`.
+#[derive(Default)]
+pub(crate) struct UniqueNames(std::collections::HashMap<String, usize>);
+
+impl UniqueNames {
+    pub fn claim(&mut self, wanted: &str) -> String {
+        let mut name = wanted.to_owned();
+        while self.0.contains_key(&name) {
+            let uses = self.0.entry(wanted.to_owned()).or_default();
+            *uses += 1;
+            name = format!("{wanted}_{uses}");
+        }
+        self.0.insert(name.clone(), 1);
+        name
+    }
+}

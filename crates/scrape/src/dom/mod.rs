@@ -9,6 +9,7 @@ use html5ever::LocalName;
 use url::Url;
 
 pub use node::Node;
+pub(crate) use select::identifier;
 pub use select::{Selector, SelectorError};
 
 /// Deeper elements are moved up, as browsers do. Every recursive walk relies on this.
@@ -17,6 +18,9 @@ pub const MAX_DEPTH: usize = 256;
 pub const MAX_NODES: usize = 4_000_000;
 /// The longest HTML that is parsed, in bytes.
 pub const MAX_HTML_BYTES: usize = 128 << 20;
+
+/// More text than a request to turn scripts on has.
+const SUBSTANCE: u32 = 600;
 
 /// Why HTML was not parsed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -76,8 +80,20 @@ impl Span {
 
 impl Document {
     /// Parses as a browser does. Declarative shadow roots are composed into the tree.
+    ///
+    /// A page that is empty but for what it offers in `<noscript>`, as some forums are, is read with scripts off.
     pub fn parse(html: &str, url: Url) -> Result<Self, ParseError> {
-        let mut document = parse::parse(html, url)?;
+        let mut document = parse::parse(html, url, true)?;
+        if document.named("noscript").map(|note| note.raw_text().len()).sum::<usize>() > SUBSTANCE as usize {
+            let shown = shown_weight(document.body());
+            if shown < 2 * SUBSTANCE {
+                let plain = parse::parse(html, document.url.clone(), false)?;
+                if shown_weight(plain.body()) > 2 * shown + SUBSTANCE {
+                    document = plain;
+                }
+            }
+        }
+        document.unveil();
         let base = document.named("base").find_map(|base| base.attr("href"));
         let base = base.and_then(|href| document.url.join(href).ok()).filter(|base| !base.cannot_be_a_base());
         document.base = base.map(Box::new);
@@ -128,6 +144,29 @@ impl Document {
         Some(crate::text::squeeze(&title.raw_text())).filter(|title| !title.is_empty())
     }
 
+    /// Some pages hide all their content in one styled wrapper until a script has run.
+    fn unveil(&mut self) {
+        let is_veil = |node: &Node| {
+            let wraps_page =
+                || node.parent().is_some_and(|parent| parent.name() == "main") || node.named("h1").next().is_some();
+            node.display() == Display::None
+                && node.name() == "div"
+                && node.attr("hidden").is_none()
+                && node.range().len() > 200
+                && wraps_page()
+        };
+        let body = self.body();
+        let outermost =
+            body.descendants_where(|node| node.parent().is_none_or(|parent| parent.display() != Display::None));
+        if let Some(veil) = outermost.filter(is_veil).max_by_key(|veil| veil.range().len()) {
+            let page = veil.ancestors().find(|above| above.name() == "main").unwrap_or(body);
+            if shown_weight(veil) > SUBSTANCE + 5 * shown_weight(page) {
+                let index = veil.index();
+                self.nodes[index].display = Display::Block;
+            }
+        }
+    }
+
     pub(crate) fn node(&self, index: usize) -> Node<'_> {
         Node::new(self, index as u32)
     }
@@ -135,4 +174,8 @@ impl Document {
     pub(crate) fn node_count(&self) -> usize {
         self.nodes.len()
     }
+}
+
+fn shown_weight(scope: Node) -> u32 {
+    scope.shown().filter_map(Node::as_text).map(crate::text::weight).sum()
 }

@@ -194,11 +194,31 @@ impl<'a> Node<'a> {
         squeeze(&text)
     }
 
+    /// Whether this element touches the one before it and yet starts a new word, with only styles between them.
+    pub(crate) fn stands_apart(self) -> bool {
+        let is_box =
+            |node: Self| matches!(node.name(), "a" | "span" | "button" | "label" | "time") || node.name().contains('-');
+        let Some(before) = Some(self)
+            .filter(|&node| is_box(node))
+            .and_then(|node| node.preceding_siblings().next())
+            .filter(|&node| is_box(node))
+        else {
+            return false;
+        };
+        let left = before.descendants().rev().take(8).find_map(Self::as_text).unwrap_or_default();
+        let right = self.descendants().take(8).find_map(Self::as_text).unwrap_or_default();
+        let ends_word = left.chars().nth(1).is_some()
+            && left.ends_with(|c: char| c.is_alphanumeric() || matches!(c, ')' | ':' | '%'));
+        let starts_word = right.starts_with(|c: char| c.is_uppercase() || c.is_ascii_digit() || "($€£¥".contains(c));
+        (ends_word && starts_word)
+            || (self.name() != "span" && self.name() == before.name() && self.attr("href") != before.attr("href"))
+    }
+
     fn push_text(self, out: &mut String) {
         out.extend(self.as_text());
         for child in self.children().filter(|child| child.display() != Display::None) {
             let gap = (child.display() == Display::Block).then_some(' ');
-            out.extend(gap);
+            out.extend(gap.or_else(|| child.stands_apart().then_some(' ')));
             child.push_text(out);
             out.extend(gap);
         }

@@ -3,23 +3,26 @@
 use html5ever::interface::TreeSink;
 use html5ever::tendril::StrTendril;
 use html5ever::tokenizer::{BufferQueue, Tag, TagKind, Token, TokenSink, TokenSinkResult, Tokenizer};
-use html5ever::tree_builder::TreeBuilder;
+use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts};
 use html5ever::{LocalName, TokenizerResult, local_name};
 use url::Url;
 
 use super::arena::{Arena, ROOT, Slot, Slots};
 use super::{Display, Document, MAX_DEPTH, MAX_HTML_BYTES, MAX_NODES, NodeData, ParseError, Span};
+use crate::text::name_words;
 
 /// Open elements are closed back to this depth, which leaves room for whatever is at the bottom to keep its shape.
 const RESUME_DEPTH: usize = 160;
 /// The depth at which a run of like elements is cut. Any other element is cut only at [`MAX_DEPTH`].
 const RUN_DEPTH: usize = 208;
 
-pub(super) fn parse(html: &str, url: Url) -> Result<Document, ParseError> {
+/// Parses as a browser with scripts on or off does. Only the second shows what is in `<noscript>`.
+pub(super) fn parse(html: &str, url: Url, scripting_enabled: bool) -> Result<Document, ParseError> {
     if html.len() > MAX_HTML_BYTES {
         return Err(ParseError::TooLong);
     }
-    let builder = TreeBuilder::new(Arena::with_capacity(html.len() / 64), Default::default());
+    let options = TreeBuilderOpts { scripting_enabled, ..Default::default() };
+    let builder = TreeBuilder::new(Arena::with_capacity(html.len() / 64), options);
     let tokenizer = Tokenizer::new(Bounded(builder), Default::default());
     let input = BufferQueue::default();
     input.push_back(StrTendril::from_slice(html));
@@ -37,6 +40,10 @@ pub(super) fn parse(html: &str, url: Url) -> Result<Document, ParseError> {
         base: None,
         url,
     };
+    if !scripting_enabled {
+        let notes = slots.0.iter_mut().filter(|slot| slot.name.local == local_name!("noscript"));
+        notes.for_each(|slot| slot.name.local = local_name!("div"));
+    }
     document.freeze(&slots);
     Ok(document)
 }
@@ -166,7 +173,15 @@ fn display(slot: &Slot) -> Display {
         local_name!("style") => style_hides(&attribute.value),
         _ => false,
     };
-    if slot.attributes.iter().any(hides) { Display::None } else { usual }
+    if slot.attributes.iter().any(hides) && !is_folded(slot) { Display::None } else { usual }
+}
+
+/// A closed tab or accordion section is content: any reader can open it.
+fn is_folded(slot: &Slot) -> bool {
+    let folds =
+        |word: &str| ["accordion", "collapsible", "faq", "tabpanel"].iter().any(|w| word.eq_ignore_ascii_case(w));
+    matches!(slot.attr("role"), Some("tabpanel" | "region"))
+        || slot.attr("class").is_some_and(|class| name_words(class).any(folds))
 }
 
 fn style_hides(style: &str) -> bool {

@@ -12,11 +12,12 @@ use selectors::parser::{self, ParseRelative, SelectorList, SelectorParseErrorKin
 use selectors::{Element, OpaqueElement};
 
 use super::Node;
+use crate::text::nesting;
 
 /// The longest selector, in bytes.
-const MAX_LENGTH: usize = 2000;
-/// The most parentheses in a selector. The engine recurses into each.
-const MAX_GROUPS: usize = 32;
+const MAX_LENGTH: usize = 8000;
+/// How deep parentheses may nest. The engine recurses into each.
+const MAX_NESTING: usize = 8;
 
 /// A selector that cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -25,7 +26,7 @@ pub enum SelectorError {
     #[error("{0:?} is not a CSS selector; write one such as \"ul.results > li\", with no ::text or ::attr()")]
     Syntax(String),
     /// Past the limits.
-    #[error("a selector may have {MAX_LENGTH} characters and {MAX_GROUPS} parentheses; shorten it")]
+    #[error("a selector may have {MAX_LENGTH} characters and {MAX_NESTING} levels of parentheses; shorten it")]
     TooLong,
 }
 
@@ -36,7 +37,7 @@ pub struct Selector(SelectorList<Css>);
 impl Selector {
     /// Reads a selector. One that starts with `>` is relative to the node searched.
     pub fn parse(css: &str) -> Result<Self, SelectorError> {
-        if css.len() > MAX_LENGTH || css.matches('(').count() > MAX_GROUPS {
+        if css.len() > MAX_LENGTH || nesting(css) > MAX_NESTING {
             return Err(SelectorError::TooLong);
         }
         let scope = if css.trim_start().starts_with(['>', '+', '~']) { ":scope " } else { "" };
@@ -60,6 +61,27 @@ impl Selector {
             context.scope_element = scope.is_element().then(|| Styled(scope).opaque());
             matches_selector_list(&self.0, &Styled(*node), &mut context)
         })
+    }
+}
+
+/// A tag name, class or id as a selector has to spell it.
+pub(crate) fn identifier(name: &str) -> String {
+    Word::from(name).to_css_string()
+}
+
+impl Node<'_> {
+    /// A selector for this element alone, by its position.
+    pub fn path(self) -> String {
+        let step = |node: Node| {
+            let position = node.preceding_siblings().filter(|sibling| sibling.name() == node.name()).count() + 1;
+            match node.name() {
+                name @ ("html" | "body") => name.to_owned(),
+                name => format!("{}:nth-of-type({position})", identifier(name)),
+            }
+        };
+        let mut steps: Vec<String> = self.and_ancestors().filter(|node| node.is_element()).map(step).collect();
+        steps.reverse();
+        steps.join(" > ")
     }
 }
 

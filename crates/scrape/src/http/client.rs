@@ -18,7 +18,7 @@ pub const USER_AGENT: &str = concat!("Mozilla/5.0 (compatible; webrain/", env!("
 const ACCEPT: &str = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
 
 /// How a [`Client`] is set up.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     /// Which addresses may be reached.
     pub policy: AddressPolicy,

@@ -18,16 +18,19 @@ pub trait Cookies: Send + Sync {
 pub struct Jar(reqwest::cookie::Jar);
 
 impl Jar {
-    /// Keeps one `Set-Cookie` value, unless it is for a whole public suffix and so would reach other sites.
-    pub fn add(&self, url: &Url, set_cookie: &str) {
+    /// Keeps one `Set-Cookie` value and says so, unless it is for another site or for a whole public suffix.
+    pub fn add(&self, url: &Url, set_cookie: &str) -> bool {
+        let host = url.host_str().unwrap_or_default();
         let attributes = set_cookie.split(';').skip(1).filter_map(|attribute| attribute.split_once('='));
-        let too_wide = attributes.filter(|(name, _)| name.trim().eq_ignore_ascii_case("domain")).any(|(_, domain)| {
+        let is_own = attributes.filter(|(name, _)| name.trim().eq_ignore_ascii_case("domain")).all(|(_, domain)| {
             let domain = domain.trim().trim_start_matches('.').to_ascii_lowercase();
-            !domain.is_empty() && url.host_str() != Some(&domain) && psl::domain_str(&domain).is_none()
+            let is_above = url.domain().is_some() && host.ends_with(&format!(".{domain}"));
+            domain.is_empty() || domain == host || (is_above && psl::domain_str(&domain).is_some())
         });
-        if !too_wide {
+        if is_own {
             self.0.add_cookie_str(set_cookie, url);
         }
+        is_own
     }
 
     /// The `Cookie` header for a request to `url`.
@@ -42,7 +45,9 @@ impl Cookies for Jar {
     }
 
     fn store<'a>(&'a self, url: &'a Url, set_cookies: Vec<String>) -> BoxFuture<'a, ()> {
-        set_cookies.iter().for_each(|set_cookie| self.add(url, set_cookie));
+        for set_cookie in set_cookies {
+            self.add(url, &set_cookie);
+        }
         future::ready(()).boxed()
     }
 }
@@ -52,10 +57,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_cookie_for_a_public_suffix_is_dropped() {
+    fn a_cookie_for_another_site_or_a_public_suffix_is_dropped() {
         let url = |text| Url::parse(text).unwrap();
         let jar = Jar::default();
         jar.add(&url("https://a.example.co.uk/"), "wide=1; Domain=.CO.uk");
+        assert!(!jar.add(&url("https://a.example.co.uk/"), "foreign=1; Domain=other.co.uk"));
         jar.add(&url("https://a.example.co.uk/"), "own=1; Domain=example.co.uk");
         assert_eq!(jar.get(&url("https://other.co.uk/")), None);
         assert_eq!(jar.get(&url("https://b.example.co.uk/")).as_deref(), Some("own=1"));

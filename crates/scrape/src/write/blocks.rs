@@ -1,5 +1,6 @@
 //! The walk that turns elements into Markdown or plain text.
 
+use super::Format;
 use super::lines::{Gap, Lines};
 use crate::content::Content;
 use crate::dom::{Display, Node};
@@ -10,14 +11,15 @@ use crate::text::{name_words, squeeze};
 /// A merged cell's text is repeated in each place that it covers, unless it is longer than this.
 const MAX_REPEATED_CELL: usize = 200;
 
-pub(super) fn write(content: &Content, markdown: bool) -> String {
-    let mut writer = Writer::new(content, markdown, false);
-    writer.node(content.root());
+pub(super) fn write(content: &Content, format: Format) -> String {
+    let mut writer = Writer::new(content, format, false);
+    content.roots(format).for_each(|root| writer.node(root));
     writer.lines.finish()
 }
 
 struct Writer<'c, 'a> {
     content: &'c Content<'a>,
+    format: Format,
     lines: Lines,
     in_item: bool,
     /// A link around whole blocks is written once, on the node that names it.
@@ -25,30 +27,30 @@ struct Writer<'c, 'a> {
 }
 
 impl<'c, 'a> Writer<'c, 'a> {
-    fn new(content: &'c Content<'a>, markdown: bool, flat: bool) -> Self {
-        Self { content, lines: Lines::new(markdown, flat), in_item: false, card_link: None }
+    fn new(content: &'c Content<'a>, format: Format, flat: bool) -> Self {
+        Self { content, format, lines: Lines::new(format == Format::Markdown, flat), in_item: false, card_link: None }
     }
 
     fn kept_children(&self, node: Node<'a>) -> impl Iterator<Item = Node<'a>> + use<'c, 'a> {
-        let content = self.content;
-        node.children().filter(|&child| content.keeps(child))
+        let (content, format) = (self.content, self.format);
+        node.children().filter(move |&child| content.keeps(child, format))
+    }
+
+    fn keeps(&self, node: Node) -> bool {
+        self.content.keeps(node, self.format)
     }
 
     fn children(&mut self, node: Node<'a>) {
-        let mut after_element = false;
         for child in node.children() {
-            if !self.content.keeps(child) {
+            if !self.keeps(child) {
                 if child.display() == Display::Block {
                     self.lines.gap(Gap::Line);
                 }
                 continue;
             }
-            // Styles set touching links and labels apart; without them the words would run together.
-            let stands_apart = matches!(child.name(), "a" | "button" | "label" | "time");
-            if after_element && stands_apart {
+            if child.display() == Display::Inline && child.stands_apart() {
                 self.lines.gap(Gap::Space);
             }
-            after_element = stands_apart;
             self.node(child);
         }
     }
@@ -159,13 +161,16 @@ impl<'c, 'a> Writer<'c, 'a> {
     }
 
     fn link(&mut self, link: Node<'a>) {
-        let href = link.attr("href").filter(|_| self.lines.markdown && !self.lines.is_marked("["));
+        // A heading's link to itself says nothing.
+        let href = link.attr("href").filter(|href| {
+            self.lines.markdown && !self.lines.is_marked("[") && !(self.lines.flat && href.starts_with('#'))
+        });
         let Some(address) = href.and_then(|href| destination(link, href)) else {
             return self.children(link);
         };
         let closer = format!("]({address})");
         if link.shown().any(|below| below.display() == Display::Block && below.name() != "br") {
-            let kept = || link.descendants_where(|below| self.content.keeps(below));
+            let kept = || link.descendants_where(|below| self.keeps(below));
             let has_words = |below: &Node| below.as_text().is_some_and(|text| !text.trim().is_empty());
             let named_by = kept().find(|below| below.heading_level().is_some()).or_else(|| kept().find(has_words));
             self.card_link = named_by.or_else(|| link.named("img").next()).map(|named_by| (named_by, closer));
@@ -261,7 +266,7 @@ impl<'c, 'a> Writer<'c, 'a> {
         for caption in self.kept_children(table).filter(|child| child.name() == "caption") {
             self.block(caption);
         }
-        grid.rows.retain(|row| self.content.keeps(row.node));
+        grid.rows.retain(|row| self.keeps(row.node));
         let mut written = String::new();
         for row in &grid.rows {
             let texts = self.cell_texts(row.node, &row.cells);
@@ -288,8 +293,8 @@ impl<'c, 'a> Writer<'c, 'a> {
                     && cell.descendants().filter_map(Node::as_text).map(str::len).sum::<usize>() < MAX_REPEATED_CELL
             };
             let repeats = self.lines.markdown && run.len() < cells.len() && run[0].is_some_and(is_short);
-            let mut writer = Writer::new(self.content, self.lines.markdown, true);
-            if let Some(cell) = run[0].filter(|&cell| self.content.keeps(cell) && (repeats || row.contains(cell))) {
+            let mut writer = Writer::new(self.content, self.format, true);
+            if let Some(cell) = run[0].filter(|&cell| self.keeps(cell) && (repeats || row.contains(cell))) {
                 writer.children(cell);
             }
             let text = writer.lines.finish();

@@ -1,5 +1,6 @@
 //! Writing nodes back as HTML, either as they are or reduced to their structure.
 
+use super::Format;
 use crate::content::Content;
 use crate::dom::Node;
 use crate::media::image_source;
@@ -22,7 +23,7 @@ impl Node<'_> {
 
 pub(super) fn clean_html(content: &Content) -> String {
     let mut out = String::new();
-    write(content.root(), Some(content), &mut out);
+    content.roots(Format::Html).for_each(|root| write(root, Some(content), &mut out));
     out
 }
 
@@ -46,7 +47,7 @@ fn write(node: Node, clean: Option<&Content>, out: &mut String) {
         }
         out.push('>');
     }
-    for child in node.children().filter(|&child| clean.is_none_or(|content| content.keeps(child))) {
+    for child in node.children().filter(|&child| clean.is_none_or(|content| content.keeps(child, Format::Html))) {
         write(child, clean, out);
     }
     let is_void = matches!(

@@ -26,7 +26,7 @@ impl Content<'_> {
     pub fn write(&self, format: Format) -> String {
         match format {
             Format::Html => html::clean_html(self),
-            Format::Markdown | Format::Text => blocks::write(self, format == Format::Markdown),
+            Format::Markdown | Format::Text => blocks::write(self, format),
         }
     }
 }

@@ -1,7 +1,13 @@
 //! The library as its callers use it.
 
+mod content;
+mod facts;
 mod http;
 mod markdown;
+mod properties;
+mod records;
+mod search;
+mod tables;
 
 use url::Url;
 use webrain_scrape::Document;

@@ -61,7 +61,10 @@ fn a_hundred_thousand_nested_elements_lose_no_text() {
     let html = format!("<p>first</p>{}<p>A <a href=/x>deep</a> link</p>", "<div>".repeat(100_000));
     assert_eq!(markdown(&html), "first\n\nA [deep](https://site.test/x) link");
     for opener in ["<b><i><div></b>x ", "<table><tr><td>x ", "<ul><li>x ", "<font id=1><p>x ", "<svg><g>"] {
-        let text = document(&format!("{}<p>last", opener.repeat(1500))).main_content().write(Format::Text);
+        let page = document(&format!("{}<p>last", opener.repeat(1500)));
+        assert!(page.main_content().write(Format::Markdown).contains("last"));
+        webrain_scrape::records::autoschema(&page, 1);
+        let text = page.whole_content().write(Format::Text);
         assert_eq!(text.matches('x').count(), if opener.contains('x') { 1500 } else { 0 }, "{opener}");
         assert!(text.ends_with("last"), "{opener}");
     }

@@ -1,0 +1,134 @@
+//! Striking out what any page carries around its content.
+
+use std::collections::HashMap;
+
+use super::kind::Kind;
+use super::measure::Measure;
+use super::names::{Hint, hint};
+use super::{Fate, Survey};
+use crate::dom::{Display, Node};
+
+impl<'a> Survey<'a> {
+    pub(super) fn furniture(&self, declared: Option<Kind>) -> Vec<(Node<'a>, Fate)> {
+        let is_landmark = |node: &Node| {
+            node.name() == "main" || node.attr_has("role", "main") || node.attr_has("itemprop", "articleBody")
+        };
+        let landmarks: Vec<Node> =
+            self.kept(self.body).filter(is_landmark).filter(|&node| self.measures[node].text > 200).take(8).collect();
+        let mut hints = Vec::new();
+        let mut look_inside = |node: Node<'a>| {
+            if matches!(node.display(), Display::None | Display::Text) {
+                return false;
+            }
+            let found = role_hint(node).max(hint(node)).filter(|&hint| hint >= Hint::Doubtful);
+            hints.extend(found.map(|hint| (node, hint)));
+            // Highlighters name the parts of code "comment", "tag" and so on.
+            !matches!(node.name(), "pre" | "code" | "svg")
+        };
+        self.body.descendants_where(&mut look_inside).for_each(drop);
+
+        let wraps_content = |node: Node| landmarks.iter().any(|&landmark| node.contains(landmark));
+        // Comments, overlays and footers can outweigh a short page, so shares are taken of what they leave.
+        let (mut prose, mut worth) = (self.measures[self.body].prose, self.measures[self.body].worth());
+        let mut end = 0;
+        for &(node, hint) in &hints {
+            let is_bulk = hint == Hint::Overlay
+                || (hint == Hint::Comments && declared != Some(Kind::Thread))
+                || matches!(node.name(), "footer" | "nav" | "header");
+            if is_bulk && node.index() >= end && !self.holds_headline(node) && !wraps_content(node) {
+                prose = prose.saturating_sub(self.measures[node].prose);
+                worth = worth.saturating_sub(self.measures[node].worth());
+                end = node.range().end;
+            }
+        }
+        let comments_are_content = matches!(declared, Some(Kind::Thread)) || (declared.is_none() && prose < 300);
+        // A name that every card of a list carries is judged by what the cards add up to.
+        let mut by_class: HashMap<&str, Measure> = HashMap::new();
+        for &(node, _) in &hints {
+            *by_class.entry(node.attr("class").unwrap_or_default()).or_default() += self.measures[node];
+        }
+        let is_furniture = |&(node, hint): &(Node, Hint)| {
+            let measure = self.measures[node];
+            let around = landmarks
+                .iter()
+                .find(|landmark| landmark.contains(node))
+                .map_or(worth, |&landmark| self.measures[landmark].worth().min(worth));
+            let together = node.attr("class").map_or(measure, |class| by_class[class]);
+            let outweighs = |percent: u32| {
+                (measure.prose > 300 && u64::from(measure.prose) * 100 > u64::from(prose) * u64::from(percent))
+                    || (together.text > 300 && together.worth() * 100 > around * u64::from(percent + 15))
+            };
+            let is_masthead =
+                hint > Hint::Doubtful && measure.text > 300 && measure.is_linked_over(40) && !outweighs(20);
+            if wraps_content(node)
+                || (self.holds_headline(node) && !is_masthead)
+                || is_within_sentence(self, node, hint)
+            {
+                return false;
+            }
+            match hint {
+                _ if matches!(node.name(), "footer" | "nav" | "select") => true,
+                Hint::Overlay => true,
+                Hint::Tip => together.text < 300 || (measure.text < 1000 && !outweighs(30) && measure.images < 2),
+                // On a list of other things, a short note named "comments" is a count or a remark.
+                Hint::Comments => {
+                    !comments_are_content
+                        && (measure.text > 200 || matches!(declared, Some(Kind::Article | Kind::Prose)))
+                }
+                Hint::Furniture => !outweighs(55),
+                _ => measure.prose * 100 < measure.text * 40 && !outweighs(30) && measure.text < 1500,
+            }
+        };
+        hints.into_iter().filter(is_furniture).map(|(node, _)| (node, Fate::Dropped)).collect()
+    }
+
+    /// On an article's page, the other posts: teasers, and the next stories of an endless feed.
+    pub(super) fn other_articles(&self) -> Vec<(Node<'a>, Fate)> {
+        let own = self.headline.and_then(|headline| headline.ancestors().find(|above| above.name() == "article"));
+        let Some(own) = own.filter(|&own| self.measures[own].prose > 400) else { return Vec::new() };
+        let others =
+            self.kept(self.body).filter(|&node| node.name() == "article" && !node.contains(own) && !own.contains(node));
+        others.map(|node| (node, Fate::Dropped)).collect()
+    }
+}
+
+/// A named span or link in running text is part of the sentence.
+fn is_within_sentence(survey: &Survey, node: Node, hint: Hint) -> bool {
+    node.display() == Display::Inline
+        && hint < Hint::Tip
+        && survey.measures[node].text > 2
+        && node
+            .parent()
+            .is_some_and(|parent| parent.name() == "p" && survey.measures[parent].text > 3 * survey.measures[node].text)
+}
+
+fn role_hint(node: Node) -> Option<Hint> {
+    let in_section = || {
+        node.ancestors().any(|above| matches!(above.name(), "article" | "main" | "section" | "blockquote" | "figure"))
+    };
+    match (node.name(), node.attr("role").unwrap_or_default()) {
+        ("dialog", _) | (_, "dialog" | "alertdialog" | "tooltip") => Some(Hint::Overlay),
+        ("aside", "note" | "doc-footnote") => None,
+        ("aside", _)
+            if node
+                .classes()
+                .any(|class| ["note", "quote", "callout", "admonition"].iter().any(|word| class.contains(word))) =>
+        {
+            None
+        }
+        ("footer", _) if node.parent().is_some_and(|parent| parent.name() == "blockquote") => None,
+        ("nav" | "aside" | "footer" | "search" | "select" | "textarea", _) => Some(Hint::Furniture),
+        (_, "navigation" | "complementary" | "contentinfo" | "banner" | "search" | "menu" | "menubar" | "toolbar") => {
+            Some(Hint::Furniture)
+        }
+        ("header", _) if !in_section() => Some(Hint::Furniture),
+        ("button", _)
+            if node.attr("aria-expanded").is_some()
+                || node.parent().is_some_and(|parent| parent.heading_level().is_some()) =>
+        {
+            None
+        }
+        ("form" | "button" | "label", _) => Some(Hint::Doubtful),
+        _ => None,
+    }
+}

@@ -1,0 +1,118 @@
+//! How much there is to read below each node, and how much of it is prose.
+
+use std::ops::{AddAssign, Index};
+
+use super::Fate;
+use crate::dom::{Display, Node};
+use crate::text::weight;
+
+/// A paragraph counts as prose by degrees, from nothing at the first length to fully at the second.
+const PROSE_LENGTHS: (u32, u32) = (20, 70);
+
+/// Amounts of text, by [`weight`].
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Measure {
+    pub text: u32,
+    /// The part of it that is in links.
+    pub linked: u32,
+    /// The part of it that is in paragraphs, code and data.
+    pub prose: u32,
+    pub links: u32,
+    pub images: u32,
+}
+
+impl Measure {
+    /// All that a reader might have come for, with prose counting most.
+    pub fn worth(self) -> u64 {
+        u64::from(self.prose + (self.text - self.linked) / 2 + self.linked / 4 + self.images * 10)
+    }
+
+    /// Whether over `percent` of the text is in links.
+    pub fn is_linked_over(self, percent: u32) -> bool {
+        u64::from(self.linked) * 100 > u64::from(self.text) * u64::from(percent)
+    }
+}
+
+impl AddAssign for Measure {
+    fn add_assign(&mut self, other: Self) {
+        self.text += other.text;
+        self.linked += other.linked;
+        self.prose += other.prose;
+        self.links += other.links;
+        self.images += other.images;
+    }
+}
+
+pub(super) struct Measures {
+    totals: Vec<Measure>,
+    /// The prose directly in each block.
+    own_prose: Vec<u32>,
+}
+
+impl Index<Node<'_>> for Measures {
+    type Output = Measure;
+
+    fn index(&self, node: Node) -> &Measure {
+        &self.totals[node.index()]
+    }
+}
+
+impl Measures {
+    pub fn of(body: Node, fates: &[Fate]) -> Self {
+        let mut measures = Self { totals: vec![Measure::default(); fates.len()], own_prose: vec![0; fates.len()] };
+        for node in body.shown() {
+            measures.totals[node.index()].text = node.as_text().map_or(0, weight);
+        }
+        measures.update(body, fates);
+        measures
+    }
+
+    pub fn own_prose(&self, node: Node) -> u32 {
+        self.own_prose[node.index()]
+    }
+
+    /// Measures again what `fates` leaves. A dropped node keeps its last measure.
+    pub fn update(&mut self, body: Node, fates: &[Fate]) {
+        self.visit(body, fates, false);
+    }
+
+    /// Gives the part of `node` that belongs to the paragraph around it.
+    fn visit(&mut self, node: Node, fates: &[Fate], in_link: bool) -> Measure {
+        let name = node.name();
+        let is_link = name == "a" && node.attr("href").is_some();
+        let in_link = in_link || is_link;
+        let mut total = Measure { links: is_link.into(), images: (name == "img").into(), ..Measure::default() };
+        let mut line = Measure::default();
+        for child in node.children() {
+            match child.display() {
+                Display::Text => {
+                    let measure = &mut self.totals[child.index()];
+                    measure.linked = if in_link { measure.text } else { 0 };
+                    line += *measure;
+                }
+                Display::None => continue,
+                _ if fates[child.index()] == Fate::Dropped || matches!(name, "svg" | "select" | "textarea") => continue,
+                _ => line += self.visit(child, fates, in_link),
+            }
+            total += self.totals[child.index()];
+        }
+        if node.display() == Display::Block {
+            self.own_prose[node.index()] = prose(node, std::mem::take(&mut line));
+            total.prose += self.own_prose(node);
+        }
+        self.totals[node.index()] = total;
+        line
+    }
+}
+
+fn prose(block: Node, line: Measure) -> u32 {
+    let (least, full) = PROSE_LENGTHS;
+    let plain = line.text - line.linked;
+    match block.name() {
+        "pre" => line.text,
+        "td" | "th" if !line.is_linked_over(50) && plain < full => plain / 2,
+        _ if line.is_linked_over(70) => 0,
+        _ if plain >= full => plain + line.linked / 2,
+        _ => plain * plain.saturating_sub(least) / (full - least),
+    }
+}

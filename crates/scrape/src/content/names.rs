@@ -1,0 +1,109 @@
+//! What authors' own class names and ids say about an element.
+
+use crate::dom::Node;
+use crate::text::name_words;
+
+/// The sort of furniture that a name suggests, from the weakest suggestion to the strongest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Hint {
+    /// Goes with a picture.
+    Caption,
+    /// Says who and when: around an article it is furniture, in a thread or a list it is content.
+    Byline,
+    /// Often furniture, and often just a wrapper: it is dropped only if it has little prose.
+    Doubtful,
+    /// Readers' comments.
+    Comments,
+    /// Never what a page is for, unless it wraps what is.
+    Furniture,
+    /// Pops up over the page; or, if it is large, merely has things in it that do.
+    Tip,
+    /// Lies over the page or is not seen at all.
+    Overlay,
+}
+
+fn word_hint(word: &str) -> Option<Hint> {
+    Some(match word {
+        "cookie" | "cookies" | "consent" | "gdpr" | "onetrust" | "cookiebot" | "cmplz" | "modal" | "popup"
+        | "offcanvas" | "minicart" | "flyout" => Hint::Overlay,
+        "lightbox" | "tooltip" | "popover" | "rollover" | "hovercard" => Hint::Tip,
+        "nav" | "navbar" | "breadcrumb" | "breadcrumbs" | "crumbs" | "footer" | "sidebar" | "submenu" | "megamenu"
+        | "topbar" | "pagination" | "pager" | "share" | "sharing" | "sharedaddy" | "shares" | "addthis"
+        | "newsletter" | "subscribe" | "signup" | "related" | "relatedposts" | "recommended" | "recommendations"
+        | "recirc" | "upsell" | "upsells" | "outbrain" | "taboola" | "ad" | "ads" | "advert" | "advertisement"
+        | "advertising" | "adsense" | "dfp" | "sponsored" | "toc" | "skip" | "login" | "copyright" | "signature"
+        | "facet" | "facets" | "toolbar" | "editsection" | "headerlink" | "noprint" | "nocontent" | "respond"
+        | "trending" | "ticker" | "donate" | "donation" | "mailchimp" | "optin" | "readmore" | "paywall"
+        | "feedback" => Hint::Furniture,
+        "comment" | "comments" | "commentlist" | "disqus" => Hint::Comments,
+        "menu" | "navigation" | "social" | "promo" | "banner" | "widget" | "tags" | "popular" | "filter"
+        | "filters" | "sort" | "search" | "dropdown" | "drawer" | "masthead" | "actions" | "controls" | "tools"
+        | "follow" | "print" | "subscription" | "cart" | "wishlist" | "compare" | "quickview" | "swatch"
+        | "swatches" | "alert" | "announcement" | "reactions" | "vote" | "prev" | "next" | "btn" | "button"
+        | "aside" | "rail" | "breaking" | "latest" | "recent" | "sponsor" => Hint::Doubtful,
+        "byline" | "author" | "authors" | "bio" | "meta" | "metadata" | "date" | "timestamp" | "published"
+        | "dateline" | "updated" | "postmeta" | "postinfo" | "standfirst" | "dek" | "disclaimer" | "disclosure"
+        | "cta" => Hint::Byline,
+        "caption" | "credit" | "credits" | "gallery" | "slideshow" => Hint::Caption,
+        _ => return None,
+    })
+}
+
+fn name_hint(name: &str) -> Option<Hint> {
+    // The copy for small screens.
+    if matches!(
+        name,
+        "sm:hidden" | "md:hidden" | "lg:hidden" | "d-md-none" | "d-lg-none" | "visible-xs" | "mobile-only"
+    ) {
+        return Some(Hint::Furniture);
+    }
+    // Utility classes, and those that tell of state or of the post's topics, do not say what the element is.
+    if name.contains([':', '[']) {
+        return None;
+    }
+    let mut strongest = None;
+    for (position, word) in name_words(name).enumerate() {
+        let mut buffer = [0; 16];
+        let Some(lower) = buffer.get_mut(..word.len()) else { continue };
+        lower.copy_from_slice(word.as_bytes());
+        lower.make_ascii_lowercase();
+        match str::from_utf8(lower).unwrap_or_default() {
+            "tag" | "category" | "is" if position == 0 => break,
+            "has" | "with" | "no" | "without" | "not" | "and" => break,
+            word => strongest = strongest.max(word_hint(word)),
+        }
+    }
+    strongest
+}
+
+/// The strongest thing that the element's names suggest.
+pub(super) fn hint(node: Node) -> Option<Hint> {
+    // The id of a section or heading is usually made from its title.
+    let is_titled = || {
+        let is_slug = node.name() != "div"
+            || node.attr_has("class", "section")
+            || node.attr("id").is_some_and(|id| name_words(id).count() > 3);
+        is_slug && (node.heading_level().is_some() || node.shown().take(6).any(|below| below.heading_level().is_some()))
+    };
+    let by_id = node.attr("id").and_then(name_hint);
+    let by_id = by_id.filter(|&hint| hint == Hint::Comments || !is_titled());
+    let shown_somewhere = || {
+        node.classes().any(|class| {
+            class.contains(':') || (class.starts_with("d-") && class != "d-none" && !class.starts_with("d-print"))
+        })
+    };
+    let unseen = |class: &str| match class {
+        "hidden" | "hide" | "d-none" => !shown_somewhere(),
+
+        _ => ["sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "print-only"]
+            .iter()
+            .any(|name| class.ends_with(name) && !class.contains("not-")),
+    };
+    let by_class = node.classes().map(|class| if unseen(class) { Some(Hint::Overlay) } else { name_hint(class) });
+    by_class.max().flatten().max(by_id)
+}
+
+/// Whether two elements look like two of a kind: the same tag, and the same first class or no class.
+pub(super) fn are_alike(left: Node, right: Node) -> bool {
+    left.name() == right.name() && left.classes().next() == right.classes().next()
+}

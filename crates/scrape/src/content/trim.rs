@@ -1,0 +1,135 @@
+//! Taking out of the chosen element what still does not belong, which depends on the kind of page.
+
+use super::kind::Kind;
+use super::names::{Hint, are_alike, hint};
+use super::{Fate, Survey};
+use crate::dom::{Display, Node};
+
+/// How sections that lead to other pages are headed.
+const ELSEWHERE: [&str; 25] = [
+    "related",
+    "you may also",
+    "you might also",
+    "you may like",
+    "you might like",
+    "more from",
+    "more stories",
+    "more on ",
+    "recommended",
+    "read next",
+    "read more",
+    "also read",
+    "also on ",
+    "most popular",
+    "most read",
+    "trending",
+    "recently viewed",
+    "customers also",
+    "similar ",
+    "share this",
+    "leave a ",
+    "subscribe",
+    "sign up",
+    "about the author",
+    "follow us",
+];
+
+impl<'a> Survey<'a> {
+    pub(super) fn trimmings(&self, kind: Kind, declared: Option<Kind>, root: Node<'a>) -> Vec<(Node<'a>, Fate)> {
+        let mut decisions = Vec::new();
+        let mut look_inside = |node: Node<'a>| {
+            if node.display() == Display::Text || !self.is_kept(node) {
+                return false;
+            }
+            let fate = self.fate(node, kind, declared, root);
+            if fate != Fate::Kept {
+                decisions.push((node, fate));
+            }
+            fate == Fate::Kept && !matches!(node.name(), "pre" | "code" | "p" | "li")
+        };
+        root.descendants_where(&mut look_inside).for_each(drop);
+        decisions
+    }
+
+    fn fate(&self, node: Node<'a>, kind: Kind, declared: Option<Kind>, root: Node<'a>) -> Fate {
+        let (measure, all) = (self.measures[node], self.measures[root]);
+        if measure.text == 0 || measure.text * 2 > all.text || node.name() == "tr" {
+            return Fate::Kept;
+        }
+        if self.leads_elsewhere(node) && measure.prose * 3 <= all.prose {
+            return Fate::Dropped;
+        }
+        if !matches!(kind, Kind::Article | Kind::Prose) {
+            let offers_others = declared == Some(Kind::Product) && self.is_teaser_list(node);
+            return if offers_others { Fate::Dropped } else { Fate::Kept };
+        }
+        let hint = hint(node);
+        if (Some(node) == self.headline && kind == Kind::Article)
+            || node.name() == "figcaption"
+            || hint == Some(Hint::Caption)
+        {
+            return Fate::KeptInMarkup;
+        }
+        if node.name() == "figure" && measure.images > 0 && node.named("table").next().is_none() {
+            return Fate::KeptInMarkup;
+        }
+        if hint == Some(Hint::Byline)
+            && !self.holds_headline(node)
+            && measure.prose * 4 < all.prose
+            && node.display() == Display::Block
+        {
+            return Fate::Dropped;
+        }
+        let in_table = matches!(node.name(), "td" | "th" | "tr" | "tbody" | "thead" | "table");
+        if node.display() != Display::Block || in_table || self.holds_headline(node) {
+            return Fate::Kept;
+        }
+        let is_links = match node.name() {
+            "li" | "dt" | "dd" | "dl" | "pre" | "blockquote" => false,
+            "p" | "ul" | "ol" if kind == Kind::Prose => false,
+            "p" => measure.is_linked_over(80) && measure.text > 25,
+            "ul" | "ol" => measure.is_linked_over(80) && measure.linked > measure.links * 35,
+            _ if node.heading_level().is_some() => false,
+            _ => measure.is_linked_over(50),
+        };
+        let is_beside_the_point = match kind {
+            Kind::Article => is_links || self.is_teaser_list(node),
+            _ => is_links && node.shown().all(|below| below.heading_level().is_none()),
+        };
+        if is_beside_the_point { Fate::Dropped } else { Fate::Kept }
+    }
+
+    /// A section that opens with a heading such as "Related stories".
+    fn leads_elsewhere(&self, node: Node<'a>) -> bool {
+        let first = node
+            .descendants_where(|below| self.is_kept(below))
+            .take(40)
+            .find(|&below| below.as_text().is_some() && self.measures[below].text > 0);
+        let Some(first) = first else { return false };
+        let words = first.as_text().unwrap_or_default().trim();
+        let opens = |phrase: &&str| words.get(..phrase.len()).is_some_and(|start| start.eq_ignore_ascii_case(phrase));
+        let measure = self.measures[node];
+        let is_label = measure.text == self.measures[first].text && node.name() != "li" && node.name() != "td";
+        words.len() < 40
+            && node.display() == Display::Block
+            && ELSEWHERE.iter().any(opens)
+            && (is_label || measure.is_linked_over(20))
+            && !self.holds_headline(node)
+    }
+
+    /// Several short cards of one make, each with a link that names it.
+    fn is_teaser_list(&self, node: Node<'a>) -> bool {
+        let is_teaser = |card: &Node| {
+            let measure = self.measures[*card];
+            (12..400).contains(&measure.text)
+                && measure.is_linked_over(15)
+                && (measure.images > 0 || card.shown().any(|below| below.heading_level().is_some()))
+        };
+        let mut cards = self.kept_children(node).filter(is_teaser);
+        let Some(first) = cards.next() else { return false };
+        let (count, text) = cards
+            .filter(|&card| are_alike(card, first))
+            .fold((1, self.measures[first].text), |(count, text), card| (count + 1, text + self.measures[card].text));
+        count >= 2 && text * 10 > self.measures[node].text * 7
+    }
+}

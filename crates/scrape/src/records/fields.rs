@@ -1,0 +1,217 @@
+//! Proposing the fields of a list: the places where its items hold values that differ.
+
+use std::collections::{HashMap, HashSet};
+
+use super::extract::{Query, element_value};
+use super::selector::{Vocabulary, is_generated, is_utility};
+use super::{Field, FieldKind, naming};
+use crate::dom::{Display, Node, identifier};
+use crate::media::image_source;
+
+/// How many items are studied, and how many elements of each.
+const SAMPLE_ITEMS: usize = 30;
+const SAMPLE_ELEMENTS: usize = 300;
+const MOST_PLACES: usize = 300;
+/// The most fields proposed for a table row, and for any other item.
+const MOST_COLUMNS: usize = 60;
+const MOST_FIELDS: usize = 14;
+
+/// A place in the items, and what the sampled ones have there.
+pub(super) struct Slot<'a> {
+    pub field: Field,
+    /// The first match in each item that has one.
+    pub nodes: Vec<Node<'a>>,
+    pub values: Vec<String>,
+}
+
+pub(super) fn propose(vocabulary: &Vocabulary, items: &[Node]) -> Vec<Field> {
+    let sample: Vec<Node> = items.iter().copied().step_by(items.len().div_ceil(SAMPLE_ITEMS).max(1)).collect();
+    let mut places: Vec<(String, Option<&str>)> = Vec::new();
+    for &item in &sample {
+        let halves = [(item, "")].into_iter().chain(second_half(item, items).map(|half| (half, "+ ")));
+        for (half, combinator) in halves {
+            let prefix = if combinator.is_empty() { String::new() } else { format!("+ {}", identifier(half.name())) };
+            let mut namer = Namer::new(vocabulary, half);
+            for (node, attr) in holders(half) {
+                for selector in [namer.selector(node, false), namer.selector(node, true)] {
+                    let place = (format!("{prefix} {selector}").trim().to_owned(), attr);
+                    if places.len() < MOST_PLACES && !places.contains(&place) {
+                        places.push(place);
+                    }
+                }
+            }
+        }
+    }
+    let mut slots: Vec<(usize, Slot)> =
+        places.into_iter().filter_map(|(selector, attr)| fill(selector, attr, &sample)).enumerate().collect();
+    // Several selectors can reach one place; the one that works in most items has it.
+    slots.sort_by_key(|(_, slot)| std::cmp::Reverse(slot.nodes.len()));
+    let mut claimed: HashSet<(usize, bool)> = HashSet::new();
+    let mut said: HashSet<Vec<String>> = HashSet::new();
+    slots.retain(|(_, slot)| {
+        let keys = || slot.nodes.iter().map(|node| (node.index(), slot.field.attr.is_some()));
+        let is_new = keys().filter(|key| claimed.contains(key)).count() * 2 < slot.nodes.len()
+            && said.insert(slot.values.clone());
+        let is_field = is_new && slot.nodes.len() * 5 >= sample.len() && !is_label(slot, sample.len());
+        claimed.extend(keys().filter(|_| is_field).collect::<Vec<_>>());
+        is_field
+    });
+    let is_row = items.first().is_some_and(|item| item.name() == "tr");
+    slots.sort_by_key(|(order, slot)| (std::cmp::Reverse(naming::interest(slot, sample.len())), *order));
+    slots.truncate(if is_row { MOST_COLUMNS } else { MOST_FIELDS });
+    slots.sort_by_key(|(order, _)| *order);
+    let fields = naming::name(slots.into_iter().map(|(_, slot)| slot).collect(), sample.len());
+    if fields.is_empty() { vec![Field { name: "text".to_owned(), ..Field::default() }] } else { fields }
+}
+
+/// The sibling that completes an item: the `dd` of a `dt`, or the second row of a record that takes two.
+fn second_half<'a>(item: Node<'a>, items: &[Node]) -> Option<Node<'a>> {
+    let is_item = |node: Node| items.binary_search_by_key(&node.index(), |item| item.index()).is_ok();
+    let next = |node: Node<'a>| node.following_siblings().find(|sibling| sibling.is_element());
+    next(item).filter(|&half| matches!((item.name(), half.name()), ("dt", "dd") | ("tr", "tr")) && !is_item(half))
+}
+
+/// The elements of an item that hold a value, each with the attribute that has it, if not its text.
+fn holders(item: Node<'_>) -> Vec<(Node<'_>, Option<&'static str>)> {
+    let mut holders = Vec::new();
+    let mut read_to = 0;
+    let elements = item.descendants_where(|node| {
+        !matches!(node.display(), Display::None | Display::Text)
+            && !matches!(node.name(), "svg" | "select")
+            && !is_for_screen_readers(node)
+    });
+    for node in [item].into_iter().chain(elements).take(SAMPLE_ELEMENTS) {
+        let own_words = node
+            .children()
+            .filter_map(Node::as_text)
+            .map(|text| text.chars().filter(|c| c.is_alphanumeric()).count())
+            .sum::<usize>();
+        let is_prose = node != item
+            && node.children().filter(|child| child.name() == "p" && child.attr("class").is_none()).nth(1).is_some();
+        let is_whole = is_prose
+            || node.heading_level().is_some()
+            || matches!(node.name(), "a" | "td" | "th") && node.shown().all(|below| below.display() != Display::Block);
+        let is_within_prose = node.index() < read_to;
+        if !is_within_prose && (own_words > 0 || is_whole) {
+            holders.push((node, None));
+            // The parts of a price or a sentence are no fields of their own.
+            let is_price = node != item
+                && naming::own_name(node).is_some_and(|name| name == "price")
+                && node.named("a").next().is_none()
+                && node.range().len() < 8;
+            if is_prose || is_price || (own_words > 80 && node != item) {
+                read_to = node.range().end;
+            }
+        }
+        match node.name() {
+            "a" if !is_within_prose
+                && node.filled_attr("href").is_some_and(|href| href != "#" && !href.starts_with("javascript:")) =>
+            {
+                holders.push((node, Some("href")))
+            }
+            "img" if image_source(node).is_some() => holders
+                .extend([(node, Some("src"))].into_iter().chain(item.text().is_empty().then_some((node, Some("alt"))))),
+            "time" if node.attr("datetime").is_some() => holders.push((node, Some("datetime"))),
+            _ => {}
+        }
+    }
+    holders
+}
+
+fn is_for_screen_readers(node: Node) -> bool {
+    node.classes().any(|class| class.ends_with("sr-only") || class.ends_with("visually-hidden"))
+}
+
+/// Writes selectors for the elements of one item, relative to it.
+struct Namer<'v, 'a> {
+    vocabulary: &'v Vocabulary<'v>,
+    item: Node<'a>,
+    /// The elements that each short selector matches.
+    matches: HashMap<String, Vec<Node<'a>>>,
+}
+
+impl<'v, 'a> Namer<'v, 'a> {
+    fn new(vocabulary: &'v Vocabulary<'v>, item: Node<'a>) -> Self {
+        Self { vocabulary, item, matches: HashMap::new() }
+    }
+
+    /// With `any_class`, classes that are generated or about looks are used too.
+    fn selector(&mut self, node: Node<'a>, any_class: bool) -> String {
+        let Some(parent) = node.parent().filter(|_| node != self.item) else { return String::new() };
+        let is_own_name = |css: &String| {
+            let class = css.split_once('.').map(|(_, class)| class.replace('\\', ""));
+            !css.contains('#')
+                && class.is_none_or(|class| {
+                    (any_class || !(is_generated(&class) || is_utility(&class)))
+                        && self.vocabulary.common_classes(node).any(|common| common == class)
+                })
+        };
+        let descriptions: Vec<String> = self.vocabulary.descriptions(&[node]).into_iter().filter(is_own_name).collect();
+        for css in descriptions.into_iter().filter(|css| !matches!(css.as_str(), "div" | "span" | "td" | "th")) {
+            let matches = self.matches.entry(css.clone()).or_insert_with(|| {
+                Query::parse(&css, false).map(|query| query.elements(self.item)).unwrap_or_default()
+            });
+            if matches[..] == [node] || (is_series(matches) && matches.contains(&node)) {
+                return css;
+            }
+        }
+        let like_it = |sibling: &Node| sibling.name() == node.name();
+        let position = node.preceding_siblings().filter(like_it).count() + 1;
+        let is_only = position == 1 && !node.following_siblings().any(|sibling| like_it(&sibling));
+        let is_listed = node.name() == "li"
+            && parent.shown_elements().all(|item| item.attr("class") == node.attr("class") && item.range().len() < 5);
+        let step = if is_only || is_listed {
+            identifier(node.name())
+        } else {
+            format!("{}:nth-of-type({position})", identifier(node.name()))
+        };
+        format!("{} > {step}", self.selector(parent, any_class)).trim().to_owned()
+    }
+}
+
+/// Whether these are several values of one sort, such as tags or pictures, rather than the columns of a row.
+fn is_series(nodes: &[Node]) -> bool {
+    let [first, _, ..] = *nodes else { return false };
+    let holder = |node: Node| node.ancestors().find(|above| above.name() != "li").map(Node::index);
+    let is_like = |node: &Node| holder(*node) == holder(first) && node.attr("class") == first.attr("class");
+    let is_listed = matches!(first.name(), "li" | "img") || first.parent().is_some_and(|parent| parent.name() == "li");
+    let differ = first.name() != "a" || nodes.iter().any(|node| node.attr("href") != first.attr("href"));
+    differ
+        && nodes.iter().all(is_like)
+        && (is_listed || (first.display() == Display::Inline && (first.name() == "a" || first.attr("class").is_some())))
+}
+
+fn fill<'a>(selector: String, attr: Option<&str>, sample: &[Node<'a>]) -> Option<Slot<'a>> {
+    let query = Query::parse(&selector, false).ok()?;
+    let (mut nodes, mut values, mut is_list) = (Vec::new(), Vec::new(), false);
+    for &item in sample {
+        let matches = query.elements(item);
+        is_list |= is_series(&matches);
+        let filled = matches
+            .into_iter()
+            .find_map(|node| Some((node, element_value(node, attr).filter(|value| !value.is_empty())?)));
+        nodes.extend(filled.as_ref().map(|(node, _)| *node));
+        values.extend(filled.map(|(_, value)| value));
+    }
+    let kind = match attr {
+        _ if is_list => FieldKind::List,
+        Some(_) => FieldKind::Attr,
+        None => FieldKind::Text,
+    };
+    let field = Field { selector, kind, attr: attr.map(str::to_owned), ..Field::default() };
+    (!nodes.is_empty()).then_some(Slot { field, nodes, values })
+}
+
+/// A button, icon or caption that every item has in the same words.
+fn is_label(slot: &Slot, items: usize) -> bool {
+    let (node, value) = (slot.nodes[0], &slot.values[0]);
+    let is_constant = items > 2
+        && slot.values.len() > 1
+        && slot.values.iter().all(|other| other == value)
+        && slot.field.kind != FieldKind::List;
+    let is_control = node.and_ancestors().take(3).any(|above| matches!(above.name(), "button" | "label" | "a"));
+    let could_vary = matches!(node.name(), "td" | "th")
+        || value.contains(|c: char| c.is_ascii_digit())
+        || naming::own_name(node).is_some_and(|name| naming::is_telling(&name));
+    is_constant && (is_control || slot.field.attr.is_some() || value.ends_with(':') || !could_vary)
+}

@@ -1,0 +1,185 @@
+//! Names for proposed fields: from a column's header, from what the values are, or from the author's classes.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use super::fields::Slot;
+use super::selector::{is_generated, is_utility};
+use super::{Field, FieldKind};
+use crate::dom::Node;
+use crate::patterns::Pattern;
+use crate::text::{UniqueNames, name_words};
+
+static VALUE_KINDS: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
+    ["price", "date", "email", "phone"].map(|name| Pattern::parse(name).expect("a built-in pattern")).into()
+});
+
+/// Words that authors use for a field, as opposed to its box.
+const TELLING: &str = " address author availability badge brand category city comments company count date description discount duration email \
+    excerpt label location name phone price rank rating reviews salary score size sku status stock summary tag tags time title user venue views votes year ";
+
+/// The name that an element's own markup gives it.
+pub(super) fn own_name(node: Node) -> Option<String> {
+    if let Some(property) = node.filled_attr("itemprop") {
+        return Some(snake_case(property));
+    }
+    let names = || node.attr("data-testid").into_iter().chain(node.classes()).filter(|name| !is_utility(name));
+    let telling =
+        names().find_map(|name| name_words(name).map(str::to_ascii_lowercase).filter(|word| is_telling(word)).last());
+    // One plain word is a name. A longer class mostly tells which framework or component drew the element.
+    let is_word = |name: &&str| name.len() > 3 && name.bytes().all(|byte| byte.is_ascii_lowercase());
+    telling.or_else(|| {
+        names()
+            .filter(|name| !is_generated(name))
+            .filter_map(|name| name.rsplit("__").next())
+            .find(is_word)
+            .map(str::to_owned)
+    })
+}
+
+pub(super) fn is_telling(word: &str) -> bool {
+    TELLING.split_ascii_whitespace().any(|known| known == word)
+}
+
+/// How much a slot deserves to be a field when there are too many.
+pub(super) fn interest(slot: &Slot, items: usize) -> usize {
+    let distinct = slot.values.iter().collect::<HashSet<_>>().len();
+    let is_named = own_name(slot.nodes[0]).is_some_and(|name| is_telling(&name)) || value_kind(slot).is_some();
+    let is_long = slot.field.attr.is_none() && slot.values.iter().any(|value| value.len() > 100);
+    let is_main = title_rank(slot, items) > 3
+        || slot.nodes[0]
+            .and_ancestors()
+            .take(2)
+            .chain(slot.nodes[0].shown())
+            .any(|near| near.heading_level().is_some());
+    let marks = usize::from(is_named)
+        + 2 * usize::from(is_long)
+        + 2 * usize::from(is_main)
+        + usize::from(slot.field.attr.as_deref() == Some("src"));
+    (slot.nodes.len() + distinct) * 3 / items + 2 * marks
+}
+
+fn snake_case(name: &str) -> String {
+    name_words(name).map(str::to_ascii_lowercase).collect::<Vec<_>>().join("_")
+}
+
+/// The header above the cell that holds `node`.
+fn column_name(node: Node) -> Option<String> {
+    let cell = node.and_ancestors().take(4).find(|above| matches!(above.name(), "td" | "th"))?;
+    let (row, table) = (cell.parent()?, cell.ancestors().find(|above| above.name() == "table")?);
+    let head = table.named("tr").next().filter(|head| head.shown_elements().all(|header| header.name() == "th"))?;
+    let at = row
+        .shown_elements()
+        .position(|other| other == cell)
+        .filter(|_| head.shown_elements().count() == row.shown_elements().count())?;
+    let words: Vec<String> = head
+        .shown_elements()
+        .nth(at)?
+        .text()
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .take(5)
+        .map(str::to_lowercase)
+        .collect();
+    Some(words.join("_")).filter(|name| !name.is_empty())
+}
+
+fn value_kind(slot: &Slot) -> Option<&'static str> {
+    let fits = |pattern: &&Pattern| {
+        slot.values.iter().filter(|value| value.len() < 40 && pattern.is_in(value)).count() * 10
+            >= slot.values.len() * 7
+    };
+    VALUE_KINDS.iter().find(fits).map(Pattern::label)
+}
+
+fn is_person(node: Node) -> bool {
+    let href = node
+        .and_ancestors()
+        .take(3)
+        .chain(node.named("a").take(1))
+        .find_map(|link| link.attr("href"))
+        .unwrap_or_default();
+    href.split('/').any(|part| matches!(part, "u" | "user" | "users" | "profile" | "member" | "members" | "author"))
+}
+
+/// How much a slot looks like the item's title.
+fn title_rank(slot: &Slot, items: usize) -> usize {
+    let node = slot.nodes[0];
+    let distinct = slot.values.iter().collect::<HashSet<_>>().len();
+    let length = slot.values.iter().map(String::len).sum::<usize>() / slot.values.len();
+    let has_words =
+        slot.values.iter().filter(|value| value.contains(char::is_alphabetic)).count() * 2 > slot.values.len();
+    if slot.field.kind != FieldKind::Text
+        || distinct * 2 <= items
+        || length > 200
+        || is_person(node)
+        || !has_words
+        || value_kind(slot).is_some()
+    {
+        return 0;
+    }
+    let near = || node.and_ancestors().take(3);
+    let is_named = near().take(2).filter_map(own_name).any(|name| name == "title" || name == "name");
+    let marks =
+        [near().any(|above| above.heading_level().is_some()), is_named, near().any(|above| above.name() == "a")];
+    let shortfall = if slot.values.len() * 10 < items * 8 { 4 } else { 1 };
+    1 + marks.iter().zip([8, 4, 2]).map(|(&has, worth)| usize::from(has) * worth).sum::<usize>() / shortfall
+        + usize::from(length > 15 && marks.contains(&true))
+}
+
+/// Names the slots. The title comes first, then its address.
+pub(super) fn name(slots: Vec<Slot>, items: usize) -> Vec<Field> {
+    let ranks: Vec<usize> = slots.iter().map(|slot| title_rank(slot, items)).collect();
+    let title = (0..slots.len()).rev().filter(|&at| ranks[at] > 0).max_by_key(|&at| ranks[at]);
+    // With nothing to mark it, only an item's opening words are its title.
+    let title = title.filter(|&at| ranks[at] > 1 || slots[..at].iter().all(|slot| slot.field.attr.is_some()));
+    let is_link =
+        |at: &usize| slots[*at].field.attr.as_deref() == Some("href") && slots[*at].field.kind == FieldKind::Attr;
+    let links_title = |at: &usize| {
+        title.is_some_and(|title| {
+            slots[*at].nodes[0].contains(slots[title].nodes[0]) || slots[title].nodes[0].contains(slots[*at].nodes[0])
+        })
+    };
+    let url = (0..slots.len()).filter(is_link).find(links_title).or_else(|| (0..slots.len()).find(is_link));
+    let mut order: Vec<usize> = (0..slots.len()).collect();
+    order.sort_by_key(|&at| (Some(at) != title, Some(at) != url));
+    let mut names = UniqueNames::default();
+    let named = |at: usize| {
+        let (slot, node) = (&slots[at], slots[at].nodes[0]);
+        let is_list = slot.field.kind == FieldKind::List;
+        let marked = || {
+            column_name(node)
+                .or_else(|| node.and_ancestors().take(2).find_map(own_name))
+                .filter(|name| !name.is_empty())
+        };
+        let wanted = match slot.field.attr.as_deref() {
+            Some("href") if Some(at) == url => "url".to_owned(),
+            Some("href") => format!("{}_url", marked().as_deref().unwrap_or("link")),
+            Some("src") => if is_list { "images" } else { "image" }.to_owned(),
+            Some(other) => other.to_owned(),
+            None => {
+                let is_long = slot.values.iter().any(|value| value.len() > 100);
+                let by_author = || {
+                    own_name(node).filter(|name| {
+                        (Some(at) == title && ranks[at] > 1) == (name == "name" || name == "title") || name == "name"
+                    })
+                };
+                let by_role = || {
+                    value_kind(slot)
+                        .or((Some(at) == title).then_some("title"))
+                        .or(is_person(node).then_some("author"))
+                        .map(str::to_owned)
+                };
+                let by_class = || by_author().filter(|name| is_telling(name));
+                let otherwise = if is_long { "description" } else { "text" };
+                column_name(node)
+                    .or_else(by_class)
+                    .or_else(by_role)
+                    .or_else(|| marked().filter(|name| name != "title" && (!is_long || is_telling(name))))
+                    .unwrap_or_else(|| otherwise.to_owned())
+            }
+        };
+        Field { name: names.claim(&wanted), ..slot.field.clone() }
+    };
+    order.into_iter().map(named).collect()
+}

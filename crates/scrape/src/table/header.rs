@@ -1,0 +1,105 @@
+//! Which rows name a table's columns, and the names that they give.
+
+use std::collections::HashSet;
+
+use super::cell;
+use super::grid::{Row, is_header_cell};
+use crate::dom::{Display, Node};
+use crate::text::{clip, contains_ignoring_case, squeeze};
+
+const MAX_HEADER_ROWS: usize = 6;
+/// How many rows of data are compared with a row that may be a header.
+const SAMPLE_ROWS: usize = 50;
+
+/// How many of the first rows are headers.
+pub(super) fn count(rows: &[Row], texts: &[Vec<String>]) -> usize {
+    let in_head = |row: &&Row| row.node.parent().is_some_and(|group| group.name() == "thead");
+    let is_header = |row: &&Row| row.is_marked_header() && (in_head(row) || !row.is_banner());
+    let marked = rows.iter().take(MAX_HEADER_ROWS + 1).take_while(is_header).count();
+    let first = match marked {
+        0 if rows.len() > 1 && names_columns(rows, texts) => 1,
+        0 => return 0,
+        // Some tables make every cell a `th`.
+        _ if marked > 1 && (marked > MAX_HEADER_ROWS || marked == rows.len()) && !in_head(&&rows[1]) => 1,
+        _ => return marked.min(MAX_HEADER_ROWS),
+    };
+    // A header that reaches down into the next row, or groups several of its columns, goes on there.
+    let continues = |above: &Row, below: &Row, line: &[String]| {
+        let reaches = above.cells.iter().zip(&below.cells).any(|(upper, lower)| upper.is_some() && upper == lower);
+        reaches
+            || (above.distinct_cells().count() < below.distinct_cells().count()
+                && !line.iter().any(|text| is_figure(text)))
+    };
+    first
+        + (first..rows.len().min(MAX_HEADER_ROWS) - 1)
+            .take_while(|&at| continues(&rows[at - 1], &rows[at], &texts[at]))
+            .count()
+}
+
+fn is_figure(text: &str) -> bool {
+    let digits = text.chars().filter(char::is_ascii_digit).count();
+    digits > 0 && digits >= text.chars().filter(|c| c.is_alphabetic()).count()
+}
+
+/// Whether a first row of plain cells is a header.
+fn names_columns(rows: &[Row], texts: &[Vec<String>]) -> bool {
+    let (first, names, data) = (&rows[0], &texts[0], &texts[1..texts.len().min(SAMPLE_ROWS)]);
+    if stands_out(first) && !rows[1..].iter().take(SAMPLE_ROWS).all(stands_out) {
+        return true;
+    }
+    let is_pair = first.cells[0].is_some_and(is_header_cell) && rows[1].cells[0].is_some_and(is_header_cell);
+    let is_year = |name: &String| name.parse().is_ok_and(|year: u32| (1800..2200).contains(&year));
+    let of_years = names.len() > 2 && names[1..].iter().all(is_year) && !data.iter().all(|line| is_year(&line[1]));
+    let is_name = |(column, name): (usize, &String)| {
+        let recurs = data.iter().any(|line| line[column] == *name) && !data.contains(names);
+        name.is_empty()
+            || (name.len() <= 80
+                && !name.ends_with(':')
+                && !name.contains('@')
+                && !recurs
+                && (of_years || !is_figure(name)))
+    };
+    let has_link = |row: &Row| {
+        row.node.named("a").any(|link| {
+            link.attr("href").is_some_and(|href| !href.contains(['?', '#']) && !href.starts_with("javascript"))
+        })
+    };
+    let filled: HashSet<&String> = names.iter().filter(|name| !name.is_empty()).collect();
+    let are_names = !filled.is_empty()
+        && names.iter().filter(|name| name.is_empty()).count() * 2 <= names.len()
+        && names.iter().enumerate().all(is_name);
+    are_names && !(is_pair && names.len() == 2) && !(has_link(first) && has_link(&rows[1]))
+}
+
+/// Whether the row is set in bold, or is named as a header.
+fn stands_out(row: &Row) -> bool {
+    let is_marked = |node: Node| {
+        let says = |name, word| node.attr(name).is_some_and(|value| contains_ignoring_case(value, word));
+        matches!(node.name(), "b" | "strong" | "th") || says("class", "head") || says("style", "bold")
+    };
+    let is_set_off = |cell: Node| is_marked(cell) || cell.shown().any(is_marked) || cell.text().is_empty();
+    is_marked(row.node) || row.distinct_cells().all(is_set_off)
+}
+
+/// The names above a column, from the widest group down.
+pub(super) fn name(head: &[Row], column: usize) -> String {
+    let mut parts: Vec<String> =
+        head.iter().filter_map(|row| row.cells[column]).map(label).filter(|part| !part.is_empty()).collect();
+    parts.dedup();
+    clip(&parts.join(" / "), 200)
+}
+
+/// A header's words, without its sorting marks and filter fields.
+fn label(header: Node) -> String {
+    let is_control = |node: Node| {
+        let sorts = node.attr("class").is_some_and(|class| contains_ignoring_case(class, "sort"));
+        matches!(node.name(), "select" | "input") || (sorts && node.text().len() < 2)
+    };
+    let text = if header.shown().any(is_control) {
+        let runs = header.descendants_where(|node| node.display() != Display::None && !is_control(node));
+        squeeze(&runs.filter_map(Node::as_text).collect::<Vec<_>>().join(" "))
+    } else {
+        cell::value(header)
+    };
+    text.trim_matches(|c: char| c.is_whitespace() || "▲▼△▽▴▾↑↓↕⇅".contains(c)).to_owned()
+}

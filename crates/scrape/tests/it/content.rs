@@ -1,0 +1,123 @@
+use webrain_scrape::Format;
+
+use crate::document;
+
+const FURNITURE: &str = "<header><a href=/>junk Home</a></header><div class=site-nav><a href=/a>junk A</a><a href=/b>junk B</a></div>\
+    <div id=cookie-notice><p>junk We and our partners store cookies on your device to measure how the site is used.</p></div>";
+const FOOTER: &str =
+    "<footer><p>junk All rights are reserved by the publisher of this site, wherever it may be read.</p></footer>";
+
+fn paragraphs(marker: &str, count: usize) -> String {
+    (0..count).map(|n| format!("<p>{marker}{n}x The harbour master said that the pilots would board each vessel outside the breakwater.</p>")).collect()
+}
+
+fn cards(marker: &str, count: usize) -> String {
+    let card = |n| {
+        format!(
+            "<div class=card><img src=/{n}.jpg alt=''><h3><a href=/p/{n}>{marker}{n}x rope</a></h3><span>${n}.50</span></div>"
+        )
+    };
+    (0..count).map(card).collect()
+}
+
+/// The main content has each marker once, and no junk.
+#[track_caller]
+fn assert_keeps(head: &str, body: &str) -> String {
+    let html = format!("<head>{head}</head><body>{FURNITURE}{body}{FOOTER}");
+    let markdown = document(&html).main_content().write(Format::Markdown);
+    for marker in regex::Regex::new(r"keep\w*x").unwrap().find_iter(body) {
+        assert_eq!(markdown.matches(marker.as_str()).count(), 1, "{} in:\n{markdown}", marker.as_str());
+    }
+    assert!(!markdown.contains("junk"), "{markdown}");
+    markdown
+}
+
+#[test]
+fn a_short_article_keeps_each_heading_and_list_item_once() {
+    let lists = "<h2>keepHx</h2><ul><li><span>keepAx</span><li><span>keepBx</span> <a href=/b>more</a></ul><ol><li><a href=/c>keepCx</a></ol>";
+    for head in ["", "<meta property=og:type content=article>"] {
+        for length in [1, 12] {
+            assert_keeps(
+                head,
+                &format!("<article><h1>keepTx</h1>{}{lists}<p>keepEndx</p></article>", paragraphs("keep", length)),
+            );
+        }
+    }
+}
+
+#[test]
+fn an_index_of_cards_keeps_every_card() {
+    assert_keeps(
+        "",
+        &format!("<div><h1>keepTx</h1>{}<div class=grid>{}</div></div>", paragraphs("keepIntro", 2), cards("keep", 12)),
+    );
+}
+
+#[test]
+fn a_consent_box_and_a_data_image_do_not_crowd_out_the_text() {
+    let image = format!("<img alt=keepAltx src='data:image/png;base64,{}'>", "A".repeat(300_000));
+    let consent = format!("<div role=dialog>{}</div>", paragraphs("junk", 20));
+    let markdown = assert_keeps("", &format!("{consent}<main>{image}{}</main>", paragraphs("keep", 3)));
+    assert!(markdown.len() < 400);
+}
+
+#[test]
+fn an_article_loses_its_comments_teasers_and_appeals_and_gains_its_headline() {
+    let story = format!(
+        "<div class=a1>{}</div><div class=a1>{}<p>junk Sign up for our newsletter to get the news of the harbour every morning.</p></div>",
+        paragraphs("keep", 5),
+        paragraphs("keepB", 4)
+    );
+    let body = format!(
+        "<h1>keepTx</h1><div>{story}</div><div class=x9>{}</div><div id=comments>{}</div>",
+        cards("junk", 4),
+        paragraphs("junk", 30)
+    );
+    let head = "<meta property=article:published_time content=2024-05-01>";
+    assert!(assert_keeps(head, &body).starts_with("# keepTx\n"));
+    assert!(document(&format!("{head}{body}")).main_content().write(Format::Text).starts_with("keep0x"));
+}
+
+#[test]
+fn a_thread_keeps_every_post_without_its_buttons() {
+    let post = |n: usize| {
+        format!(
+            "<div class=comment><b>keepUser{n}x</b>{}<a href=/reply/{n}>junk reply</a></div>",
+            paragraphs(&format!("keep{n}_"), 1 + n % 3)
+        )
+    };
+    let head = r#"<script type=application/ld+json>{"@type": "DiscussionForumPosting"}</script>"#;
+    assert_keeps(head, &format!("<main><h1>keepTx</h1>{}</main>", (0..6).map(post).collect::<String>()));
+}
+
+#[test]
+fn a_product_keeps_its_price_and_closed_panels_but_not_other_offers() {
+    let body = format!(
+        "<main><h1>keepTx</h1><span>keepPricex</span>{}<div role=tabpanel hidden>keepSpecx</div><div>{}</div></main>",
+        paragraphs("keep", 3),
+        cards("junk", 4)
+    );
+    assert_keeps("<meta property=og:type content=product>", &body);
+}
+
+#[test]
+fn a_wrapper_with_a_misleading_name_is_not_taken_for_furniture() {
+    assert_keeps("", &format!("<div class='layout-sidebar share-enabled'>{}</div>", paragraphs("keep", 9)));
+}
+
+#[test]
+fn a_page_of_nothing_but_furniture_is_given_whole_and_says_so() {
+    let page = document("<nav><a href=/a>Timetables</a></nav>");
+    assert!(page.main_content().is_whole());
+    assert_eq!(page.main_content().write(Format::Text), "Timetables");
+}
+
+#[test]
+fn content_that_is_offered_only_without_scripts_is_read() {
+    let page = document(&format!(
+        "<div id=app></div><script src=a.js></script><noscript>{}</noscript>",
+        paragraphs("keep", 12)
+    ));
+    assert!(page.main_content().write(Format::Text).contains("keep11x"));
+    assert!(!page.is_shell());
+}

@@ -1,0 +1,97 @@
+use serde_json::{Value, json};
+use webrain_scrape::Next;
+use webrain_scrape::table::find_tables;
+
+use crate::document;
+
+fn read(html: &str) -> Value {
+    find_tables(&document(html), None).unwrap().iter().map(|table| table.records()).collect()
+}
+
+#[test]
+fn merged_cells_and_stacked_headers_keep_each_value_under_its_name() {
+    let html = "<table><tr><td colspan=99>Ferries<tr><th rowspan=2>Port<th colspan=2>Fare<tr><th>Adult<th>Child\
+        <tr><td rowspan=2>Oslo<td>10<td>5<tr><td colspan=2>free</table>";
+    let row = |adult, child| json!({"Port": "Oslo", "Fare / Adult": adult, "Fare / Child": child});
+    assert_eq!(read(html), json!([[row("10", "5"), row("free", "free")]]));
+}
+
+#[test]
+fn headers_may_be_plain_repeated_empty_or_absent() {
+    assert_eq!(
+        read("<table><tr><td>Part<td>Price<tr><td>Rope<td>1.50</table>"),
+        json!([[{"Part": "Rope", "Price": "1.50"}]])
+    );
+    let repeated = "<table><tr><th><th>A<th>A<tr><td>1<td>2<td>3<tr><th><th>A<th>A<tr><td><td><td></table>";
+    assert_eq!(read(repeated), json!([[{"column_1": "1", "A": "2", "A_2": "3"}]]));
+    let absent = json!([[{"column_1": "Mass", "column_2": "4 kg"}, {"column_1": "Size", "column_2": "L"}]]);
+    assert_eq!(read("<table><tr><th>Mass<td>4 kg<tr><th>Size<td>L</table>"), absent);
+    assert_eq!(read("<table><tr><td>Rope<td>1.50<tr><td>Hook<td>2</table>")[0].as_array().unwrap().len(), 2);
+}
+
+#[test]
+fn icons_boxes_and_fields_are_values() {
+    let html = "<table><tr><th><input type=checkbox><th>Paid ▲<th>Sent<th>Size<th>Key\
+        <tr><td><input type=checkbox><td><img src=y.svg alt=True><td><input type=checkbox checked>\
+        <td><select><option>S<option selected>L</select><td><input type=password value=secret></table>";
+    assert_eq!(read(html), json!([[{"Paid": "True", "Sent": "true", "Size": "L", "Key": ""}]]));
+}
+
+#[test]
+fn aria_grids_and_split_tables_are_read_and_layout_tables_are_not() {
+    let grid = "<div role=grid><div role=row><span role=columnheader>A</span><span role=columnheader>B</span></div>\
+        <div role=rowgroup><div role=row><span role=gridcell>1</span><span role=gridcell>2</span></div></div></div>";
+    let split = "<table><thead><tr><th>A<th>B</table><table><tr><td>1<td>2</table>";
+    let nested = "<table><tr><td>Menu<td><table><tr><th>A<th>B<tr><td>1<td>2</table><tr><td>x<td>y</table>";
+    for html in [grid, split, nested] {
+        assert_eq!(read(html), json!([[{"A": "1", "B": "2"}]]), "{html}");
+    }
+}
+
+#[test]
+fn a_target_is_a_selector_a_caption_a_heading_or_a_column() {
+    let page = document(
+        "<h2>Arrivals</h2><table><tr><th>Ship<th>From<tr><td>a<td>b</table><table id=out><caption>Sailings today</caption><tr><th>Ship<th>To<tr><td>c<td>d</table>",
+    );
+    let columns = |target| {
+        find_tables(&page, Some(target)).unwrap().iter().map(|table| table.columns[1].clone()).collect::<Vec<_>>()
+    };
+    for target in ["#out", "xpath=//table[2]", "sailings", "To"] {
+        assert_eq!(columns(target), ["To"], "{target}");
+    }
+    assert!(columns("Cargo").is_empty());
+}
+
+#[test]
+fn spans_out_of_all_proportion_are_refused() {
+    let html = format!("<table><tr>{}{}</table>", "<td rowspan=0>x".repeat(900), "<tr>".repeat(900));
+    assert!(find_tables(&document(&html), None).is_err());
+}
+
+#[test]
+fn the_next_page_is_found_by_name_number_or_arrow() {
+    let next = |pager: &str| {
+        let page = document(&format!(
+            "<div class=carousel><button>Next</button></div><table><tr><th>N<th>M<tr><td>1<td><a href=/row>2</a></table>{pager}"
+        ));
+        match page.next_page(&find_tables(&page, None).unwrap()[0].row_nodes, 1) {
+            Next::Link(url) => url.query().unwrap().to_owned(),
+            Next::Script(_) => "script".to_owned(),
+            other => format!("{other:?}"),
+        }
+    };
+    for (pager, expected) in [
+        ("<a href=?p=2>Next »</a>", "p=2"),
+        ("<a href=?p=2 aria-label='Page suivante'><svg></svg></a>", "p=2"),
+        ("<a href=?p=1>1</a> <span>2</span> <a href=?p=3>3</a> … <a href=?p=9>9</a>", "p=3"),
+        ("<li><a href=?p=1>1</a><li class=active><a href=?p=2>2</a><li><a href=?p=3>3</a>", "p=3"),
+        ("<a href=?p=2>›</a> <a href=?p=9>»</a>", "p=2"),
+        ("<button aria-current=page>1</button><button>2</button>", "script"),
+        ("<a href=# onclick=go()>next</a>", "script"),
+        ("<a href=?p=1>1</a> <b>2</b>", "End"),
+        ("<button disabled>Next</button>", "End"),
+        ("<a href=?x>Next steps for pilots</a>", "NoPager"),
+    ] {
+        assert_eq!(next(pager), expected, "{pager}");
+    }
+}
