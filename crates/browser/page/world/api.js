@@ -1,0 +1,10 @@
+// What Rust may call, by name. Arguments arrive as values.
+
+const api = {
+  adopt, aim, arm, awaitPointer, choose, clipboard, corners, field, fileInput, focusEditor, focusField, focusedEntry,
+  frameAt, guard, held, hiddenMatch, hideOverlay, holderOf, html, mark, matching, metrics, nextChange, nextFrame,
+  nodeOf, options, overlays, pointed, pointerArrived, probe, read, scrollList, scrollPane, scrollPosition, setPicker,
+  unguard, unmark,
+  describe: (/** @type {number} */ node) => describe(nodeOf(node)),
+  isThere: (/** @type {number} */ node) => isShown(faceOf(nodeOf(node))),
+};

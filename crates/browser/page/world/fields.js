@@ -1,0 +1,146 @@
+// Reading and setting form fields, whatever widget they are.
+
+const TEXT_ENTRY = 'input:not([type=hidden], [type=checkbox], [type=radio], [type=file], [type=submit], [type=button]), textarea';
+
+/** The element that takes the text when a person types into `element`. @param {HTMLElement} element @returns {HTMLElement} */
+function entryOf(element) {
+  const editor = element.closest(CODE_EDITOR);
+  const labelled = element.closest('label')?.control;
+  if (editor || element.matches('input, textarea, select')) return /** @type {HTMLElement} */ (editor ?? element);
+  if (isEditable(element)) return /** @type {HTMLElement} */ (lineage(element).findLast(isEditable));
+  const inner = [...(shadowOf(element) ?? element).querySelectorAll(`${TEXT_ENTRY}, [contenteditable]`)].filter(isShown);
+  return labelled ?? /** @type {HTMLElement} */ (inner.length === 1 || (inner.length && codeBoxes(inner[0]).length) ? inner[0] : element);
+}
+
+/** The one-character boxes of a code, from `first` on. @param {Element} first */
+function codeBoxes(first) {
+  /** @param {Element} each */
+  const isBox = (each) =>
+    each instanceof HTMLInputElement && (each.maxLength === 1 || (each.maxLength < 0 && each.offsetWidth < 64 && each.inputMode === 'numeric'));
+  if (!isBox(first)) return [];
+  for (const ancestor of lineage(first).slice(1, 5)) {
+    const boxes = [...ancestor.querySelectorAll('input')].filter(isBox);
+    if (boxes.length > 3 || (boxes.length > 1 && ancestor.matches('form, fieldset'))) return boxes.slice(boxes.findIndex((box) => box === first));
+  }
+  return [];
+}
+
+/** How a field takes its value. @param {number} node */
+function field(node) {
+  const behind = roleOf(nodeOf(node)) === 'combobox' && selectBehind(nodeOf(node));
+  const element = entryOf(nodeOf(node));
+  const input = element instanceof HTMLInputElement ? element : null;
+  const role = roleOf(element);
+  const boxes = codeBoxes(element).map(numberOf);
+  let kind = 'none';
+  if (element instanceof HTMLSelectElement) kind = faceOf(element).matches('[role=combobox]:not(select)') ? 'dropdown' : 'select';
+  else if (element.matches(CODE_EDITOR)) kind = 'code';
+  else if (input && (PICKER_TYPES.has(input.type) || input.type === 'range')) kind = 'picker';
+  else if (boxes.length > 1) kind = 'boxes';
+  else if (element.matches(TEXT_ENTRY)) kind = input ? 'line' : 'lines';
+  else if (isEditable(element)) kind = 'rich';
+  else if (role === 'slider' || role === 'spinbutton') kind = 'slider';
+  else if (role === 'combobox' || behind) kind = 'dropdown';
+  else if (role === 'textbox') kind = 'rich';
+  const most = 'maxLength' in element && Number(element.maxLength) >= 0 ? element.maxLength : null;
+  const [readonly, secret] = [isReadOnly(element), holdsSecret(element)];
+  return { node: numberOf(element), kind, format: input?.type ?? '', boxes, most, readonly, secret, checked: checkedState(element) };
+}
+
+/** Focuses a field, with its content selected or the caret at its end. Says whether it took the focus. @type {(node: number, all: boolean) => boolean} */
+function focusField(node, all) {
+  const element = nodeOf(node);
+  element.focus({ preventScroll: true });
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
+    element.select();
+    if (!all) getSelection()?.modify('move', 'forward', 'documentboundary');
+  } else if (isEditable(element)) {
+    getSelection()?.selectAllChildren(element);
+    if (!all) getSelection()?.modify('move', 'forward', 'documentboundary');
+  }
+  return lineage(focusedElement()).includes(element);
+}
+
+/** @param {number} node */
+function focusEditor(node) {
+  /** @type {HTMLElement | null} */ (nodeOf(node).querySelector('.native-edit-context, [contenteditable=true]') ?? nodeOf(node).querySelector('textarea'))?.focus();
+}
+
+/** The field that has the focus, if it takes text. */
+function focusedEntry() {
+  const element = focusedElement();
+  return element && (element.matches(TEXT_ENTRY) || isEditable(element)) && !isReadOnly(element) ? numberOf(element) : null;
+}
+
+/** What a field holds now. @param {number} node */
+function held(node) {
+  const element = nodeOf(node);
+  return valueOf(element, 'textbox');
+}
+
+/** @param {Element} element */
+function announceChange(element) {
+  element.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+  element.dispatchEvent(new Event('change', { bubbles: true }));
+}
+
+/** Sets a date, colour or range. A value that the field would not keep is refused, with what it takes. @type {(node: number, value: string) => {Ok: string} | {Err: string}} */
+function setPicker(node, value) {
+  const input = /** @type {HTMLInputElement} */ (nodeOf(node));
+  const trial = /** @type {HTMLInputElement} */ (input.cloneNode());
+  trial.value = value;
+  const kept = input.type === 'range' ? +trial.value === +value : input.type === 'color' ? trial.value === value.toLowerCase() : trial.value || !value;
+  if (!kept || trial.validity.rangeOverflow || trial.validity.rangeUnderflow) {
+    /** @type {Record<string, string | undefined>} */
+    const shapes = { date: 'YYYY-MM-DD', time: 'HH:MM', 'datetime-local': 'YYYY-MM-DDTHH:MM', month: 'YYYY-MM', week: 'YYYY-Www', color: '#rrggbb' };
+    const shape = shapes[input.type] ?? `a number in steps of ${input.step || 1}`;
+    const [min, max] = input.type === 'range' ? [input.min || '0', input.max || '100'] : [input.min, input.max];
+    return { Err: tidy(`${shape} ${min && `from ${min}`} ${max && `up to ${max}`}`) };
+  }
+  input.focus({ preventScroll: true });
+  input.value = value;
+  announceChange(input);
+  return { Ok: trial.value };
+}
+
+/** @param {number} node */
+function options(node) {
+  const select = /** @type {HTMLSelectElement} */ (nodeOf(node));
+  const list = [...select.options].map((option) => ({
+    label: tidy(option.label),
+    value: option.value,
+    selected: option.selected,
+    disabled: option.matches(':disabled') || option.hidden,
+  }));
+  return { multiple: select.multiple, options: list };
+}
+
+/** @type {(node: number, chosen: number[]) => void} */
+function choose(node, chosen) {
+  const select = /** @type {HTMLSelectElement} */ (nodeOf(node));
+  select.focus({ preventScroll: true });
+  if (select.multiple) [...select.options].forEach((option, index) => (option.selected = chosen.includes(index)));
+  else select.selectedIndex = chosen[0];
+  announceChange(select);
+}
+
+/**
+ * Code editors indent and close brackets as keys arrive but take a paste as it is, and they draw only the lines in
+ * view but copy them all. The system's clipboard is not touched.
+ * @type {(name: 'paste' | 'copy', text: string) => string}
+ */
+function clipboard(name, text) {
+  const clipboardData = new DataTransfer();
+  if (name === 'paste') clipboardData.setData('text/plain', text);
+  const element = focusedElement();
+  element?.dispatchEvent(new ClipboardEvent(name, { clipboardData, bubbles: true, cancelable: true, composed: true }));
+  return clipboardData.getData('text/plain') || (element instanceof HTMLTextAreaElement ? element.value : '');
+}
+
+/** The file input that an element is, labels or holds. @param {number} node */
+function fileInput(node) {
+  const element = nodeOf(node);
+  const input = element.closest('label')?.control ?? element.querySelector('input[type=file]') ?? element;
+  if (!(input instanceof HTMLInputElement) || input.type !== 'file') return null;
+  return { node: numberOf(input), multiple: input.multiple, disabled: isDisabled(input) };
+}

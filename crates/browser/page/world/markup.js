@@ -1,0 +1,44 @@
+// The document as HTML, as it is now: shadow content in place, live values, and no passwords.
+
+const VOID_TAGS = words('area base br col embed hr img input link meta source track wbr');
+const RAW_TAGS = words('script style xmp iframe noembed noframes noscript');
+
+/** @param {string} text */
+const escaped = (text) => text.replace(/[&<>"]/g, (mark) => `&${{ '&': 'amp', '<': 'lt', '>': 'gt' }[mark] ?? 'quot'};`);
+
+/** @type {(element: Element, markHidden: boolean) => string} */
+function openingTag(element, markHidden) {
+  const attributes = new Map(Element.prototype.getAttributeNames.call(element).map((name) => [name, element.getAttribute(name) ?? '']));
+  const flag = (/** @type {string} */ name, /** @type {boolean} */ on) => (on ? attributes.set(name, '') : attributes.delete(name));
+  if (element instanceof HTMLInputElement) {
+    if (holdsSecret(element)) attributes.delete('value');
+    else if (/^(checkbox|radio)$/.test(element.type)) flag('checked', element.checked);
+    else if (element.value && element.type !== 'file') attributes.set('value', element.value);
+  } else if (element instanceof HTMLOptionElement) flag('selected', element.selected);
+  if (markHidden && element.isConnected && !element.closest('head') && !UNSEEN_TAGS.has(element.localName)) {
+    const { display, visibility } = getComputedStyle(element);
+    if (display === 'none' || visibility === 'hidden') flag('hidden', true);
+  }
+  return `<${element.localName}${[...attributes].map(([name, value]) => ` ${name}="${escaped(value)}"`).join('')}>`;
+}
+
+/** @type {(node: number | null, markHidden: boolean) => string} */
+function html(node, markHidden) {
+  const out = node || !document.doctype ? [] : ['<!DOCTYPE html>'];
+  /** @type {(Node | string)[]} */
+  const stack = [node ? nodeOf(node) : document.documentElement];
+  for (let next; (next = stack.pop()); ) {
+    if (typeof next === 'string') out.push(next);
+    else if (next instanceof Text) out.push(RAW_TAGS.has(next.parentElement?.localName ?? '') ? next.data : escaped(next.data));
+    else if (next instanceof Element) {
+      const tag = next.localName;
+      if (tag !== 'slot') out.push(openingTag(next, markHidden));
+      if (VOID_TAGS.has(tag)) continue;
+      if (tag !== 'slot') stack.push(`</${tag}>`);
+      const content = next instanceof HTMLTemplateElement ? childrenOf(next.content) : childrenOf(next);
+      if (next instanceof HTMLTextAreaElement) out.push(escaped(next.value));
+      else for (const child of content.reverse()) stack.push(child);
+    }
+  }
+  return out.join('');
+}

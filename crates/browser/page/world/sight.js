@@ -1,0 +1,102 @@
+// What a person can see.
+
+const ROOT_TAGS = new Set(['html', 'body']);
+
+/**
+ * Whether a style keeps an element and all that is in it from view, although it is laid out.
+ * @type {(element: Element, style: CSSStyleDeclaration) => boolean}
+ */
+function isConcealed(element, style) {
+  if (Number(style.opacity) < 0.03) return true;
+  const { position } = style;
+  const clips = style.overflow !== 'visible' && style.display !== 'inline';
+  const transformed = style.transform !== 'none';
+  if (position === 'static' && !clips && !transformed) return false;
+  if (style.display === 'contents' || ROOT_TAGS.has(element.localName)) return false;
+  const box = element.getBoundingClientRect();
+  if (clips && (box.width <= 1 || box.height <= 1) && !hasFixedChild(element)) return true;
+  if (transformed && /^matrix\(0, 0, 0, 0/.test(style.transform)) return true;
+  if (/^rect\(([01]px,? ?){4}\)/.test(style.clip) || /^(inset\((50|100)%|circle\(0)/.test(style.clipPath)) return true;
+  if (!box.width && !box.height) return false;
+  if (position === 'fixed') {
+    return box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
+  }
+  return (box.right <= 0 || box.bottom <= 0) && isBeforeOrigin(element, box);
+}
+
+/** A fixed child escapes its parent's clipping. @param {Element} element */
+const hasFixedChild = (element) =>
+  childrenOf(element).some((child) => child instanceof Element && getComputedStyle(child).position === 'fixed');
+
+/** Whether a box is further up or left than any scrolling reaches. @type {(element: Element, box: DOMRect) => boolean} */
+function isBeforeOrigin(element, box) {
+  let [left, top] = [0, 0];
+  for (const ancestor of lineage(parentOf(element))) {
+    const { direction, flexDirection } = getComputedStyle(ancestor);
+    left += direction === 'rtl' ? ancestor.scrollWidth - ancestor.clientWidth : ancestor.scrollLeft;
+    top += flexDirection === 'column-reverse' ? ancestor.scrollHeight - ancestor.clientHeight : ancestor.scrollTop;
+  }
+  return box.right + left <= 0 || box.bottom + top <= 0;
+}
+
+/** @param {string} color */
+const isClear = (color) => /^rgba\(.*, 0\)$|\/ 0\)$/.test(color);
+
+/**
+ * Whether text directly in an element can be read.
+ * @type {(element: Element, style: CSSStyleDeclaration, backdrops: Map<Element, string>) => boolean}
+ */
+function showsText(element, style, backdrops) {
+  if (style.visibility !== 'visible' || parseFloat(style.fontSize) < 2) return false;
+  if (parseFloat(style.textIndent) < -500) return false;
+  const { color } = style;
+  if (element instanceof SVGElement) return true;
+  if (isClear(color)) return lineage(element).some((each) => getComputedStyle(each).backgroundClip === 'text');
+  return color !== backdropOf(element, backdrops, style) || style.textShadow !== 'none';
+}
+
+/**
+ * The plain colour behind an element, or '' where a picture or another layer may be there.
+ * @type {(element: Element | null, known: Map<Element, string>, style?: CSSStyleDeclaration) => string}
+ */
+function backdropOf(element, known, style) {
+  if (!element) return getComputedStyle(document.documentElement).colorScheme === 'normal' ? 'rgb(255, 255, 255)' : '';
+  let color = known.get(element);
+  if (color === undefined) {
+    style ??= getComputedStyle(element);
+    color = style.backgroundColor;
+    if (style.backgroundImage !== 'none' || style.position !== 'static' || style.display === 'grid') color = '';
+    else if (isClear(color)) color = backdropOf(parentOf(element), known);
+    known.set(element, color);
+  }
+  return color;
+}
+
+/** Whether a person could see the element, after scrolling to it. @param {Element} element */
+function isShown(element) {
+  if (getComputedStyle(element).visibility !== 'visible') return false;
+  const boxed = lineage(element).find((each) => getComputedStyle(each).display !== 'contents');
+  if (!boxed?.checkVisibility()) return false;
+  return !lineage(element).some((each) => isConcealed(each, getComputedStyle(each)));
+}
+
+/** @param {Element} element */
+function hasArea(element) {
+  const { width, height } = element.getBoundingClientRect();
+  return width > 1 && height > 1;
+}
+
+/** The text of an element as it is drawn, with the alternative text of its pictures. @param {Element} element */
+function drawnText(element) {
+  /** @type {(node: Node, depth: number) => string} */
+  const read = (node, depth) => {
+    if (node instanceof Text) return node.data;
+    if (!(node instanceof Element) || depth > 40 || /^(select|textarea|script|style|noscript|template)$/.test(node.localName)) return '';
+    const { display, fontSize, opacity } = getComputedStyle(node);
+    if (depth && (display === 'none' || opacity === '0' || (fontSize === '0px' && !node.firstElementChild))) return '';
+    if (node instanceof HTMLImageElement) return ` ${node.alt} `;
+    const text = childrenOf(node).map((child) => read(child, depth + 1));
+    return display === 'inline' && node.localName !== 'br' ? text.join('') : ` ${text.join('')} `;
+  };
+  return tidy(read(element, 0));
+}

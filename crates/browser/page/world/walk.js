@@ -1,0 +1,377 @@
+// Reads a document as a person would: lines of text and controls, and the groups that they form.
+
+/**
+ * @typedef {object} Control
+ * @property {number} node
+ * @property {string} role
+ * @property {string} name
+ * @property {string} [value]
+ * @property {string} [state]
+ * @property {string} [href]
+ * @property {boolean} [focused]
+ *
+ * @typedef {object} Line
+ * @property {number} node The block that holds it.
+ * @property {string} kind text, item, row, code, alert, status, h1 to h6, or frame.
+ * @property {(string | Control)[]} parts For a frame: its id, then its name.
+ *
+ * @typedef {object} Group
+ * @property {number} node
+ * @property {string} role A region's role, or '' for a run of like items.
+ * @property {string} name
+ * @property {number} from Its first line.
+ * @property {number} to The line after its last.
+ * @property {number[]} items The first line of each repeated item.
+ * @property {boolean} [modal]
+ *
+ * @typedef {object} Place What an element passes down to its content.
+ * @property {Element} block
+ * @property {string} kind
+ * @property {boolean} flat Whether blocks run on in one line, as in a table's row.
+ * @property {boolean} pointer Whether the pointer cursor is merely inherited.
+ * @property {boolean} mute Whether text is shown elsewhere already, as a label's is in its control.
+ * @property {Element | null} delegate An ancestor whose listener makes its like children clickable.
+ * @property {number} depth
+ */
+
+const MOST_ELEMENTS = 200_000;
+const MOST_DEPTH = 600;
+const MOST_VALUE = 2000;
+const UNSEEN_TAGS = words('script style template head noscript defs title desc metadata datalist');
+const LEAF_TAGS = words('input select textarea canvas video audio');
+
+/** Lines under construction. */
+class Sheet {
+  /** @type {Line[]} */
+  lines = [];
+  /** @type {Group[]} */
+  groups = [];
+  /** @type {(string | Control)[]} */
+  parts = [];
+
+  /** @param {string | Control} part */
+  add(part) {
+    const last = this.parts.length - 1;
+    if (typeof part === 'string' && typeof this.parts[last] === 'string') this.parts[last] += part;
+    else this.parts.push(part);
+  }
+
+  /** Ends the line in progress. @param {Place} place */
+  end({ block, kind, flat }) {
+    if (flat) return this.add(' ');
+    if (!this.parts.length) return;
+    const clean = (/** @type {string} */ text) => text.replace(UNDRAWN, '');
+    const spaced = (/** @type {string} */ text) => (kind === 'code' ? text : text.replace(/\s+/g, ' '));
+    const parts = this.parts.map((part) => (typeof part === 'string' ? spaced(clean(part)) : part));
+    this.parts = [];
+    const blank = kind === 'row' ? /^[\s|]*$/ : /^\s*$/;
+    if (parts.every((part) => typeof part === 'string' && blank.test(part))) return;
+    this.lines.push({ node: numberOf(block), kind, parts });
+  }
+
+  /** Takes over another sheet's lines. @type {(other: Sheet, place: Place, inline: boolean) => void} */
+  append(other, place, inline) {
+    if (place.flat || (inline && other.lines.length === 1 && !other.groups.length && other.lines[0].kind !== 'frame')) {
+      for (const line of other.lines) [' ', ...line.parts].forEach((part) => this.add(part));
+      return;
+    }
+    this.end(place);
+    const shift = this.lines.length;
+    for (const line of other.lines) this.lines.push(line);
+    for (const { from, to, items, ...rest } of other.groups) {
+      this.groups.push({ ...rest, from: from + shift, to: to + shift, items: items.map((item) => item + shift) });
+    }
+  }
+
+  controls = () => this.lines.flatMap((line) => line.parts.filter((part) => typeof part !== 'string'));
+}
+
+/** @param {Line} line */
+const plainText = (line) => (line.kind === 'frame' ? '' : tidy(line.parts.filter((part) => typeof part === 'string').join(' ')));
+
+/** One reading of the document. */
+class Walk {
+  sheet = new Sheet();
+  left = MOST_ELEMENTS;
+  focused = focusedElement();
+  /** @type {Map<Element, string>} */
+  backdrops = new Map();
+  /** @type {Set<Element>} */
+  seen = new Set();
+
+  /** @type {(element: Element, place: Place) => void} */
+  element(element, place) {
+    const tag = element.localName;
+    if (UNSEEN_TAGS.has(tag)) return;
+    if (place.depth > MOST_DEPTH) this.left = 0;
+    if (--this.left < 0) return;
+    const style = getComputedStyle(element);
+    const { display } = style;
+    if (display === 'none') return;
+    if (tag === 'br') return place.kind === 'code' ? this.sheet.add('\n') : this.sheet.end(place);
+    if (isConcealed(element, style) && !isUnderStandIn(element, style)) return;
+    const role = roleOf(element);
+    const pointer = style.cursor === 'pointer' || /^(move|grab|\w+-resize)$/.test(style.cursor);
+    const inline = display.startsWith('inline') || display === 'contents' || display.startsWith('ruby');
+    const inner = { ...place, pointer, depth: place.depth + 1 };
+    const holdsCells = place.kind === 'table' && role === 'row';
+    const kind = holdsCells ? 'row' : kindOf(element, role, style, place.kind);
+    const ownLine = !inline || (kind !== place.kind && /^(alert|status|h\d)$/.test(kind));
+    if (ownLine) {
+      this.sheet.end(place);
+      if (!place.flat) Object.assign(inner, { block: element, kind });
+    } else if (display !== 'inline' && display !== 'contents') this.sheet.add(' ');
+    if (place.kind === 'row' && /cell$|header$/.test(role) && element.previousElementSibling) this.sheet.add(' | ');
+    const from = this.sheet.lines.length;
+    const content = holdsCells && !element.querySelector('iframe') ? { ...inner, flat: true } : inner;
+    const visible = style.visibility === 'visible';
+    if (visible && (CONTROL_ROLES.has(role) || LEAF_TAGS.has(tag))) this.control(element, role, style, content, inline);
+    else if (tag === 'iframe' || tag === 'frame' || hints.frames.has(element)) this.frame(element, visible, place);
+    else if (visible && element instanceof HTMLLabelElement && element.control) this.label(element, style, content);
+    else if (visible && !place.mute && invitesClick(element, pointer, place)) this.clickable(element, style, content, inline);
+    else this.content(element, style, content);
+    if (ownLine) this.sheet.end(inner);
+    if (REGION_ROLES.has(role) && this.sheet.lines.length > from) {
+      const [node, name] = [numberOf(element), clip(givenName(element, role), 60)];
+      const modal = element.matches(':modal, [aria-modal=true]');
+      this.sheet.groups.push({ node, role, name, from, to: this.sheet.lines.length, items: [], modal });
+    }
+  }
+
+  /** @type {(element: Element, style: CSSStyleDeclaration, place: Place) => void} */
+  content(element, style, place) {
+    if (LEAF_TAGS.has(element.localName)) return;
+    if (element instanceof HTMLImageElement || element.getAttribute('role') === 'img') {
+      const alt = tidy(element.getAttribute('alt') ?? element.getAttribute('aria-label'));
+      if (alt && !place.mute && style.visibility === 'visible') return this.sheet.add(` ${PICTURE}${clip(alt, 200)}) `);
+    }
+    if (element.matches('progress, meter, [role=progressbar]:empty')) {
+      const value = element.getAttribute('aria-valuenow') ?? element.getAttribute('value');
+      return this.sheet.add(` (progress${value === null ? '' : ` ${value}`}) `);
+    }
+    const folded = element instanceof HTMLDetailsElement && !element.open;
+    if (element.getAttribute('hidden') === 'until-found' || style.contentVisibility === 'hidden') return;
+    /** @type {boolean | undefined} */
+    let legible;
+    const runs = new Runs(element, this.sheet);
+    for (const child of childrenOf(element)) {
+      if (child instanceof Element) {
+        if (folded && child.localName !== 'summary') continue;
+        const from = this.sheet.lines.length + (this.sheet.parts.some(isInk) ? 1 : 0);
+        this.element(child, place);
+        if (!place.flat) runs.note(child, from);
+      } else if (child instanceof Text && !folded && !place.mute) {
+        if (!isInk(child.data) || (legible ??= showsText(element, style, this.backdrops))) this.sheet.add(child.data);
+      }
+    }
+    runs.close();
+  }
+
+  /** An element's content on a sheet of its own. @type {(element: Element, style: CSSStyleDeclaration, place: Place) => Sheet} */
+  apart(element, style, place) {
+    const outer = this.sheet;
+    const sheet = (this.sheet = new Sheet());
+    this.content(element, style, place);
+    sheet.end({ ...place, flat: false });
+    this.sheet = outer;
+    return sheet;
+  }
+
+  /** @type {(element: Element, role: string, name: string, shown?: string) => void} */
+  emit(element, role, name, shown = '') {
+    if (this.seen.has(element)) return;
+    this.seen.add(element);
+    const field = /** @type {HTMLElement} */ (element);
+    /** @type {Control} */
+    const control = { node: numberOf(element), role, name: clip(name, MOST_NAME) };
+    const value = holdsSecret(element) ? '' : valueOf(field, role) || shown;
+    const state = statesOf(field, role).join(' ');
+    if (value) control.value = clip(value.replace(UNDRAWN, ''), MOST_VALUE);
+    if (state) control.state = state;
+    if (element instanceof HTMLAnchorElement && element.href) control.href = clip(element.href, MOST_VALUE);
+    if (element === this.focused || (FIELD_ROLES.has(role) && element.contains(this.focused))) control.focused = true;
+    this.sheet.add(control);
+  }
+
+  /** @type {(element: Element, role: string, style: CSSStyleDeclaration, place: Place, inline: boolean) => void} */
+  control(element, role, style, place, inline) {
+    const given = givenName(element, role);
+    const wrapsField = role === 'combobox' && element.querySelector('input:not([type=hidden]), [role=option]');
+    if (LEAF_TAGS.has(element.localName) || (FIELD_ROLES.has(role) && !wrapsField)) {
+      if (hasArea(element) || role === 'slider') this.emit(element, role, given || fieldHint(element));
+      return;
+    }
+    const inside = this.apart(element, style, { ...place, mute: false, delegate: null });
+    if (inside.lines.length || hasArea(element) || [...element.children].some(hasArea)) {
+      this.wrapper(element, role, given, inside, place, inline);
+    }
+  }
+
+  /**
+   * A control that is named by its content. What does not fit in the name follows it.
+   * @type {(element: Element, role: string, given: string, inside: Sheet, place: Place, inline: boolean) => void}
+   */
+  wrapper(element, role, given, inside, place, inline) {
+    const texts = inside.lines.map((line) => plainText(line).replace(PICTURES, '$1'));
+    const whole = tidy(texts.join(' '));
+    const wordy = /[\p{L}\p{N}]/u.test(whole);
+    const heading = inside.lines.find((line) => /^h\d$/.test(line.kind));
+    if (whole.length <= MOST_NAME && !inside.controls().length && !inside.lines.some((line) => line.kind === 'frame')) {
+      const differs = wordy && given && !given.toLowerCase().includes(whole.toLowerCase());
+      const name = given || (wordy ? whole : tidy(element.getAttribute('title')) || whole || iconName(element));
+      if (heading) this.sheet.end(place);
+      this.emit(element, role, name, differs ? whole : '');
+      if (heading) this.sheet.end({ ...place, block: element, kind: heading.kind });
+      return;
+    }
+    const lead = heading ? inside.lines.indexOf(heading) : texts.findIndex(Boolean);
+    const name = given || texts[lead] || inside.controls()[0]?.name || iconName(element);
+    const line = inside.lines[lead];
+    const replacesLead = line && !given && name.length <= MOST_NAME && line.parts.every((part) => typeof part === 'string');
+    this.emit(element, role, replacesLead ? name : clip(name, 40));
+    if (replacesLead && this.sheet.parts.length) line.parts = this.sheet.parts.splice(-1);
+    this.sheet.append(inside, place, inline);
+  }
+
+  /** Something with no role that reacts to the pointer. @type {(element: Element, style: CSSStyleDeclaration, place: Place, inline: boolean) => void} */
+  clickable(element, style, place, inline) {
+    if (delegatesClicks(element)) return this.content(element, style, { ...place, pointer: false, delegate: element });
+    const inside = this.apart(element, style, { ...place, delegate: null });
+    const nested = inside.controls();
+    const length = inside.lines.reduce((sum, line) => sum + plainText(line).length, 0);
+    // Listeners also sit on whole forms and panels, to hear what happens inside.
+    const panel = nested.length > 4 || nested.some(({ role }) => FIELD_ROLES.has(role)) || (length > 400 && !place.pointer);
+    const empty = !length && (nested.length > 0 || !hasArea(element));
+    if (panel || empty) this.sheet.append(inside, place, inline);
+    else this.wrapper(element, isDraggable(element, style) ? 'draggable' : 'clickable', givenName(element, ''), inside, place, inline);
+  }
+
+  /** A label's words are its control's name. If the control is hidden, the label is its stand-in. @type {(label: HTMLLabelElement, style: CSSStyleDeclaration, place: Place) => void} */
+  label(label, style, place) {
+    const control = /** @type {HTMLElement} */ (label.control);
+    const role = roleOf(control);
+    const name = givenName(control, role);
+    const drawn = isShown(control) && hasArea(control);
+    const standsIn = !drawn && control.matches('[type=checkbox], [type=radio], [type=file]');
+    if (standsIn) this.emit(control, role, name || iconName(label));
+    const repeated = name.length <= MOST_NAME && name.includes(drawnText(label).replace(/\s*:$/, ''));
+    this.content(label, style, { ...place, mute: repeated && (drawn || standsIn || control instanceof HTMLSelectElement) });
+  }
+
+  /** @type {(element: Element, visible: boolean, place: Place) => void} */
+  frame(element, visible, place) {
+    if (!visible || !hasArea(element)) return;
+    this.sheet.end({ ...place, flat: false });
+    const name = clip(tidy(element.getAttribute('title') ?? element.getAttribute('aria-label')), 60);
+    this.sheet.lines.push({ node: numberOf(element), kind: 'frame', parts: [hints.frames.get(element) ?? '', name] });
+  }
+}
+
+const PICTURE = '(image: ';
+const PICTURES = /\(image: (.*?)\)(?= |$)/g;
+
+/** @param {string | Control} part */
+const isInk = (part) => typeof part !== 'string' || /\S/.test(part);
+
+/** Finds the runs of like siblings among an element's children: rows, cards, menu entries. */
+class Runs {
+  shape = '';
+  /** @type {number[]} */
+  starts = [];
+  to = 0;
+
+  /** @param {Element} parent @param {Sheet} sheet */
+  constructor(parent, sheet) {
+    this.parent = parent;
+    this.sheet = sheet;
+  }
+
+  /** @type {(child: Element, from: number) => void} */
+  note(child, from) {
+    const to = this.sheet.lines.length;
+    if (to <= from) return;
+    const tag = child.localName;
+    const shape = /^(li|tr|article)$/.test(tag) ? tag : `${tag} ${classOf(child).split(' ', 1)[0].replace(/\d+/g, '')}`;
+    if (shape !== this.shape) this.close();
+    this.shape = shape;
+    if (!/^(p|section|h\d|pre|dl|blockquote)$/.test(tag)) this.starts.push(from);
+    this.to = to;
+  }
+
+  close() {
+    const items = this.starts;
+    if (items.length > 1) {
+      this.sheet.groups.push({ node: numberOf(this.parent), role: '', name: '', from: items[0], to: this.to, items });
+    }
+    if (items.length) this.starts = [];
+  }
+}
+
+/** @type {(element: Element, role: string, style: CSSStyleDeclaration, outer: string) => string} */
+function kindOf(element, role, style, outer) {
+  if (role === 'heading') return `h${/^[1-6]$/.exec(element.getAttribute('aria-level') ?? element.localName.slice(1)) ?? 2}`;
+  if (role === 'alert' || role === 'status') return role;
+  if (/^(table|grid|treegrid)$/.test(role)) return 'table';
+  if (outer !== 'text' && outer !== 'item') return outer;
+  if (role === 'listitem') return 'item';
+  return style.whiteSpace === 'pre' || element.localName === 'pre' ? 'code' : outer;
+}
+
+/** A transparent native control that lies over or under what the page draws in its place. @type {(element: Element, style: CSSStyleDeclaration) => boolean} */
+function isUnderStandIn(element, style) {
+  if (style.opacity !== '0' || !hasArea(element) || element.getBoundingClientRect().right < 0) return false;
+  return element.matches('select, [type=checkbox], [type=radio], [type=file], [type=range], [role=combobox]');
+}
+
+/** @type {(element: Element, pointer: boolean, place: Place) => boolean} */
+function invitesClick(element, pointer, place) {
+  if (ROOT_TAGS.has(element.localName)) return false;
+  if (place.delegate) {
+    if (element.matches('li, tr') || parentOf(element) === place.delegate) return !element.matches('thead, tbody, tfoot');
+  }
+  if ((pointer && !place.pointer) || hints.listening.has(element)) return true;
+  return element.matches('[onclick], [draggable=true], [class*=sortable-handle]');
+}
+
+/** Whether a listener on a list is meant for its items. @param {Element} element */
+function delegatesClicks(element) {
+  if (!hints.listening.has(element)) return false;
+  if (element.matches('ul, ol, table, tbody')) return true;
+  const children = childrenOf(element).filter((child) => child instanceof Element);
+  const alike = (/** @type {Element} */ child) => child.localName === children[0].localName && classOf(child) === classOf(children[0]);
+  return children.length > 2 && classOf(children[0]) !== '' && children.every(alike);
+}
+
+/** @type {(element: Element, style: CSSStyleDeclaration) => boolean} */
+const isDraggable = (element, style) =>
+  /^(move|grab)$/.test(style.cursor) || element.matches('[draggable=true], [class*=draggable], [class*=sortable-handle]');
+
+/** The whole document, or one element of it. @param {number | null} node */
+function read(node) {
+  const walk = new Walk();
+  const top = node ? nodeOf(node) : document.documentElement;
+  const kind = top?.parentElement?.closest('table') && top.matches('tr, tbody, thead') ? 'table' : 'text';
+  const place = { block: top, kind, flat: false, pointer: false, mute: false, delegate: null, depth: 0 };
+  labelIndex = new Map();
+  try {
+    if (top) walk.element(top, place);
+    walk.sheet.end(place);
+  } finally {
+    labelIndex = null;
+  }
+  const { lines, groups } = walk.sheet;
+  return { title: clip(tidy(document.title), 200), lines, groups, cut: walk.left < 0, anchor: anchorOf(lines) };
+}
+
+/** The first block that the window shows, if the page is scrolled. @param {Line[]} lines */
+function anchorOf(lines) {
+  if (scrollY < innerHeight / 2) return null;
+  const blocks = new Set(lines.map((line) => line.node));
+  for (let y = 4; y < innerHeight; y += 24) {
+    const path = lineage(elementAt(innerWidth / 2, y) ?? null).concat(lineage(elementAt(innerWidth / 8, y)));
+    if (path.some((each) => /fixed|sticky/.test(getComputedStyle(each).position) && each.clientWidth > innerWidth / 2)) continue;
+    const block = path.find((each) => blocks.has(numbers.get(each) ?? 0) && each.getBoundingClientRect().height < innerHeight);
+    if (block) return numberOf(block);
+  }
+  return null;
+}

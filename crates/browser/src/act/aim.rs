@@ -1,0 +1,177 @@
+//! Finding the point in the window at which the pointer reaches an element, through any number of frames.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::Patience;
+use crate::page::state::Frame;
+use crate::page::world::World;
+use crate::target::{Description, Found, Want};
+use crate::view::NodeId;
+use crate::{Error, Metrics, Point, Result, Tab, Target, View};
+
+/// A target that is ready for the pointer.
+pub(super) struct Aimed {
+    pub view: Arc<View>,
+    pub found: Found,
+    /// In the top frame's viewport.
+    pub point: Point,
+}
+
+/// As `aim` and `frameAt` in `page/world/aim.js` give it.
+#[derive(Deserialize)]
+struct Aim {
+    point: Option<Point>,
+    obstacle: Option<String>,
+    cover: Option<Description>,
+    /// Whether scripts have moved something just now.
+    #[serde(default)]
+    restless: bool,
+}
+
+/// Where a frame's viewport lies in the top one: its origin and the directions of its axes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Placement {
+    origin: Point,
+    across: Point,
+    down: Point,
+}
+
+impl Placement {
+    const TOP: Self =
+        Self { origin: Point { x: 0.0, y: 0.0 }, across: Point { x: 1.0, y: 0.0 }, down: Point { x: 0.0, y: 1.0 } };
+
+    pub fn outward(&self, Point { x, y }: Point) -> Point {
+        Point {
+            x: self.origin.x + x * self.across.x + y * self.down.x,
+            y: self.origin.y + x * self.across.y + y * self.down.y,
+        }
+    }
+
+    fn inward(&self, point: Point) -> Point {
+        let (x, y) = (point.x - self.origin.x, point.y - self.origin.y);
+        let determinant = self.across.x * self.down.y - self.across.y * self.down.x;
+        Point {
+            x: (x * self.down.y - y * self.down.x) / determinant,
+            y: (y * self.across.x - x * self.across.y) / determinant,
+        }
+    }
+}
+
+impl Aim {
+    fn point(self, view: &View, found: &Found, document: u64) -> Result<Point> {
+        let target = found.described.clone();
+        match (self.point, self.cover, self.obstacle.as_deref()) {
+            (Some(point), ..) => Ok(point),
+            (_, Some(cover), _) => Err(Error::Covered { target, cover: cover.in_view(view, document).into() }),
+            (.., Some("disabled")) => Err(Error::Disabled(target)),
+            (.., Some("hidden")) => Err(Error::Hidden(target)),
+            (.., Some("moving")) => Err(Error::Moving(target)),
+            _ => Err(Error::Unreachable(target)),
+        }
+    }
+}
+
+impl Tab {
+    /// Finds a target and waits until the pointer can reach it and, if `enabled`, use it.
+    pub(super) async fn approach(
+        &self,
+        target: &Target,
+        want: Want,
+        enabled: bool,
+        patience: &mut Patience,
+    ) -> Result<Aimed> {
+        loop {
+            let view = self.view().await?;
+            let attempt = async {
+                let found = self.locate(&view, target, want).await?;
+                Ok((self.aim(&view, &found, enabled, patience.tries).await?, found))
+            };
+            match attempt.await {
+                Ok((point, found)) => return Ok(Aimed { view, found, point }),
+                Err(error) => patience.endure(self, error).await?,
+            }
+        }
+    }
+
+    pub(super) async fn aim(&self, view: &View, found: &Found, enabled: bool, tries: u32) -> Result<Point> {
+        if let Some(point) = found.point {
+            return Ok(point);
+        }
+        let in_frame = found.node.document != view.document;
+        // The frame cannot see what covers it from outside, so after a miss it is told to scroll another way.
+        let need = |alignment: Option<u32>| [json!({ "enabled": enabled, "alignment": alignment })];
+        let aim: Aim = self.ask_of(found.node, "aim", &need(tries.checked_sub(1).filter(|_| in_frame))).await?;
+        let restless = aim.restless;
+        let point = aim.point(view, found, found.node.document)?;
+        if restless {
+            self.next_frame().await;
+            let again =
+                self.ask_of::<Aim>(found.node, "aim", &need(None)).await?.point(view, found, found.node.document)?;
+            if (again.x - point.x).hypot(again.y - point.y) > 0.5 {
+                return Err(Error::Moving(found.described.clone()));
+            }
+        }
+        if !in_frame {
+            return Ok(point);
+        }
+        let placed = self.placements(found.node).await?;
+        let point = placed[placed.len() - 1].1.outward(point);
+        for pair in placed.windows(2) {
+            let ((outer, placement), (inner, _)) = (&pair[0], &pair[1]);
+            let Point { x, y } = placement.inward(point);
+            self.ask::<Aim>(outer, "frameAt", json!([inner.frame, x, y])).await?.point(view, found, outer.document)?;
+        }
+        Ok(point)
+    }
+
+    /// The frames from the top one down to that of `node`, and where each lies.
+    pub(crate) async fn placements(&self, node: NodeId) -> Result<Vec<(Arc<World>, Placement)>> {
+        let innermost = self.world_of(node)?;
+        let frames: Vec<Frame> = self.page.state().lineage(&innermost.frame).cloned().collect();
+        let mut placed: Vec<(Arc<World>, Placement)> = Vec::new();
+        // The browser measures boxes in the viewport of the outermost frame of each session.
+        let mut session_root = Placement::TOP;
+        for frame in frames.iter().rev() {
+            let world = self.world(frame).await?;
+            let Some((parent, _)) = placed.last() else {
+                placed.push((world, Placement::TOP));
+                continue;
+            };
+            let owner = parent.owner_of(&frame.id).await.ok_or(Error::Gone)?;
+            let model = parent.session.call("DOM.getBoxModel", json!({ "backendNodeId": owner }));
+            let Metrics { viewport, .. } = self.ask(&world, "metrics", json!([])).await?;
+            let quad = self.unless_stopped(model).await.map_err(|_| Error::Gone)?["model"]["content"].take();
+            let number = |index: usize| Value::as_f64(&quad[index]).unwrap_or_default();
+            let [origin, right, below] =
+                [0, 2, 6].map(|at| session_root.outward(Point { x: number(at), y: number(at + 1) }));
+            let axis = |end: Point, length: f64| Point {
+                x: (end.x - origin.x) / length.max(1.0),
+                y: (end.y - origin.y) / length.max(1.0),
+            };
+            let placement =
+                Placement { origin, across: axis(right, viewport.width), down: axis(below, viewport.height) };
+            if parent.session.id() != world.session.id() {
+                session_root = placement;
+            }
+            placed.push((world, placement));
+        }
+        Ok(placed)
+    }
+
+    /// The corners of an element's box in the top frame's viewport, scrolling it into view first if asked.
+    pub(crate) async fn bounds(&self, node: NodeId, scroll: bool) -> Result<(Point, Point)> {
+        let corners: Vec<Point> = self.ask_of(node, "corners", &[scroll.into()]).await?;
+        if scroll {
+            self.next_frame().await;
+        }
+        let placement = self.placements(node).await?.pop().map_or(Placement::TOP, |(_, placement)| placement);
+        let extreme = |pick: fn(f64, f64) -> f64| {
+            let placed = corners.iter().map(|&corner| placement.outward(corner));
+            placed.reduce(|a, b| Point { x: pick(a.x, b.x), y: pick(a.y, b.y) }).unwrap_or_default()
+        };
+        Ok((extreme(f64::min), extreme(f64::max)))
+    }
+}

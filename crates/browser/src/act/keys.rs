@@ -1,0 +1,210 @@
+//! Keys and chords, as a US keyboard sends them. A character that it lacks is sent as a key with no code.
+
+use serde_json::json;
+use webrain_cdp::Reply;
+
+use super::{Done, delivered};
+use crate::{Error, Result, Tab, quote};
+
+const MOST_REPEATS: u32 = 500;
+const ALT: u8 = 1;
+const CONTROL: u8 = 2;
+const META: u8 = 4;
+const SHIFT: u8 = 8;
+const MODIFIERS: [(u8, &str, u8); 4] =
+    [(CONTROL, "Control", 17), (ALT, "Alt", 18), (META, "Meta", 91), (SHIFT, "Shift", 16)];
+
+/// Each key's name, its other spellings, and its Windows key code.
+const NAMED: [(&str, &str, u8); 16] = [
+    ("Enter", "return", 13),
+    ("Tab", "", 9),
+    ("Backspace", "", 8),
+    ("Delete", "del", 46),
+    ("Escape", "esc", 27),
+    ("ArrowLeft", "left", 37),
+    ("ArrowUp", "up", 38),
+    ("ArrowRight", "right", 39),
+    ("ArrowDown", "down", 40),
+    ("Home", "", 36),
+    ("End", "", 35),
+    ("PageUp", "pgup", 33),
+    ("PageDown", "pgdn", 34),
+    ("Insert", "ins", 45),
+    ("CapsLock", "", 20),
+    ("ContextMenu", "menu", 93),
+];
+
+/// Each key's plain and shifted character, its code, and its Windows key code.
+const PUNCTUATION: [(&str, &str, u8); 12] = [
+    (" ", "Space", 32),
+    (";:", "Semicolon", 186),
+    ("=+", "Equal", 187),
+    (",<", "Comma", 188),
+    ("-_", "Minus", 189),
+    (".>", "Period", 190),
+    ("/?", "Slash", 191),
+    ("`~", "Backquote", 192),
+    ("[{", "BracketLeft", 219),
+    ("\\|", "Backslash", 220),
+    ("]}", "BracketRight", 221),
+    ("'\"", "Quote", 222),
+];
+
+/// A key, with the modifiers that are held for it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Key {
+    name: String,
+    code: String,
+    key_code: u8,
+    text: String,
+    modifiers: u8,
+}
+
+pub(super) fn modifier_bit(name: &str) -> Result<u8> {
+    match &*name.trim().to_lowercase() {
+        "alt" | "option" => Ok(ALT),
+        "control" | "ctrl" => Ok(CONTROL),
+        "meta" | "cmd" | "command" | "super" | "win" => Ok(META),
+        "shift" => Ok(SHIFT),
+        "mod" | "controlormeta" => Ok(if cfg!(target_os = "macos") { META } else { CONTROL }),
+        _ => Err(Error::Invalid(format!("{} is not a modifier; use Shift, Control, Alt or Meta", quote(name)))),
+    }
+}
+
+impl Key {
+    pub fn character(c: char) -> Self {
+        let upper = c.to_ascii_uppercase();
+        let digit = "0123456789".find(c).or_else(|| ")!@#$%^&*(".find(c));
+        let (code, key_code) = match (digit, PUNCTUATION.iter().find(|(characters, ..)| characters.contains(c))) {
+            _ if c.is_ascii_alphabetic() => (format!("Key{upper}"), upper as u8),
+            (Some(digit), _) => (format!("Digit{digit}"), b'0' + digit as u8),
+            (_, Some(&(_, code, key_code))) => (code.into(), key_code),
+            _ => (String::new(), 0),
+        };
+        Self { name: c.into(), code, key_code, text: c.into(), modifiers: 0 }
+    }
+
+    /// Reads a key or a chord, such as `Enter`, `a` or `Control+Shift+K`.
+    pub fn parse(chord: &str) -> Result<Self> {
+        let last =
+            chord.strip_suffix('+').filter(|rest| rest.is_empty() || rest.ends_with('+')).map_or(chord, |rest| rest);
+        let (held, _) = chord.split_at(last.rfind('+').map_or(0, |at| at + 1));
+        let name = &chord[held.len()..];
+        let name = if name.trim().is_empty() { name } else { name.trim() };
+        let modifiers =
+            held.split_terminator('+').map(modifier_bit).try_fold(0, |all, bit| bit.map(|bit| all | bit))?;
+        let mut key = Self::named(name).ok_or_else(|| {
+            let keys = "Enter, Tab, Escape, ArrowDown, PageDown, F5, one character, or a chord such as Control+A";
+            Error::Invalid(format!("{} is not a key; use {keys}; for text, use type", quote(chord)))
+        })?;
+        if modifiers != 0 && key.code.starts_with("Key") {
+            key.name = if modifiers & SHIFT == 0 { key.name.to_lowercase() } else { key.name.to_uppercase() };
+            key.text = key.name.clone();
+        }
+        if modifiers & !SHIFT != 0 {
+            key.text.clear();
+        }
+        Ok(Self { modifiers, ..key })
+    }
+
+    fn named(name: &str) -> Option<Self> {
+        let mut characters = name.chars();
+        if let (Some(only), None) = (characters.next(), characters.next()) {
+            return Some(Self::character(only));
+        }
+        let bare = name.to_lowercase().replace(['_', ' ', '-'], "");
+        let plain = |name: &str, key_code| Self { name: name.into(), code: name.into(), key_code, ..Self::default() };
+        let listed = NAMED
+            .iter()
+            .find(|(name, alias, _)| name.eq_ignore_ascii_case(&bare) || (*alias == bare && !bare.is_empty()));
+        let function =
+            bare.strip_prefix('f').and_then(|number| number.parse::<u8>().ok()).filter(|n| (1..=24).contains(n));
+        let modifier = modifier_bit(&bare).ok().and_then(|bit| MODIFIERS.iter().find(|(known, ..)| *known == bit));
+        match (listed, function, modifier) {
+            (Some(("Enter", _, code)), ..) => Some(Self { text: "\r".into(), ..plain("Enter", *code) }),
+            (Some((name, _, code)), ..) => Some(plain(name, *code)),
+            (_, Some(number), _) => Some(plain(&format!("F{number}"), 111 + number)),
+            (.., Some((_, name, code))) => Some(Self { code: format!("{name}Left"), ..plain(name, *code) }),
+            _ => (bare == "space").then(|| Self::character(' ')),
+        }
+    }
+
+    /// On macOS the editing shortcuts belong to the menu bar, which CDP's keys pass by.
+    fn editing_command(&self) -> Option<&'static str> {
+        let commands = [("a", "selectAll"), ("c", "copy"), ("v", "paste"), ("x", "cut"), ("z", "undo")];
+        let on_mac = cfg!(target_os = "macos") && self.modifiers == META;
+        commands.iter().find(|(name, _)| on_mac && *name == self.name).map(|(_, command)| *command)
+    }
+}
+
+impl Tab {
+    /// Presses a key or a chord, `repeat` times, wherever the focus is.
+    pub async fn press(&self, chord: &str, repeat: u32) -> Result<Done> {
+        let key = Key::parse(chord)?;
+        if !(1..=MOST_REPEATS).contains(&repeat) {
+            return Err(Error::Invalid(format!("repeat is from 1 to {MOST_REPEATS}; call again for more")));
+        }
+        let before = self.view().await?;
+        let mark = self.arm().await;
+        self.strike(std::iter::repeat_n(key, repeat as usize)).await?;
+        let times = if repeat > 1 { format!(" {repeat} times") } else { String::new() };
+        self.finish(mark, Done::saying(format!("pressed {chord}{times}")), Some(&before)).await
+    }
+
+    /// Sends keys one after another, and waits until the page has had them all.
+    pub(super) async fn strike(&self, keys: impl IntoIterator<Item = Key>) -> Result<()> {
+        let sent: Vec<_> = keys.into_iter().flat_map(|key| self.send_key(&key)).collect();
+        for reply in sent {
+            delivered(self.unless_stopped(reply).await)?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn strike_chord(&self, chord: &str) -> Result<()> {
+        self.strike([Key::parse(chord)?]).await
+    }
+
+    fn send_key(&self, key: &Key) -> Vec<Reply> {
+        let send = |key: &Key, down: bool| {
+            let kind = if !down {
+                "keyUp"
+            } else if key.text.is_empty() {
+                "rawKeyDown"
+            } else {
+                "keyDown"
+            };
+            let mut event = json!({ "type": kind, "key": key.name, "code": key.code, "windowsVirtualKeyCode": key.key_code, "modifiers": key.modifiers });
+            if down {
+                (event["text"], event["commands"]) =
+                    (key.text.as_str().into(), key.editing_command().into_iter().collect());
+            }
+            self.page.session.call("Input.dispatchKeyEvent", event)
+        };
+        let held = MODIFIERS.iter().filter(|(bit, ..)| key.modifiers & bit != 0);
+        let held: Vec<_> =
+            held.filter_map(|(_, name, _)| Some(Key { modifiers: key.modifiers, ..Key::named(name)? })).collect();
+        let downs = held.iter().chain([key]).map(|key| send(key, true));
+        let released = held.iter().rev().map(|key| send(&Key { modifiers: 0, ..key.clone() }, false));
+        downs.chain(std::iter::once_with(|| send(key, false))).chain(released).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn chords_are_read_however_they_are_spelled() {
+        let read = |chord| Key::parse(chord).map(|key| (key.name, key.key_code, key.text, key.modifiers)).unwrap();
+        assert_eq!(read("return"), ("Enter".into(), 13, "\r".into(), 0));
+        assert_eq!(read("ctrl + A"), ("a".into(), 65, String::new(), CONTROL));
+        assert_eq!(read("Shift+a"), ("A".into(), 65, "A".into(), SHIFT));
+        assert_eq!(read("Control++"), ("+".into(), 187, String::new(), CONTROL));
+        assert_eq!(read("+"), ("+".into(), 187, "+".into(), 0));
+        assert_eq!(read("page_down").0, "PageDown");
+        assert_eq!(read("山"), ("山".into(), 0, "山".into(), 0));
+        for wrong in ["", "hello", "Hyper+A", "Control+"] {
+            assert!(Key::parse(wrong).is_err(), "{wrong}");
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Actions. Each finds its target, waits until it can be used, arms the trackers, sends its input once, and settles.
+
+mod aim;
+mod dates;
+mod drag;
+mod eval;
+mod keys;
+mod navigate;
+mod overlays;
+mod pointer;
+mod scroll;
+mod select;
+mod slider;
+mod typing;
+mod upload;
+mod wait;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio::time::timeout;
+
+pub use navigate::{History, Visit};
+pub use pointer::{Button, Click};
+pub use scroll::{Direction, Scan};
+pub use wait::Condition;
+
+use crate::settle::{Mark, Settled};
+use crate::tab::FRAME_LIMIT;
+use crate::target::{Found, Want};
+use crate::view::NodeId;
+use crate::{Error, Result, Tab, Target, View, clip, quote};
+
+/// How long a target is given to appear and become usable.
+const PATIENCE: Duration = Duration::from_secs(2);
+const RETRY_PACE: Duration = Duration::from_millis(60);
+/// Work handed to something older than the action (an interval, a worker) is invisible, so an action that shows no
+/// effect at all waits this long for a first change.
+const FIRST_CHANGE: Duration = Duration::from_millis(400);
+
+/// An action that has happened and settled, ready for [`Context::report`](crate::Context::report).
+#[derive(Clone, Debug, Default)]
+pub struct Done {
+    /// What was done, in a line.
+    pub summary: String,
+    /// Its targets, spelled so that they will name the same elements in a fresh browser.
+    pub targets: Vec<String>,
+    /// Whether it filled a password field, so that its text must not be kept.
+    pub secret: bool,
+    /// The current tab's view afterwards, unless a dialog is open or no tab is left.
+    pub view: Option<Arc<View>>,
+    /// Whether the report shows the whole view, not only what changed.
+    pub(crate) whole: bool,
+    /// Whether the page was scrolled, so that another part of a folded view is of interest.
+    pub(crate) scrolled: bool,
+    /// Words that were waited for, whose line the report shows even if it is not new.
+    pub(crate) sought: Option<String>,
+    /// The element acted on.
+    pub(crate) actor: Option<NodeId>,
+    pub(crate) notes: Vec<String>,
+}
+
+impl Done {
+    /// Something that was done without any input to a page, such as a change of tab.
+    pub fn saying(summary: impl Into<String>) -> Self {
+        Self { summary: summary.into(), ..Self::default() }
+    }
+
+    /// Asks for the whole view in the report.
+    pub fn with_whole_view(self) -> Self {
+        Self { whole: true, ..self }
+    }
+
+    fn to(verb: &str, found: &Found) -> Self {
+        let (summary, targets) = (format!("{verb} {}", found.described), vec![found.lasting.clone()]);
+        Self { summary, targets, actor: Some(found.node), ..Self::default() }
+    }
+}
+
+/// Input that ends in a dialog or closes its own tab has still been delivered.
+fn delivered<T>(sent: Result<T>) -> Result<()> {
+    match sent {
+        Ok(_) | Err(Error::DialogOpen(_) | Error::TabClosed | Error::Navigated) => Ok(()),
+        Err(error) => Err(error),
+    }
+}
+
+/// Repeats an attempt that fails for a reason which may pass.
+struct Patience {
+    until: Instant,
+    tries: u32,
+}
+
+impl Patience {
+    fn new() -> Self {
+        Self { until: Instant::now() + PATIENCE, tries: 0 }
+    }
+
+    /// Pauses before the next try, or gives the error back.
+    async fn endure(&mut self, tab: &Tab, error: Error) -> Result<()> {
+        self.tries += 1;
+        // On a slow machine the first try alone may use the time up.
+        if !error.may_pass() || (Instant::now() >= self.until && self.tries > 2) {
+            return Err(error);
+        }
+        tab.pause(RETRY_PACE).await;
+        Ok(())
+    }
+}
+
+impl Tab {
+    /// Finds a target, giving it a moment to appear.
+    pub(crate) async fn find_target(&self, target: &Target, want: Want) -> Result<(Arc<View>, Found)> {
+        let mut patience = Patience::new();
+        loop {
+            let view = self.view().await?;
+            match self.locate(&view, target, want).await {
+                Ok(found) => return Ok((view, found)),
+                Err(error) => patience.endure(self, error).await?,
+            }
+        }
+    }
+
+    /// Settles after an action and reads the tab that is current by then. If `before` is given, the action is expected
+    /// to change that view.
+    pub(crate) async fn finish(&self, mark: Mark, mut done: Done, before: Option<&View>) -> Result<Done> {
+        let mut outcome = self.settle_and_read(mark).await;
+        if let (Ok((_, view)), Some(before)) = (&outcome, before)
+            && self.had_no_effect(mark, view, before, done.actor)
+        {
+            self.pause(FIRST_CHANGE).await;
+            outcome = self.settle_and_read(mark).await;
+        }
+        let due = self.page.state().popup_due.is_some_and(|asked| asked > mark.at);
+        if due && timeout(FRAME_LIMIT, self.page.until(|state| state.popup_due.is_none().then_some(()))).await.is_err()
+        {
+            done.notes.push("the page asked for a new tab, but none opened".into());
+        }
+        // A tab that opens may close itself again, as a sign-in window does.
+        let mut read = self.id();
+        for _ in 0..3 {
+            let Some(next) = self.context.current().filter(|tab| tab.id() != read && !self.page.options.aside) else {
+                break;
+            };
+            let is_new = next.page.opened > mark.at;
+            outcome =
+                next.settle_and_read(Mark { document: if is_new { 0 } else { next.mark().document }, ..mark }).await;
+            read = next.id();
+        }
+        self.await_downloads(mark).await;
+        match outcome {
+            Ok((settled, view)) => {
+                done.notes.extend(notes_on(&settled, before, &view));
+                done.view = Some(view);
+            }
+            Err(Error::DialogOpen(_) | Error::TabClosed) => {}
+            Err(cause) if done.summary.is_empty() => return Err(cause),
+            Err(cause) => return Err(Error::After { done: done.summary, cause: Box::new(cause) }),
+        }
+        Ok(done)
+    }
+
+    async fn settle_and_read(&self, mark: Mark) -> Result<(Settled, Arc<View>)> {
+        loop {
+            let settled = self.settle(mark).await?;
+            let document = self.page.state().top().document;
+            let view = self.view().await?;
+            // A document that arrived while we were reading has yet to settle.
+            if view.document == document || !settled.busy.is_empty() {
+                return Ok((settled, view));
+            }
+        }
+    }
+
+    fn had_no_effect(&self, mark: Mark, view: &View, before: &View, actor: Option<NodeId>) -> bool {
+        let state = self.page.state();
+        let requested = state.network.requests.back().is_some_and(|request| request.started > mark.at);
+        let elsewhere = state.chooser.is_some() || state.popup_due.is_some() || state.last_download > Some(mark.at);
+        drop(state);
+        let current = self.context.current().is_none_or(|tab| tab.id() == self.id());
+        !requested && !elsewhere && current && view.url == before.url && view.since(before, actor).is_empty()
+    }
+
+    /// A small download is reported whole by the action that started it, and a large one by a later report.
+    async fn await_downloads(&self, mark: Mark) {
+        if self.page.state().last_download > Some(mark.at) {
+            let mut changes = self.context.0.changed.subscribe();
+            let _ = timeout(FRAME_LIMIT, changes.wait_for(|()| self.context.0.state().downloads.is_empty())).await;
+        }
+    }
+}
+
+fn notes_on(settled: &Settled, before: Option<&View>, after: &View) -> Vec<String> {
+    let busy = (!settled.busy.is_empty()).then(|| format!("still busy: {}", settled.busy.join(", ")));
+    let passing = settled.glimpse.iter().zip(before).flat_map(|(glimpse, before)| {
+        let texts = glimpse.since(before, None).changed.into_iter().map(|at| &glimpse.lines[at]);
+        let texts = texts.filter(|line| line.controls().next().is_none()).map(|line| line.plain());
+        // "Saving…" and the like are only the wait itself, and a ticking number is no message.
+        let is_message = |text: &String| {
+            !text.ends_with(['…'])
+                && !text.ends_with("...")
+                && !text.ends_with("ing")
+                && text.chars().filter(|c| c.is_alphabetic()).count() > 3
+        };
+        texts.filter(is_message).take(5).filter(|text| !after.shows(text)).take(2).collect::<Vec<_>>()
+    });
+    passing.map(|text| format!("shown for a moment: {}", quote(&clip(&text, 160)))).chain(busy).collect()
+}

@@ -1,0 +1,161 @@
+//! Loading pages, moving through a tab's history, and answering its dialogs.
+
+use serde_json::json;
+use tokio::time::timeout;
+use url::Url;
+use webrain_policy::Source;
+
+use super::Done;
+use crate::page::gate::{self, Blocking, FileRule};
+use crate::page::state::{End, explain};
+use crate::tab::{FRAME_LIMIT, NAVIGATION_LIMIT};
+use crate::{Error, Result, Tab, clip, text};
+
+/// A page to load.
+#[derive(Clone)]
+pub struct Visit {
+    /// Its address.
+    pub url: Url,
+    /// Who named it.
+    pub source: Source,
+    /// Which local files the tab may load. Without a rule, none.
+    pub files: Option<FileRule>,
+    /// What to leave unloaded, from now on.
+    pub blocking: Blocking,
+}
+
+impl Visit {
+    /// A web address that the caller named.
+    pub fn to(url: Url) -> Self {
+        Self { url, source: Source::Caller, files: None, blocking: Blocking::default() }
+    }
+}
+
+/// A move through a tab's history.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum History {
+    /// To the page before.
+    Back,
+    /// To the page after.
+    Forward,
+    /// The same page again.
+    Reload,
+}
+
+impl Tab {
+    /// Loads a page and waits until it has settled.
+    pub async fn navigate(&self, visit: &Visit) -> Result<Done> {
+        let Visit { url, source, files, blocking } = visit;
+        match url.scheme() {
+            "file" => drop(gate::check_file(url, files.as_ref())?),
+            "about" if url.path() == "blank" => {}
+            "data" if self.page.policy.allow_domains.is_empty() && *source == Source::Caller => {}
+            _ => drop(self.page.policy.check_url(url, *source)?),
+        }
+        self.prepare_to_leave(*source);
+        let reblock = self.page.update(|state| {
+            state.files = files.clone();
+            std::mem::replace(&mut state.blocking, *blocking) != *blocking
+        });
+        if reblock {
+            self.page.session.send("Fetch.enable", gate::patterns(&self.page.policy, *blocking));
+        }
+        let mark = self.mark();
+        let failed = |cause: String| Error::Load { url: clip(url.as_str(), 300), cause };
+        let started = match timeout(NAVIGATION_LIMIT, self.command("Page.navigate", json!({ "url": url }))).await {
+            Ok(Err(Error::DialogOpen(_))) => return Ok(Done::saying("the current page has not let go yet")),
+            Ok(started) => started?,
+            Err(_) => {
+                self.page.session.send("Page.stopLoading", json!({}));
+                return Err(failed(format!("no answer came within {} s", NAVIGATION_LIMIT.as_secs())));
+            }
+        };
+        self.page.update(|state| state.gate.named_by = None);
+        let failure = text(&started["errorText"]);
+        if let Some(refusal) = self.page.update(|state| state.gate.refusal.take()) {
+            self.context.0.state().news.retain(|news| !news.ends_with(&refusal.to_string()));
+            return Err(refusal);
+        }
+        if failure == "net::ERR_ABORTED" {
+            let began = self.page.until(|state| (state.last_download > Some(mark.at)).then_some(()));
+            if started["isDownload"] == false || timeout(FRAME_LIMIT, began).await.is_err() {
+                return Err(failed("the server sent no page, or another navigation took its place".into()));
+            }
+            return self.finish(mark, Done::saying("the address is a download; the tab keeps its page"), None).await;
+        }
+        // The reply comes a moment before the document. A move within a document has no loader.
+        if !started["loaderId"].is_null() {
+            let arrived =
+                self.page.until(|state| (state.top().document != mark.document).then_some(Ok::<_, Error>(())));
+            let arrived = timeout(NAVIGATION_LIMIT, self.unless_stopped(arrived)).await;
+            super::delivered(arrived.map_err(|_| failed(explain(&failure)))?)?;
+        }
+        self.finish(mark, Done::default().with_whole_view(), None).await
+    }
+
+    /// Goes back or forward, or reloads.
+    pub async fn go(&self, history: History) -> Result<Done> {
+        self.prepare_to_leave(Source::Caller);
+        let (mark, url) = (self.arm().await, self.url());
+        let (step, word) = match history {
+            History::Back => (-1, "back"),
+            History::Forward => (1, "forward"),
+            History::Reload => (0, ""),
+        };
+        let sent = if history == History::Reload {
+            self.command("Page.reload", json!({})).await
+        } else {
+            let listed = self.command("Page.getNavigationHistory", json!({})).await?;
+            let index = listed["currentIndex"].as_i64().and_then(|at| usize::try_from(at + step).ok());
+            // The blank page that every tab starts with is not a place to go back to.
+            let entry =
+                index.and_then(|at| listed["entries"].get(at).filter(|entry| at > 0 || entry["url"] != "about:blank"));
+            let Some(entry) = entry else {
+                self.page.update(|state| state.gate.named_by = None);
+                return Err(Error::NoHistory(word));
+            };
+            self.command("Page.navigateToHistoryEntry", json!({ "entryId": entry["id"] })).await
+        };
+        super::delivered(sent)?;
+        let moved = self.page.until(|state| {
+            let top = state.top();
+            (top.document != mark.document || top.url != url || top.leaving.is_some() || state.dialog.is_some())
+                .then_some(())
+        });
+        // Two entries of one document may share an address, and then nothing shows the move.
+        let _ = timeout(FRAME_LIMIT, moved).await;
+        let done = self.finish(mark, Done::default().with_whole_view(), None).await;
+        self.page.update(|state| state.gate.named_by = None);
+        done
+    }
+
+    /// Whoever asks for another page has no use for this one's dialog, and a crashed tab comes back with it.
+    fn prepare_to_leave(&self, source: Source) {
+        let had_dialog = self.page.update(|state| {
+            (state.gate.named_by, state.gate.refusal) = (Some(source), None);
+            state.end.take_if(|end| *end == End::Crashed);
+            state.dialog.take().is_some()
+        });
+        if had_dialog {
+            self.page.session.send("Page.handleJavaScriptDialog", json!({ "accept": false }));
+        }
+    }
+
+    /// Accepts or dismisses the open dialog. A prompt gets `reply`, or else its own default.
+    pub async fn answer_dialog(&self, accept: bool, reply: Option<&str>) -> Result<Done> {
+        let dialog = self.page.state().dialog.clone().ok_or(Error::NoDialog)?;
+        let mark = self.mark();
+        // The next dialog may open before the reply comes, so this one is forgotten first.
+        self.page.update(|state| state.dialog_closed(accept));
+        let params = json!({ "accept": accept, "promptText": reply.unwrap_or(&dialog.default) });
+        super::delivered(self.command("Page.handleJavaScriptDialog", params).await)?;
+        let summary = format!("{} the {} dialog", if accept { "accepted" } else { "dismissed" }, dialog.kind);
+        if accept && dialog.kind == "beforeunload" {
+            let leaving = self
+                .page
+                .until(|state| (state.top().leaving.is_some() || state.top().document != mark.document).then_some(()));
+            let _ = timeout(FRAME_LIMIT, leaving).await;
+        }
+        self.finish(mark, Done::saying(summary), None).await
+    }
+}

@@ -1,0 +1,198 @@
+//! Clicking, hovering and ticking boxes, with trusted input.
+
+use serde_json::json;
+use webrain_cdp::Reply;
+
+use super::aim::Aimed;
+use super::keys::modifier_bit;
+use super::{Done, Patience, delivered};
+use crate::settle::Mark;
+use crate::target::{Found, Want};
+use crate::{Error, Point, Result, Tab, Target, View};
+
+const MOST_CLICKS: u32 = 3;
+/// After a scroll the browser takes a few frames to learn which frame lies under a point.
+const MOST_FRAMES_TO_ARRIVE: usize = 20;
+
+/// A mouse button.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Button {
+    /// The main button.
+    #[default]
+    Left,
+    /// The one that opens a context menu.
+    Right,
+    /// The wheel.
+    Middle,
+}
+
+/// How to click. The default is one click of the left button.
+#[derive(Clone, Debug, Default)]
+pub struct Click {
+    /// Which button.
+    pub button: Button,
+    /// 2 for a double click; 0 counts as 1.
+    pub count: u32,
+    /// Keys held meanwhile: `Shift`, `Control`, `Alt`, `Meta`.
+    pub modifiers: Vec<String>,
+}
+
+impl Button {
+    fn name_and_bit(self) -> (&'static str, u8) {
+        match self {
+            Self::Left => ("left", 1),
+            Self::Right => ("right", 2),
+            Self::Middle => ("middle", 4),
+        }
+    }
+}
+
+impl Tab {
+    /// Clicks a target.
+    pub async fn click(&self, target: &Target, click: &Click) -> Result<Done> {
+        if click.count > MOST_CLICKS {
+            return Err(Error::Invalid(format!("count is at most {MOST_CLICKS}; to click again and again, use run")));
+        }
+        let (Aimed { view, found, .. }, mark) = self.click_target(target, Want::Pointer, click).await?;
+        let mut done = self.finish(mark, Done::to("clicked", &found), Some(&view)).await?;
+        // A native list opens outside the page, where no view can show it.
+        if found.described.role == "combobox"
+            && let Ok(offered) = self.native_options(found.node).await
+        {
+            done.notes.push(format!("it offers {offered}; choose with select"));
+        }
+        Ok(done)
+    }
+
+    /// Moves the pointer onto a target and leaves it there.
+    pub async fn hover(&self, target: &Target) -> Result<Done> {
+        let Aimed { view, found, point } = self.approach(target, Want::Pointer, false, &mut Patience::new()).await?;
+        let mark = self.arm().await;
+        delivered(self.arrive(&view, &found, point).await)?;
+        delivered(self.unless_stopped(self.mouse_move(point, None)).await)?;
+        self.finish(mark, Done::to("hovering over", &found), Some(&view)).await
+    }
+
+    /// Sets a checkbox, radio button or switch, and reads it back.
+    pub async fn check(&self, target: &Target, checked: bool) -> Result<Done> {
+        let (_, found) = self.find_target(target, Want::Checkable).await?;
+        let verb = if checked { "checked" } else { "unchecked" };
+        let Some(state) = self.field(found.node).await?.checked else {
+            return Err(Error::WrongKind {
+                target: found.described,
+                wanted: "a checkbox, radio button or switch",
+                help: "click it instead",
+            });
+        };
+        if state == checked {
+            return Ok(Done { summary: format!("{} was {verb} already", found.described), ..Done::to(verb, &found) });
+        }
+        if !checked && found.described.role == "radio" {
+            return Err(Error::WrongKind {
+                target: found.described,
+                wanted: "a box that can be cleared",
+                help: "check another radio button of its group",
+            });
+        }
+        let (Aimed { found, .. }, mark) = self.click_target(target, Want::Checkable, &Click::default()).await?;
+        let done = self.finish(mark, Done::to(verb, &found), None).await?;
+        let node = done.view.as_ref().map_or(found.node, |view| found.node_in(view));
+        match self.field(node).await.map(|field| field.checked) {
+            Ok(Some(state)) if state != checked => {
+                Err(Error::NotKept { target: found.described, held: format!("it is still not {verb}") })
+            }
+            _ => Ok(done),
+        }
+    }
+
+    /// Presses a target once it can be used. A press that a late shift would have put elsewhere never reaches the page,
+    /// so it can be tried again.
+    pub(super) async fn click_target(&self, target: &Target, want: Want, click: &Click) -> Result<(Aimed, Mark)> {
+        let mut patience = Patience::new();
+        loop {
+            let aimed = self.approach(target, want, true, &mut patience).await?;
+            let mark = self.arm().await;
+            match self.press_at(&aimed.view, &aimed.found, aimed.point, click).await {
+                Ok(()) => return Ok((aimed, mark)),
+                Err(error) => patience.endure(self, error).await?,
+            }
+        }
+    }
+
+    /// Clicks an element that has been found already, as part of a larger action.
+    pub(super) async fn click_found(&self, view: &View, found: &Found) -> Result<Mark> {
+        let mut patience = Patience::new();
+        loop {
+            let attempt = async {
+                let point = self.aim(view, found, true, patience.tries).await?;
+                let mark = self.arm().await;
+                self.press_at(view, found, point, &Click::default()).await.map(|()| mark)
+            };
+            match attempt.await {
+                Err(error) if !matches!(error, Error::Gone) => patience.endure(self, error).await?,
+                outcome => return outcome,
+            }
+        }
+    }
+
+    async fn press_at(&self, view: &View, found: &Found, point: Point, click: &Click) -> Result<()> {
+        let bits = click.modifiers.iter().flat_map(|names| names.split('+')).map(modifier_bit);
+        let modifiers = bits.collect::<Result<Vec<_>>>()?.into_iter().fold(0, |all, bit| all | bit);
+        let top = self.top().await?;
+        let world = self.world_of(found.node)?;
+        self.arrive(view, found, point).await?;
+        if found.point.is_none() {
+            self.ask_of::<()>(found.node, "guard", &[]).await?;
+        }
+        // Sent together, so that the browser delivers the move at once and not with its next frame.
+        let mut sent = vec![self.mouse_move(point, None)];
+        for count in 1..=click.count.max(1) {
+            sent.extend([true, false].map(|down| self.mouse_button(point, click.button, down, count, modifiers)));
+        }
+        for reply in sent {
+            delivered(self.unless_stopped(reply).await)?;
+        }
+        // A guard that cannot be asked belongs to a page that the click has sent elsewhere.
+        match self.in_document(&top, self.ask(&world, "unguard", json!([]))).await {
+            Ok(true) if found.point.is_none() => Err(Error::Moving(found.described.clone())),
+            _ => Ok(()),
+        }
+    }
+
+    /// Moves the pointer until the target's own frame has felt it.
+    pub(super) async fn arrive(&self, view: &View, found: &Found, point: Point) -> Result<()> {
+        if found.point.is_some() || (found.node.document == view.document && self.page.state().sessions().len() == 1) {
+            return Ok(());
+        }
+        let world = self.world_of(found.node)?;
+        self.ask::<()>(&world, "awaitPointer", json!([])).await?;
+        for _ in 0..MOST_FRAMES_TO_ARRIVE {
+            self.unless_stopped(self.mouse_move(point, None)).await?;
+            if self.ask(&world, "pointerArrived", json!([])).await? {
+                return Ok(());
+            }
+            self.next_frame().await;
+        }
+        Err(Error::Unreachable(found.described.clone()))
+    }
+
+    pub(super) fn mouse_move(&self, Point { x, y }: Point, held: Option<Button>) -> Reply {
+        let (button, buttons) = held.map_or(("none", 0), Button::name_and_bit);
+        let event = json!({ "type": "mouseMoved", "x": x, "y": y, "button": button, "buttons": buttons });
+        self.page.session.call("Input.dispatchMouseEvent", event)
+    }
+
+    pub(super) fn mouse_button(
+        &self,
+        Point { x, y }: Point,
+        button: Button,
+        down: bool,
+        count: u32,
+        modifiers: u8,
+    ) -> Reply {
+        let (button, bit) = button.name_and_bit();
+        let (kind, buttons) = if down { ("mousePressed", bit) } else { ("mouseReleased", 0) };
+        let event = json!({ "type": kind, "x": x, "y": y, "button": button, "buttons": buttons, "clickCount": count, "modifiers": modifiers });
+        self.page.session.call("Input.dispatchMouseEvent", event)
+    }
+}

@@ -1,0 +1,153 @@
+//! Scrolling a pane, and scrolling a feed to its end.
+
+use std::collections::HashSet;
+use std::fmt;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::Done;
+use crate::target::{Description, Want};
+use crate::view::NodeId;
+use crate::{Error, Result, Tab, Target, View, lock};
+
+const MOST_SCROLLS: u32 = 1000;
+
+/// Which way to scroll: by most of a screen, or to an end.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the names say it all")]
+pub enum Direction {
+    #[default]
+    Down,
+    Up,
+    Left,
+    Right,
+    Top,
+    Bottom,
+}
+
+impl fmt::Display for Direction {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// A feed, gathered by scrolling it.
+#[derive(Clone, Debug)]
+pub struct Scan {
+    /// How far it went, and why it stopped.
+    pub summary: String,
+    /// Every line that was seen, once.
+    pub text: String,
+}
+
+/// As `scrollPane` in `page/world/scroll.js` gives it.
+#[derive(Deserialize)]
+struct Scrolled {
+    /// None for the page itself.
+    pane: Option<Description>,
+    moved: u64,
+}
+
+impl Tab {
+    /// Scrolls the pane that holds `target` or, with none, the pane that a person would.
+    pub async fn scroll(&self, direction: Direction, target: Option<&Target>) -> Result<Done> {
+        let (view, found) = match target {
+            Some(target) => self.find_target(target, Want::Part).await.map(|(view, found)| (view, Some(found)))?,
+            None => (self.view().await?, None),
+        };
+        let mark = self.arm().await;
+        let Some((document, Scrolled { pane, moved })) =
+            self.scroll_pane(&view, found.as_ref().map(|found| found.node), direction).await?
+        else {
+            return Ok(Done::saying("nothing scrolls that way: all of it is in view"));
+        };
+        let number = pane.as_ref().map(|pane| pane.node);
+        let name = pane.map_or("the page".into(), |pane| pane.in_view(&view, document).to_string());
+        let mut done = self.finish(mark, Done::default(), None).await?;
+        let across = matches!(direction, Direction::Left | Direction::Right);
+        let position = async {
+            self.ask::<(u64, u64)>(
+                &*self.world_of(NodeId { document, number: 0 })?,
+                "scrollPosition",
+                json!([number, across]),
+            )
+            .await
+        };
+        let place = match position.await {
+            Ok((0, _)) => ", at the start".into(),
+            Ok((at, most)) if at + 1 >= most => ", at the end".into(),
+            Ok((at, most)) => format!(", at {at} of {most} px"),
+            Err(_) => String::new(),
+        };
+        done.summary = if moved == 0 {
+            format!("{name} did not move{place}")
+        } else {
+            format!("scrolled {name} by {moved} px{place}")
+        };
+        done.targets.extend(found.map(|found| found.lasting));
+        done.scrolled = moved > 0;
+        Ok(done)
+    }
+
+    /// With no target, a page that does not scroll may hold a frame that does.
+    async fn scroll_pane(
+        &self,
+        view: &View,
+        node: Option<NodeId>,
+        direction: Direction,
+    ) -> Result<Option<(u64, Scrolled)>> {
+        let shown: HashSet<_> = view.lines.iter().map(|line| line.node.document).chain([view.document]).collect();
+        let mut worlds = self.worlds();
+        worlds.retain(|world| shown.contains(&world.document));
+        worlds.sort_by_key(|world| node.is_some_and(|node| node.document != world.document));
+        for world in worlds {
+            let number = node.filter(|node| node.document == world.document).map(|node| node.number);
+            if let Some(scrolled) = self.ask(&world, "scrollPane", json!([number, direction.to_string()])).await? {
+                return Ok(Some((world.document, scrolled)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Scrolls down until nothing new comes, at most `most` times, keeping the lines that a list recycles.
+    pub async fn scan(&self, target: Option<&Target>, most: u32) -> Result<Scan> {
+        if most > MOST_SCROLLS {
+            return Err(Error::Invalid(format!("max_scrolls is at most {MOST_SCROLLS}; call again to go on")));
+        }
+        let mut node = match target {
+            Some(target) => Some(self.find_target(target, Want::Part).await?.1.node),
+            None => None,
+        };
+        let mut view = self.view().await?;
+        let mut seen = crate::view::Collection::of(&view);
+        let mut scrolls = 0;
+        let ending = loop {
+            if scrolls == most {
+                break "stopped at the limit; there may be more: call again to go on";
+            }
+            let mark = self.arm().await;
+            let scrolled = self.scroll_pane(&view, node, Direction::Down).await?;
+            let moved = scrolled.as_ref().is_some_and(|(_, scrolled)| scrolled.moved > 0);
+            // The row that was named may be recycled, but its pane stays.
+            node = scrolled.and_then(|(document, scrolled)| Some(NodeId { document, number: scrolled.pane?.node }));
+            if !moved {
+                self.pause(super::FIRST_CHANGE).await;
+            }
+            view = self.read_after(mark).await?;
+            if seen.add(&view) == 0 && !moved {
+                break "reached the end";
+            }
+            scrolls += 1;
+        };
+        let scan = Scan { summary: format!("scrolled {scrolls} times and {ending}"), text: seen.write() };
+        let mut memory = lock(&self.page.memory);
+        memory.tell(&view);
+        Ok(memory.scan.insert(scan).clone())
+    }
+
+    /// What the tab's last scan gathered.
+    pub fn last_scan(&self) -> Option<Scan> {
+        lock(&self.page.memory).scan.clone()
+    }
+}

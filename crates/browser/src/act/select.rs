@@ -1,0 +1,267 @@
+//! Choosing a value: in a native list or picker, or in a drop-down or autocomplete that the page draws itself.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::Done;
+use super::typing::{Entry, Widget};
+use crate::target::{Fit, Found, Want, fit};
+use crate::view::{Described, NodeId};
+use crate::{Error, Result, Tab, Target, View, clip, quote};
+
+const MOST_LISTED: usize = 30;
+/// How many screens of a list that draws only what is in view are searched.
+const MOST_SCREENS: usize = 40;
+
+/// As `options` in `page/world/fields.js` gives it.
+#[derive(Deserialize)]
+struct NativeList {
+    multiple: bool,
+    options: Vec<NativeOption>,
+}
+
+#[derive(Deserialize)]
+struct NativeOption {
+    label: String,
+    value: String,
+    selected: bool,
+    disabled: bool,
+}
+
+/// The place of the one name that fits best. Several whole matches are as good as each other; partial ones are not.
+fn pick<'a>(names: impl Iterator<Item = &'a str>, wanted: &str) -> Option<(Fit, usize)> {
+    let names: Vec<_> = names.collect();
+    let fitting = |how| (0..names.len()).filter(|&at| fit(names[at], wanted) == Some(how)).collect::<Vec<_>>();
+    let exact = names.iter().position(|name| *name == wanted).or_else(|| fitting(Fit::Whole).first().copied());
+    match (exact, &*fitting(Fit::Partial)) {
+        (Some(at), _) => Some((Fit::Whole, at)),
+        (None, &[at]) => Some((Fit::Partial, at)),
+        _ => None,
+    }
+}
+
+fn listed<'a>(names: impl Iterator<Item = &'a str>, wanted: &str) -> String {
+    let mut names: Vec<_> = names.collect();
+    if names.len() > MOST_LISTED {
+        let start: String = wanted.to_lowercase().chars().take(2).collect();
+        names.sort_by_key(|name| !name.to_lowercase().starts_with(&start));
+    }
+    let shown: Vec<_> = names.iter().take(MOST_LISTED).map(|name| quote(&clip(name, 60))).collect();
+    match names.len() {
+        0 => "none".into(),
+        count if count > MOST_LISTED => format!("{} and {} more", shown.join(", "), count - MOST_LISTED),
+        _ => shown.join(", "),
+    }
+}
+
+impl NativeList {
+    fn usable(&self) -> impl Iterator<Item = (usize, &NativeOption)> {
+        self.options.iter().enumerate().filter(|(_, option)| !option.disabled)
+    }
+
+    fn offered(&self, wanted: &str) -> String {
+        listed(self.usable().map(|(_, option)| &*option.label), wanted)
+    }
+
+    fn index_of(&self, wanted: &str) -> Option<usize> {
+        let by_label = pick(self.options.iter().map(|option| &*option.label), wanted);
+        let by_value = || self.options.iter().position(|option| option.value == wanted);
+        let whole = by_label.filter(|(fit, _)| *fit == Fit::Whole).map(|(_, at)| at);
+        whole.or_else(by_value).or(by_label.map(|(_, at)| at)).filter(|&at| !self.options[at].disabled)
+    }
+
+    /// A list that takes several values takes them with commas between.
+    fn indexes_of(&self, wanted: &str) -> Option<Vec<usize>> {
+        let several =
+            || wanted.split(',').filter(|one| !one.trim().is_empty()).map(|one| self.index_of(one.trim())).collect();
+        self.index_of(wanted).map(|at| vec![at]).or_else(|| self.multiple.then(several).flatten())
+    }
+}
+
+/// Something that can be clicked to choose it.
+struct Offer {
+    name: String,
+    found: Found,
+}
+
+/// The options that `view` shows for a field: those with an option's role or, failing that, whatever has appeared.
+fn offers(view: &View, entry: &Entry) -> Vec<Offer> {
+    let Entry { view: before, found, .. } = entry;
+    let group = view.groups.iter().find(|group| group.node == found.node && !group.is_run());
+    let known: HashSet<_> = before.controls().map(|control| control.reference).collect();
+    let was_open = before.control_of(found.node).is_some_and(|(_, control)| control.is("expanded") || control.focused);
+    let eligible: Vec<_> = view
+        .placed_controls()
+        .filter(|(at, control)| match group {
+            Some(group) => group.lines.contains(at),
+            None => !known.contains(&control.reference) || (was_open && control.role == "option"),
+        })
+        .map(|(_, control)| control)
+        .filter(|control| !control.is_field() && !control.is("disabled") && control.node != found.node)
+        .collect();
+    let has_roles = eligible.iter().any(|control| control.role == "option" || control.role.starts_with("menuitem"));
+    let controls = eligible
+        .into_iter()
+        .filter(|control| !has_roles || control.role == "option" || control.role.starts_with("menuitem"));
+    let offer = |name: String, node, described| Offer {
+        name,
+        found: Found { node, described, lasting: String::new(), point: None },
+    };
+    let controls: Vec<_> = controls.map(|control| offer(control.name.clone(), control.node, control.into())).collect();
+    if !controls.is_empty() {
+        return controls;
+    }
+    let change = view.since(before, None);
+    let lines = change.added().filter(|line| line.controls().next().is_none());
+    lines
+        .map(|line| {
+            offer(line.plain(), line.node, Described { role: "text".into(), name: line.plain(), reference: None })
+        })
+        .collect()
+}
+
+impl Tab {
+    /// Chooses an option of any drop-down or autocomplete, or sets a slider, and reads the result back.
+    pub async fn select(&self, target: &Target, value: &str) -> Result<Done> {
+        self.choose(&self.entry(target, Want::Choice).await?, value).await
+    }
+
+    pub(super) async fn choose(&self, entry: &Entry, value: &str) -> Result<Done> {
+        match entry.field.kind {
+            Widget::Select => self.choose_native(entry, value).await,
+            Widget::Picker => self.set_picker(entry, value).await,
+            Widget::Slider => self.slide(entry, value).await,
+            _ => self.choose_scripted(entry, value).await,
+        }
+    }
+
+    pub(super) async fn native_options(&self, node: NodeId) -> Result<String> {
+        Ok(self.ask_of::<NativeList>(node, "options", &[]).await?.offered(""))
+    }
+
+    async fn choose_native(&self, Entry { found, node, .. }: &Entry, value: &str) -> Result<Done> {
+        let list: NativeList = self.ask_of(*node, "options", &[]).await?;
+        let target = found.described.clone();
+        let Some(chosen) = list.indexes_of(value) else {
+            return Err(Error::NoSuchOption { target, wanted: quote(value), offered: list.offered(value) });
+        };
+        let mark = self.arm().await;
+        super::delivered(self.ask_of::<()>(*node, "choose", &[json!(chosen)]).await)?;
+        let labels: HashSet<_> = chosen.iter().map(|&at| &*list.options[at].label).collect();
+        let verb = format!("selected {} in", listed(chosen.iter().map(|&at| &*list.options[at].label), ""));
+        let done = self.finish(mark, Done::to(&verb, found), None).await?;
+        let node = done.view.as_ref().filter(|_| *node == found.node).map_or(*node, |view| found.node_in(view));
+        if let Ok(after) = self.ask_of::<NativeList>(node, "options", &[]).await {
+            let held = || after.options.iter().filter(|option| option.selected).map(|option| &*option.label);
+            if held().collect::<HashSet<_>>() != labels {
+                return Err(Error::NotKept { target, held: format!("the page set it to {}", listed(held(), "")) });
+            }
+        }
+        Ok(done)
+    }
+
+    async fn set_picker(&self, Entry { found, node, field, .. }: &Entry, given: &str) -> Result<Done> {
+        let target = found.described.clone();
+        let value = super::dates::standard(given, &field.format);
+        let mark = self.arm().await;
+        let set = self.ask_of::<Result<String, String>>(*node, "setPicker", &[value.into()]).await;
+        if let Ok(Err(takes)) = set {
+            return Err(Error::NotTaken { target, given: quote(given), takes });
+        }
+        let wanted = set.clone().ok().and_then(Result::ok);
+        super::delivered(set)?;
+        let done = self.finish(mark, Done::to("set", found), None).await?;
+        match (wanted, self.ask_of::<String>(*node, "held", &[]).await) {
+            (Some(wanted), Ok(held)) if held != wanted => {
+                Err(Error::NotKept { target, held: format!("it holds {}", quote(&held)) })
+            }
+            _ => Ok(done),
+        }
+    }
+
+    /// Opens the list and, if the option is not in it, searches by typing and then by scrolling.
+    async fn choose_scripted(&self, entry: &Entry, value: &str) -> Result<Done> {
+        let Entry { found, node, .. } = entry;
+        let best = |offers: &[Offer]| pick(offers.iter().map(|offer| &*offer.name), value);
+        let mut view = entry.view.clone();
+        if offers(&view, entry).is_empty() {
+            view = self.read_after(self.click_found(&view, found).await?).await?;
+        }
+        let mut seen = offers(&view, entry);
+        let mut names: Vec<_> = seen.iter().map(|offer| offer.name.clone()).collect();
+        let world = self.world_of(*node)?;
+        let search =
+            self.ask::<Option<u32>>(&world, "focusedEntry", json!([])).await?.map(|number| NodeId { number, ..*node });
+        let mut typed_over = None;
+        if let Some(search) = search.filter(|_| !matches!(best(&seen), Some((Fit::Whole, _)))) {
+            typed_over = Some((search, self.ask_of::<String>(search, "held", &[]).await?));
+            view = self.retype(search, value).await?;
+            seen = offers(&view, entry);
+        }
+        for _ in 0..MOST_SCREENS {
+            let fresh: Vec<_> =
+                seen.iter().map(|offer| offer.name.clone()).filter(|name| !names.contains(name)).collect();
+            names.extend(fresh);
+            let Some(last) = seen.last().filter(|_| best(&seen).is_none()) else { break };
+            let mark = self.arm().await;
+            if !self.ask_of::<bool>(last.found.node, "scrollList", &[]).await? {
+                break;
+            }
+            view = self.read_after(mark).await?;
+            seen = offers(&view, entry);
+        }
+        let Some((_, at)) = best(&seen) else {
+            self.back_out(typed_over, !seen.is_empty()).await?;
+            let offered = listed(names.iter().map(String::as_str), value);
+            return Err(Error::NoSuchOption { target: found.described.clone(), wanted: quote(value), offered });
+        };
+        let Offer { name, found: option } = seen.swap_remove(at);
+        let mark = self.click_found(&view, &option).await?;
+        let done = self.finish(mark, Done::to(&format!("selected {} in", quote(&name)), found), None).await?;
+        match done.view.as_ref().and_then(|after| refusal(entry, after, &name, option.node)) {
+            Some(held) => Err(Error::NotKept { target: found.described.clone(), held }),
+            None => Ok(done),
+        }
+    }
+
+    pub(super) async fn read_after(&self, mark: crate::settle::Mark) -> Result<Arc<View>> {
+        Ok(self.settle_and_read(mark).await?.1)
+    }
+
+    async fn retype(&self, node: NodeId, text: &str) -> Result<Arc<View>> {
+        let mark = self.arm().await;
+        self.ask_of::<bool>(node, "focusField", &[true.into()]).await?;
+        if text.is_empty() {
+            self.strike_chord("Backspace").await?
+        } else {
+            self.insert(text).await?
+        }
+        self.read_after(mark).await
+    }
+
+    /// Leaves the field as it was found. Escape is sent only to an open list, since it would close a dialog otherwise.
+    async fn back_out(&self, typed_over: Option<(NodeId, String)>, mut open: bool) -> Result<()> {
+        if let Some((search, text)) = typed_over {
+            let view = self.retype(search, &text).await?;
+            open = view
+                .controls()
+                .any(|control| control.role == "option" || (control.is_field() && control.is("expanded")));
+        }
+        if open { self.strike_chord("Escape").await } else { Ok(()) }
+    }
+}
+
+/// What a field holds instead of the chosen option, if the page shows no sign of having taken it.
+fn refusal(Entry { found, .. }: &Entry, after: &View, name: &str, option: NodeId) -> Option<String> {
+    let (at, field) = after.control_of(found.node_in(after)).filter(|(_, control)| control.is_field())?;
+    let marked = after.control_of(option).is_some_and(|(_, option)| option.is("selected") || option.is("checked"));
+    // Tag inputs show the choice beside the field, and some fields show only a part of the option.
+    let nearby =
+        after.lines[at.saturating_sub(3)..].iter().take(7).filter(|line| line.controls().all(|c| c.role != "option"));
+    let shown = nearby.into_iter().any(|line| fit(&line.plain(), name).is_some());
+    let abridged = !field.value.is_empty() && fit(name, &field.value).is_some();
+    (!marked && !shown && !abridged).then(|| format!("it holds {}", quote(&field.value)))
+}

@@ -1,0 +1,271 @@
+//! Setting any field to a text, and reading it back.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::aim::Aimed;
+use super::keys::Key;
+use super::{Done, Patience, delivered};
+use crate::settle::Mark;
+use crate::target::{Found, Want};
+use crate::view::NodeId;
+use crate::{Error, Result, Tab, Target, View, clip, quote};
+
+const LONGEST_TEXT: usize = 1 << 20;
+/// A text up to this long is sent as keys, for the pages that listen to them. Of a longer one, only the last is a key.
+const MOST_KEYS: usize = 120;
+
+/// How a field takes its value, as `field` in `page/world/fields.js` gives it.
+#[derive(Debug, Deserialize)]
+pub(super) struct Field {
+    pub node: u32,
+    pub kind: Widget,
+    /// An input's type.
+    pub format: String,
+    boxes: Vec<u32>,
+    /// Its greatest length.
+    most: Option<usize>,
+    pub readonly: bool,
+    secret: bool,
+    /// `true`, `false` or `"mixed"`, for what can be checked.
+    pub checked: Option<Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Widget {
+    Line,
+    Lines,
+    Rich,
+    Code,
+    /// One box for each character of a code.
+    Boxes,
+    /// A native date, time, colour or range.
+    Picker,
+    Select,
+    /// A scripted drop-down that takes no text itself.
+    Dropdown,
+    /// A scripted slider.
+    Slider,
+    None,
+}
+
+/// A field that is ready to be set.
+pub(super) struct Entry {
+    pub view: Arc<View>,
+    pub found: Found,
+    pub field: Field,
+    /// The element that takes the value, which may lie inside the one that was named.
+    pub node: NodeId,
+}
+
+impl Tab {
+    pub(super) async fn field(&self, node: NodeId) -> Result<Field> {
+        self.ask_of(node, "field", &[]).await
+    }
+
+    /// Finds a field and waits until it can be set. A read-only line may still open a list of choices.
+    pub(super) async fn entry(&self, target: &Target, want: Want) -> Result<Entry> {
+        let mut patience = Patience::new();
+        loop {
+            let Aimed { view, found, .. } = self.approach(target, want, true, &mut patience).await?;
+            let error = match self.field(found.node).await {
+                Ok(field) if field.readonly && (want == Want::Field || field.kind != Widget::Line) => {
+                    Error::ReadOnly(found.described)
+                }
+                Ok(field) => {
+                    return Ok(Entry { node: NodeId { number: field.node, ..found.node }, view, found, field });
+                }
+                Err(error) => error,
+            };
+            patience.endure(self, error).await?;
+        }
+    }
+
+    /// Replaces what a field holds with `text`, or appends to it, and then presses Enter if `submit`.
+    pub async fn type_text(&self, target: &Target, text: &str, append: bool, submit: bool) -> Result<Done> {
+        if text.len() > LONGEST_TEXT {
+            return Err(Error::Invalid(format!("a text is at most {LONGEST_TEXT} bytes; append it in parts")));
+        }
+        let text = text.replace("\r\n", "\n");
+        let entry = self.entry(target, Want::Field).await?;
+        let mut done = match entry.field.kind {
+            Widget::Select | Widget::Dropdown | Widget::Slider | Widget::Picker => self.choose(&entry, &text).await?,
+            Widget::None => {
+                let (wanted, help) = ("a field that takes text", "name the field itself, or click it to open one");
+                return Err(Error::WrongKind { target: entry.found.described, wanted, help });
+            }
+            _ => self.fill(&entry, &text, append).await?,
+        };
+        done.secret = entry.field.secret;
+        if !submit || done.view.is_none() {
+            return Ok(done);
+        }
+        let (before, mark) = (done.view.take(), self.arm().await);
+        self.strike_chord("Enter").await?;
+        done.summary += " and pressed Enter";
+        done.notes.clear();
+        self.finish(mark, done, before.as_deref()).await
+    }
+
+    async fn fill(&self, entry: &Entry, text: &str, append: bool) -> Result<Done> {
+        let Entry { found, field, node, .. } = entry;
+        let before = if append { self.held(entry, *node).await? } else { String::new() };
+        let wanted = before + text;
+        refuse_misfit(entry, &wanted)?;
+        let mark = self.enter(entry, text, append, false).await?;
+        let mut done = self.finish(mark, Done::to("typed into", found), None).await?;
+        for paced in [true, false] {
+            // A field that has gone has been taken by the page, as the last box of a code often is.
+            let Some(view) = &done.view else { break };
+            let Ok(held) = self.held(entry, if *node == found.node { found.node_in(view) } else { *node }).await else {
+                break;
+            };
+            if holds(&held, &wanted, field) {
+                break;
+            }
+            // Masks that move the caret between keys scramble quick typing. An emptied field has done something else.
+            if !paced || held.is_empty() || wanted.chars().count() > MOST_KEYS || field.kind == Widget::Code {
+                let held = if field.secret {
+                    "it holds something else".into()
+                } else {
+                    format!("it holds {}", quote(&clip(&held, 200)))
+                };
+                return Err(Error::NotKept { target: found.described.clone(), held });
+            }
+            let mark = self.enter(entry, &wanted, false, true).await?;
+            done = self.finish(mark, Done::to("typed into", found), None).await?;
+        }
+        Ok(done)
+    }
+
+    /// Focuses a field and sends the text. If `paced`, the page draws a frame after each key.
+    pub(super) async fn enter(&self, entry: &Entry, text: &str, append: bool, paced: bool) -> Result<Mark> {
+        let Entry { view, found, field, node } = entry;
+        let focus = async |node| self.ask_of::<bool>(node, "focusField", &[(!append).into()]).await;
+        // Only a real click tells the browser which frame gets the keys, and wakes an editor.
+        let by_script = node.document == view.document && field.kind != Widget::Code;
+        let mut mark = self.arm().await;
+        if !(by_script && focus(*node).await?) {
+            mark = self.click_found(view, found).await?;
+            // Some widgets answer a click by putting a field of their own in the focus.
+            if field.kind != Widget::Code
+                && !focus(*node).await?
+                && self.ask::<Option<u32>>(&*self.world_of(*node)?, "focusedEntry", json!([])).await?.is_none()
+            {
+                return Err(Error::WrongKind {
+                    target: found.described.clone(),
+                    wanted: "taking the focus",
+                    help: "close what holds the focus first",
+                });
+            }
+        }
+        match field.kind {
+            Widget::Boxes => {
+                for (&number, c) in field.boxes.iter().zip(text.chars().filter(|c| c.is_alphanumeric())) {
+                    self.ask_of::<bool>(NodeId { number, ..*node }, "focusField", &[true.into()]).await?;
+                    self.strike([Key::character(c)]).await?;
+                }
+            }
+            Widget::Code => {
+                self.strike_chord(if append { "Mod+End" } else { "Mod+A" }).await?;
+                self.ask::<String>(&*self.world_of(*node)?, "clipboard", json!(["paste", text])).await?;
+            }
+            _ if paced => {
+                self.strike_chord("Backspace").await?;
+                for c in text.chars() {
+                    self.next_frame().await;
+                    self.insert(&c.to_string()).await?;
+                }
+            }
+            _ => {
+                if field.kind == Widget::Rich && !append {
+                    // Editors that keep a selection of their own follow the key, not the script.
+                    self.strike_chord("Mod+A").await?;
+                }
+                self.insert(text).await?;
+            }
+        }
+        if text.is_empty() && !append {
+            self.strike_chord("Backspace").await?;
+        }
+        Ok(mark)
+    }
+
+    /// Line breaks and tabs go in as text, since as keys they would send a message or leave the field.
+    pub(super) async fn insert(&self, text: &str) -> Result<()> {
+        let last = text.char_indices().next_back().map_or(0, |(at, _)| at);
+        let keys_from = match text.rfind(char::is_control) {
+            Some(at) => last.max(text.ceil_char_boundary(at + 1)),
+            None if text.chars().count() > MOST_KEYS => last,
+            None => 0,
+        };
+        if keys_from > 0 {
+            delivered(self.command("Input.insertText", json!({ "text": text[..keys_from] })).await)?;
+        }
+        self.strike(text[keys_from..].chars().map(Key::character)).await
+    }
+
+    async fn held(&self, Entry { field, .. }: &Entry, node: NodeId) -> Result<String> {
+        match field.kind {
+            Widget::Boxes => {
+                let boxes =
+                    field.boxes.iter().map(|&number| self.ask_of::<String>(NodeId { number, ..node }, "held", &[]));
+                Ok(futures_util::future::try_join_all(boxes).await?.concat())
+            }
+            Widget::Code => {
+                self.ask_of::<()>(node, "focusEditor", &[]).await?;
+                self.strike_chord("Mod+A").await?;
+                let copied: String = self.ask(&*self.world_of(node)?, "clipboard", json!(["copy", ""])).await?;
+                self.strike_chord("ArrowRight").await?;
+                Ok(copied.replace("\r\n", "\n"))
+            }
+            _ => self.ask_of(node, "held", &[]).await,
+        }
+    }
+}
+
+/// Refuses, before anything changes, a text that the field could not hold.
+fn refuse_misfit(Entry { found, field, .. }: &Entry, text: &str) -> Result<()> {
+    let length = text.encode_utf16().count();
+    let takes = match (field.kind, field.most) {
+        (Widget::Boxes, _) if essence(text).chars().count() > field.boxes.len() => {
+            format!("at most {} characters", field.boxes.len())
+        }
+        (Widget::Line | Widget::Lines, Some(most)) if length > most && essence(text).len() > most => {
+            format!("at most {most} characters")
+        }
+        (Widget::Line, _) if text.contains('\n') => "one line, and submit to press Enter after it".into(),
+        (Widget::Line, _) if field.format == "number" && !text.is_empty() && text.trim().parse::<f64>().is_err() => {
+            "a plain number, such as 1234.5".into()
+        }
+        _ => return Ok(()),
+    };
+    let given = if field.secret { "that text".into() } else { quote(&clip(text, 60)) };
+    Err(Error::NotTaken { target: found.described.clone(), given, takes })
+}
+
+fn essence(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Whether a field has taken the text. A mask may add to it or change its case, but not lose any of it.
+fn holds(held: &str, wanted: &str, field: &Field) -> bool {
+    let (held_essence, wanted_essence) = (essence(held), essence(wanted));
+    match field.kind {
+        _ if held == wanted => true,
+        _ if field.secret && field.kind != Widget::Boxes => false,
+        Widget::Code => held.trim_end() == wanted.trim_end(),
+        // A mask may show its own prefix, such as a country code, even when it is empty.
+        Widget::Line if wanted_essence.chars().all(|c| c.is_ascii_digit()) => {
+            held_essence.contains(&wanted_essence) && held_essence.len() <= wanted_essence.len() + 3
+        }
+        Widget::Line => {
+            held_essence == wanted_essence
+                || (!wanted.is_empty() && held.to_lowercase().starts_with(&wanted.to_lowercase()))
+        }
+        _ => held_essence == wanted_essence,
+    }
+}

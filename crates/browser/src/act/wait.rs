@@ -1,0 +1,90 @@
+//! Waiting for something to be so.
+
+use std::time::{Duration, Instant};
+
+use super::Done;
+use crate::target::Want;
+use crate::{Error, Result, Tab, Target, View, quote};
+
+/// The page wakes us when it changes; this paces what it cannot report, such as a change inside a frame.
+const PACE: Duration = Duration::from_millis(150);
+
+/// What to wait for. All that is given must hold at once; with nothing given, the page need only settle.
+#[derive(Clone, Debug, Default)]
+pub struct Condition {
+    /// Words that must be in view.
+    pub text: Option<String>,
+    /// Words, or a target, that must no longer be in view.
+    pub gone: Option<String>,
+    /// A target that must be in view.
+    pub target: Option<Target>,
+    /// A part of the address, in which `*` stands for anything.
+    pub url: Option<String>,
+}
+
+fn url_matches(url: &str, pattern: &str) -> bool {
+    pattern.split('*').try_fold(url, |rest, part| Some(&rest[rest.find(part)? + part.len()..])).is_some()
+}
+
+impl Tab {
+    /// Waits until `condition` holds, and the page has settled.
+    pub async fn wait(&self, condition: &Condition, patience: Duration) -> Result<Done> {
+        let started = Instant::now();
+        let unmet = loop {
+            let mark = self.arm().await;
+            let unmet = match self.view().await {
+                Ok(view) => self.unmet(&view, condition).await?,
+                Err(Error::StillLoading(url)) => Some(format!("{url} has not answered")),
+                Err(error) => return Err(error),
+            };
+            match unmet {
+                None => return self.finish(mark, self.met(condition), None).await,
+                Some(what) if started.elapsed() >= patience => break what,
+                Some(_) => self.pause(PACE.min(patience.saturating_sub(started.elapsed()))).await,
+            }
+        };
+        Err(Error::WaitTimeout { seconds: started.elapsed().as_secs_f64(), what: unmet })
+    }
+
+    fn met(&self, Condition { text, gone, target, url }: &Condition) -> Done {
+        let said = [
+            text.as_ref().map(|text| format!("{} is there", quote(text))),
+            gone.as_ref().map(|gone| format!("{} is gone", quote(gone))),
+            target.as_ref().map(|target| format!("{target} is there")),
+            url.as_ref().map(|_| format!("the address is {}", self.url())),
+        ];
+        let said: Vec<_> = said.into_iter().flatten().collect();
+        Done {
+            sought: text.clone(),
+            ..Done::saying(if said.is_empty() { "the page has settled".into() } else { said.join("; ") })
+        }
+    }
+
+    async fn unmet(&self, view: &View, Condition { text, gone, target, url }: &Condition) -> Result<Option<String>> {
+        if let Some(text) = text.as_ref().filter(|text| !view.shows(text)) {
+            return Ok(Some(format!("{} did not appear", quote(text))));
+        }
+        if let Some(gone) = gone
+            && (view.shows(gone) || self.is_in_view(view, &gone.parse()?).await.unwrap_or(false))
+        {
+            return Ok(Some(format!("{} is still there", quote(gone))));
+        }
+        if let Some(target) = target
+            && !self.is_in_view(view, target).await?
+        {
+            return Ok(Some(format!("{target} did not appear")));
+        }
+        let elsewhere = url.as_ref().filter(|pattern| !url_matches(&view.url, pattern));
+        Ok(elsewhere.map(|pattern| format!("the address {} does not match {}", view.url, quote(pattern))))
+    }
+
+    async fn is_in_view(&self, view: &View, target: &Target) -> Result<bool> {
+        match self.locate(view, target, Want::Part).await {
+            Ok(found) => Ok(self.ask_of(found.node, "isThere", &[]).await.unwrap_or(false)),
+            Err(Error::Ambiguous { .. }) => Ok(true),
+            Err(Error::Stale { .. }) => Ok(false),
+            Err(error) if error.may_pass() => Ok(false),
+            Err(error) => Err(error),
+        }
+    }
+}

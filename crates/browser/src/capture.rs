@@ -1,0 +1,110 @@
+//! Screenshots.
+
+use std::time::Duration;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use futures_util::future::join_all;
+use serde_json::json;
+
+use crate::target::Want;
+use crate::{Error, Metrics, Point, Result, Size, Tab, Target, View, text};
+
+/// The most device pixels that one capture may have.
+const MOST_PIXELS: f64 = 64e6;
+const LONGEST_SIDE: f64 = 32_000.0;
+/// A window that is hidden draws nothing, and would keep us waiting for ever.
+const FIRST_TRY: Duration = Duration::from_secs(4);
+const SECOND_TRY: Duration = Duration::from_secs(20);
+
+/// What to capture. The default is the window.
+#[derive(Clone, Debug, Default)]
+pub struct Capture {
+    /// Only this element.
+    pub target: Option<Target>,
+    /// The whole page, however far it scrolls.
+    pub full_page: bool,
+    /// Draw each control's ref on it.
+    pub annotate: bool,
+}
+
+/// A picture of a page. Passwords are dots, even where the page has revealed them.
+pub struct Screenshot {
+    /// The image.
+    pub png: Vec<u8>,
+    /// The size of what it shows, in CSS pixels.
+    pub size: Size,
+    /// The height of what was asked for, if that was too large to capture whole.
+    pub cut_from: Option<f64>,
+}
+
+impl Tab {
+    /// Takes a screenshot.
+    pub async fn screenshot(&self, capture: &Capture) -> Result<Screenshot> {
+        let (view, bounds) = match &capture.target {
+            Some(target) => {
+                let (view, found) = self.find_target(target, Want::Pointer).await?;
+                let (low, high) = self.bounds(found.node, true).await?;
+                if high.x - low.x < 1.0 || high.y - low.y < 1.0 {
+                    return Err(Error::Hidden(found.described));
+                }
+                (view, Some((low, high)))
+            }
+            None => (self.view().await?, None),
+        };
+        let Metrics { viewport, page, scroll, scale } = self.metrics().await?;
+        let (origin, asked) = match bounds {
+            Some((low, high)) => (
+                Point { x: low.x + scroll.x, y: low.y + scroll.y },
+                Size { width: high.x - low.x, height: high.y - low.y },
+            ),
+            None if capture.full_page => (Point::default(), page),
+            None => (scroll, viewport),
+        };
+        let width = asked.width.min(LONGEST_SIDE / scale);
+        let size = Size {
+            width,
+            height: asked.height.min(LONGEST_SIDE / scale).min((MOST_PIXELS / scale / scale / width).floor()),
+        };
+        let png = self.capture(origin, size, capture.annotate.then_some(&view)).await?;
+        Ok(Screenshot { png, size, cut_from: (size.height < asked.height).then_some(asked.height) })
+    }
+
+    /// A PNG of one area of the page, with the refs of `annotated` drawn on it.
+    pub(crate) async fn capture(&self, origin: Point, size: Size, annotated: Option<&View>) -> Result<Vec<u8>> {
+        let Metrics { viewport, scroll, .. } = self.metrics().await?;
+        let worlds = self.worlds();
+        let marked = worlds.iter().map(|world| {
+            let own = annotated
+                .into_iter()
+                .flat_map(View::controls)
+                .filter(|control| control.node.document == world.document);
+            let labels: Vec<_> =
+                own.take(2000).map(|control| (control.node.number, control.reference.to_string())).collect();
+            self.ask::<()>(world, "mark", json!([labels]))
+        });
+        let marked = join_all(marked).await;
+        let beyond = origin.y < scroll.y
+            || origin.y + size.height > scroll.y + viewport.height
+            || origin.x + size.width > scroll.x + viewport.width;
+        let clip = json!({ "x": origin.x, "y": origin.y, "width": size.width, "height": size.height, "scale": 1 });
+        let params =
+            json!({ "format": "png", "clip": clip, "captureBeyondViewport": beyond, "optimizeForSpeed": true });
+        let take = |patience| {
+            self.unless_stopped(self.page.session.call("Page.captureScreenshot", params.clone()).within(patience))
+        };
+        // A frame that could not mask its passwords must not be captured.
+        let mut taken = match marked.into_iter().find(|marked| !matches!(marked, Ok(()) | Err(Error::Navigated))) {
+            Some(unmasked) => unmasked.map(|()| json!(null)),
+            None => take(if beyond { SECOND_TRY } else { FIRST_TRY }).await,
+        };
+        if matches!(taken, Err(Error::Protocol(_))) && !beyond {
+            self.page.session.send("Page.bringToFront", json!({}));
+            taken = take(SECOND_TRY).await;
+        }
+        join_all(worlds.iter().map(|world| self.ask::<()>(world, "unmark", json!([])))).await;
+        let taken =
+            taken.map_err(|error| if let Error::Protocol(cause) = error { Error::Capture(cause) } else { error })?;
+        STANDARD.decode(text(&taken["data"])).map_err(|error| Error::Capture(error.to_string()))
+    }
+}

@@ -1,0 +1,113 @@
+//! Facts about a tab other than its view: sizes, HTML, console and requests.
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use futures_util::FutureExt;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use webrain_policy::Zone;
+
+use crate::page::logs::{Message, Request};
+use crate::target::Want;
+use crate::{Error, Result, Tab, Target, text};
+
+/// A place, in CSS pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Point {
+    /// From the left.
+    pub x: f64,
+    /// From the top.
+    pub y: f64,
+}
+
+/// A size, in CSS pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "the names say it all")]
+pub struct Size {
+    pub width: f64,
+    pub height: f64,
+}
+
+/// How large a page is, and which part of it is in the window.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Metrics {
+    /// The window's inside.
+    pub viewport: Size,
+    /// The whole page.
+    pub page: Size,
+    /// The window's corner on the page.
+    pub scroll: Point,
+    /// Device pixels to a CSS pixel.
+    pub scale: f64,
+}
+
+/// A tab's top document as it is now, for extraction.
+#[derive(Clone, Debug)]
+pub struct Document {
+    /// Its address.
+    pub url: String,
+    /// Its HTTP status, if it came over HTTP.
+    pub status: Option<u16>,
+    /// Its response headers, with names in lower case.
+    pub headers: Vec<(String, String)>,
+    /// Where it came from.
+    pub zone: Zone,
+    /// Its markup, with shadow content in place, live values in attributes, and `hidden` on what is not drawn.
+    pub html: String,
+}
+
+impl Tab {
+    /// The sizes of the window and the page.
+    pub async fn metrics(&self) -> Result<Metrics> {
+        self.ask(&*self.top_world().await?, "metrics", json!([])).await
+    }
+
+    /// The top document.
+    pub async fn document(&self) -> Result<Document> {
+        let top = self.top().await?;
+        let html = if top.is_bare_error() { String::new() } else { self.markup(None, true).await? };
+        let (status, headers) = top.response.map(|response| (response.status, response.headers)).unzip();
+        Ok(Document { url: top.url, status, headers: headers.unwrap_or_default(), zone: top.zone, html })
+    }
+
+    /// The markup of the page or of one element, with shadow content in place and no passwords.
+    pub async fn html(&self, target: Option<&Target>) -> Result<String> {
+        self.markup(target, false).await
+    }
+
+    async fn markup(&self, target: Option<&Target>, mark_hidden: bool) -> Result<String> {
+        if let Some(target) = target {
+            let node = self.find_target(target, Want::Part).await?.1.node;
+            return self.ask_of(node, "html", &[mark_hidden.into()]).await;
+        }
+        let world = self.top_world().await?;
+        self.unless_stopped(world.learn_closed_roots().map(Ok::<_, Error>)).await?;
+        self.ask(&world, "html", json!([null, mark_hidden])).await
+    }
+
+    /// The console's messages since the page began, and how many earlier ones no longer fit.
+    pub fn console(&self) -> (Vec<Message>, usize) {
+        let console = &mut self.page.state().console;
+        console.untold = None;
+        (console.messages.iter().cloned().collect(), console.dropped)
+    }
+
+    /// The requests since the page began, and how many earlier ones no longer fit.
+    pub fn requests(&self) -> (Vec<Request>, usize) {
+        let network = &self.page.state().network;
+        (network.requests.iter().cloned().collect(), network.dropped)
+    }
+
+    /// The body of a request's response, if the browser still has it.
+    pub async fn response_body(&self, request: &Request) -> Result<Vec<u8>> {
+        if let Some(refusal) = self.page.state().gate.refusal_of(&request.key) {
+            return Err(refusal);
+        }
+        let body = request.session.call("Network.getResponseBody", json!({ "requestId": request.key }));
+        let body = self.unless_stopped(body).await?;
+        match body["base64Encoded"].as_bool() {
+            Some(true) => STANDARD.decode(text(&body["body"])).map_err(|error| Error::Protocol(error.to_string())),
+            _ => Ok(text(&body["body"]).into_bytes()),
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! The policy, applied to what a tab loads.
+//!
+//! A document's name is checked before its request leaves, at every redirect hop. The address that the browser really
+//! connected to is checked when it answers, and a document that fails then is never shown.
+
+use std::collections::VecDeque;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde_json::{Value, json};
+use url::Url;
+use webrain_cdp::Session;
+use webrain_policy::{AddressPolicy, Source, Zone};
+
+use super::Page;
+use super::state::State;
+use crate::{Error, Result, clip, text};
+
+const MOST_PASSAGES: usize = 200;
+const HEAVY_KINDS: [&str; 3] = ["Image", "Media", "Font"];
+const TRACKERS: &str = "doubleclick.net googlesyndication.com googleadservices.com google-analytics.com \
+    googletagmanager.com googletagservices.com adservice.google.com connect.facebook.net analytics.tiktok.com \
+    ads-twitter.com snap.licdn.com bat.bing.com clarity.ms hotjar.com fullstory.com mouseflow.com mixpanel.com \
+    amplitude.com segment.io heapanalytics.com scorecardresearch.com quantserve.com chartbeat.com mc.yandex.ru \
+    amazon-adsystem.com adnxs.com adsrvr.org criteo.com criteo.net pubmatic.com rubiconproject.com openx.net \
+    casalemedia.com taboola.com outbrain.com moatads.com demdex.net omtrdc.net";
+
+/// Says whether a local file may be loaded, and if not, why not and what to do.
+pub type FileRule = Arc<dyn Fn(&Path) -> Result<(), String> + Send + Sync>;
+
+/// What a tab leaves unloaded, to save time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Blocking {
+    /// Images, media and fonts.
+    pub resources: bool,
+    /// The best-known advertising and analytics hosts.
+    pub trackers: bool,
+}
+
+/// The navigations of one tab, as the policy sees them.
+#[derive(Default)]
+pub(crate) struct Gate {
+    /// Who named the top frame's next navigation, if not the page.
+    pub named_by: Option<Source>,
+    /// Why the top frame's last navigation was stopped.
+    pub refusal: Option<Error>,
+    /// Where the popup that the page last asked for is bound.
+    pub popup_url: Option<String>,
+    /// When the page said that it will refresh within a second.
+    pub refresh_due: Option<Instant>,
+    passages: VecDeque<Passage>,
+}
+
+/// The latest hop of one document's request.
+struct Passage {
+    loader: String,
+    source: Source,
+    zone: Result<Zone>,
+}
+
+impl Gate {
+    fn passage(&mut self, loader: &str) -> Option<&mut Passage> {
+        self.passages.iter_mut().rfind(|passage| passage.loader == loader)
+    }
+
+    fn pass(&mut self, passage: Passage) {
+        if self.passages.len() == MOST_PASSAGES {
+            self.passages.pop_front();
+        }
+        self.passages.push_back(passage);
+    }
+
+    /// Why the document with this loader must not be shown, if so.
+    pub fn refusal_of(&mut self, loader: &str) -> Option<Error> {
+        self.passage(loader)?.zone.clone().err()
+    }
+
+    /// The zone of a document that has arrived, if it came from anywhere, and why it must not be shown, if so.
+    pub fn verdict(&mut self, loader: &str, url: &str, files: Option<&FileRule>) -> (Option<Zone>, Option<Error>) {
+        let file = Url::parse(url).ok().filter(|url| url.scheme() == "file");
+        match file.map(|url| check_file(&url, files)).or_else(|| Some(self.passage(loader)?.zone.clone())) {
+            Some(Ok(zone)) => (Some(zone), None),
+            Some(Err(refusal)) => (Some(Zone::Public), Some(refusal)),
+            None if url.starts_with("data:") => (Some(Zone::Public), None),
+            None => (None, None),
+        }
+    }
+}
+
+pub(crate) fn check_file(url: &Url, files: Option<&FileRule>) -> Result<Zone> {
+    let (Ok(path), Some(rule)) = (url.to_file_path(), files) else {
+        return Err(Error::Blocked("a page cannot lead to a local file; navigate to the file yourself".into()));
+    };
+    rule(&path).map(|()| Zone::Private).map_err(Error::Blocked)
+}
+
+/// The requests that must wait for our word. Each costs a round trip, so all are held only if the policy needs it.
+pub(crate) fn patterns(policy: &AddressPolicy, blocking: Blocking) -> Value {
+    if policy.refuse_private || !policy.allow_domains.is_empty() {
+        return json!({ "patterns": [{ "urlPattern": "*" }] });
+    }
+    let always = ["file:*", "*://169.254.*", "*://100.100.100.200*", "*://[*", "*://metadata*"].map(String::from);
+    let trackers = TRACKERS.split_whitespace().filter(|_| blocking.trackers).map(|host| format!("*{host}/*"));
+    let by_address = always.into_iter().chain(trackers).map(|pattern| json!({ "urlPattern": pattern }));
+    let kinds = HEAVY_KINDS.into_iter().filter(|_| blocking.resources).chain(["Document"]);
+    json!({ "patterns": by_address.chain(kinds.map(|kind| json!({ "resourceType": kind }))).collect::<Vec<_>>() })
+}
+
+fn is_tracker(url: &Url) -> bool {
+    let host = format!(".{}", url.host_str().unwrap_or_default());
+    TRACKERS.split_whitespace().any(|tracker| host.strip_suffix(tracker).is_some_and(|rest| rest.ends_with('.')))
+}
+
+/// A redirect is the word of the hop before it. Anything else that a frame asks for has the trust of the least trusted
+/// document that holds it.
+fn source_of(state: &mut State, frame: &str, loader: &str, is_top_document: bool) -> Source {
+    if let Some(hop) = state.gate.passage(loader) {
+        return Source::Content(hop.zone.clone().unwrap_or(Zone::Public));
+    }
+    let public = state.lineage(frame).chain([state.top()]).any(|frame| frame.zone == Zone::Public);
+    let named = state.gate.named_by.take_if(|_| is_top_document);
+    named.unwrap_or(Source::Content(if public { Zone::Public } else { Zone::Private }))
+}
+
+pub(crate) fn request_paused(page: &Arc<Page>, session: &Session, params: &Value) {
+    let [id, kind, frame, loader] =
+        ["requestId", "resourceType", "frameId", "networkId"].map(|name| text(&params[name]));
+    let (is_document, is_top) = (kind == "Document", kind == "Document" && frame == page.target);
+    let url = Url::parse(&text(&params["request"]["url"])).ok();
+    let mut state = page.state();
+    let (source, files, blocking) =
+        (source_of(&mut state, &frame, &loader, is_top), state.files.clone(), state.blocking);
+    drop(state);
+    let heavy = blocking.resources && HEAVY_KINDS.contains(&&*kind);
+    let Some(url) = url.filter(|url| is_top || !(heavy || (blocking.trackers && is_tracker(url)))) else {
+        return session.send("Fetch.failRequest", json!({ "requestId": id, "errorReason": "BlockedByClient" }));
+    };
+    let (page, session) = (page.clone(), session.clone());
+    tokio::spawn(async move {
+        let zone = match url.scheme() {
+            "file" => check_file(&url, files.as_ref()),
+            _ => page.policy.resolve(&url, source).await.map_err(Error::from),
+        };
+        if is_document {
+            page.state().gate.pass(Passage { loader, source, zone: zone.clone() });
+        }
+        let Err(refusal) = zone else { return session.send("Fetch.continueRequest", json!({ "requestId": id })) };
+        if is_top {
+            page.announce(format!("{} was not loaded: {refusal}", clip(url.as_str(), 200)));
+            page.state().gate.refusal = Some(refusal);
+        }
+        // An aborted navigation leaves the page as it was; a blocked one would replace it with an error page.
+        let reason = if is_top { "Aborted" } else { "BlockedByClient" };
+        session.send("Fetch.failRequest", json!({ "requestId": id, "errorReason": reason }));
+    });
+}
+
+/// A name can resolve differently for the browser than it did for us.
+pub(crate) fn document_answered(page: &Page, params: &Value) {
+    let response = &params["response"];
+    let Ok(ip) = text(&response["remoteIPAddress"]).trim_matches(['[', ']']).parse() else { return };
+    let port = Url::parse(&text(&response["url"])).ok().and_then(|url| url.port_or_known_default());
+    // Another port means a proxy, and the address is the proxy's.
+    if port.map(u64::from) != response["remotePort"].as_u64() {
+        return;
+    }
+    if let Some(passage) = page.state().gate.passage(&text(&params["requestId"])) {
+        passage.zone = page.policy.check_ip(ip, passage.source).map_err(Error::from);
+    }
+}

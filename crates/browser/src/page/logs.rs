@@ -1,0 +1,246 @@
+//! A page's console messages and requests, in buffers of a fixed size.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+use serde_json::Value;
+use webrain_cdp::Session;
+
+use crate::{clip, text};
+
+const MOST_MESSAGES: usize = 500;
+const MOST_REQUESTS: usize = 500;
+const LONGEST_TEXT: usize = 2000;
+const SECRET_HEADERS: [&str; 6] =
+    ["cookie", "set-cookie", "authorization", "proxy-authorization", "x-api-key", "x-auth-token"];
+
+/// A console message or an uncaught exception.
+#[derive(Clone, Debug, Serialize)]
+pub struct Message {
+    /// `log`, `info`, `warning`, `error` and so on.
+    pub level: String,
+    /// What it says.
+    pub text: String,
+    /// The script and line that it came from.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub source: String,
+}
+
+#[derive(Default)]
+pub(crate) struct Console {
+    pub messages: VecDeque<Message>,
+    /// How many messages no longer fit.
+    pub dropped: usize,
+    /// The errors that no report has mentioned: how many, and the first.
+    pub untold: Option<(usize, String)>,
+    /// How many messages the page has written.
+    pub count: usize,
+}
+
+impl Console {
+    pub fn record(&mut self, params: &Value) {
+        let thrown = &params["exceptionDetails"];
+        let (level, said, top) = match params["args"].as_array() {
+            Some(args) => (text(&params["type"]), args.iter().map(preview).collect::<Vec<_>>().join(" "), params),
+            None => ("error".into(), format!("{} {}", text(&thrown["text"]), preview(&thrown["exception"])), thrown),
+        };
+        let top = &top["stackTrace"]["callFrames"][0];
+        let source = top["url"].as_str().filter(|url| !url.is_empty());
+        let source =
+            source.map(|url| format!("{}:{}", clip(url, 200), top["lineNumber"].as_u64().unwrap_or_default() + 1));
+        if level == "error" || level == "assert" {
+            self.untold.get_or_insert_with(|| (0, clip(said.lines().next().unwrap_or_default(), 160))).0 += 1;
+        }
+        self.count += 1;
+        self.messages.push_back(Message { level, text: clip(&said, LONGEST_TEXT), source: source.unwrap_or_default() });
+        if self.messages.len() > MOST_MESSAGES {
+            self.messages.pop_front();
+            self.dropped += 1;
+        }
+    }
+
+    pub fn begin_page(&mut self) {
+        *self = Self::default();
+    }
+}
+
+/// A value as the console would print it.
+pub(crate) fn preview(object: &Value) -> String {
+    let properties = object["preview"]["properties"].as_array().filter(|_| object["subtype"] != "error");
+    match (&object["value"], properties) {
+        (Value::String(said), _) => said.clone(),
+        (_, Some(properties)) if object["subtype"] == "array" => {
+            format!("[{}]", properties.iter().map(|each| text(&each["value"])).collect::<Vec<_>>().join(", "))
+        }
+        (_, Some(properties)) if object["subtype"].is_null() => {
+            let pairs = properties.iter().map(|each| format!("{}: {}", text(&each["name"]), text(&each["value"])));
+            format!("{{{}}}", pairs.collect::<Vec<_>>().join(", "))
+        }
+        (Value::Null, _) => {
+            ["description", "subtype", "type"].iter().find_map(|key| object[key].as_str()).unwrap_or_default().into()
+        }
+        (value, _) => value.to_string(),
+    }
+}
+
+/// A request that the page made. Headers that carry credentials are masked.
+#[derive(Clone)]
+pub struct Request {
+    /// Its number in this tab.
+    pub id: u64,
+    /// `GET`, `POST` and so on.
+    pub method: String,
+    /// Its address.
+    pub url: String,
+    /// `document`, `script`, `fetch`, `image`, `media` and so on.
+    pub kind: String,
+    /// The status of its response.
+    pub status: Option<u16>,
+    /// The media type of its response.
+    pub mime: String,
+    /// Why it failed.
+    pub failure: Option<String>,
+    /// How long it took, once it has ended.
+    pub took: Option<Duration>,
+    /// The bytes that came over the network.
+    pub bytes: u64,
+    /// The headers that were sent.
+    pub request_headers: Vec<(String, String)>,
+    /// The headers that came back.
+    pub response_headers: Vec<(String, String)>,
+    /// The start of what was sent.
+    pub request_body: Option<String>,
+    pub(crate) key: String,
+    pub(crate) loader: String,
+    pub(crate) frame: String,
+    pub(crate) started: Instant,
+    pub(crate) session: Session,
+}
+
+#[derive(Default)]
+pub(crate) struct Network {
+    pub requests: VecDeque<Request>,
+    pub dropped: usize,
+    last_id: u64,
+    /// The requests of scripts that failed since the last report.
+    failures: Vec<String>,
+}
+
+impl Network {
+    /// Folds one event in, and gives the request that it concerned.
+    pub fn record(&mut self, session: &Session, method: &str, params: &Value) -> Option<&Request> {
+        let key = params["requestId"].as_str()?;
+        let known = self.requests.iter().rposition(|request| request.key == key);
+        if method == "Network.requestWillBeSent" {
+            if let Some(hop) = known.map(|at| &mut self.requests[at]) {
+                hop.answer(&params["redirectResponse"]);
+                hop.took = Some(hop.started.elapsed());
+            }
+            return self.begin(session, key, params);
+        }
+        let request = &mut self.requests[known?];
+        match method {
+            "Network.responseReceived" => request.answer(&params["response"]),
+            "Network.responseReceivedExtraInfo" if request.status.is_none() => {
+                request.status = status(&params["statusCode"]).filter(|code| *code >= 400);
+            }
+            "Network.loadingFinished" | "Network.loadingFailed" => {
+                (request.took, request.session) = (Some(request.started.elapsed()), session.clone());
+                request.bytes = params["encodedDataLength"].as_f64().unwrap_or_default() as u64;
+                request.failure = params["errorText"].as_str().map(String::from);
+            }
+            _ => return None,
+        }
+        let outcome = match method {
+            "Network.responseReceived" => request.status.filter(|code| *code >= 400).map(|code| code.to_string()),
+            "Network.loadingFailed" if request.status.is_none() => {
+                request.failure.clone().filter(|why| !why.contains("ABORTED") && !why.contains("BY_CLIENT"))
+            }
+            _ => None,
+        };
+        if let Some(outcome) =
+            outcome.filter(|_| matches!(&*request.kind, "fetch" | "xhr") && self.failures.len() < MOST_REQUESTS)
+        {
+            self.failures.push(format!("{} {} {outcome}", request.method, crate::quote(&clip(&request.url, 120))));
+        }
+        Some(request)
+    }
+
+    fn begin(&mut self, session: &Session, key: &str, params: &Value) -> Option<&Request> {
+        let sent = &params["request"];
+        let url = sent["url"].as_str().filter(|url| !url.starts_with("data:"))?;
+        if self.requests.len() == MOST_REQUESTS {
+            let oldest = self.requests.iter().position(|request| request.took.is_some() && request.kind != "document");
+            self.requests.remove(oldest.unwrap_or_default());
+            self.dropped += 1;
+        }
+        self.last_id += 1;
+        self.requests.push_back(Request {
+            id: self.last_id,
+            method: text(&sent["method"]),
+            url: clip(url, LONGEST_TEXT),
+            kind: text(&params["type"]).to_lowercase(),
+            status: None,
+            mime: String::new(),
+            failure: None,
+            took: None,
+            bytes: 0,
+            request_headers: headers(&sent["headers"]),
+            response_headers: Vec::new(),
+            request_body: sent["postData"].as_str().map(|body| clip(body, 2 * LONGEST_TEXT)),
+            key: key.into(),
+            loader: text(&params["loaderId"]),
+            frame: text(&params["frameId"]),
+            started: Instant::now(),
+            session: session.clone(),
+        });
+        self.requests.back()
+    }
+
+    /// The latest hop of the request with this key. A document's key is its loader's id.
+    pub fn find(&self, key: &str) -> Option<&Request> {
+        self.requests.iter().rfind(|request| request.key == key)
+    }
+
+    pub fn take_failures(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.failures)
+    }
+
+    pub fn open(&self) -> impl Iterator<Item = &Request> {
+        self.requests.iter().filter(|request| request.took.is_none())
+    }
+
+    /// The browser says nothing more of the requests of a document that has gone.
+    pub fn abandon(&mut self, frame: &str, but_loader: &str) {
+        for request in self.requests.iter_mut().filter(|request| request.frame == frame && request.loader != but_loader)
+        {
+            request.took.get_or_insert(request.started.elapsed());
+        }
+    }
+
+    pub fn begin_page(&mut self, loader: &str) {
+        self.requests.retain(|request| request.loader == loader);
+        (self.dropped, self.failures) = (0, Vec::new());
+    }
+}
+
+impl Request {
+    fn answer(&mut self, response: &Value) {
+        self.status = status(&response["status"]).or(self.status);
+        (self.mime, self.response_headers) = (text(&response["mimeType"]), headers(&response["headers"]));
+    }
+}
+
+fn status(code: &Value) -> Option<u16> {
+    code.as_u64()?.try_into().ok().filter(|code| *code > 0)
+}
+
+fn headers(headers: &Value) -> Vec<(String, String)> {
+    let pairs = headers.as_object().into_iter().flatten().take(60).map(|(name, value)| {
+        let name = name.to_lowercase();
+        let value = if SECRET_HEADERS.contains(&&*name) { "(masked)".into() } else { clip(&text(value), 500) };
+        (name, value)
+    });
+    pairs.collect()
+}

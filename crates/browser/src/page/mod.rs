@@ -1,0 +1,141 @@
+//! What we know of one tab, kept up to date from its events.
+//!
+//! Nothing here waits for a reply, so a frozen page cannot hold back the event that reports its dialog.
+
+pub(crate) mod attach;
+pub(crate) mod gate;
+pub(crate) mod logs;
+pub(crate) mod state;
+pub(crate) mod world;
+
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
+use std::time::Instant;
+
+use tokio::sync::watch;
+use webrain_cdp::{Event, Session};
+use webrain_policy::AddressPolicy;
+
+use self::state::State;
+use crate::context::{ContextInner, TabOptions};
+use crate::router::Arrival;
+use crate::tab::TabId;
+use crate::view::Refs;
+use crate::{Scan, View, lock};
+
+/// The part of a tab that its events reach.
+pub(crate) struct Page {
+    pub id: TabId,
+    /// The browser's id for the tab, and for its top frame.
+    pub target: String,
+    pub session: Session,
+    pub context: Weak<ContextInner>,
+    pub opener: Option<TabId>,
+    pub opened: Instant,
+    pub options: TabOptions,
+    pub policy: AddressPolicy,
+    pub memory: Mutex<Memory>,
+    state: Mutex<State>,
+    changed: watch::Sender<()>,
+}
+
+/// What the caller has been told of the tab.
+pub(crate) struct Memory {
+    pub refs: Refs,
+    /// The view that the last report showed, with which the next is compared.
+    pub told: Option<Arc<View>>,
+    /// The view after the last action, even if its report was only a brief one.
+    pub passed: Option<Arc<View>>,
+    pub scan: Option<Scan>,
+}
+
+impl Memory {
+    /// Notes that the caller has been shown a view, and gives the one that was shown before.
+    pub fn tell(&mut self, view: &Arc<View>) -> Option<Arc<View>> {
+        self.passed = Some(view.clone());
+        self.told.replace(view.clone())
+    }
+}
+
+impl Page {
+    pub fn new(
+        context: &Arc<ContextInner>,
+        id: TabId,
+        arrival: &Arrival,
+        options: TabOptions,
+        opener: Option<&Page>,
+    ) -> Self {
+        let state = State::new(arrival, opener.map(Page::state).as_deref());
+        Self {
+            id,
+            target: arrival.target(),
+            session: arrival.session.clone(),
+            context: Arc::downgrade(context),
+            opener: opener.map(|opener| opener.id),
+            opened: Instant::now(),
+            options,
+            policy: context.browser.0.policy.clone(),
+            memory: Mutex::new(Memory {
+                refs: Refs::new(context.last_ref.clone()),
+                told: None,
+                passed: None,
+                scan: None,
+            }),
+            state: Mutex::new(state),
+            changed: context.changed.clone(),
+        }
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        lock(&self.state)
+    }
+
+    /// Changes the state and wakes whoever waits on it.
+    pub fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        let result = change(&mut self.state());
+        self.changed.send_replace(());
+        result
+    }
+
+    /// Waits until `read` finds what it looks for.
+    pub async fn until<T>(&self, read: impl Fn(&State) -> Option<T>) -> T {
+        let mut changes = self.changed.subscribe();
+        loop {
+            if let Some(found) = read(&self.state()) {
+                return found;
+            }
+            // The sender is ours, so this cannot fail.
+            let _ = changes.changed().await;
+        }
+    }
+
+    pub fn handle(self: &Arc<Self>, session: &Session, event: &Event<'_>) {
+        match event.method {
+            "Fetch.requestPaused" => gate::request_paused(self, session, &event.value()),
+            "Network.dataReceived" | "Network.requestServedFromCache" | "Network.policyUpdated" => {}
+            method if method.starts_with("Network.") => {
+                let params = event.value();
+                self.update(|state| state.network_event(session, method, &params));
+                if method == "Network.responseReceived" && params["type"] == "Document" {
+                    gate::document_answered(self, &params);
+                }
+            }
+            "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" => {
+                let console = &mut self.state().console;
+                console.record(&event.value());
+                // The browser keeps every logged object alive for a debugger that we never use.
+                if console.count.is_multiple_of(200) {
+                    session.send("Runtime.discardConsoleEntries", serde_json::json!({}));
+                }
+            }
+            method if method.starts_with("Page.") || method.starts_with("Inspector.") => {
+                self.update(|state| state.page_event(session, method, &event.value()));
+            }
+            _ => {}
+        }
+    }
+
+    /// Keeps something for the next report, unless the tab is set aside.
+    pub fn announce(&self, news: String) {
+        self.context.upgrade().filter(|_| !self.options.aside).inspect(|context| context.announce(news));
+    }
+}

@@ -1,0 +1,199 @@
+//! Waiting for the work that an action started: the facts are gathered here, and weighed in [`judge`].
+
+mod judge;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures_util::future::join_all;
+use serde::Deserialize;
+use serde_json::json;
+use tokio::time::timeout;
+
+use self::judge::{Facts, Judge, Kind, Verdict, Work};
+use crate::page::attach::CHANNEL;
+use crate::page::state::Frame;
+use crate::page::world::World;
+use crate::tab::{FRAME_LIMIT, NAVIGATION_LIMIT};
+use crate::{Error, Result, Tab, View};
+
+/// A timer this long may be about to remove a message, so the page is read once before it fires.
+const LONG_ENOUGH_TO_READ: f64 = 250.0;
+/// How long a frame may take over a probe before it is left out of that round.
+const PROBE_LIMIT: Duration = Duration::from_millis(500);
+
+/// The moment before an action.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mark {
+    pub at: Instant,
+    /// The top document then.
+    pub document: u64,
+}
+
+#[derive(Default)]
+pub(crate) struct Settled {
+    pub busy: Vec<String>,
+    /// What the page showed while we waited for one of its timers.
+    pub glimpse: Option<Arc<View>>,
+}
+
+/// As `probe` in `page/world/activity.js` gives it.
+#[derive(Deserialize)]
+struct Probe {
+    work: Option<Vec<Work>>,
+    animations: Vec<f64>,
+    changes: u64,
+    ready: String,
+    unready: bool,
+}
+
+fn ms(duration: Duration) -> f64 {
+    duration.as_secs_f64() * 1000.0
+}
+
+impl Tab {
+    /// Marks what the page is doing now as older than the action that follows.
+    pub(crate) async fn arm(&self) -> Mark {
+        let armed =
+            self.worlds().into_iter().map(|world| timeout(PROBE_LIMIT, world.call::<()>("arm", json!([*CHANNEL]))));
+        let _ = self.unless_stopped(async { Ok::<_, Error>(join_all(armed).await) }).await;
+        self.mark()
+    }
+
+    pub(crate) fn mark(&self) -> Mark {
+        Mark { at: Instant::now(), document: self.page.state().top().document }
+    }
+
+    /// Waits until the work since `mark` is done, following the tab through any new documents.
+    pub(crate) async fn settle(&self, mark: Mark) -> Result<Settled> {
+        let mut judges = HashMap::<u64, Judge>::new();
+        let mut glimpse = None;
+        while mark.at.elapsed() < NAVIGATION_LIMIT || judges.is_empty() {
+            let top = self.top().await?;
+            let judge = judges.entry(top.document).or_default();
+            if top.fault.is_some() {
+                return Ok(Settled::default());
+            }
+            let facts = match self.in_document(&top, self.gather(&top, mark)).await {
+                Err(Error::Navigated) => {
+                    self.await_commit(top.document).await;
+                    continue;
+                }
+                other => other?,
+            };
+            if let Verdict::Done(busy) = judge.weigh(&facts) {
+                return Ok(Settled { busy, glimpse });
+            }
+            let erases =
+                |work: &Work| work.kind == Kind::Timer && work.delay >= LONG_ENOUGH_TO_READ && work.repeats == 0;
+            if glimpse.is_none() && !facts.new_document && facts.work.iter().any(erases) {
+                glimpse = self.view().await.ok();
+            }
+        }
+        Ok(Settled { busy: vec!["the page keeps loading other pages".into()], glimpse })
+    }
+
+    /// Waits for `work`, unless the top frame starts to leave its document first.
+    pub(crate) async fn in_document<T>(&self, top: &Frame, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let left = self
+            .page
+            .until(|state| (state.top().document != top.document || state.top().leaving.is_some()).then_some(()));
+        tokio::select! {
+            biased;
+            () = left => Err(Error::Navigated),
+            result = work => result,
+        }
+    }
+
+    async fn gather(&self, top: &Frame, mark: Mark) -> Result<Facts> {
+        let world = self.world(top).await?;
+        let draws = self.page.state().top().runs_scripts();
+        let own: Probe = self.ask(&world, "probe", json!([*CHANNEL, draws])).await?;
+        if own.unready {
+            // What looks like an empty shell may be drawn in a closed shadow root.
+            world.learn_closed_roots().await;
+        }
+        let frames =
+            self.page.state().frames.values().filter(|frame| frame.parent.is_some()).cloned().collect::<Vec<_>>();
+        let probe = async |frame: &Frame| {
+            self.ask::<Probe>(&*self.world(frame).await?, "probe", json!([*CHANNEL, false])).await
+        };
+        // A frame matters if it has been read, or if it is new and may be about to be.
+        let matters = |frame: &&Frame| {
+            frame.leaving.is_none()
+                && (frame.world.initialized() || (frame.committed > mark.at && frame.response.is_some()))
+        };
+        let inner = join_all(frames.iter().filter(matters).take(20).map(|frame| async move {
+            (frame, timeout(if frame.world.initialized() { PROBE_LIMIT } else { FRAME_LIMIT }, probe(frame)).await)
+        }));
+        let inner: Vec<_> =
+            inner.await.into_iter().filter_map(|(frame, probe)| Some((frame, probe.ok()?.ok()?))).collect();
+        let new_document = top.document != mark.document;
+        let mut facts = Facts {
+            elapsed: ms(if new_document { top.committed } else { mark.at }.elapsed()),
+            new_document,
+            tracked: own.work.is_some() || !draws,
+            parsing: new_document && own.ready == "loading",
+            loading: new_document && own.ready != "complete",
+            unready: own.unready,
+            ..Facts::default()
+        };
+        for (frame, probe) in inner.into_iter().chain([(top, own)]) {
+            let is_new = frame.parent.is_some() && frame.committed > mark.at;
+            let age = ms(frame.committed.elapsed());
+            facts.changes += probe.changes;
+            facts
+                .work
+                .extend((is_new && probe.ready == "loading").then(|| Work::new(Kind::Resource, &frame.url, age, 0.0)));
+            facts.work.extend(probe.animations.iter().map(|&left| Work::new(Kind::Animation, "", 0.0, left)));
+            facts.work.extend(probe.work.into_iter().flatten());
+        }
+        facts.work.extend(self.work_seen_by_browser(mark, facts.tracked));
+        Ok(facts)
+    }
+
+    /// What the tracker cannot see: frames, scripts and style sheets on their way, and all requests if there is none.
+    fn work_seen_by_browser(&self, mark: Mark, tracked: bool) -> Vec<Work> {
+        let state = self.page.state();
+        let requests = state.network.open().filter(|request| request.started > mark.at).filter_map(|request| {
+            let kind = match &*request.kind {
+                "script" | "stylesheet" if !request.loader.is_empty() => Kind::Resource,
+                "fetch" | "xhr" if !tracked => Kind::Request,
+                _ => return None,
+            };
+            Some(Work::new(kind, &request.url, ms(request.started.elapsed()), 0.0))
+        });
+        let leaving =
+            state.frames.values().filter_map(|frame| frame.leaving.as_ref()).filter(|(since, _)| *since > mark.at);
+        let frames = leaving.map(|(since, url)| Work::new(Kind::Resource, url, ms(since.elapsed()), 0.0));
+        let refresh = state.gate.refresh_due.map(|since| Work::new(Kind::Task, "", ms(since.elapsed()) - 500.0, 0.0));
+        requests.chain(frames).chain(refresh).collect()
+    }
+
+    /// Waits for the page's next change or frame, or at most `most`. This paces whatever must be tried again.
+    pub(crate) async fn pause(&self, most: Duration) {
+        let Ok(top) = self.top().await else { return };
+        let changed = async |world: Arc<World>| {
+            world.call::<()>("nextChange", json!([ms(most)])).await?;
+            world.call::<()>("nextFrame", json!([])).await
+        };
+        let in_page = async { self.unless_stopped(changed(self.world(&top).await?)).await };
+        let moved =
+            self.page.until(|state| (state.top().document != top.document || state.obstacle().is_some()).then_some(()));
+        // A page that cannot answer at all must not turn the caller's loop into a spin.
+        let _ = timeout(most + Duration::from_millis(50), async {
+            if self.in_document(&top, in_page).await.is_err() {
+                moved.await;
+            }
+        })
+        .await;
+    }
+
+    /// Waits until the page has drawn once more.
+    pub(crate) async fn next_frame(&self) {
+        let top = self.page.state().top().clone();
+        let drawn = async { self.ask::<()>(&*self.world(&top).await?, "nextFrame", json!([])).await };
+        let _ = timeout(PROBE_LIMIT, self.in_document(&top, drawn)).await;
+    }
+}

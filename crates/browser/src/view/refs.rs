@@ -1,0 +1,166 @@
+//! Refs: numbers that are never reused, each tied to one element by its node, role, name and row.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::{Control, Group, Line, NodeId, View};
+
+/// How many refs that are no longer in view are remembered, to rebind or explain them.
+const MOST_ABSENT: usize = 10_000;
+
+/// The name by which a reply points at an element: `e35`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Ref(pub(crate) u64);
+
+impl fmt::Display for Ref {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "e{}", self.0)
+    }
+}
+
+/// What a ref stands for.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Identity {
+    pub role: String,
+    pub name: String,
+    context: String,
+}
+
+#[derive(Clone, Debug)]
+struct Binding {
+    node: NodeId,
+    identity: Identity,
+    /// The address, without query or fragment, of the page where it was last seen.
+    route: Arc<str>,
+}
+
+/// One tab's refs. The tabs of a session share the counter.
+#[derive(Debug, Default)]
+pub(crate) struct Refs {
+    counter: Arc<AtomicU64>,
+    bound: BTreeMap<Ref, Binding>,
+}
+
+impl Refs {
+    pub fn new(counter: Arc<AtomicU64>) -> Self {
+        Self { counter, bound: BTreeMap::new() }
+    }
+
+    /// What a ref stood for, if it was given in this tab.
+    pub fn identity(&self, reference: Ref) -> Option<&Identity> {
+        self.bound.get(&reference).map(|binding| &binding.identity)
+    }
+
+    /// Gives every control and group of `view` its ref. `told` is the view that the caller last saw.
+    pub fn bind(&mut self, view: &mut View, told: Option<&View>) {
+        let route: Arc<str> = view.url.split(['?', '#']).next().unwrap_or_default().into();
+        let items = items_of(view);
+        let by_node: HashMap<_, _> = self.bound.iter().map(|(&r, b)| ((b.node, &b.identity), r)).collect();
+        let mut given: Vec<_> = items.iter().map(|(node, identity)| by_node.get(&(*node, identity)).copied()).collect();
+        let mut taken: HashSet<_> = given.iter().flatten().copied().collect();
+        for (index, reference) in told.into_iter().flat_map(|told| carried_over(view, told)) {
+            if given[index].is_none() && taken.insert(reference) {
+                given[index] = Some(reference);
+            }
+        }
+        if given.contains(&None) {
+            self.rebind(&items, &mut given, &taken, &route);
+        }
+        let mut present = HashSet::new();
+        let mut next = items.into_iter().zip(given);
+        for slot in slots(view) {
+            let Some(((node, identity), given)) = next.next() else { break };
+            *slot = given.unwrap_or_else(|| Ref(self.counter.fetch_add(1, Ordering::Relaxed) + 1));
+            present.insert(*slot);
+            self.bound.insert(*slot, Binding { node, identity, route: route.clone() });
+        }
+        let surplus = self.bound.len().saturating_sub(present.len() + MOST_ABSENT);
+        self.bound.extract_if(.., |reference, _| !present.contains(reference)).take(surplus).for_each(drop);
+    }
+
+    /// Binds a view of one element. Its controls are as `whole` has them, where their twins and rows are known.
+    pub fn bind_part(&mut self, part: &mut View, whole: &View) {
+        let known: HashMap<_, _> = whole.controls().map(|control| (control.node, control)).collect();
+        for control in part.lines.iter_mut().flat_map(Line::controls_mut) {
+            if let Some(&known) = known.get(&control.node) {
+                *control = known.clone();
+            }
+        }
+        self.bind(part, None);
+    }
+
+    /// A ref whose node was replaced passes to the one element of its role and name, on the same page and row.
+    fn rebind(&self, items: &[(NodeId, Identity)], given: &mut [Option<Ref>], taken: &HashSet<Ref>, route: &Arc<str>) {
+        let mut namesakes = HashMap::<_, u32>::new();
+        items.iter().for_each(|(_, identity)| *namesakes.entry((&identity.role, &identity.name)).or_default() += 1);
+        let absent = self.bound.iter().filter(|(reference, old)| !taken.contains(reference) && old.route == *route);
+        let absent: HashMap<_, _> = absent.map(|(&r, old)| ((old.node.document, &old.identity), r)).collect();
+        for ((node, identity), given) in items.iter().zip(given) {
+            if given.is_none() && namesakes[&(&identity.role, &identity.name)] == 1 {
+                *given = absent.get(&(node.document, identity)).copied();
+            }
+        }
+    }
+}
+
+fn identity_of_control(control: &Control) -> (NodeId, Identity) {
+    let Control { role, name, context, .. } = control;
+    (control.node, Identity { role: role.clone(), name: name.clone(), context: context.clone() })
+}
+
+fn identity_of_group(group: &Group) -> (NodeId, Identity) {
+    (group.node, Identity { role: group.role.clone(), name: group.name.clone(), context: String::new() })
+}
+
+/// Controls, then groups: the order of [`slots`].
+fn items_of(view: &View) -> Vec<(NodeId, Identity)> {
+    view.controls().map(identity_of_control).chain(view.groups.iter().map(identity_of_group)).collect()
+}
+
+fn slots(view: &mut View) -> impl Iterator<Item = &mut Ref> {
+    let controls = view.lines.iter_mut().flat_map(Line::controls_mut).map(|control| &mut control.reference);
+    controls.chain(view.groups.iter_mut().map(|group| &mut group.reference))
+}
+
+/// Replies say of a menu only that it is the same as on the last page, so its refs must go on working there.
+/// Gives the place of each in [`items_of`].
+fn carried_over(view: &View, told: &View) -> Vec<(usize, Ref)> {
+    let before = |line: usize| view.lines[..line].iter().flat_map(Line::controls).count();
+    let mut carried = Vec::new();
+    for (index, old) in view.repeated_furniture(told) {
+        carried.push((before(view.lines.len()) + index, old.reference));
+        let old_refs = told.lines[old.lines.clone()].iter().flat_map(Line::controls).map(|control| control.reference);
+        carried.extend((before(view.groups[index].lines.start)..).zip(old_refs));
+    }
+    carried
+}
+
+impl View {
+    /// The menus, headers and footers that read as they did in `told`: the index of each, and its earlier self.
+    pub(super) fn repeated_furniture<'a>(&self, told: &'a View) -> Vec<(usize, &'a Group)> {
+        let furniture = |view: &'a View| view.groups.iter().filter(|group| group.is_furniture()).take(20);
+        let mut earlier: Vec<_> = furniture(told).map(|group| (told.signature(group), group)).collect();
+        let current = self.groups.iter().enumerate().filter(|(_, group)| group.is_furniture()).take(20);
+        let repeated = current.filter_map(|(index, group)| {
+            let signature = self.signature(group);
+            Some((index, earlier.remove(earlier.iter().position(|(old, _)| *old == signature)?).1))
+        });
+        repeated.collect()
+    }
+
+    fn signature(&self, group: &Group) -> String {
+        let mut signature = format!("{} {}", group.role, group.name);
+        for line in &self.lines[group.lines.clone()] {
+            signature += &line.plain();
+            for Control { role, href, state, .. } in line.controls() {
+                // A link to a place on the page itself, and the mark on the current page's link, differ on each page.
+                let fragment = href.strip_prefix(self.url.split('#').next().unwrap_or_default());
+                let href = fragment.filter(|rest| rest.starts_with('#')).unwrap_or(href);
+                signature.extend([role, href, state.trim_end_matches("current"), "\n"]);
+            }
+        }
+        signature
+    }
+}
