@@ -16,6 +16,8 @@ pub struct App {
     pub stopping: CancellationToken,
     /// The calls that went on after their answer.
     pub jobs: crate::jobs::Jobs,
+    /// The browser and its sessions.
+    pub sessions: crate::session::Sessions,
 }
 
 impl App {
@@ -23,6 +25,7 @@ impl App {
     pub async fn shut_down(&self) {
         self.stopping.cancel();
         self.jobs.wind_down().await;
+        self.sessions.close_all().await;
     }
 }
 

@@ -86,7 +86,7 @@ pub struct Progress {
 pub(crate) struct SharedValues {
     pub session_id: Option<String>,
     pub max_chars: Option<usize>,
-    pub offset: usize,
+    pub offset: Option<usize>,
     pub output: Option<PathBuf>,
     pub overwrite: bool,
 }
@@ -101,6 +101,8 @@ pub struct Call {
     progress: watch::Sender<Progress>,
     results: Arc<Results>,
     pub(crate) shared: SharedValues,
+    /// Whether it is a step that another action follows, so that it need not say what changed.
+    pub(crate) interim: bool,
 }
 
 impl Call {
@@ -109,7 +111,7 @@ impl Call {
         let cancel = app.stopping.child_token();
         let progress = watch::Sender::new(Progress::default());
         let (results, shared) = Default::default();
-        Self { app, caller, started: Instant::now(), cancel, progress, results, shared }
+        Self { app, caller, started: Instant::now(), cancel, progress, results, shared, interim: false }
     }
 
     /// A call for one step of this one: the same caller, session and cancellation, with a deadline of its own.
@@ -183,7 +185,7 @@ impl Call {
 
     /// Where in a long answer the caller wants to start.
     pub fn offset(&self) -> usize {
-        self.shared.offset
+        self.shared.offset.unwrap_or_default()
     }
 
     /// The characters that a view may take. A view that goes to a file is whole.

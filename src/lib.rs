@@ -12,6 +12,7 @@ pub mod output;
 pub mod registry;
 pub mod reply;
 pub mod secrets;
+pub mod session;
 pub mod settings;
 pub mod tools;
 

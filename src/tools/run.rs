@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::browse;
 use crate::app::invoke;
 use crate::registry::{Arguments, Param, decode, reference, words};
 use crate::reply::paging::shorten;
@@ -42,6 +43,13 @@ struct Step {
     repeat: Repeat,
 }
 
+impl Step {
+    /// Whether it answers with what changed. Only the last such step says so, for all of them.
+    fn is_action(&self) -> bool {
+        self.spec.shared == browse::ACTION
+    }
+}
+
 #[derive(Deserialize)]
 struct Repeat {
     until: Option<String>,
@@ -65,9 +73,13 @@ impl Tool for Run {
     async fn run(self, call: &Call) -> Result<Reply> {
         let steps = parse(&self.steps, call)?;
         let mut done = Vec::new();
+        let last_action = steps.iter().rposition(Step::is_action);
         for (index, step) in steps.iter().enumerate() {
             call.progress(index as u64, Some(steps.len() as u64), step.spec.name);
-            if let Err(error) = perform(step, index + 1, call, &mut done).await {
+            if let Err(error) = perform(step, index + 1, Some(index) < last_action, call, &mut done).await {
+                if Some(index) <= last_action && steps[..index].iter().any(Step::is_action) {
+                    done.extend(changes_so_far(call).await);
+                }
                 let place = format!("step {} of {} failed ({})", index + 1, steps.len(), shorten(&step.text, 200));
                 return report(done, Some(error.during(place)), call);
             }
@@ -173,7 +185,7 @@ fn parse_step(text: String, words: Vec<String>, call: &Call) -> Result<Step> {
     Ok(Step { text, spec, arguments, repeat })
 }
 
-async fn perform(step: &Step, number: usize, call: &Call, done: &mut Vec<Done>) -> Result<()> {
+async fn perform(step: &Step, number: usize, interim: bool, call: &Call, done: &mut Vec<Done>) -> Result<()> {
     let Repeat { until, max } = &step.repeat;
     let max = max.unwrap_or(if until.is_some() { DEFAULT_REPEATS } else { 1 });
     let mut call_of_step = call.step();
@@ -197,6 +209,7 @@ async fn perform(step: &Step, number: usize, call: &Call, done: &mut Vec<Done>) 
             _ => {}
         }
         let mut call = call_of_step.step();
+        call.interim = interim;
         let answer = invoke(&mut call, step.spec.prepare(step.arguments.clone())?).await?.render(&call)?;
         let failed = answer.code != 0;
         done.push(Done { label: if max > 1 { format!("{number}.{}", round + 1) } else { number.to_string() }, answer });
@@ -207,10 +220,15 @@ async fn perform(step: &Step, number: usize, call: &Call, done: &mut Vec<Done>) 
     Ok(())
 }
 
+/// What the steps before a failure changed, which the last step would have told.
+async fn changes_so_far(call: &Call) -> Option<Done> {
+    let (session, call) = (call.running_session().await.ok()??, call.step());
+    let reply = browse::report(&call, &session.context, Default::default()).await.ok()?;
+    Some(Done { label: "so far".into(), answer: reply.render(&call).ok()? })
+}
+
 async fn page_shows(text: &str, call: &Call) -> Result<bool> {
-    let wait = super::find("wait").ok_or_else(|| super::unknown("wait"))?;
-    let arguments = Arguments::from_iter([("text".into(), text.into()), ("timeout_ms".into(), 1.into())]);
-    Ok(invoke(&mut call.step(), wait.prepare(arguments)?).await.is_ok())
+    Ok(call.tab().await?.view().await?.shows(text))
 }
 
 /// One answer for all the steps. Steps cannot be run again for a next page, so over budget the earliest give way.

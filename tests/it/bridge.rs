@@ -64,8 +64,10 @@ async fn the_job_downloads_the_right_file(browser: Value, tool: &str) {
 #[tokio::test]
 async fn the_studio_job_works_through_the_playwright_server() {
     let chrome = std::env::var_os("WEBRAIN_CHROME").map_or_else(|| which::which("chromium").unwrap(), Into::into);
-    let args = json!([npm("@playwright/mcp/cli.js"), "--headless", "--isolated", "--no-sandbox", "--executable-path", chrome]);
-    the_job_downloads_the_right_file(json!({"playwright_mcp": {"command": "node", "args": args}}), "browser_type").await;
+    let args =
+        json!([npm("@playwright/mcp/cli.js"), "--headless", "--isolated", "--no-sandbox", "--executable-path", chrome]);
+    the_job_downloads_the_right_file(json!({"playwright_mcp": {"command": "node", "args": args}}), "browser_type")
+        .await;
 }
 
 #[cfg(unix)]
@@ -92,7 +94,10 @@ async fn ctrl_c_closes_the_browser_and_credentials_stay_out_of_the_childs_enviro
 #[tokio::test]
 async fn a_refused_config_starts_nothing() {
     let home = Home::new();
-    home.write("a.json", r#"{"browser": {"weles": {"command": "no-such-program"}}, "credentials": {"password": "Marker"}}"#);
+    home.write(
+        "a.json",
+        r#"{"browser": {"weles": {"command": "no-such-program"}}, "credentials": {"password": "Marker"}}"#,
+    );
     home.write("b.json", r#"{"browser": {}}"#);
     assert_has(&home.run("bridge check a.json").await.fails(1), "a password written into the file is refused");
     assert_has(&home.run("studio b.json boat").await.fails(1), "the browser section is empty: declare browser.weles");

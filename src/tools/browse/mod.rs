@@ -1,6 +1,75 @@
 //! The `browse` group: load pages and act on them.
 
-use crate::Spec;
+mod eval;
+mod history;
+mod input;
+mod look;
+mod navigate;
+mod pointer;
+mod screenshot;
+mod tabs;
+
+use serde::Serialize;
+use webrain_browser::{Context, Done, Tab, Target};
+
+pub use self::history::History;
+use crate::{Call, Reply, Result, Shared, Spec, Tool};
 
 /// The tools of this group, in the order in which they are listed.
-pub static TOOLS: &[Spec] = &[];
+pub static TOOLS: &[Spec] = &[
+    Spec::of::<navigate::Navigate>(),
+    Spec::of::<look::Snapshot>(),
+    Spec::of::<look::Find>(),
+    Spec::of::<pointer::Click>(),
+    Spec::of::<input::Type>(),
+    Spec::of::<input::Select>(),
+    Spec::of::<input::Press>(),
+    Spec::of::<pointer::Hover>(),
+    Spec::of::<pointer::Scroll>(),
+    Spec::of::<pointer::Check>(),
+    Spec::of::<pointer::Drag>(),
+    Spec::of::<look::Wait>(),
+    Spec::of::<input::Dialog>(),
+    Spec::of::<input::Upload>(),
+    Spec::of::<tabs::Tabs>(),
+    Spec::of::<navigate::Nav>(),
+    Spec::of::<screenshot::Screenshot>(),
+    Spec::of::<eval::Eval>(),
+    Spec::of::<history::ShowHistory>(),
+    Spec::of::<pointer::DismissOverlays>(),
+    Spec::of::<look::Scan>(),
+];
+
+/// The shared arguments of every tool that answers with what changed.
+pub const ACTION: &[Shared] = &[Shared::Session, Shared::Budget];
+
+/// Does an action on the current tab, records it in the history, and answers with what changed.
+pub async fn act<T, F>(call: &Call, tool: &T, action: impl FnOnce(Tab) -> F) -> Result<Reply>
+where
+    T: Tool + Serialize + Sync,
+    F: Future<Output = webrain_browser::Result<Done>>,
+{
+    call.tab().await?;
+    let session = call.session().await?;
+    let _turn = session.context.turn().await;
+    let done = action(call.tab().await?).await?;
+    session.history().record(tool, &done);
+    report(call, &session.context, done).await
+}
+
+/// What changed. A step that another action follows says only what it did, and leaves the changes to the last.
+pub async fn report(call: &Call, context: &Context, done: Done) -> Result<Reply> {
+    let report =
+        if call.interim { context.report_briefly(done) } else { context.report(done, call.view_chars()).await? };
+    Ok(Reply::view(report.to_string()))
+}
+
+/// An optional argument's text. Models fill those that they do not need with an empty string.
+pub fn given(text: &Option<String>) -> Option<&str> {
+    text.as_deref().filter(|text| !text.trim().is_empty())
+}
+
+/// An optional target.
+pub fn optional(target: &Option<String>) -> Result<Option<Target>> {
+    Ok(given(target).map(str::parse).transpose()?)
+}

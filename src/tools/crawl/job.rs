@@ -68,7 +68,7 @@ fn results(job: &jobs::Job, offset: usize, call: &Call) -> Result<Reply> {
         (Some(ending), None, Some(output)) => ending.reply.clone()?.save(&output),
         (Some(ending), None, None) => {
             let mut from_offset = call.clone();
-            from_offset.shared.offset = offset;
+            from_offset.shared.offset = Some(offset);
             Ok(ending.reply.clone()?.render(&from_offset)?.into())
         }
         (_, Some(columns), Some(_)) => {

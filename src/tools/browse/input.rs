@@ -1,0 +1,135 @@
+//! `type`, `select`, `press`, `dialog` and `upload`: giving a page what it asks for.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{ACTION, act};
+use crate::{Call, Effect, Reply, Result, Shared, Tool};
+
+/// Set any field or editor to a text, and read it back.
+///
+/// It works on inputs, dates, masks, one-box-a-digit codes, rich text and code editors. A field that does not keep the
+/// text is an error.
+#[derive(Deserialize, Serialize, JsonSchema)]
+pub struct Type {
+    /// The field or its label.
+    target: String,
+    /// Empty to clear.
+    text: String,
+    /// Then press Enter.
+    #[serde(default)]
+    submit: bool,
+    /// Add to what it holds.
+    #[serde(default)]
+    append: bool,
+}
+
+impl Tool for Type {
+    const NAME: &str = "type";
+    const EFFECT: Effect = Effect::Acts;
+    const STARRED: bool = true;
+    const SHARED: &[Shared] = ACTION;
+
+    async fn run(self, call: &Call) -> Result<Reply> {
+        act(call, &self, async |tab| tab.type_text(&self.target.parse()?, &self.text, self.append, self.submit).await)
+            .await
+    }
+}
+
+/// Choose in any drop-down or autocomplete, or set a slider. A miss lists the options.
+#[derive(Deserialize, Serialize, JsonSchema)]
+pub struct Select {
+    /// The field or its label.
+    target: String,
+    /// An option or a number.
+    ///
+    /// An option goes by its text or its value. For a list that takes several, put commas between them.
+    value: String,
+}
+
+impl Tool for Select {
+    const NAME: &str = "select";
+    const EFFECT: Effect = Effect::Acts;
+    const STARRED: bool = true;
+    const SHARED: &[Shared] = ACTION;
+
+    async fn run(self, call: &Call) -> Result<Reply> {
+        act(call, &self, async |tab| tab.select(&self.target.parse()?, &self.value).await).await
+    }
+}
+
+/// Press a key where the focus is.
+#[derive(Deserialize, Serialize, JsonSchema)]
+pub struct Press {
+    /// Enter, Escape, ArrowDown, Control+A...
+    key: String,
+    /// How many times.
+    repeat: Option<u32>,
+}
+
+impl Tool for Press {
+    const NAME: &str = "press";
+    const EFFECT: Effect = Effect::Acts;
+    const STARRED: bool = true;
+    const SHARED: &[Shared] = ACTION;
+
+    async fn run(self, call: &Call) -> Result<Reply> {
+        act(call, &self, async |tab| tab.press(&self.key, self.repeat.unwrap_or(1)).await).await
+    }
+}
+
+/// Answer an alert, confirm or prompt.
+#[derive(Deserialize, Serialize, JsonSchema)]
+pub struct Dialog {
+    /// OK or Cancel.
+    action: Answer,
+    /// What to type into a prompt.
+    prompt_text: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Answer {
+    Accept,
+    Dismiss,
+}
+
+impl Tool for Dialog {
+    const NAME: &str = "dialog";
+    const EFFECT: Effect = Effect::Acts;
+    const STARRED: bool = true;
+    const SHARED: &[Shared] = ACTION;
+
+    async fn run(self, call: &Call) -> Result<Reply> {
+        act(call, &self, async |tab| {
+            tab.answer_dialog(self.action == Answer::Accept, self.prompt_text.as_deref()).await
+        })
+        .await
+    }
+}
+
+/// Give files to a file input, or to the button that opens a chooser.
+#[derive(Deserialize, Serialize, JsonSchema)]
+pub struct Upload {
+    /// As for click.
+    ///
+    /// A hidden input can be named by a selector.
+    target: String,
+    /// The files.
+    paths: Vec<PathBuf>,
+}
+
+impl Tool for Upload {
+    const NAME: &str = "upload";
+    const EFFECT: Effect = Effect::Acts;
+    const STARRED: bool = true;
+    const SHARED: &[Shared] = ACTION;
+
+    async fn run(self, call: &Call) -> Result<Reply> {
+        let files = call.files();
+        let paths = self.paths.iter().map(|path| files.read(path)).collect::<Result<Vec<_>, _>>()?;
+        act(call, &self, async |tab| tab.upload(&self.target.parse()?, &paths).await).await
+    }
+}
