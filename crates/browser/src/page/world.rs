@@ -43,7 +43,8 @@ pub(crate) struct World {
     context: Value,
     /// Context ids are reused by other processes and object ids are not, so calls go through the object.
     api: String,
-    document_object: String,
+    /// The document as the page's own world has it. Asked for the listeners of ours, Chrome's renderer crashes.
+    document_object: Value,
     /// The nodes that the scripts have been told of, by their backend id and what was said of them.
     adopted: Mutex<HashSet<(u64, String)>>,
     frame_owners: Mutex<HashMap<String, u64>>,
@@ -58,7 +59,13 @@ impl World {
             |source: &str| session.call("Runtime.evaluate", json!({ "expression": source, "contextId": context }));
         let (api, document) = (evaluate(SCRIPT), evaluate("document"));
         let api = text(&result_of(answered(&session, api).await?)?["objectId"]);
-        let document_object = text(&result_of(answered(&session, document).await?)?["objectId"]);
+        let ours = json!({ "objectId": result_of(answered(&session, document).await?)?["objectId"] });
+        let theirs = async {
+            let node = session.call("DOM.describeNode", ours).await?["node"]["backendNodeId"].take();
+            session.call("DOM.resolveNode", json!({ "backendNodeId": node })).await
+        };
+        // Without it the scripts get no hints, and see all else.
+        let document_object = theirs.await.unwrap_or_default()["object"]["objectId"].take();
         let (adopted, frame_owners) = Default::default();
         Ok(Self {
             session,
