@@ -101,6 +101,8 @@ pub struct Call {
     progress: watch::Sender<Progress>,
     results: Arc<Results>,
     pub(crate) shared: SharedValues,
+    /// The session that it has used, which cannot expire while it runs.
+    pub(crate) lease: Arc<std::sync::OnceLock<Arc<crate::session::Slot>>>,
     /// Whether it is a step that another action follows, so that it need not say what changed.
     pub(crate) interim: bool,
 }
@@ -110,8 +112,8 @@ impl Call {
     pub fn new(app: Arc<App>, caller: Arc<Caller>) -> Self {
         let cancel = app.stopping.child_token();
         let progress = watch::Sender::new(Progress::default());
-        let (results, shared) = Default::default();
-        Self { app, caller, started: Instant::now(), cancel, progress, results, shared, interim: false }
+        let (results, shared, lease) = Default::default();
+        Self { app, caller, started: Instant::now(), cancel, progress, results, shared, lease, interim: false }
     }
 
     /// A call for one step of this one: the same caller, session and cancellation, with a deadline of its own.
@@ -156,6 +158,11 @@ impl Call {
     /// When the answer is due. A command has no deadline: it waits as long as the work takes.
     pub fn deadline(&self) -> Option<Instant> {
         (self.way() == Way::Mcp).then(|| self.started + ANSWER_WITHIN)
+    }
+
+    /// How long ago the call started.
+    pub fn elapsed(&self) -> Duration {
+        self.started.elapsed()
     }
 
     /// Cancelled when the caller gives up or the server stops.

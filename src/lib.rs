@@ -5,7 +5,9 @@
 pub mod app;
 pub mod call;
 pub mod cli;
+mod doctor;
 pub mod error;
+mod install;
 pub mod jobs;
 pub mod mcp;
 pub mod output;

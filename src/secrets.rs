@@ -28,9 +28,14 @@ pub fn unlock(vault: &Vault, account: &Account) -> Result<(Entry, Credentials), 
 /// Masks the tokens and keys among `settings` from here on.
 pub fn learn(settings: &Settings) {
     let Settings { token, vault_passphrase, embed_api_key, brave_api_key, google_api_key, proxy, .. } = settings;
-    let proxy_password = proxy.as_deref().and_then(|proxy| Some(url::Url::parse(proxy).ok()?.password()?.to_owned()));
-    let keys = [token, vault_passphrase, embed_api_key, brave_api_key, google_api_key, &proxy_password];
+    proxy.iter().flat_map(|proxy| proxy.parse()).for_each(|proxy| learn_proxy(&proxy));
+    let keys = [token, vault_passphrase, embed_api_key, brave_api_key, google_api_key];
     keys.into_iter().flatten().filter(|key| key.len() >= SHORTEST_KEY).for_each(|key| global().add(key));
+}
+
+/// Masks a proxy's password from here on.
+pub fn learn_proxy(proxy: &webrain_browser::Proxy) {
+    proxy.password().filter(|key| key.len() >= SHORTEST_KEY).inspect(|key| global().add(key));
 }
 
 /// Masks a reply's text, but not the refs, roles and tags that a short password may happen to spell.

@@ -26,6 +26,9 @@ pub struct Settings {
     pub allow_domains: Vec<String>,
     pub allow_private: Option<bool>,
     pub allow_path: Vec<PathBuf>,
+    pub allow_hosts: Vec<String>,
+    pub idle_seconds: Option<u64>,
+    pub max_sessions: Option<usize>,
     pub output_dir: Option<PathBuf>,
     pub engine: Option<String>,
     pub headed: bool,
@@ -33,6 +36,7 @@ pub struct Settings {
     pub cdp_url: Option<String>,
     pub job_after_ms: Option<u64>,
     pub chrome: Option<PathBuf>,
+    pub headless_shell: Option<PathBuf>,
     pub lightpanda: Option<PathBuf>,
     pub obscura: Option<PathBuf>,
     pub token: Option<String>,
@@ -94,6 +98,9 @@ pub const SETTINGS: &[Setting] = &[
     flag("allow_domains", "WEBRAIN_ALLOW_DOMAINS", Kind::Names, "Reach only these domains and their subdomains"),
     flag("allow_private", "WEBRAIN_ALLOW_PRIVATE", Kind::Switch, "Reach private addresses even when serving a network"),
     flag("allow_path", "WEBRAIN_ALLOW_PATH", Kind::Paths, "A further folder that MCP clients may read and write"),
+    flag("allow_hosts", "WEBRAIN_ALLOW_HOSTS", Kind::Names, "Further names by which clients may call the HTTP server"),
+    flag("idle_seconds", "WEBRAIN_IDLE_SECONDS", Kind::Number, "When an idle session or background server ends (1800)"),
+    flag("max_sessions", "WEBRAIN_MAX_SESSIONS", Kind::Number, "How many sessions may be open at once (64)"),
     flag("output_dir", "WEBRAIN_OUTPUT_DIR", Kind::Text, "The output folder"),
     flag("engine", "WEBRAIN_ENGINE", Kind::Text, "chrome (the default), headless-shell, lightpanda or obscura"),
     flag("headed", "WEBRAIN_HEADED", Kind::Switch, "Show the browser's window"),
@@ -101,6 +108,7 @@ pub const SETTINGS: &[Setting] = &[
     flag("cdp_url", "CDP_URL", Kind::Text, "Attach to this browser and launch none"),
     flag("job_after_ms", "WEBRAIN_JOB_AFTER_MS", Kind::Number, "When an MCP call goes on as a job; at most 32000"),
     text("chrome", "WEBRAIN_CHROME", "Chrome's program, which may be a wrapper script"),
+    text("headless_shell", "WEBRAIN_HEADLESS_SHELL", "The headless shell's program"),
     text("lightpanda", "WEBRAIN_LIGHTPANDA", "Lightpanda's program"),
     text("obscura", "WEBRAIN_OBSCURA", "Obscura's program"),
     text("token", "WEBRAIN_TOKEN", "The HTTP transport's bearer token; otherwise one is made and kept"),
@@ -165,7 +173,7 @@ impl Settings {
     /// Paths must keep their meaning in the background server, which runs in another folder.
     fn anchor_paths(&mut self) -> Result<()> {
         // A program's bare name is looked up on the PATH instead.
-        let programs = [&mut self.chrome, &mut self.lightpanda, &mut self.obscura];
+        let programs = [&mut self.chrome, &mut self.headless_shell, &mut self.lightpanda, &mut self.obscura];
         let programs = programs.into_iter().flatten().filter(|program| program.components().count() > 1);
         for path in self.allow_path.iter_mut().chain(&mut self.output_dir).chain(programs) {
             *path = match (path.strip_prefix("~"), std::env::home_dir()) {
@@ -177,6 +185,11 @@ impl Settings {
             self.folders.output = folder.clone();
         }
         Ok(())
+    }
+
+    /// How long a session, or the background server, may lie idle.
+    pub fn idle(&self) -> std::time::Duration {
+        std::time::Duration::from_secs(self.idle_seconds.unwrap_or(30 * 60).max(1))
     }
 
     /// The rules for addresses.

@@ -2,14 +2,24 @@
 
 use clap::Subcommand;
 
-use super::{help, terminal, with_app};
+use super::{background, help, terminal, with_app};
 use crate::settings::Settings;
 use crate::{Caller, Result, Way, mcp};
 
 #[derive(Subcommand)]
 pub(super) enum Command {
     /// Serve the tools to an MCP client
-    Mcp,
+    Mcp {
+        /// Serve Streamable HTTP instead of stdio: on this loopback port, or on ADDRESS:PORT
+        #[arg(long, value_name = "PORT", value_parser = mcp::http::parse_address)]
+        http: Option<std::net::SocketAddr>,
+    },
+    #[command(flatten)]
+    Engines(super::engines::EngineCommand),
+    /// End the background server that keeps the browser between commands
+    Stop,
+    #[command(name = background::COMMAND, hide = true)]
+    Background,
     /// Keep the passwords that `login` uses
     #[command(subcommand)]
     Vault(super::vault::VaultCommand),
@@ -40,7 +50,21 @@ impl Command {
     /// Runs the command, and gives its exit code.
     pub(super) fn run(self, settings: Settings) -> Result<u8> {
         match self {
-            Self::Mcp => with_app(async |app| mcp::serve_stdio(app, Caller::here(Way::Mcp, settings)?).await)?,
+            Self::Mcp { http: None } => {
+                with_app(async |app| mcp::serve_stdio(app, Caller::here(Way::Mcp, settings)?).await)?
+            }
+            Self::Mcp { http: Some(address) } => with_app(async |app| {
+                let server = mcp::http::Http::bind(address, Caller::here(Way::Mcp, settings)?).await?;
+                terminal::remark("webrain is serving MCP. Give your client these settings:");
+                terminal::say(&server.client_settings()?)?;
+                server.serve(app).await
+            })?,
+            Self::Engines(command) => return command.run(settings),
+            Self::Stop => {
+                let stopped = with_app(async |_| background::stop(&settings).await)?;
+                terminal::say(if stopped { "stopped" } else { "no background server is running" })?;
+            }
+            Self::Background => with_app(async |app| background::serve(app, settings).await)?,
             Self::Reference => terminal::say(&crate::registry::reference::manual())?,
             Self::Vault(command) => command.run(&settings)?,
             Self::Bridge(command) => command.run()?,

@@ -1,7 +1,9 @@
 //! The command line. Only this module knows clap, and only it and `mcp` write to stdout.
 
+mod background;
 mod bridge;
 mod commands;
+mod engines;
 mod help;
 pub mod terminal;
 mod tool;

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{terminal, with_app};
+use super::{background, terminal, with_app};
 use crate::registry::{Arguments, Param, words};
 use crate::settings::{SETTINGS, Settings};
-use crate::{Answer, Call, Caller, Context, Result, Spec, Way, app};
+use crate::{Answer, Call, Caller, Context, Result, Spec, Way};
 
 pub(super) fn json_flag() -> Param {
     Param::plain("json", "boolean", "Print the result as JSON")
@@ -31,10 +31,10 @@ pub(super) fn run(spec: &'static Spec, words: Vec<String>) -> Result<u8> {
         with_app(async |app| {
             let call = Call::new(app, caller);
             if way == Way::Command {
-                call.results().printer.get_or_init(|| terminal::print_line);
+                call.results().printer.get_or_init(|| Arc::new(terminal::print_line));
             }
             let progress = call.watch_progress();
-            Ok(terminal::with_progress(progress, app::answer(call, spec.name.into(), arguments)).await)
+            terminal::with_progress(progress, background::answer(call, spec, arguments)).await
         })
     });
     Ok(terminal::print(&answer.unwrap_or_else(|error| Answer::from_error(&error, way))))

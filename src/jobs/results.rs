@@ -15,7 +15,7 @@ use crate::{Reply, Result};
 const MORE_CHARS: usize = 300;
 
 /// Prints a line for the user at once.
-pub type Printer = fn(&str) -> io::Result<()>;
+pub type Printer = Arc<dyn Fn(&str) -> io::Result<()> + Send + Sync>;
 
 /// What a call has made so far.
 #[derive(Default)]

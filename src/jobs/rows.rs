@@ -64,7 +64,7 @@ impl Rows {
 
     /// Has a command with no `output` print one JSON line a row as they come, and its summary on stderr.
     pub fn printed(self) -> Self {
-        Self { printer: self.call.results().printer.get().copied().filter(|_| self.output.is_none()), ..self }
+        Self { printer: self.call.results().printer.get().cloned().filter(|_| self.output.is_none()), ..self }
     }
 
     /// The file that the rows go to, or an empty string.
@@ -80,7 +80,7 @@ impl Rows {
     /// Adds rows that are JSON already.
     pub fn extend(&mut self, rows: &[String]) -> Result<()> {
         let rows = rows.iter().map(|row| redacted(row)).collect::<Result<Vec<_>>>()?;
-        if let Some(print) = self.printer {
+        if let Some(print) = &self.printer {
             return match rows.iter().try_for_each(|row| print(row)) {
                 // The reader has all that it wants, as `head` does.
                 Err(error) if error.kind() == ErrorKind::BrokenPipe => {

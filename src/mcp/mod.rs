@@ -1,16 +1,23 @@
 //! The tools over MCP. Only this module knows the protocol.
 
+pub mod http;
+pub mod socket;
+
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use base64::Engine;
+#[expect(deprecated, reason = "clients of the older revisions still set a log level")]
+use rmcp::model::SetLevelRequestParams;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult, MetaObject,
+    CallToolRequestParams, CallToolResponse, CallToolResult, CompleteRequestParams, CompleteResult, ContentBlock,
+    Implementation, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult, ListToolsResult, MetaObject,
     PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, ToolAnnotations,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
 
 use crate::call::Progress;
 use crate::{Answer, App, Call, Caller, Effect, Result, Spec, jobs, tools};
@@ -31,8 +38,7 @@ pub struct Server {
 /// Serves one client on stdin and stdout, until it leaves or the app stops.
 pub async fn serve_stdio(app: Arc<App>, caller: Caller) -> Result<()> {
     let stopping = app.stopping.child_token();
-    let server = Server { app, caller: Arc::new(caller) };
-    match server.serve_with_ct(rmcp::transport::io::stdio_pipes(), stopping).await {
+    match Server::new(app, caller).serve_with_ct(rmcp::transport::io::stdio_pipes(), stopping).await {
         Ok(running) => drop(running.waiting().await?),
         Err(ServerInitializeError::ConnectionClosed(_) | ServerInitializeError::Cancelled) => {}
         Err(error) => return Err(error.into()),
@@ -40,11 +46,32 @@ pub async fn serve_stdio(app: Arc<App>, caller: Caller) -> Result<()> {
     Ok(())
 }
 
+impl Server {
+    fn new(app: Arc<App>, caller: Caller) -> Self {
+        let scratch = crate::session::scratch(&caller.settings);
+        tokio::task::spawn_blocking(move || webrain_browser::remove_stale_profiles(&scratch));
+        Self { app, caller: Arc::new(caller) }
+    }
+
+    /// Over HTTP, each MCP session is a client of its own. Requests without one are all the same client.
+    fn caller(&self, context: &RequestContext<RoleServer>) -> Arc<Caller> {
+        let request = context.extensions.get::<axum::http::request::Parts>();
+        match request.and_then(|request| request.headers.get(http::SESSION_HEADER)?.to_str().ok()) {
+            Some(client) => Arc::new(Caller { client: client.to_owned(), ..Caller::clone(&self.caller) }),
+            None => Arc::clone(&self.caller),
+        }
+    }
+}
+
+fn server_info() -> ServerConfig {
+    ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        .with_server_info(Implementation::new("webrain", env!("CARGO_PKG_VERSION")))
+        .with_instructions(INSTRUCTIONS)
+}
+
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("webrain", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+        server_info()
     }
 
     async fn list_tools(
@@ -60,21 +87,61 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let started = Instant::now();
-        let call = Call::new(Arc::clone(&self.app), Arc::clone(&self.caller));
-        let (cancellation, progress) = (call.cancellation().clone(), call.watch_progress());
-        let mut work =
-            std::pin::pin!(jobs::answer(call, request.name.into_owned(), request.arguments.unwrap_or_default()));
-        let answer = tokio::select! {
-            answer = &mut work => answer,
-            () = forward_progress(progress, &context) => work.await,
-            () = context.ct.cancelled() => {
-                cancellation.cancel();
-                work.await
-            }
-        };
-        Ok(result(answer, started).into())
+        let call = Call::new(Arc::clone(&self.app), self.caller(&context));
+        let work = jobs::answer(call.clone(), request.name.into_owned(), request.arguments.unwrap_or_default());
+        let answer = attend(&call, work, &context, &context.ct).await;
+        Ok(result(answer, &call, None).into())
     }
+
+    // We offer none of what follows. Some clients ask all the same, and take an error for a broken server.
+
+    async fn list_prompts(&self, _: Page, _: RequestContext<RoleServer>) -> Result<ListPromptsResult, ErrorData> {
+        Ok(Default::default())
+    }
+
+    async fn list_resources(&self, _: Page, _: RequestContext<RoleServer>) -> Result<ListResourcesResult, ErrorData> {
+        Ok(Default::default())
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Page,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        Ok(Default::default())
+    }
+
+    async fn complete(
+        &self,
+        _: CompleteRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<CompleteResult, ErrorData> {
+        Ok(Default::default())
+    }
+
+    #[expect(deprecated, reason = "clients of the older revisions still set a log level")]
+    async fn set_level(&self, _: SetLevelRequestParams, _: RequestContext<RoleServer>) -> Result<(), ErrorData> {
+        Ok(())
+    }
+}
+
+type Page = Option<PaginatedRequestParams>;
+
+/// Runs a call's `work`, passing its progress to the client, and cancelling the call when the client gives up.
+async fn attend(
+    call: &Call,
+    work: impl Future<Output = Answer>,
+    context: &RequestContext<RoleServer>,
+    given_up: &CancellationToken,
+) -> Answer {
+    let progress = call.watch_progress();
+    let mut work = std::pin::pin!(work);
+    tokio::select! {
+        answer = &mut work => return answer,
+        () = forward_progress(progress, context) => {}
+        () = given_up.cancelled() => call.cancellation().cancel(),
+    }
+    work.await
 }
 
 fn listing(spec: &Spec) -> rmcp::model::Tool {
@@ -84,10 +151,11 @@ fn listing(spec: &Spec) -> rmcp::model::Tool {
 }
 
 /// Content blocks only: some clients hide them when `structuredContent` is there too.
-fn result(answer: Answer, started: Instant) -> CallToolResult {
+fn result(answer: Answer, call: &Call, more: Option<(String, serde_json::Value)>) -> CallToolResult {
     let mut meta = MetaObject::new();
     meta.0.insert("tokens".into(), answer.tokens().into());
-    meta.0.insert("ms".into(), (started.elapsed().as_millis() as u64).into());
+    meta.0.insert("ms".into(), (call.elapsed().as_millis() as u64).into());
+    meta.0.extend(more);
     let base64 = base64::engine::general_purpose::STANDARD;
     let images = answer.images.iter().map(|image| ContentBlock::image(base64.encode(&image.bytes), image.mime));
     let content = std::iter::once(ContentBlock::text(answer.text)).chain(images).collect();

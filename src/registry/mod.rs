@@ -38,6 +38,8 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + 'static {
     const COMMAS: &'static [&'static str] = &[];
     /// Whether it watches [`Call::cancellation`] and answers with what it has. Other tools are simply dropped.
     const WINDS_DOWN: bool = false;
+    /// Whether it works on sessions without taking [`Shared::Session`], so that a command runs it where they last.
+    const LASTING: bool = false;
 
     /// Does the work.
     fn run(self, call: &Call) -> impl Future<Output = Result<Reply>> + Send;
@@ -106,6 +108,7 @@ pub struct Spec {
     /// The shared arguments that it takes.
     pub shared: &'static [Shared],
     pub(crate) winds_down: bool,
+    pub(crate) lasting: bool,
     pub(crate) from_command_line: fn(&mut Arguments) -> Result<()>,
     positional: &'static [&'static str],
     rare: &'static [&'static str],
@@ -130,6 +133,7 @@ impl Spec {
             starred: T::STARRED,
             shared: T::SHARED,
             winds_down: T::WINDS_DOWN,
+            lasting: T::LASTING,
             from_command_line: T::from_command_line,
             positional: T::POSITIONAL,
             rare: T::RARE,

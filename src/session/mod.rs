@@ -1,15 +1,25 @@
-//! Sessions: each has a browser context of its own, and a history. The browser starts when the first one is needed.
+//! Sessions: each has cookies, tabs and a history of its own. Its browser starts when it is first needed.
 
-use std::collections::HashMap;
+mod registry;
+mod setup;
+mod tools;
+
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use webrain_browser::{Browser, Context, ContextOptions, Launch, Tab};
-use webrain_policy::Source;
-use webrain_scrape::http::{Client, Options, Request};
+use webrain_browser::{Context, Tab};
 
-use crate::settings::Settings;
+use self::registry::Owner;
+pub use self::registry::Sessions;
+pub(crate) use self::registry::Slot;
+pub use self::setup::{Setup, program, scratch, start_browser};
+pub(crate) use self::tools::TOOLS;
 use crate::tools::browse::History;
-use crate::{Call, Context as _, Error, Result};
+use crate::{Call, Error, Result};
+
+/// What a caller's own session is called.
+const DEFAULT: &str = "default";
+const LOST: &str = "the browser exited or its connection was lost, and with it the session's tabs, its refs, and any \
+    cookies that no profile keeps; nothing was repeated";
 
 /// One agent's cookies, tabs and refs.
 pub struct Session {
@@ -25,103 +35,65 @@ impl Session {
     }
 }
 
-/// The browser and its sessions.
-#[derive(Default)]
-pub struct Sessions(tokio::sync::Mutex<Registry>);
-
-#[derive(Default)]
-struct Registry {
-    browser: Option<Browser>,
-    by_client: HashMap<String, Arc<Session>>,
-}
-
-impl Sessions {
-    /// Closes what we opened.
-    pub async fn close_all(&self) {
-        let Registry { browser, by_client } = std::mem::take(&mut *self.0.lock().await);
-        let Some(browser) = browser else { return };
-        if !browser.is_ours() {
-            futures_util::future::join_all(by_client.values().map(|session| session.context.close())).await;
-        }
-        browser.close().await;
-    }
+fn unknown(id: &str, call: &Call) -> Error {
+    let idle = call.settings().idle().as_secs();
+    Error::new(format!("there is no session \"{id:.80}\": it was never opened, was closed, or lay idle for {idle} s"))
+        .next("open_session, or list_sessions, or leave session_id out")
 }
 
 impl Call {
+    /// The place of the call's session, which does not expire while the call lasts. An unknown name is an error.
+    fn slot(&self) -> Result<Option<Arc<Slot>>> {
+        if let Some(slot) = self.lease.get() {
+            return Ok(Some(Arc::clone(slot)));
+        }
+        let sessions = &self.app().sessions;
+        let slot = match self.session_id().filter(|id| *id != DEFAULT) {
+            Some(id) => Some(sessions.named(id).ok_or_else(|| unknown(id, self))?),
+            None => Sessions::default_of(&sessions.slots(), &self.caller().client, &Setup::of(self.settings())?),
+        };
+        if let Some(slot) = &slot {
+            let wanted = self.addresses();
+            if wanted != Default::default() && wanted != slot.setup.policy {
+                return Err(Error::new("that session was opened under other rules for addresses").next("open another"));
+            }
+            slot.touch();
+            self.lease.get_or_init(|| Arc::clone(slot));
+        }
+        Ok(slot)
+    }
+
+    /// What the call's session runs on, or would run on.
+    pub fn setup(&self) -> Result<Setup> {
+        self.slot()?.map_or_else(|| Setup::of(self.settings()), |slot| Ok(slot.setup.clone()))
+    }
+
     /// The call's session, if it has a browser already.
     pub async fn running_session(&self) -> Result<Option<Arc<Session>>> {
-        if let Some(id) = self.session_id() {
-            return Err(Error::usage(format!("there is no session {id:?}")).next("leave session_id out"));
-        }
-        let session = self.app().sessions.0.lock().await.by_client.get(&self.caller().client).cloned();
-        Ok(session.filter(|session| !session.context.browser().is_gone()))
+        Ok(self.slot()?.and_then(|slot| slot.running()))
     }
 
     /// The call's session, starting a browser if need be.
     pub async fn session(&self) -> Result<Arc<Session>> {
-        if let Some(session) = self.running_session().await? {
-            return Ok(session);
-        }
-        let settings = self.settings();
-        let mut registry = self.app().sessions.0.lock().await;
-        let browser = match registry.browser.clone().filter(|browser| !browser.is_gone()) {
-            Some(browser) => browser,
-            None => {
-                registry.by_client.clear();
-                registry.browser.insert(start(settings).await?).clone()
-            }
+        let sessions = &self.app().sessions;
+        let slot = match self.slot()? {
+            Some(slot) => slot,
+            None => sessions.add(Owner::Client(self.caller().client.clone()), Setup::of(self.settings())?, self)?,
         };
-        if let Some(session) = registry.by_client.get(&self.caller().client) {
-            return Ok(session.clone());
-        }
-        let options =
-            ContextOptions { downloads: Some(settings.folders.output.clone()), proxy: settings.proxy.clone() };
-        let context = match browser.is_ours() {
-            true => browser.new_context(options).await?,
-            false => browser.default_context(ContextOptions::default()),
-        };
-        let session = Arc::new(Session { context, history: Mutex::default() });
-        registry.by_client.insert(self.caller().client.clone(), session.clone());
+        let session = sessions.start(&slot, self.settings()).await?;
+        self.lease.get_or_init(|| slot);
         Ok(session)
     }
 
     /// The current tab of the call's session. It is an error if no page has been opened.
     pub async fn tab(&self) -> Result<Tab> {
-        let session = self.running_session().await?;
-        let tab = session.and_then(|session| session.context.current());
-        tab.ok_or_else(|| Error::new("no page is open").next("navigate to one"))
+        match self.slot()?.and_then(|slot| slot.last()) {
+            Some(session) if session.context.browser().is_gone() => {
+                Err(Error::new(LOST).next("navigate to start again"))
+            }
+            session => session
+                .and_then(|session| session.context.current())
+                .ok_or_else(|| Error::new("no page is open").next("navigate to one")),
+        }
     }
-}
-
-async fn start(settings: &Settings) -> Result<Browser> {
-    if let Some(address) = &settings.cdp_url {
-        return Ok(Browser::connect(&websocket_of(address).await?, settings.addresses()).await?);
-    }
-    let launch = Launch {
-        program: settings.chrome.clone().map_or_else(webrain_browser::find_chrome, Ok)?,
-        headed: settings.headed,
-        profile: None,
-        scratch: settings.folders.cache.join("scratch"),
-        policy: settings.addresses(),
-    };
-    Ok(Browser::launch(&launch).await?)
-}
-
-/// An `http:` endpoint names its WebSocket at `/json/version`.
-async fn websocket_of(address: &str) -> Result<String> {
-    let url = webrain_scrape::parse_address(address).during("CDP_URL")?;
-    if url.scheme().starts_with("ws") {
-        return Ok(url.into());
-    }
-    let ask = async {
-        let request = Request::get(url.join("/json/version")?, Source::Caller);
-        let body = Client::new(Options::default())?.send(request).await?.bytes().await?;
-        let version: serde_json::Value = serde_json::from_slice(&body).unwrap_or_default();
-        version["webSocketDebuggerUrl"]
-            .as_str()
-            .map(String::from)
-            .ok_or_else(|| Error::new("it names no WebSocket at /json/version"))
-    };
-    let origin = url.origin().ascii_serialization();
-    ask.await.map_err(|cause| webrain_browser::Error::Connect { url: origin, cause: cause.to_string() }.into())
 }

@@ -42,7 +42,11 @@ pub static GROUPS: &[Group] = &[
     Group { name: "crawl", about: "Work through many pages", lists: &[crawl::TOOLS] },
     Group { name: "files", about: "Read and print PDFs, and download files", lists: &[files::TOOLS] },
     Group { name: "vision", about: "Keep pages as pictures and find them again", lists: &[vision::TOOLS] },
-    Group { name: "account", about: "Sign in and manage sessions", lists: &[account::TOOLS, guide::TOOLS] },
+    Group {
+        name: "account",
+        about: "Sign in and manage sessions",
+        lists: &[account::TOOLS, crate::session::TOOLS, guide::TOOLS],
+    },
 ];
 
 /// Every tool.

@@ -1,10 +1,16 @@
 //! Tests of the real `webrain` program, one module a topic.
 
 mod account;
+mod background;
 mod bridge;
+mod clients;
 mod command_line;
 mod crawl;
+mod engines;
 mod files;
+mod http;
+mod install;
 mod protocol;
 mod run;
+mod sessions;
 pub mod support;

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Home, Server, assert_has};
+use crate::support::processes::eventually;
+use crate::support::{Home, Server, Site, assert_has};
 
 async fn listed(server: &Server) -> Vec<Value> {
     server.request("tools/list", json!({})).await["result"]["tools"].as_array().unwrap().clone()
@@ -142,4 +143,19 @@ async fn the_list_follows_tools_and_disable() {
     assert_has(&without.fails("run guide").await, "disabled");
     assert_has(&without.home.run("guide --disable guide").await.fails(1), "disabled");
     assert_has(&without.home.run("mcp --disable gide").await.fails(2), "use guide");
+}
+
+#[tokio::test]
+async fn a_slow_call_holds_up_no_other_and_can_be_cancelled() {
+    let (server, site) = (Home::new().mcp("--engine headless-shell").await, Site::page("<p>still here").await);
+    let steps = ["guide run".to_owned(), format!("navigate {}", site.url("/never")), "guide --output late.md".into()];
+    let call = json!({"name": "webrain_run", "arguments": {"steps": steps}, "_meta": {"progressToken": "p"}});
+    let (id, _) = server.send("tools/call", call).await;
+    site.asked("/never").await;
+    server.ok("guide").await;
+    let progressed = async || server.notifications().iter().any(|notice| notice["params"]["message"] == "navigate");
+    eventually("progress is reported", progressed).await;
+    server.notify("notifications/cancelled", json!({"requestId": id})).await;
+    assert_has(&server.ok(&format!("navigate {}", site.url("/"))).await, "still here");
+    assert!(!server.home.path("late.md").exists());
 }

@@ -1,6 +1,7 @@
 //! The project's chores: `cargo xtask NAME`. To add one, add its module and its row.
 
 mod bench;
+mod conformance;
 mod docs;
 pub mod mcp;
 pub mod shell;
@@ -15,6 +16,7 @@ pub type Chore = (&'static str, &'static str, fn(&[String]) -> Result);
 
 const CHORES: &[Chore] = &[
     ("bench", "Run a benchmark; without a name, list them", bench::run),
+    ("conformance", "Run the official MCP conformance suite (needs Node 22)", conformance::run),
     ("docs", "Write docs/tools.md; with --check, fail if it is out of date", docs::run),
 ];
 

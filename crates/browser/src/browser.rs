@@ -7,11 +7,12 @@ use serde_json::json;
 use webrain_cdp::{Connection, Session};
 use webrain_policy::AddressPolicy;
 
-use crate::launch::{Launch, Process};
+use crate::process::Process;
 use crate::router::Router;
-use crate::{Context, ContextOptions, Error, Result, lock, text};
+use crate::{Context, ContextOptions, Engine, Error, Launch, Proxy, Result, lock, text};
 
 const TIME_TO_SAVE: Duration = Duration::from_secs(10);
+const PROBE_LIMIT: Duration = Duration::from_secs(3);
 
 /// A handle to a browser. One that we launched exits when the last handle, context and tab are dropped.
 #[derive(Clone)]
@@ -23,15 +24,29 @@ pub(crate) struct BrowserInner {
     pub policy: AddressPolicy,
     /// Whether a person may be using its windows too.
     pub shared: bool,
+    /// Its WebSocket, if it is not on a pipe.
+    endpoint: Option<String>,
+    engine: Engine,
+    time_to_save: Duration,
     process: Mutex<Option<Process>>,
 }
 
 impl Browser {
-    /// Starts Chrome.
+    /// Starts an engine.
     pub async fn launch(launch: &Launch) -> Result<Self> {
         let router = Arc::new(Router::new(true));
-        let (process, connection) = launch.start(router.clone())?;
-        let browser = Self::new(&connection, router, launch.policy.clone(), launch.headed);
+        let (process, connection, endpoint) = if launch.engine.is_chromium() {
+            let (process, connection) = launch.start(router.clone())?;
+            (process, Ok(connection), None)
+        } else {
+            let served = launch.serve(0).await?;
+            (served.process, Connection::over_websocket(&served.url, router.clone()).await, Some(served.url))
+        };
+        let Ok(connection) = connection else { return Err(process.failure().await) };
+        let mut inner = BrowserInner::new(&connection, router, launch.engine, launch.policy.clone(), endpoint);
+        inner.shared = launch.headed;
+        inner.time_to_save = if launch.profile.is_some() { TIME_TO_SAVE } else { Duration::ZERO };
+        let browser = Self(Arc::new(inner));
         if browser.follow_new_tabs().await.is_err() {
             return Err(process.failure().await);
         }
@@ -46,13 +61,23 @@ impl Browser {
         let shown = url.split('?').next().unwrap_or_default();
         let failed = |cause: String| Error::Connect { url: shown.into(), cause };
         let connection = Connection::over_websocket(url, router.clone()).await.map_err(|e| failed(e.to_string()))?;
-        let browser = Self::new(&connection, router, policy, true);
+        // Lightpanda calls itself Chrome, but only it knows this command, and refuses it in these words.
+        let probe = connection.root().call("LP.getMarkdown", json!({})).within(PROBE_LIMIT).await;
+        let is_lightpanda = probe.is_err_and(|refusal| refusal.to_string().contains("BrowserContextNotLoaded"));
+        let engine = if is_lightpanda { Engine::Lightpanda } else { Engine::Chrome };
+        let browser = Self(Arc::new(BrowserInner::new(&connection, router, engine, policy, Some(url.into()))));
         browser.follow_new_tabs().await.map_err(|error| failed(error.to_string()))?;
         Ok(browser)
     }
 
-    fn new(connection: &Connection, router: Arc<Router>, policy: AddressPolicy, shared: bool) -> Self {
-        Self(Arc::new(BrowserInner { root: connection.root(), router, policy, shared, process: Mutex::default() }))
+    /// A further connection to the same process. Lightpanda has one tab and one set of cookies for each.
+    pub(crate) async fn connect_again(&self) -> Result<Self> {
+        Self::connect(self.0.endpoint.as_deref().unwrap_or_default(), self.0.policy.clone()).await
+    }
+
+    /// Its engine.
+    pub fn engine(&self) -> Engine {
+        self.0.engine
     }
 
     /// New tabs wait for us before their first request, so that a popup is under the policy from the start.
@@ -65,7 +90,9 @@ impl Browser {
     pub async fn new_context(&self, options: ContextOptions) -> Result<Context> {
         let mut params = json!({ "disposeOnDetach": true });
         if let Some(proxy) = &options.proxy {
-            params["proxyServer"] = proxy.as_str().into();
+            params["proxyServer"] =
+                if self.engine().is_chromium() { proxy.for_chromium()? } else { proxy.full() }.into();
+            params["proxyBypassList"] = self.engine().is_chromium().then_some(Proxy::NO_BYPASS).into();
         }
         let created = self.0.root.call("Target.createBrowserContext", params).await?;
         Ok(Context::new(self.clone(), Some(text(&created["browserContextId"])), options))
@@ -89,15 +116,26 @@ impl Browser {
     /// Ends a browser that we launched, letting a lasting profile be saved. Of another, only the connection ends.
     pub async fn close(&self) {
         let process = lock(&self.0.process).take();
-        match process {
-            Some(process) if process.keeps_profile() => {
+        if let Some(process) = process {
+            if !self.0.time_to_save.is_zero() {
                 self.0.root.send("Browser.close", json!({}));
-                process.end(TIME_TO_SAVE).await;
             }
-            Some(process) => process.end(Duration::ZERO).await,
-            None => {}
+            process.end(self.0.time_to_save).await;
         }
         self.0.root.connection().close();
+    }
+}
+
+impl BrowserInner {
+    fn new(
+        connection: &Connection,
+        router: Arc<Router>,
+        engine: Engine,
+        policy: AddressPolicy,
+        endpoint: Option<String>,
+    ) -> Self {
+        let (time_to_save, process) = Default::default();
+        Self { root: connection.root(), router, policy, shared: true, endpoint, engine, time_to_save, process }
     }
 }
 

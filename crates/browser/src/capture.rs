@@ -41,6 +41,7 @@ pub struct Screenshot {
 impl Tab {
     /// Takes a screenshot.
     pub async fn screenshot(&self, capture: &Capture) -> Result<Screenshot> {
+        self.require(crate::Ability::Screenshots)?;
         let (view, bounds) = match &capture.target {
             Some(target) => {
                 let (view, found) = self.find_target(target, Want::Pointer).await?;

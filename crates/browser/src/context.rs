@@ -12,7 +12,7 @@ use crate::download::Download;
 use crate::page::{Page, attach};
 use crate::router::Arrival;
 use crate::tab::{Tab, TabId};
-use crate::{Browser, Error, Result, lock, text};
+use crate::{Ability, Browser, Error, Proxy, Result, lock, text};
 
 const MOST_TABS: usize = 100;
 const MOST_NEWS: usize = 20;
@@ -24,8 +24,8 @@ const WINDOW: (u32, u32) = (1280, 860);
 pub struct ContextOptions {
     /// The folder that downloads go to. Without one, the browser's own setting holds.
     pub downloads: Option<PathBuf>,
-    /// A proxy for all its traffic, as `scheme://host:port`.
-    pub proxy: Option<String>,
+    /// A proxy for all its traffic.
+    pub proxy: Option<Proxy>,
 }
 
 /// How a tab is set up.
@@ -89,6 +89,13 @@ impl Context {
         &self.0.browser
     }
 
+    /// Goes on where a lost context ended, so that none of its refs and tabs is named again, and tells the caller so.
+    pub fn take_over(&self, lost: &Self, news: String) {
+        self.0.last_ref.store(lost.0.last_ref.load(Ordering::Relaxed), Ordering::Relaxed);
+        self.0.last_tab.store(lost.0.last_tab.load(Ordering::Relaxed), Ordering::Relaxed);
+        self.0.announce(news);
+    }
+
     /// Waits until no other action is under way in this context. Hold it from an action to its report.
     pub async fn turn(&self) -> impl Drop + '_ {
         self.0.turn.lock().await
@@ -132,6 +139,19 @@ impl Context {
 
     /// Opens a blank tab, which becomes the current one unless it is set aside.
     pub async fn new_tab(&self, options: TabOptions) -> Result<Tab> {
+        let engine = self.browser().engine();
+        if options.aside && !engine.can(Ability::Tabs) {
+            // It gets a connection of its own with a copy of the cookies, which ends when the tab is dropped.
+            let apart = self.browser().connect_again().await?.new_context(self.0.options.clone()).await?;
+            apart.set_cookies(&self.cookies().await?).await?;
+            return apart.create_tab(options).await;
+        } else if !self.0.state().pages.is_empty() {
+            engine.require(Ability::Tabs)?;
+        }
+        self.create_tab(options).await
+    }
+
+    async fn create_tab(&self, options: TabOptions) -> Result<Tab> {
         if self.0.state().pages.len() >= MOST_TABS {
             return Err(Error::TooManyTabs(MOST_TABS));
         }

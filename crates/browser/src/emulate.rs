@@ -61,6 +61,7 @@ fn device_named(asked: &str) -> Result<&'static Device> {
 impl Tab {
     /// Applies an emulation to this tab, its frames and the tabs that it opens.
     pub async fn emulate(&self, emulation: &Emulation) -> Result<Done> {
+        self.require(crate::Ability::Emulation)?;
         let commands = self.emulation_commands(emulation).await?;
         let mark = self.arm().await;
         for (method, params) in commands {

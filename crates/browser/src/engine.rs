@@ -1,20 +1,59 @@
-//! Finding a browser's program.
+//! The engines: what each is called, where people install it, and what it cannot do.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use crate::{Error, Result};
 
-const ON_PATH: [&str; 7] = [
+/// A kind of browser.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    /// Chrome, Chromium, or a browser built on them.
+    #[default]
+    Chrome,
+    /// Chrome's build without a user interface.
+    HeadlessShell,
+    /// A browser that runs scripts but lays nothing out.
+    Lightpanda,
+    /// A small browser with a renderer of its own.
+    Obscura,
+}
+
+/// Something that not every engine can do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "each is described by its words in `Display`")]
+pub enum Ability {
+    Window,
+    Profile,
+    Tabs,
+    Screenshots,
+    Printing,
+    Layout,
+    Emulation,
+}
+
+impl fmt::Display for Ability {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Window => "show a window",
+            Self::Profile => "keep a profile",
+            Self::Tabs => "open a second tab",
+            Self::Screenshots => "take screenshots",
+            Self::Printing => "print pages",
+            Self::Layout => "scroll, drag or aim at a point, because it lays nothing out",
+            Self::Emulation => "emulate devices",
+        })
+    }
+}
+
+const CHROME: [&str; 14] = [
     "google-chrome-stable",
     "google-chrome",
     "chromium",
     "chromium-browser",
     "chrome",
     "microsoft-edge",
-    "chromium-headless-shell",
-];
-
-const INSTALLED: [&str; 7] = [
     "/opt/google/chrome/chrome",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
@@ -22,11 +61,89 @@ const INSTALLED: [&str; 7] = [
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
     r"C:\Program Files (x86)\Google\Chrome\Application\chrome.exe",
     r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
+    "/snap/bin/chromium",
 ];
 
-/// Chrome or a browser built on it, in the places where people install one.
-pub fn find_chrome() -> Result<PathBuf> {
-    let on_path = ON_PATH.iter().find_map(|name| which::which(name).ok());
-    let installed = || INSTALLED.iter().map(Path::new).find(|path| path.is_file()).map(Path::to_owned);
-    on_path.or_else(installed).ok_or(Error::NoBrowser)
+impl Engine {
+    /// Every engine.
+    pub const ALL: [Self; 4] = [Self::Chrome, Self::HeadlessShell, Self::Lightpanda, Self::Obscura];
+
+    /// The name that users give.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Chrome => "chrome",
+            Self::HeadlessShell => "headless-shell",
+            Self::Lightpanda => "lightpanda",
+            Self::Obscura => "obscura",
+        }
+    }
+
+    /// Whether it is a build of Chromium, one process of which holds many contexts.
+    pub fn is_chromium(self) -> bool {
+        matches!(self, Self::Chrome | Self::HeadlessShell)
+    }
+
+    /// Its program, in the places where people install it.
+    pub fn find(self) -> Option<PathBuf> {
+        let places: &[&str] = match self {
+            Self::Chrome => &CHROME,
+            Self::HeadlessShell => &["chromium-headless-shell", "chrome-headless-shell"],
+            Self::Lightpanda => &["lightpanda"],
+            Self::Obscura => &["obscura"],
+        };
+        places.iter().find_map(|place| which::which(Path::new(place)).ok())
+    }
+
+    /// Whether it has the ability.
+    pub fn can(self, ability: Ability) -> bool {
+        match self {
+            Self::Chrome => true,
+            Self::HeadlessShell => ability != Ability::Window,
+            Self::Lightpanda => false,
+            Self::Obscura => !matches!(ability, Ability::Window | Ability::Profile),
+        }
+    }
+
+    /// Refuses, by name, what it cannot do.
+    pub fn require(self, ability: Ability) -> Result<()> {
+        if self.can(ability) { Ok(()) } else { Err(Error::Unable { engine: self, ability }) }
+    }
+
+    pub(crate) fn variable(self) -> &'static str {
+        match self {
+            Self::Chrome => "WEBRAIN_CHROME",
+            Self::HeadlessShell => "WEBRAIN_HEADLESS_SHELL",
+            Self::Lightpanda => "WEBRAIN_LIGHTPANDA",
+            Self::Obscura => "WEBRAIN_OBSCURA",
+        }
+    }
+
+    /// How to get it.
+    pub(crate) fn remedy(self) -> String {
+        let flag = if self == Self::Chrome { String::new() } else { format!(" --engine {self}") };
+        format!("run `webrain install{flag}`, or set {} to the program", self.variable())
+    }
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.name())
+    }
+}
+
+impl FromStr for Engine {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.trim().to_lowercase().replace('_', "-").as_str() {
+            "chrome" | "chromium" => Ok(Self::Chrome),
+            "headless-shell" | "chrome-headless-shell" | "chromium-headless-shell" => Ok(Self::HeadlessShell),
+            "lightpanda" => Ok(Self::Lightpanda),
+            "obscura" => Ok(Self::Obscura),
+            _ => Err(Error::Invalid(format!(
+                "there is no engine {}; use chrome, headless-shell, lightpanda or obscura",
+                crate::quote(name)
+            ))),
+        }
+    }
 }

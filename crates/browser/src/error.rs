@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::view::{Described, Ref};
+use crate::{Ability, Engine};
 
 /// The result of anything that this crate does.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -11,10 +12,12 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "each variant is documented by its message")]
 pub enum Error {
-    #[error("no Chrome or Chromium was found; run `webrain install`, or set WEBRAIN_CHROME to the program")]
-    NoBrowser,
+    #[error("{0} was not found; {remedy}", remedy = .0.remedy())]
+    NoEngine(Engine),
+    #[error("{engine} cannot {ability}; use a session with the chrome engine")]
+    Unable { engine: Engine, ability: Ability },
     #[error("the browser {} did not start: {cause}; {remedy}", program.display())]
-    Launch { program: PathBuf, cause: String, remedy: &'static str },
+    Launch { program: PathBuf, cause: String, remedy: String },
     #[error(
         "no browser answers at {url}: {cause}; start it with --remote-debugging-port and a --user-data-dir of its own \
          (Chrome 136 and later ignore that flag on the default profile), or give its ws:// address"

@@ -2,19 +2,15 @@
 
 use std::path::PathBuf;
 use std::process::Stdio;
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::sync::Arc;
 
-use tempfile::TempDir;
-use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
-use tokio::task::JoinHandle;
 use webrain_cdp::{Connection, Listener};
 use webrain_policy::AddressPolicy;
 
-use crate::{Error, Result, clip, lock};
-
-const STDERR_LINES: usize = 8;
+use crate::process::Process;
+use crate::scratch::PrivateProfile;
+use crate::{Ability, Engine, Error, Proxy, Result};
 
 /// Background traffic, first-run work, and the throttling of windows that nobody looks at.
 const FLAGS: [&str; 25] = [
@@ -51,64 +47,65 @@ const DISABLED_FEATURES: &str = "Translate,MediaRouter,OptimizationHints,Autofil
 /// How to start a browser.
 #[derive(Clone, Debug, Default)]
 pub struct Launch {
+    /// The engine that the program is.
+    pub engine: Engine,
     /// The program, which may be a wrapper script.
     pub program: PathBuf,
     /// Whether to show a window.
     pub headed: bool,
     /// A profile that lasts. Without one, a private profile is made and later removed.
     pub profile: Option<PathBuf>,
+    /// A proxy for all its contexts.
+    pub proxy: Option<Proxy>,
     /// The folder in which private profiles are made.
     pub scratch: PathBuf,
     /// The addresses that its pages may reach.
     pub policy: AddressPolicy,
 }
 
-/// A browser that we started.
-pub(crate) struct Process {
-    child: Child,
-    program: PathBuf,
-    stderr: Arc<Mutex<Vec<String>>>,
-    stderr_reader: JoinHandle<()>,
-    private_profile: Option<TempDir>,
-}
-
 impl Launch {
     pub(crate) fn start(&self, listener: Arc<dyn Listener>) -> Result<(Process, Connection)> {
-        let failed = |remedy| {
-            move |error: std::io::Error| Error::Launch {
-                program: self.program.clone(),
-                cause: error.to_string(),
-                remedy,
-            }
-        };
-        let private = || {
-            std::fs::create_dir_all(&self.scratch)?;
-            tempfile::Builder::new().prefix("profile-").tempdir_in(&self.scratch)
-        };
-        let private_profile = self.profile.is_none().then(private).transpose().map_err(failed("check WEBRAIN_HOME"))?;
-        let profile = self.profile.as_deref().or(private_profile.as_ref().map(TempDir::path));
-        let mut command = Command::new(&self.program);
-        command.args(self.flags()).args(profile.map(|path| format!("--user-data-dir={}", path.display())));
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
-        let (mut child, connection) = spawn_on_pipe(command, listener)
-            .map_err(failed("set WEBRAIN_CHROME to the program, or run `webrain install`"))?;
-        let stderr = Arc::new(Mutex::new(Vec::new()));
-        let (pipe, lines) = (child.stderr.take(), stderr.clone());
-        let stderr_reader = tokio::spawn(async move {
-            let Some(mut pipe) = pipe.map(|pipe| BufReader::new(pipe).split(b'\n')) else { return };
-            while let Ok(Some(line)) = pipe.next_segment().await {
-                let line = clip(String::from_utf8_lossy(&line).trim(), 300);
-                tracing::debug!("browser: {line}");
-                let mut lines = lock(&lines);
-                lines.extend(Some(line).filter(|line| !line.is_empty() && !line.contains("dbus")));
-                let surplus = lines.len().saturating_sub(STDERR_LINES);
-                lines.drain(..surplus);
-            }
-        });
-        Ok((Process { child, program: self.program.clone(), stderr, stderr_reader, private_profile }, connection))
+        let mut command = Command::new(self.program()?);
+        command.args(self.flags()).stdin(Stdio::null());
+        self.spawn(command, |command| spawn_on_pipe(command, listener))
     }
 
-    fn flags(&self) -> Vec<String> {
+    pub(crate) fn failed(&self, cause: impl ToString, remedy: &str) -> Error {
+        Error::Launch { program: self.program.clone(), cause: cause.to_string(), remedy: remedy.into() }
+    }
+
+    /// The program, if it exists and can do what is asked of it.
+    pub(crate) fn program(&self) -> Result<PathBuf> {
+        self.headed.then(|| self.engine.require(Ability::Window)).transpose()?;
+        self.profile.as_ref().map(|_| self.engine.require(Ability::Profile)).transpose()?;
+        which::which(&self.program).map_err(|_| self.failed("there is no such program", &self.engine.remedy()))
+    }
+
+    /// Gives `command` its profile, proxy and streams, and starts it with `spawn`.
+    pub(crate) fn spawn<T>(
+        &self,
+        mut command: Command,
+        spawn: impl FnOnce(Command) -> std::io::Result<(Child, T)>,
+    ) -> Result<(Process, T)> {
+        let mut private = None;
+        if self.engine.is_chromium() {
+            let unusable = |error| self.failed(format!("{}: {error}", self.scratch.display()), "check WEBRAIN_HOME");
+            let profile = match &self.profile {
+                Some(profile) => profile,
+                None => &private.insert(PrivateProfile::new(&self.scratch).map_err(unusable)?).path,
+            };
+            command.arg(format!("--user-data-dir={}", profile.display()));
+            if let Some(proxy) = &self.proxy {
+                command.arg(format!("--proxy-server={}", proxy.for_chromium()?));
+                command.arg(format!("--proxy-bypass-list={}", Proxy::NO_BYPASS));
+            }
+        }
+        command.stdout(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
+        let (child, made) = spawn(command).map_err(|error| self.failed(error, &self.engine.remedy()))?;
+        Ok((Process::new(child, self.program.clone(), private), made))
+    }
+
+    pub(crate) fn flags(&self) -> Vec<String> {
         let mut flags: Vec<_> = FLAGS.map(String::from).into();
         flags.push(format!("--disable-features={DISABLED_FEATURES}"));
         if !self.headed {
@@ -180,42 +177,4 @@ fn spawn_on_pipe(mut command: Command, listener: Arc<dyn Listener>) -> std::io::
     let child = command.args(["--remote-debugging-pipe", &pipes]).spawn()?;
     let file = |handle: OwnedHandle| tokio::fs::File::from_std(handle.into());
     Ok((child, Connection::over_pipe(file(our_read.into()), file(our_write.into()), listener)))
-}
-
-impl Process {
-    /// Explains a browser that never answered, in its own words.
-    pub async fn failure(mut self) -> Error {
-        let last_words = Duration::from_secs(2);
-        let exit = tokio::time::timeout(last_words, self.child.wait()).await.ok().and_then(Result::ok);
-        let _ = tokio::time::timeout(last_words, &mut self.stderr_reader).await;
-        let said = lock(&self.stderr).join(" / ");
-        let remedy = match said.to_lowercase() {
-            said if said.contains("display") => "a window needs a display: leave out --headed, or set DISPLAY",
-            said if said.contains("shared librar") => "install the library that it names",
-            said if said.contains("sandbox") => "install its sandbox helper or allow user namespaces",
-            _ => "check WEBRAIN_CHROME, or run `webrain doctor`",
-        };
-        let ending = exit.map_or("it did not answer".into(), |status| format!("it ended with {status}"));
-        let cause = if said.is_empty() { ending } else { format!("{ending}, saying: {said}") };
-        Error::Launch { program: self.program, cause, remedy }
-    }
-
-    /// Whether it has anything to save before it ends.
-    pub fn keeps_profile(&self) -> bool {
-        self.private_profile.is_none()
-    }
-
-    /// Gives it `grace` to exit by itself, then ends it with its children and removes a private profile.
-    pub async fn end(mut self, grace: Duration) {
-        #[cfg(unix)]
-        let group = self.child.id().and_then(|id| rustix::process::Pid::from_raw(id.try_into().ok()?));
-        let _ = tokio::time::timeout(grace, self.child.wait()).await;
-        #[cfg(unix)]
-        if let Some(group) = group {
-            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
-        }
-        let _ = self.child.kill().await;
-        // Its children hold the other end of this pipe, and may write to the profile for as long as they do.
-        let _ = tokio::time::timeout(Duration::from_secs(2), &mut self.stderr_reader).await;
-    }
 }

@@ -87,6 +87,11 @@ impl Tab {
         self.unless_stopped(self.page.session.call(method, params)).await
     }
 
+    /// Refuses, by name, what its engine cannot do.
+    pub fn require(&self, ability: crate::Ability) -> Result<()> {
+        self.context.browser().engine().require(ability)
+    }
+
     /// The top frame, once no other document is on its way: until then the browser holds back what we send the page.
     pub(crate) async fn top(&self) -> Result<Frame> {
         let asked = Instant::now();

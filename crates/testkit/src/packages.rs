@@ -22,3 +22,10 @@ fn installed(path: PathBuf) -> PathBuf {
     assert!(path.exists(), "{} is missing: run scripts/test --install", path.display());
     path
 }
+
+/// Lightpanda's own program, without the Python script that its package starts it through.
+pub fn lightpanda() -> PathBuf {
+    let find = "from lightpanda.client import find_binary; print(find_binary(), end='')";
+    let found = std::process::Command::new(python("python")).args(["-c", find]).output().expect("Python runs");
+    installed(String::from_utf8_lossy(&found.stdout).as_ref().into())
+}

@@ -1,5 +1,7 @@
 //! Runs the real program in folders of its own: as a command, or as an MCP server.
 
+mod http;
+pub mod processes;
 mod server;
 
 use std::path::{Path, PathBuf};
@@ -19,13 +21,28 @@ pub use self::server::{Answer, Server};
 /// A user's machine: an empty `WEBRAIN_HOME`, an empty working folder and an environment. Clones share the folders.
 #[derive(Clone)]
 pub struct Home {
-    root: Arc<TempDir>,
+    root: Arc<Root>,
     variables: Vec<(String, String)>,
+}
+
+struct Root(TempDir);
+
+impl Drop for Root {
+    /// A command may have left a background server.
+    fn drop(&mut self) {
+        let state = self.0.path().canonicalize().unwrap().join("state");
+        if state.join("run/commands.lock").exists() {
+            let _ = std::process::Command::new(env!("CARGO_BIN_EXE_webrain"))
+                .arg("stop")
+                .env("WEBRAIN_HOME", state)
+                .output();
+        }
+    }
 }
 
 impl Default for Home {
     fn default() -> Self {
-        let home = Self { root: Arc::new(TempDir::new().unwrap()), variables: Vec::new() };
+        let home = Self { root: Arc::new(Root(TempDir::new().unwrap())), variables: Vec::new() };
         std::fs::create_dir(home.state()).unwrap();
         std::fs::create_dir(home.path("")).unwrap();
         home
@@ -46,12 +63,12 @@ impl Home {
 
     /// `WEBRAIN_HOME`.
     pub fn state(&self) -> PathBuf {
-        self.root.path().canonicalize().unwrap().join("state")
+        self.root.0.path().canonicalize().unwrap().join("state")
     }
 
     /// A path in the working folder.
     pub fn path(&self, name: &str) -> PathBuf {
-        self.root.path().canonicalize().unwrap().join("work").join(name)
+        self.root.0.path().canonicalize().unwrap().join("work").join(name)
     }
 
     /// Writes a file in the working folder.
@@ -70,7 +87,7 @@ impl Home {
     /// Any program, in this machine's folder and environment, with all three streams piped.
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        for setting in SETTINGS.iter().filter(|setting| !matches!(setting.key, "chrome" | "lightpanda")) {
+        for setting in SETTINGS.iter().filter(|setting| !matches!(setting.key, "chrome" | "headless_shell")) {
             command.env_remove(setting.variable);
         }
         command.env("WEBRAIN_NO_KEYRING", "true");

@@ -1,12 +1,17 @@
 //! The benchmarks behind docs/benchmarks.md: `cargo xtask bench NAME`. To add one, add its module and its row.
 
 mod download;
+mod engines;
 mod pdf;
+pub mod sessions;
 mod vision;
 
 use crate::{Chore, Result};
 
 const BENCHMARKS: &[Chore] = &[
+    ("clients", "16 HTTP clients run the checkout at once, 20 times each", sessions::parallel),
+    ("commands", "A warm command beside the same call over MCP", sessions::commands),
+    ("engines", "Each engine's speed and memory on scripted pages", engines::run),
     ("download", "A 2 GB download that is cut half-way", download::run),
     ("pdf", "FOLDER: its PDFs beside pdftotext and pdftoppm", pdf::run),
     ("vision", "Top-1 and top-3 of vision_retrieve, with and without SigLIP", vision::run),

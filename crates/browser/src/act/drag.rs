@@ -10,6 +10,7 @@ const STEPS: u32 = 10;
 impl Tab {
     /// Drags one target onto another.
     pub async fn drag(&self, from: &Target, to: &Target) -> Result<Done> {
+        self.require(crate::Ability::Layout)?;
         let mut patience = Patience::new();
         let goal = self.approach(to, Want::Pointer, false, &mut patience).await?.found;
         let Aimed { view, found, point: start } = self.approach(from, Want::Pointer, true, &mut patience).await?;

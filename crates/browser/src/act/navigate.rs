@@ -58,7 +58,7 @@ impl Tab {
             std::mem::replace(&mut state.blocking, *blocking) != *blocking
         });
         if reblock {
-            self.page.session.send("Fetch.enable", gate::patterns(&self.page.policy, *blocking));
+            self.page.session.send("Fetch.enable", gate::patterns(&self.page, *blocking));
         }
         let mark = self.mark();
         let failed = |cause: String| Error::Load { url: clip(url.as_str(), 300), cause };

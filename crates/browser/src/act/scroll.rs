@@ -52,6 +52,7 @@ struct Scrolled {
 impl Tab {
     /// Scrolls the pane that holds `target` or, with none, the pane that a person would.
     pub async fn scroll(&self, direction: Direction, target: Option<&Target>) -> Result<Done> {
+        self.require(crate::Ability::Layout)?;
         let (view, found) = match target {
             Some(target) => self.find_target(target, Want::Part).await.map(|(view, found)| (view, Some(found)))?,
             None => (self.view().await?, None),
@@ -112,6 +113,7 @@ impl Tab {
 
     /// Scrolls down until nothing new comes, at most `most` times, keeping the lines that a list recycles.
     pub async fn scan(&self, target: Option<&Target>, most: u32) -> Result<Scan> {
+        self.require(crate::Ability::Layout)?;
         if most > MOST_SCROLLS {
             return Err(Error::Invalid(format!("max_scrolls is at most {MOST_SCROLLS}; call again to go on")));
         }

@@ -11,7 +11,7 @@ use std::time::Instant;
 use serde_json::{Value, json};
 use url::Url;
 use webrain_cdp::Session;
-use webrain_policy::{AddressPolicy, Source, Zone};
+use webrain_policy::{Source, Zone};
 
 use super::Page;
 use super::state::State;
@@ -50,6 +50,8 @@ pub(crate) struct Gate {
     /// When the page said that it will refresh within a second.
     pub refresh_due: Option<Instant>,
     passages: VecDeque<Passage>,
+    /// The requests that have been given the proxy's password.
+    signed: VecDeque<Value>,
 }
 
 /// The latest hop of one document's request.
@@ -96,9 +98,11 @@ pub(crate) fn check_file(url: &Url, files: Option<&FileRule>) -> Result<Zone> {
 }
 
 /// The requests that must wait for our word. Each costs a round trip, so all are held only if the policy needs it.
-pub(crate) fn patterns(policy: &AddressPolicy, blocking: Blocking) -> Value {
-    if policy.refuse_private || !policy.allow_domains.is_empty() {
-        return json!({ "patterns": [{ "urlPattern": "*" }] });
+pub(crate) fn patterns(page: &Page, blocking: Blocking) -> Value {
+    // A proxy can ask for its password only on a request that is held.
+    let signs_in = page.proxy.as_ref().is_some_and(|proxy| proxy.password().is_some());
+    if signs_in || page.policy.refuse_private || !page.policy.allow_domains.is_empty() {
+        return json!({ "patterns": [{ "urlPattern": "*" }], "handleAuthRequests": signs_in });
     }
     let always = ["file:*", "*://169.254.*", "*://100.100.100.200*", "*://[*", "*://metadata*"].map(String::from);
     let trackers = TRACKERS.split_whitespace().filter(|_| blocking.trackers).map(|host| format!("*{host}/*"));
@@ -154,6 +158,15 @@ pub(crate) fn request_paused(page: &Arc<Page>, session: &Session, params: &Value
         let reason = if is_top { "Aborted" } else { "BlockedByClient" };
         session.send("Fetch.failRequest", json!({ "requestId": id, "errorReason": reason }));
     });
+}
+
+/// A request that is challenged again had the wrong password, and would be for ever.
+pub(crate) fn auth_required(page: &Page, session: &Session, params: &Value) {
+    let (id, signed) = (&params["requestId"], &mut page.state().gate.signed);
+    let answer = page.proxy.as_ref().map(|proxy| proxy.answer(&params["authChallenge"], signed.contains(id)));
+    signed.push_front(id.clone());
+    signed.truncate(MOST_PASSAGES);
+    session.send("Fetch.continueWithAuth", json!({ "requestId": id, "authChallengeResponse": answer }));
 }
 
 /// A name can resolve differently for the browser than it did for us.

@@ -33,6 +33,7 @@ pub(crate) struct Page {
     pub opened: Instant,
     pub options: TabOptions,
     pub policy: AddressPolicy,
+    pub proxy: Option<crate::Proxy>,
     pub memory: Mutex<Memory>,
     state: Mutex<State>,
     changed: watch::Sender<()>,
@@ -74,6 +75,7 @@ impl Page {
             opened: Instant::now(),
             options,
             policy: context.browser.0.policy.clone(),
+            proxy: context.options.proxy.clone(),
             memory: Mutex::new(Memory {
                 refs: Refs::new(context.last_ref.clone()),
                 told: None,
@@ -111,6 +113,7 @@ impl Page {
     pub fn handle(self: &Arc<Self>, session: &Session, event: &Event<'_>) {
         match event.method {
             "Fetch.requestPaused" => gate::request_paused(self, session, &event.value()),
+            "Fetch.authRequired" => gate::auth_required(self, session, &event.value()),
             "Network.dataReceived" | "Network.requestServedFromCache" | "Network.policyUpdated" => {}
             method if method.starts_with("Network.") => {
                 let params = event.value();

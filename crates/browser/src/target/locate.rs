@@ -173,6 +173,7 @@ impl Tab {
     }
 
     async fn by_point(&self, view: &View, target: &Target, point: Point, want: Want) -> Result<Found> {
+        self.require(crate::Ability::Layout)?;
         let world = self.top_world().await?;
         let Some(hit) = self.ask::<Option<Description>>(&world, "pointed", json!([point.x, point.y])).await? else {
             // "1,200" is also a price.

@@ -1,0 +1,41 @@
+//! A checkout whose last page repeats the order and the buyer's cookie, so that crossed sessions show.
+
+use std::collections::HashMap;
+
+use axum::extract::Query;
+use axum::http::{HeaderMap, header};
+use axum::response::Html;
+use axum::routing::{get, post};
+use axum::{Form, Router};
+
+use crate::Site;
+
+const CHECKOUT: &str = "<title>Checkout</title><h1>Checkout</h1><form method=post action=/done>\
+    <label>Full name <input name=name value=Guest></label>\
+    <label>Country <select name=country><option value=no>Norway<option value=pt>Portugal</select></label>\
+    <label><input type=checkbox name=terms>I agree</label><button>Place order</button></form>";
+
+type Fields = HashMap<String, String>;
+
+impl Site {
+    /// The checkout is at `/`, where `?buyer=NAME` sets a cookie. `/whoami` shows the cookies that it is sent.
+    pub async fn shop() -> Self {
+        let cookies = |headers: &HeaderMap| {
+            headers.get(header::COOKIE).and_then(|value| value.to_str().ok()).unwrap_or("none").to_owned()
+        };
+        let checkout = async |Query(query): Query<Fields>| {
+            (query.get("buyer").map(|buyer| [(header::SET_COOKIE, format!("buyer={buyer}"))]), Html(CHECKOUT))
+        };
+        let done = async move |headers: HeaderMap, Form(order): Form<Fields>| {
+            let [name, country, terms] = ["name", "country", "terms"].map(|field| order.get(field).map_or("-", |v| v));
+            let cookies = cookies(&headers);
+            Html(format!(
+                "<title>Done</title><h1>Thank you</h1><p>Order: {name}, {country}, {terms}; cookies: {cookies}."
+            ))
+        };
+        let whoami =
+            async move |headers: HeaderMap| Html(format!("<title>You</title><p>cookies: {}.", cookies(&headers)));
+        Self::serve(Router::new().route("/", get(checkout)).route("/done", post(done)).route("/whoami", get(whoami)))
+            .await
+    }
+}

@@ -1,0 +1,103 @@
+//! The background server that keeps the browser between commands. The first command that needs it starts it.
+
+use std::path::PathBuf;
+use std::process::Stdio;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::io::{AsyncBufReadExt, BufReader};
+
+use super::terminal;
+use crate::mcp::socket::{Client, Listener, Socket};
+use crate::registry::Arguments;
+use crate::settings::Settings;
+use crate::tools::GROUPS;
+use crate::{Answer, App, Call, Context, Error, Result, Shared, Spec, app};
+
+/// The hidden command that is the server.
+pub(super) const COMMAND: &str = "background";
+const READY: &str = "ready";
+
+fn socket(settings: &Settings) -> PathBuf {
+    settings.folders.cache.join("run/commands")
+}
+
+/// Runs a command's tool where the browser is. One that leaves nothing to keep starts no server.
+pub(super) async fn answer(call: Call, spec: &'static Spec, arguments: Arguments) -> Result<Answer> {
+    let uses_session = spec.lasting || spec.shared.contains(&Shared::Session);
+    let mut keeping = GROUPS.iter().filter(|group| matches!(group.name, "browse" | "inspect" | "account"));
+    let keeps = uses_session && keeping.any(|group| group.tools().any(|tool| tool.name == spec.name));
+    let path = socket(call.settings());
+
+    if uses_session && let Some(client) = Client::connect(&path).await {
+        match client.call(&call, spec.name, &arguments).await? {
+            Some(answer) => return Ok(answer),
+            None => terminal::remark("webrain has changed, so its background server is replaced; its pages are gone"),
+        }
+    } else if keeps {
+        // A wrong call should not cost a server.
+        crate::tools::find_enabled(spec.name, call.settings())?.prepare(arguments.clone())?;
+    }
+    if !keeps {
+        return Ok(app::answer(call, spec.name.into(), arguments).await);
+    }
+    start(call.settings()).await?;
+    let lost = || Error::new("the background server ended at once").next("run the command again");
+    Client::connect(&path).await.ok_or_else(lost)?.call(&call, spec.name, &arguments).await?.ok_or_else(lost)
+}
+
+async fn start(settings: &Settings) -> Result<()> {
+    let log_path = socket(settings).with_extension("log");
+    log_path.parent().map(webrain_vault::create_private_dir).transpose().during(log_path.display())?;
+    let log =
+        std::fs::File::create(&log_path).during(log_path.display()).or_try("set WEBRAIN_HOME to a folder of yours")?;
+    let mut command = tokio::process::Command::new(std::env::current_exe()?);
+    command.args([COMMAND, "--idle-seconds", &settings.idle().as_secs().to_string()]);
+    command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log);
+    // Apart from the terminal, so that its Ctrl-C ends only the command.
+    #[cfg(unix)]
+    command.process_group(0);
+    #[cfg(windows)]
+    command.creation_flags(0x0800_0200); // CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP
+    let stdout = command.spawn().during("cannot start the background server")?.stdout.expect("stdout is piped");
+    if BufReader::new(stdout).lines().next_line().await?.as_deref() != Some(READY) {
+        let said = std::fs::read_to_string(&log_path).unwrap_or_default();
+        return Err(
+            Error::new(format!("the background server did not start: {}", said.trim())).next("run webrain doctor")
+        );
+    }
+    Ok(())
+}
+
+/// Is the server, unless another process got there first.
+pub(super) async fn serve(app: Arc<App>, settings: Settings) -> Result<()> {
+    let path = socket(&settings);
+    // Every call brings its own folder, and the user may want to delete or unmount this one.
+    std::env::set_current_dir(std::env::temp_dir())?;
+    let mut pause = Duration::from_millis(2);
+    let listener = loop {
+        if let Some(listener) = Listener::bind(&path).during(path.display())? {
+            break listener;
+        }
+        // Its holder is starting or ending.
+        tokio::time::sleep(pause).await;
+        pause *= 2;
+        if Client::connect(&path).await.is_some() {
+            return Ok(terminal::say(READY)?);
+        } else if pause > Duration::from_secs(10) {
+            return Err(Error::new(format!("another process holds {}, but does not answer", path.display())));
+        }
+    };
+    terminal::say(READY)?;
+    let done = |unused| unused >= settings.idle() && !app.sessions.keeps_profile();
+    Socket { listener, replaceable: true }.serve(Arc::clone(&app), done).await;
+    Ok(())
+}
+
+/// Ends the server, and says whether one was running.
+pub(super) async fn stop(settings: &Settings) -> Result<bool> {
+    match Client::connect(&socket(settings)).await {
+        Some(client) => client.stop().await.map(|()| true),
+        None => Ok(false),
+    }
+}

@@ -1,0 +1,105 @@
+//! `webrain install`: downloads an engine into the cache, which changes only once the engine is whole.
+
+mod release;
+mod unpack;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+use url::Url;
+use webrain_browser::Engine;
+use webrain_policy::Source;
+use webrain_scrape::http::{Client, Options, Request, Response};
+
+use self::release::Release;
+use crate::settings::Settings;
+use crate::{Call, Context, Error, Result};
+
+const MOST_DOWNLOAD_BYTES: u64 = 1 << 30;
+/// The file in an engine's folder that names its program, from that folder.
+const CURRENT: &str = "current";
+
+fn folder(engine: Engine, settings: &Settings) -> PathBuf {
+    settings.folders.cache.join("engines").join(engine.name())
+}
+
+/// The program of `engine` in the cache, if it is there.
+pub fn installed(engine: Engine, settings: &Settings) -> Option<PathBuf> {
+    let folder = folder(engine, settings);
+    Some(folder.join(std::fs::read_to_string(folder.join(CURRENT)).ok()?)).filter(|program| program.is_file())
+}
+
+/// Installs the newest release of `engine` that the list at `index` offers, or else its makers'. Says what it did.
+pub async fn install(engine: Engine, index: Option<Url>, call: &Call) -> Result<String> {
+    let settings = call.settings();
+    let client = Client::new(Options { policy: call.addresses(), proxy: settings.proxy.clone(), user_agent: None })?;
+    let index = index.unwrap_or_else(|| release::index(engine));
+    let list = async { Ok::<_, Error>(serde_json::from_slice(&get(&client, &index).await?.bytes().await?)?) };
+    let list =
+        list.await.during("cannot read the list of releases").or_try("check the network, or give --from a mirror")?;
+    let release = Release::pick(engine, &list, &index)?;
+
+    let (folder, version) = (folder(engine, settings), webrain_policy::names::safe_name(&release.version));
+    // A nightly release keeps its name, but not its digest.
+    let name = format!("{version}-{}", release.sha256.as_deref().and_then(|digest| digest.get(..8)).unwrap_or("0"));
+    let previous = installed(engine, settings);
+    if let Some(program) = previous.as_ref().filter(|program| program.starts_with(folder.join(&name))) {
+        return Ok(format!("{engine} {version} is already installed: {}", program.display()));
+    }
+
+    let cache = &settings.folders.cache;
+    let staging = std::fs::create_dir_all(cache).and_then(|()| tempfile::tempdir_in(cache)).during(cache.display())?;
+    let (archive, tree) = (staging.path().join("download"), staging.path().join("tree"));
+    let staged = async {
+        download(&client, &release, &archive, call).await?;
+        call.progress(0, None, "unpacking");
+        let (tree, file) = (tree.clone(), release.url.path().to_owned());
+        tokio::task::spawn_blocking(move || unpack::unpack(engine, &archive, &file, &tree)).await?
+    };
+    let program = staged.await.during(format!("{engine} was not installed")).or_try("run the command again")?;
+
+    std::fs::create_dir_all(&folder)?;
+    let _ = std::fs::remove_dir_all(folder.join(&name));
+    std::fs::rename(&tree, folder.join(&name))?;
+    let program = Path::new(&name).join(program);
+    webrain_vault::write_private(&folder.join(CURRENT), program.to_string_lossy().as_bytes())?;
+    // The release before may still be running. Older ones go.
+    for old in std::fs::read_dir(&folder)?.flatten().map(|entry| entry.path()).filter(|path| path.is_dir()) {
+        if !old.ends_with(&name) && !previous.as_ref().is_some_and(|program| program.starts_with(&old)) {
+            let _ = std::fs::remove_dir_all(old);
+        }
+    }
+    let checked = if release.sha256.is_some() { "its SHA-256 digest matches" } else { "no digest is published" };
+    Ok(format!("installed {engine} {version} ({checked}): {}", folder.join(program).display()))
+}
+
+async fn get(client: &Client, url: &Url) -> Result<Response> {
+    let mut request = Request::get(url.clone(), Source::Caller);
+    (request.timeout, request.max_bytes) = (None, MOST_DOWNLOAD_BYTES);
+    let response = client.send(request).await?;
+    if response.status != 200 {
+        return Err(Error::new(format!("{url} answered with status {}", response.status)));
+    }
+    Ok(response)
+}
+
+async fn download(client: &Client, release: &Release, to: &Path, call: &Call) -> Result<()> {
+    let mut response = get(client, &release.url).await?;
+    let total = release.bytes.or_else(|| response.header("content-length")?.parse().ok());
+    let (mut file, mut digest, mut received) = (std::fs::File::create(to)?, Sha256::new(), 0);
+    while let Some(chunk) = response.chunk().await? {
+        file.write_all(&chunk)?;
+        digest.update(&chunk);
+        received += chunk.len() as u64;
+        call.progress(received >> 20, total.map(|total| total >> 20), "MB");
+    }
+    if let Some(bytes) = release.bytes.filter(|bytes| *bytes != received) {
+        return Err(Error::new(format!("the download has {received} bytes, and the release says {bytes}")));
+    }
+    let digest: String = digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+    if release.sha256.as_ref().is_some_and(|published| !published.eq_ignore_ascii_case(&digest)) {
+        return Err(Error::new("the download does not match its published SHA-256 digest"));
+    }
+    Ok(())
+}

@@ -1,0 +1,200 @@
+//! Streamable HTTP at `/mcp`, behind checks of the Host, the Origin and a bearer token.
+
+use std::io::ErrorKind;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::{Request, State};
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, Method, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::serve::ListenerExt;
+use axum::{Json, Router};
+use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
+use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use serde_json::json;
+use sha2::{Digest, Sha256};
+use tokio::net::TcpListener;
+
+use super::Server;
+use crate::settings::Settings;
+use crate::{App, Caller, Context, Error, Result};
+
+/// The header that tells the clients of the revisions before 2026-07-28 apart.
+pub(super) const SESSION_HEADER: &str = "mcp-session-id";
+const MOST_BODY_BYTES: usize = 16 << 20;
+/// A person can leave a chat for hours, and a forgotten MCP session holds next to nothing.
+const MCP_SESSION_IDLE: Duration = Duration::from_secs(12 * 3600);
+
+/// A server that is listening, but not yet answering.
+pub struct Http {
+    listener: TcpListener,
+    guard: Guard,
+    caller: Caller,
+    own_token: bool,
+}
+
+struct Guard {
+    on_loopback: bool,
+    hosts: Vec<String>,
+    token: String,
+}
+
+struct Shared {
+    guard: Guard,
+    app: Arc<App>,
+    service: StreamableHttpService<Server, LocalSessionManager>,
+}
+
+/// Reads `PORT`, which is on loopback, or `ADDRESS:PORT`.
+pub fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
+    let port = text.strip_prefix("localhost:").unwrap_or(text).parse();
+    let address = port.map(|port: u16| (Ipv4Addr::LOCALHOST, port).into()).or_else(|_| text.parse());
+    address.map_err(|_| "give a port, or an address and a port such as 0.0.0.0:8931")
+}
+
+/// The file in which a running server leaves its address for `doctor`.
+pub fn address_file(settings: &Settings) -> PathBuf {
+    settings.folders.cache.join("run/http-address")
+}
+
+/// The token of the settings, or else the kept one, which is made on first use.
+pub fn token(settings: &Settings) -> Result<String> {
+    if let Some(token) = &settings.token {
+        return Ok(token.trim().to_owned());
+    }
+    let path = settings.folders.data.join("token");
+    match std::fs::read_to_string(&path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            let token = format!("{:032x}{:032x}", rand::random::<u128>(), rand::random::<u128>());
+            webrain_vault::write_private(&path, token.as_bytes()).during(path.display())?;
+            Ok(token)
+        }
+        kept => Ok(kept.during(path.display())?.trim().to_owned()),
+    }
+}
+
+impl Http {
+    /// Takes the port.
+    pub async fn bind(address: SocketAddr, mut caller: Caller) -> Result<Self> {
+        let listener = TcpListener::bind(address).await;
+        let listener = listener.during(format!("cannot listen on {address}")).or_try("choose another port")?;
+        let settings = &mut caller.settings;
+        let (own_token, token) = (settings.token.is_none(), token(settings)?);
+        if token.is_empty() {
+            return Err(Error::usage("the token is empty").next("set WEBRAIN_TOKEN to a long random text"));
+        }
+        settings.token = Some(token.clone());
+        let on_loopback = address.ip().is_loopback();
+        // Clients elsewhere must not reach this machine's network through us, unless the user says so.
+        settings.allow_private.get_or_insert(on_loopback);
+        let guard = Guard { on_loopback, hosts: settings.allow_hosts.clone(), token };
+        let (file, server) = (address_file(settings), Self { listener, guard, caller, own_token });
+        webrain_vault::write_private(&file, server.url()?.as_bytes()).during(file.display())?;
+        Ok(server)
+    }
+
+    fn url(&self) -> Result<String> {
+        let mut address = self.listener.local_addr()?;
+        if address.ip().is_unspecified() {
+            address.set_ip(Ipv4Addr::LOCALHOST.into());
+        }
+        Ok(format!("http://{address}/mcp"))
+    }
+
+    /// What to paste into a client. A token that the user chose is theirs already, and is not repeated.
+    pub fn client_settings(&self) -> Result<String> {
+        let token = if self.own_token { &self.guard.token } else { "${WEBRAIN_TOKEN}" };
+        let server =
+            json!({"type": "http", "url": self.url()?, "headers": {"Authorization": format!("Bearer {token}")}});
+        Ok(json!({"mcpServers": {"webrain": server}}).to_string())
+    }
+
+    /// Answers requests until the app stops.
+    pub async fn serve(self, app: Arc<App>) -> Result<()> {
+        let address_file = address_file(&self.caller.settings);
+        let mut sessions = LocalSessionManager::default();
+        sessions.session_config.keep_alive = Some(MCP_SESSION_IDLE);
+        // The guard checks the Host itself, so that its refusal can name the setting.
+        let config = StreamableHttpServerConfig::default()
+            .disable_allowed_hosts()
+            .with_max_request_body_bytes(MOST_BODY_BYTES)
+            .with_cancellation_token(app.stopping.child_token());
+        let server = Server::new(Arc::clone(&app), self.caller);
+        let service = StreamableHttpService::new(move || Ok(server.clone()), Arc::new(sessions), config);
+        let shared = Arc::new(Shared { guard: self.guard, app: Arc::clone(&app), service });
+        let listener = self.listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+        let serving = axum::serve(listener, Router::new().fallback(handle).with_state(shared)).into_future();
+        let served = app.stopping.run_until_cancelled(serving).await;
+        let _ = std::fs::remove_file(address_file);
+        Ok(served.unwrap_or(Ok(()))?)
+    }
+}
+
+async fn handle(State(shared): State<Arc<Shared>>, request: Request) -> Response {
+    let path = request.uri().path().trim_end_matches('/');
+    if let Err((status, message)) = shared.guard.admit(request.headers(), path) {
+        let challenge = (status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
+        let body = json!({"jsonrpc": "2.0", "id": null, "error": {"code": -32000, "message": message}});
+        return (status, challenge, Json(body)).into_response();
+    }
+    let leaving = request.headers().get(SESSION_HEADER).filter(|_| request.method() == Method::DELETE).cloned();
+    let response = shared.service.handle(request).await;
+    if let Some(client) = leaving.as_ref().and_then(|id| id.to_str().ok()).filter(|id| !id.is_empty()) {
+        shared.app.sessions.client_left(client).await;
+    }
+    response.into_response()
+}
+
+impl Guard {
+    fn admit(&self, headers: &HeaderMap, path: &str) -> Result<(), (StatusCode, &'static str)> {
+        let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+        let host = text(header::HOST).unwrap_or_default();
+        if !host.parse().is_ok_and(|authority| self.knows(&authority)) {
+            return Err((StatusCode::FORBIDDEN, "this Host is not allowed; start webrain with --allow-hosts NAME"));
+        }
+        let same = |origin: &str| origin.split_once("://").is_some_and(|(_, rest)| rest.eq_ignore_ascii_case(host));
+        if !text(header::ORIGIN).is_none_or(same) {
+            return Err((StatusCode::FORBIDDEN, "this Origin is not allowed: web pages may not call webrain"));
+        }
+        // Not 401, which would send a client that looks for OAuth's addresses on a longer search.
+        if path != "/mcp" {
+            return Err((StatusCode::NOT_FOUND, "MCP is served at /mcp"));
+        }
+        let given = text(header::AUTHORIZATION).and_then(|value| value.split_once(' '));
+        let given = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token.trim());
+        // Comparing digests takes a time that says nothing of the token.
+        if given.is_none_or(|given| Sha256::digest(given) != Sha256::digest(&self.token)) {
+            return Err((StatusCode::UNAUTHORIZED, "send `Authorization: Bearer TOKEN`, with the server's token"));
+        }
+        Ok(())
+    }
+
+    /// DNS rebinding needs a name, so a server that listens to a network may be called by any address.
+    fn knows(&self, authority: &Authority) -> bool {
+        let host = authority.host();
+        let listed = |name: &String| name.eq_ignore_ascii_case(host) || name.eq_ignore_ascii_case(authority.as_str());
+        host.eq_ignore_ascii_case("localhost")
+            || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback() || !self.on_loopback)
+            || self.hosts.iter().any(listed)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_server_on_a_network_answers_to_any_address() {
+        let knows = |on_loopback, host: &str| {
+            Guard { on_loopback, hosts: vec!["Box.test".into()], token: String::new() }.knows(&host.parse().unwrap())
+        };
+        for host in ["localhost:1", "127.0.0.1", "[::1]:8", "box.test:8"] {
+            assert!(knows(true, host), "{host}");
+        }
+        assert!(knows(false, "192.0.2.7:8") && !knows(true, "192.0.2.7:8"));
+        assert!(!knows(false, "localhost.other.test") && !knows(false, "127.0.0.1.other.test"));
+    }
+}

@@ -1,0 +1,82 @@
+//! MCP over HTTP: who gets in, and which browser session each client has.
+
+use serde_json::json;
+use webrain_testkit::HttpClient;
+
+use crate::support::{Home, Site, assert_has};
+
+#[tokio::test]
+async fn a_request_needs_our_host_no_foreign_origin_and_the_token() {
+    let home = Home::new();
+    let server = home.http("--allow-hosts box.test").await;
+    let client = server.client.initialized().await;
+    assert!(client.url.starts_with("http://127.0.0.1:"));
+    let ping = json!({"jsonrpc": "2.0", "id": 1, "method": "ping"});
+    let status = async |client: &HttpClient, name: &str, value: &str| {
+        client.request("POST").header(name, value).json(&ping).send().await.unwrap().status().as_u16()
+    };
+    assert_eq!(status(&client, "host", "other.test").await, 403);
+    assert_eq!(status(&client, "host", "box.test:8931").await, 200);
+    assert_eq!(status(&client, "origin", "http://other.test").await, 403);
+    assert_eq!(status(&client, "origin", "http://127.0.0.1:1").await, 403);
+    assert_eq!(status(&client, "origin", "null").await, 403);
+    assert_eq!(status(&client, "origin", client.url.trim_end_matches("/mcp")).await, 200);
+    for token in ["", "wrong", &client.token[1..]] {
+        assert_eq!(status(&HttpClient::new(&client.url, token), "x", "").await, 401);
+    }
+    let mut stranger = client.clone();
+    stranger.session = Some("unknown".into());
+    assert_eq!(status(&stranger, "x", "").await, 404);
+
+    assert_eq!(home.http("").await.client.token, client.token, "the token is kept");
+    let mut chosen = home.env("WEBRAIN_TOKEN", "a-chosen-token").http("").await;
+    assert_eq!(chosen.client.token, "${WEBRAIN_TOKEN}");
+    chosen.client.token = "a-chosen-token".into();
+    chosen.client.call("guide", json!({})).await.unwrap();
+}
+
+#[tokio::test]
+async fn an_oversized_or_malformed_request_is_refused_and_the_server_carries_on() {
+    let home = Home::new();
+    let server = home.http("").await;
+    let post = async |body: String| {
+        let request = server.client.request("POST").header("content-type", "application/json").body(body);
+        let response = request.send().await.unwrap();
+        (response.status().as_u16(), response.text().await.unwrap())
+    };
+    let (status, text) = post(" ".repeat((16 << 20) + 1)).await;
+    assert_eq!(status, 413, "{text}");
+    for body in ["{\"jsonrpc\":", "[]", "7", &"[".repeat(100_000)] {
+        let (status, text) = post(body.into()).await;
+        assert!((400..500).contains(&status) && !text.is_empty(), "{status} {text}");
+    }
+    server.client.call("guide", json!({})).await.unwrap();
+    let port = server.client.url.trim_end_matches("/mcp").rsplit(':').next().unwrap();
+    assert_has(&home.run(&format!("mcp --http {port}")).await.fails(1), "choose another port");
+}
+
+#[tokio::test]
+async fn each_client_has_its_own_session_and_named_ones_outlive_a_reconnect() {
+    let (home, shop) = (Home::new(), Site::shop().await);
+    let server = home.http("").await;
+    let (first, second) = (server.client.initialized().await, server.client.initialized().await);
+    let address = shop.url("/");
+    let sessionless = &server.client;
+    tokio::try_join!(
+        first.check_out(&address, "a"),
+        second.check_out(&address, "b"),
+        sessionless.check_out(&address, "c")
+    )
+    .unwrap();
+    assert_has(&first.call("snapshot", json!({})).await.unwrap(), "buyer=a");
+    let also_sessionless = HttpClient::new(&sessionless.url, &sessionless.token);
+    assert_has(&also_sessionless.call("snapshot", json!({})).await.unwrap(), "buyer=c");
+
+    first.call("open_session", json!({"session_id": "kept"})).await.unwrap();
+    first.call("navigate", json!({"url": address, "session_id": "kept"})).await.unwrap();
+    assert!(first.request("DELETE").send().await.unwrap().status().is_success());
+    let again = server.client.initialized().await;
+    assert_has(&again.call("snapshot", json!({"session_id": "kept"})).await.unwrap(), "Full name");
+    assert_has(&again.call("snapshot", json!({})).await.unwrap_err(), "no page is open");
+    assert_has(&again.call("list_sessions", json!({})).await.unwrap(), r#""other_clients":2"#);
+}
