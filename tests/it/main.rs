@@ -12,5 +12,6 @@ mod http;
 mod install;
 mod protocol;
 mod run;
+mod scrape;
 mod sessions;
 pub mod support;

@@ -13,6 +13,7 @@ use serde::Serialize;
 use webrain_browser::{Context, Done, Tab, Target};
 
 pub use self::history::History;
+pub use self::navigate::visit;
 use crate::{Call, Reply, Result, Shared, Spec, Tool};
 
 /// The tools of this group, in the order in which they are listed.

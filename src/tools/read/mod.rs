@@ -1,6 +1,23 @@
-//! The `read` group: pages and search results as text.
+//! The `read` group: pages and search results as text. It also holds the ways in which every tool gets a page.
 
-use crate::Spec;
+mod client;
+mod fetch;
+mod fetch_http;
+mod reader;
+mod render;
+mod search;
+
+pub use self::reader::{Reader, Render};
+pub use self::render::{page_of, rendered};
+use crate::{Shared, Spec};
 
 /// The tools of this group, in the order in which they are listed.
-pub static TOOLS: &[Spec] = &[];
+pub static TOOLS: &[Spec] = &[
+    Spec::of::<fetch::Fetch>(),
+    Spec::of::<fetch_http::FetchHttp>(),
+    Spec::of::<fetch::Clean>(),
+    Spec::of::<search::Search>(),
+];
+
+/// The shared arguments of every tool that reads a page.
+pub const READING: &[Shared] = &[Shared::Session, Shared::Paging, Shared::Output];

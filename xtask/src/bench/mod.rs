@@ -3,6 +3,7 @@
 mod download;
 mod engines;
 mod pdf;
+mod reading;
 pub mod sessions;
 mod vision;
 
@@ -14,6 +15,8 @@ const BENCHMARKS: &[Chore] = &[
     ("engines", "Each engine's speed and memory on scripted pages", engines::run),
     ("download", "A 2 GB download that is cut half-way", download::run),
     ("pdf", "FOLDER: its PDFs beside pdftotext and pdftoppm", pdf::run),
+    ("reading", "FOLDER: its labelled pages, beside trafilatura", reading::corpus),
+    ("table", "A four-page Django admin list exported to CSV", reading::django),
     ("vision", "Top-1 and top-3 of vision_retrieve, with and without SigLIP", vision::run),
 ];
 

@@ -33,8 +33,11 @@ impl<'a> Survey<'a> {
             return Vec::new();
         }
         let is_appeal = |block: Node| {
+            let is_code = block.name() == "pre" || block.shown().any(|below| matches!(below.name(), "pre" | "code"));
             let text = block.text();
-            self.measures[block].text < 250 && APPEALS.iter().any(|appeal| contains_ignoring_case(&text, appeal))
+            !is_code
+                && self.measures[block].text < 250
+                && APPEALS.iter().any(|appeal| contains_ignoring_case(&text, appeal))
         };
         let is_text = |block: &&Node| is_running(**block) || self.measures.own_prose(**block) > 250;
         let first = blocks.iter().find(is_text);

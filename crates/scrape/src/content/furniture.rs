@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::kind::Kind;
 use super::measure::Measure;
-use super::names::{Hint, hint};
+use super::names::{Hint, hint, is_callout};
 use super::{Fate, Survey};
 use crate::dom::{Display, Node};
 
@@ -47,6 +47,20 @@ impl<'a> Survey<'a> {
         for &(node, _) in &hints {
             *by_class.entry(node.attr("class").unwrap_or_default()).or_default() += self.measures[node];
         }
+        // In a manual, a box among the paragraphs is part of the text. In a news story it is usually about another.
+        let is_box_in_text = |node: Node| {
+            let beside_text = node
+                .following_siblings()
+                .take(4)
+                .chain(node.preceding_siblings().take(4))
+                .any(|near| near.name() == "p");
+            let measure = self.measures[node];
+            declared.is_none()
+                && node.name() == "aside"
+                && beside_text
+                && measure.prose > 0
+                && !measure.is_linked_over(30)
+        };
         let is_furniture = |&(node, hint): &(Node, Hint)| {
             let measure = self.measures[node];
             let around = landmarks
@@ -75,7 +89,7 @@ impl<'a> Survey<'a> {
                     !comments_are_content
                         && (measure.text > 200 || matches!(declared, Some(Kind::Article | Kind::Prose)))
                 }
-                Hint::Furniture => !outweighs(55),
+                Hint::Furniture => !outweighs(55) && !is_box_in_text(node),
                 _ => measure.prose * 100 < measure.text * 40 && !outweighs(30) && measure.text < 1500,
             }
         };
@@ -108,14 +122,7 @@ fn role_hint(node: Node) -> Option<Hint> {
     };
     match (node.name(), node.attr("role").unwrap_or_default()) {
         ("dialog", _) | (_, "dialog" | "alertdialog" | "tooltip") => Some(Hint::Overlay),
-        ("aside", "note" | "doc-footnote") => None,
-        ("aside", _)
-            if node
-                .classes()
-                .any(|class| ["note", "quote", "callout", "admonition"].iter().any(|word| class.contains(word))) =>
-        {
-            None
-        }
+        ("aside", _) if is_callout(node) => None,
         ("footer", _) if node.parent().is_some_and(|parent| parent.name() == "blockquote") => None,
         ("nav" | "aside" | "footer" | "search" | "select" | "textarea", _) => Some(Hint::Furniture),
         (_, "navigation" | "complementary" | "contentinfo" | "banner" | "search" | "menu" | "menubar" | "toolbar") => {

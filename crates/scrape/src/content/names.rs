@@ -3,6 +3,8 @@
 use crate::dom::Node;
 use crate::text::name_words;
 
+const MOST_CLASSES: usize = 40;
+
 /// The sort of furniture that a name suggests, from the weakest suggestion to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Hint {
@@ -78,32 +80,40 @@ fn name_hint(name: &str) -> Option<Hint> {
 
 /// The strongest thing that the element's names suggest.
 pub(super) fn hint(node: Node) -> Option<Hint> {
-    // The id of a section or heading is usually made from its title.
-    let is_titled = || {
-        let is_slug = node.name() != "div"
-            || node.attr_has("class", "section")
-            || node.attr("id").is_some_and(|id| name_words(id).count() > 3);
-        is_slug && (node.heading_level().is_some() || node.shown().take(6).any(|below| below.heading_level().is_some()))
+    // Other ids are made from the content, for links to it: from a section's title, or a function's name.
+    let names_a_part = |id: &str| {
+        let is_titled = node.shown().take(6).any(|below| below.heading_level().is_some());
+        match node.name() {
+            _ if id.contains('.') => false,
+            "div" => !(is_titled && (node.attr_has("class", "section") || name_words(id).count() > 3)),
+            "section" => !is_titled || id == "comments",
+            name => matches!(name, "ul" | "ol" | "form" | "table" | "td" | "header" | "aside"),
+        }
     };
-    let by_id = node.attr("id").and_then(name_hint);
-    let by_id = by_id.filter(|&hint| hint == Hint::Comments || !is_titled());
-    let shown_somewhere = || {
-        node.classes().any(|class| {
-            class.contains(':') || (class.starts_with("d-") && class != "d-none" && !class.starts_with("d-print"))
-        })
+    let by_id = node.attr("id").and_then(|id| name_hint(id).filter(|_| names_a_part(id)));
+    let is_responsive = |class: &str| {
+        class.contains(':') || (class.starts_with("d-") && class != "d-none" && !class.starts_with("d-print"))
     };
+    let classes = || node.classes().take(MOST_CLASSES);
     let unseen = |class: &str| match class {
-        "hidden" | "hide" | "d-none" => !shown_somewhere(),
+        "hidden" | "hide" | "d-none" => !classes().any(is_responsive),
 
         _ => ["sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "print-only"]
             .iter()
             .any(|name| class.ends_with(name) && !class.contains("not-")),
     };
-    let by_class = node.classes().map(|class| if unseen(class) { Some(Hint::Overlay) } else { name_hint(class) });
+    let by_class = classes().map(|class| if unseen(class) { Some(Hint::Overlay) } else { name_hint(class) });
     by_class.max().flatten().max(by_id)
 }
 
 /// Whether two elements look like two of a kind: the same tag, and the same first class or no class.
 pub(super) fn are_alike(left: Node, right: Node) -> bool {
     left.name() == right.name() && left.classes().next() == right.classes().next()
+}
+
+/// A note, warning or summary that is set off within a text.
+pub(super) fn is_callout(node: Node) -> bool {
+    const WORDS: [&str; 8] = ["admonition", "callout", "footnote", "note", "quote", "tip", "topic", "warning"];
+    matches!(node.attr("role"), Some("note" | "doc-footnote"))
+        || node.classes().flat_map(name_words).any(|word| WORDS.contains(&word))
 }

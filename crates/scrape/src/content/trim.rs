@@ -1,7 +1,7 @@
 //! Taking out of the chosen element what still does not belong, which depends on the kind of page.
 
 use super::kind::Kind;
-use super::names::{Hint, are_alike, hint};
+use super::names::{Hint, are_alike, hint, is_callout};
 use super::{Fate, Survey};
 use crate::dom::{Display, Node};
 
@@ -81,7 +81,11 @@ impl<'a> Survey<'a> {
             return Fate::Dropped;
         }
         let in_table = matches!(node.name(), "td" | "th" | "tr" | "tbody" | "thead" | "table");
-        if node.display() != Display::Block || in_table || self.holds_headline(node) {
+        if node.display() != Display::Block
+            || in_table
+            || self.holds_headline(node)
+            || (kind == Kind::Prose && is_callout(node))
+        {
             return Fate::Kept;
         }
         let is_links = match node.name() {
@@ -109,12 +113,23 @@ impl<'a> Survey<'a> {
         let words = first.as_text().unwrap_or_default().trim();
         let opens = |phrase: &&str| words.get(..phrase.len()).is_some_and(|start| start.eq_ignore_ascii_case(phrase));
         let measure = self.measures[node];
-        let is_label = measure.text == self.measures[first].text && node.name() != "li" && node.name() != "td";
+        let line = first.ancestors().find(|above| above.display() == Display::Block).unwrap_or(node);
+        let is_label =
+            self.measures[line].text == self.measures[first].text && !matches!(line.name(), "li" | "td" | "dt" | "dd");
+        let leads_to_links = || {
+            let next = node.following_siblings().find(|&next| self.is_kept(next) && self.measures[next].text > 0);
+            let rest = if self.measures[line].text == measure.text {
+                next.map(|next| self.measures[next])
+            } else {
+                Some(measure)
+            };
+            rest.is_none_or(|rest| rest.is_linked_over(20))
+        };
         words.len() < 40
             && node.display() == Display::Block
             && ELSEWHERE.iter().any(opens)
-            && (is_label || measure.is_linked_over(20))
             && !self.holds_headline(node)
+            && if is_label { leads_to_links() } else { words.ends_with(':') && measure.is_linked_over(50) }
     }
 
     /// Several short cards of one make, each with a link that names it.

@@ -29,8 +29,13 @@ pub enum ParseError {
     #[error("the page is over {} MB of HTML; split it, or save it with download", MAX_HTML_BYTES >> 20)]
     TooLong,
     /// Over [`MAX_NODES`].
-    #[error("the page has over {MAX_NODES} elements and texts; split it, or save it with download")]
+    #[error(
+        "the page makes over {MAX_NODES} elements and texts, or more than it has bytes; split it, or save it with download"
+    )]
     TooManyNodes,
+    /// Markup that is built to stall a parser.
+    #[error("the page takes far too long to parse, as a tag with countless attributes does; save it with download")]
+    TooSlow,
 }
 
 /// How a node takes part in the text of a page.

@@ -209,7 +209,8 @@ impl<'a> Node<'a> {
         let right = self.descendants().take(8).find_map(Self::as_text).unwrap_or_default();
         let ends_word = left.chars().nth(1).is_some()
             && left.ends_with(|c: char| c.is_alphanumeric() || matches!(c, ')' | ':' | '%'));
-        let starts_word = right.starts_with(|c: char| c.is_uppercase() || c.is_ascii_digit() || "($€£¥".contains(c));
+        let starts_word = right.starts_with(|c: char| c.is_uppercase() || c.is_ascii_digit() || "$€£¥".contains(c))
+            || right.strip_prefix('(').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
         (ends_word && starts_word)
             || (self.name() != "span" && self.name() == before.name() && self.attr("href") != before.attr("href"))
     }

@@ -1,5 +1,7 @@
 //! From HTML text to a frozen [`Document`], in time that grows with the length alone.
 
+use std::time::{Duration, Instant};
+
 use html5ever::interface::TreeSink;
 use html5ever::tendril::StrTendril;
 use html5ever::tokenizer::{BufferQueue, Tag, TagKind, Token, TokenSink, TokenSinkResult, Tokenizer};
@@ -16,6 +18,13 @@ const RESUME_DEPTH: usize = 160;
 /// The depth at which a run of like elements is cut. Any other element is cut only at [`MAX_DEPTH`].
 const RUN_DEPTH: usize = 208;
 
+/// Tags that are left open are made again in each paragraph, so a page can have more nodes than it spells out. It may
+/// have this many, and one for each of its bytes.
+const SPARE_NODES: usize = 10_000;
+/// Parsing may take this long and a microsecond a byte, which is about a hundred times what it needs.
+const LEAST_TIME: Duration = Duration::from_secs(10);
+const CHUNK_BYTES: usize = 64 << 10;
+
 /// Parses as a browser with scripts on or off does. Only the second shows what is in `<noscript>`.
 pub(super) fn parse(html: &str, url: Url, scripting_enabled: bool) -> Result<Document, ParseError> {
     if html.len() > MAX_HTML_BYTES {
@@ -23,10 +32,20 @@ pub(super) fn parse(html: &str, url: Url, scripting_enabled: bool) -> Result<Doc
     }
     let options = TreeBuilderOpts { scripting_enabled, ..Default::default() };
     let builder = TreeBuilder::new(Arena::with_capacity(html.len() / 64), options);
-    let tokenizer = Tokenizer::new(Bounded(builder), Default::default());
+    let tokenizer = Tokenizer::new(Bounded(builder, MAX_NODES.min(html.len() + SPARE_NODES)), Default::default());
     let input = BufferQueue::default();
-    input.push_back(StrTendril::from_slice(html));
-    while !matches!(tokenizer.feed(&input), TokenizerResult::Done) {}
+    let (start, allowed) = (Instant::now(), LEAST_TIME + Duration::from_micros(html.len() as u64));
+    let mut rest = html;
+    while !rest.is_empty() && !tokenizer.sink.is_full() {
+        let (chunk, later) = rest.split_at(rest.ceil_char_boundary(CHUNK_BYTES));
+        input.push_back(StrTendril::from_slice(chunk));
+        while !matches!(tokenizer.feed(&input), TokenizerResult::Done) {}
+        // The tokenizer compares each attribute with all before it, and does not show how many a tag has.
+        if start.elapsed() > allowed {
+            return Err(ParseError::TooSlow);
+        }
+        rest = later;
+    }
     tokenizer.end();
     if tokenizer.sink.is_full() {
         return Err(ParseError::TooManyNodes);
@@ -49,11 +68,12 @@ pub(super) fn parse(html: &str, url: Url, scripting_enabled: bool) -> Result<Doc
 }
 
 /// The standard's tree builder searches its open elements for most tags, so their number has to be bounded.
-struct Bounded(TreeBuilder<u32, Arena>);
+/// So has the number of nodes, which is the second field.
+struct Bounded(TreeBuilder<u32, Arena>, usize);
 
 impl Bounded {
     fn is_full(&self) -> bool {
-        self.0.sink.slots.borrow().0.len() > MAX_NODES
+        self.0.sink.slots.borrow().0.len() > self.1
     }
 
     /// The open elements to close, innermost first, if the newest one is too deep.

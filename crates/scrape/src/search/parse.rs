@@ -116,7 +116,12 @@ fn parameter(url: &Url, name: &str) -> Option<String> {
 }
 
 fn duckduckgo(document: &Document) -> Option<Listing> {
-    let parts = [".result:not(.result--ad, .result--no-result)", "a.result__a", ".result__snippet", ".no-results"];
+    let parts = [
+        ".result:not(.result--ad, .result--no-result)",
+        "a.result__a",
+        ".result__snippet",
+        ".no-results, .result--no-result",
+    ];
     let results = from_html(document, parts, |href| parameter(href, "uddg"))?;
     // With two forms, the first leads back.
     let next_form = all(document.root(), ".nav-link form:has(input[value^=Next])").last().map(|form| {

@@ -101,6 +101,13 @@ fn a_product_keeps_its_price_and_closed_panels_but_not_other_offers() {
 }
 
 #[test]
+fn a_manual_keeps_entries_and_notes_whose_words_are_also_names_of_furniture() {
+    let entry = "<dl><dt id=Client.login>keepAx</dt><dd><p>Similar to <a href=#b>keepBx</a>.</p></dd></dl>\
+        <section id=cookies><h2>Recommended keepCx</h2><p>keepDx</p></section><aside class=topic><p>keepEx</p></aside>";
+    assert_keeps("", &format!("<main>{}{entry}</main>", paragraphs("keep", 9)));
+}
+
+#[test]
 fn a_wrapper_with_a_misleading_name_is_not_taken_for_furniture() {
     assert_keeps("", &format!("<div class='layout-sidebar share-enabled'>{}</div>", paragraphs("keep", 9)));
 }

@@ -69,3 +69,10 @@ fn a_hundred_thousand_nested_elements_lose_no_text() {
         assert!(text.ends_with("last"), "{opener}");
     }
 }
+
+#[test]
+fn tags_that_multiply_when_reopened_are_refused() {
+    let html: String = (0..500).map(|n| format!("<p><b id={n}>x</p>")).collect();
+    let refusal = webrain_scrape::Document::parse(&html, "https://site.test/".parse().unwrap()).unwrap_err();
+    assert_eq!(refusal, webrain_scrape::dom::ParseError::TooManyNodes);
+}

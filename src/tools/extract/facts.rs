@@ -1,0 +1,169 @@
+//! The small extraction tools: patterns, metadata, images, media and ranking.
+
+use std::collections::HashSet;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+use tokio::task::block_in_place;
+use webrain_browser::quote;
+use webrain_scrape::patterns::Pattern;
+use webrain_scrape::{Body, MediaKind, bm25};
+
+use crate::tools::files::within;
+use crate::tools::read::{READING, Reader, Render};
+use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};
+
+const MAX_RANKED_ITEMS: u32 = 1_000_000;
+
+/// Find emails, prices, dates and the like, or your own patterns, in a page's text.
+///
+/// It answers with `{counts, matches: [{label, value, count}]}`: each distinct value once.
+#[derive(Deserialize, JsonSchema)]
+pub struct ExtractRegex {
+    /// An address or a local file; default: the current page.
+    url: Option<String>,
+    /// email, url, phone, price, date, time, ip, uuid (default: all), or "label=regex".
+    ///
+    /// A pattern's first group is its value, if it has one. There is no look-around, and no back-reference.
+    #[serde(default)]
+    patterns: Vec<String>,
+    /// Use the browser; default auto.
+    render: Option<Render>,
+}
+
+impl Tool for ExtractRegex {
+    const NAME: &str = "extract_regex";
+    const EFFECT: Effect = Effect::Reads;
+    const SHARED: &[Shared] = READING;
+    const POSITIONAL: &[&str] = &["url"];
+
+    async fn run(self, call: &Call) -> Result<Reply> {
+        let patterns = Pattern::parse_all(&self.patterns).map_err(Error::usage)?;
+        let reader = Reader::open(call, self.url.as_deref(), self.render).await?;
+        let matches = block_in_place(|| match &reader.page.body {
+            Body::Text(text) if reader.obstacle().is_none() => {
+                Ok(patterns.iter().map(|pattern| pattern.find(text)).collect::<Result<Vec<_>, _>>()?.concat())
+            }
+            _ => Ok::<_, Error>(reader.document()?.find_patterns(&patterns)?),
+        })?;
+        let count =
+            |label: &str| (label.to_owned(), matches.iter().filter(|found| found.label == label).count().into());
+        let counts: Map<String, Value> = patterns.iter().map(Pattern::label).map(count).collect();
+        Ok(reader.with_notes(Reply::data(json!({"counts": counts, "matches": matches}))?.with_rows("matches")))
+    }
+}
+
+/// Get a page's JSON-LD, microdata and Open Graph data.
+///
+/// It answers with `{jsonld, microdata, opengraph}`, and `problems` if some of it could not be read.
+#[derive(Deserialize, JsonSchema)]
+pub struct GetJsonld {
+    /// An address or a local file; default: the current page.
+    url: Option<String>,
+    /// Use the browser; default auto.
+    render: Option<Render>,
+}
+
+impl Tool for GetJsonld {
+    const NAME: &str = "get_jsonld";
+    const EFFECT: Effect = Effect::Reads;
+    const SHARED: &[Shared] = READING;
+    const POSITIONAL: &[&str] = &["url"];
+
+    async fn run(self, call: &Call) -> Result<Reply> {
+        let reader = Reader::open(call, self.url.as_deref(), self.render).await?;
+        Ok(reader.with_notes(Reply::data(reader.document()?.structured_data())?))
+    }
+}
+
+/// List a page's images, as `{count, images: [{src, alt, width, height}]}`.
+///
+/// Lazily loaded images and inline backgrounds are included; data URIs and tracking pixels are not.
+#[derive(Deserialize, JsonSchema)]
+pub struct GetImages {
+    /// An address or a local file; default: the current page.
+    url: Option<String>,
+    /// Use the browser; default auto.
+    render: Option<Render>,
+}
+
+impl Tool for GetImages {
+    const NAME: &str = "get_images";
+    const EFFECT: Effect = Effect::Reads;
+    const SHARED: &[Shared] = READING;
+    const POSITIONAL: &[&str] = &["url"];
+
+    async fn run(self, call: &Call) -> Result<Reply> {
+        let reader = Reader::open(call, self.url.as_deref(), self.render).await?;
+        let images = reader.document()?.images();
+        Ok(reader.with_notes(Reply::data(json!({"count": images.len(), "images": images}))?.with_rows("images")))
+    }
+}
+
+/// List the video, sound and streams that a page names or loads, as `{count, media: [{url, kind}]}`.
+///
+/// What scripts load is seen only in a browser, which is tried if the HTML names no file or stream.
+#[derive(Deserialize, JsonSchema)]
+pub struct Media {
+    /// An address or a local file; default: the current page.
+    url: Option<String>,
+    /// Use the browser; default auto.
+    render: Option<Render>,
+}
+
+impl Tool for Media {
+    const NAME: &str = "media";
+    const EFFECT: Effect = Effect::Reads;
+    const SHARED: &[Shared] = READING;
+    const POSITIONAL: &[&str] = &["url"];
+
+    async fn run(self, call: &Call) -> Result<Reply> {
+        let mut reader = Reader::open(call, self.url.as_deref(), self.render).await?;
+        let mut media = reader.document()?.media();
+        if media.iter().all(|found| found.kind == MediaKind::Embed) && reader.retry_in_browser().await? {
+            media = reader.document()?.media();
+        }
+        for request in reader.tab().map(|tab| tab.requests().0).unwrap_or_default() {
+            let url = url::Url::parse(&request.url).ok().filter(|url| url.scheme().starts_with("http"));
+            media.extend(
+                url.and_then(|url| Some(webrain_scrape::Media { kind: MediaKind::of(&url, &request.mime)?, url })),
+            );
+        }
+        let mut seen = HashSet::new();
+        media.retain(|found| seen.insert(found.url.clone()));
+        Ok(reader.with_notes(Reply::data(json!({"count": media.len(), "media": media}))?.with_rows("media")))
+    }
+}
+
+/// Rank texts against a query, as `{results: [{index, score, text}]}`.
+///
+/// It uses BM25, in any script: those without spaces are matched by characters and their pairs. A text that shares no
+/// word with the query is left out.
+#[derive(Deserialize, JsonSchema)]
+pub struct Bm25 {
+    /// What to look for.
+    query: String,
+    /// The texts.
+    items: Vec<String>,
+    /// How many to keep; default 10.
+    top_k: Option<u32>,
+}
+
+impl Tool for Bm25 {
+    const NAME: &str = "bm25";
+    const EFFECT: Effect = Effect::Reads;
+    const SHARED: &[Shared] = &[Shared::Paging, Shared::Output];
+
+    async fn run(self, _: &Call) -> Result<Reply> {
+        let most = within("top_k", self.top_k.unwrap_or(10), 1..=MAX_RANKED_ITEMS)? as usize;
+        if self.items.len() > MAX_RANKED_ITEMS as usize {
+            return Err(Error::usage(format!("there are over {MAX_RANKED_ITEMS} items")).next("rank them in parts"));
+        }
+        let hits = block_in_place(|| bm25::rank(&self.query, &self.items));
+        let result = |hit: &bm25::Hit| json!({"index": hit.index, "score": (hit.score * 1e4).round() / 1e4, "text": self.items[hit.index]});
+        let reply = Reply::data(json!({"results": hits.iter().take(most).map(result).collect::<Vec<_>>()}))?
+            .with_rows("results");
+        Ok(if hits.is_empty() { reply.with_note(format!("no match for {}", quote(&self.query))) } else { reply })
+    }
+}

@@ -1,0 +1,136 @@
+//! `table`: a page's tables as rows.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::task::block_in_place;
+use webrain_browser::{Tab, quote};
+use webrain_scrape::table::{Table, find_tables, tables};
+use webrain_scrape::{Document, Next};
+
+use super::paging::{Part, gather, page_limit};
+use crate::tools::browse::given;
+use crate::tools::read::{READING, Reader, Render};
+use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};
+
+/// Get a page's tables as rows.
+///
+/// It answers with `{tables: [[{header: cell}]]}`; every cell is text. Merged cells fill each place that they cover,
+/// stacked headers are joined with " / ", and layout tables are skipped. With `pages`, one table (the target, or else
+/// the largest) is followed through its pager, and `stopped` says why that ended.
+#[derive(Deserialize, JsonSchema)]
+pub struct Tables {
+    /// Default: the current page.
+    url: Option<String>,
+    /// One table: a ref, selector, caption or header.
+    target: Option<String>,
+    /// Follow the pager for up to this many pages.
+    ///
+    /// A pager that works by script is clicked, which moves the current page on if there is no `url`.
+    pages: Option<u32>,
+    /// Use the browser; default auto.
+    render: Option<Render>,
+}
+
+impl Tool for Tables {
+    const NAME: &str = "table";
+    const EFFECT: Effect = Effect::Reads;
+    const STARRED: bool = true;
+    const SHARED: &[Shared] = READING;
+    const POSITIONAL: &[&str] = &["url"];
+    const RARE: &[&str] = &["render"];
+
+    async fn run(self, call: &Call) -> Result<Reply> {
+        let (most, target) = (page_limit(self.pages)?, given(&self.target));
+        let mut reader = Reader::open(call, self.url.as_deref(), self.render).await?;
+        let mut found = Found::in_page(reader.document()?, target)?;
+        if found.tables.iter().all(Vec::is_empty) && reader.retry_in_browser().await? {
+            found = Found::in_page(reader.document()?, target)?;
+        }
+        if let Some((target, tab)) = target.zip(reader.tab()).filter(|_| found.tables.is_empty()) {
+            found = Found::in_tab(reader.document()?, tab, target).await?;
+        }
+        let Found { mut tables, captions, main: Some(Main { index, columns, next }) } = found else {
+            let what = target.map_or("no table of data".to_owned(), |target| format!("no table for {}", quote(target)));
+            let next = if target.is_some() {
+                "leave out target to see them all"
+            } else {
+                "use extract_json for a list of cards"
+            };
+            return Err(Error::new(format!("{} has {what}", reader.page.url)).next(next));
+        };
+        if most == 1 {
+            let mut data = json!({"tables": tables});
+            if captions.iter().any(Option::is_some) {
+                data["captions"] = json!(captions);
+            }
+            if matches!(next, Next::Link(_) | Next::Script(_)) {
+                data["stopped"] = "there is a next page: set pages to follow it".into();
+            }
+            return Ok(reader.with_notes(Reply::data(data)?.with_rows("tables")));
+        }
+        let read = |document: &Document, page| {
+            let mut same = find_tables(document, target)?;
+            if same.is_empty() {
+                same = find_tables(document, None)?;
+            }
+            let same = same.into_iter().filter(|table| table.columns == columns).max_by_key(|table| table.rows.len());
+            let table =
+                same.ok_or_else(|| Error::new(format!("{} has no table with the same columns", document.url())))?;
+            Ok(Part { rows: table.records(), next: document.next_page(&table.row_nodes, page) })
+        };
+        let first = Part { rows: tables.swap_remove(index), next };
+        let gathered = gather(call, &mut reader, first, most, read).await;
+        let mut reply =
+            Reply::data(json!({"tables": [gathered.rows], "pages": gathered.pages, "stopped": gathered.stopped}))?;
+        if !tables.is_empty() {
+            reply = reply
+                .with_note(format!("this is the largest of {} tables; choose another with target", tables.len() + 1));
+        }
+        Ok(reader.with_notes(reply.with_rows("tables")))
+    }
+}
+
+/// The tables of the first page.
+struct Found {
+    tables: Vec<Vec<Value>>,
+    captions: Vec<Option<String>>,
+    main: Option<Main>,
+}
+
+/// The largest of them.
+struct Main {
+    index: usize,
+    columns: Vec<String>,
+    next: Next,
+}
+
+impl Found {
+    fn of(tables: &[Table]) -> Self {
+        let largest = tables.iter().enumerate().rev().max_by_key(|(_, table)| table.rows.len() * table.columns.len());
+        let main = largest.map(|(index, table)| Main {
+            index,
+            columns: table.columns.clone(),
+            next: table.node.document().next_page(&table.row_nodes, 1),
+        });
+        Self {
+            tables: tables.iter().map(Table::records).collect(),
+            captions: tables.iter().map(|table| table.caption.clone()).collect(),
+            main,
+        }
+    }
+
+    fn in_page(document: &Document, target: Option<&str>) -> Result<Self> {
+        block_in_place(|| Ok(Self::of(&find_tables(document, target)?)))
+    }
+
+    /// For a target that only the browser can resolve, such as a ref.
+    async fn in_tab(document: &Document, tab: &Tab, target: &str) -> Result<Self> {
+        let part = Document::parse(&tab.html(Some(&target.parse()?)).await?, document.url().clone())?;
+        let own = tables(part.body())?;
+        // The same tables within the page have its pager, and lack what is hidden. One in a frame is not there.
+        let mut twins = find_tables(document, None)?;
+        twins.retain(|twin| own.iter().any(|table| table.node.raw_text() == twin.node.raw_text()));
+        Ok(Self::of(if twins.len() == own.len() { &twins } else { &own }))
+    }
+}

@@ -1,0 +1,227 @@
+//! Getting the page that a reading tool is to read: over HTTP, from a file, from the browser, or the current tab.
+
+use std::io::Read;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use url::Url;
+use webrain_browser::{Click, Tab, Visit};
+use webrain_policy::{Source, Zone};
+use webrain_scrape::dom::{MAX_HTML_BYTES, ParseError};
+use webrain_scrape::http::{Client, Request, parse_headers};
+use webrain_scrape::{Body, Document, Page};
+
+use super::render::{OwnTab, page_of};
+use crate::tools::browse::visit;
+use crate::{Call, Context, Error, Reply, Result};
+
+/// A page with more text than this is read, even if it asks to be refreshed to another.
+const FORWARDING_TEXT: usize = 400;
+
+/// When to use the browser.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Render {
+    /// Only for a page that scripts have to fill.
+    #[default]
+    Auto,
+    /// Not at all.
+    Never,
+    /// For every page.
+    Always,
+}
+
+/// A page, and the means to go on from it.
+pub struct Reader<'c> {
+    /// The page at hand.
+    pub page: Page,
+    means: Means<'c>,
+}
+
+struct Means<'c> {
+    call: &'c Call,
+    render: Render,
+    /// Where the page at hand came from, and on whose word.
+    visit: Option<Visit>,
+    client: Option<Client>,
+    own_tab: Option<OwnTab>,
+    /// The caller's tab, for as long as it shows the page at hand.
+    current_tab: Option<Tab>,
+}
+
+impl<'c> Reader<'c> {
+    /// Reads an address or a local file or, without one, the current tab.
+    pub async fn open(call: &'c Call, url: Option<&str>, render: Option<Render>) -> Result<Self> {
+        let render = render.unwrap_or_default();
+        let mut means = Means { call, render, visit: None, client: None, own_tab: None, current_tab: None };
+        let page = match url.filter(|url| !url.trim().is_empty()) {
+            Some(typed) => means.load(visit(call, typed)?).await?,
+            None => page_of(means.current_tab.insert(call.tab().await.or_try("give url, or navigate first")?)).await?,
+        };
+        Ok(Self { page, means })
+    }
+
+    /// The tab that shows the page, if a browser does.
+    pub fn tab(&self) -> Option<&Tab> {
+        self.means.own_tab.as_ref().map(|own| &own.0).or(self.means.current_tab.as_ref())
+    }
+
+    /// Where the page came from, in a word.
+    pub fn via(&self) -> &'static str {
+        match (self.page.rendered, self.page.url.scheme()) {
+            (true, _) => "browser",
+            (_, "file") => "file",
+            _ => "http",
+        }
+    }
+
+    /// Why the page is not the content that was asked for, if it is not.
+    pub fn obstacle(&self) -> Option<Error> {
+        let Page { url, status, .. } = &self.page;
+        match self.page.challenge() {
+            Some(challenge) => {
+                let error = Error::new(format!("{url} shows a challenge in place of its content: {challenge}"));
+                Some(error.next("use solve_challenge, which waits it out or hands it to the user"))
+            }
+            None if *status >= 400 => {
+                let next =
+                    if matches!(status, 401 | 403) { "sign in first, or use navigate" } else { "check the address" };
+                Some(Error::new(format!("{url} answered HTTP {status}")).next(next))
+            }
+            None => None,
+        }
+    }
+
+    /// The document, unless an error page, a challenge or another sort of file stands in its place.
+    pub fn document(&self) -> Result<&Document> {
+        if let Some(obstacle) = self.obstacle() {
+            return Err(obstacle);
+        }
+        let (what, next) = match &self.page.body {
+            Body::Html(document) => return Ok(document),
+            Body::Text(_) => ("plain text or data", "read it with fetch"),
+            Body::Pdf(_) => ("a PDF", "read it with fetch or pdf_extract"),
+            Body::Binary(_) => ("a binary file", "save it with download"),
+        };
+        Err(Error::new(format!("{} is {what}, not a web page", self.page.url)).next(next))
+    }
+
+    /// Adds what the caller should know of how the page was read.
+    pub fn with_notes(&self, mut reply: Reply) -> Reply {
+        if self.page.garbled {
+            reply = reply.with_note(
+                "some bytes do not fit the encoding that the page declares (UTF-8 if none), and are shown as \u{FFFD}",
+            );
+        }
+        if self.page.needs_browser() {
+            reply = reply.with_note("this page needs a browser: scripts fill it; set render to always");
+        }
+        reply
+    }
+
+    /// Tries the browser for a page whose HTML lacks what is sought, and says whether it did.
+    pub async fn retry_in_browser(&mut self) -> Result<bool> {
+        let may_differ = !self.page.rendered && self.page.document().is_some_and(Document::has_scripts);
+        if !(may_differ && self.means.may_render(&self.page)) {
+            return Ok(false);
+        }
+        self.move_to_browser().await.map(|()| true)
+    }
+
+    /// Loads the page at hand in the browser, unless it is there already.
+    pub async fn move_to_browser(&mut self) -> Result<()> {
+        let Some(visit) = self.means.visit.clone().filter(|_| !self.page.rendered) else { return Ok(()) };
+        if !self.means.may_render(&self.page) {
+            return Err(Error::new("that needs a browser").next("set render to always"));
+        }
+        self.page = self.means.show(&visit).await?;
+        Ok(())
+    }
+
+    /// Follows a link of the page at hand.
+    pub async fn follow(&mut self, url: Url) -> Result<()> {
+        let from_file = self.page.url.scheme() == "file";
+        if url.scheme() == "file" && !from_file {
+            return Err(webrain_policy::Refusal::Scheme("file".to_owned()).into());
+        }
+        let visit = Visit { source: Source::Content(self.page.zone), ..visit(self.means.call, url.as_str())? };
+        self.page = if self.page.rendered { self.means.show(&visit).await? } else { self.means.load(visit).await? };
+        Ok(())
+    }
+
+    /// Clicks an element of the page at hand, which a browser must be showing.
+    pub async fn click(&mut self, selector: &str) -> Result<()> {
+        let tab = self.tab().ok_or_else(|| Error::new("that needs a browser"))?.clone();
+        let session = self.means.call.session().await?;
+        let _turn = session.context.turn().await;
+        tab.click(&selector.parse()?, &Click::default()).await?;
+        self.page = page_of(&tab).await?;
+        Ok(())
+    }
+}
+
+impl Means<'_> {
+    /// A saved page's scripts would call out to wherever it came from, so they run only on request.
+    fn may_render(&self, page: &Page) -> bool {
+        self.render == Render::Auto && page.url.scheme() != "file"
+    }
+
+    async fn load(&mut self, visit: Visit) -> Result<Page> {
+        let visit = self.visit.insert(visit).clone();
+        if self.render == Render::Always {
+            return self.show(&visit).await;
+        }
+        let page = if visit.url.scheme() == "file" { self.read_file(&visit.url)? } else { self.get(&visit).await? };
+        if !self.may_render(&page) {
+            return Ok(page);
+        }
+        // A running browser may have passed the check already. None is started for one: that is solve_challenge's job.
+        let was_passed = page.challenge().is_some() && self.call.running_session().await?.is_some();
+        if was_passed || (page.needs_browser() && page.challenge().is_none()) {
+            return self.show(&visit).await.during(format!("{} needs a browser", page.url));
+        }
+        Ok(page)
+    }
+
+    async fn show(&mut self, visit: &Visit) -> Result<Page> {
+        let tab = match self.own_tab.take() {
+            Some(tab) => tab,
+            None => OwnTab::open(self.call).await?,
+        };
+        Ok(Page::from_rendered(self.own_tab.insert(tab).load(visit).await?)?)
+    }
+
+    async fn get(&mut self, visit: &Visit) -> Result<Page> {
+        let client = match &self.client {
+            Some(client) => client,
+            None => self.client.insert(self.call.http().await?),
+        };
+        let mut request = Request::get(visit.url.clone(), visit.source);
+        loop {
+            let page = client.send(request.clone()).await?.page().await?;
+            let onward = page
+                .document()
+                .and_then(|document| document.refresh().filter(|_| document.body().text().len() < FORWARDING_TEXT));
+            match onward.map(|url| request.redirect(url, 302, page.zone)).transpose()?.flatten() {
+                Some(next) => request = next,
+                None => return Ok(page),
+            }
+        }
+    }
+
+    fn read_file(&self, url: &Url) -> Result<Page> {
+        let path = url.to_file_path().map_err(|()| Error::usage(format!("{url} names no local file")))?;
+        let path = self.call.files().read(path)?;
+        let mut bytes = Vec::new();
+        let read =
+            std::fs::File::open(&path).and_then(|file| file.take(MAX_HTML_BYTES as u64 + 1).read_to_end(&mut bytes));
+        if read.during(format!("cannot read {}", path.display()))? > MAX_HTML_BYTES {
+            return Err(ParseError::TooLong.into());
+        }
+        let is_html =
+            path.extension().is_some_and(|extension| extension.to_string_lossy().to_ascii_lowercase().contains("htm"));
+        let headers = parse_headers(is_html.then_some("Content-Type: text/html").as_slice())?;
+        // A file is trusted as the user's own network is.
+        Ok(Page::from_bytes(url.clone(), 200, headers, Zone::Private, bytes.into())?)
+    }
+}

@@ -1,0 +1,44 @@
+//! Pages as the session's browser shows them.
+
+use webrain_browser::{Tab, TabOptions, Visit};
+use webrain_scrape::{Page, Rendered};
+
+use crate::{Call, Error, Result};
+
+/// What a tab shows now, parsed.
+pub async fn page_of(tab: &Tab) -> Result<Page> {
+    Ok(Page::from_rendered(rendered(tab).await?)?)
+}
+
+/// What a tab shows now.
+pub async fn rendered(tab: &Tab) -> Result<Rendered> {
+    let document = tab.document().await?;
+    let headers = document.headers.iter().filter_map(|(name, value)| Some((name.parse().ok()?, value.parse().ok()?)));
+    let (url, status) = (document.url.parse()?, document.status.unwrap_or(200));
+    Ok(Rendered { url, status, headers: headers.collect(), zone: document.zone, html: document.html })
+}
+
+/// A tab for work of our own, which leaves the caller's tabs as they are and closes when dropped.
+pub struct OwnTab(pub Tab);
+
+impl OwnTab {
+    pub async fn open(call: &Call) -> Result<Self> {
+        let options = TabOptions { aside: true, ..TabOptions::default() };
+        Ok(Self(call.session().await?.context.new_tab(options).await?))
+    }
+
+    pub async fn load(&self, visit: &Visit) -> Result<Rendered> {
+        let done = self.0.navigate(visit).await?;
+        if !done.summary.is_empty() {
+            let error = Error::new(format!("the browser shows no page for {}: {}", visit.url, done.summary));
+            return Err(error.next("set render to never, or use navigate"));
+        }
+        rendered(&self.0).await
+    }
+}
+
+impl Drop for OwnTab {
+    fn drop(&mut self) {
+        self.0.discard();
+    }
+}

@@ -1,0 +1,73 @@
+use axum::Router;
+use axum::http::HeaderMap;
+use axum::response::Html;
+use axum::routing::get;
+use serde_json::json;
+
+use super::table;
+use crate::support::{Server, Site, assert_has, assert_lacks};
+
+#[tokio::test]
+async fn fetch_renders_only_shells_shares_the_session_s_cookies_and_leaves_its_tab_alone() {
+    let sent = async |headers: HeaderMap| Html(format!("<p>cookies: {:?}", headers.get("cookie")));
+    let cyrillic = b"<meta charset=windows-1251><p>\xCF\xEE\xF0\xF2".to_vec();
+    let router = Router::new()
+        .route("/in", get(([("set-cookie", "id=7; HttpOnly")], Html("<p>Welcome</p><x-y></x-y><script>document.querySelector('x-y').attachShadow({mode: 'closed'}).innerHTML = '<p>In shadow'</script>"))))
+        .route("/renew", get(([("set-cookie", "id=8; HttpOnly")], "renewed")))
+        .route("/who", get(sent))
+        .route("/shell", get(Html("<style>i{display:none}</style><div id=root></div><script>root.innerHTML = '<p>Filled <i>unseen</i>'</script>")))
+        .route("/1251", get(([("content-type", "text/html")], cyrillic)))
+        .route("/player", get(Html("<p>Watch the tide come in, live from the pier</p><script>fetch('/live' + '.m3u8')</script>")));
+    let (site, server) = (Site::serve(router).await, Server::start().await);
+    let fetch = async |path: &str| server.ok(&format!("fetch {}{path}", site.url(""))).await;
+    let shell = fetch("/shell").await;
+    assert_has(&shell, "via: browser\n<page>\nFilled\n</page>");
+    assert_has(&server.fails("clean").await, "no page is open");
+
+    server.ok(&format!("navigate {}", site.url("/in"))).await;
+    assert_has(&fetch("/who").await, "via: http\n<page>\ncookies: Some(\"id=7\")");
+    assert_lacks(&server.ok(&format!("fetch {}", site.other_url("/who"))).await, "id=7");
+    fetch("/renew").await;
+    assert_has(&fetch("/who --render always").await, "cookies: Some(\"id=8\")");
+    for way in ["never", "always"] {
+        assert_has(&fetch(&format!("/1251 --render {way}")).await, "Порт");
+    }
+    assert_eq!(
+        server.json(&format!("media {}", site.url("/player"))).await["media"],
+        json!([{"url": site.url("/live.m3u8"), "kind": "stream"}])
+    );
+    assert_has(&server.ok("clean").await, "Welcome\n\nIn shadow");
+}
+
+#[tokio::test]
+async fn table_works_a_scripted_pager_and_takes_a_ref() {
+    let script = |draw: &str| {
+        format!("<button id=b>Next</button><script>let page = 0; const t = document.querySelector('table'); b.onclick = () => setTimeout(() => {{
+            page += 1; {draw} t.insertRow().innerHTML = `<td>Hook ${{page}}<td>1`; b.disabled = page == 2 }}, 20)</script>")
+    };
+    let site = Site::pages([
+        ("/replace", format!("{}{}", table(0..1), script("t.deleteRow(1);"))),
+        (
+            "/two",
+            format!("<table><tr><th>A<th>B<tr><td>1<td>2</table>{}", table(0..400))
+                .replace("<table><tr><th>Part", "<table aria-label=Parts><tr><th>Part"),
+        ),
+        ("/more", format!("{}{}", table(0..1), script(""))),
+    ])
+    .await;
+    let server = Server::start().await;
+    for path in ["/replace", "/more"] {
+        let answer = server.json(&format!("table {} --pages 9", site.url(path))).await;
+        let parts: Vec<_> = answer["tables"][0].as_array().unwrap().iter().map(|row| &row["Part"]).collect();
+        assert_eq!(json!([parts, answer["stopped"]]), json!([["Rope 0", "Hook 1", "Hook 2"], "this is the last page"]));
+    }
+    let never = server.json(&format!("table {} --pages 9 --render never", site.url("/more"))).await;
+    assert_has(never["stopped"].as_str().unwrap(), "works by script");
+
+    let view = server.ok(&format!("navigate {}", site.url("/two"))).await;
+    let line =
+        view.lines().find(|line| line.contains("Parts") && line.contains("[e")).unwrap_or_else(|| panic!("{view}"));
+    let target = line.split(['[', ']']).nth(1).unwrap();
+    let tables = &server.json(&format!("table --target {target}")).await["tables"];
+    assert_eq!((tables.as_array().unwrap().len(), tables[0].as_array().unwrap().len()), (1, 400));
+}

@@ -1,0 +1,112 @@
+"""Measure reading and extraction on labelled pages: measure.py CORPUS WEBRAIN TIMER.
+
+CORPUS holds the sets `articles`, `wcxb`, `records` and `metadata`, each with
+`pages/<id>.html.gz` and a `truth.json` of `{id: {type, text | count | expected}}`.
+"""
+
+import gzip
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import trafilatura
+
+Labelled = list[tuple[Path, dict[str, Any]]]
+
+
+def unpack(folder: Path, into: Path) -> Labelled:
+    pages = []
+    for name, label in json.loads((folder / "truth.json").read_bytes()).items():
+        page = into / f"{folder.name}-{name}.html"
+        packed = folder / "pages" / f"{name}.html.gz"
+        page.write_bytes(gzip.decompress(packed.read_bytes()))
+        pages.append((page, label))
+    return pages
+
+
+def ask(webrain: str, tool: str, page: Path, *flags: str) -> Any:
+    """The tool's answer, also when it fails. Saved pages never go to a browser."""
+    command = [webrain, tool, str(page), "--render", "never", "--json", *flags]
+    return json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
+
+
+def runs_of_four(text: str) -> Counter[str]:
+    words = re.findall(r"\w+", text)
+    runs = [" ".join(words[at : at + 4]) for at in range(max(len(words) - 3, 1))]
+    return Counter(run for run in runs if run)
+
+
+def f1(texts: list[str], pages: Labelled) -> float:
+    """The harmonic mean of the pages' mean precision and mean recall."""
+    precisions, recalls = [], []
+    for text, (_, label) in zip(texts, pages, strict=True):
+        found, wanted = runs_of_four(text), runs_of_four(label["text"])
+        right = (found & wanted).total()
+        recalls.append(right / wanted.total())
+        if found:
+            precisions.append(right / found.total())
+    return 2 / (1 / fmean(precisions) + 1 / fmean(recalls))
+
+
+def main_content(name: str, pages: Labelled, webrain: str, timer: str) -> None:
+    sources = [page.read_text(encoding="utf-8") for page, _ in pages]
+    start = time.process_time()
+    theirs = [trafilatura.extract(html, include_comments=False) or "" for html in sources]
+    their_ms = (time.process_time() - start) * 1000 / len(pages)
+    our_ms = float(subprocess.check_output([timer, *(page for page, _ in pages)]))
+    answers = [ask(webrain, "fetch", page, "--format", "text") for page, _ in pages]
+    ours = [answer.get("content", "") for answer in answers]
+    print(
+        f"{name} ({len(pages)} pages): F1 {f1(ours, pages):.3f} in {our_ms:.2f} ms a page; "
+        f"trafilatura {f1(theirs, pages):.3f} in {their_ms:.1f} ms; ratio {our_ms / their_ms:.3f}"
+    )
+
+
+def values(data: Any) -> Iterator[str]:
+    if isinstance(data, dict | list):
+        for part in data.values() if isinstance(data, dict) else data:
+            yield from values(part)
+    else:
+        yield "".join(str(data).split())
+
+
+def has_metadata(answer: Any, label: dict[str, Any]) -> bool:
+    expected = label["expected"]
+    if label["type"] == "opengraph":
+        expected = [value for block in expected for _, value in block["properties"]]
+    return set(values(expected)) <= set(values(answer[label["type"].replace("-", "")]))
+
+
+def main() -> None:
+    corpus, webrain, timer = sys.argv[1:]
+    with tempfile.TemporaryDirectory() as scratch:
+        names = ["articles", "wcxb", "records", "metadata"]
+        sets = {name: unpack(Path(corpus, name), Path(scratch)) for name in names}
+        for name in names[:2]:
+            main_content(name, sets[name], webrain, timer)
+        counts = [
+            (ask(webrain, "extract-json", page).get("count", 0), label["count"])
+            for page, label in sets["records"]
+        ]
+        close = sum(abs(found - wanted) <= wanted / 10 for found, wanted in counts)
+        print(f"records: {close} of {len(counts)} counts within 10%: {counts}")
+        complete = [
+            has_metadata(ask(webrain, "get-jsonld", page), label)
+            for page, label in sets["metadata"]
+        ]
+        print(f"metadata: {sum(complete)} of {len(complete)} pages have every value")
+        answers = [ask(webrain, "fetch", page) for pages in sets.values() for page, _ in pages]
+        for flag in ["challenge", "needs_browser"]:
+            print(f"{flag}: {sum(bool(answer[flag]) for answer in answers)} of {len(answers)}")
+
+
+if __name__ == "__main__":
+    main()
