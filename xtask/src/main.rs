@@ -2,6 +2,7 @@
 
 mod bench;
 mod conformance;
+mod crawl;
 mod docs;
 pub mod mcp;
 pub mod shell;
@@ -17,6 +18,7 @@ pub type Chore = (&'static str, &'static str, fn(&[String]) -> Result);
 const CHORES: &[Chore] = &[
     ("bench", "Run a benchmark; without a name, list them", bench::run),
     ("conformance", "Run the official MCP conformance suite (needs Node 22)", conformance::run),
+    ("crawl-kills", "Kill crawls and workers at random, and check their output: [ROUNDS] [STORE]", crawl::kills::run),
     ("docs", "Write docs/tools.md; with --check, fail if it is out of date", docs::run),
 ];
 

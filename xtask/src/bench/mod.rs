@@ -13,6 +13,8 @@ const BENCHMARKS: &[Chore] = &[
     ("clients", "16 HTTP clients run the checkout at once, 20 times each", sessions::parallel),
     ("commands", "A warm command beside the same call over MCP", sessions::commands),
     ("engines", "Each engine's speed and memory on scripted pages", engines::run),
+    ("crawl", "Crawl rate and memory, beside Scrapy and spider_cli: [--alone] [STORE]", crate::crawl::speed::run),
+    ("crawl-shells", "A crawl in which every 13th page needs the browser", crate::crawl::speed::shells),
     ("download", "A 2 GB download that is cut half-way", download::run),
     ("pdf", "FOLDER: its PDFs beside pdftotext and pdftoppm", pdf::run),
     ("reading", "FOLDER: its labelled pages, beside trafilatura", reading::corpus),

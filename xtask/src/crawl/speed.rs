@@ -1,0 +1,132 @@
+//! The crawl's rate and memory, beside Scrapy's and spider_cli's rates.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use super::{Running, Site};
+use crate::{Result, shell};
+
+const RUNS: usize = 3;
+const SPIDER_CLI: &str = "spider_cli@2.53.9";
+
+#[derive(Clone, Copy)]
+struct Run {
+    pages: usize,
+    seconds: f64,
+    /// Known on Linux only.
+    peak_kb: Option<u64>,
+}
+
+impl Run {
+    fn rate(self) -> f64 {
+        self.pages as f64 / self.seconds
+    }
+
+    fn print(self, name: &str) -> Self {
+        let peak = self.peak_kb.map_or_else(|| "?".to_owned(), |kb| (kb / 1024).to_string());
+        println!("| {name} | {} | {:.0} | {peak} |", self.pages, self.rate());
+        self
+    }
+}
+
+/// `--alone` leaves out the peers, and a postgres:// address adds a crawl in that store.
+pub fn run(words: &[String]) -> Result {
+    let (webrain, small) = (shell::webrain()?, Site::start(5_000, &[])?);
+    let peers = if words.iter().any(|word| word == "--alone") { None } else { Some((spider_cli()?, python()?)) };
+    println!("| Crawler | Pages | Pages a second | Peak MB |\n|---|--:|--:|--:|");
+    let ours = median(RUNS, || crawl(&webrain, &small, &[]))?.print("webrain, Markdown");
+    median(RUNS, || crawl(&webrain, &small, &["--crawldir", "state"]))?.print("webrain, with crawldir");
+    if let Some(store) = words.iter().find(|word| word.starts_with("postgres")) {
+        median(RUNS, || crawl(&webrain, &small, &["--store", store, "--fresh"]))?.print("webrain, in PostgreSQL");
+    }
+    let site = Site::start(50_000, &[])?;
+    let large = crawl(&webrain, &site, &[])?.print("webrain, Markdown");
+    crawl(&webrain, &site, &["--crawldir", "state"])?.print("webrain, with crawldir");
+    if let Some((spider_cli, python)) = peers {
+        let links = median(RUNS, || links_only(&spider_cli, &small))?.print("spider_cli, links only");
+        let folder = tempfile::tempdir()?;
+        let mut scrapy = Command::new(python);
+        scrapy.arg(shell::root().join("xtask/crawl/scrapy_peer.py")).args([&small.seed, "out.jsonl"]);
+        let scrapy = timed(scrapy.current_dir(&folder), small.pages)?.print("Scrapy with trafilatura, Markdown");
+        small.check(folder.path())?;
+        println!(
+            "\n{:.1} times Scrapy's rate, {:.2} times spider_cli's",
+            ours.rate() / scrapy.rate(),
+            ours.rate() / links.rate()
+        );
+    }
+    println!("\nThe rate at 50,000 pages is {:.2} times that at 5,000", large.rate() / ours.rate());
+    Ok(())
+}
+
+/// Every 13th page is a shell: exactly those must be rendered.
+pub fn shells(_: &[String]) -> Result {
+    let (webrain, folder) = (shell::webrain()?, tempfile::tempdir()?);
+    let site = Site::start(5_000, &["--scripted-every", "13"])?;
+    let run = timed(&mut site.spider(&webrain, folder.path()), site.pages)?;
+    let (rendered, shells) = (site.check(folder.path())?, (12..site.pages).step_by(13).collect::<HashSet<_>>());
+    println!(
+        "{} pages with their markers in {:.1} s; {} of {} shells rendered",
+        run.pages,
+        run.seconds,
+        rendered.len(),
+        shells.len()
+    );
+    if rendered == shells { Ok(()) } else { Err("the rendered pages are not the shells".into()) }
+}
+
+fn crawl(webrain: &Path, site: &Site, flags: &[&str]) -> Result<Run> {
+    let folder = tempfile::tempdir()?;
+    let run = timed(site.spider(webrain, folder.path()).args(flags), site.pages)?;
+    site.check(folder.path()).map(|_| run)
+}
+
+fn links_only(program: &Path, site: &Site) -> Result<Run> {
+    let printed = tempfile::NamedTempFile::new()?;
+    let mut command = Command::new(program);
+    let run = timed(command.args(["--url", &site.seed, "crawl", "-o"]).stdout(File::create(&printed)?), 0)?;
+    let text = fs::read_to_string(&printed)?;
+    Ok(Run { pages: text.lines().filter(|line| line.contains("/docs/")).collect::<HashSet<_>>().len(), ..run })
+}
+
+/// Times a program from its start to its end.
+fn timed(command: &mut Command, pages: usize) -> Result<Run> {
+    let (started, mut program, mut peak_kb) = (Instant::now(), Running(command.spawn()?), None);
+    loop {
+        match program.0.try_wait()? {
+            Some(status) if status.success() => {
+                return Ok(Run { pages, seconds: started.elapsed().as_secs_f64(), peak_kb });
+            }
+            Some(status) => return Err(format!("{command:?} ended with {status}").into()),
+            None => peak_kb = peak_kb.max(high_water_kb(program.0.id())),
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+fn high_water_kb(process: u32) -> Option<u64> {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()
+}
+
+fn median(runs: usize, mut run: impl FnMut() -> Result<Run>) -> Result<Run> {
+    let mut all = (0..runs).map(|_| run()).collect::<Result<Vec<_>>>()?;
+    all.sort_by(|one, other| one.rate().total_cmp(&other.rate()));
+    Ok(all[runs / 2])
+}
+
+fn python() -> Result<PathBuf> {
+    Ok(shell::venv("crawl", &["scrapy==2.19.0", "trafilatura==2.4.0"])?.join("python"))
+}
+
+fn spider_cli() -> Result<PathBuf> {
+    let root = shell::root().join("target/spider_cli");
+    let program = root.join(format!("bin/spider{}", std::env::consts::EXE_SUFFIX));
+    if !program.exists() {
+        shell::run(shell::cargo().args(["install", SPIDER_CLI, "--root"]).arg(root))?;
+    }
+    Ok(program)
+}
