@@ -18,6 +18,8 @@ static WHOLE: LazyLock<Regex> = LazyLock::new(|| {
 });
 static WITHIN: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"(?i)https?://[^\s<>"“”]+"#).expect("the pattern is valid"));
+/// The text of a Markdown link, which may repeat its address.
+static LABEL: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\[[^\[\]]*\]\(").expect("the pattern is valid"));
 static BULLET: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^([-*•]|\d+[.)])\s+").expect("the pattern is valid"));
 
 /// Why a list cannot be used.
@@ -29,6 +31,9 @@ pub enum ListError {
     /// More than [`MAX_ADDRESSES`].
     #[error("it holds more than {MAX_ADDRESSES} addresses; split it")]
     TooLong,
+    /// It starts as JSON and does not go on as JSON.
+    #[error("its JSON is damaged: {0}; correct it")]
+    Json(String),
     /// Several columns hold addresses.
     #[error("the columns {0} all hold addresses; name the one to use url")]
     Columns(String),
@@ -49,8 +54,11 @@ pub enum ListError {
 /// Titles, comments and empty rows are passed over. Any other entry is kept even if it is no address, so that it is
 /// reported in its place and not lost.
 pub fn parse(text: &str) -> Result<Vec<String>, ListError> {
-    let text = text.trim_start_matches('\u{feff}').trim();
-    let entries = match json(text) {
+    let lines_of = text.trim_start_matches('\u{feff}').split_inclusive('\n');
+    let text: String =
+        lines_of.filter(|line| !["```", "//"].iter().any(|mark| line.trim_start().starts_with(mark))).collect();
+    let text = text.trim();
+    let entries = match json(text)? {
         Some(entries) => entries,
         None if text.starts_with('<') && text.contains("</") => markup(text),
         None => table(text)?.unwrap_or_else(|| lines(text)),
@@ -69,7 +77,7 @@ fn title_rank(title: &str) -> Option<usize> {
 }
 
 /// JSON or JSON Lines: strings, records with an address, or a record that holds a list of those.
-fn json(text: &str) -> Option<Vec<String>> {
+fn json(text: &str) -> Result<Option<Vec<String>>, ListError> {
     fn collect(value: &Value, entries: &mut Vec<String>) {
         match value {
             Value::String(address) => entries.push(address.trim().to_owned()),
@@ -82,11 +90,15 @@ fn json(text: &str) -> Option<Vec<String>> {
             _ => {}
         }
     }
-    let mut entries = Vec::new();
-    for value in serde_json::Deserializer::from_str(text.starts_with(['[', '{']).then_some(text)?).into_iter() {
-        collect(&value.ok()?, &mut entries);
+    // A Markdown link starts with a bracket too.
+    if !text.strip_prefix(['[', '{']).is_some_and(|rest| rest.trim_start().starts_with(['"', '\'', '{', '[', ']'])) {
+        return Ok(None);
     }
-    Some(entries)
+    let mut entries = Vec::new();
+    for value in serde_json::Deserializer::from_str(text).into_iter() {
+        collect(&value.map_err(|error| ListError::Json(error.to_string()))?, &mut entries);
+    }
+    Ok(Some(entries))
 }
 
 /// A saved sitemap, feed or bookmark file.
@@ -101,7 +113,7 @@ fn markup(text: &str) -> Vec<String> {
 }
 
 fn is_comment(line: &str) -> bool {
-    line.starts_with("//") || line.starts_with('#') && !line.starts_with("#,") && !line.starts_with("#;")
+    line.starts_with('#') && !line.starts_with("#,") && !line.starts_with("#;")
 }
 
 fn rows(text: &str, separator: u8) -> Vec<Vec<String>> {
@@ -125,9 +137,15 @@ fn table(text: &str) -> Result<Option<Vec<String>>, ListError> {
         }
         let holds =
             |column: &usize| rows[first..].iter().any(|row| row.get(*column).is_some_and(|c| WHOLE.is_match(c)));
-        let columns: Vec<_> = (0..width).filter(holds).collect();
+        let mut columns: Vec<_> = (0..width).filter(holds).collect();
         let rank = |row: &Vec<String>| columns.iter().filter_map(|&at| Some((title_rank(row.get(at)?)?, at))).min();
         let named = above.iter().enumerate().rev().find_map(|(line, row)| Some((line, row.len(), rank(row)?.1)));
+        // A name such as Node.js looks like a host, so whole addresses count for more.
+        let is_whole =
+            |column: &usize| rows[first..].iter().any(|row| row.get(*column).is_some_and(|cell| cell.contains("://")));
+        if columns.iter().any(is_whole) {
+            columns.retain(is_whole);
+        }
         let cells = |from: usize, columns: &[usize]| {
             let cells = rows[from..].iter().flat_map(|row| columns.iter().filter_map(|&at| row.get(at)));
             // The second kind is the rule under a Markdown table's header.
@@ -166,8 +184,8 @@ fn lines(text: &str) -> Vec<String> {
         if WHOLE.is_match(line) {
             entries.push(line.to_owned());
         } else {
-            let found = line.split("](").last().into_iter().flat_map(|part| WITHIN.find_iter(part));
-            entries.extend(found.map(|address| without_punctuation(address.as_str()).to_owned()));
+            let targets = LABEL.replace_all(line, " (");
+            entries.extend(WITHIN.find_iter(&targets).map(|address| without_punctuation(address.as_str()).to_owned()));
         }
         if entries.len() == before && before > 0 && !line.is_empty() && !line.ends_with(':') {
             entries.push(line.to_owned());
@@ -207,6 +225,9 @@ mod tests {
             "@A\tOne\n@B\tTwo",
             "@A,First page\n@B,Second",
             "1,@A\n2,@B",
+            "Node.js,@A\nVue.js,@B",
+            "[@A](@A) and [Two](@B)",
+            "```json\n// mine\n[\"@A\",\"@B\"]\n```",
             "logo,URL\nhttp://c.test/1.png,@A\nhttp://c.test/2.png,@B",
             "| Name | Link |\n|---|---|\n| One | @A |\n| Two | @B |",
             "[\"@A\", \"@B\"]",
@@ -232,6 +253,7 @@ mod tests {
         let columns = parse("from,to\nhttp://a.test,http://b.test");
         assert_eq!(columns, Err(ListError::Columns("from, to".into())));
         assert!(matches!(parse("http://a.test/1,2\nhttp://a.test/3,4"), Err(ListError::Separator { .. })));
+        assert!(matches!(parse("[\"http://a.test\",\"http://b.test\",]"), Err(ListError::Json(_))));
         assert_eq!(parse("nothing here\n"), Err(ListError::Empty));
         assert_eq!(parse(&format!("[{}\"a\"]", "\"a\",".repeat(MAX_ADDRESSES))), Err(ListError::TooLong));
     }
