@@ -137,7 +137,7 @@ impl Job {
         let state = match &ending {
             None => "running",
             Some(ending) if ending.cancelled => "cancelled",
-            Some(ending) if ending.reply.as_ref().is_ok_and(|reply| !reply.has_failed()) => "done",
+            Some(ending) if ending.reply.as_ref().is_ok_and(|reply| reply.failure().is_none()) => "done",
             Some(_) => "failed",
         };
         let lasted = ending.map_or_else(Instant::now, |ending| ending.at) - self.started;

@@ -5,11 +5,11 @@ use std::fs::{self, File, TryLockError};
 use std::io::{BufWriter, ErrorKind, Seek, Write};
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use super::results::Printer;
-use crate::output::{Format, Output, RowWriter};
+use super::results::{Printer, Results};
+use crate::output::{self, Format, Output, RowWriter};
 use crate::reply::paging;
 use crate::{Call, Context, Error, Reply, Result, Way};
 
@@ -20,6 +20,8 @@ pub struct Rows {
     started: Instant,
     output: Option<RowFile>,
     printer: Option<Printer>,
+    /// A file with a line for each record in this member of the rows. It is written last, when its columns are known.
+    sheet: Option<(RowFile, &'static str)>,
 }
 
 struct RowFile {
@@ -59,12 +61,26 @@ impl Rows {
             output.check().map(|()| RowFile { output, format, columns, resumes, open: None, whole: 0 })
         });
         call.results().columns.get_or_init(|| columns);
-        Ok(Self { call: call.clone(), tool, started: Instant::now(), output: output.transpose()?, printer: None })
+        Ok(Self {
+            call: call.clone(),
+            tool,
+            started: Instant::now(),
+            output: output.transpose()?,
+            printer: None,
+            sheet: None,
+        })
     }
 
     /// Has a command with no `output` print one JSON line a row as they come, and its summary on stderr.
     pub fn printed(self) -> Self {
         Self { printer: self.call.results().printer.get().cloned().filter(|_| self.output.is_none()), ..self }
+    }
+
+    /// Gives each record in the rows' list `member` a line of its own, if `output` is a spreadsheet.
+    pub fn with_records(mut self, member: &'static str) -> Self {
+        let is_sheet =
+            |file: &mut RowFile| matches!(file.format, Format::Separated(_)) && file.columns.contains(&member);
+        Self { sheet: self.output.take_if(is_sheet).map(|file| (file, member)), ..self }
     }
 
     /// The file that the rows go to, or an empty string.
@@ -104,7 +120,11 @@ impl Rows {
     /// Work that `failed` before its first row makes no file.
     pub fn finish(self, mut summary: Value, failed: bool) -> Result<Reply> {
         let (call, results) = (&self.call, self.call.results());
-        let has_output = self.output.is_some();
+        let has_output = self.output.is_some() || self.sheet.is_some();
+        if let Some((RowFile { output, format, .. }, member)) = self.sheet {
+            output.write_with(|file| write_records(results, member, file, format))?;
+            summary["output"] = output.path.to_string_lossy().into();
+        }
         if let Some(file) = self.output.filter(|file| file.open.is_some() || !failed) {
             summary["output"] = file.output.path.to_string_lossy().into();
             file.finish()?;
@@ -126,6 +146,28 @@ impl Rows {
         };
         Ok(if failed { reply.failed() } else { reply })
     }
+}
+
+/// Writes each record with the address that it came from as `source_url`. A row with none still gets a line.
+fn write_records(results: &Results, member: &str, file: &mut dyn Write, format: Format) -> Result<()> {
+    let records = |index| {
+        let row = results.row(index)?;
+        let found = row[member].as_array().filter(|records| !records.is_empty()).cloned();
+        let sourced = found.unwrap_or_else(|| vec![json!({"error": row["error"]})]).into_iter().map(|mut record| {
+            record.as_object_mut().map(|record| record.shift_insert(0, "source_url".into(), row["url"].clone()));
+            record
+        });
+        Ok::<Vec<Value>, Error>(sourced.collect())
+    };
+    let mut columns = Vec::new();
+    for index in 0..results.count() {
+        let more: Vec<_> =
+            output::columns(records(index)?.iter()).into_iter().filter(|name| !columns.contains(name)).collect();
+        columns.extend(more);
+    }
+    let mut table = RowWriter::new(file, format, columns)?;
+    (0..results.count()).try_for_each(|index| records(index)?.iter().try_for_each(|record| table.push(record)))?;
+    table.finish()
 }
 
 fn redacted(row: &str) -> Result<Cow<'_, str>> {

@@ -101,13 +101,13 @@ impl Reply {
         Self { failed: true, ..self }
     }
 
-    /// Whether it is marked as a failure.
-    pub fn has_failed(&self) -> bool {
-        self.failed
+    /// If it is marked as a failure, its last remark, which gives the cause.
+    pub fn failure(&self) -> Option<String> {
+        self.failed.then(|| self.notes.last().cloned().unwrap_or_default())
     }
 
     /// The reply as JSON.
-    fn into_data(self) -> Value {
+    pub(crate) fn into_data(self) -> Value {
         match (self.body, self.typed) {
             (Body::Data(data), _) => data,
             (Body::Content(text), typed) => {

@@ -11,7 +11,7 @@ use webrain_browser::{Context, Tab};
 use self::registry::Owner;
 pub use self::registry::Sessions;
 pub(crate) use self::registry::Slot;
-pub use self::setup::{Setup, program, scratch, start_browser};
+pub use self::setup::{Setup, parse_cdp_url, program, scratch, start_browser};
 pub(crate) use self::tools::TOOLS;
 use crate::tools::browse::History;
 use crate::{Call, Error, Result};

@@ -103,7 +103,7 @@ pub async fn start_browser(setup: &Setup, settings: &Settings) -> Result<Browser
 }
 
 /// Reads an address as people write it: a WebSocket's, an `http:` one, `host:port`, or a port alone.
-pub(super) fn parse_cdp_url(address: &str) -> Result<Url> {
+pub fn parse_cdp_url(address: &str) -> Result<Url> {
     let address = match address.trim() {
         port if port.parse::<u16>().is_ok() => format!("http://127.0.0.1:{port}"),
         whole if whole.contains("://") => whole.to_owned(),

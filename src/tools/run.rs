@@ -144,6 +144,11 @@ fn split_steps(text: &str) -> Result<Vec<(String, Vec<String>)>> {
     Ok(steps)
 }
 
+/// Checks steps without taking them.
+pub(crate) fn check(texts: &[String], call: &Call) -> Result<()> {
+    parse(texts, call).map(drop)
+}
+
 fn parse(texts: &[String], call: &Call) -> Result<Vec<Step>> {
     let mut steps = Vec::new();
     for text in texts {

@@ -47,7 +47,7 @@ impl Setback {
 }
 
 /// `Retry-After`, in milliseconds.
-fn retry_after(headers: &HeaderMap) -> Option<i64> {
+pub fn retry_after(headers: &HeaderMap) -> Option<i64> {
     let date = |name| httpdate::parse_http_date(headers.get(name)?.to_str().ok()?).ok();
     let seconds = headers.get(header::RETRY_AFTER)?.to_str().ok()?.trim().parse::<f64>().ok().or_else(|| {
         // By the server's own clock, which may not be ours.

@@ -5,12 +5,18 @@ use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 use url::Url;
+use webrain_browser::{Blocking, Visit};
 use webrain_crawl::Means;
 use webrain_policy::{AddressPolicy, Source};
 use webrain_scrape::http::{Client, Jar, Options};
 use webrain_scrape::{RenderError, Rendered, Renderer};
 
-use crate::{Call, Result};
+use super::lanes::Lanes;
+use crate::session::Setup;
+use crate::tools::read::rendered;
+use crate::{Call, Error, Result};
+
+const TABS: usize = 4;
 
 /// An HTTP client under `policy`, through the caller's proxy.
 pub fn client(call: &Call, policy: AddressPolicy) -> Result<Client> {
@@ -19,9 +25,10 @@ pub fn client(call: &Call, policy: AddressPolicy) -> Result<Client> {
 
 /// All that a crawl under `policy` needs.
 pub fn equip(call: &Call, policy: AddressPolicy) -> Result<Means> {
+    let setup = Setup { isolated: true, policy: policy.clone(), ..Setup::of(call.settings())? };
     Ok(Means {
         client: client(call, policy)?.with_cookies(Arc::new(Jar::default())),
-        renderer: Arc::new(NoBrowser),
+        renderer: Arc::new(Tabs(Lanes::new(call, vec![setup], TABS, Vec::new()))),
         pdf: Arc::new(|bytes| {
             Box::pin(async move {
                 let read = webrain_pdf::read(&bytes, webrain_pdf::Format::Markdown, None).await;
@@ -31,10 +38,31 @@ pub fn equip(call: &Call, policy: AddressPolicy) -> Result<Means> {
     })
 }
 
-struct NoBrowser;
+/// Renders in a few tabs, each of which is used again: a new one costs more than most pages do.
+struct Tabs(Lanes);
 
-impl Renderer for NoBrowser {
-    fn render<'a>(&'a self, _: &'a Url, _: Source) -> BoxFuture<'a, Result<Rendered, RenderError>> {
-        Box::pin(async { Err(RenderError("this build has none".into())) })
+impl Tabs {
+    async fn show(&self, visit: Visit) -> Result<Rendered> {
+        let lane = self.0.take().await?;
+        let show = async {
+            let tab = lane.session.context.tab().await?;
+            match tab.navigate(&visit).await?.summary {
+                summary if summary.is_empty() => rendered(&tab).await,
+                summary => Err(Error::new(format!("the browser shows no page: {summary}"))),
+            }
+        };
+        let shown = show.await;
+        if shown.is_err() || lane.session.context.tabs().len() > 1 {
+            lane.clear().await;
+        }
+        shown
+    }
+}
+
+impl Renderer for Tabs {
+    fn render<'a>(&'a self, url: &'a Url, source: Source) -> BoxFuture<'a, Result<Rendered, RenderError>> {
+        let blocking = Blocking { resources: true, trackers: false };
+        let visit = Visit { source, blocking, ..Visit::to(url.clone()) };
+        Box::pin(async move { self.show(visit).await.map_err(|error| RenderError(error.to_string())) })
     }
 }

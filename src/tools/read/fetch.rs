@@ -129,10 +129,13 @@ impl<'a> Reading<'a> {
         heading += &format!(" status: {} via: {}", page.status, reader.via());
         heading.extend(about.author.iter().map(|author| format!(" author: {}", quote(author))));
         heading.extend(about.date.iter().map(|date| format!(" date: {}", quote(date))));
-        let typed = json!({
+        let mut typed = json!({
             "url": page.url, "status": page.status, "title": about.title, "author": about.author, "date": about.date,
             "via": reader.via(), "rendered": page.rendered, "needs_browser": page.needs_browser(), "challenge": page.challenge(),
         });
+        if let Some(wait_ms) = webrain_crawl::polite::retry_after(&page.headers) {
+            typed["retry_after"] = wait_ms.unsigned_abs().div_ceil(1000).into();
+        }
         let reply = reader.with_notes(Reply::content(text).with_heading(heading).with_typed(typed)?);
         let reply = notes.into_iter().fold(reply, Reply::with_note);
         Ok(match failure {

@@ -1,5 +1,6 @@
 //! The `crawl` group and jobs, through MCP and the command line.
 
+mod browser;
 mod durable;
 mod jobs;
 mod lists;

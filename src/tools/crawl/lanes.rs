@@ -1,0 +1,139 @@
+//! A bounded pool of tabs for work over many addresses.
+//!
+//! Each tab is a session of its own, so every tool works in it as it is, on any engine, and none of them sees the
+//! current tab or the refs of another.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use tokio::sync::{Semaphore, SemaphorePermit};
+use webrain_browser::Cookie;
+
+use crate::session::{Session, Setup};
+use crate::{Call, Error, Result};
+
+/// The pool. Sessions are opened when they are first needed, and closed when it is dropped.
+pub struct Lanes {
+    call: Call,
+    cookies: Vec<Cookie>,
+    permits: Semaphore,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// The browsers that new sessions are opened on, in turn. One that fails is left out from then on.
+    browsers: Vec<Setup>,
+    turn: usize,
+    idle: Vec<(String, Arc<Session>)>,
+    /// Every session that was opened.
+    ids: Vec<String>,
+    failures: Vec<Error>,
+}
+
+/// A session that is this holder's alone until it is dropped.
+pub struct Lane<'a> {
+    pub session: Arc<Session>,
+    id: String,
+    lanes: &'a Lanes,
+    _permit: SemaphorePermit<'a>,
+}
+
+impl Lanes {
+    /// At most `size` sessions over `browsers`, each of which starts with `cookies`.
+    pub fn new(call: &Call, browsers: Vec<Setup>, size: usize, cookies: Vec<Cookie>) -> Self {
+        let state = Mutex::new(State { browsers, ..State::default() });
+        Self { call: call.clone(), cookies, permits: Semaphore::new(size), state }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Waits for a free session. It is an error only if none of the browsers can be used.
+    pub async fn take(&self) -> Result<Lane<'_>> {
+        let (permit, sessions) = (self.permits.acquire().await?, &self.call.app().sessions);
+        loop {
+            let idle = self.state().idle.pop();
+            let (id, session) = match idle {
+                Some(lane) => lane,
+                None => match self.open().await? {
+                    Some(lane) => lane,
+                    None => continue,
+                },
+            };
+            if sessions.has(&id) && !session.context.browser().is_gone() {
+                return Ok(Lane { session, id, lanes: self, _permit: permit });
+            }
+            sessions.close(&id).await;
+        }
+    }
+
+    /// Opens a session on the next browser, or gives `None` if that one failed and there are others.
+    async fn open(&self) -> Result<Option<(String, Arc<Session>)>> {
+        let id = format!("lane-{:08x}", rand::random::<u32>());
+        let setup = {
+            let mut state = self.state();
+            state.ids.push(id.clone());
+            state.turn += 1;
+            state.browsers[state.turn % state.browsers.len()].clone()
+        };
+        match self.call.app().sessions.open(&id, setup.clone(), &self.call).await {
+            Ok(session) => {
+                if !self.cookies.is_empty() {
+                    session.context.set_cookies(&self.cookies).await?;
+                }
+                Ok(Some((id, session)))
+            }
+            Err(error) => {
+                let mut state = self.state();
+                if state.browsers.iter().all(|browser| *browser == setup) {
+                    return Err(error);
+                } else if state.browsers.contains(&setup) {
+                    state.browsers.retain(|browser| *browser != setup);
+                    state.failures.push(error);
+                }
+                Ok(None)
+            }
+        }
+    }
+
+    /// Why browsers were left out.
+    pub fn failures(&self) -> Vec<String> {
+        self.state().failures.iter().map(ToString::to_string).collect()
+    }
+
+    /// Closes the sessions, for a caller that wants their tabs gone before it answers.
+    pub async fn close(&self) {
+        let ids = std::mem::take(&mut self.state().ids);
+        futures_util::future::join_all(ids.iter().map(|id| self.call.app().sessions.close(id))).await;
+    }
+}
+
+impl Drop for Lanes {
+    fn drop(&mut self) {
+        for id in std::mem::take(&mut self.state().ids) {
+            let app = Arc::clone(self.call.app());
+            tokio::spawn(async move { app.sessions.close(&id).await });
+        }
+    }
+}
+
+impl Lane<'_> {
+    /// A call that works in this session.
+    pub fn call(&self) -> Call {
+        let mut call = self.lanes.call.step();
+        call.shared.session_id = Some(self.id.clone());
+        call
+    }
+
+    /// Closes its tabs, so that a page that hangs, or has opened others, does not trouble the next.
+    pub async fn clear(&self) {
+        futures_util::future::join_all(self.session.context.tabs().into_iter().map(|tab| tab.close())).await;
+    }
+}
+
+impl Drop for Lane<'_> {
+    fn drop(&mut self) {
+        self.lanes.state().idle.push((self.id.clone(), Arc::clone(&self.session)));
+    }
+}
