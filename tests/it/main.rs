@@ -4,6 +4,7 @@ mod account;
 mod background;
 mod bridge;
 mod clients;
+mod browse;
 mod command_line;
 mod crawl;
 mod engines;

@@ -4,13 +4,14 @@ const MOST_NAME = 120;
 
 /** @param {Element} element @returns {HTMLLabelElement[]} */
 function labelsOf(element) {
-  if (!('labels' in element) || element instanceof HTMLFormElement) return [];
+  const field = /** @type {HTMLInputElement} */ (element);
+  if (!field.matches('input, select, textarea, button')) return [];
   // `labels` searches the whole document for each field, so the walk of a long form passes an index instead.
-  if (!labelIndex) return [.../** @type {NodeListOf<HTMLLabelElement> | null} */ ((element.labels) ?? [])];
+  if (!labelIndex) return [...(field.labels ?? [])];
   const root = /** @type {ParentNode} */ (element.getRootNode());
   let index = labelIndex.get(root);
   if (!index) labelIndex.set(root, (index = Map.groupBy(root.querySelectorAll('label'), (label) => label.control)));
-  return index.get(/** @type {HTMLElement} */ (element)) ?? [];
+  return index.get(field) ?? [];
 }
 /** @type {Map<ParentNode, Map<HTMLElement | null, HTMLLabelElement[]>> | null} */
 let labelIndex = null;

@@ -32,8 +32,9 @@ function scrollPane(node, direction) {
   const across = direction === 'left' || direction === 'right';
   const pane = paneOf(node, across);
   if (!pane) return null;
-  const [position, size, whole] = /** @type {const} */ (across ? ['scrollLeft', 'clientWidth', 'scrollWidth'] : ['scrollTop', 'clientHeight', 'scrollHeight']);
-  const step = direction === 'top' || direction === 'bottom' ? pane[whole] : pane[size] * 0.85;
+  const position = across ? 'scrollLeft' : 'scrollTop';
+  const screen = across ? pane.clientWidth : pane.clientHeight;
+  const step = direction === 'top' || direction === 'bottom' ? pane.scrollHeight : screen * 0.85;
   const before = pane[position];
   const signed = /^(up|top|left)$/.test(direction) ? -step : step;
   pane.scrollBy({ [across ? 'left' : 'top']: signed, behavior: 'instant' });

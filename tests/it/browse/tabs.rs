@@ -1,0 +1,99 @@
+//! Dialogs, tabs, downloads and uploads.
+
+use axum::Router;
+use axum::routing::get;
+
+use super::{Page, ref_after};
+use crate::support::assert_has;
+
+#[tokio::test]
+async fn a_dialog_is_reported_at_once_and_never_freezes_the_session() {
+    let pages = [
+        (
+            "/",
+            r#"<button onclick="this.after(' sure=' + confirm('Empty it?'))">Now</button>
+            <button onclick="setTimeout(() => this.after(' name=' + prompt('Who?', 'Bo')))">Soon</button>
+            <button onclick="onbeforeunload = (e) => e.preventDefault(); this.after(' guarded')">Guard</button><a href=/alert>Leave</a>"#,
+        ),
+        ("/alert", "<script>alert('One'); alert('Two')</script>Through"),
+    ];
+    let page = Page::serve_all(&pages, Router::new()).await;
+    page.says("click Now", &["a confirm dialog \"Empty it?\" is open"]).await;
+    for step in ["snapshot", "click Soon", "eval 1"] {
+        page.refuses(step, &["answer it with dialog"]).await;
+    }
+    page.says("tab list", &["t1"]).await;
+    page.says("dialog dismiss", &["sure=false"]).await;
+    page.says("click Soon", &["a prompt dialog \"Who?\""]).await;
+    page.says("dialog accept --prompt-text Ada", &["name=Ada"]).await;
+    page.refuses("dialog accept", &["no dialog is open"]).await;
+
+    page.ok("click Guard").await;
+    page.says("click Leave", &["beforeunload dialog"]).await;
+    page.ok("dialog dismiss").await;
+    assert_has(&page.open("/alert").await, "beforeunload dialog");
+    page.says("dialog accept", &["an alert dialog \"One\""]).await;
+    page.says("dialog accept", &["an alert dialog \"Two\""]).await;
+    page.says("dialog accept", &["Through"]).await;
+}
+
+#[tokio::test]
+async fn a_new_tab_is_followed_and_its_opener_is_current_again_when_it_closes() {
+    let pages = [
+        (
+            "/",
+            r#"<a href=/terms target=_blank>Terms</a><button onclick="setTimeout(() => open('{other}/allow', '', 'popup'), 200)">Sign in</button>
+            <script>onmessage = (e) => document.body.append(e.data)</script>"#,
+        ),
+        ("/terms", "<title>Terms</title><h1>The terms</h1>"),
+        ("/allow", r#"<button onclick="opener.postMessage('Signed in', '*'); window.close()">Allow</button>"#),
+    ];
+    let page = Page::serve_all(&pages, Router::new()).await;
+    page.says("click Terms", &["tab t2 opened and is now the current tab", "# The terms"]).await;
+    page.refuses(&format!("click {}", ref_after(&page.view, "Sign in")), &["it belongs to tab t1"]).await;
+    page.says("tab list", &["\"Terms\" (current)"]).await;
+    page.says("tab switch --id t1", &["button \"Sign in\""]).await;
+    assert_eq!(page.step("screenshot").await.images().len(), 1, "the tab behind is captured");
+    page.says("click 'Sign in'", &["tab t3 opened", "button \"Allow\""]).await;
+    page.says("click Allow", &["tab t3 closed; the current tab is t1", "Signed in"]).await;
+
+    page.refuses("tab switch --id t3", &["the open tabs are: t1 t2"]).await;
+    page.says("tab close", &["the current tab is t2"]).await;
+    page.says("tab close", &["no tab is open"]).await;
+    page.says(&format!("tab new --url {}", page.site.url("/terms")), &["opened tab t4", "# The terms"]).await;
+}
+
+#[tokio::test]
+async fn a_download_is_a_result_with_a_safe_name_and_the_page_stays() {
+    let attachment = ([("content-disposition", "attachment; filename=\"../report.csv\"")], "a,b\n");
+    let html = r#"<a href=/file>Report</a> <a id=made download=note.txt>Note</a><script>made.href = URL.createObjectURL(new Blob(['ahoy']))</script>"#;
+    let page = Page::serve_all(&[("/", html)], Router::new().route("/file", get(attachment))).await;
+    let saved = |reply: String| {
+        let path = reply.split_once("downloaded ").unwrap_or_else(|| panic!("{reply}")).1.rsplit_once(" (").unwrap().0;
+        assert_eq!(std::path::Path::new(path).parent().unwrap(), page.home.state().join("output"));
+        (path.to_owned(), std::fs::read_to_string(path).unwrap())
+    };
+    let (first, content) = saved(page.says("click Report", &["report.csv (4 bytes)"]).await);
+    assert_eq!(content, "a,b\n");
+    assert_ne!(saved(page.open("/file").await).0, first, "nothing is overwritten");
+    assert_eq!(saved(page.says("click Note", &["note.txt"]).await).1, "ahoy");
+}
+
+#[tokio::test]
+async fn upload_takes_a_hidden_input_or_its_button_and_a_bad_path_costs_nothing() {
+    let page = Page::serve(
+        r#"<input id=file type=file hidden><button onclick="file.click()">Attach</button><button>Other</button><p id=out></p>
+        <script>file.onchange = async () => out.textContent = 'Got ' + await file.files[0].text()</script>"#,
+    )
+    .await;
+    page.home.write("a.txt", "12 crates");
+    page.home.write("b.txt", "3 casks");
+    page.home.write("../secret.txt", "no");
+    page.says("click Attach", &["a file chooser opened"]).await;
+    page.refuses("upload Attach missing.txt", &["missing.txt"]).await;
+    page.refuses("upload Attach ../secret.txt", &["secret.txt"]).await;
+    page.says("upload Attach a.txt", &["Got 12 crates"]).await;
+    page.says("upload input[type=file] b.txt", &["Got 3 casks"]).await;
+    page.refuses("upload #file a.txt b.txt", &["give one file"]).await;
+    page.refuses("upload Other a.txt", &["opened no chooser"]).await;
+}

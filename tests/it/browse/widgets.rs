@@ -1,0 +1,124 @@
+//! One `type` and one `select` for every widget, the real libraries among them.
+
+use axum::Router;
+use serde_json::json;
+
+use super::Page;
+use crate::support::assert_has;
+
+const CODE: &str = "def f(a):\n    if (a):\n        return [\"x\"]\n\treturn 0";
+
+#[tokio::test]
+async fn native_fields_are_set_and_read_back() {
+    let page = Page::serve(
+        r#"<form onsubmit="event.preventDefault(); this.after('Sent ' + q.value)"><input id=q aria-label=Query value=old></form>
+        <input type=date aria-label=Day max=2030-01-01><input type=range aria-label=Volume step=5><input type=number aria-label=Count>
+        <input aria-label=Zip maxlength=4><input aria-label=Digits oninput="value = value.replace(/\D/g, '')">
+        <textarea id=note aria-label=Note onkeydown="if (event.key == 'Enter') document.title = 'sent'"></textarea>
+        <select aria-label=Port><option>Bergen<option value=opo>Porto<option disabled>Oslo</select>
+        <select aria-label=Stuck onchange="selectedIndex = 0"><option>One<option>Two</select>
+        <select aria-label=Cargo multiple><option>Salt<option>Tar<option>Wool</select>"#,
+    )
+    .await;
+    page.says("type Query 'Zoë 山田 🌊'", &["= \"Zoë 山田 🌊\""]).await;
+    page.says("type Query ! --append --submit", &["Sent Zoë 山田 🌊!"]).await;
+    page.ok("type Query ''").await;
+    page.call("type", json!({"target": "Note", "text": CODE})).await.ok();
+    assert_eq!(page.eval("[q.value, note.value, document.title]").await, json!(["", CODE, ""]));
+    page.says("type Day '4 March 2027'", &["= \"2027-03-04\""]).await;
+    page.says("select Volume 35", &["= \"35\""]).await;
+    page.says("select Port opo", &["selected \"Porto\" in combobox \"Port\""]).await;
+    page.says("select Cargo 'salt, wool'", &["= \"Salt, Wool\""]).await;
+
+    page.refuses("type Day 03/04/2027", &["give YYYY-MM-DD up to 2030-01-01"]).await;
+    page.refuses("select Volume 33", &["in steps of 5 from 0 up to 100"]).await;
+    page.refuses("type Count many", &["give a plain number"]).await;
+    page.refuses("type Zip 12345", &["at most 4 characters"]).await;
+    page.refuses("type Digits a1b2", &["did not keep the change: it holds \"12\""]).await;
+    page.refuses("select Port Oslo", &["has no option \"Oslo\"; it offers \"Bergen\", \"Porto\""]).await;
+    page.refuses("select Stuck Two", &["the page set it to \"One\""]).await;
+}
+
+#[tokio::test]
+async fn masks_code_boxes_and_rich_text_take_their_text() {
+    let page = Page::serve(
+        r#"<script src=/npm/imask/dist/imask.min.js></script><script src=/npm/quill/dist/quill.js></script>
+        <input id=phone aria-label=Phone><input id=lazy aria-label=Card><input id=keys aria-label=Keys>
+        <p id=code><input maxlength=1 aria-label=Code><input maxlength=1><input maxlength=1><input maxlength=1></p>
+        <div id=strict contenteditable role=textbox aria-label=Strict></div><div id=quill><p>Old <b>draft</b></div><script>
+        IMask(phone, { mask: '+{1} (000) 000-0000', lazy: false });
+        lazy.oninput = () => { const at = lazy.value.length; lazy.setSelectionRange(0, 0); setTimeout(() => lazy.setSelectionRange(at, at)) };
+        const pressed = []; keys.onkeydown = (e) => pressed.push(e.key);
+        code.oninput = (e) => setTimeout(() => e.target.nextElementSibling?.focus());
+        let model = ''; strict.onbeforeinput = (e) => { e.preventDefault(); strict.textContent = model += e.data ?? '' };
+        const editor = new Quill('#quill')</script>"#,
+    )
+    .await;
+    page.says("type Phone 5551234567", &["+1 (555) 123-4567"]).await;
+    page.says("type Card 123456", &["= \"123456\""]).await;
+    for step in ["type Keys abc", "type Code 4821", "type Strict Ahoy", "type #quill 'Tide turns\nat six'"] {
+        page.ok(step).await;
+    }
+    let state = "[pressed.join(''), [...code.children].map((box) => box.value).join(''), model, editor.getText()]";
+    assert_eq!(page.eval(state).await, json!(["abc", "4821", "Ahoy", "Tide turns\nat six\n"]));
+}
+
+#[tokio::test]
+async fn code_editors_keep_indentation_and_brackets() {
+    let five = r#"<link rel=stylesheet href=/npm/codemirror/lib/codemirror.css><script src=/npm/codemirror/lib/codemirror.js></script>
+        <script src=/npm/codemirror/addon/edit/closebrackets.js></script><body><script>
+        const editor = CodeMirror(document.body, { value: 'old', lineNumbers: true, autoCloseBrackets: true }), text = () => editor.getValue()</script>"#;
+    let six = r#"<body><script type=importmap>{"imports": {"@codemirror/state": "/npm/@codemirror/state/dist/index.js",
+        "style-mod": "/npm/style-mod/src/style-mod.js", "w3c-keyname": "/npm/w3c-keyname/index.js", "crelt": "/npm/crelt/index.js",
+        "@marijn/find-cluster-break": "/npm/@marijn/find-cluster-break/src/index.js"}}</script><script type=module>
+        import { EditorView, lineNumbers } from '/npm/@codemirror/view/dist/index.js';
+        const editor = new EditorView({ doc: 'old', parent: document.body, extensions: lineNumbers() }); window.text = () => editor.state.doc.toString()</script>"#;
+    let monaco = r#"<div id=box style="height:200px"></div><script src=/npm/monaco-editor/min/vs/loader.js></script><script>
+        require.config({ paths: { vs: '/npm/monaco-editor/min/vs' } });
+        require(['vs/editor/editor.main'], () => { const editor = monaco.editor.create(box, { value: 'old', language: 'python' }); window.text = () => editor.getValue() })</script>"#;
+    let page =
+        Page::serve_all(&[("/", "Editors"), ("/five", five), ("/six", six), ("/monaco", monaco)], Router::new()).await;
+    let long = format!("{CODE}\n").repeat(40);
+    for path in ["/five", "/six", "/monaco"] {
+        page.open(path).await;
+        page.ok("wait old --timeout-ms 25000").await;
+        let editor = super::ref_after(&page.says("snapshot", &["= \"old\""]).await, "textbox");
+        for code in [CODE, &long] {
+            page.call("type", json!({"target": editor, "text": code})).await.ok();
+            assert_eq!(page.eval("text()").await, code, "{path}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn scripted_drop_downs_and_sliders_are_one_call() {
+    let page = Page::serve(
+        r#"<link rel=stylesheet href=/npm/select2/dist/css/select2.min.css><link rel=stylesheet href=/npm/jquery-ui-dist/jquery-ui.min.css>
+        <script src=/npm/jquery/dist/jquery.min.js></script><script src=/npm/select2/dist/js/select2.min.js></script><script src=/npm/jquery-ui-dist/jquery-ui.min.js></script>
+        <p><label for=port>Port</label> <select id=port style="width:200px"><option>Bergen<option>Porto</select>
+        <p><label for=ship>Ship</label> <select id=ship style="width:200px"></select><p><label>Town <input id=town></label>
+        <div id=size role=combobox aria-label=Size tabindex=0>Small</div><ul id=sizes role=listbox hidden><li role=option>Small<li role=option>Large<li role=option>Sold out</ul>
+        <p>Price: <span id=price>40</span></p><div id=bar style="width:300px"></div>
+        <div id=zoom role=slider aria-label=Zoom tabindex=0 aria-valuenow=2 aria-valuemax=10 style="height:20px"></div><script>
+        const ships = ['Alba', 'Brio', 'Cora'].map((text, id) => ({ id: id + 1, text }));
+        $('#port').select2();
+        $('#ship').select2({ minimumInputLength: 1, ajax: { delay: 250, transport: ({ data }, done) => $.get('/slow/50', () => done({ results: ships.filter((s) => s.text.includes(data.term)) })) } });
+        $('#town').autocomplete({ source: ['Berwick', 'Berlin', 'Bern'] });
+        size.onclick = () => sizes.hidden = false; size.onkeydown = () => sizes.hidden = true;
+        sizes.onclick = (e) => { if (e.target.textContent != 'Sold out') size.textContent = e.target.textContent; sizes.hidden = true };
+        $('#bar').slider({ value: 40, step: 5, slide: (_, { value }) => price.textContent = value });
+        zoom.onkeydown = (e) => zoom.ariaValueNow = Math.min(10, +zoom.ariaValueNow + (/Up|Right/.test(e.key) ? 1 : -1))</script>"#,
+    )
+    .await;
+    assert_has(&page.view, "combobox \"Port\"");
+    page.says("select Port porto", &["= \"Porto\""]).await;
+    page.says("select #ship Cora", &["= \"Cora\""]).await;
+    page.says("select Town Bern", &["= \"Bern\""]).await;
+    page.refuses("select Size Medium", &["it offers \"Small\", \"Large\", \"Sold out\""]).await;
+    page.says("select Size Large", &["= \"Large\""]).await;
+    page.refuses("select Size 'Sold out'", &["it holds \"Large\""]).await;
+    page.says("select .ui-slider-handle 15", &["Price: 15"]).await;
+    page.says("select Zoom 7", &["= \"7\""]).await;
+    page.refuses("select Zoom 12", &["the nearest is 10"]).await;
+    assert_eq!(page.eval("[port.value, ship.value, zoom.ariaValueNow]").await, json!(["Porto", "3", "7"]));
+}
