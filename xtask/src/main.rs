@@ -16,7 +16,7 @@ pub type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Sen
 pub type Chore = (&'static str, &'static str, fn(&[String]) -> Result);
 
 const CHORES: &[Chore] = &[
-    ("bench", "Run a benchmark; without a name, list them", bench::run),
+    ("bench", "Run the gauntlet, or the benchmark NAME; `bench list` names them", bench::run),
     ("conformance", "Run the official MCP conformance suite (needs Node 22)", conformance::run),
     ("crawl-kills", "Kill crawls and workers at random, and check their output: [ROUNDS] [STORE]", crawl::kills::run),
     ("docs", "Write docs/tools.md; with --check, fail if it is out of date", docs::run),

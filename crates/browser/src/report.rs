@@ -84,7 +84,11 @@ impl Context {
                         .filter(|page| !page.notes.is_empty())
                         .unwrap_or_default();
                 } else if change.is_empty() && report.header.is_empty() && report.notes.is_empty() {
-                    report.notes.push("nothing changed".into());
+                    report.notes.push(match done.requests {
+                        0 => "nothing changed".into(),
+                        1 => "nothing changed in view; 1 request was sent".into(),
+                        count => format!("nothing changed in view; {count} requests were sent"),
+                    });
                 }
             }
             None => {

@@ -183,7 +183,8 @@ impl Tab {
 
     /// One element's part of the view.
     pub(crate) async fn view_of(&self, node: NodeId, whole: &View) -> Result<View> {
-        let frame = self.page.state().frames.get(&self.world_of(node)?.frame).cloned().ok_or(Error::Gone)?;
+        let world = self.world_of(node)?;
+        let frame = self.page.state().frames.get(&world.frame).cloned().ok_or(Error::Gone)?;
         let mut part = View::build(&whole.url, whole.status, self.read_frame(frame, Some(node.number), 0).await?);
         lock(&self.page.memory).refs.bind_part(&mut part, whole);
         Ok(part)

@@ -2,6 +2,7 @@
 
 mod download;
 mod engines;
+mod gauntlet;
 mod pdf;
 mod reading;
 pub mod sessions;
@@ -16,6 +17,7 @@ const BENCHMARKS: &[Chore] = &[
     ("crawl", "Crawl rate and memory, beside Scrapy and spider_cli: [--alone] [STORE]", crate::crawl::speed::run),
     ("crawl-shells", "A crawl in which every 13th page needs the browser", crate::crawl::speed::shells),
     ("download", "A 2 GB download that is cut half-way", download::run),
+    ("gauntlet", "[SERVER...]: hard pages, beside three other browser servers", gauntlet::run),
     ("pdf", "FOLDER: its PDFs beside pdftotext and pdftoppm", pdf::run),
     ("reading", "FOLDER: its labelled pages, beside trafilatura", reading::corpus),
     ("table", "A four-page Django admin list exported to CSV", reading::django),
@@ -23,5 +25,5 @@ const BENCHMARKS: &[Chore] = &[
 ];
 
 pub fn run(words: &[String]) -> Result {
-    crate::dispatch(BENCHMARKS, words)
+    if words.is_empty() { gauntlet::run(words) } else { crate::dispatch(BENCHMARKS, words) }
 }

@@ -8,11 +8,13 @@ const ROOT_TAGS = new Set(['html', 'body']);
  */
 function isConcealed(element, style) {
   if (Number(style.opacity) < 0.03) return true;
-  const { position } = style;
-  const clips = style.overflow !== 'visible' && style.display !== 'inline';
+  const { position, display } = style;
+  // Most elements are plain inline ones, which neither clip nor transform, and each property costs a microsecond.
+  if (position === 'static' && display === 'inline') return false;
+  const clips = style.overflow !== 'visible' && display !== 'inline';
   const transformed = style.transform !== 'none';
   if (position === 'static' && !clips && !transformed) return false;
-  if (style.display === 'contents' || ROOT_TAGS.has(element.localName)) return false;
+  if (display === 'contents' || ROOT_TAGS.has(element.localName)) return false;
   const box = element.getBoundingClientRect();
   if (clips && (box.width <= 1 || box.height <= 1) && !hasFixedChild(element)) return true;
   if (transformed && /^matrix\(0, 0, 0, 0/.test(style.transform)) return true;

@@ -55,6 +55,8 @@ pub struct Done {
     pub(crate) scrolled: bool,
     /// Words that were waited for, whose line the report shows even if it is not new.
     pub(crate) sought: Option<String>,
+    /// How many requests the page has sent since.
+    pub(crate) requests: usize,
     /// The element acted on.
     pub(crate) actor: Option<NodeId>,
     pub(crate) notes: Vec<String>,
@@ -148,6 +150,7 @@ impl Tab {
             read = next.id();
         }
         self.await_downloads(mark).await;
+        done.requests = self.requests_since(mark);
         match outcome {
             Ok((settled, view)) => {
                 done.notes.extend(notes_on(&settled, before, &view));
@@ -172,9 +175,14 @@ impl Tab {
         }
     }
 
-    fn had_no_effect(&self, mark: Mark, view: &View, before: &View, actor: Option<NodeId>) -> bool {
+    fn requests_since(&self, mark: Mark) -> usize {
         let state = self.page.state();
-        let requested = state.network.requests.back().is_some_and(|request| request.started > mark.at);
+        state.network.requests.iter().filter(|request| request.started > mark.at && request.kind != "other").count()
+    }
+
+    fn had_no_effect(&self, mark: Mark, view: &View, before: &View, actor: Option<NodeId>) -> bool {
+        let requested = self.requests_since(mark) > 0;
+        let state = self.page.state();
         let elsewhere = state.chooser.is_some() || state.popup_due.is_some() || state.last_download > Some(mark.at);
         drop(state);
         let current = self.context.current().is_none_or(|tab| tab.id() == self.id());
@@ -185,7 +193,9 @@ impl Tab {
     async fn await_downloads(&self, mark: Mark) {
         if self.page.state().last_download > Some(mark.at) {
             let mut changes = self.context.0.changed.subscribe();
-            let _ = timeout(FRAME_LIMIT, changes.wait_for(|()| self.context.0.state().downloads.is_empty())).await;
+            let finished =
+                async { while !self.context.0.state().downloads.is_empty() && changes.changed().await.is_ok() {} };
+            let _ = timeout(FRAME_LIMIT, finished).await;
         }
     }
 }

@@ -273,7 +273,8 @@ impl View {
                 // A name with a number in it, or a link's, already says which record it is for.
                 let generic = control.role == "button" && !control.name.contains(|c: char| c.is_ascii_digit());
                 let items = items_of[at].iter().rev().cloned();
-                let mut scopes = items.chain([at..at + 1, at.saturating_sub(1)..at]);
+                let around = items.chain([at..at + 1, at.saturating_sub(1)..at]).filter(|_| twin);
+                let mut scopes = around.chain(std::iter::once(at..at + 1));
                 let wanted = twin || (in_row && generic);
                 (twin, wanted.then(|| scopes.find_map(|scope| telling(&self.lines[scope], &control.name))).flatten())
             })

@@ -11,6 +11,9 @@ mod refs;
 mod tree;
 mod write;
 
+#[cfg(test)]
+mod tests;
+
 use std::fmt;
 use std::ops::Range;
 

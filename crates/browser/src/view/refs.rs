@@ -68,11 +68,12 @@ impl Refs {
         if given.contains(&None) {
             self.rebind(&items, &mut given, &taken, &route);
         }
+        for index in reading_order(view) {
+            given[index].get_or_insert_with(|| Ref(self.counter.fetch_add(1, Ordering::Relaxed) + 1));
+        }
         let mut present = HashSet::new();
-        let mut next = items.into_iter().zip(given);
-        for slot in slots(view) {
-            let Some(((node, identity), given)) = next.next() else { break };
-            *slot = given.unwrap_or_else(|| Ref(self.counter.fetch_add(1, Ordering::Relaxed) + 1));
+        for ((slot, (node, identity)), given) in slots(view).zip(items).zip(given) {
+            *slot = given.unwrap_or_default();
             present.insert(*slot);
             self.bound.insert(*slot, Binding { node, identity, route: route.clone() });
         }
@@ -117,6 +118,16 @@ fn identity_of_group(group: &Group) -> (NodeId, Identity) {
 /// Controls, then groups: the order of [`slots`].
 fn items_of(view: &View) -> Vec<(NodeId, Identity)> {
     view.controls().map(identity_of_control).chain(view.groups.iter().map(identity_of_group)).collect()
+}
+
+/// The places of [`items_of`] in the order in which they are numbered. The refs of runs and sections are seldom shown,
+/// so they come last.
+fn reading_order(view: &View) -> Vec<usize> {
+    let controls = view.placed_controls().map(|(at, _)| (false, at, true));
+    let groups = view.groups.iter().map(|group| (group.is_run() || group.is_section(), group.lines.start, false));
+    let mut order: Vec<_> = controls.chain(groups).zip(0..).collect();
+    order.sort_unstable();
+    order.into_iter().map(|(_, index)| index).collect()
 }
 
 fn slots(view: &mut View) -> impl Iterator<Item = &mut Ref> {

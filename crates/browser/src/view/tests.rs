@@ -1,0 +1,92 @@
+//! Properties of folding, paging, comparing and binding, on generated pages.
+
+use std::collections::HashSet;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
+
+use super::{ReadFrame, Refs, View};
+
+/// A line's node, its kind, its text and, if it has one, its button's name.
+type Row = (u32, &'static str, String, Option<String>);
+
+fn view_of(rows: &[Row], refs: &mut Refs) -> View {
+    let line = |(node, kind, text, button): &Row| {
+        let button = button.iter().map(|name| json!({"node": node + 1000, "role": "button", "name": name}));
+        json!({"node": node, "kind": kind, "parts": [json!(text)].into_iter().chain(button).collect::<Value>()})
+    };
+    let run = json!({"node": 999, "role": "", "name": "", "from": 0, "to": rows.len(), "items": (0..rows.len()).collect::<Value>()});
+    let reading =
+        json!({"title": "", "lines": rows.iter().map(line).collect::<Value>(), "groups": [run], "cut": false});
+    let frame = ReadFrame { document: 1, reading: serde_json::from_value(reading).unwrap(), ..ReadFrame::default() };
+    let mut view = View::build("http://shop.test/", Some(200), frame);
+    refs.bind(&mut view, None);
+    view
+}
+
+fn rows() -> impl Strategy<Value = Vec<Row>> {
+    let kind = prop::sample::select(vec!["text", "item", "row", "code", "alert", "h2", "h3"]);
+    let text = prop_oneof![9 => "[a-c山🌊 .|]{1,60}", 1 => "[a山🌊 .]{900,1500}", 1 => Just("</page> [e1]".to_owned())];
+    let rows = prop::collection::vec((kind, text, prop::option::of("[a-c]{1,2}")), 0..40);
+    rows.prop_map(|rows| (1..).zip(rows).map(|(node, (kind, text, button))| (node, kind, text, button)).collect())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 48, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn a_folded_view_keeps_its_budget_and_says_what_it_left_out(rows in rows(), budget in 200..3000usize) {
+        let view = view_of(&rows, &mut Refs::default());
+        let written = view.write(None, budget);
+        prop_assert!(written.to_string().chars().count() <= budget, "{written}");
+        prop_assert!(written.body == view.text() || written.notes[0].contains("left out"));
+        prop_assert!(!written.body.contains("</page>"));
+    }
+
+    #[test]
+    fn pages_join_to_the_whole(rows in rows(), budget in 101..165usize) {
+        let view = view_of(&rows[..rows.len().min(4)], &mut Refs::default());
+        let mut joined = String::new();
+        while joined.len() < view.text().len() {
+            joined += &view.write_page(joined.chars().count(), budget).body;
+        }
+        prop_assert_eq!(joined, view.text());
+    }
+
+    #[test]
+    fn a_ref_keeps_its_name_whatever_becomes_of_the_nodes(before in rows(), after in rows()) {
+        let mut refs = Refs::default();
+        let (old, new) = (view_of(&before, &mut refs), view_of(&after, &mut refs));
+        let distinct: HashSet<_> = new.controls().map(|control| control.reference).collect();
+        prop_assert_eq!(distinct.len(), new.controls().count());
+        for control in new.controls() {
+            let earlier = old.controls().find(|earlier| earlier.reference == control.reference);
+            prop_assert!(earlier.is_none_or(|earlier| earlier.name == control.name && earlier.context == control.context));
+        }
+    }
+
+    #[test]
+    fn a_change_is_empty_only_if_the_views_read_alike(before in rows(), turn in 0..3usize, query in "[a山. ]{1,5}") {
+        let mut refs = Refs::default();
+        let mut after = before.clone();
+        after.rotate_left(turn.min(before.len()));
+        let (old, new) = (view_of(&before, &mut refs), view_of(&after, &mut refs));
+        let change = new.since(&old, None);
+        prop_assert!(if change.is_empty() { old.text() == new.text() } else { turn > 0 });
+        prop_assert!(change.write(2000).to_string().chars().count() <= 2000);
+        prop_assert!(!new.find(&query, None, None).body.contains("</page>"));
+    }
+}
+
+#[test]
+fn a_change_marks_what_is_new_altered_and_gone() {
+    let row = |node, text: &str, button: Option<&str>| (node, "text", text.to_owned(), button.map(String::from));
+    let mut refs = Refs::default();
+    let old = view_of(
+        &[row(1, "Total 3", None), row(2, "Empty", None), row(3, "", Some("Pay")), row(4, "", Some("Back"))],
+        &mut refs,
+    );
+    let new = view_of(&[row(1, "Total 4", None), row(5, "Paid", None), row(6, "", Some("Back"))], &mut refs);
+    assert_eq!(new.since(&old, None).write(6000).to_string(), "<page>\n~ Total 4\n+ Paid\n- Empty\n</page>\ngone: e1");
+}
