@@ -3,8 +3,8 @@
 mod account;
 mod background;
 mod bridge;
-mod clients;
 mod browse;
+mod clients;
 mod command_line;
 mod crawl;
 mod engines;

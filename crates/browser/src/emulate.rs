@@ -65,12 +65,7 @@ impl Tab {
         let commands = self.emulation_commands(emulation).await?;
         let mark = self.arm().await;
         for (method, params) in commands {
-            self.command(method, params.clone()).await.map_err(|error| match error {
-                Error::Protocol(_) if method.contains("Timezone") => {
-                    Error::Invalid("the time zone is unknown; give a name such as Europe/Oslo".into())
-                }
-                other => other,
-            })?;
+            self.command(method, params.clone()).await?;
             let mut state = self.page.state();
             state.emulation.retain(|(earlier, _)| *earlier != method);
             state.emulation.push((method, params.clone()));
@@ -103,12 +98,19 @@ impl Tab {
         if let Some(tag) = locale.as_ref().filter(|tag| !is_tag(tag)) {
             return Err(Error::Invalid(format!("{} is not a language tag; give one such as de-DE", quote(tag))));
         }
+        if let Some(zone) = timezone
+            && !self.ask::<bool>(&*self.top_world().await?, "isTimeZone", json!([zone])).await?
+        {
+            return Err(Error::Invalid(format!(
+                "the time zone {} is unknown; give a name such as Europe/Oslo",
+                quote(zone)
+            )));
+        }
         let earlier = |method: &str| {
             let presets = self.context.0.state().presets.clone();
             let known = self.page.state().emulation.iter().chain(&presets).find(|(known, _)| *known == method).cloned();
             known.map(|(_, params)| params)
         };
-        // First what the browser may refuse, so that a refusal changes nothing.
         let mut commands: Vec<_> =
             timezone.iter().map(|zone| ("Emulation.setTimezoneOverride", json!({ "timezoneId": zone }))).collect();
         if device.is_some() || width.is_some() || height.is_some() {

@@ -89,13 +89,23 @@ impl Tab {
     pub fn console(&self) -> (Vec<Message>, usize) {
         let console = &mut self.page.state().console;
         console.untold = None;
-        (console.messages.iter().cloned().collect(), console.dropped)
+        let masked =
+            |message: &Message| Message { text: self.page.passwords.text(&message.text).into(), ..message.clone() };
+        (console.messages.iter().map(masked).collect(), console.dropped)
     }
 
     /// The requests since the page began, and how many earlier ones no longer fit.
     pub fn requests(&self) -> (Vec<Request>, usize) {
         let network = &self.page.state().network;
-        (network.requests.iter().cloned().collect(), network.dropped)
+        let masked = |request: &Request| {
+            let mut request = Request { url: self.page.without_passwords(&request.url), ..request.clone() };
+            let headers =
+                request.request_headers.iter_mut().chain(&mut request.response_headers).map(|(_, value)| value);
+            headers.for_each(|value| *value = self.page.without_passwords(value));
+            request.request_body.iter_mut().for_each(|body| self.page.passwords.in_place(body));
+            request
+        };
+        (network.requests.iter().map(masked).collect(), network.dropped)
     }
 
     /// The body of a request's response, if the browser still has it.
@@ -107,7 +117,7 @@ impl Tab {
         let body = self.unless_stopped(body).await?;
         match body["base64Encoded"].as_bool() {
             Some(true) => STANDARD.decode(text(&body["body"])).map_err(|error| Error::Protocol(error.to_string())),
-            _ => Ok(text(&body["body"]).into_bytes()),
+            _ => Ok(self.page.passwords.text(&text(&body["body"])).into_owned().into_bytes()),
         }
     }
 }

@@ -41,8 +41,10 @@ const FLAGS: [&str; 25] = [
     "--use-mock-keychain",
 ];
 
+/// The last five are for speed: the address bar's pop-ups alone take as much CPU time as the rest of the start.
 const DISABLED_FEATURES: &str = "Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,PaintHolding,\
-    HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,NetworkTimeServiceQuerying,LensOverlay,GlobalMediaControls";
+    HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,NetworkTimeServiceQuerying,LensOverlay,GlobalMediaControls,\
+    WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,InitialWebUI,RenderDocument";
 
 /// How to start a browser.
 #[derive(Clone, Debug, Default)]

@@ -83,7 +83,7 @@ impl Context {
                     report.page = Some(view.write(Some(told), report.room(budget)))
                         .filter(|page| !page.notes.is_empty())
                         .unwrap_or_default();
-                } else if change.is_empty() && report.header.is_empty() && report.notes.is_empty() {
+                } else if change.is_empty() && report.header.is_empty() && report.notes.is_empty() && !done.secret {
                     report.notes.push(match done.requests {
                         0 => "nothing changed".into(),
                         1 => "nothing changed in view; 1 request was sent".into(),

@@ -49,7 +49,8 @@ impl Tab {
 
     /// The address of its top document.
     pub fn url(&self) -> String {
-        self.page.state().top().url.clone()
+        let url = self.page.state().top().url.clone();
+        self.page.without_passwords(&url)
     }
 
     /// Its title, as the browser knows it. This works while a dialog is open.
@@ -197,6 +198,7 @@ impl Tab {
             let ids: Vec<_> = children.keys().take(10 * MOST_FRAMES_A_DOCUMENT).cloned().collect();
             self.unless_stopped(world.learn_hints(&ids).map(Ok::<_, Error>)).await?;
             let reading: Reading = self.ask(&world, "read", json!([only])).await?;
+            reading.passwords.iter().for_each(|password| self.page.passwords.add(password));
             let shown = reading.frame_ids().filter_map(|id| children.get(id)).enumerate();
             let read = shown.map(|(index, child)| self.read_child(child, index, depth + 1));
             let frames = join_all(read.collect::<Vec<_>>()).await.into_iter().collect();

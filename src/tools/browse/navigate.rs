@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 use webrain_browser::{Blocking, Condition, History, Tab, View, Visit};
-use webrain_scrape::{Challenge, Page, Rendered};
+use webrain_scrape::Challenge;
 
 use super::look::{Format, typed};
 use super::{ACTION, act, optional, report};
@@ -97,11 +97,7 @@ pub async fn challenge(tab: &Tab, view: &View) -> Option<Challenge> {
     if view.status < Some(400) && view.plain_text().len() > LONGEST_CHALLENGE {
         return None;
     }
-    let document = tab.document().await.ok()?;
-    let headers = document.headers.iter().filter_map(|(name, value)| Some((name.parse().ok()?, value.parse().ok()?)));
-    let (url, status) = (document.url.parse().ok()?, document.status.unwrap_or(200));
-    let rendered = Rendered { url, status, headers: headers.collect(), zone: document.zone, html: document.html };
-    Page::from_rendered(rendered).ok()?.challenge()
+    crate::tools::read::page_of(tab).await.ok()?.challenge()
 }
 
 /// Go back or forward, or reload.

@@ -69,7 +69,7 @@ async fn strict_csp_and_patched_built_ins_change_nothing() {
         .route("/strict", with_policy("default-src 'none'; require-trusted-types-for 'script'", strict))
         .route("/sandboxed", with_policy("sandbox", "<details><summary>Notes</summary>Kept dry</details>"));
     let patched = format!(
-        r#"<form><input name=children><input name=getAttribute><input name=localName></form>{SIGN}<img name=body><script>
+        r#"<form><input name=children><input name=id><input name=title><input name=style></form>{SIGN}<img name=body><script>
         const fail = () => {{ throw new Error('patched') }};
         JSON.stringify = JSON.parse = Array.from = Array.prototype.map = Array.prototype.push = Promise.prototype.then = fail;
         window.getComputedStyle = window.MutationObserver = Document.prototype.querySelectorAll = Element.prototype.getBoundingClientRect = fail;

@@ -71,7 +71,7 @@ async fn the_page_can_be_inspected_and_emulated() {
     page.ok("nav reload").await;
     let seen = "[innerWidth, /iPhone/.test(navigator.userAgent), navigator.language, new Date(0).getHours(), matchMedia('(prefers-color-scheme: dark)').matches]";
     assert_eq!(page.eval(seen).await, json!([393, true, "de-DE", 9, true]));
-    page.refuses("emulate --timezone Mars/Base", &["the time zone is unknown"]).await;
+    page.refuses("emulate --timezone Mars/Base", &["is unknown"]).await;
 }
 
 #[tokio::test]

@@ -72,7 +72,7 @@ async fn late_work_of_every_kind_is_in_the_same_reply() {
         (
             "/",
             r#"<p id=out></p><script>const say = (text) => out.textContent = text; let queued;
-            const worker = new Worker(URL.createObjectURL(new Blob(['onmessage = () => setTimeout(postMessage, 100, "From the worker")'])));
+            const worker = new Worker(URL.createObjectURL(new Blob(['onmessage = () => setTimeout(postMessage, 100, "From the worker"); postMessage("Ready")'])));
             worker.onmessage = (e) => say(e.data); setInterval(() => { if (queued) say(queued); queued = '' }, 100)</script>
             <button onclick="say('Asked'); worker.postMessage(1)">Worker</button><button onclick="queued = 'From the queue'">Queue</button>
             <button onclick="say('Order saved'); setTimeout(say, 900, '')">Toast</button><button>Idle</button>
@@ -84,6 +84,7 @@ async fn late_work_of_every_kind_is_in_the_same_reply() {
         ("/refresh", "<meta http-equiv=refresh content='0;url={other}/late'>Moved"),
     ];
     let page = Page::serve_all(&pages, Router::new()).await;
+    page.ok("wait Ready").await;
     page.says("click Worker", &["From the worker"]).await;
     page.says("click Queue", &["From the queue"]).await;
     page.says("click Toast", &["shown for a moment: \"Order saved\""]).await;

@@ -15,7 +15,7 @@ async fn a_view_reads_as_the_page_does() {
         <table><tr><th>Part<th>Price<tr><td><b>Shackle</b><td>1.50</table>
         <ul><li>Rope<li><img alt="An anchor"></ul><pre>if a:
     b  = 1</pre><div role=alert>Card number is missing</div><canvas></canvas>
-        <a href=/card><h3>Lantern</h3><p>Brass</a><details><summary>More</summary>Folded away</details>"#,
+        <a href=/card><h3>Lantern</h3><p>Brass</p></a><details><summary>More</summary>Folded away</details>"#,
     )
     .await;
     let expected = r#"<page>

@@ -6,5 +6,6 @@ const api = {
   nodeOf, options, overlays, pointed, pointerArrived, probe, read, scrollList, scrollPane, scrollPosition, setPicker,
   unguard, unmark,
   describe: (/** @type {number} */ node) => describe(nodeOf(node)),
+  isTimeZone: (/** @type {string} */ timeZone) => Promise.try(() => !!new Intl.DateTimeFormat('en', { timeZone })).catch(() => false),
   isThere: (/** @type {number} */ node) => isShown(faceOf(nodeOf(node))),
 };

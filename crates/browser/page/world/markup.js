@@ -8,7 +8,7 @@ const escaped = (text) => text.replace(/[&<>"]/g, (mark) => `&${{ '&': 'amp', '<
 
 /** @type {(element: Element, markHidden: boolean) => string} */
 function openingTag(element, markHidden) {
-  const attributes = new Map(Element.prototype.getAttributeNames.call(element).map((name) => [name, element.getAttribute(name) ?? '']));
+  const attributes = new Map(element.getAttributeNames().map((name) => [name, element.getAttribute(name) ?? '']));
   const flag = (/** @type {string} */ name, /** @type {boolean} */ on) => (on ? attributes.set(name, '') : attributes.delete(name));
   if (element instanceof HTMLInputElement) {
     if (holdsSecret(element)) attributes.delete('value');

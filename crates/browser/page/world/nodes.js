@@ -51,11 +51,6 @@ function adopt(kind, ...nodes) {
 /** @param {Element} element */
 const shadowOf = (element) => element.shadowRoot ?? hints.roots.get(element);
 
-/** A form's fields shadow its own properties by name, even in this world, so these are read from the prototypes. */
-const native = (/** @type {object} */ prototype, /** @type {string} */ name) =>
-  /** @type {() => any} */ (Object.getOwnPropertyDescriptor(prototype, name)?.get);
-const [firstChildOf, parentNodeOf] = [native(Node.prototype, 'firstChild'), native(Node.prototype, 'parentNode')];
-
 /** @param {Node} parent @returns {Node[]} */
 function childrenOf(parent) {
   if (parent instanceof HTMLSlotElement) {
@@ -65,13 +60,13 @@ function childrenOf(parent) {
   const children = [];
   const shadow = parent instanceof Element && shadowOf(parent);
   if (shadow) watchShadow(shadow);
-  for (let child = firstChildOf.call(shadow || parent); child; child = child.nextSibling) children.push(child);
+  for (let child = (shadow || parent).firstChild; child; child = child.nextSibling) children.push(child);
   return children;
 }
 
 /** @param {Node} node @returns {Element | null} */
 function parentOf(node) {
-  const parent = parentNodeOf.call(node);
+  const parent = node.parentNode;
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   // `assignedSlot` is null under a closed root.

@@ -93,7 +93,7 @@ function holdsSecret(element) {
     secrets.fields.add(element);
   }
   if (!secrets.fields.has(element)) return type === 'text' && secrets.values.has(value);
-  if (value.length >= 6 && secrets.values.size < 100) secrets.values.add(value);
+  if (value.length >= 4 && secrets.values.size < 100) secrets.values.add(value);
   return true;
 }
 

@@ -202,7 +202,7 @@ class Walk {
       return;
     }
     const inside = this.apart(element, style, { ...place, mute: false, delegate: null });
-    if (inside.lines.length || hasArea(element) || [...element.children].some(hasArea)) {
+    if (inside.lines.length || hasArea(element) || childrenOf(element).some((child) => child instanceof Element && hasArea(child))) {
       this.wrapper(element, role, given, inside, place, inline);
     }
   }
@@ -263,7 +263,8 @@ class Walk {
     if (!visible || !hasArea(element)) return;
     this.sheet.end({ ...place, flat: false });
     const name = clip(tidy(element.getAttribute('title') ?? element.getAttribute('aria-label')), 60);
-    this.sheet.lines.push({ node: numberOf(element), kind: 'frame', parts: [hints.frames.get(element) ?? '', name] });
+    const lazy = element instanceof HTMLIFrameElement && /^http/.test(element.src) && element.contentDocument?.URL === 'about:blank';
+    this.sheet.lines.push({ node: numberOf(element), kind: 'frame', parts: [(!lazy && hints.frames.get(element)) || '', name] });
   }
 }
 
@@ -360,7 +361,7 @@ function read(node) {
     labelIndex = null;
   }
   const { lines, groups } = walk.sheet;
-  return { title: clip(tidy(document.title), 200), lines, groups, cut: walk.left < 0, anchor: anchorOf(lines) };
+  return { title: clip(tidy(document.title), 200), lines, groups, cut: walk.left < 0, anchor: anchorOf(lines), passwords: [...secrets.values] };
 }
 
 /** The first block that the window shows, if the page is scrolled. @param {Line[]} lines */

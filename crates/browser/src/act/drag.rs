@@ -12,6 +12,9 @@ impl Tab {
     pub async fn drag(&self, from: &Target, to: &Target) -> Result<Done> {
         self.require(crate::Ability::Layout)?;
         let mut patience = Patience::new();
+        // Wherever the pointer was, a menu may close when it leaves, and shift the page.
+        let first = self.approach(from, Want::Pointer, true, &mut patience).await?;
+        self.unless_stopped(self.mouse_move(first.point, None)).await?;
         let goal = self.approach(to, Want::Pointer, false, &mut patience).await?.found;
         let Aimed { view, found, point: start } = self.approach(from, Want::Pointer, true, &mut patience).await?;
         let (low, high) = self.bounds(found.node, false).await?;

@@ -35,6 +35,9 @@ pub(crate) struct Page {
     pub policy: AddressPolicy,
     pub proxy: Option<crate::Proxy>,
     pub memory: Mutex<Memory>,
+    /// What its password fields have held, to be masked in its addresses and logs. Not in its text, since a password
+    /// may be an ordinary word.
+    pub passwords: webrain_redact::Redactor,
     state: Mutex<State>,
     changed: watch::Sender<()>,
 }
@@ -82,6 +85,7 @@ impl Page {
                 passed: None,
                 scan: None,
             }),
+            passwords: Default::default(),
             state: Mutex::new(state),
             changed: context.changed.clone(),
         }
@@ -89,6 +93,12 @@ impl Page {
 
     pub fn state(&self) -> MutexGuard<'_, State> {
         lock(&self.state)
+    }
+
+    /// An address with any password masked in its query, where a form that is sent by GET puts it.
+    pub fn without_passwords(&self, url: &str) -> String {
+        let (place, query) = url.split_at(url.find('?').unwrap_or(url.len()));
+        format!("{place}{}", self.passwords.text(query))
     }
 
     /// Changes the state and wakes whoever waits on it.

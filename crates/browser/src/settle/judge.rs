@@ -125,8 +125,8 @@ fn is_awaited(work: &Work, facts: &Facts, quiet: f64) -> bool {
         Kind::Request | Kind::Resource => true,
         // A frame that is out of view draws nothing.
         Kind::Frame => age < 200.0,
-        Kind::Task => age < SOON,
-        Kind::Stream | Kind::Answer => age < GRACE,
+        Kind::Stream => age < GRACE,
+        Kind::Task | Kind::Answer => age < if shows_content { GRACE } else { SOON },
     }
 }
 

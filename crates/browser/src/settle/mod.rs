@@ -167,7 +167,7 @@ impl Tab {
         let leaving =
             state.frames.values().filter_map(|frame| frame.leaving.as_ref()).filter(|(since, _)| *since > mark.at);
         let frames = leaving.map(|(since, url)| Work::new(Kind::Resource, url, ms(since.elapsed()), 0.0));
-        let refresh = state.gate.refresh_due.map(|since| Work::new(Kind::Task, "", ms(since.elapsed()) - 500.0, 0.0));
+        let refresh = state.gate.refresh_due.map(|since| Work::new(Kind::Task, "", ms(since.elapsed()) - 1000.0, 0.0));
         requests.chain(frames).chain(refresh).collect()
     }
 

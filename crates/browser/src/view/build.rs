@@ -16,12 +16,15 @@ const LONGEST_LINE: usize = 900;
 const CONTROL_MARKUP: usize = 16;
 
 /// One document, as `read` in `page/world/walk.js` gives it.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Default, Deserialize)]
 pub(crate) struct Reading {
     pub title: String,
     lines: Vec<RawLine>,
     groups: Vec<RawGroup>,
     cut: bool,
+    /// What its password fields have held. No view keeps these.
+    #[serde(default)]
+    pub passwords: Vec<String>,
     /// The block at the top of a scrolled window.
     anchor: Option<u32>,
 }
@@ -65,7 +68,7 @@ struct RawGroup {
 }
 
 /// A document's reading with those of its frames, or why a frame has none.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(crate) struct ReadFrame {
     pub document: u64,
     pub reading: Reading,
