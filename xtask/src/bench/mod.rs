@@ -1,5 +1,6 @@
 //! The benchmarks behind docs/benchmarks.md: `cargo xtask bench NAME`. To add one, add its module and its row.
 
+mod apps;
 mod download;
 mod engines;
 mod gauntlet;
@@ -16,11 +17,12 @@ const BENCHMARKS: &[Chore] = &[
     ("engines", "Each engine's speed and memory on scripted pages", engines::run),
     ("crawl", "Crawl rate and memory, beside Scrapy and spider_cli: [--alone] [STORE]", crate::crawl::speed::run),
     ("crawl-shells", "A crawl in which every 13th page needs the browser", crate::crawl::speed::shells),
+    ("apps", "Calls and bytes for two jobs on real pages; needs python3.11-doc", apps::browse),
     ("download", "A 2 GB download that is cut half-way", download::run),
     ("gauntlet", "[SERVER...]: hard pages, beside three other browser servers", gauntlet::run),
     ("pdf", "FOLDER: its PDFs beside pdftotext and pdftoppm", pdf::run),
     ("reading", "FOLDER: its labelled pages, beside trafilatura", reading::corpus),
-    ("table", "A four-page Django admin list exported to CSV", reading::django),
+    ("table", "A four-page Django admin list exported to CSV", apps::table),
     ("vision", "Top-1 and top-3 of vision_retrieve, with and without SigLIP", vision::run),
 ];
 

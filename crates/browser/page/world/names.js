@@ -28,7 +28,7 @@ function selectBehind(element) {
 /** The name that the page's author gave, if any. @type {(element: Element, role: string) => string} */
 function givenName(element, role) {
   const behind = role === 'combobox' && selectBehind(element);
-  const inherited = behind && givenName(behind, '');
+  const inherited = behind && givenName(behind, 'textbox');
   if (inherited) return inherited;
   const root = /** @type {Document} */ (element.getRootNode());
   const sources = element.getAttribute('aria-labelledby')?.split(/\s+/).map((id) => root.getElementById(id)) ?? [];

@@ -18,7 +18,6 @@ const TAG_ROLES = {
   textarea: 'textbox',
   select: 'combobox',
   nav: 'navigation',
-  aside: 'complementary',
   dialog: 'dialog',
   output: 'status',
   canvas: 'canvas',
@@ -73,6 +72,8 @@ function roleOf(element) {
       return document.designMode === 'on' ? 'textbox' : '';
     case 'table':
       return element.querySelector('table, h1, h2, form, iframe') ? '' : 'table';
+    case 'aside':
+      return parentOf(element)?.closest('article, section, aside') ? '' : 'complementary';
     case 'header':
     case 'footer':
       if (parentOf(element)?.closest('main, article, section, aside, nav, dialog')) return '';

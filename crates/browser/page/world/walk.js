@@ -12,7 +12,7 @@
  *
  * @typedef {object} Line
  * @property {number} node The block that holds it.
- * @property {string} kind text, item, row, code, alert, status, h1 to h6, or frame.
+ * @property {string} kind text, item, term, row, code, alert, status, h1 to h6, or frame.
  * @property {(string | Control)[]} parts For a frame: its id, then its name.
  *
  * @typedef {object} Group
@@ -215,7 +215,7 @@ class Walk {
     const texts = inside.lines.map((line) => plainText(line).replace(PICTURES, '$1'));
     const whole = tidy(texts.join(' '));
     const wordy = /[\p{L}\p{N}]/u.test(whole);
-    const heading = inside.lines.find((line) => /^h\d$/.test(line.kind));
+    const heading = inside.lines.find((line) => /^h\d$/.test(line.kind) && line.kind !== place.kind);
     if (whole.length <= MOST_NAME && !inside.controls().length && !inside.lines.some((line) => line.kind === 'frame')) {
       const differs = wordy && given && !given.toLowerCase().includes(whole.toLowerCase());
       const name = given || (wordy ? whole : tidy(element.getAttribute('title')) || whole || iconName(element));
@@ -315,6 +315,7 @@ function kindOf(element, role, style, outer) {
   if (/^(table|grid|treegrid)$/.test(role)) return 'table';
   if (outer !== 'text' && outer !== 'item') return outer;
   if (role === 'listitem') return 'item';
+  if (element.localName === 'dt') return 'term';
   return style.whiteSpace === 'pre' || element.localName === 'pre' ? 'code' : outer;
 }
 

@@ -9,7 +9,7 @@ use crate::clip;
 
 /// After this we answer with what there is, and say what is still busy.
 const LIMIT: f64 = 3000.0;
-/// A document that is still arriving and shows nothing is worth more patience.
+/// A document that is still arriving is worth more patience while it shows nothing, or keeps growing.
 const BLANK_LIMIT: f64 = 10_000.0;
 /// A timer or animation that ends later than this is not the action's result but a clock of the page's own.
 const SOON: f64 = 1050.0;
@@ -89,7 +89,8 @@ impl Judge {
         let awaited: Vec<_> = facts.work.iter().filter(|work| is_awaited(work, facts, quiet)).collect();
         let unsure = !facts.tracked && quiet < QUIET && facts.elapsed < SOON;
         let arriving = facts.new_document && (facts.parsing || (facts.loading && facts.elapsed < GRACE));
-        let limit = if facts.unready && facts.loading { BLANK_LIMIT } else { LIMIT };
+        let limit =
+            if (facts.unready && facts.loading) || (facts.parsing && quiet < SOON) { BLANK_LIMIT } else { LIMIT };
         if (facts.unready || arriving || unsure || !awaited.is_empty()) && facts.elapsed < limit {
             return Verdict::Wait;
         }

@@ -213,7 +213,8 @@ impl View {
                 let before = || match index.checked_sub(1) {
                     Some(before) => label(parts.get(before)),
                     None => {
-                        let above = self.lines[..at].last().filter(|line| line.kind == Kind::Text)?;
+                        let above =
+                            self.lines[..at].last().filter(|line| matches!(line.kind, Kind::Text | Kind::Term))?;
                         label(above.parts.first().filter(|_| above.parts.len() == 1))
                     }
                 };
@@ -305,6 +306,7 @@ impl RawPart {
 fn kind_named(name: &str) -> Kind {
     match name.as_bytes() {
         b"item" => Kind::Item,
+        b"term" => Kind::Term,
         b"row" => Kind::Row,
         b"code" => Kind::Code,
         b"alert" => Kind::Alert,

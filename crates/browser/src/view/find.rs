@@ -11,6 +11,8 @@ const MOST_HITS: usize = 8;
 const USUAL_BUDGET: usize = 1600;
 /// A line up to this long is shown whole, and a longer one as the sentence that matched.
 const WHOLE_LINE: usize = 280;
+/// In a reference page, a hit this close below a term is shown with it.
+const FARTHEST_TERM: usize = 12;
 
 /// Lower case, single spaces and plain quotes.
 pub(crate) fn normalise(text: &str) -> String {
@@ -31,6 +33,10 @@ fn is_akin(a: &str, b: &str) -> bool {
     a == b || (shared >= 4 && a.chars().count().min(b.chars().count()) <= shared + 1 && a.len().abs_diff(b.len()) <= 4)
 }
 
+fn stem(word: &str) -> &str {
+    word.char_indices().nth(5).filter(|_| word.starts_with(char::is_alphabetic)).map_or(word, |(at, _)| &word[..at])
+}
+
 struct Query {
     phrase: String,
     /// The phrase's words alone, between spaces.
@@ -43,8 +49,9 @@ impl Query {
     fn new(query: &str, texts: &[String]) -> Self {
         let phrase = normalise(&defuse(query.trim().trim_matches('"')));
         let rarity = |term: &str| {
-            let holding = texts.iter().filter(|text| text.contains(term)).count();
-            (1.0 + texts.len() as f64 / holding.max(1) as f64).ln()
+            let holding = texts.iter().filter(|text| text.contains(stem(term))).count();
+            // A word that is nowhere on the page, such as the "what" of a question, tells no line from another.
+            if holding == 0 { 0.5 } else { (1.0 + texts.len() as f64 / holding as f64).ln() }
         };
         let terms = words(&phrase).take(32).map(|term| (term.to_owned(), rarity(term))).collect();
         Self { bare: bare(&phrase), phrase, terms }
@@ -84,7 +91,7 @@ impl View {
             let exact = line.pieces().any(|piece| bare(&normalise(piece)) == wanted.bare);
             let in_menu = || self.groups_around(at).any(|group| group.is_furniture());
             match wanted.score(&texts[at]) {
-                weak if weak < 0.5 => 0.0,
+                weak if weak < 0.4 => 0.0,
                 base if base < 3.0 => base - texts[at].len().min(2000) as f64 / 1e5,
                 base => base + f64::from(exact) - f64::from(exact && in_menu()) / 2.0,
             }
@@ -121,6 +128,12 @@ impl View {
             }
             last_section = section.map(|section| section.reference);
             let line = &self.lines[at];
+            let above = self.lines[at.saturating_sub(FARTHEST_TERM)..=at].iter().rev();
+            let term =
+                above.take_while(|line| !matches!(line.kind, Kind::Heading(_))).find(|line| line.kind == Kind::Term);
+            if let Some(term) = term.filter(|_| line.kind != Kind::Term) {
+                let _ = writeln!(entry, "{}", clipped(term, 0, 120));
+            }
             let _ = writeln!(entry, "{}", excerpt(line, wanted));
             // A term, a heading or a label is explained by what follows it.
             let bare_term =

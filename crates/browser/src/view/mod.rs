@@ -64,6 +64,8 @@ pub(crate) struct Line {
 pub(crate) enum Kind {
     Text,
     Item,
+    /// The term of a definition.
+    Term,
     Row,
     Code,
     Alert,

@@ -52,7 +52,7 @@ def main() -> None:
 
     # These need the settings.
     from django.contrib import admin
-    from django.contrib.auth.models import User
+    from django.contrib.auth.models import Group, User
     from django.contrib.staticfiles.handlers import StaticFilesHandler
     from django.core.management import call_command
     from django.core.wsgi import get_wsgi_application
@@ -62,6 +62,8 @@ def main() -> None:
     User.objects.create_superuser("user000", password="benchmark")
     users = [User(username=f"user{n:03}", is_staff=n % 7 == 0) for n in range(1, 350)]
     User.objects.bulk_create(users)
+    Group.objects.bulk_create(Group(name=f"Crew {n}") for n in range(30))
+    admin.site.get_model_admin(User).autocomplete_fields = ["groups"]
     urlpatterns.append(path("admin/", admin.site.urls))
     handler = StaticFilesHandler(get_wsgi_application())
     with make_server("127.0.0.1", 0, handler, server_class=ThreadedServer) as server:
