@@ -30,8 +30,14 @@ function track(channel) {
   const OWNED_MICROTASKS = 24;
   const LINE_LENGTH = 12;
 
+  /** A collection with its own copy of its methods, since the page may replace those of the prototype. @type {<T extends object>(collection: T) => T} */
+  const own = (/** @type {any} */ collection) => {
+    for (const name of ['add', 'get', 'set', 'has', 'delete', 'clear', 'forEach', 'push', 'shift']) collection[name] &&= collection[name];
+    return collection;
+  };
+
   /** @type {Set<Work>} */
-  const pending = new Set();
+  const pending = own(new Set());
   /** @type {Work | null} */
   let owner = null;
   let ownedFor = 0;
@@ -106,11 +112,11 @@ function track(channel) {
   /** @param {Function} callback */
   const sizeOf = (callback) => apply(toString, callback, []).length;
   /** @type {Map<unknown, Work>} */
-  const timers = new Map();
+  const timers = own(new Map());
   wrapScheduler('setTimeout', ['clearTimeout', 'clearInterval'], 'timer', timers);
   wrapScheduler('setInterval', [], 'timer', timers);
-  wrapScheduler('requestAnimationFrame', ['cancelAnimationFrame'], 'frame', new Map());
-  wrapScheduler('requestIdleCallback', ['cancelIdleCallback'], 'frame', new Map());
+  wrapScheduler('requestAnimationFrame', ['cancelAnimationFrame'], 'frame', own(new Map()));
+  wrapScheduler('requestIdleCallback', ['cancelIdleCallback'], 'frame', own(new Map()));
 
   /** @type {(holder: any, names: string[], start: (self: any, args: any[]) => Work | null) => void} */
   function wrapPromised(holder, names, start) {
@@ -147,7 +153,7 @@ function track(channel) {
   wrapPromised(window.ReadableStreamDefaultReader?.prototype, ['read'], () => begin('stream', 'read'));
 
   /** @type {WeakMap<XMLHttpRequest, {url: unknown, work?: Work}>} */
-  const requests = new WeakMap();
+  const requests = own(new WeakMap());
   wrap(XMLHttpRequest.prototype, 'open', (native, xhr, args) => {
     const result = apply(native, xhr, args);
     const earlier = requests.get(xhr);
@@ -187,7 +193,7 @@ function track(channel) {
 
   // Frameworks slice their rendering with MessageChannel. A message of our own, sent right after, marks its arrival.
   /** @type {Work[]} */
-  const slices = [];
+  const slices = own([]);
   /** @type {MessageChannel | undefined} */
   let echo;
   wrap(MessagePort.prototype, 'postMessage', (native, port, args) => {

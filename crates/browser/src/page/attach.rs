@@ -47,8 +47,10 @@ fn set_up(page: &Arc<Page>, session: &Session) {
     let presets = context.state().presets.clone();
     let emulation = page.state().emulation.clone();
     presets.into_iter().chain(emulation).for_each(|(method, params)| session.send(method, params));
-    let frames = json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{ "type": "iframe" }] });
-    session.send("Target.setAutoAttach", frames);
+    // Workers pause along with frames whatever the filter says, so they must attach too, to be resumed.
+    let filter = json!([{ "type": "service_worker", "exclude": true }, {}]);
+    let children = json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": filter });
+    session.send("Target.setAutoAttach", children);
     session.send("Runtime.runIfWaitingForDebugger", json!({}));
     let (page, session) = (page.clone(), session.clone());
     tokio::spawn(async move {
