@@ -16,3 +16,4 @@ mod run;
 mod scrape;
 mod sessions;
 pub mod support;
+mod vision;

@@ -60,6 +60,8 @@ pub(crate) struct ContextState {
     pub pages: Vec<Arc<Page>>,
     current: Option<TabId>,
     pub downloads: Vec<Download>,
+    /// The latest download to finish, and when it did.
+    pub saved: Option<(std::time::Instant, PathBuf)>,
     /// What the next report must say.
     pub news: VecDeque<String>,
     /// Commands that every new tab and frame gets before it runs.

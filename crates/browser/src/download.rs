@@ -1,10 +1,13 @@
 //! Downloads that a page starts. The browser writes each under its id, and it gets its name only when it is whole.
 
+use std::path::PathBuf;
+use std::time::Instant;
+
 use serde_json::{Value, json};
 use webrain_policy::names::{keep_as, safe_name};
 
 use crate::context::ContextInner;
-use crate::{quote, text};
+use crate::{Context, quote, text};
 
 /// A download in progress.
 #[derive(Clone)]
@@ -12,6 +15,13 @@ pub(crate) struct Download {
     id: String,
     pub name: String,
     pub bytes: u64,
+}
+
+impl Context {
+    /// The file of the latest download, if it finished after `start`.
+    pub fn saved_since(&self, start: Instant) -> Option<PathBuf> {
+        self.0.state().saved.clone().filter(|(at, _)| *at > start).map(|(_, path)| path)
+    }
 }
 
 impl ContextInner {
@@ -41,6 +51,9 @@ impl ContextInner {
         let Download { id, name, bytes } = state.downloads[at].clone();
         drop(state);
         let placed = self.options.downloads.as_ref().map(|folder| keep_as(&folder.join(&id), folder, &name));
+        if let Some(Ok(path)) = &placed {
+            self.state().saved = Some((Instant::now(), path.clone()));
+        }
         self.announce(match placed {
             _ if event["state"] != "completed" => {
                 format!("the download of {} failed after {bytes} bytes", quote(&name))

@@ -22,7 +22,7 @@ pub(crate) const NAVIGATION_LIMIT: Duration = Duration::from_secs(25);
 /// How long one frame may hold up the view.
 pub(crate) const FRAME_LIMIT: Duration = Duration::from_secs(3);
 const MOST_FRAMES_A_DOCUMENT: usize = 50;
-const DEEPEST_FRAME: usize = 8;
+pub(crate) const DEEPEST_FRAME: usize = 8;
 
 /// A tab's number in its context, written `t1`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -207,7 +207,7 @@ impl Tab {
         .boxed()
     }
 
-    fn children_of(&self, frame: &Frame) -> HashMap<String, Frame> {
+    pub(crate) fn children_of(&self, frame: &Frame) -> HashMap<String, Frame> {
         let state = self.page.state();
         let children = state.frames.values().filter(|child| child.parent.as_ref() == Some(&frame.id));
         children.map(|child| (child.id.clone(), child.clone())).collect()

@@ -54,6 +54,8 @@ pub struct Tile {
     pub image: Vec<u8>,
     /// The text that shows in it.
     pub text: String,
+    /// The x, y, width and height of each picture in it, for a model to look at. The index does not keep these.
+    pub figures: Vec<[u32; 4]>,
 }
 
 /// What to look for.
@@ -223,7 +225,7 @@ impl Index {
         self.0.query_row(select, [id], |row| {
             let page = Page { tag: row.get(0)?, url: row.get(1)?, title: row.get(2)? };
             let (x, y, width, height) = (row.get(3)?, row.get(4)?, row.get(5)?, row.get(6)?);
-            let tile = Tile { x, y, width, height, image: row.get(7)?, text: row.get(8)? };
+            let tile = Tile { x, y, width, height, image: row.get(7)?, text: row.get(8)?, figures: Vec::new() };
             Ok(Hit { page, line: terms::best_line(&tile.text, terms), tile })
         })
     }

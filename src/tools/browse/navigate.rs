@@ -1,7 +1,7 @@
 //! `navigate` and `nav`: loading pages.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -11,6 +11,7 @@ use webrain_scrape::Challenge;
 
 use super::look::{Format, typed};
 use super::{ACTION, act, optional, report};
+use crate::tools::files::opened_pdf;
 use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};
 
 const SELECTOR_PATIENCE: Duration = Duration::from_secs(15);
@@ -52,11 +53,15 @@ impl Tool for Navigate {
         let session = call.session().await?;
         let _turn = session.context.turn().await;
         let tab = session.context.tab().await?;
+        let began = Instant::now();
         let mut done = tab.navigate(&visit).await?;
         if awaited.is_some() && done.view.is_some() {
             done.view = tab.wait(&Condition { target: awaited, ..Condition::default() }, SELECTOR_PATIENCE).await?.view;
         }
         session.history().record(&self, &done);
+        if let Some(pdf) = opened_pdf(call, &tab, &visit.url, began, &done, self.format == Some(Format::Json)).await? {
+            return Ok(pdf);
+        }
         let (Some(view), true) = (done.view.clone(), done.summary.is_empty()) else {
             return report(call, &session.context, done).await;
         };

@@ -1,7 +1,9 @@
 //! The `files` group: PDFs and downloads.
 
 mod download;
+mod opened;
 mod pictures;
+mod print;
 mod source;
 mod text;
 
@@ -11,11 +13,13 @@ use tokio::task::block_in_place;
 use webrain_scrape::http::{Client, Options};
 
 pub use self::download::{save_exactly, ytdlp_program};
+pub use self::opened::opened_pdf;
 pub use self::source::read_pdf;
 use crate::{Call, Context, Image, Reply, Result, Spec, Way};
 
 /// The tools of this group, in the order in which they are listed.
 pub static TOOLS: &[Spec] = &[
+    Spec::of::<print::Pdf>(),
     Spec::of::<text::PdfExtract>(),
     Spec::of::<pictures::PdfRender>(),
     Spec::of::<pictures::PdfImages>(),

@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use url::Url;
-use webrain_pdf::{Document, Format, Limits, Reader};
+use webrain_pdf::{Document, Format, Info, Limits, Reader};
 use webrain_policy::Source;
 use webrain_scrape::http::{self, Request};
 
 use super::download::name_of;
+use crate::reply::paging::head;
 use crate::{Call, Error, Result};
 
 /// Kept back from a call's time, to answer with the pages read so far.
@@ -37,8 +38,11 @@ impl Pdf {
             }
             _ => PathBuf::from(path),
         };
-        let file = call.files().read(file)?;
-        Ok(Self { place: file.display().to_string(), stem: stem(&file), content: Content::File(file) })
+        Ok(Self::in_file(call.files().read(file)?))
+    }
+
+    pub fn in_file(file: PathBuf) -> Self {
+        Self { place: file.display().to_string(), stem: stem(&file), content: Content::File(file) }
     }
 
     async fn fetch(call: &Call, url: Url) -> Result<Self> {
@@ -76,6 +80,12 @@ impl Pdf {
 /// The text of a PDF that a tool for pages found at `place`.
 pub async fn read_pdf(call: &Call, place: &str, bytes: &[u8], format: Format) -> Result<Document> {
     webrain_pdf::read(bytes, format, reading_deadline(call)).await.map_err(|error| failure(place, &error))
+}
+
+/// The title and length, for a reply's first line.
+pub fn describe(info: &Info) -> String {
+    let title = info.title.as_ref().map(|title| format!("{:?} ", head(title, 200))).unwrap_or_default();
+    format!("{title}PDF, {} page{}", info.page_count, if info.page_count == 1 { "" } else { "s" })
 }
 
 /// When reading has to stop for the answer to be in time. A call that is late already, or that fills a file,

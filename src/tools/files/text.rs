@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::source::Pdf;
+use super::source::{Pdf, describe};
 use crate::{Call, Effect, Reply, Result, Shared, Tool, Way};
 
 /// Read a PDF as Markdown, page by page, with its tables and with columns in reading order.
@@ -48,14 +48,8 @@ impl Tool for PdfExtract {
         let (info, text) = (&reading.info, reading.joined(format));
         let has_failed = text.is_empty() && !reading.failed.is_empty();
         let is_shown = call.way() == Way::Mcp && call.shared.output.is_none();
-        let title = info
-            .title
-            .as_ref()
-            .map(|title| format!(" {:?}", crate::reply::paging::head(title, 200)))
-            .unwrap_or_default();
         let reply = if is_shown {
-            let plural = if info.page_count == 1 { "" } else { "s" };
-            Reply::content(text).with_heading(format!("{}{title}, {} page{plural}", pdf.place, info.page_count))
+            Reply::content(text).with_heading(format!("{} {}", pdf.place, describe(info)))
         } else {
             Reply::text(text).with_rows("pages").with_typed(json!({
                 "path": pdf.place,

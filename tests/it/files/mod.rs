@@ -1,5 +1,6 @@
 //! PDFs and downloads.
 
+mod browser;
 mod download;
 mod pdf;
 mod ytdlp;

@@ -29,7 +29,7 @@ async fn pages_are_numbered_and_those_without_text_are_named() {
     let server = Server::start().await;
     server.home.write("mixed.pdf", document(&[&text(72, 100, "First"), IMAGE, IMAGE, &text(72, 100, "Last")]));
     let read = server.ok("pdf_extract mixed.pdf").await;
-    assert_has(&read, "mixed.pdf, 4 pages\n<page>\n<!-- page 1 -->\n\nFirst\n\n<!-- page 4 -->\n\nLast\n</page>");
+    assert_has(&read, "mixed.pdf PDF, 4 pages\n<page>\n<!-- page 1 -->\n\nFirst\n\n<!-- page 4 -->\n\nLast\n</page>");
     assert_has(&read, "no text on pages 2-3 (scanned or blank): pdf_render");
 
     assert_eq!(server.home.run("pdf-extract mixed.pdf --format text").await.ok().trim(), "First\n\nLast");

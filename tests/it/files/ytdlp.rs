@@ -9,7 +9,7 @@ use webrain_testkit::packages;
 use super::names_in;
 use crate::support::{Home, Site, assert_has};
 
-fn home_with_ytdlp() -> Home {
+pub fn home_with_ytdlp() -> Home {
     let (ytdlp, path) = (packages::python("yt-dlp"), std::env::var_os("PATH").unwrap());
     let folders = ytdlp.parent().map(Into::into).into_iter().chain(std::env::split_paths(&path));
     Home::new().env("PATH", std::env::join_paths(folders).unwrap())

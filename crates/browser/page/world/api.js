@@ -5,6 +5,8 @@ const api = {
   frameAt, guard, held, hiddenMatch, hideOverlay, holderOf, html, mark, matching, metrics, nextChange, nextFrame,
   nodeOf, options, overlays, pointed, pointerArrived, probe, read, scrollList, scrollPane, scrollPosition, setPicker,
   unguard, unmark,
+  beginSurvey, dressScreen, endSurvey, screenContent, scrollSurvey,
+  showsPdf: () => document.contentType === 'application/pdf' || /^\s*%PDF-\d/.test(document.body?.firstChild?.textContent ?? ''),
   describe: (/** @type {number} */ node) => describe(nodeOf(node)),
   isTimeZone: (/** @type {string} */ timeZone) => Promise.try(() => !!new Intl.DateTimeFormat('en', { timeZone })).catch(() => false),
   isThere: (/** @type {number} */ node) => isShown(faceOf(nodeOf(node))),

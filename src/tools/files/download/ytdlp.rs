@@ -9,6 +9,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::process::Command;
 use url::Url;
 use webrain_policy::{AddressPolicy, Source, names};
+use webrain_vault::cookies::Jar;
 
 use super::gate::Gate;
 use super::naming::partial_path;
@@ -132,6 +133,11 @@ fn complaint(log: &str) -> Error {
         .next("check the address and the format, or upgrade yt-dlp")
 }
 
-async fn session_cookies(_call: &Call) -> Result<String> {
-    Ok(webrain_vault::cookies::Jar::default().to_netscape())
+/// In the format that yt-dlp reads. It sends each only to its own site.
+async fn session_cookies(call: &Call) -> Result<String> {
+    let cookies = match call.running_session().await? {
+        Some(session) => session.context.cookies().await?,
+        None => Vec::new(),
+    };
+    Ok(Jar { cookies: serde_json::from_value(serde_json::to_value(cookies)?)?, ..Jar::default() }.to_netscape())
 }
