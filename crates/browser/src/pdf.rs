@@ -8,7 +8,7 @@ use base64::engine::general_purpose::STANDARD;
 use futures_util::future::join_all;
 use serde_json::json;
 
-use crate::{Error, Result, Tab, text};
+use crate::{Ability, Error, Result, Tab, text};
 
 /// A long page with many pictures takes the browser a while.
 const PRINT_LIMIT: Duration = Duration::from_secs(300);
@@ -33,6 +33,7 @@ impl Tab {
 
     /// Prints the page into `file`, and gives the number of bytes. Passwords are dots, as in a screenshot.
     pub async fn print(&self, print: Print, file: &mut (impl Write + Send)) -> Result<u64> {
+        self.require(Ability::Printing)?;
         self.view().await?;
         let mut params = json!({
             "transferMode": "ReturnAsStream",

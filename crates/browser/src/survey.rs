@@ -12,7 +12,7 @@ use tokio::time::timeout;
 use crate::page::state::Frame;
 use crate::page::world::World;
 use crate::tab::{DEEPEST_FRAME, FRAME_LIMIT};
-use crate::{Metrics, Result, Tab};
+use crate::{Ability, Metrics, Result, Tab};
 
 /// More would be a page of absurd width, or tiles that are far larger than the window.
 const MOST_SCREENS: usize = 1000;
@@ -138,6 +138,7 @@ impl Tab {
     /// Scrolls through the page and captures it, down to the depth that `depth` gives for the window's size and the
     /// page's width. Bars that are pinned to the window show once.
     pub async fn survey(&self, depth: impl Fn((u32, u32), u32) -> u32) -> Result<Survey> {
+        self.require(Ability::Screenshots)?;
         self.view().await?;
         let world = self.top_world().await?;
         let _surveying = Surveying(&world);

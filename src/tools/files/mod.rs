@@ -10,7 +10,6 @@ mod text;
 use std::path::{Path, PathBuf};
 
 use tokio::task::block_in_place;
-use webrain_scrape::http::{Client, Options};
 
 pub use self::download::{save_exactly, ytdlp_program};
 pub use self::opened::opened_pdf;
@@ -28,10 +27,6 @@ pub static TOOLS: &[Spec] = &[
 
 /// Each picture costs a model about 1,500 tokens, so a reply shows no more than this. The rest are in files.
 pub const MOST_SHOWN: usize = 8;
-
-fn client(call: &Call) -> Result<Client> {
-    Ok(Client::new(Options { policy: call.addresses(), proxy: call.settings().proxy.clone(), user_agent: None })?)
-}
 
 /// The folder that the caller named, or else the output folder. It is made if need be.
 pub fn folder(call: &Call, named: Option<&Path>) -> Result<PathBuf> {

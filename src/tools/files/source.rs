@@ -49,7 +49,7 @@ impl Pdf {
         let mut request = Request::get(url, Source::Caller);
         (request.timeout, request.max_bytes) = (None, Limits::default().file);
         request.headers.insert(http::header::ACCEPT, http::header::HeaderValue::from_static("application/pdf,*/*"));
-        let mut response = super::client(call)?.send(request).await?;
+        let mut response = call.http().await?.send(request).await?;
         let place = response.url.to_string();
         if !(200..300).contains(&response.status) {
             let error = Error::new(format!("{place} answered {}", response.status));

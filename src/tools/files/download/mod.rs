@@ -75,7 +75,7 @@ impl Tool for Download {
             }
             Engine::Http => None,
         };
-        let (client, folder) = (super::client(call)?, super::folder(call, self.dir.as_deref())?);
+        let (client, folder) = (call.http().await?, super::folder(call, self.dir.as_deref())?);
         let mut rows = Vec::new();
         for (index, typed) in self.urls.iter().enumerate() {
             let label = format!("bytes of file {} of {}", index + 1, self.urls.len());

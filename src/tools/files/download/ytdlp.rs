@@ -46,7 +46,8 @@ impl Ytdlp {
         let program = program()?;
         let cookies = NamedTempFile::new()?;
         fs::write(&cookies, session_cookies(call).await?)?;
-        Ok(Self { program, choice, policy: call.addresses(), proxy: call.settings().proxy.clone(), cookies })
+        let proxy = call.setup()?.proxy.map(|proxy| proxy.full().to_string());
+        Ok(Self { program, choice, policy: call.addresses(), proxy, cookies })
     }
 
     pub async fn save(
@@ -79,7 +80,11 @@ impl Ytdlp {
         command.args(["--output=%(title).150B [%(id).30B].%(ext)s", "--print=after_move:filepath"]);
         command.arg(format!("--progress-template={PROGRESS}%(progress.downloaded_bytes)d %(progress.total_bytes)d"));
         command.arg(format!("--max-filesize={MAX_BYTES}")).arg("--cookies").arg(self.cookies.path());
-        command.arg(format!("--proxy={}", self.proxy.clone().unwrap_or_else(|| gate.url())));
+        match &self.proxy {
+            // It may hold a password, and other users can read a command line.
+            Some(proxy) => command.envs(["http_proxy", "https_proxy", "all_proxy"].map(|name| (name, proxy))),
+            None => command.arg(format!("--proxy={}", gate.url())),
+        };
         command.args(&self.choice).arg("--").arg(url.as_str());
         command.current_dir(&staging).env_remove("no_proxy").env_remove("NO_PROXY").kill_on_drop(true);
         let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
