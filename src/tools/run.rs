@@ -152,8 +152,10 @@ pub(crate) fn check(texts: &[String], call: &Call) -> Result<()> {
 fn parse(texts: &[String], call: &Call) -> Result<Vec<Step>> {
     let mut steps = Vec::new();
     for text in texts {
-        for (text, words) in split_steps(text)? {
-            if steps.len() == MOST_STEPS {
+        let found = split_steps(text)?;
+        let count = steps.len() + found.len();
+        for (text, words) in found {
+            if count > MOST_STEPS {
                 return Err(Error::usage(format!("there are over {MOST_STEPS} steps")).next("split them"));
             }
             let place = format!("nothing was run: step {} ({})", steps.len() + 1, shorten(&text, 200));

@@ -3,6 +3,8 @@
 
 use std::os::unix::fs::PermissionsExt;
 
+use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, BufReader};
 use webrain_testkit::packages::{project, python};
 
 use crate::support::processes::{descendants, ended, eventually, signal};
@@ -19,6 +21,66 @@ fn with_stub(script: &str) -> Home {
     let stub = home.write("stub", format!("#!/bin/sh\n{script}\n"));
     std::fs::set_permissions(&stub, PermissionsExt::from_mode(0o755)).unwrap();
     home.env("WEBRAIN_CHROME", stub)
+}
+
+#[tokio::test]
+async fn every_engine_completes_the_checkout() {
+    let (server, shop) = (with_engines().mcp("").await, Site::shop().await);
+    for engine in ["headless-shell", "lightpanda", "obscura"] {
+        assert_eq!(server.json(&format!("open_session {engine} --engine {engine}")).await["engine"], engine);
+        let go = format!("navigate {}?buyer={engine}", shop.url("/"));
+        let steps = [&go, "type 'Full name' Zoë", "select Country Portugal", "click 'I agree'", "click 'Place order'"];
+        let done = server.call("run", json!({"steps": steps, "session_id": engine})).await.ok();
+        assert_has(&done, &format!("Order: Zoë, pt, on; cookies: buyer={engine}."));
+    }
+    let launched: Value =
+        serde_json::from_slice(&std::fs::read(server.home.state().join("obscura.json")).unwrap()).unwrap();
+    assert_eq!(launched["args"], json!(["serve", "--port", launched["args"][2], "--allow-private-network"]));
+}
+
+#[tokio::test]
+async fn lightpanda_refuses_by_name_what_it_cannot_do() {
+    let (server, shop) = (with_engines().mcp("--engine lightpanda").await, Site::shop().await);
+    server.ok(&format!("navigate {}", shop.url("/"))).await;
+    for (step, words) in [
+        ("screenshot", "take screenshots"),
+        ("tab new", "open a second tab"),
+        ("scroll", "scroll"),
+        ("click 10,10", "scroll, hover, drag, aim at a point"),
+        ("emulate --width 400", "emulate"),
+    ] {
+        assert_has(&server.fails(step).await, &format!("lightpanda cannot {words}"));
+    }
+    assert_has(&server.ok("snapshot").await, "Place order");
+    let pages = [
+        ("/", "<button onclick='confirm(`Sure?`)'>Ask</button><a href=/terms target=_blank>Terms</a>"),
+        ("/terms", ""),
+    ];
+    let site = Site::pages(pages).await;
+    server.ok(&format!("navigate {}", site.url("/"))).await;
+    assert_has(&server.ok("click Ask").await, "dialog \"Sure?\" was dismissed");
+    assert_has(&server.ok("click Terms").await, "in a second tab, which lightpanda cannot show");
+    let headed = server.home.mcp("--engine lightpanda --headed").await;
+    assert_has(&headed.fails("navigate about:blank").await, "lightpanda cannot show a window");
+}
+
+#[tokio::test]
+async fn lightpanda_renders_for_fetch_with_the_sessions_cookies_and_is_known_when_attached() {
+    let page = "<div id=app></div><script>app.textContent = `Built by ${navigator.userAgent} for ${document.cookie}`;\
+        navigator.sendBeacon('/saved', 'draft')</script>";
+    let (home, shop, app) = (with_engines(), Site::shop().await, Site::page(page).await);
+    let mut served = home.command("lightpanda --port 0").spawn().unwrap();
+    let line = BufReader::new(served.stdout.take().unwrap()).lines().next_line().await.unwrap().unwrap();
+    let attached = home.clone().env("CDP_URL", line.strip_prefix("CDP_URL=").unwrap()).mcp("").await;
+    for server in [home.mcp("--engine lightpanda").await, attached] {
+        server.ok(&format!("navigate {}?buyer=ann", shop.url("/"))).await;
+        let text = server.ok(&format!("fetch {} --render always", app.url("/"))).await;
+        assert_has(&text, "Built by Lightpanda");
+        assert_has(&text, "buyer=ann");
+        assert_has(&server.ok("snapshot").await, "Place order");
+        assert_has(&server.fails("screenshot").await, "lightpanda cannot take screenshots");
+    }
+    assert_eq!(app.asked("/saved").await.method, "POST");
 }
 
 #[tokio::test]

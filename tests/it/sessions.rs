@@ -72,7 +72,7 @@ async fn a_session_goes_through_its_own_proxy_with_a_password() {
 #[cfg(unix)]
 #[tokio::test]
 async fn after_a_crash_pending_calls_fail_and_the_next_says_what_was_lost() {
-    for engine in ["chrome", "headless-shell"] {
+    for engine in ["chrome", "lightpanda"] {
         let home = Home::new().env("WEBRAIN_LIGHTPANDA", python("lightpanda"));
         let (server, shop) = (home.mcp(&format!("--engine {engine}")).await, Site::shop().await);
         assert_has(&server.ok(&format!("navigate {}?buyer=ann", shop.url("/"))).await, "[e1]");

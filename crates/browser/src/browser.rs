@@ -63,7 +63,7 @@ impl Browser {
         let connection = Connection::over_websocket(url, router.clone()).await.map_err(|e| failed(e.to_string()))?;
         // Lightpanda calls itself Chrome, but only it knows this command, and refuses it in these words.
         let probe = connection.root().call("LP.getMarkdown", json!({})).within(PROBE_LIMIT).await;
-        let is_lightpanda = probe.is_err_and(|refusal| refusal.to_string().contains("BrowserContextNotLoaded"));
+        let is_lightpanda = probe.is_err_and(|refusal| refusal.to_string().contains("NoBrowserContext"));
         let engine = if is_lightpanda { Engine::Lightpanda } else { Engine::Chrome };
         let browser = Self(Arc::new(BrowserInner::new(&connection, router, engine, policy, Some(url.into()))));
         browser.follow_new_tabs().await.map_err(|error| failed(error.to_string()))?;

@@ -41,7 +41,7 @@ impl fmt::Display for Ability {
             Self::Tabs => "open a second tab",
             Self::Screenshots => "take screenshots",
             Self::Printing => "print pages",
-            Self::Layout => "scroll, drag or aim at a point, because it lays nothing out",
+            Self::Layout => "scroll, hover, drag, aim at a point or click in special ways",
             Self::Emulation => "emulate devices",
         })
     }

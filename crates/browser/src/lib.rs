@@ -15,6 +15,7 @@ mod engine;
 mod error;
 mod inspect;
 mod launch;
+mod lightpanda;
 mod page;
 mod pdf;
 mod process;

@@ -100,6 +100,9 @@ impl Tab {
         if let Some(point) = found.point {
             return Ok(point);
         }
+        if self.require(crate::Ability::Layout).is_err() {
+            return self.aim_without_layout(found, enabled).await;
+        }
         let in_frame = found.node.document != view.document;
         // The frame cannot see what covers it from outside, so after a miss it is told to scroll another way.
         let need = |alignment: Option<u32>| [json!({ "enabled": enabled, "alignment": alignment })];

@@ -66,6 +66,7 @@ impl Tab {
 
     /// Moves the pointer onto a target and leaves it there.
     pub async fn hover(&self, target: &Target) -> Result<Done> {
+        self.require(crate::Ability::Layout)?;
         let Aimed { view, found, point } = self.approach(target, Want::Pointer, false, &mut Patience::new()).await?;
         let mark = self.arm().await;
         delivered(self.arrive(&view, &found, point).await)?;
@@ -136,6 +137,9 @@ impl Tab {
     }
 
     async fn press_at(&self, view: &View, found: &Found, point: Point, click: &Click) -> Result<()> {
+        if self.require(crate::Ability::Layout).is_err() {
+            return delivered(self.press_without_layout(found, click).await);
+        }
         let bits = click.modifiers.iter().flat_map(|names| names.split('+')).map(modifier_bit);
         let modifiers = bits.collect::<Result<Vec<_>>>()?.into_iter().fold(0, |all, bit| all | bit);
         let top = self.top().await?;

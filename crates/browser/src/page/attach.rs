@@ -35,6 +35,9 @@ pub(crate) fn frame(page: &Arc<Page>, arrival: &Arrival) {
 fn set_up(page: &Arc<Page>, session: &Session) {
     let Some(context) = page.context.upgrade() else { return };
     session.send("Page.enable", json!({}));
+    if page.engine == crate::Engine::Lightpanda {
+        crate::lightpanda::set_up(session);
+    }
     let tree = session.call("Page.getFrameTree", json!({}));
     session.send("Network.enable", json!({ "maxTotalBufferSize": BODY_BUFFER_BYTES, "maxPostDataSize": 1 << 16 }));
     session.send("Fetch.enable", super::gate::patterns(page, page.state().blocking));

@@ -33,6 +33,7 @@ pub(crate) struct Page {
     pub opened: Instant,
     pub options: TabOptions,
     pub policy: AddressPolicy,
+    pub engine: crate::Engine,
     pub proxy: Option<crate::Proxy>,
     pub memory: Mutex<Memory>,
     /// What its password fields have held, to be masked in its addresses and logs. Not in its text, since a password
@@ -78,6 +79,7 @@ impl Page {
             opened: Instant::now(),
             options,
             policy: context.browser.0.policy.clone(),
+            engine: context.browser.engine(),
             proxy: context.options.proxy.clone(),
             memory: Mutex::new(Memory {
                 refs: Refs::new(context.last_ref.clone()),
@@ -123,6 +125,7 @@ impl Page {
     pub fn handle(self: &Arc<Self>, session: &Session, event: &Event<'_>) {
         match event.method {
             "Fetch.requestPaused" => gate::request_paused(self, session, &event.value()),
+            _ if self.engine == crate::Engine::Lightpanda && crate::lightpanda::explain(self, event) => {}
             "Fetch.authRequired" => gate::auth_required(self, session, &event.value()),
             "Network.dataReceived" | "Network.requestServedFromCache" | "Network.policyUpdated" => {}
             method if method.starts_with("Network.") => {

@@ -18,7 +18,7 @@ macro_rules! scripts {
 
 const SCRIPT: &str = concat!(
     "(() => { 'use strict';\n",
-    scripts!("nodes" "sight" "roles" "names" "walk" "aim" "fields" "activity" "lookup" "scroll" "markup" "marks" "overlays" "survey" "api"),
+    scripts!("shims" "nodes" "sight" "roles" "names" "walk" "aim" "fields" "activity" "lookup" "scroll" "markup" "marks" "overlays" "survey" "api"),
     "return api })()"
 );
 
