@@ -33,7 +33,7 @@ pub fn installed(engine: Engine, settings: &Settings) -> Option<PathBuf> {
 /// Installs the newest release of `engine` that the list at `index` offers, or else its makers'. Says what it did.
 pub async fn install(engine: Engine, index: Option<Url>, call: &Call) -> Result<String> {
     let settings = call.settings();
-    let client = Client::new(Options { policy: call.addresses(), proxy: settings.proxy.clone(), user_agent: None })?;
+    let client = Client::new(Options { policy: call.addresses(), proxy: call.proxy()?, user_agent: None })?;
     let index = index.unwrap_or_else(|| release::index(engine));
     let list = async { Ok::<_, Error>(serde_json::from_slice(&get(&client, &index).await?.bytes().await?)?) };
     let list =

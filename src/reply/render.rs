@@ -3,11 +3,14 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Body, Image, Reply, paging};
 use crate::output::Output;
 use crate::{Call, Error, Result, Way, secrets};
+
+/// The room kept for the `<page>` lines and for saying how to go on.
+const FRAME_CHARS: usize = 100;
 
 /// A finished reply, ready to be sent or printed.
 #[derive(Clone, Debug, Default)]
@@ -88,7 +91,11 @@ impl Reply {
             Body::View(text) if call.way() != Way::Json => text.clone(),
             Body::View(_) => self.into_data().to_string(),
             Body::Text(text) | Body::Content(text) if call.way() != Way::Json => {
-                let page = paging::text(text, offset, budget)?;
+                // What stands around the text counts too, unless the budget is too small for both.
+                let around =
+                    heading.iter().chain(&notes).map(|line| line.chars().count() + 1).sum::<usize>() + FRAME_CHARS;
+                let room = if mcp && budget > 2 * around { budget - around } else { budget };
+                let page = paging::text(text, offset, room)?;
                 if let Some(next) = page.next {
                     notes.push(format!(
                         "{} more characters: repeat with offset {next}, or use output",
@@ -99,7 +106,7 @@ impl Reply {
             }
             _ => {
                 let mut data = self.into_data();
-                if mcp && let Value::Object(members) = &mut data {
+                if mcp && let Some(members) = data.as_object_mut().filter(|members| !members.contains_key("notes")) {
                     let said: Vec<_> = heading.into_iter().chain(notes.drain(..)).collect();
                     if !said.is_empty() {
                         members.insert("notes".into(), said.into());
@@ -114,7 +121,13 @@ impl Reply {
         if !mcp {
             return Ok(Answer { text, remarks: notes, images, code });
         }
-        let text = heading.into_iter().chain([text]).chain(notes).collect::<Vec<_>>().join("\n");
+        let text = heading
+            .into_iter()
+            .chain([text])
+            .chain(notes)
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n");
         Ok(Answer { text, remarks: Vec::new(), images, code })
     }
 }
@@ -164,6 +177,6 @@ mod tests {
     fn control_characters_are_spelled_out_and_json_keeps_its_meaning() {
         assert_eq!(harmless("a\x1b[2J\r\n\tb\rc"), "a\\u001b[2J\n\tb\\u000dc");
         let value = json!("\u{9b}2J\x7f");
-        assert_eq!(serde_json::from_str::<Value>(&harmless(&value.to_string())).unwrap(), value);
+        assert_eq!(serde_json::from_str::<serde_json::Value>(&harmless(&value.to_string())).unwrap(), value);
     }
 }

@@ -68,6 +68,11 @@ impl Call {
         self.slot()?.map_or_else(|| Setup::of(self.settings()), |slot| Ok(slot.setup.clone()))
     }
 
+    /// The proxy that the call's own requests must go through: its session's, with the password.
+    pub fn proxy(&self) -> Result<Option<String>> {
+        Ok(self.setup()?.proxy.map(|proxy| proxy.full()))
+    }
+
     /// The call's session, if it has a browser already.
     pub async fn running_session(&self) -> Result<Option<Arc<Session>>> {
         Ok(self.slot()?.and_then(|slot| slot.running()))

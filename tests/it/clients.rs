@@ -7,7 +7,7 @@ use webrain_testkit::packages::{project, python};
 use crate::support::{Home, Ran, Server, Site, assert_has};
 
 async fn check_out(program: impl AsRef<std::ffi::OsStr>, script: &str, on_stdio: &[&str], on_http: &[&str]) {
-    let (home, shop) = (Home::new(), Site::shop().await);
+    let (home, shop) = (Home::new().env("WEBRAIN_ENGINE", "headless-shell"), Site::shop().await);
     let server = home.http("").await;
     let stdio = on_stdio.iter().map(|mode| (mode, vec![env!("CARGO_BIN_EXE_webrain")]));
     let http = on_http.iter().map(|mode| (mode, vec![server.client.url.as_str(), &server.client.token]));

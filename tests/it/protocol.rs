@@ -102,6 +102,7 @@ async fn replies_are_content_blocks_with_their_cost() {
 async fn numbers_booleans_and_lists_may_arrive_as_strings() {
     let server = Server::start().await;
     assert_has(&server.call("guide", json!({"max_chars": "5", "topic": null})).await.ok(), "offset 5");
+    assert!(server.call("guide", json!({"max_chars": "400"})).await.ok().chars().count() <= 400);
     server.home.write("guide.md", "old");
     assert_has(
         &server.call("guide", json!({"output": "guide.md", "overwrite": "false"})).await.fails(),
@@ -126,6 +127,8 @@ async fn wrong_calls_name_their_cause_and_the_server_carries_on() {
     assert_has(&server.fails("guide --output ../guide.md").await, "outside the allowed folders");
     assert_has(&server.fails("guide --output guide.xlsx").await, "names no format");
     server.send_line("this is not JSON").await;
+    let huge = json!({"name": "webrain_guide", "arguments": {"topic": "x".repeat(16 << 20)}});
+    let _ = server.send("tools/call", huge).await;
     server.ok("guide").await;
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Home, Server, assert_has};
+use crate::support::{Home, Server, Site, assert_has};
 
 #[tokio::test]
 async fn a_wrong_step_stops_all_before_the_first_runs() {
@@ -29,6 +29,19 @@ async fn many_answers_share_one_budget_and_the_last_stays_whole() {
     assert!(answer.chars().count() < 20_100, "{}", answer.len());
     assert_has(&answer, "left out");
     assert!(answer.ends_with(&server.ok("guide run").await));
+}
+
+#[tokio::test]
+async fn a_step_repeats_until_the_page_shows_a_text() {
+    let site = Site::page("<button onclick='n.textContent++'>More</button><p>Page <b id=n>1</b>").await;
+    let server = Home::new().mcp("--engine headless-shell").await;
+    let run = async |step: &str| server.call("run", json!({"steps": step})).await;
+    server.ok(&format!("navigate {}", site.url("/"))).await;
+    assert_has(&run("click More --until 'Page 4'").await.ok(), "[1.3] clicked");
+    assert_has(&run("click More --until 'Page 4'").await.ok(), "already shows");
+    assert_has(&run("click More --until 'Page 9' --max 2").await.fails(), "after 2 repeats");
+    assert_has(&run("click More --max 1001").await.fails(), "from 1 to 1000");
+    assert_has(&server.ok("snapshot").await, "Page 6");
 }
 
 #[tokio::test]

@@ -62,6 +62,7 @@ async fn a_session_goes_through_its_own_proxy_with_a_password() {
             server.ok(&format!("open_session {engine} --engine {engine} --proxy me:p%40ss%2Fword@{address}")).await;
         assert_lacks(&opened, "word");
         assert_has(&server.ok(&format!("navigate {page} --session-id {engine}")).await, "the proxy was asked for");
+        assert_has(&server.ok(&format!("fetch_http {page} --session-id {engine}")).await, "the proxy was asked for");
     }
     server.ok(&format!("open_session wrong --proxy me:mistaken@{address}")).await;
     assert_has(&server.step(&format!("navigate {page} --session-id wrong")).await.text(), "407");

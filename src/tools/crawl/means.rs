@@ -20,7 +20,7 @@ const TABS: usize = 4;
 
 /// An HTTP client under `policy`, through the caller's proxy.
 pub fn client(call: &Call, policy: AddressPolicy) -> Result<Client> {
-    Ok(Client::new(Options { policy, proxy: call.settings().proxy.clone(), user_agent: None })?)
+    Ok(Client::new(Options { policy, proxy: call.proxy()?, user_agent: None })?)
 }
 
 /// All that a crawl under `policy` needs.
