@@ -19,12 +19,12 @@ use sha2::{Digest, Sha256};
 use tokio::net::TcpListener;
 
 use super::Server;
+use super::input::MOST_BYTES;
 use crate::settings::Settings;
 use crate::{App, Caller, Context, Error, Result};
 
 /// The header that tells the clients of the revisions before 2026-07-28 apart.
 pub(super) const SESSION_HEADER: &str = "mcp-session-id";
-const MOST_BODY_BYTES: usize = 16 << 20;
 /// A person can leave a chat for hours, and a forgotten MCP session holds next to nothing.
 const MCP_SESSION_IDLE: Duration = Duration::from_secs(12 * 3600);
 
@@ -120,7 +120,7 @@ impl Http {
         // The guard checks the Host itself, so that its refusal can name the setting.
         let config = StreamableHttpServerConfig::default()
             .disable_allowed_hosts()
-            .with_max_request_body_bytes(MOST_BODY_BYTES)
+            .with_max_request_body_bytes(MOST_BYTES)
             .with_cancellation_token(app.stopping.child_token());
         let server = Server::new(Arc::clone(&app), self.caller);
         let service = StreamableHttpService::new(move || Ok(server.clone()), Arc::new(sessions), config);
@@ -137,15 +137,23 @@ async fn handle(State(shared): State<Arc<Shared>>, request: Request) -> Response
     let path = request.uri().path().trim_end_matches('/');
     if let Err((status, message)) = shared.guard.admit(request.headers(), path) {
         let challenge = (status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
-        let body = json!({"jsonrpc": "2.0", "id": null, "error": {"code": -32000, "message": message}});
-        return (status, challenge, Json(body)).into_response();
+        return (status, challenge, refusal(message)).into_response();
     }
     let leaving = request.headers().get(SESSION_HEADER).filter(|_| request.method() == Method::DELETE).cloned();
-    let response = shared.service.handle(request).await;
+    let (head, body) = request.into_parts();
+    let Ok(mut body) = axum::body::to_bytes(body, MOST_BYTES).await.map(Vec::from) else {
+        return (StatusCode::PAYLOAD_TOO_LARGE, refusal("a request may have at most 16 MB")).into_response();
+    };
+    webrain_cdp::mend_surrogates(&mut body);
+    let response = shared.service.handle(Request::from_parts(head, axum::body::Body::from(body))).await;
     if let Some(client) = leaving.as_ref().and_then(|id| id.to_str().ok()).filter(|id| !id.is_empty()) {
         shared.app.sessions.client_left(client).await;
     }
     response.into_response()
+}
+
+fn refusal(message: &str) -> impl IntoResponse {
+    Json(json!({"jsonrpc": "2.0", "id": null, "error": {"code": -32000, "message": message}}))
 }
 
 impl Guard {

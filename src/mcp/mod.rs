@@ -1,6 +1,7 @@
 //! The tools over MCP. Only this module knows the protocol.
 
 pub mod http;
+mod input;
 pub mod socket;
 
 use std::sync::Arc;
@@ -38,7 +39,8 @@ pub struct Server {
 /// Serves one client on stdin and stdout, until it leaves or the app stops.
 pub async fn serve_stdio(app: Arc<App>, caller: Caller) -> Result<()> {
     let stopping = app.stopping.child_token();
-    match Server::new(app, caller).serve_with_ct(rmcp::transport::io::stdio_pipes(), stopping).await {
+    let (stdin, stdout) = rmcp::transport::io::stdio_pipes();
+    match Server::new(app, caller).serve_with_ct((input::mended(stdin), stdout), stopping).await {
         Ok(running) => drop(running.waiting().await?),
         Err(ServerInitializeError::ConnectionClosed(_) | ServerInitializeError::Cancelled) => {}
         Err(error) => return Err(error.into()),

@@ -128,7 +128,11 @@ async fn wrong_calls_name_their_cause_and_the_server_carries_on() {
     assert_has(&server.fails("guide --output guide.xlsx").await, "names no format");
     server.send_line("this is not JSON").await;
     let huge = json!({"name": "webrain_guide", "arguments": {"topic": "x".repeat(16 << 20)}});
-    let _ = server.send("tools/call", huge).await;
+    assert_eq!(server.request("tools/call", huge).await["error"]["code"], -32600);
+    let half = r#"{"name": "webrain_guide", "arguments": {"topic": "\ud83d"}}"#;
+    server.send_line(&format!(r#"{{"jsonrpc": "2.0", "id": "half", "method": "tools/call", "params": {half}}}"#)).await;
+    let answered = async || server.notifications().iter().any(|message| message["id"] == "half");
+    eventually("half of a UTF-16 pair is answered", answered).await;
     server.ok("guide").await;
 }
 

@@ -8,7 +8,7 @@ mod message;
 mod transport;
 
 pub use connection::{Connection, Listener, Reply, Session};
-pub use message::{Event, parse};
+pub use message::{Event, mend_surrogates, parse};
 
 /// Why a command has no result.
 #[derive(Clone, Debug, thiserror::Error)]

@@ -44,7 +44,7 @@ pub fn parse<T: DeserializeOwned>(json: String) -> serde_json::Result<T> {
 }
 
 /// Overwrites each lone surrogate escape, which `serde_json` rejects, with that of U+FFFD.
-pub(crate) fn mend_surrogates(json: &mut [u8]) {
+pub fn mend_surrogates(json: &mut [u8]) {
     let unit = |json: &[u8], at: usize| {
         let digits = json.get(at..at + 6)?.strip_prefix(b"\\u")?;
         u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()
