@@ -16,7 +16,7 @@ static LAST: Mutex<Option<(Options, Client)>> = Mutex::new(None);
 impl Call {
     /// A client that shares the session's cookies if it has a browser, and else keeps its own. It starts no browser.
     pub async fn http(&self) -> Result<Client> {
-        let options = Options { policy: self.addresses(), proxy: self.settings().proxy.clone(), user_agent: None };
+        let options = Options { policy: self.addresses(), proxy: self.proxy()?, user_agent: None };
         let client = {
             let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
             match &*last {
