@@ -165,11 +165,10 @@ impl Sink for Pages {
 /// A crawl that read nothing, or did not reach an end that was asked for, has failed.
 fn report(mut summary: Summary, pages: Pages, lasts: bool) -> Result<Reply> {
     let Counts { pages: lines, failed, challenged, queued, .. } = summary.counts;
-    let given_up = || summary.warnings.first().cloned().unwrap_or_default();
     let error = match summary.stopped {
         Stop::Failed => summary.error.take(),
         Stop::Cancelled => Some("the crawl was cancelled".to_owned()),
-        Stop::HostUnavailable => Some(given_up()),
+        Stop::HostUnavailable if summary.error.is_some() => summary.error.take(),
         _ if lines > failed + challenged => None,
         _ => Some(match (pages.first_error, summary.skipped.iter().find(|(reason, _)| *reason != "redirected")) {
             (Some(error), _) => format!("no page could be read: {error}"),

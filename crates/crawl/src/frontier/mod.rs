@@ -69,6 +69,8 @@ pub(crate) struct Ledger {
     pub counts: Counts,
     /// The site that the first page redirected to.
     pub home: String,
+    /// Tells the crawl from one with the same plan that it replaced.
+    edition: u32,
     /// Numbers the addresses in the order in which they were met.
     serial: i64,
     sitemaps: u64,
@@ -149,7 +151,9 @@ impl Frontier {
             }
             (self.plan, self.plan_text) = (plan, row.text(0).to_owned());
         }
-        self.ledger = row.json(1)?;
+        if std::mem::replace(&mut self.ledger, row.json(1)?).edition != self.ledger.edition {
+            self.offered.clear();
+        }
         self.now = self.db.now()? + self.skew;
         self.ledger.workers.retain(|_, heard| *heard + PRESENCE_MS > self.now);
         self.ledger.workers.insert(self.worker, self.now);

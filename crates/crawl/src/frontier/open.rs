@@ -64,7 +64,8 @@ impl Frontier {
             }
             let sql = "INSERT INTO webrain_crawls VALUES ($1, $2, $3, $4, 1) \
                        ON CONFLICT (crawl) DO UPDATE SET plan = excluded.plan, output = excluded.output";
-            this.db.run(sql, values![this.crawl, to_json(&this.plan), to_json(&Ledger::default()), output])?;
+            let ledger = Ledger { edition: rand::random(), ..Ledger::default() };
+            this.db.run(sql, values![this.crawl, to_json(&this.plan), to_json(&ledger), output])?;
             this.lock()?;
             if alone {
                 // This process has the file to itself, so whoever held a lease is dead.

@@ -3,7 +3,7 @@
 use super::{Frontier, state};
 use crate::report::Skip;
 use crate::store::values;
-use crate::{Error, Skipped, Stop, Summary};
+use crate::{Error, Skipped, Stop, Summary, address};
 
 /// How many lines are in memory at once on their way to the output.
 const LINES_AT_ONCE: i64 = 32;
@@ -39,14 +39,21 @@ impl Frontier {
                 }
             }
         }
-        let closed = "SELECT origin || ' was not crawled to the end: ' || closed FROM webrain_hosts \
-                      WHERE crawl = $1 AND closed <> '' LIMIT $2";
+        let closed = "SELECT origin || ' was given up: ' || closed FROM webrain_hosts WHERE crawl = $1 AND closed <> '' LIMIT $2";
         for sql in [closed, "SELECT note FROM webrain_notes WHERE crawl = $1 AND kind = 'warning' LIMIT $2"] {
             let rows = self.db.run(sql, values![self.crawl, MAX_WARNINGS + 1])?;
             let more = (rows.len() as i64 > MAX_WARNINGS).then(|| "and more of the kind".to_owned());
             let shown = rows.into_iter().take(MAX_WARNINGS as usize).map(|row| row.into_text(0));
             summary.warnings.extend(shown.chain(more));
         }
+        // A dead host among the further domains is only a warning.
+        let is_main = |warning: &&String| {
+            let origin = warning.split_once(" was given up: ").and_then(|(origin, _)| origin.parse::<url::Url>().ok());
+            origin.is_some_and(|url| {
+                [address::site(&self.plan.subject.url), &self.ledger.home].contains(&address::site(&url))
+            })
+        };
+        summary.error = summary.warnings.iter().find(is_main).filter(|_| summary.counts.queued > 0).cloned();
         summary.stopped = match summary.stopped {
             Stop::Complete if summary.counts.pages >= self.plan.max_pages => Stop::MaxPages,
             Stop::Complete if summary.counts.queued > 0 => Stop::HostUnavailable,

@@ -38,6 +38,7 @@ fn every_story_holds_on_postgresql_with_those_of_several_workers() {
     let store = || Store::Postgres(Box::new(server.url().parse().unwrap()));
     workers_share_a_hosts_slots_and_its_delay(&store);
     a_dead_workers_pages_return_and_its_late_answer_is_dropped(&store);
+    a_worker_forgets_what_it_offered_to_a_crawl_that_was_started_afresh(&store);
     STORIES.iter().for_each(|story| story(&store));
 }
 
@@ -277,4 +278,13 @@ fn a_dead_workers_pages_return_and_its_late_answer_is_dropped(store: &dyn Fn() -
     assert_eq!(other.turn(&[]), ["/"]);
     frozen.read("/", &["/never"]);
     assert_eq!(other.crawl(&[]), ["/"]);
+}
+
+fn a_worker_forgets_what_it_offered_to_a_crawl_that_was_started_afresh(store: &dyn Fn() -> Store) {
+    let mut old = Hand::seeded(store, "", |_| {});
+    assert_eq!(old.crawl(&[("/", &["/a"])]), ["/", "/a"]);
+    let mut new = Hand::seeded(store, "", |_| {});
+    new.frontier.exchange(&Turn { leaving: true, ..Turn::default() }).unwrap();
+    old.over = false;
+    assert_eq!(old.crawl(&[("/", &["/a"])]), ["/", "/a"]);
 }

@@ -72,11 +72,6 @@ impl Postgres {
         let bracketed = hosts.map(|host| if host.contains(':') { format!("[{host}]") } else { host });
         bracketed.filter_map(|host| format!("http://{host}").parse().ok()).collect()
     }
-
-    /// The password, for the redactor.
-    pub fn password(&self) -> Option<&str> {
-        str::from_utf8(self.0.get_password()?).ok()
-    }
 }
 
 impl fmt::Display for Postgres {

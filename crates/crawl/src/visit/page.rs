@@ -17,6 +17,8 @@ use crate::{Render, address, to_json, traps};
 
 /// A larger page is parsed off the runtime's threads. For a smaller one the hand-over costs more than it saves.
 const INLINE_BYTES: usize = 256 * 1024;
+/// A page with more text than this is read, even if it asks to be refreshed to another.
+const FORWARDING_TEXT: usize = 400;
 
 impl Visitor {
     pub(super) async fn page(self: &Arc<Self>, task: &Task, signal: &mut Signal) -> Result<Found, http::Error> {
@@ -60,7 +62,7 @@ impl Visitor {
             && challenge.is_none()
             && let Some(document) = page.document()
         {
-            if let Some(target) = document.refresh() {
+            if let Some(target) = document.refresh().filter(|_| document.body().text().len() < FORWARDING_TEXT) {
                 return Ok(self.redirect(task, target, led_on(task, zone)));
             }
             match (self.plan.render, page.needs_browser()) {

@@ -76,7 +76,7 @@ async fn a_forbidden_robots_txt_allows_everything_and_a_failing_one_nothing_unti
     let run = async || crawl_in(Store::Folder(folder.path().into()), usize::MAX, &site.url("/"), |_| {}).await;
     let crawled = run().await;
     assert_eq!((crawled.summary.stopped, site.hits("/")), (Stop::HostUnavailable, 0));
-    assert!(crawled.warns("robots.txt answers HTTP 500"));
+    assert!(crawled.summary.error.unwrap().contains("robots.txt answers HTTP 500"));
     code.store(403, SeqCst);
     assert_eq!(run().await.paths(), ["/"]);
 }
