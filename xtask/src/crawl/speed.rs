@@ -10,6 +10,7 @@ use super::{Running, Site};
 use crate::{Result, shell};
 
 const RUNS: usize = 3;
+const HEADER: &str = "| Crawl | Pages | Pages a second | Peak MB |\n|---|--:|--:|--:|";
 const SPIDER_CLI: &str = "spider_cli@2.53.9";
 
 #[derive(Clone, Copy)]
@@ -32,33 +33,32 @@ impl Run {
     }
 }
 
-/// `--alone` leaves out the peers, and a postgres:// address adds a crawl in that store.
-pub fn run(words: &[String]) -> Result {
-    let (webrain, small) = (shell::webrain()?, Site::start(5_000, &[])?);
-    let peers = if words.iter().any(|word| word == "--alone") { None } else { Some((spider_cli()?, python()?)) };
-    println!("| Crawler | Pages | Pages a second | Peak MB |\n|---|--:|--:|--:|");
-    let ours = median(RUNS, || crawl(&webrain, &small, &[]))?.print("webrain, Markdown");
-    median(RUNS, || crawl(&webrain, &small, &["--crawldir", "state"]))?.print("webrain, with crawldir");
-    if let Some(store) = words.iter().find(|word| word.starts_with("postgres")) {
-        median(RUNS, || crawl(&webrain, &small, &["--store", store, "--fresh"]))?.print("webrain, in PostgreSQL");
+/// webrain and its peers on one site.
+pub fn peers(_: &[String]) -> Result {
+    let (webrain, spider_cli, python, site) = (shell::webrain()?, spider_cli()?, python()?, Site::start(5_000, &[])?);
+    println!("{HEADER}");
+    let ours = median(RUNS, || crawl(&webrain, &site, &[]))?.print("webrain, Markdown").rate();
+    let links = median(RUNS, || links_only(&spider_cli, &site))?.print("spider_cli, links only").rate();
+    let (folder, mut scrapy) = (tempfile::tempdir()?, Command::new(python));
+    scrapy.arg(shell::root().join("xtask/crawl/scrapy_peer.py")).args([&site.seed, "out.jsonl"]);
+    let scrapy = timed(scrapy.current_dir(&folder), site.pages)?.print("Scrapy with trafilatura, Markdown").rate();
+    site.check(folder.path())?;
+    println!("\n{:.1} times Scrapy's rate, and {:.2} times spider_cli's", ours / scrapy, ours / links);
+    Ok(())
+}
+
+/// A small and a large crawl in each store. A postgres:// address adds that one.
+pub fn scale(words: &[String]) -> Result {
+    let (webrain, small, large) = (shell::webrain()?, Site::start(5_000, &[])?, Site::start(50_000, &[])?);
+    println!("{HEADER}");
+    for (name, flags) in [("Temporary store", &[][..]), ("crawldir", &["--crawldir", "state"])] {
+        let few = median(RUNS, || crawl(&webrain, &small, flags))?.print(name).rate();
+        let many = crawl(&webrain, &large, flags)?.print(name).rate();
+        eprintln!("{name}: the rate at 50,000 pages is {:.2} times that at 5,000", many / few);
     }
-    let site = Site::start(50_000, &[])?;
-    let large = crawl(&webrain, &site, &[])?.print("webrain, Markdown");
-    crawl(&webrain, &site, &["--crawldir", "state"])?.print("webrain, with crawldir");
-    if let Some((spider_cli, python)) = peers {
-        let links = median(RUNS, || links_only(&spider_cli, &small))?.print("spider_cli, links only");
-        let folder = tempfile::tempdir()?;
-        let mut scrapy = Command::new(python);
-        scrapy.arg(shell::root().join("xtask/crawl/scrapy_peer.py")).args([&small.seed, "out.jsonl"]);
-        let scrapy = timed(scrapy.current_dir(&folder), small.pages)?.print("Scrapy with trafilatura, Markdown");
-        small.check(folder.path())?;
-        println!(
-            "\n{:.1} times Scrapy's rate, {:.2} times spider_cli's",
-            ours.rate() / scrapy.rate(),
-            ours.rate() / links.rate()
-        );
+    for store in words {
+        crawl(&webrain, &small, &["--store", store, "--fresh"])?.print("PostgreSQL on the same cores");
     }
-    println!("\nThe rate at 50,000 pages is {:.2} times that at 5,000", large.rate() / ours.rate());
     Ok(())
 }
 
