@@ -32,7 +32,9 @@ function track(channel) {
 
   /** A collection with its own copy of its methods, since the page may replace those of the prototype. @type {<T extends object>(collection: T) => T} */
   const own = (/** @type {any} */ collection) => {
-    for (const name of ['add', 'get', 'set', 'has', 'delete', 'clear', 'forEach', 'push', 'shift']) collection[name] &&= collection[name];
+    for (const name of ['add', 'get', 'set', 'has', 'delete', 'clear', 'forEach', 'push', 'shift']) {
+      Object.defineProperty(collection, name, { value: collection[name] });
+    }
     return collection;
   };
 

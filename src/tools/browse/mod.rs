@@ -10,7 +10,8 @@ mod screenshot;
 mod tabs;
 
 use serde::Serialize;
-use webrain_browser::{Context, Done, Tab, Target};
+use webrain_browser::{Context, Done, Report, Tab, Target};
+use webrain_scrape::Challenge;
 
 pub use self::history::History;
 pub use self::navigate::visit;
@@ -60,9 +61,26 @@ where
 
 /// What changed. A step that another action follows says only what it did, and leaves the changes to the last.
 pub async fn report(call: &Call, context: &Context, done: Done) -> Result<Reply> {
+    let (report, challenge) = tell(call, context, done).await?;
+    Ok(warn_of(challenge, Reply::view(report.to_string())))
+}
+
+/// The report, and the challenge if the action has led to one.
+async fn tell(call: &Call, context: &Context, done: Done) -> Result<(Report, Option<Challenge>)> {
+    let view = done.view.clone();
     let report =
         if call.interim { context.report_briefly(done) } else { context.report(done, call.view_chars()).await? };
-    Ok(Reply::view(report.to_string()))
+    Ok(match context.current().zip(view).filter(|_| !report.header.is_empty()) {
+        Some((tab, view)) => (report, navigate::challenge(&tab, &view).await),
+        None => (report, None),
+    })
+}
+
+fn warn_of(challenge: Option<Challenge>, reply: Reply) -> Reply {
+    let note = |challenge: Challenge| {
+        format!("this is not the content but a check ({}): try solve_challenge", challenge.as_str())
+    };
+    challenge.map(note).into_iter().fold(reply, Reply::with_note)
 }
 
 /// An optional argument's text. Models fill those that they do not need with an empty string.

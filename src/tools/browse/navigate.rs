@@ -65,18 +65,18 @@ impl Tool for Navigate {
         let (Some(view), true) = (done.view.clone(), done.summary.is_empty()) else {
             return report(call, &session.context, done).await;
         };
-        let challenge = challenge(&tab, &view).await;
         if self.format == Some(Format::Json) {
-            return typed(call, &*tab.show().await?, challenge);
+            return typed(call, &*tab.show().await?, challenge(&tab, &view).await);
         }
-        let mut report = match call.interim {
-            true => session.context.report_briefly(done),
-            false => session.context.report(done, call.view_chars()).await?,
-        };
+        let (mut report, challenge) = super::tell(call, &session.context, done).await?;
         let status = if view.status == Some(200) { " status: 200" } else { "" };
         report.header += &format!("{status} challenge: {}", challenge.map_or("null", Challenge::as_str));
-        let reply = Reply::view(report.to_string()).with_typed(super::look::Typed::of(&view, challenge))?;
-        Ok(if challenge.is_some() { reply.with_note("this is not the content: try solve_challenge") } else { reply })
+        let reply = super::warn_of(challenge, Reply::view(report.to_string()));
+        if call.way() == crate::Way::Json {
+            reply.with_typed(super::look::Typed::of(&view, challenge))
+        } else {
+            Ok(reply)
+        }
     }
 }
 

@@ -75,7 +75,7 @@ function focusedEntry() {
 /** What a field holds now. @param {number} node */
 function held(node) {
   const element = nodeOf(node);
-  return valueOf(element, 'textbox');
+  return shownValue(element, 'textbox');
 }
 
 /** @param {Element} element */

@@ -114,7 +114,7 @@ const elementAt = (x, y) => descend(document.elementFromPoint(x, y), (root) => r
 
 /** Text on one line, without the characters that draw nothing or only an icon. @param {string | null | undefined} text */
 const tidy = (text) => (text ?? '').replace(UNDRAWN, '').replace(/\s+/g, ' ').trim();
-const UNDRAWN = /[\0-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u202a-\u202e\u2060-\u2069\ufeff\ue000-\uf8ff\u{e0000}-\u{e005f}]/gu;
+const UNDRAWN = /[[\p{Cc}--\s]\xad\u200b\u202a-\u202e\u2060-\u2069\ufeff\ue000-\uf8ff\u{e0000}-\u{e005f}]/gv;
 
 /** @type {(text: string, most: number) => string} */
 const clip = (text, most) => (text.length > most ? `${text.slice(0, most).toWellFormed().replace(/\ufffd$/, '')}…` : text);

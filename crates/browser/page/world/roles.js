@@ -106,7 +106,7 @@ function drawnCode(editor) {
 }
 
 /** @type {(element: HTMLElement, role: string) => string} */
-function valueOf(element, role) {
+function shownValue(element, role) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((each) => tidy(each.label)).join(', ');
   if (element instanceof HTMLTextAreaElement) return element.value;
   if (element instanceof HTMLInputElement) {

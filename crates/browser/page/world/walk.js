@@ -184,7 +184,7 @@ class Walk {
     const field = /** @type {HTMLElement} */ (element);
     /** @type {Control} */
     const control = { node: numberOf(element), role, name: clip(name, MOST_NAME) };
-    const value = holdsSecret(element) ? '' : valueOf(field, role) || shown;
+    const value = holdsSecret(element) ? '' : shownValue(field, role) || shown;
     const state = statesOf(field, role).join(' ');
     if (value) control.value = clip(value.replace(UNDRAWN, ''), MOST_VALUE);
     if (state) control.state = state;

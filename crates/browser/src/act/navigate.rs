@@ -52,7 +52,7 @@ impl Tab {
             "data" if self.page.policy.allow_domains.is_empty() && *source == Source::Caller => {}
             _ => drop(self.page.policy.check_url(url, *source)?),
         }
-        self.prepare_to_leave(*source);
+        self.prepare_to_leave(url.as_str(), *source);
         let reblock = self.page.update(|state| {
             state.files = files.clone();
             std::mem::replace(&mut state.blocking, *blocking) != *blocking
@@ -70,7 +70,6 @@ impl Tab {
                 return Err(failed(format!("no answer came within {} s", NAVIGATION_LIMIT.as_secs())));
             }
         };
-        self.page.update(|state| state.gate.named_by = None);
         let failure = text(&started["errorText"]);
         if let Some(refusal) = self.page.update(|state| state.gate.refusal.take()) {
             self.context.0.state().news.retain(|news| !news.ends_with(&refusal.to_string()));
@@ -95,13 +94,14 @@ impl Tab {
 
     /// Goes back or forward, or reloads.
     pub async fn go(&self, history: History) -> Result<Done> {
-        self.prepare_to_leave(Source::Caller);
-        let (mark, url) = (self.arm().await, self.url());
         let (step, word) = match history {
             History::Back => (-1, "back"),
             History::Forward => (1, "forward"),
             History::Reload => (0, ""),
         };
+        let url = self.page.state().top().url.clone();
+        self.prepare_to_leave(&url, Source::Caller);
+        let mark = self.arm().await;
         let sent = if history == History::Reload {
             self.command("Page.reload", json!({})).await
         } else {
@@ -110,10 +110,8 @@ impl Tab {
             // The blank page that every tab starts with is not a place to go back to.
             let entry =
                 index.and_then(|at| listed["entries"].get(at).filter(|entry| at > 0 || entry["url"] != "about:blank"));
-            let Some(entry) = entry else {
-                self.page.update(|state| state.gate.named_by = None);
-                return Err(Error::NoHistory(word));
-            };
+            let entry = entry.ok_or(Error::NoHistory(word))?;
+            self.prepare_to_leave(&text(&entry["url"]), Source::Caller);
             self.command("Page.navigateToHistoryEntry", json!({ "entryId": entry["id"] })).await
         };
         super::delivered(sent)?;
@@ -124,15 +122,13 @@ impl Tab {
         });
         // Two entries of one document may share an address, and then nothing shows the move.
         let _ = timeout(FRAME_LIMIT, moved).await;
-        let done = self.finish(mark, Done::default().with_whole_view(), None).await;
-        self.page.update(|state| state.gate.named_by = None);
-        done
+        self.finish(mark, Done::default().with_whole_view(), None).await
     }
 
     /// Whoever asks for another page has no use for this one's dialog, and a crashed tab comes back with it.
-    fn prepare_to_leave(&self, source: Source) {
+    fn prepare_to_leave(&self, url: &str, source: Source) {
         let had_dialog = self.page.update(|state| {
-            (state.gate.named_by, state.gate.refusal) = (Some(source), None);
+            (state.gate.named, state.gate.refusal) = (Some((url.into(), source)), None);
             state.end.take_if(|end| *end == End::Crashed);
             state.dialog.take().is_some()
         });

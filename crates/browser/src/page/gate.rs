@@ -41,8 +41,9 @@ pub struct Blocking {
 /// The navigations of one tab, as the policy sees them.
 #[derive(Default)]
 pub(crate) struct Gate {
-    /// Who named the top frame's next navigation, if not the page.
-    pub named_by: Option<Source>,
+    /// The address that we have sent the top frame to, and who named it. A page that sets off elsewhere meanwhile does
+    /// not get that trust.
+    pub named: Option<(String, Source)>,
     /// Why the top frame's last navigation was stopped.
     pub refusal: Option<Error>,
     /// Where the popup that the page last asked for is bound.
@@ -118,12 +119,12 @@ fn is_tracker(url: &Url) -> bool {
 
 /// A redirect is the word of the hop before it. Anything else that a frame asks for has the trust of the least trusted
 /// document that holds it.
-fn source_of(state: &mut State, frame: &str, loader: &str, is_top_document: bool) -> Source {
+fn source_of(state: &mut State, frame: &str, loader: &str, top_url: Option<&str>) -> Source {
     if let Some(hop) = state.gate.passage(loader) {
         return Source::Content(hop.zone.clone().unwrap_or(Zone::Public));
     }
     let public = state.lineage(frame).chain([state.top()]).any(|frame| frame.zone == Zone::Public);
-    let named = state.gate.named_by.take_if(|_| is_top_document);
+    let named = state.gate.named.take_if(|(url, _)| url.split('#').next() == top_url).map(|(_, source)| source);
     named.unwrap_or(Source::Content(if public { Zone::Public } else { Zone::Private }))
 }
 
@@ -133,8 +134,11 @@ pub(crate) fn request_paused(page: &Arc<Page>, session: &Session, params: &Value
     let (is_document, is_top) = (kind == "Document", kind == "Document" && frame == page.target);
     let url = Url::parse(&text(&params["request"]["url"])).ok();
     let mut state = page.state();
-    let (source, files, blocking) =
-        (source_of(&mut state, &frame, &loader, is_top), state.files.clone(), state.blocking);
+    let (source, files, blocking) = (
+        source_of(&mut state, &frame, &loader, params["request"]["url"].as_str().filter(|_| is_top)),
+        state.files.clone(),
+        state.blocking,
+    );
     drop(state);
     let heavy = blocking.resources && HEAVY_KINDS.contains(&&*kind);
     let Some(url) = url.filter(|url| is_top || !(heavy || (blocking.trackers && is_tracker(url)))) else {

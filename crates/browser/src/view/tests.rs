@@ -14,7 +14,8 @@ type Row = (u32, &'static str, String, Option<String>);
 fn view_of(rows: &[Row], refs: &mut Refs) -> View {
     let line = |(node, kind, text, button): &Row| {
         let button = button.iter().map(|name| json!({"node": node + 1000, "role": "button", "name": name}));
-        json!({"node": node, "kind": kind, "parts": [json!(text)].into_iter().chain(button).collect::<Value>()})
+        let parts: Value = [json!(text)].into_iter().chain(button).collect();
+        json!({"node": node, "kind": kind, "parts": parts})
     };
     let run = json!({"node": 999, "role": "", "name": "", "from": 0, "to": rows.len(), "items": (0..rows.len()).collect::<Value>()});
     let reading =
@@ -73,7 +74,8 @@ proptest! {
         after.rotate_left(turn.min(before.len()));
         let (old, new) = (view_of(&before, &mut refs), view_of(&after, &mut refs));
         let change = new.since(&old, None);
-        prop_assert!(if change.is_empty() { old.text() == new.text() } else { turn > 0 });
+        prop_assert!(!change.is_empty() || old.text() == new.text());
+        prop_assert!(change.is_empty() || turn > 0);
         prop_assert!(change.write(2000).to_string().chars().count() <= 2000);
         prop_assert!(!new.find(&query, None, None).body.contains("</page>"));
     }
