@@ -66,7 +66,7 @@ const CLOUDFLARE_MARKS: [&str; 7] = [
     "/orchestrate/chl_page",
     "/orchestrate/managed",
     "/orchestrate/jsch",
-    "__cf_chl_",
+    "__cf_chl_f_tk",
     "cf-browser-verification",
     "cf-challenge-running",
 ];
@@ -120,8 +120,8 @@ pub fn challenge(status: u16, headers: &HeaderMap, document: &Document) -> Optio
     let terse = text < INTERSTITIAL_TEXT / 3 && !has_other_purpose(document);
     let headline = headline(document).to_lowercase();
     let headlines = |phrases: &[&str]| phrases.iter().any(|phrase| headline.contains(phrase));
-    let is_gate = terse && elements().any(|node| matches!(node.name(), "input" | "button" | "script"));
-    if (refused || is_gate)
+    let is_gate = terse && elements().any(|node| matches!(node.name(), "input" | "button"));
+    if (refused || is_gate || (terse && headlines(&WAITING_PHRASES)))
         && says(&WAITING_PHRASES)
         && (from_cloudflare || says(&WAITING_PHRASES[1..]))
         && !block_marked
@@ -135,7 +135,7 @@ pub fn challenge(status: u16, headers: &HeaderMap, document: &Document) -> Optio
         let blocked = status == 429
             || (status == 403 && by_vendor)
             || (refused && says(&BLOCK_PHRASES))
-            || (forbidden && words.contains("access denied"))
+            || forbidden
             || (terse && status < 400 && (block_marked || headlines(&BLOCK_PHRASES)));
         blocked.then_some(Challenge::Blocked)
     }
@@ -166,7 +166,9 @@ fn is_widget(node: Node) -> bool {
         "div" | "form" | "img" | "input" | "span" | "canvas" => {
             let is_badge = |above: Node| above.classes().any(|class| class == "grecaptcha-badge");
             let unseen = node.attr("data-size") == Some("invisible") || node.attr_has("type", "hidden");
-            let marked = is_marked(node, &WIDGET_MARKS) || node.attr("data-sitekey").is_some();
+            // A picture of a captcha is one only where there is something to answer it in.
+            let is_illustration = node.name() == "img" && node.document().named("input").next().is_none();
+            let marked = (is_marked(node, &WIDGET_MARKS) && !is_illustration) || node.attr("data-sitekey").is_some();
             // A section that is named after captchas and full of prose is about them.
             marked
                 && !unseen
@@ -190,8 +192,9 @@ fn has_other_purpose(document: &Document) -> bool {
     };
     let mut fields = document.body().shown().filter(is_field);
     let first = fields.next();
-    first.is_some_and(|field| field.attr_has("type", "password") || field.attr_has("type", "email"))
-        || fields.next().is_some()
+    first.is_some_and(|field| {
+        field.name() == "textarea" || field.attr_has("type", "password") || field.attr_has("type", "email")
+    }) || fields.next().is_some()
 }
 
 #[cfg(test)]
@@ -221,7 +224,7 @@ mod tests {
         let headers = parse_headers(&["cf-mitigated: challenge"]).unwrap();
         assert_eq!(challenge(403, &headers, &test_document("")), Some(Challenge::Cloudflare));
         assert_eq!(judge(403, "<div id=cf-error-details>Désolé</div>"), Some(Challenge::Blocked));
-        assert_eq!(judge(403, "<h1>Access Denied</h1>Reference #18.2"), Some(Challenge::Blocked));
+        assert_eq!(judge(403, "<h1>Zugriff verweigert</h1>Referenz #18.2"), Some(Challenge::Blocked));
     }
 
     #[test]
@@ -230,7 +233,7 @@ mod tests {
             format!("<h1>Are you a robot?</h1><p>{}</p><div class=g-recaptcha></div>", "On captchas. ".repeat(80));
         for html in [
             &article,
-            "<h1>What is a captcha?</h1><p>It asks you to verify you are human.</p>",
+            "<h1>What is a captcha?</h1><p>It asks you to verify you are human.</p><img src=captcha.png><script></script>",
             "<form><input name=user><input type=password><div class=cf-turnstile></div></form>",
             "<div id=root></div><script src='https://www.google.com/recaptcha/api.js?render=k'></script>",
             "<p>Hello</p><script src=/cdn-cgi/challenge-platform/scripts/jsd/main.js></script>",

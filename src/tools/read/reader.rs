@@ -9,7 +9,7 @@ use webrain_browser::{Click, Tab, Visit};
 use webrain_policy::{Source, Zone};
 use webrain_scrape::dom::{MAX_HTML_BYTES, ParseError};
 use webrain_scrape::http::{Client, Request, parse_headers};
-use webrain_scrape::{Body, Document, Page};
+use webrain_scrape::{Body, Challenge, Document, Page};
 
 use super::render::{OwnTab, page_of};
 use crate::tools::browse::visit;
@@ -80,8 +80,13 @@ impl<'c> Reader<'c> {
         let Page { url, status, .. } = &self.page;
         match self.page.challenge() {
             Some(challenge) => {
-                let error = Error::new(format!("{url} shows a challenge in place of its content: {challenge}"));
-                Some(error.next("use solve_challenge, which waits it out or hands it to the user"))
+                let error = Error::new(format!(
+                    "{url} answered HTTP {status} with a challenge in place of its content: {challenge}"
+                ));
+                Some(error.next(match challenge {
+                    Challenge::Blocked => "sign in first, wait, or see whether navigate gets through",
+                    _ => "use solve_challenge, which waits it out or hands it to the user",
+                }))
             }
             None if *status >= 400 => {
                 let next =

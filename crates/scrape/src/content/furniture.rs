@@ -41,7 +41,7 @@ impl<'a> Survey<'a> {
                 end = node.range().end;
             }
         }
-        let comments_are_content = matches!(declared, Some(Kind::Thread)) || (declared.is_none() && prose < 300);
+        let comments_are_content = declared == Some(Kind::Thread) || prose < if declared.is_none() { 300 } else { 50 };
         // A name that every card of a list carries is judged by what the cards add up to.
         let mut by_class: HashMap<&str, Measure> = HashMap::new();
         for &(node, _) in &hints {
@@ -61,6 +61,7 @@ impl<'a> Survey<'a> {
                 && measure.prose > 0
                 && !measure.is_linked_over(30)
         };
+        let is_long_text = |node: Node| self.measures[node].prose > 1000 && !self.measures[node].is_linked_over(12);
         let is_furniture = |&(node, hint): &(Node, Hint)| {
             let measure = self.measures[node];
             let around = landmarks
@@ -89,7 +90,7 @@ impl<'a> Survey<'a> {
                     !comments_are_content
                         && (measure.text > 200 || matches!(declared, Some(Kind::Article | Kind::Prose)))
                 }
-                Hint::Furniture => !outweighs(55) && !is_box_in_text(node),
+                Hint::Furniture => !(outweighs(55) || is_box_in_text(node) || (is_long_text(node) && outweighs(35))),
                 _ => measure.prose * 100 < measure.text * 40 && !outweighs(30) && measure.text < 1500,
             }
         };
@@ -99,15 +100,31 @@ impl<'a> Survey<'a> {
     /// On an article's page, the other posts: teasers, and the next stories of an endless feed.
     pub(super) fn other_articles(&self) -> Vec<(Node<'a>, Fate)> {
         let own = self.headline.and_then(|headline| headline.ancestors().find(|above| above.name() == "article"));
-        let Some(own) = own.filter(|&own| self.measures[own].prose > 400) else { return Vec::new() };
+        // The front page of a blog has whole posts too, but is not named after the first.
+        let document = self.body.document();
+        let titles = [document.title(), document.meta("og:title").map(str::to_owned)];
+        let names_page = self.headline.is_some_and(|headline| {
+            titles.iter().flatten().any(|title| title.to_lowercase().contains(&headline.text().to_lowercase()))
+        });
+        let is_one_post = names_page || document.meta("article:published_time").is_some();
+        let Some(own) = own.filter(|&own| self.measures[own].prose > 200) else { return Vec::new() };
         let others =
             self.kept(self.body).filter(|&node| node.name() == "article" && !node.contains(own) && !own.contains(node));
-        others.map(|node| (node, Fate::Dropped)).collect()
+        let is_lesser = |node: &Node| {
+            node.named("article").next().is_none() && self.measures[*node].prose * 2 < self.measures[own].prose
+        };
+        others.filter(|node| is_one_post || is_lesser(node)).map(|node| (node, Fate::Dropped)).collect()
     }
 }
 
-/// A named span or link in running text is part of the sentence.
+/// A named span or link in running text is part of the sentence, and one that is most of a heading is the heading.
 fn is_within_sentence(survey: &Survey, node: Node, hint: Hint) -> bool {
+    let is_heading = |parent: Node| {
+        parent.heading_level().is_some() && survey.measures[parent].text < 2 * survey.measures[node].text
+    };
+    if hint < Hint::Tip && node.parent().is_some_and(is_heading) {
+        return true;
+    }
     node.display() == Display::Inline
         && hint < Hint::Tip
         && survey.measures[node].text > 2
@@ -129,12 +146,7 @@ fn role_hint(node: Node) -> Option<Hint> {
             Some(Hint::Furniture)
         }
         ("header", _) if !in_section() => Some(Hint::Furniture),
-        ("button", _)
-            if node.attr("aria-expanded").is_some()
-                || node.parent().is_some_and(|parent| parent.heading_level().is_some()) =>
-        {
-            None
-        }
+        ("button", _) if node.attr("aria-expanded").is_some() => None,
         ("form" | "button" | "label", _) => Some(Hint::Doubtful),
         _ => None,
     }

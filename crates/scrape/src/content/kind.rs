@@ -47,7 +47,9 @@ impl Kind {
             Some(Self::Thread)
         } else if open_graph.ends_with("product") || open_graph == "product.item" {
             Some(Self::Product)
-        } else if open_graph.contains("product") || has_type("CollectionPage") {
+        } else if open_graph.contains("product")
+            || (has_type("CollectionPage") && document.meta("article:published_time").is_none())
+        {
             Some(Self::Wide)
         } else if has_type("Article") || has_type("BlogPosting") || document.meta("article:published_time").is_some() {
             Some(Self::Article)

@@ -33,16 +33,15 @@ fn word_hint(word: &str) -> Option<Hint> {
         | "topbar" | "pagination" | "pager" | "share" | "sharing" | "sharedaddy" | "shares" | "addthis"
         | "newsletter" | "subscribe" | "signup" | "related" | "relatedposts" | "recommended" | "recommendations"
         | "recirc" | "upsell" | "upsells" | "outbrain" | "taboola" | "ad" | "ads" | "advert" | "advertisement"
-        | "advertising" | "adsense" | "dfp" | "sponsored" | "toc" | "skip" | "login" | "copyright" | "signature"
-        | "facet" | "facets" | "toolbar" | "editsection" | "headerlink" | "noprint" | "nocontent" | "respond"
-        | "trending" | "ticker" | "donate" | "donation" | "mailchimp" | "optin" | "readmore" | "paywall"
-        | "feedback" => Hint::Furniture,
+        | "advertising" | "adsense" | "dfp" | "sponsored" | "skip" | "login" | "copyright" | "signature" | "facet"
+        | "facets" | "toolbar" | "editsection" | "headerlink" | "noprint" | "nocontent" | "respond" | "trending"
+        | "ticker" | "donate" | "donation" | "mailchimp" | "optin" | "readmore" | "feedback" => Hint::Furniture,
         "comment" | "comments" | "commentlist" | "disqus" => Hint::Comments,
-        "menu" | "navigation" | "social" | "promo" | "banner" | "widget" | "tags" | "popular" | "filter"
+        "menu" | "toc" | "navigation" | "social" | "promo" | "banner" | "widget" | "tags" | "popular" | "filter"
         | "filters" | "sort" | "search" | "dropdown" | "drawer" | "masthead" | "actions" | "controls" | "tools"
-        | "follow" | "print" | "subscription" | "cart" | "wishlist" | "compare" | "quickview" | "swatch"
-        | "swatches" | "alert" | "announcement" | "reactions" | "vote" | "prev" | "next" | "btn" | "button"
-        | "aside" | "rail" | "breaking" | "latest" | "recent" | "sponsor" => Hint::Doubtful,
+        | "follow" | "print" | "subscription" | "paywall" | "cart" | "wishlist" | "compare" | "quickview"
+        | "swatch" | "swatches" | "alert" | "announcement" | "reactions" | "vote" | "prev" | "next" | "btn"
+        | "button" | "aside" | "rail" | "breaking" | "latest" | "recent" | "sponsor" => Hint::Doubtful,
         "byline" | "author" | "authors" | "bio" | "meta" | "metadata" | "date" | "timestamp" | "published"
         | "dateline" | "updated" | "postmeta" | "postinfo" | "standfirst" | "dek" | "disclaimer" | "disclosure"
         | "cta" => Hint::Byline,
@@ -86,7 +85,7 @@ pub(super) fn hint(node: Node) -> Option<Hint> {
         match node.name() {
             _ if id.contains('.') => false,
             "div" => !(is_titled && (node.attr_has("class", "section") || name_words(id).count() > 3)),
-            "section" => !is_titled || id == "comments",
+            "section" => !is_titled || (id == "comments" && node.attr("class").is_some()),
             name => matches!(name, "ul" | "ol" | "form" | "table" | "td" | "header" | "aside"),
         }
     };

@@ -14,7 +14,7 @@ impl<'a> Survey<'a> {
         if declared == Some(Kind::Thread) {
             return (Kind::Thread, wide);
         }
-        let Some(core) = self.core().filter(|_| self.measures[wide].text > SMALL_PAGE) else {
+        let Some(core) = self.core(declared).filter(|_| self.measures[wide].text > SMALL_PAGE) else {
             return (Kind::Wide, wide);
         };
         let needed: u64 = match declared {
@@ -25,15 +25,32 @@ impl<'a> Survey<'a> {
         };
         let (part, all) = (self.measures[core], self.measures[wide]);
         let dominates = u64::from(part.prose) * 100 >= u64::from(all.prose) * needed;
-        let is_running_text = part.prose > (part.text * 2 / 5).max(300)
+        let is_running_text = part.prose
+            > (part.text * 2 / 5).max(if declared == Some(Kind::Article) { 200 } else { 300 })
             && !part.is_linked_over(if declared == Some(Kind::Article) { 45 } else { 32 });
         // A listing's introduction has all of its prose, and little of its substance.
         let is_introduction = declared != Some(Kind::Article) && part.worth() * 100 < all.worth() * needed * 4 / 5;
         match (dominates && is_running_text && !is_introduction, declared) {
+            (false, Some(Kind::Article)) => {
+                self.story(core, wide).map_or((Kind::Wide, wide), |story| (Kind::Article, story))
+            }
             (false, _) => (Kind::Wide, wide),
             (true, Some(Kind::Article | Kind::Prose)) => (Kind::Article, core),
             (true, _) => (Kind::Prose, self.with_its_sections(core)),
         }
+    }
+
+    /// An article that is outweighed by what surrounds it: the element that has both the headline and the core.
+    fn story(&self, core: Node<'a>, wide: Node<'a>) -> Option<Node<'a>> {
+        let story = core.and_ancestors().find(|&above| self.holds_headline(above))?;
+        let (part, whole) = (self.measures[core], self.measures[story]);
+        let is_substantial = part.prose > (self.measures[wide].prose / 7).max(800);
+        (is_substantial
+            && story != wide
+            && wide.contains(story)
+            && part.prose * 2 > whole.prose
+            && !whole.is_linked_over(32))
+        .then_some(story)
     }
 
     /// Nothing says that the rest of the page is beside the point, so what lies under the same headline stays.
@@ -78,7 +95,7 @@ impl<'a> Survey<'a> {
     }
 
     /// The element that has the longest run of paragraphs, with the other parts of the same text.
-    fn core(&self) -> Option<Node<'a>> {
+    fn core(&self, declared: Option<Kind>) -> Option<Node<'a>> {
         let mut flows = vec![0_u32; self.fates.len()];
         let mut holders = Vec::new();
         for block in self.kept(self.body).chain([self.body]).filter(|&block| self.measures.own_prose(block) > 0) {
@@ -112,7 +129,12 @@ impl<'a> Survey<'a> {
             let is_part = |holder: &&Node| {
                 let twin = are_alike(**holder, best)
                     && holder.parent().zip(best.parent()).is_some_and(|(a, b)| are_alike(a, b));
-                above.contains(**holder) && !core.contains(**holder) && (twin || **holder == above)
+                // An advertisement or a "read more" fold often splits a text into two unlike halves.
+                let is_half = declared == Some(Kind::Article)
+                    && flows[holder.index()] > (flows[best.index()] / 3).max(600)
+                    && holder.ancestors().take(2).any(|near| best.ancestors().take(2).any(|own| own == near))
+                    && !self.measures[**holder].is_linked_over(15);
+                above.contains(**holder) && !core.contains(**holder) && (twin || is_half || **holder == above)
             };
             let more: u32 = holders.iter().filter(is_part).map(|holder| flows[holder.index()]).sum();
             let added = self.measures[above].text - self.measures[core].text;
@@ -123,7 +145,28 @@ impl<'a> Survey<'a> {
                 (core, gathered) = (above, gathered + more);
             }
         }
-        Some(core)
+        Some(self.with_like_sections(core))
+    }
+
+    /// A long chapter is not the whole text: the headed sections beside it belong to it too.
+    fn with_like_sections(&self, core: Node<'a>) -> Node<'a> {
+        let is_section = |node: Node| {
+            let opening = node.shown().find(|&below| below.as_text().is_some() && self.measures[below].text > 0);
+            let is_headed =
+                opening.is_some_and(|words| words.ancestors().take(4).any(|above| above.heading_level() > Some(1)));
+            is_headed
+                && node.name() != "article"
+                && self.measures[node].prose > 50
+                && !self.measures[node].is_linked_over(30)
+        };
+        let has_like_sibling = |&section: &Node<'a>| {
+            let siblings = section.parent().into_iter().flat_map(|parent| self.kept_children(parent));
+            is_section(section)
+                && siblings.filter(|&other| other != section && are_alike(other, section)).any(is_section)
+        };
+        let within_text =
+            core.and_ancestors().take(5).take_while(|&above| above != self.body && !self.holds_headline(above));
+        within_text.filter(has_like_sibling).last().and_then(Node::parent).unwrap_or(core)
     }
 
     /// The container whose text a paragraph is part of.

@@ -94,7 +94,7 @@ impl<'a> Survey<'a> {
             "p" => measure.is_linked_over(80) && measure.text > 25,
             "ul" | "ol" => measure.is_linked_over(80) && measure.linked > measure.links * 35,
             _ if node.heading_level().is_some() => false,
-            _ => measure.is_linked_over(50),
+            _ => measure.is_linked_over(50) && node.named("th").next().is_none(),
         };
         let is_beside_the_point = match kind {
             Kind::Article => is_links || self.is_teaser_list(node),
@@ -114,8 +114,9 @@ impl<'a> Survey<'a> {
         let opens = |phrase: &&str| words.get(..phrase.len()).is_some_and(|start| start.eq_ignore_ascii_case(phrase));
         let measure = self.measures[node];
         let line = first.ancestors().find(|above| above.display() == Display::Block).unwrap_or(node);
-        let is_label =
-            self.measures[line].text == self.measures[first].text && !matches!(line.name(), "li" | "td" | "dt" | "dd");
+        let is_label = self.measures[line].text == self.measures[first].text
+            && !words.ends_with('.')
+            && !matches!(line.name(), "li" | "td" | "dt" | "dd");
         let leads_to_links = || {
             let next = node.following_siblings().find(|&next| self.is_kept(next) && self.measures[next].text > 0);
             let rest = if self.measures[line].text == measure.text {

@@ -194,8 +194,23 @@ impl<'a> Node<'a> {
         squeeze(&text)
     }
 
+    /// What plain text needs before this inline element to keep the meaning that its looks give it.
+    pub(crate) fn joint(self) -> Option<char> {
+        let raises_number = self.name() == "sup"
+            && self
+                .preceding_siblings()
+                .next()
+                .and_then(Self::as_text)
+                .is_some_and(|base| base.ends_with(|c: char| c.is_ascii_digit()))
+            && self
+                .descendants()
+                .find_map(Self::as_text)
+                .is_some_and(|power| power.starts_with(|c: char| c.is_ascii_digit() || "-−".contains(c)));
+        if raises_number { Some('^') } else { self.stands_apart().then_some(' ') }
+    }
+
     /// Whether this element touches the one before it and yet starts a new word, with only styles between them.
-    pub(crate) fn stands_apart(self) -> bool {
+    fn stands_apart(self) -> bool {
         let is_box =
             |node: Self| matches!(node.name(), "a" | "span" | "button" | "label" | "time") || node.name().contains('-');
         let Some(before) = Some(self)
@@ -219,7 +234,7 @@ impl<'a> Node<'a> {
         out.extend(self.as_text());
         for child in self.children().filter(|child| child.display() != Display::None) {
             let gap = (child.display() == Display::Block).then_some(' ');
-            out.extend(gap.or_else(|| child.stands_apart().then_some(' ')));
+            out.extend(gap.or_else(|| child.joint()));
             child.push_text(out);
             out.extend(gap);
         }

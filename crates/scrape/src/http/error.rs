@@ -19,6 +19,9 @@ pub enum Error {
     /// Not an address.
     #[error("{0:?} is not a web address; write one such as https://example.com/page")]
     Address(String),
+    /// A path where an address was to be.
+    #[error("there is no file {0:?}; check the path, or start the address with http://")]
+    NoFile(String),
     /// Not a header. The text is left out, since it may hold a secret.
     #[error("header {0} is not of the form \"Name: value\" on one line; correct it")]
     Header(usize),

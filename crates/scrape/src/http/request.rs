@@ -16,6 +16,9 @@ pub const MAX_REDIRECTS: u8 = 20;
 pub const MAX_BODY_BYTES: u64 = 32 << 20;
 const TIMEOUT: Duration = Duration::from_secs(30);
 
+/// No top-level domain is spelled like these, so a mistyped path need not be sent to a name server.
+const FILE_ENDINGS: [&str; 6] = ["htm", "html", "xhtml", "pdf", "txt", "json"];
+
 /// Any other header may be a credential, whatever its name.
 const HARMLESS_HEADERS: [HeaderName; 4] = [header::ACCEPT, header::ACCEPT_LANGUAGE, header::RANGE, header::USER_AGENT];
 
@@ -124,6 +127,13 @@ pub fn parse_address(typed: &str) -> Result<Url, Error> {
         return Err(invalid());
     }
     let plain = Url::parse(&format!("http://{bare}")).map_err(|_| invalid())?;
+    let is_file_name = |name: &str| {
+        name.rsplit_once('.').is_some_and(|(_, last)| FILE_ENDINGS.contains(&last.to_ascii_lowercase().as_str()))
+    };
+    let is_folder = |name: &str| !name.contains('.') && name != "localhost" && plain.port().is_none();
+    if plain.domain().is_some_and(|name| is_file_name(name) || (is_folder(name) && is_file_name(plain.path()))) {
+        return Err(Error::NoFile(typed.to_owned()));
+    }
     let public_name = |name: &str| name.contains('.') && !name.ends_with(".localhost");
     match (plain.host(), plain.port()) {
         (_, Some(443)) => Url::parse(&format!("https://{bare}")).map_err(|_| invalid()),
@@ -168,7 +178,7 @@ mod tests {
         ] {
             assert_eq!(parse_address(typed).unwrap().as_str(), meant);
         }
-        for typed in ["", "two words", "/a/path", "http://"] {
+        for typed in ["", "two words", "/a/path", "http://", "saved.HTML", "pages/saved.html"] {
             assert!(parse_address(typed).is_err(), "{typed}");
         }
     }

@@ -21,7 +21,7 @@ fn collect(node: Node, out: &mut String) {
         out.extend(child.as_text());
         let is_field = matches!(child.name(), "input" | "select");
         let gap = (is_field || child.display() == Display::Block).then_some(' ');
-        out.extend(gap.or_else(|| child.stands_apart().then_some(' ')));
+        out.extend(gap.or_else(|| child.joint()));
         match child.name() {
             "input" => out.extend(typed(child)),
             "select" => {

@@ -48,8 +48,10 @@ impl<'c, 'a> Writer<'c, 'a> {
                 }
                 continue;
             }
-            if child.display() == Display::Inline && child.stands_apart() {
-                self.lines.gap(Gap::Space);
+            if child.display() == Display::Inline
+                && let Some(joint) = child.joint()
+            {
+                self.lines.text(joint.encode_utf8(&mut [0; 4]));
             }
             self.node(child);
         }

@@ -108,6 +108,20 @@ fn a_manual_keeps_entries_and_notes_whose_words_are_also_names_of_furniture() {
 }
 
 #[test]
+fn short_sections_stay_beside_a_long_one() {
+    let section = |name: &str, length| {
+        format!(
+            "<section><h2>keep{name}x</h2><div class={name}>{}</div></section>",
+            paragraphs(&format!("keep{name}"), length)
+        )
+    };
+    let body = format!("<main><h1>keepTx</h1>{}{}{}</main>", section("A", 1), section("B", 30), section("C", 1));
+    for head in ["", "<meta property=og:type content=article>"] {
+        assert_keeps(head, &body);
+    }
+}
+
+#[test]
 fn a_wrapper_with_a_misleading_name_is_not_taken_for_furniture() {
     assert_keeps("", &format!("<div class='layout-sidebar share-enabled'>{}</div>", paragraphs("keep", 9)));
 }

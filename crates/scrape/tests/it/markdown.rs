@@ -16,6 +16,14 @@ fn prose_keeps_its_structure() {
 }
 
 #[test]
+fn words_and_numbers_that_only_looks_set_apart_stay_apart() {
+    assert_eq!(
+        markdown("<span>Mass</span><span>10<sup>3</sup> m<sup>2</sup></span> <span>T</span><span>he</span>"),
+        "Mass 10^3 m2 The"
+    );
+}
+
+#[test]
 fn page_text_does_not_become_markup() {
     let html = "<p># 1 *star* a_b [x](y) &lt;page> 2 * 3\u{1b}[0m<p>1. no";
     assert_eq!(markdown(html), "\\# 1 \\*star\\* a_b [x\\](y) \\<page> 2 * 3[0m\n\n1\\. no");
