@@ -18,6 +18,8 @@ pub struct App {
     pub jobs: crate::jobs::Jobs,
     /// The browser and its sessions.
     pub sessions: crate::session::Sessions,
+    /// Open profiles, and sign-ins that wait for a person.
+    pub accounts: tools::account::Accounts,
 }
 
 impl App {
@@ -30,8 +32,14 @@ impl App {
 }
 
 /// Runs the tool `name` and renders its reply. Every way in comes through here.
-pub async fn answer(mut call: Call, name: String, arguments: Arguments) -> Answer {
+pub async fn answer(mut call: Call, name: String, mut arguments: Arguments) -> Answer {
     crate::secrets::learn(call.settings());
+    if let Some(answer) = tools::account::route(&call, &name, &mut arguments).await.transpose() {
+        let answer = answer.unwrap_or_else(|error| Answer::from_error(&error, call.way()));
+        let kept = || if answer.code == 0 { Ok(Reply::text(&answer.text)) } else { Err(Error::new(&answer.text)) };
+        call.results().end(kept, call.cancellation().is_cancelled());
+        return answer;
+    }
     let invocation = tools::find_enabled(&name, call.settings()).and_then(|spec| spec.prepare(arguments));
     let reply = match invocation {
         Ok(invocation) => invoke(&mut call, invocation).await,

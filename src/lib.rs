@@ -17,6 +17,7 @@ pub mod secrets;
 pub mod session;
 pub mod settings;
 pub mod tools;
+mod weles;
 
 pub use app::App;
 pub use call::{Call, Caller, Way};

@@ -13,6 +13,9 @@ pub(super) enum Command {
         /// Serve Streamable HTTP instead of stdio: on this loopback port, or on ADDRESS:PORT
         #[arg(long, value_name = "PORT", value_parser = mcp::http::parse_address)]
         http: Option<std::net::SocketAddr>,
+        /// Serve another server's tools in place of webrain's own, on stdio
+        #[arg(long, value_parser = ["weles"], conflicts_with = "http")]
+        dialect: Option<String>,
     },
     #[command(flatten)]
     Engines(super::engines::EngineCommand),
@@ -50,10 +53,13 @@ impl Command {
     /// Runs the command, and gives its exit code.
     pub(super) fn run(self, settings: Settings) -> Result<u8> {
         match self {
-            Self::Mcp { http: None } => {
+            Self::Mcp { dialect: Some(_), .. } => {
+                with_app(async |app| mcp::serve_weles(app, Caller::here(Way::Mcp, settings)?).await)?
+            }
+            Self::Mcp { http: None, .. } => {
                 with_app(async |app| mcp::serve_stdio(app, Caller::here(Way::Mcp, settings)?).await)?
             }
-            Self::Mcp { http: Some(address) } => with_app(async |app| {
+            Self::Mcp { http: Some(address), .. } => with_app(async |app| {
                 let server = mcp::http::Http::bind(address, Caller::here(Way::Mcp, settings)?).await?;
                 terminal::remark("webrain is serving MCP. Give your client these settings:");
                 terminal::say(&server.client_settings()?)?;

@@ -90,6 +90,9 @@ fn start_logging() {
     let chosen = std::env::var("WEBRAIN_LOG").or_else(|_| std::env::var("RUST_LOG")).ok();
     let filter = chosen.and_then(|filter| filter.parse::<Targets>().ok());
     let filter = filter.unwrap_or_else(|| Targets::new().with_target("webrain", LevelFilter::WARN));
+    // These log what they parse in pieces or in hex, where the redactor cannot recognise a secret.
+    let filter =
+        filter.with_targets(["html5ever", "tungstenite", "tokio_tungstenite"].map(|name| (name, LevelFilter::OFF)));
     let log = tracing_subscriber::fmt::layer().with_ansi(false).with_writer(crate::secrets::LogEntry::default);
     tracing_subscriber::registry().with(filter).with(log).init();
 }

@@ -3,6 +3,7 @@
 pub mod http;
 mod input;
 pub mod socket;
+mod weles;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -39,8 +40,18 @@ pub struct Server {
 /// Serves one client on stdin and stdout, until it leaves or the app stops.
 pub async fn serve_stdio(app: Arc<App>, caller: Caller) -> Result<()> {
     let stopping = app.stopping.child_token();
+    on_stdio(Server::new(app, caller), stopping).await
+}
+
+/// Like [`serve_stdio`], with the nine Weles tools in place of ours.
+pub async fn serve_weles(app: Arc<App>, caller: Caller) -> Result<()> {
+    let stopping = app.stopping.child_token();
+    on_stdio(weles::Server::new(app, caller), stopping).await
+}
+
+async fn on_stdio(server: impl ServerHandler, stopping: CancellationToken) -> Result<()> {
     let (stdin, stdout) = rmcp::transport::io::stdio_pipes();
-    match Server::new(app, caller).serve_with_ct((input::mended(stdin), stdout), stopping).await {
+    match server.serve_with_ct((input::mended(stdin), stdout), stopping).await {
         Ok(running) => drop(running.waiting().await?),
         Err(ServerInitializeError::ConnectionClosed(_) | ServerInitializeError::Cancelled) => {}
         Err(error) => return Err(error.into()),

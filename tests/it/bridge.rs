@@ -70,6 +70,13 @@ async fn the_studio_job_works_through_the_playwright_server() {
         .await;
 }
 
+#[tokio::test]
+async fn the_studio_job_works_through_our_weles_dialect() {
+    let weles =
+        json!({"command": env!("CARGO_BIN_EXE_webrain"), "args": ["mcp", "--dialect", "weles"], "headless": true});
+    the_job_downloads_the_right_file(json!({"weles": weles}), "weles_page_fill").await;
+}
+
 #[cfg(unix)]
 #[tokio::test]
 async fn ctrl_c_closes_the_browser_and_credentials_stay_out_of_the_childs_environment() {

@@ -17,3 +17,4 @@ mod scrape;
 mod sessions;
 pub mod support;
 mod vision;
+mod weles;

@@ -6,6 +6,7 @@ mod crawl;
 mod docs;
 pub mod mcp;
 pub mod shell;
+mod signin;
 
 use std::process::ExitCode;
 
@@ -20,6 +21,7 @@ const CHORES: &[Chore] = &[
     ("conformance", "Run the official MCP conformance suite (needs Node 22)", conformance::run),
     ("crawl-kills", "Kill crawls and workers at random, and check their output: [ROUNDS] [STORE]", crawl::kills::run),
     ("docs", "Write docs/tools.md; with --check, fail if it is out of date", docs::run),
+    ("signin", "Sign in to real applications from PyPI and npm", signin::run),
 ];
 
 fn main() -> ExitCode {

@@ -35,6 +35,9 @@ impl Browser {
     /// Starts an engine.
     pub async fn launch(launch: &Launch) -> Result<Self> {
         let router = Arc::new(Router::new(true));
+        if let Some(profile) = &launch.profile {
+            crate::profile::claim(profile).await?;
+        }
         let (process, connection, endpoint) = if launch.engine.is_chromium() {
             let (process, connection) = launch.start(router.clone())?;
             (process, Ok(connection), None)
@@ -82,7 +85,15 @@ impl Browser {
 
     /// New tabs wait for us before their first request, so that a popup is under the policy from the start.
     async fn follow_new_tabs(&self) -> Result<(), webrain_cdp::Error> {
-        let params = json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": [{ "type": "page" }] });
+        let mut filter = vec![json!({ "type": "page" })];
+        if self.is_ours()
+            && let Some(identity) =
+                crate::presentation::identity(&self.0.root.call("Browser.getVersion", json!({})).await?)
+        {
+            self.0.router.identity.get_or_init(|| identity);
+            filter.extend(["shared_worker", "service_worker"].map(|kind| json!({ "type": kind })));
+        }
+        let params = json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": filter });
         self.0.root.call("Target.setAutoAttach", params).await.map(drop)
     }
 

@@ -82,7 +82,7 @@ impl Tab {
                 .filter(|control| control.node.document == world.document);
             let labels: Vec<_> =
                 own.take(2000).map(|control| (control.node.number, control.reference.to_string())).collect();
-            self.ask::<()>(world, "mark", json!([labels]))
+            async move { self.ask::<()>(world, "mark", json!([labels])).await.and(self.mask_echoes(world).await) }
         });
         let marked = join_all(marked).await;
         let beyond = origin.y < scroll.y

@@ -66,6 +66,9 @@ pub(crate) struct ContextState {
     pub news: VecDeque<String>,
     /// Commands that every new tab and frame gets before it runs.
     pub presets: Vec<(&'static str, Value)>,
+    /// The origins that its tabs have shown, the latest first.
+    pub origins: Vec<String>,
+    pub secrets: crate::secrets::Secrets,
 }
 
 impl Context {
@@ -82,6 +85,8 @@ impl Context {
             opening: tokio::sync::Mutex::default(),
         });
         inner.browser.0.router.add_context(&inner);
+        let identity = inner.browser.0.router.identity.get().cloned();
+        inner.state().presets.extend(identity.map(|identity| ("Emulation.setUserAgentOverride", identity)));
         inner.direct_downloads();
         Self(inner)
     }

@@ -26,6 +26,9 @@ pub struct Cookie {
     /// `Strict`, `Lax` or `None`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub same_site: Option<String>,
+    /// For a partitioned cookie, `{topLevelSite, hasCrossSiteAncestor}`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub partition_key: Option<serde_json::Value>,
 }
 
 impl Context {

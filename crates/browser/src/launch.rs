@@ -110,7 +110,10 @@ impl Launch {
     pub(crate) fn flags(&self) -> Vec<String> {
         let mut flags: Vec<_> = FLAGS.map(String::from).into();
         flags.push(format!("--disable-features={DISABLED_FEATURES}"));
+        flags.push(crate::presentation::FLAG.into());
+        flags.extend(self.profile.as_ref().map(|_| crate::profile::KEEP_SESSION_COOKIES.into()));
         if !self.headed {
+            flags.push(crate::presentation::HEADLESS_FLAG.into());
             // A headless browser has no mouse, and pages would hide what they show on hover.
             let mouse = "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
             flags.extend(["--headless".into(), "--mute-audio".into(), format!("--blink-settings={mouse}")]);

@@ -18,13 +18,17 @@ mod launch;
 mod lightpanda;
 mod page;
 mod pdf;
+mod presentation;
 mod process;
+mod profile;
 mod proxy;
 mod report;
 mod router;
 mod scratch;
+mod secrets;
 mod serve;
 mod settle;
+mod storage;
 mod survey;
 mod tab;
 mod target;
@@ -32,6 +36,7 @@ mod view;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use act::signin;
 pub use act::{Button, Click, Condition, Direction, Done, History, Scan, Visit};
 pub use browser::Browser;
 pub use capture::{Capture, Screenshot};
@@ -49,6 +54,7 @@ pub use proxy::Proxy;
 pub use report::Report;
 pub use scratch::remove_stale_profiles;
 pub use serve::Served;
+pub use storage::Storage;
 pub use survey::{Area, Screen, Survey, Word};
 pub use tab::{Tab, TabId};
 pub use target::Target;
@@ -64,7 +70,8 @@ pub(crate) fn text(value: &serde_json::Value) -> String {
     value.as_str().unwrap_or_default().to_owned()
 }
 
-/// At most `most` characters, and a mark if there were more.
+/// At most `most` characters, and a mark if there were more. Secrets are masked first: half of one is not recognised.
 pub(crate) fn clip(text: &str, most: usize) -> String {
+    let text = &*if text.len() > most { webrain_redact::global().text(text) } else { text.into() };
     text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(at, _)| format!("{}…", &text[..at]))
 }

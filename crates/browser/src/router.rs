@@ -14,6 +14,8 @@ use crate::{lock, text};
 pub(crate) struct Router {
     /// Whether every tab of the default context is ours, as it is in a browser that we launched.
     pub owns_browser: bool,
+    /// What a headless browser of ours says that it is.
+    pub identity: std::sync::OnceLock<Value>,
     routes: Mutex<Routes>,
 }
 
@@ -60,7 +62,7 @@ impl Drop for Creating<'_> {
 
 impl Router {
     pub fn new(owns_browser: bool) -> Self {
-        Self { owns_browser, routes: Mutex::default() }
+        Self { owns_browser, identity: Default::default(), routes: Mutex::default() }
     }
 
     pub fn add_context(&self, context: &Arc<ContextInner>) {
@@ -99,6 +101,9 @@ impl Router {
                 }
                 drop(routes);
                 self.place(arrival);
+            }
+            (Some("shared_worker" | "service_worker"), _) => {
+                crate::presentation::set_up_worker(&arrival.session, self.identity.get());
             }
             _ => release(&arrival.session),
         }

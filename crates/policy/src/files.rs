@@ -34,6 +34,9 @@ pub enum FileRefusal {
     /// The path leads into webrain's own state.
     #[error("{0} is part of webrain's own private state; use another path")]
     Private(PathBuf),
+    /// The file is one of webrain's own cookie exports.
+    #[error("{0} holds cookies that webrain exported; only setcookies reads it")]
+    Export(PathBuf),
     /// There is nothing to read at the path.
     #[error("there is no file at {0}; check the path")]
     Missing(PathBuf),
@@ -65,6 +68,14 @@ impl FilePolicy {
 
     /// Where the existing file or folder `path` is. A relative path is tried in the output folder too.
     pub fn read(&self, path: impl AsRef<Path>) -> Result<PathBuf, FileRefusal> {
+        let path = self.read_unseen(path)?;
+        let exported =
+            self.confined && self.places.private.iter().any(|state| crate::exports::is_registered(state, &path));
+        if exported { Err(FileRefusal::Export(path)) } else { Ok(path) }
+    }
+
+    /// Like [`FilePolicy::read`], for content that the caller will not see, so a cookie export is allowed.
+    pub fn read_unseen(&self, path: impl AsRef<Path>) -> Result<PathBuf, FileRefusal> {
         let given = self.expand(path.as_ref());
         let mut path = self.base().join(&given);
         if !path.exists() && self.places.output.join(&given).exists() {

@@ -1,6 +1,7 @@
 //! What webrain may reach: one set of rules for addresses and one for files, shared by every tool and engine.
 
 mod address;
+pub mod exports;
 mod files;
 pub mod names;
 

@@ -80,6 +80,12 @@ impl Redactor {
         Cow::Owned(masked)
     }
 
+    /// Whether `text` holds a secret that cannot be there by chance, as an ordinary word could.
+    pub fn finds_distinctive(&self, text: &str) -> bool {
+        let patterns = self.patterns.read().unwrap_or_else(PoisonError::into_inner);
+        patterns.iter().any(|pattern| pattern.distinctive && pattern.find(text).next().is_some())
+    }
+
     /// Masks `text` where it stands.
     pub fn in_place(&self, text: &mut String) {
         if let Cow::Owned(masked) = self.text(text) {

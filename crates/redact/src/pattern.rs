@@ -16,6 +16,7 @@ pub struct Pattern {
     secret: String,
     regex: Regex,
     short: bool,
+    pub distinctive: bool,
 }
 
 impl Pattern {
@@ -24,15 +25,15 @@ impl Pattern {
         let short = length < SHORT;
         // Style sheets and host names change case. An ordinary word is left alone there, or `password` would take
         // every "Password" label with it.
-        let any_case = length >= 8 && !secret.chars().all(char::is_alphabetic);
+        let distinctive = length >= 14 || (length >= 8 && !secret.chars().all(char::is_alphabetic));
         let plain = if length > LONG { escape(secret) } else { spelled(secret) };
-        let mut forms = vec![if any_case { format!("(?i:{plain})") } else { plain }];
+        let mut forms = vec![if distinctive { format!("(?i:{plain})") } else { plain }];
         if !short {
             forms.extend((0..3).map(|shift| base64(secret.as_bytes(), shift)));
             forms.push(format!("(?i:{})", secret.bytes().map(|byte| format!("{byte:02x}")).collect::<String>()));
         }
         let regex = RegexBuilder::new(&forms.join("|")).size_limit(usize::MAX).build();
-        Self { secret: secret.to_owned(), regex: regex.expect("every character is escaped"), short }
+        Self { secret: secret.to_owned(), regex: regex.expect("every character is escaped"), short, distinctive }
     }
 
     pub fn is_for(&self, secret: &str) -> bool {

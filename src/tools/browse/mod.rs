@@ -14,7 +14,7 @@ use webrain_browser::{Context, Done, Report, Tab, Target};
 use webrain_scrape::Challenge;
 
 pub use self::history::History;
-pub use self::navigate::visit;
+pub use self::navigate::{challenge, visit};
 use crate::{Call, Reply, Result, Shared, Spec, Tool};
 
 /// The tools of this group, in the order in which they are listed.

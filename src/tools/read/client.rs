@@ -16,7 +16,12 @@ static LAST: Mutex<Option<(Options, Client)>> = Mutex::new(None);
 impl Call {
     /// A client that shares the session's cookies if it has a browser, and else keeps its own. It starts no browser.
     pub async fn http(&self) -> Result<Client> {
-        let options = Options { policy: self.addresses(), proxy: self.proxy()?, user_agent: None };
+        // A clearance or a sign-in often holds only for the user agent that earned it.
+        let user_agent = match self.running_session().await? {
+            Some(session) => Some(session.context.browser().user_agent().await?),
+            None => None,
+        };
+        let options = Options { policy: self.addresses(), proxy: self.proxy()?, user_agent };
         let client = {
             let mut last = LAST.lock().unwrap_or_else(PoisonError::into_inner);
             match &*last {
@@ -79,6 +84,7 @@ fn for_browser(url: &Url, set_cookie: &str) -> Option<Cookie> {
     let expires = by_age.or_else(|| Some(parsed.expires_datetime()?.unix_timestamp() as f64));
     let folder = url.path().rsplit_once('/').map(|(folder, _)| folder).filter(|folder| !folder.is_empty());
     Some(Cookie {
+        partition_key: None,
         name: parsed.name().to_owned(),
         value: parsed.value().to_owned(),
         domain: parsed

@@ -1,5 +1,9 @@
 //! The vault, signing in, and keeping a signed-in state.
 
+mod app;
+mod challenge;
+mod login;
+mod state;
 mod vault;
 
 use std::path::Path;

@@ -7,6 +7,8 @@ const api = {
   unguard, unmark,
   beginSurvey, dressScreen, endSurvey, screenContent, scrollSurvey,
   showsPdf: () => document.contentType === 'application/pdf' || /^\s*%PDF-\d/.test(document.body?.firstChild?.textContent ?? ''),
+  chooseAuthenticator, dumpStorage, fillChecked, heldTexts, loadStorage, maskTexts, pressDirectly, readable, surveySignIn,
+  wipeSecrets,
   describe: (/** @type {number} */ node) => describe(nodeOf(node)),
   isTimeZone: (/** @type {string} */ timeZone) => Promise.try(() => !!new Intl.DateTimeFormat('en', { timeZone })).catch(() => false),
   isThere: (/** @type {number} */ node) => isShown(faceOf(nodeOf(node))),

@@ -19,6 +19,7 @@ impl Tab {
         if script.len() > LONGEST_SCRIPT {
             return Err(Error::Invalid(format!("a script is at most {LONGEST_SCRIPT} bytes; send less")));
         }
+        self.admit_script().await?;
         let group = format!("webrain-eval-{:p}", &script);
         let (session, element) = match target {
             Some(target) => {

@@ -10,6 +10,7 @@ mod overlays;
 mod pointer;
 mod scroll;
 mod select;
+pub mod signin;
 mod slider;
 mod typing;
 mod upload;

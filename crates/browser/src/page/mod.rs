@@ -124,6 +124,7 @@ impl Page {
 
     pub fn handle(self: &Arc<Self>, session: &Session, event: &Event<'_>) {
         match event.method {
+            "Fetch.requestPaused" if self.options.aside && crate::storage::answer_blank(session, &event.value()) => {}
             "Fetch.requestPaused" => gate::request_paused(self, session, &event.value()),
             _ if self.engine == crate::Engine::Lightpanda && crate::lightpanda::explain(self, event) => {}
             "Fetch.authRequired" => gate::auth_required(self, session, &event.value()),
@@ -144,7 +145,13 @@ impl Page {
                 }
             }
             method if method.starts_with("Page.") || method.starts_with("Inspector.") => {
-                self.update(|state| state.page_event(session, method, &event.value()));
+                let params = event.value();
+                self.update(|state| state.page_event(session, method, &params));
+                if params["frame"]["id"] == *self.target && !self.options.aside {
+                    self.context
+                        .upgrade()
+                        .inspect(|it| it.note_origin(crate::text(&params["frame"]["securityOrigin"])));
+                }
             }
             _ => {}
         }

@@ -18,7 +18,8 @@ macro_rules! scripts {
 
 const SCRIPT: &str = concat!(
     "(() => { 'use strict';\n",
-    scripts!("shims" "nodes" "sight" "roles" "names" "walk" "aim" "fields" "activity" "lookup" "scroll" "markup" "marks" "overlays" "survey" "api"),
+    scripts!("shims" "nodes" "sight" "roles" "names" "walk" "aim" "fields" "activity" "lookup" "scroll" "markup" "marks" "overlays"),
+    scripts!("survey" "signin" "secrets" "storage" "api"),
     "return api })()"
 );
 

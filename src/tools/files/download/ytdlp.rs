@@ -9,7 +9,6 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::process::Command;
 use url::Url;
 use webrain_policy::{AddressPolicy, Source, names};
-use webrain_vault::cookies::Jar;
 
 use super::gate::Gate;
 use super::naming::partial_path;
@@ -144,5 +143,5 @@ async fn session_cookies(call: &Call) -> Result<String> {
         Some(session) => session.context.cookies().await?,
         None => Vec::new(),
     };
-    Ok(Jar { cookies: serde_json::from_value(serde_json::to_value(cookies)?)?, ..Jar::default() }.to_netscape())
+    Ok(crate::tools::account::as_netscape(cookies))
 }

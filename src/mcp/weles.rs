@@ -1,0 +1,77 @@
+//! `webrain mcp --dialect weles`: one text item a reply, and failures as JSON-RPC errors.
+
+use std::sync::Arc;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ErrorCode, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+};
+use rmcp::service::RequestContext;
+use rmcp::{ErrorData, RoleServer, ServerHandler};
+
+use crate::weles::{TOOLS, Weles, schema};
+use crate::{App, Call, Caller, Error, secrets, tools};
+
+const FAILURE: ErrorCode = ErrorCode(-32000);
+/// The tool of ours whose work each one does, so that `--disable` removes both.
+const OWN_NAMES: [(&str, &str); 6] = [
+    ("weles_page_goto", "navigate"),
+    ("weles_page_text", "snapshot"),
+    ("weles_page_click", "click"),
+    ("weles_page_fill", "type"),
+    ("weles_page_screenshot", "screenshot"),
+    ("weles_page_evaluate", "eval"),
+];
+
+pub(super) struct Server {
+    app: Arc<App>,
+    caller: Arc<Caller>,
+    weles: Weles,
+}
+
+impl Server {
+    pub fn new(app: Arc<App>, caller: Caller) -> Self {
+        secrets::learn(&caller.settings);
+        Self { app, caller: Arc::new(caller), weles: Weles::default() }
+    }
+
+    fn check_enabled(&self, name: &str) -> crate::Result<()> {
+        let own = OWN_NAMES.iter().find(|(weles, _)| *weles == name);
+        own.map_or(Ok(()), |(_, own)| tools::find_enabled(own, &self.caller.settings).map(drop))
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("webrain", env!("CARGO_PKG_VERSION")))
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let enabled = TOOLS.iter().filter(|(name, ..)| self.check_enabled(name).is_ok());
+        let listed = enabled.map(|(name, about, arguments)| Tool::new(*name, *about, schema(arguments)));
+        Ok(ListToolsResult::with_all_items(listed.collect()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let call = Call::new(Arc::clone(&self.app), Arc::clone(&self.caller));
+        let work = async {
+            self.check_enabled(&request.name)?;
+            self.weles.call(&call, &request.name, request.arguments.unwrap_or_default()).await
+        };
+        match context.ct.run_until_cancelled(work).await.unwrap_or_else(|| Err(Error::new("the call was cancelled"))) {
+            Ok(text) => Ok(CallToolResult::success(vec![ContentBlock::text(text)]).into()),
+            Err(error) => {
+                Err(ErrorData::new(FAILURE, webrain_redact::global().text(&error.to_string()).into_owned(), None))
+            }
+        }
+    }
+}

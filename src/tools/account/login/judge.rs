@@ -1,0 +1,289 @@
+//! Decides what a sign-in does next from what its tab shows. It touches no browser.
+
+use webrain_browser::signin::{Field, FrameSurvey, Step, Survey};
+use webrain_vault::Entry;
+
+/// The same step may come back once with more in it, such as a field for a code or a choice of device.
+const MAX_PASSWORD_SENDS: usize = 2;
+/// A page with this many links and buttons is an application, not a step of a sign-in.
+const MANY_CONTROLS: usize = 6;
+
+/// What the sign-in has done so far.
+#[derive(Default)]
+pub struct Progress {
+    /// The steps sent in this call.
+    sent: Vec<Sent>,
+    /// The session's state before the password went, in this call or in the one that it resumes.
+    before_password: Option<u64>,
+    /// Whether the page offered to sign out even beside the form, so that the offer shows nothing.
+    always_signs_out: bool,
+    code_sent: bool,
+    entered: bool,
+}
+
+struct Sent {
+    shape: Shape,
+    field: Field,
+    alerts: Vec<String>,
+}
+
+/// What a step asks for, whichever document shows it.
+#[derive(Clone, Copy, PartialEq)]
+struct Shape {
+    password: bool,
+    code: bool,
+    choices: usize,
+}
+
+/// The fields to fill, and how to send them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plan {
+    pub user: Option<Field>,
+    pub password: Option<Field>,
+    pub code: Vec<Field>,
+    pub step: Step,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Verdict {
+    Send(Box<Plan>),
+    /// Press what leads to the form.
+    Enter(Field),
+    SignedIn,
+    /// What a person must do.
+    NeedsPerson(String),
+    /// The site's refusal, in its own words if it gave any.
+    Refused(String),
+    /// The form is on, or sends to, this origin, which the entry does not allow.
+    Foreign(String),
+    Undecided,
+}
+
+/// A verdict, and whether to act on it at once. One that is not sure must first hold on a quiet page.
+pub struct Judgement {
+    pub verdict: Verdict,
+    pub sure: bool,
+}
+
+fn sure(verdict: Verdict) -> Judgement {
+    Judgement { verdict, sure: true }
+}
+
+fn likely(verdict: Verdict) -> Judgement {
+    Judgement { verdict, sure: false }
+}
+
+impl Judgement {
+    /// Whether it leaves the sign-in short of success and of a next step.
+    pub fn is_form(&self) -> bool {
+        matches!(self.verdict, Verdict::Undecided | Verdict::Refused(_))
+    }
+}
+
+impl Plan {
+    fn shape(&self) -> Shape {
+        Shape { password: self.password.is_some(), code: !self.code.is_empty(), choices: self.step.choices }
+    }
+
+    /// The field that is filled last.
+    pub fn last(&self) -> Option<&Field> {
+        self.code.last().or(self.password.as_ref()).or(self.user.as_ref())
+    }
+}
+
+impl Progress {
+    pub fn note_sent(&mut self, plan: &Plan, survey: &Survey) {
+        let alerts = survey.frames.iter().flat_map(|frame| frame.alerts.clone()).collect();
+        self.sent.extend(plan.last().map(|field| Sent { shape: plan.shape(), field: field.clone(), alerts }));
+        if plan.password.is_some() {
+            self.before_password = Some(survey.state);
+            self.always_signs_out = survey.frames.iter().any(|frame| frame.sign_out);
+        }
+        self.code_sent |= !plan.code.is_empty();
+    }
+
+    pub fn note_entered(&mut self) {
+        self.entered = true;
+    }
+
+    /// A person has had their turn, so the form may be sent anew.
+    pub fn resume(&mut self) {
+        self.sent.clear();
+    }
+
+    pub fn sent_anything(&self) -> bool {
+        !self.sent.is_empty()
+    }
+
+    pub fn sent_password(&self) -> bool {
+        self.before_password.is_some()
+    }
+
+    pub fn sent_code(&self) -> bool {
+        self.code_sent
+    }
+}
+
+pub struct Judge<'a> {
+    pub entry: &'a Entry,
+    pub has_seed: bool,
+    pub progress: &'a Progress,
+    pub survey: &'a Survey,
+    /// Whether the page is a check for bots.
+    pub challenged: bool,
+}
+
+impl Judge<'_> {
+    pub fn judge(&self) -> Judgement {
+        let forms = self.survey.frames.iter().filter_map(|frame| Some((frame, self.plan(frame)?)));
+        // An advertisement's form must not hide the site's own.
+        let rank = |(frame, plan): &(&FrameSurvey, Plan)| (self.entry.allows(&frame.origin), plan.password.is_some());
+        match forms.rev().max_by_key(rank) {
+            Some((frame, plan)) => self.with_form(frame, plan),
+            None => self.without_form(),
+        }
+    }
+
+    fn any(&self, test: impl Fn(&FrameSurvey) -> bool) -> bool {
+        self.survey.frames.iter().any(test)
+    }
+
+    fn plan(&self, frame: &FrameSurvey) -> Option<Plan> {
+        let step = frame.step.clone()?;
+        let signs_out = self.any(|frame| frame.sign_out) && !self.progress.always_signs_out;
+        let after_password = self.progress.sent_password();
+        let bare = frame.controls < MANY_CONTROLS;
+        let mut plan = Plan { user: None, password: step.password.clone(), code: step.code.clone(), step };
+        if plan.password.is_some() {
+            plan.user = plan.step.user.clone();
+            // Inside an account, a password field belongs to some setting.
+            let is_setting = signs_out && if after_password { !frame.refuses } else { plan.user.is_none() && !bare };
+            return (!is_setting).then_some(plan);
+        }
+        if !plan.code.is_empty() && (plan.step.surely_code || (after_password && (bare || !signs_out))) {
+            return Some(plan);
+        }
+        plan.code.clear();
+        if signs_out || !self.entry.allows(&frame.origin) {
+            return None;
+        }
+        // A lone field with no telling name is the username before the password, and the code after it.
+        let lone = plan.step.lone.clone().filter(|_| bare);
+        if after_password {
+            plan.code.push(lone.filter(|_| self.has_seed && !self.progress.code_sent && plan.step.user.is_none())?);
+        } else {
+            let named = plan.step.user.clone().filter(|_| bare || plan.step.signs_in || frame.entrance.is_none());
+            plan.user = Some(named.or(lone)?);
+        }
+        Some(plan)
+    }
+
+    fn with_form(&self, frame: &FrameSurvey, plan: Plan) -> Judgement {
+        let origins = [Some(&frame.origin), plan.step.sends_to.as_ref()];
+        if let Some(origin) = origins.into_iter().flatten().find(|origin| !self.entry.allows(origin)) {
+            return likely(Verdict::Foreign(origin.clone()));
+        }
+        if self.any(|frame| frame.captcha) {
+            return likely(Verdict::NeedsPerson("the form has a CAPTCHA".into()));
+        }
+        if let Some(field) = &plan.step.unanswered {
+            return sure(Verdict::NeedsPerson(format!("the form also asks for {field:?}")));
+        }
+        let sent = &self.progress.sent;
+        let (shape, passwords) = (plan.shape(), sent.iter().filter(|sent| sent.shape.password));
+        let grew = |old: Shape| shape.code && (!old.code || shape.choices > old.choices);
+        let is_new = if shape.password {
+            passwords.clone().count() < MAX_PASSWORD_SENDS && passwords.clone().all(|sent| grew(sent.shape))
+        } else {
+            sent.iter().all(|sent| sent.shape.code != shape.code || (sent.shape.password && grew(sent.shape)))
+        };
+        match sent.last() {
+            Some(last) if !is_new => self.came_back(last, &plan),
+            _ if shape.code && frame.code_was_sent => sure(Verdict::NeedsPerson("the site has sent you a code".into())),
+            _ if shape.code && !self.has_seed => self.without_seed(plan),
+            _ if shape.password || plan.step.surely_code || plan.step.signs_in => sure(Verdict::Send(plan.into())),
+            _ => likely(Verdict::Send(plan.into())),
+        }
+    }
+
+    /// A field for a code beside the password is often optional, so the form is first tried without.
+    fn without_seed(&self, mut plan: Plan) -> Judgement {
+        if plan.password.is_some() && !self.progress.sent_password() {
+            plan.code.clear();
+            return sure(Verdict::Send(plan.into()));
+        }
+        sure(Verdict::NeedsPerson("the site asks for a one-time code, and the entry has no TOTP seed".into()))
+    }
+
+    /// The step that was sent is still there, or there again.
+    fn came_back(&self, last: &Sent, plan: &Plan) -> Judgement {
+        let redrawn = plan.last() != Some(&last.field) && plan.step.emptied;
+        let alerts = self.survey.frames.iter().flat_map(|frame| &frame.alerts);
+        match alerts.into_iter().find(|alert| redrawn || !last.alerts.contains(alert)) {
+            _ if self.any(|frame| frame.wants_person && !frame.refuses) && !redrawn => self.person(),
+            Some(alert) => likely(Verdict::Refused(format!("it says {alert:?}"))),
+            None if redrawn => likely(Verdict::Refused("it showed the form again".into())),
+            None => likely(Verdict::Undecided),
+        }
+    }
+
+    fn person(&self) -> Judgement {
+        likely(Verdict::NeedsPerson("the site waits for an approval or an answer".into()))
+    }
+
+    fn without_form(&self) -> Judgement {
+        let Some(top) = self.survey.frames.first() else { return likely(Verdict::Undecided) };
+        let own = |frame: &&FrameSurvey| frame.origin == top.origin || self.entry.allows(&frame.origin);
+        let frames = || self.survey.frames.iter().filter(own);
+        let signs_out = frames().any(|frame| frame.sign_out) && !self.progress.always_signs_out;
+        let bare = top.controls < MANY_CONTROLS;
+        let entrance = frames().find_map(|frame| frame.entrance.clone());
+        let state_changed = self.progress.before_password.is_some_and(|before| before != self.survey.state);
+        let status = self.survey.status.unwrap_or(200);
+
+        if self.challenged || (!signs_out && self.any(|frame| frame.captcha)) {
+            return likely(Verdict::NeedsPerson("the site shows a check for bots".into()));
+        }
+        if bare && frames().any(|frame| frame.wants_person) {
+            return self.person();
+        }
+        if signs_out && status < 400 && (self.progress.sent_password() || self.entry.allows(&top.origin)) {
+            return Judgement { verdict: Verdict::SignedIn, sure: !bare && !top.busy };
+        }
+        // Sites do send people to a page that does not exist once they have signed in.
+        if status >= 400 && !(status == 404 && state_changed && self.survey.url.path() != self.entry.url.path()) {
+            return likely(Verdict::Refused(format!("it answered with status {status}")));
+        }
+        if !self.progress.sent_password() {
+            return match entrance {
+                Some(entrance) if !self.progress.entered && !self.progress.sent_anything() => {
+                    likely(Verdict::Enter(entrance))
+                }
+                None if self.was_let_through(top) => likely(Verdict::SignedIn),
+                _ => likely(Verdict::Undecided),
+            };
+        }
+        if let Some(alert) = frames().find(|frame| frame.refuses && bare).and_then(|frame| frame.alerts.first()) {
+            return likely(Verdict::Refused(format!("it says {alert:?}")));
+        }
+        let at_provider = self.entry.origins.iter().skip(1).any(|origin| *origin == top.origin);
+        if at_provider && bare && top.controls > 0 && !top.busy {
+            return likely(Verdict::NeedsPerson("the sign-on provider asks for a decision".into()));
+        }
+        let greets = frames().any(|frame| frame.text.to_lowercase().contains(&self.entry.username.to_lowercase()));
+        let shows_something = frames().any(|frame| !frame.text.is_empty() || frame.controls > 0);
+        let inside = (state_changed || greets || !bare) && shows_something && (entrance.is_none() || greets && !bare);
+        likely(if inside { Verdict::SignedIn } else { Verdict::Undecided })
+    }
+
+    /// The sign-in page passed a session that already had a state on to a page of the same site.
+    fn was_let_through(&self, top: &FrameSurvey) -> bool {
+        let path = |url: &url::Url| url.path().trim_end_matches('/').to_owned();
+        let greets = top.text.to_lowercase().contains(&self.entry.username.to_lowercase());
+        let moved = path(&self.survey.url) != path(&self.entry.url) && top.controls >= MANY_CONTROLS;
+        self.survey.state != 0 && !self.progress.sent_anything() && self.entry.allows(&top.origin) && (greets || moved)
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,84 @@
+//! The outcomes that must not be mistaken for success, and the pages that must not be filled.
+
+use serde_json::{Value, json};
+use webrain_vault::Account;
+
+use super::*;
+
+const HOME: &str = "https://shop.example";
+
+fn survey(status: u16, state: u64, mut frame: Value) -> Survey {
+    frame.as_object_mut().unwrap().entry("origin").or_insert(HOME.into());
+    let url = format!("{}/next", frame["origin"].as_str().unwrap()).parse().unwrap();
+    Survey { url, status: Some(status), frames: vec![serde_json::from_value(frame).unwrap()], state, waiting: false }
+}
+
+fn form(document: u64, more: Value) -> Value {
+    let mut step = json!({"user": [document, 1], "password": [document, 2], "emptied": true});
+    step.as_object_mut().unwrap().extend(more.as_object().cloned().unwrap_or_default());
+    json!({"step": step})
+}
+
+/// Sends each form but the last, and gives the verdict on the last page.
+fn verdict(pages: &[Survey]) -> String {
+    let further = ["https://sso.example".to_owned()];
+    let entry = Entry::new(Account::new("shop", "main").unwrap(), &format!("{HOME}/in"), "ann", &further).unwrap();
+    let (mut progress, mut last) = (Progress::default(), Verdict::Undecided);
+    for survey in pages {
+        last = Judge { entry: &entry, has_seed: true, progress: &progress, survey, challenged: false }.judge().verdict;
+        if let Verdict::Send(plan) = &last {
+            progress.note_sent(plan, survey);
+        }
+    }
+    format!("{last:?}").split('(').next().unwrap().to_owned()
+}
+
+#[test]
+fn a_new_cookie_alone_is_not_success() {
+    for (status, page, expected) in [
+        (200, json!({"text": "Tervetuloa"}), "SignedIn"),
+        (404, json!({"text": "No such page"}), "SignedIn"),
+        (500, json!({"text": "Oops", "signOut": true}), "Refused"),
+        (200, json!({"text": "Locked", "refuses": true, "alerts": ["Locked"]}), "Refused"),
+        (200, json!({"text": "Approve it", "wantsPerson": true, "signOut": true}), "NeedsPerson"),
+        (200, json!({"text": "Allow?", "origin": "https://sso.example", "controls": 2}), "NeedsPerson"),
+        (200, json!({"text": "Väärin", "entrance": [2, 1], "controls": 1}), "Undecided"),
+        (200, json!({"text": ""}), "Undecided"),
+    ] {
+        assert_eq!(verdict(&[survey(200, 1, form(1, json!({}))), survey(status, 2, page.clone())]), expected, "{page}");
+    }
+}
+
+#[test]
+fn the_password_goes_again_only_to_a_step_that_has_grown_and_only_once() {
+    let page = |document, more| survey(200, 1, form(document, more));
+    let (code, device) = (json!({"code": [[2, 3]]}), json!({"code": [[3, 3]], "choices": 1}));
+    assert_eq!(verdict(&[page(1, json!({})), page(2, json!({}))]), "Refused");
+    assert_eq!(verdict(&[page(1, json!({})), page(2, code.clone())]), "Send");
+    assert_eq!(verdict(&[page(2, code.clone()), page(3, device.clone())]), "Send");
+    assert_eq!(verdict(&[page(1, json!({})), page(2, code), page(3, device)]), "Refused");
+}
+
+#[test]
+fn a_way_out_that_was_there_all_along_is_not_success() {
+    let page = |document| {
+        let mut page = form(document, json!({}));
+        (page["signOut"], page["controls"]) = (true.into(), 12.into());
+        survey(200, document, page)
+    };
+    assert_eq!(verdict(&[page(1), page(2)]), "Refused");
+}
+
+#[test]
+fn fields_inside_the_account_get_no_secret() {
+    for step in [json!({"password": [2, 1]}), json!({"code": [[2, 1]], "lone": [2, 1]}), json!({"lone": [2, 1]})] {
+        let inside = survey(200, 2, json!({"step": step, "signOut": true, "controls": 12}));
+        assert_eq!(verdict(&[survey(200, 1, form(1, json!({}))), inside]), "SignedIn");
+    }
+}
+
+#[test]
+fn a_code_that_was_sent_is_not_guessed_from_the_seed() {
+    let texted = survey(200, 2, json!({"step": {"code": [[2, 1]], "surelyCode": true}, "codeWasSent": true}));
+    assert_eq!(verdict(&[survey(200, 1, form(1, json!({}))), texted]), "NeedsPerson");
+}

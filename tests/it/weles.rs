@@ -1,0 +1,95 @@
+//! `webrain mcp --dialect weles`, as a Weles client speaks to it.
+
+use serde_json::{Value, json};
+
+use crate::support::{Home, Server, Site, assert_has};
+
+const PAGE: &str = r#"<title>Studio</title><h1>Make</h1><input id=name><p id=said></p>
+    <div class=card>Boat <button onclick="said.append('boat')">Pick</button></div>
+    <div class=card>Car <button onclick="said.append('car')">Pick</button></div>
+    <button hidden>Go on</button><button onclick="said.append(confirm('Sure?'))">Go <b>on</b></button>
+    <div id=host></div><script>
+    setTimeout(() => host.attachShadow({mode: 'open'}).innerHTML = `<a onclick="said.append('late')">Late, "very"</a>`, 1500)
+    </script>"#;
+
+struct Client(Server);
+
+impl Client {
+    async fn start(flags: &str) -> Self {
+        let server = Server::spawn(&Home::new(), &format!("--dialect weles {flags}"));
+        assert_eq!(server.initialize("2024-11-05").await["protocolVersion"], "2024-11-05");
+        Self(server)
+    }
+
+    /// The text of the reply's one item, or the message of its error.
+    async fn call(&self, tool: &str, mut arguments: Value) -> Result<String, String> {
+        arguments.as_object_mut().unwrap().entry("pageId").or_insert("page-1".into());
+        let reply =
+            self.0.request("tools/call", json!({"name": format!("weles_{tool}"), "arguments": arguments})).await;
+        if let Some(error) = reply.get("error") {
+            assert_eq!(error["code"], -32000);
+            return Err(error["message"].as_str().unwrap().into());
+        }
+        assert_eq!(reply["result"]["content"].as_array().unwrap().len(), 1);
+        Ok(reply["result"]["content"][0]["text"].as_str().unwrap().into())
+    }
+
+    async fn json(&self, tool: &str, arguments: Value) -> Value {
+        serde_json::from_str(&self.call(tool, arguments).await.unwrap()).unwrap()
+    }
+}
+
+#[tokio::test]
+async fn the_nine_tools_answer_in_their_shapes() {
+    let (weles, site) = (Client::start("").await, Site::page(PAGE).await);
+    assert_eq!(weles.0.request("tools/list", json!({})).await["result"]["tools"].as_array().unwrap().len(), 9);
+    let start = json!({"headless": true, "browser": "chromium", "locale": "de-DE"});
+    assert_eq!(weles.json("browser_start", start).await, json!({"browserId": "browser-1"}));
+    assert_eq!(weles.json("page_new", json!({"browserId": "browser-1"})).await, json!({"pageId": "page-1"}));
+    let loaded = weles.json("page_goto", json!({"url": site.url("/"), "waitUntil": "load"})).await;
+    assert_eq!(loaded, json!({"url": site.url("/"), "status": 200, "title": "Studio"}));
+
+    assert_eq!(
+        weles.json("page_fill", json!({"selector": "id=name", "value": "Åse"})).await,
+        json!({"filled": "id=name"})
+    );
+    for selector in
+        [".card:has-text('car') > button", "text=go ON", "text=Pick >> nth=0", r#"#host a:text-is('Late, "very"')"#]
+    {
+        assert_eq!(weles.json("page_click", json!({"selector": selector})).await, json!({"clicked": selector}));
+    }
+    assert_eq!(weles.call("page_text", json!({"selector": "//p"})).await.unwrap(), "carfalseboatlate");
+    assert!(weles.call("page_text", json!({})).await.unwrap().starts_with("Make\n"));
+    let later =
+        "new Promise((done) => setTimeout(done, 50, [document.querySelector('input').value, navigator.language]))";
+    assert_eq!(weles.json("page_evaluate", json!({"expression": later})).await, json!(["Åse", "de-DE"]));
+    assert_eq!(weles.call("page_evaluate", json!({"expression": "undefined"})).await.unwrap(), "null");
+
+    let inline = weles.json("page_screenshot", json!({"type": "jpeg", "quality": 50})).await;
+    assert!(inline["mimeType"] == "image/jpeg" && inline["base64"].as_str().unwrap().starts_with("/9j/"));
+    let path = weles.0.home.path("shot.png");
+    assert_eq!(weles.json("page_screenshot", json!({"path": path, "fullPage": true})).await, json!({"path": path}));
+    assert!(std::fs::read(path).unwrap().starts_with(b"\x89PNG"));
+
+    for (tool, arguments, cause) in [
+        ("page_click", json!({"selector": "#none", "timeout": 100}), "Timeout 100ms exceeded"),
+        ("page_click", json!({"selector": "role=button"}), "role= is not supported"),
+        ("page_evaluate", json!({"expression": "nothing.here"}), "ReferenceError"),
+        ("page_screenshot", json!({"path": "../out.png"}), "outside the allowed folders"),
+        ("browser_start", json!({"browser": "firefox"}), "firefox"),
+    ] {
+        assert_has(&weles.call(tool, arguments).await.unwrap_err(), cause);
+    }
+    assert_eq!(weles.json("browser_close", json!({"browserId": "browser-1"})).await, json!({"closed": "browser-1"}));
+    assert_eq!(weles.call("page_text", json!({})).await.unwrap_err(), "unknown pageId: page-1");
+}
+
+#[tokio::test]
+async fn it_keeps_to_the_policy_of_the_other_tools() {
+    let (weles, site) = (Client::start("--allow-domains localhost --disable eval").await, Site::page(PAGE).await);
+    weles.json("browser_start", json!({})).await;
+    weles.json("page_new", json!({"browserId": "browser-1"})).await;
+    assert_has(&weles.call("page_goto", json!({"url": site.url("/")})).await.unwrap_err(), "--allow-domains");
+    assert_has(&weles.call("page_evaluate", json!({"expression": "1"})).await.unwrap_err(), "disabled");
+    assert!(site.requests().is_empty());
+}
