@@ -176,7 +176,8 @@ impl Partial {
             if position + chunk.len() as u64 > MAX_BYTES {
                 return Err(Error::TooLarge);
             }
-            if !block_in_place(|| self.append(position, &chunk)).map_err(|cause| disk_error(&self.path, cause))? {
+            // Written in place: it is only a copy into the system's cache, and a hand-over for each chunk piles up threads.
+            if !self.append(position, &chunk).map_err(|cause| disk_error(&self.path, cause))? {
                 return Err(self.forget());
             }
             position += chunk.len() as u64;
