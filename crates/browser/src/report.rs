@@ -36,6 +36,15 @@ impl Report {
     }
 }
 
+fn no_change(done: &Done) -> String {
+    let look = if done.altered { " in the text (a screenshot shows any change of look)" } else { "" };
+    match done.requests {
+        0 => format!("nothing changed{look}"),
+        1 => format!("nothing changed{look}; 1 request was sent"),
+        count => format!("nothing changed{look}; {count} requests were sent"),
+    }
+}
+
 #[derive(Deserialize)]
 struct HiddenMatch {
     opener: Option<u32>,
@@ -62,6 +71,7 @@ impl Context {
         };
         report.notes.extend(self.news(Some(&tab)));
         let told = lock(&tab.page.memory).tell(&view);
+        let messages = std::mem::take(&mut lock(&tab.page.memory).messages);
         let same_document = told.as_deref().filter(|told| told.document == view.document);
         let change = same_document.map(|told| (told, view.since(told, done.actor)));
         match change.filter(|(_, change)| !done.whole && !change.is_wholesale()) {
@@ -69,6 +79,7 @@ impl Context {
                 if view.url != told.url || view.title != told.title {
                     report.header = view.header();
                 }
+                report.notes.splice(..0, change.passing(&messages));
                 report.page = change.write(report.room(budget));
                 let untold = |text: &&String| {
                     !change
@@ -84,11 +95,7 @@ impl Context {
                         .filter(|page| !page.notes.is_empty())
                         .unwrap_or_default();
                 } else if change.is_empty() && report.header.is_empty() && report.notes.is_empty() && !done.secret {
-                    report.notes.push(match done.requests {
-                        0 => "nothing changed".into(),
-                        1 => "nothing changed in view; 1 request was sent".into(),
-                        count => format!("nothing changed in view; {count} requests were sent"),
-                    });
+                    report.notes.push(no_change(&done));
                 }
             }
             None => {

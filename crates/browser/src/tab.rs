@@ -199,6 +199,7 @@ impl Tab {
             self.unless_stopped(world.learn_hints(&ids).map(Ok::<_, Error>)).await?;
             let reading: Reading = self.ask(&world, "read", json!([only])).await?;
             reading.passwords.iter().for_each(|password| self.page.passwords.add(password));
+            lock(&self.page.memory).note_messages(&reading.messages);
             let shown = reading.frame_ids().filter_map(|id| children.get(id)).enumerate();
             let read = shown.map(|(index, child)| self.read_child(child, index, depth + 1));
             let frames = join_all(read.collect::<Vec<_>>()).await.into_iter().collect();

@@ -76,6 +76,7 @@ async fn late_work_of_every_kind_is_in_the_same_reply() {
             worker.onmessage = (e) => say(e.data); setInterval(() => { if (queued) say(queued); queued = '' }, 100)</script>
             <button onclick="say('Asked'); worker.postMessage(1)">Worker</button><button onclick="queued = 'From the queue'">Queue</button>
             <button onclick="say('Order saved'); setTimeout(say, 900, '')">Toast</button><button>Idle</button>
+            <button onclick="out.innerHTML = '<span role=alert>Wrong code</span>'">Verify</button>
             <button onclick="fetch('/missing'); console.error('Out of rope')">Fail</button>
             <button onclick="say('Started'); setTimeout(say, 2500, 'Finished')">Long</button>"#,
         ),
@@ -89,6 +90,8 @@ async fn late_work_of_every_kind_is_in_the_same_reply() {
     page.says("click Queue", &["From the queue"]).await;
     page.says("click Toast", &["shown for a moment: \"Order saved\""]).await;
     page.says("click Idle", &["nothing changed"]).await;
+    page.says("click Verify", &["+ alert: Wrong code"]).await;
+    page.says("click Verify", &["shown again: \"Wrong code\""]).await;
     page.says("click Fail", &["console error: \"Out of rope\"", "/missing\" 404"]).await;
     page.ok("click Long").await;
     page.says("wait Finished --gone Started --target #out --url 127.*/", &["\"Finished\" is there", "Finished\n"])

@@ -219,3 +219,51 @@ async fn a_repeated_menu_is_only_named_and_its_refs_go_on_working() {
     page.says(&format!("click {}", ref_after(&page.view, "Department 2")), &["# Sails"]).await;
     page.says("snapshot", &["Department 9"]).await;
 }
+
+#[tokio::test]
+async fn what_layout_and_style_say_is_kept() {
+    let page = Page::serve(
+        r#"<style>.out::after { content: " (sold out)" } .row { display: flex } .row * { width: 90px } .icon-check { width: 9px; height: 9px }</style>
+        <p><s>$40</s> $19<sup>99</sup><p class=out>Rope<ol start=4><li>Tie<li>Pull</ol>
+        <div class=row><div>Ann</div><div></div><div>50</div></div><div class=row><div>Bob</div><div>70</div><div></div></div>
+        <table><tr><td rowspan=2>Pro<td>Backups<td><svg class=icon-check></svg><tr><td>Phone<td>No</table>
+        <div style="display:flex;flex-direction:column-reverse"><p>Newer<p>Older</div>
+        <span onclick="" style="display:inline-block;width:9px;height:9px;background:#95ee95"></span>
+        <button onclick="className = 'active'">Week</button><button onclick="style.color = 'red'">Tint</button><button onclick="panel.hidden = false">Add</button>
+        <div id=panel hidden style="position:fixed;inset:0;background:#0008"><p>New rope <button onclick="this.after(' Added')">Add</button></div>
+        <div style="position:fixed;right:0;top:0;transform:translateX(100%)">Drawer</div><div style="height:2000px"></div>"#,
+    )
+    .await;
+    let lines = [
+        "~~$40~~ $19^99\nRope (sold out)\n4. Tie\n5. Pull\nAnn | | 50\nBob | 70 |\n",
+        "Pro | Backups | (image: check)\nPro | Phone | No",
+    ];
+    has_all(page.view.clone(), &[lines[0], lines[1], "Older\nNewer", "clickable \"light green\""]);
+    assert_lacks(&page.view, "Drawer");
+    page.says("click Week", &["button \"Week\" selected"]).await;
+    page.says("click Tint", &["nothing changed in the text"]).await;
+    page.says("click Add", &["+ dialog:"]).await;
+    page.says("click Add", &["Added"]).await;
+}
+
+#[tokio::test]
+async fn a_ref_stays_with_its_row_and_a_change_names_its_card() {
+    let card = |name| {
+        format!(
+            "<div class=card><h3>{name}</h3><p>Qty 1</p><button onclick='this.previousSibling.append(0); textContent = `Liked`'>Like</button></div>"
+        )
+    };
+    let page = Page::serve(&format!(
+        "<style>.doc button {{ opacity: 0 }} .doc:hover button {{ opacity: 1 }}</style>{}{}",
+        times(2, |n| format!("<p class=doc>Doc {n} <button onclick='parentNode.remove()'>Trash</button></p>")),
+        ["Pears", "Figs", "Nuts"].map(card).concat(),
+    ))
+    .await;
+    let trash = ref_after(&page.ok("hover 'Doc 1'").await, "Trash");
+    page.says(&format!("click {trash}"), &["- Doc 1"]).await;
+    page.ok("hover 'Doc 2'").await;
+    page.refuses(&format!("click {trash}"), &["no longer on the page"]).await;
+    for name in ["Pears", "Figs", "Nuts"] {
+        page.says(&format!("click {}", ref_after(&page.view, name)), &[&format!("~ in \"{name}\": Qty 10")]).await;
+    }
+}

@@ -98,6 +98,8 @@ async fn scripted_drop_downs_and_sliders_are_one_call() {
         <p><label for=port>Port</label> <select id=port style="width:200px"><option>Bergen<option>Porto</select>
         <p><label for=ship>Ship</label> <select id=ship style="width:200px"></select><p><label>Town <input id=town></label>
         <div id=size role=combobox aria-label=Size tabindex=0>Small</div><ul id=sizes role=listbox hidden><li role=option>Small<li role=option>Large<li role=option>Sold out</ul>
+        <div id=land style="cursor:pointer" onclick="lands.hidden = false">Country</div>
+        <div id=lands hidden onclick="land.textContent = event.target.textContent; hidden = true"><div>Spain</div><div>Peru</div></div>
         <p>Price: <span id=price>40</span></p><div id=bar style="width:300px"></div>
         <div id=zoom role=slider aria-label=Zoom tabindex=0 aria-valuenow=2 aria-valuemax=10 style="height:20px"></div><script>
         const ships = ['Alba', 'Brio', 'Cora'].map((text, id) => ({ id: id + 1, text }));
@@ -113,6 +115,7 @@ async fn scripted_drop_downs_and_sliders_are_one_call() {
     assert_has(&page.view, "combobox \"Port\"");
     page.says("select Port porto", &["= \"Porto\""]).await;
     page.says("select #ship Cora", &["= \"Cora\""]).await;
+    page.says("select Country Spain", &["clickable \"Spain\""]).await;
     page.says("select Town Bern", &["= \"Bern\""]).await;
     page.refuses("select Size Medium", &["it offers \"Small\", \"Large\", \"Sold out\""]).await;
     page.says("select Size Large", &["= \"Large\""]).await;

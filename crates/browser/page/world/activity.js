@@ -13,6 +13,7 @@ const activity = {
 
 const observer = new MutationObserver((records) => {
   activity.changes++;
+  noteMessages(records);
   for (const wake of activity.waiting.splice(0)) wake();
   for (const { attributeName, oldValue, target } of records) {
     if (attributeName === 'style') activity.lastMove = performance.now();
@@ -63,6 +64,7 @@ function askTracker(channel, question) {
 function arm(channel) {
   activity.old = new WeakSet(runningAnimations());
   activity.wasUnready = looksUnready();
+  activity.changes = 0;
   askTracker(channel, 'arm');
 }
 

@@ -75,6 +75,7 @@ function aim(node, { enabled, alignment }) {
   const face = faceOf(element);
   if (enabled && lineage(element).some((each) => (each === element || each.matches('button')) && isDisabled(each))) return { obstacle: 'disabled' };
   if (!boxesOf(face).length || getComputedStyle(face).visibility !== 'visible') return { obstacle: 'hidden' };
+  if (enabled && face.matches('a, button') && getComputedStyle(face).pointerEvents === 'none' && getComputedStyle(document.body).pointerEvents !== 'none') return { obstacle: 'disabled' };
   if (isSliding(face)) return { obstacle: 'moving' };
   /** @type {Element | null} */
   let cover = null;

@@ -74,13 +74,22 @@ const COLORS = [
   ['olive', 128, 128, 0], ['navy', 0, 0, 128], ['teal', 0, 128, 128], ['silver', 200, 200, 200],
 ];
 
-/** The nearest plain name for the colour of a swatch or a shape. @param {Element} element */
+/** Each hue, and the angle at which it ends. @type {[string, number][]} */
+const HUES = [['red', 18], ['orange', 45], ['yellow', 70], ['green', 165], ['cyan', 195], ['blue', 260], ['purple', 300], ['pink', 340], ['red', 360]];
+
+/** A plain name for the colour of a swatch or a shape. @param {Element} element */
 function colorName(element) {
   const style = getComputedStyle(element);
   const match = /^rgb\((\d+), (\d+), (\d+)\)/.exec(element instanceof SVGElement ? style.fill : style.backgroundColor);
   if (!match) return '';
   const distance = (/** @type {(typeof COLORS)[0]} */ [, ...rgb]) => Math.hypot(...rgb.map((n, i) => n - +match[i + 1]));
-  return COLORS.reduce((best, color) => (distance(color) < distance(best) ? color : best))[0];
+  const nearest = COLORS.reduce((best, color) => (distance(color) < distance(best) ? color : best));
+  if (distance(nearest) < 20) return nearest[0];
+  const [red, green, blue] = match.slice(1).map(Number);
+  const [high, low] = [Math.max(red, green, blue), Math.min(red, green, blue)];
+  const angle = (Math.atan2(Math.sqrt(3) * (green - blue), 2 * red - green - blue) * 180) / Math.PI;
+  const hue = high - low < 24 ? 'grey' : HUES.find(([, end]) => (angle + 360) % 360 < end)?.[0];
+  return `${high + low > 350 ? 'light ' : high + low < 150 ? 'dark ' : ''}${hue}`;
 }
 
 /** A name for a control that shows no words: from a title, a class, a file name or a colour. @param {Element} element */

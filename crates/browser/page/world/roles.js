@@ -151,7 +151,10 @@ function statesOf(element, role) {
   if (element instanceof HTMLSelectElement && element.multiple) states.push('multiple');
   const checked = checkedState(element);
   if (checked) states.push(checked === 'mixed' ? checked : is('pressed') ? 'pressed' : 'checked');
-  if (is('selected') === 'true') states.push('selected');
+  // Many pages mark a state only by a class.
+  const marked = (/** @type {RegExp} */ name) => name.test(classOf(element));
+  const chosen = checked === null && !FIELD_ROLES.has(role) && marked(/(^|\s|is-|--)(active|selected|checked)(\s|$)/);
+  if (is('selected') ? is('selected') === 'true' : chosen && !is('current')) states.push('selected');
   if (is('current') && is('current') !== 'false') states.push('current');
   const expanded = element.localName === 'summary' ? `${element.parentElement?.hasAttribute('open')}` : is('expanded');
   if (expanded === 'true') states.push('expanded');
@@ -163,7 +166,7 @@ function statesOf(element, role) {
     const invalid = element.matches(':user-invalid') && /** @type {HTMLInputElement} */ (element).validationMessage;
     // The browser's own message is drawn outside the page, and may quote the value.
     if (invalid && !holdsSecret(element)) states.push(`invalid (${clip(tidy(invalid), 100)})`);
-    else if (invalid || is('invalid') === 'true') states.push('invalid');
+    else if (invalid || is('invalid') === 'true' || marked(/(^|\s|is-|--)(invalid|error)(\s|$)/)) states.push('invalid');
   }
   return states;
 }

@@ -21,7 +21,7 @@ function isConcealed(element, style) {
   if (/^rect\(([01]px,? ?){4}\)/.test(style.clip) || /^(inset\((50|100)%|circle\(0)/.test(style.clipPath)) return true;
   if (!box.width && !box.height) return false;
   if (position === 'fixed') {
-    return box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
+    return box.right <= 0 || box.bottom <= 0 || box.left >= document.documentElement.clientWidth - 1 || box.top >= innerHeight;
   }
   return (box.right <= 0 || box.bottom <= 0) && isBeforeOrigin(element, box);
 }

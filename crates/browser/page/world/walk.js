@@ -1,93 +1,10 @@
-// Reads a document as a person would: lines of text and controls, and the groups that they form.
-
-/**
- * @typedef {object} Control
- * @property {number} node
- * @property {string} role
- * @property {string} name
- * @property {string} [value]
- * @property {string} [state]
- * @property {string} [href]
- * @property {boolean} [focused]
- *
- * @typedef {object} Line
- * @property {number} node The block that holds it.
- * @property {string} kind text, item, term, row, code, alert, status, h1 to h6, or frame.
- * @property {(string | Control)[]} parts For a frame: its id, then its name.
- *
- * @typedef {object} Group
- * @property {number} node
- * @property {string} role A region's role, or '' for a run of like items.
- * @property {string} name
- * @property {number} from Its first line.
- * @property {number} to The line after its last.
- * @property {number[]} items The first line of each repeated item.
- * @property {boolean} [modal]
- *
- * @typedef {object} Place What an element passes down to its content.
- * @property {Element} block
- * @property {string} kind
- * @property {boolean} flat Whether blocks run on in one line, as in a table's row.
- * @property {boolean} pointer Whether the pointer cursor is merely inherited.
- * @property {boolean} mute Whether text is shown elsewhere already, as a label's is in its control.
- * @property {Element | null} delegate An ancestor whose listener makes its like children clickable.
- * @property {number} depth
- */
+// Reads a document as a person would, onto a sheet.
 
 const MOST_ELEMENTS = 200_000;
 const MOST_DEPTH = 600;
 const MOST_VALUE = 2000;
 const UNSEEN_TAGS = words('script style template head noscript defs title desc metadata datalist');
 const LEAF_TAGS = words('input select textarea canvas video audio');
-
-/** Lines under construction. */
-class Sheet {
-  /** @type {Line[]} */
-  lines = [];
-  /** @type {Group[]} */
-  groups = [];
-  /** @type {(string | Control)[]} */
-  parts = [];
-
-  /** @param {string | Control} part */
-  add(part) {
-    const last = this.parts.length - 1;
-    if (typeof part === 'string' && typeof this.parts[last] === 'string') this.parts[last] += part;
-    else this.parts.push(part);
-  }
-
-  /** Ends the line in progress. @param {Place} place */
-  end({ block, kind, flat }) {
-    if (flat) return this.add(' ');
-    if (!this.parts.length) return;
-    const clean = (/** @type {string} */ text) => text.replace(UNDRAWN, '');
-    const spaced = (/** @type {string} */ text) => (kind === 'code' ? text : text.replace(/\s+/g, ' '));
-    const parts = this.parts.map((part) => (typeof part === 'string' ? spaced(clean(part)) : part));
-    this.parts = [];
-    const blank = kind === 'row' ? /^[\s|]*$/ : /^\s*$/;
-    if (parts.every((part) => typeof part === 'string' && blank.test(part))) return;
-    this.lines.push({ node: numberOf(block), kind, parts });
-  }
-
-  /** Takes over another sheet's lines. @type {(other: Sheet, place: Place, inline: boolean) => void} */
-  append(other, place, inline) {
-    if (place.flat || (inline && other.lines.length === 1 && !other.groups.length && other.lines[0].kind !== 'frame')) {
-      for (const line of other.lines) [' ', ...line.parts].forEach((part) => this.add(part));
-      return;
-    }
-    this.end(place);
-    const shift = this.lines.length;
-    for (const line of other.lines) this.lines.push(line);
-    for (const { from, to, items, ...rest } of other.groups) {
-      this.groups.push({ ...rest, from: from + shift, to: to + shift, items: items.map((item) => item + shift) });
-    }
-  }
-
-  controls = () => this.lines.flatMap((line) => line.parts.filter((part) => typeof part !== 'string'));
-}
-
-/** @param {Line} line */
-const plainText = (line) => (line.kind === 'frame' ? '' : tidy(line.parts.filter((part) => typeof part === 'string').join(' ')));
 
 /** One reading of the document. */
 class Walk {
@@ -98,6 +15,8 @@ class Walk {
   backdrops = new Map();
   /** @type {Set<Element>} */
   seen = new Set();
+  decorated = withGeneratedWords();
+  spansRows = !!document.querySelector('[rowspan]');
 
   /** @type {(element: Element, place: Place) => void} */
   element(element, place) {
@@ -110,7 +29,9 @@ class Walk {
     if (display === 'none') return;
     if (tag === 'br') return place.kind === 'code' ? this.sheet.add('\n') : this.sheet.end(place);
     if (isConcealed(element, style) && !isUnderStandIn(element, style)) return;
-    const role = roleOf(element);
+    const floating = display !== 'inline' && style.position === 'fixed' && !place.flat;
+    const bareModal = floating && !roleOf(element) && isModalPanel(element);
+    const role = bareModal ? 'dialog' : roleOf(element);
     const pointer = style.cursor === 'pointer' || /^(move|grab|\w+-resize)$/.test(style.cursor);
     const inline = display.startsWith('inline') || display === 'contents' || display.startsWith('ruby');
     const inner = { ...place, pointer, depth: place.depth + 1 };
@@ -121,21 +42,58 @@ class Walk {
       this.sheet.end(place);
       if (!place.flat) Object.assign(inner, { block: element, kind });
     } else if (display !== 'inline' && display !== 'contents') this.sheet.add(' ');
-    if (place.kind === 'row' && /cell$|header$/.test(role) && element.previousElementSibling) this.sheet.add(' | ');
+    const isCell = place.kind === 'row' && /cell$|header$/.test(role);
+    if (isCell) this.openCell(element);
     const from = this.sheet.lines.length;
     const content = holdsCells && !element.querySelector('iframe') ? { ...inner, flat: true } : inner;
     const visible = style.visibility === 'visible';
     if (visible && (CONTROL_ROLES.has(role) || LEAF_TAGS.has(tag))) this.control(element, role, style, content, inline);
     else if (tag === 'iframe' || tag === 'frame' || hints.frames.has(element)) this.frame(element, visible, place);
     else if (visible && element instanceof HTMLLabelElement && element.control) this.label(element, style, content);
-    else if (visible && !place.mute && invitesClick(element, pointer, place)) this.clickable(element, style, content, inline);
+    else if (visible && !place.mute && !bareModal && invitesClick(element, pointer, place)) this.clickable(element, style, content, inline);
+    else if (isCell) this.cell(element, () => this.content(element, style, content));
     else this.content(element, style, content);
     if (ownLine) this.sheet.end(inner);
+    const number = kind === 'item' && !place.flat && itemNumber(element, style);
+    if (number && this.sheet.lines[from]?.kind === 'item') this.sheet.lines[from].parts.unshift(number);
     if (REGION_ROLES.has(role) && this.sheet.lines.length > from) {
       const [node, name] = [numberOf(element), clip(givenName(element, role), 60)];
-      const modal = element.matches(':modal, [aria-modal=true]');
+      const modal = bareModal || element.matches(':modal, [aria-modal=true]');
       this.sheet.groups.push({ node, role, name, from, to: this.sheet.lines.length, items: [], modal });
     }
+  }
+
+  /** Writes what lies between a cell and the one before it. @param {Element} cell */
+  openCell(cell) {
+    if (cell.previousElementSibling) this.sheet.add(' | ');
+    if (!this.spansRows || !(cell instanceof HTMLTableCellElement)) return;
+    for (const above of cellsFromAbove(cell)) this.sheet.add(`${clip(drawnText(above), 40)} | `);
+  }
+
+  /** A cell that holds only an icon is that icon's name. @type {(cell: Element, write: () => void) => void} */
+  cell(cell, write) {
+    const { parts } = this.sheet;
+    const [count, last] = [parts.length, parts.at(-1)];
+    write();
+    const empty = parts.length === count && (typeof last !== 'string' || tidy(last) === tidy(`${parts.at(-1)}`));
+    const icon = empty && cell.firstElementChild;
+    const name = icon && !cell.textContent?.trim() && isShown(icon) && hasArea(icon) && iconName(icon);
+    if (name) this.sheet.add(`${PICTURE}${name})`);
+  }
+
+  /** @type {(element: Element, rows: Element[][], place: Place) => void} */
+  boxTable(element, rows, place) {
+    const from = this.sheet.lines.length;
+    for (const cells of rows) {
+      const row = { ...place, kind: 'row', flat: true, block: rows.length > 1 ? cells[0] : element };
+      cells.forEach((cell, index) => {
+        if (index) this.sheet.add(' | ');
+        this.cell(cell, () => this.element(cell, { ...row, kind: 'text' }));
+      });
+      this.sheet.end({ ...row, flat: false });
+    }
+    const items = Array.from({ length: this.sheet.lines.length - from }, (_, index) => from + index);
+    if (items.length > 1) this.sheet.groups.push({ node: numberOf(element), role: '', name: '', from, to: from + items.length, items });
   }
 
   /** @type {(element: Element, style: CSSStyleDeclaration, place: Place) => void} */
@@ -151,10 +109,17 @@ class Walk {
     }
     const folded = element instanceof HTMLDetailsElement && !element.open;
     if (element.getAttribute('hidden') === 'until-found' || style.contentVisibility === 'hidden') return;
+    const rows = !place.flat && !place.mute && boxRows(element, style);
+    if (rows) return this.boxTable(element, rows, place);
+    if (isDrawing(element)) this.sheet.add(' (drawing: needs a screenshot) ');
     /** @type {boolean | undefined} */
     let legible;
     const runs = new Runs(element, this.sheet);
-    for (const child of childrenOf(element)) {
+    const decorated = this.decorated.has(element) && !place.mute && showsText(element, style, this.backdrops);
+    if (decorated) this.sheet.add(generatedWords(element, '::before'));
+    const [open, close] = place.mute || !element.firstChild ? ['', ''] : markup(element, style);
+    if (open && element.textContent?.trim()) this.sheet.add(open);
+    for (const child of drawnChildren(element, style)) {
       if (child instanceof Element) {
         if (folded && child.localName !== 'summary') continue;
         const from = this.sheet.lines.length + (this.sheet.parts.some(isInk) ? 1 : 0);
@@ -164,6 +129,8 @@ class Walk {
         if (!isInk(child.data) || (legible ??= showsText(element, style, this.backdrops))) this.sheet.add(child.data);
       }
     }
+    if (close && element.textContent?.trim()) this.sheet.add(close);
+    if (decorated) this.sheet.add(generatedWords(element, '::after'));
     runs.close();
   }
 
@@ -199,6 +166,10 @@ class Walk {
     const wrapsField = role === 'combobox' && element.querySelector('input:not([type=hidden]), [role=option]');
     if (LEAF_TAGS.has(element.localName) || (FIELD_ROLES.has(role) && !wrapsField)) {
       if (hasArea(element) || role === 'slider') this.emit(element, role, given || fieldHint(element));
+      if (element instanceof HTMLSelectElement && (element.multiple || element.size > 1) && element.length && hasArea(element)) {
+        const names = [...element.options].slice(0, 12).map((option) => clip(tidy(option.label), 40));
+        this.sheet.add(` (options: ${names.join('; ')}${element.length > 12 ? '; …' : ''}) `);
+      }
       return;
     }
     const inside = this.apart(element, style, { ...place, mute: false, delegate: null });
@@ -271,43 +242,6 @@ class Walk {
 const PICTURE = '(image: ';
 const PICTURES = /\(image: (.*?)\)(?= |$)/g;
 
-/** @param {string | Control} part */
-const isInk = (part) => typeof part !== 'string' || /\S/.test(part);
-
-/** Finds the runs of like siblings among an element's children: rows, cards, menu entries. */
-class Runs {
-  shape = '';
-  /** @type {number[]} */
-  starts = [];
-  to = 0;
-
-  /** @param {Element} parent @param {Sheet} sheet */
-  constructor(parent, sheet) {
-    this.parent = parent;
-    this.sheet = sheet;
-  }
-
-  /** @type {(child: Element, from: number) => void} */
-  note(child, from) {
-    const to = this.sheet.lines.length;
-    if (to <= from) return;
-    const tag = child.localName;
-    const shape = /^(li|tr|article)$/.test(tag) ? tag : `${tag} ${classOf(child).split(' ', 1)[0].replace(/\d+/g, '')}`;
-    if (shape !== this.shape) this.close();
-    this.shape = shape;
-    if (!/^(p|section|h\d|pre|dl|blockquote)$/.test(tag)) this.starts.push(from);
-    this.to = to;
-  }
-
-  close() {
-    const items = this.starts;
-    if (items.length > 1) {
-      this.sheet.groups.push({ node: numberOf(this.parent), role: '', name: '', from: items[0], to: this.to, items });
-    }
-    if (items.length) this.starts = [];
-  }
-}
-
 /** @type {(element: Element, role: string, style: CSSStyleDeclaration, outer: string) => string} */
 function kindOf(element, role, style, outer) {
   if (role === 'heading') return `h${/^[1-6]$/.exec(element.getAttribute('aria-level') ?? element.localName.slice(1)) ?? 2}`;
@@ -341,28 +275,36 @@ function delegatesClicks(element) {
   if (element.matches('ul, ol, table, tbody')) return true;
   const children = childrenOf(element).filter((child) => child instanceof Element);
   const alike = (/** @type {Element} */ child) => child.localName === children[0].localName && classOf(child) === classOf(children[0]);
-  return children.length > 2 && classOf(children[0]) !== '' && children.every(alike);
+  const simple = classOf(children[0] ?? element) !== '' || children.every((child) => !child.firstElementChild && getComputedStyle(child).display === 'block');
+  return children.length > 2 && simple && children.every(alike);
 }
 
 /** @type {(element: Element, style: CSSStyleDeclaration) => boolean} */
 const isDraggable = (element, style) =>
   /^(move|grab)$/.test(style.cursor) || element.matches('[draggable=true], [class*=draggable], [class*=sortable-handle]');
 
+/** @param {Element | null} top */
+function readElement(top) {
+  const walk = new Walk();
+  if (top) {
+    const kind = top.matches('tr, tbody, thead') ? 'table' : 'text';
+    const place = { block: top, kind, flat: false, pointer: false, mute: false, delegate: null, depth: 0 };
+    labelIndex = new Map();
+    try {
+      walk.element(top, place);
+      walk.sheet.end(place);
+    } finally {
+      labelIndex = null;
+    }
+  }
+  return { lines: walk.sheet.lines, groups: walk.sheet.groups, cut: walk.left < 0 };
+}
+
 /** The whole document, or one element of it. @param {number | null} node */
 function read(node) {
-  const walk = new Walk();
-  const top = node ? nodeOf(node) : document.documentElement;
-  const kind = top?.parentElement?.closest('table') && top.matches('tr, tbody, thead') ? 'table' : 'text';
-  const place = { block: top, kind, flat: false, pointer: false, mute: false, delegate: null, depth: 0 };
-  labelIndex = new Map();
-  try {
-    if (top) walk.element(top, place);
-    walk.sheet.end(place);
-  } finally {
-    labelIndex = null;
-  }
-  const { lines, groups } = walk.sheet;
-  return { title: clip(tidy(document.title), 200), lines, groups, cut: walk.left < 0, anchor: anchorOf(lines), passwords: [...secrets.values] };
+  const reading = readElement(node ? nodeOf(node) : document.documentElement);
+  const [title, anchor] = [clip(tidy(document.title), 200), anchorOf(reading.lines)];
+  return { ...reading, title, anchor, passwords: [...secrets.values], messages: takeMessages() };
 }
 
 /** The first block that the window shows, if the page is scrolled. @param {Line[]} lines */

@@ -30,7 +30,7 @@ use crate::settle::{Mark, Settled};
 use crate::tab::FRAME_LIMIT;
 use crate::target::{Found, Want};
 use crate::view::NodeId;
-use crate::{Error, Result, Tab, Target, View, clip, quote};
+use crate::{Error, Result, Tab, Target, View};
 
 /// How long a target is given to appear and become usable.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -56,6 +56,8 @@ pub struct Done {
     pub(crate) scrolled: bool,
     /// Words that were waited for, whose line the report shows even if it is not new.
     pub(crate) sought: Option<String>,
+    /// Whether the document was altered at all, if only in its look.
+    pub(crate) altered: bool,
     /// How many requests the page has sent since.
     pub(crate) requests: usize,
     /// The element acted on.
@@ -154,7 +156,9 @@ impl Tab {
         done.requests = self.requests_since(mark);
         match outcome {
             Ok((settled, view)) => {
-                done.notes.extend(notes_on(&settled, before, &view));
+                done.notes
+                    .extend((!settled.busy.is_empty()).then(|| format!("still busy: {}", settled.busy.join(", "))));
+                done.altered = settled.altered;
                 done.view = Some(view);
             }
             Err(Error::DialogOpen(_) | Error::TabClosed) => {}
@@ -199,21 +203,4 @@ impl Tab {
             let _ = timeout(FRAME_LIMIT, finished).await;
         }
     }
-}
-
-fn notes_on(settled: &Settled, before: Option<&View>, after: &View) -> Vec<String> {
-    let busy = (!settled.busy.is_empty()).then(|| format!("still busy: {}", settled.busy.join(", ")));
-    let passing = settled.glimpse.iter().zip(before).flat_map(|(glimpse, before)| {
-        let texts = glimpse.since(before, None).changed.into_iter().map(|at| &glimpse.lines[at]);
-        let texts = texts.filter(|line| line.controls().next().is_none()).map(|line| line.plain());
-        // "Saving…" and the like are only the wait itself, and a ticking number is no message.
-        let is_message = |text: &String| {
-            !text.ends_with(['…'])
-                && !text.ends_with("...")
-                && !text.ends_with("ing")
-                && text.chars().filter(|c| c.is_alphabetic()).count() > 3
-        };
-        texts.filter(is_message).take(5).filter(|text| !after.shows(text)).take(2).collect::<Vec<_>>()
-    });
-    passing.map(|text| format!("shown for a moment: {}", quote(&clip(&text, 160)))).chain(busy).collect()
 }

@@ -75,9 +75,19 @@ impl NativeList {
 
     /// A list that takes several values takes them with commas between.
     fn indexes_of(&self, wanted: &str) -> Option<Vec<usize>> {
-        let several =
-            || wanted.split(',').filter(|one| !one.trim().is_empty()).map(|one| self.index_of(one.trim())).collect();
-        self.index_of(wanted).map(|at| vec![at]).or_else(|| self.multiple.then(several).flatten())
+        if !self.multiple {
+            return Some(vec![self.index_of(wanted)?]);
+        }
+        // A label may hold commas itself, so the longest stretch that names an option is taken first.
+        let (mut chosen, pieces): (Vec<_>, Vec<_>) = (Vec::new(), wanted.split(',').collect());
+        let mut rest = if wanted.trim().is_empty() { &[][..] } else { &pieces[..] };
+        while !rest.is_empty() {
+            let (taken, at) =
+                (1..=rest.len().min(8)).rev().find_map(|n| Some((n, self.index_of(rest[..n].join(",").trim())?)))?;
+            chosen.push(at);
+            rest = &rest[taken..];
+        }
+        Some(chosen)
     }
 }
 
@@ -213,12 +223,15 @@ impl Tab {
             view = self.read_after(mark).await?;
             seen = offers(&view, entry);
         }
-        let Some((_, at)) = best(&seen) else {
+        let Some((how, at)) = best(&seen) else {
             self.back_out(typed_over, !seen.is_empty()).await?;
             let offered = listed(names.iter().map(String::as_str), value);
             return Err(Error::NoSuchOption { target: found.described.clone(), wanted: quote(value), offered });
         };
-        let Offer { name, found: option } = seen.swap_remove(at);
+        let Offer { mut name, found: mut option } = seen.swap_remove(at);
+        if how == Fit::Partial && option.described.role == "clickable" {
+            (name, option) = (value.into(), self.narrowed(option, value).await?);
+        }
         let mark = self.click_found(&view, &option).await?;
         let done = self.finish(mark, Done::to(&format!("selected {} in", quote(&name)), found), None).await?;
         match done.view.as_ref().and_then(|after| refusal(entry, after, &name, option.node)) {
@@ -256,7 +269,13 @@ impl Tab {
 
 /// What a field holds instead of the chosen option, if the page shows no sign of having taken it.
 fn refusal(Entry { found, .. }: &Entry, after: &View, name: &str, option: NodeId) -> Option<String> {
-    let (at, field) = after.control_of(found.node_in(after)).filter(|(_, control)| control.is_field())?;
+    let (at, field) = after.control_of(found.node_in(after))?;
+    if !field.is_field() {
+        // A button need not show the choice, but if its words have changed they must name it.
+        let other =
+            field.name != found.described.name && fit(&field.name, name).is_none() && fit(name, &field.name).is_none();
+        return other.then(|| format!("it reads {}", quote(&field.name)));
+    }
     let marked = after.control_of(option).is_some_and(|(_, option)| option.is("selected") || option.is("checked"));
     // Tag inputs show the choice beside the field, and some fields show only a part of the option.
     let nearby =

@@ -51,9 +51,16 @@ pub(crate) struct Memory {
     /// The view after the last action, even if its report was only a brief one.
     pub passed: Option<Arc<View>>,
     pub scan: Option<Scan>,
+    /// The short texts that have appeared since the last report, and whether each is marked as a message.
+    pub messages: Vec<(String, bool)>,
 }
 
 impl Memory {
+    pub fn note_messages(&mut self, messages: &[(String, bool)]) {
+        self.messages.extend_from_slice(messages);
+        self.messages.drain(..self.messages.len().saturating_sub(20));
+    }
+
     /// Notes that the caller has been shown a view, and gives the one that was shown before.
     pub fn tell(&mut self, view: &Arc<View>) -> Option<Arc<View>> {
         self.passed = Some(view.clone());
@@ -86,6 +93,7 @@ impl Page {
                 told: None,
                 passed: None,
                 scan: None,
+                messages: Vec::new(),
             }),
             passwords: Default::default(),
             state: Mutex::new(state),

@@ -18,7 +18,7 @@ macro_rules! scripts {
 
 const SCRIPT: &str = concat!(
     "(() => { 'use strict';\n",
-    scripts!("shims" "nodes" "sight" "roles" "names" "walk" "aim" "fields" "activity" "lookup" "scroll" "markup" "marks" "overlays"),
+    scripts!("shims" "nodes" "sight" "roles" "names" "layout" "sheet" "walk" "messages" "aim" "fields" "activity" "lookup" "scroll" "markup" "marks" "overlays"),
     scripts!("survey" "signin" "secrets" "storage" "api"),
     "return api })()"
 );

@@ -16,10 +16,8 @@ use crate::page::attach::CHANNEL;
 use crate::page::state::Frame;
 use crate::page::world::World;
 use crate::tab::{FRAME_LIMIT, NAVIGATION_LIMIT};
-use crate::{Error, Result, Tab, View};
+use crate::{Error, Result, Tab};
 
-/// A timer this long may be about to remove a message, so the page is read once before it fires.
-const LONG_ENOUGH_TO_READ: f64 = 250.0;
 /// How long a frame may take over a probe before it is left out of that round.
 const PROBE_LIMIT: Duration = Duration::from_millis(500);
 
@@ -34,8 +32,8 @@ pub(crate) struct Mark {
 #[derive(Default)]
 pub(crate) struct Settled {
     pub busy: Vec<String>,
-    /// What the page showed while we waited for one of its timers.
-    pub glimpse: Option<Arc<View>>,
+    /// Whether the document was altered at all, if only in its look.
+    pub altered: bool,
 }
 
 /// As `probe` in `page/world/activity.js` gives it.
@@ -68,7 +66,6 @@ impl Tab {
     /// Waits until the work since `mark` is done, following the tab through any new documents.
     pub(crate) async fn settle(&self, mark: Mark) -> Result<Settled> {
         let mut judges = HashMap::<u64, Judge>::new();
-        let mut glimpse = None;
         while mark.at.elapsed() < NAVIGATION_LIMIT || judges.is_empty() {
             let top = self.top().await?;
             let judge = judges.entry(top.document).or_default();
@@ -83,15 +80,10 @@ impl Tab {
                 other => other?,
             };
             if let Verdict::Done(busy) = judge.weigh(&facts) {
-                return Ok(Settled { busy, glimpse });
-            }
-            let erases =
-                |work: &Work| work.kind == Kind::Timer && work.delay >= LONG_ENOUGH_TO_READ && work.repeats == 0;
-            if glimpse.is_none() && !facts.new_document && facts.work.iter().any(erases) {
-                glimpse = self.view().await.ok();
+                return Ok(Settled { busy, altered: facts.changes > 0 });
             }
         }
-        Ok(Settled { busy: vec!["the page keeps loading other pages".into()], glimpse })
+        Ok(Settled { busy: vec!["the page keeps loading other pages".into()], altered: true })
     }
 
     /// Waits for `work`, unless the top frame starts to leave its document first.

@@ -79,6 +79,10 @@ impl Tab {
                 None => Err(missing(named.role.as_deref(), &named.name)),
             },
             Form::Loose(words) => {
+                let mut of_role = view.controls().filter(|control| control.is_field() && control.role == *words);
+                if let (Some(only), None) = (of_role.next(), of_role.next()) {
+                    return Ok(Found::control(view, only));
+                }
                 let by_name = matching::best(view, &Named { name: words.clone(), ..Named::default() }, want);
                 // A bare word such as "summary" or "menu" is far more often a name than a tag.
                 let named = by_name.as_ref().is_some_and(|(fit, _)| *fit == Fit::Whole || !looks_like_selector(words));
@@ -121,6 +125,13 @@ impl Tab {
 
     async fn only(&self, view: &View, target: &Target, words: &str, matches: &[Match<'_>]) -> Result<Found> {
         match *matches {
+            // What listens for clicks may hold several things to click, so the words themselves are aimed at.
+            [Match::Control(_, control)]
+                if control.role == "clickable" && matching::fit(&control.name, words) == Some(Fit::Partial) =>
+            {
+                let found = Found { lasting: target.typed.clone(), ..Found::control(view, control) };
+                self.narrowed(found, words).await
+            }
             [Match::Control(_, control)] => Ok(Found::control(view, control)),
             [Match::Group(group)] => {
                 Ok(Found { node: group.node, described: group.into(), lasting: target.typed.clone(), point: None })
@@ -138,6 +149,12 @@ impl Tab {
                 candidates: matching::list(view, matches),
             }),
         }
+    }
+
+    /// The innermost element of `found` that holds these words.
+    pub(crate) async fn narrowed(&self, found: Found, words: &str) -> Result<Found> {
+        let node = NodeId { number: self.ask_of(found.node, "holderOf", &[words.into()]).await?, ..found.node };
+        Ok(Found { node, ..found })
     }
 
     /// What can be seen wins over what cannot, and the top document over its frames.

@@ -175,7 +175,9 @@ impl Match<'_> {
 
     fn write(&self, view: &View) -> String {
         match self {
-            Self::Control(_, control) if control.context.is_empty() => Described::from(*control).to_string(),
+            Self::Control(_, control) if !control.twin || control.context.is_empty() => {
+                Described::from(*control).to_string()
+            }
             Self::Control(_, control) => format!("{} in {}", Described::from(*control), quote(&control.context)),
             Self::Group(group) => Described::from(*group).to_string(),
             Self::Text(at) => format!("text {}", quote(&clip(&view.lines[*at].plain(), 80))),

@@ -25,6 +25,9 @@ pub(crate) struct Reading {
     /// What its password fields have held. No view keeps these.
     #[serde(default)]
     pub passwords: Vec<String>,
+    /// The short texts that have appeared since the last reading, and whether each is marked as a message.
+    #[serde(default)]
+    pub messages: Vec<(String, bool)>,
     /// The block at the top of a scrolled window.
     anchor: Option<u32>,
 }
@@ -273,14 +276,10 @@ impl View {
             .placed_controls()
             .map(|(at, control)| {
                 let twin = names[&(&control.role, &control.name)] > 1;
-                let in_row = matches!(self.lines[at].kind, Kind::Row | Kind::Item);
-                // A name with a number in it, or a link's, already says which record it is for.
-                let generic = control.role == "button" && !control.name.contains(|c: char| c.is_ascii_digit());
-                let items = items_of[at].iter().rev().cloned();
-                let around = items.chain([at..at + 1, at.saturating_sub(1)..at]).filter(|_| twin);
-                let mut scopes = around.chain(std::iter::once(at..at + 1));
-                let wanted = twin || (in_row && generic);
-                (twin, wanted.then(|| scopes.find_map(|scope| telling(&self.lines[scope], &control.name))).flatten())
+                let mut items = items_of[at].iter().rev().cloned();
+                let near = items.next().into_iter().chain(std::iter::once(at..at + 1));
+                let far = items.chain(std::iter::once(at.saturating_sub(1)..at)).filter(|_| twin);
+                (twin, near.chain(far).find_map(|scope| telling(&self.lines[scope], &control.name)))
             })
             .collect();
         for (control, (twin, context)) in self.lines.iter_mut().flat_map(Line::controls_mut).zip(found) {

@@ -4,9 +4,11 @@ use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::fmt::Write;
 
 use super::write::Selection;
-use super::{Control, Kind, Line, NodeId, Part, Ref, View, Written};
+use super::{Control, Kind, Line, NodeId, Part, Ref, View, Written, quote};
 
 const MOST_REMOVED_LINES: usize = 5;
+/// Up to this many changed lines are each told with their card, and a list this short is told whole when it is reordered.
+const MOST_PLACED: usize = 12;
 const MOST_GONE_RANGES: usize = 12;
 
 /// How a view differs from an earlier one.
@@ -53,7 +55,22 @@ impl View {
         let in_order = longest_rising(&origins);
         let old_focus = old.controls().find(|control| control.focused).map(|control| control.node);
         let took_focus = |control: &Control| control.focused && ![old_focus, actor].contains(&Some(control.node));
-        let changed = (0..keys.len()).filter(|at| !in_order.contains(at) || self.lines[*at].controls().any(took_focus));
+        let mut changed: Vec<_> = (0..keys.len()).map(|at| !in_order.contains(&at)).collect();
+        for run in self.groups.iter().filter(|group| group.is_run() && group.lines.len() <= MOST_PLACED) {
+            if run.lines.clone().any(|at| origins[at].is_some() && !in_order.contains(&at)) {
+                changed[run.lines.clone()].fill(true);
+            }
+        }
+        // A block that is mostly new is new as a whole, even where it shares a line with what it replaced.
+        let old_blocks: HashSet<_> = old.lines.iter().map(|line| line.node).collect();
+        let places: Vec<_> = (0..keys.len()).collect();
+        let is_new = |at: &usize| !old_blocks.contains(&self.lines[*at].node);
+        for stretch in places.chunk_by(|a, b| is_new(a) && is_new(b)) {
+            if stretch.iter().filter(|&&at| changed[at]).count() * 2 > stretch.len() {
+                stretch.iter().for_each(|&at| changed[at] = true);
+            }
+        }
+        let changed = (0..keys.len()).filter(|&at| changed[at] || self.lines[at].controls().any(took_focus));
         let removed = (0..old.lines.len()).filter(|at| !used.contains(at));
         Change { old, new: self, changed: changed.collect(), removed: removed.collect() }
     }
@@ -98,6 +115,28 @@ impl Change<'_> {
         self.changed.len() > 15 && lost > 15 && self.changed.len() > kept
     }
 
+    /// Of the texts that appeared between the two views, those that their difference does not show.
+    pub fn passing(&self, messages: &[(String, bool)]) -> Vec<String> {
+        let is_told = |text: &str| self.changed.iter().any(|&at| self.new.lines[at].plain().contains(text));
+        let mut notes: Vec<_> = messages
+            .iter()
+            .filter_map(|(text, marked)| match (self.old.shows(text), self.new.shows(text)) {
+                (false, false) => Some(format!("shown for a moment: {}", quote(text))),
+                (true, true) if *marked && !is_told(text) => Some(format!("shown again: {}", quote(text))),
+                _ => None,
+            })
+            .collect();
+        notes.dedup();
+        notes.split_off(notes.len().saturating_sub(2))
+    }
+
+    /// The start of the row or card that a line is in, if that is another line.
+    fn card_of(&self, at: usize) -> Option<usize> {
+        let run = self.new.groups_around(at).find(|group| group.items.len() > 2)?;
+        let card = run.item_ranges().find(|item| item.contains(&at))?;
+        (card.start < at && card.len() <= 12 && self.changed.binary_search(&card.start).is_err()).then_some(card.start)
+    }
+
     /// The lines that have appeared, as opposed to those that were altered.
     pub fn added(&self) -> impl Iterator<Item = &Line> {
         let blocks: HashSet<_> = self.old.lines.iter().map(|line| line.node).collect();
@@ -115,7 +154,9 @@ impl Change<'_> {
             let known = line.controls().any(|control| old_refs.contains(&control.reference));
             let moved = || self.new.lines.len() <= self.old.lines.len() && old_keys.contains(&key(line));
             let mark = if known || vacated.contains(&line.node) || moved() { '~' } else { '+' };
-            selection.texts[at] = Some(format!("{mark} {line}"));
+            let card = (self.changed.len() <= MOST_PLACED).then(|| self.card_of(at)).flatten();
+            let place = card.map(|start| format!("in {}: ", quote(&crate::clip(&self.new.lines[start].plain(), 40))));
+            selection.texts[at] = Some(format!("{mark} {}{line}", place.unwrap_or_default()));
         }
         let old_groups: HashSet<_> = self.old.groups.iter().map(|group| group.reference).collect();
         for group in self.new.groups.iter().filter(|group| !group.is_run() && !group.is_section()) {
@@ -132,10 +173,11 @@ impl Change<'_> {
     }
 
     fn removed_text(&self) -> String {
+        let is_text = |part: &Part| matches!(part, Part::Text(text) if text.contains(char::is_alphanumeric));
         let refilled: HashSet<_> = self.changed.iter().map(|&at| self.new.lines[at].node).collect();
         let lines = self.removed.iter().map(|&at| &self.old.lines[at]);
         let texts: Vec<_> =
-            lines.filter(|line| !refilled.contains(&line.node) && line.controls().next().is_none()).collect();
+            lines.filter(|line| !refilled.contains(&line.node) && line.parts.iter().any(is_text)).collect();
         let mut out = String::new();
         for line in texts.iter().take(MOST_REMOVED_LINES) {
             let text = line.plain().replace('\n', " ");

@@ -98,7 +98,7 @@ pub struct Control {
     pub(crate) focused: bool,
     /// Whether another control has the same role and name.
     pub(crate) twin: bool,
-    /// The words of its row or card that tell it from its twins.
+    /// The words of its row or card that tell it from its twins, or from the control of another record.
     pub(crate) context: String,
 }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{Control, Group, Line, NodeId, View};
+use super::{Control, Group, Kind, Line, NodeId, View};
 
 /// How many refs that are no longer in view are remembered, to rebind or explain them.
 const MOST_ABSENT: usize = 10_000;
@@ -21,19 +21,32 @@ impl fmt::Display for Ref {
 }
 
 /// What a ref stands for.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug)]
 pub(crate) struct Identity {
     pub role: String,
     pub name: String,
+    node: NodeId,
+    /// The block of its line.
+    block: NodeId,
     context: String,
+    /// Whether its name alone does not say which record it is for.
+    needs_context: bool,
+}
+
+impl Identity {
+    fn is_of_the_same_record_as(&self, old: &Self) -> bool {
+        let unknown = !old.needs_context && (old.context.is_empty() || !self.needs_context);
+        unknown || self.context == old.context
+    }
 }
 
 #[derive(Clone, Debug)]
 struct Binding {
-    node: NodeId,
     identity: Identity,
     /// The address, without query or fragment, of the page where it was last seen.
     route: Arc<str>,
+    /// The highest number of a block in its document then.
+    newest_block: u32,
 }
 
 /// One tab's refs. The tabs of a session share the counter.
@@ -57,8 +70,16 @@ impl Refs {
     pub fn bind(&mut self, view: &mut View, told: Option<&View>) {
         let route: Arc<str> = view.url.split(['?', '#']).next().unwrap_or_default().into();
         let items = items_of(view);
-        let by_node: HashMap<_, _> = self.bound.iter().map(|(&r, b)| ((b.node, &b.identity), r)).collect();
-        let mut given: Vec<_> = items.iter().map(|(node, identity)| by_node.get(&(*node, identity)).copied()).collect();
+        let mut by_node = HashMap::<_, Vec<_>>::new();
+        self.bound.iter().for_each(|(&reference, old)| {
+            by_node.entry(old.identity.node).or_default().push((reference, &old.identity))
+        });
+        let unchanged = |item: &Identity| {
+            let same =
+                |old: &Identity| old.role == item.role && old.name == item.name && item.is_of_the_same_record_as(old);
+            Some(by_node.get(&item.node)?.iter().rfind(|(_, old)| same(old))?.0)
+        };
+        let mut given: Vec<_> = items.iter().map(unchanged).collect();
         let mut taken: HashSet<_> = given.iter().flatten().copied().collect();
         for (index, reference) in told.into_iter().flat_map(|told| carried_over(view, told)) {
             if given[index].is_none() && taken.insert(reference) {
@@ -72,10 +93,18 @@ impl Refs {
             given[index].get_or_insert_with(|| Ref(self.counter.fetch_add(1, Ordering::Relaxed) + 1));
         }
         let mut present = HashSet::new();
-        for ((slot, (node, identity)), given) in slots(view).zip(items).zip(given) {
+        let mut newest = HashMap::<_, u32>::new();
+        for block in view.lines.iter().map(|line| line.node) {
+            newest
+                .entry(block.document)
+                .and_modify(|number| *number = block.number.max(*number))
+                .or_insert(block.number);
+        }
+        for ((slot, identity), given) in slots(view).zip(items).zip(given) {
             *slot = given.unwrap_or_default();
             present.insert(*slot);
-            self.bound.insert(*slot, Binding { node, identity, route: route.clone() });
+            let newest_block = newest.get(&identity.block.document).copied().unwrap_or_default();
+            self.bound.insert(*slot, Binding { identity, route: route.clone(), newest_block });
         }
         let surplus = self.bound.len().saturating_sub(present.len() + MOST_ABSENT);
         self.bound.extract_if(.., |reference, _| !present.contains(reference)).take(surplus).for_each(drop);
@@ -93,31 +122,50 @@ impl Refs {
     }
 
     /// A ref whose node was replaced passes to the one element of its role and name, on the same page and row.
-    fn rebind(&self, items: &[(NodeId, Identity)], given: &mut [Option<Ref>], taken: &HashSet<Ref>, route: &Arc<str>) {
+    fn rebind(&self, items: &[Identity], given: &mut [Option<Ref>], taken: &HashSet<Ref>, route: &Arc<str>) {
         let mut namesakes = HashMap::<_, u32>::new();
-        items.iter().for_each(|(_, identity)| *namesakes.entry((&identity.role, &identity.name)).or_default() += 1);
-        let absent = self.bound.iter().filter(|(reference, old)| !taken.contains(reference) && old.route == *route);
-        let absent: HashMap<_, _> = absent.map(|(&r, old)| ((old.node.document, &old.identity), r)).collect();
-        for ((node, identity), given) in items.iter().zip(given) {
-            if given.is_none() && namesakes[&(&identity.role, &identity.name)] == 1 {
-                *given = absent.get(&(node.document, identity)).copied();
-            }
+        items.iter().for_each(|item| *namesakes.entry((&item.role, &item.name)).or_default() += 1);
+        let mut absent = HashMap::<_, Vec<_>>::new();
+        for (&reference, old) in
+            self.bound.iter().filter(|(reference, old)| !taken.contains(reference) && old.route == *route)
+        {
+            absent
+                .entry((old.identity.node.document, &old.identity.role, &old.identity.name))
+                .or_default()
+                .push((reference, old));
+        }
+        for (item, given) in
+            items.iter().zip(given).filter(|(item, given)| given.is_none() && namesakes[&(&item.role, &item.name)] == 1)
+        {
+            // A button that turns up beside other words that were there all along belongs to those.
+            let redrawn = |old: &Binding| {
+                let same_place = item.block == old.identity.block || item.context == old.identity.context;
+                (same_place || item.block.number > old.newest_block) && item.is_of_the_same_record_as(&old.identity)
+            };
+            let candidates = absent.get(&(item.node.document, &item.role, &item.name));
+            *given = candidates.and_then(|candidates| Some(candidates.iter().rfind(|(_, old)| redrawn(old))?.0));
         }
     }
 }
 
-fn identity_of_control(control: &Control) -> (NodeId, Identity) {
-    let Control { role, name, context, .. } = control;
-    (control.node, Identity { role: role.clone(), name: name.clone(), context: context.clone() })
-}
-
-fn identity_of_group(group: &Group) -> (NodeId, Identity) {
-    (group.node, Identity { role: group.role.clone(), name: group.name.clone(), context: String::new() })
-}
-
 /// Controls, then groups: the order of [`slots`].
-fn items_of(view: &View) -> Vec<(NodeId, Identity)> {
-    view.controls().map(identity_of_control).chain(view.groups.iter().map(identity_of_group)).collect()
+fn items_of(view: &View) -> Vec<Identity> {
+    let controls = view.placed_controls().map(|(at, control)| {
+        let (Control { role, name, context, node, twin, .. }, line) = (control.clone(), &view.lines[at]);
+        // A name with a number in it, or a link's, already says which record it is for.
+        let generic = role == "button" && !name.contains(|c: char| c.is_ascii_digit());
+        let needs_context = twin || (generic && matches!(line.kind, Kind::Row | Kind::Item));
+        Identity { role, name, node, block: line.node, context, needs_context }
+    });
+    let groups = view.groups.iter().map(|Group { role, name, node, .. }| Identity {
+        role: role.clone(),
+        name: name.clone(),
+        node: *node,
+        block: *node,
+        context: String::new(),
+        needs_context: false,
+    });
+    controls.chain(groups).collect()
 }
 
 /// The places of [`items_of`] in the order in which they are numbered. The refs of runs and sections are seldom shown,

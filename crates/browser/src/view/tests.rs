@@ -63,7 +63,7 @@ proptest! {
         prop_assert_eq!(distinct.len(), new.controls().count());
         for control in new.controls() {
             let earlier = old.controls().find(|earlier| earlier.reference == control.reference);
-            prop_assert!(earlier.is_none_or(|earlier| earlier.name == control.name && earlier.context == control.context));
+            prop_assert!(earlier.is_none_or(|earlier| earlier.name == control.name && (!earlier.twin || earlier.context == control.context)));
         }
     }
 

@@ -38,7 +38,7 @@ pub(super) fn join<'a>(parts: impl Iterator<Item = (&'a Part, String)>) -> Strin
         if !open && (control || (after_control && text.starts_with(char::is_alphanumeric))) {
             line.push(' ');
         }
-        line += &text;
+        line += if is_item_number(&line) { text.trim_start() } else { &text };
         after_control = control;
     }
     line
@@ -62,6 +62,10 @@ pub(super) fn write_parts(parts: &[Part]) -> String {
     }))
 }
 
+fn is_item_number(text: &str) -> bool {
+    text.strip_suffix(". ").is_some_and(|number| number.parse::<i64>().is_ok())
+}
+
 impl fmt::Display for Line {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = write_parts(&self.parts);
@@ -69,7 +73,9 @@ impl fmt::Display for Line {
             Kind::Heading(rank) => write!(out, "{} {text}", "#".repeat(rank.into())),
             Kind::Alert => write!(out, "alert: {text}"),
             Kind::Status => write!(out, "status: {text}"),
-            Kind::Item if matches!(self.parts.first(), Some(Part::Text(_))) => write!(out, "• {text}"),
+            Kind::Item if matches!(self.parts.first(), Some(Part::Text(first)) if !is_item_number(first)) => {
+                write!(out, "• {text}")
+            }
             _ => out.write_str(&text),
         }
     }
