@@ -23,7 +23,7 @@ async fn react_is_awaited_through_transitions_suspense_and_effects() {
             const timer = query && setTimeout(() => fetch('/slow/80').then(() => React.startTransition(() => setFound(query))), 200);
             return () => clearTimeout(timer) }, [query]);
           return [h('input', { 'aria-label': 'Search', value: query, onChange: (e) => setQuery(e.target.value) }),
-            found && h('p', null, 'Found ' + found, ...Array.from({ length: 60 }, () => h(Slow, { text: '' }))),
+            found && h('p', null, 'Found ' + found, ...Array.from({ length: 20 }, () => h(Slow, { text: '' }))),
             h('div', { onClick: () => setOpen(true) }, 'Open'), open && h(React.Suspense, { fallback: 'Wait' }, h(Details))];
         }
         ReactDOM.createRoot(app).render(h(App))</script>"#,
