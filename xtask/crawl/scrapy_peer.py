@@ -1,7 +1,7 @@
 """Scrapy with trafilatura, as a peer of the crawl benchmark: `scrapy_peer.py SEED OUT.jsonl`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
 import scrapy
@@ -15,7 +15,10 @@ class Docs(scrapy.Spider):  # type: ignore[misc, unused-ignore]
     """Follows every link, and keeps each page's main content as Markdown."""
 
     name = "docs"
-    start_urls = (seed,)
+
+    async def start(self) -> AsyncIterator[Any]:
+        # Unlike start_urls, this counts as seen, so the first page is not fetched twice.
+        yield scrapy.Request(seed)
 
     def parse(self, response: Any) -> Iterator[Any]:
         yield {"url": response.url, "content": trafilatura.extract(response.text, output_format="markdown")}
