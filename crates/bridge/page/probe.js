@@ -5,7 +5,7 @@
  * @param {string | null} mark lets a later selector name this very document
  */
 (select, selectors, mark) => {
-  if (mark) document.documentElement.setAttribute("data-webrain-checked", mark);
+  if (mark) document.documentElement.setAttribute('data-webrain-checked', mark);
   const visible = selectors.map((selector) => {
     try {
       return select(`${selector} >> visible=true`).length > 0;

@@ -30,7 +30,10 @@ function track(channel) {
   const OWNED_MICROTASKS = 24;
   const LINE_LENGTH = 12;
 
-  /** A collection with its own copy of its methods, since the page may replace those of the prototype. @type {<T extends object>(collection: T) => T} */
+  /**
+   * A collection with its own copy of its methods, since the page may replace those of the prototype.
+   * @type {<T extends object>(collection: T) => T}
+   */
   const own = (/** @type {any} */ collection) => {
     for (const name of ['add', 'get', 'set', 'has', 'delete', 'clear', 'forEach', 'push', 'shift']) {
       Object.defineProperty(collection, name, { value: collection[name] });
@@ -151,7 +154,11 @@ function track(channel) {
   );
   wrapPromised(Response.prototype, bodies, (response) => begin('request', {}, response.url.slice(0, 200)));
   wrapPromised(window.Blob?.prototype, bodies, task);
-  wrapPromised(window.SubtleCrypto?.prototype, ['digest', 'importKey', 'deriveKey', 'encrypt', 'decrypt', 'sign'], task);
+  wrapPromised(
+    window.SubtleCrypto?.prototype,
+    ['digest', 'importKey', 'deriveKey', 'encrypt', 'decrypt', 'sign'],
+    task,
+  );
   wrapPromised(window.ReadableStreamDefaultReader?.prototype, ['read'], () => begin('stream', 'read'));
 
   /** @type {WeakMap<XMLHttpRequest, {url: unknown, work?: Work}>} */

@@ -16,7 +16,8 @@ async function resultAsData(element) {
     if (parents.includes(value)) return '[circular]';
     if (parents.length > 50) return '[too deep]';
     if (value instanceof Error || value instanceof RegExp || value === window) return String(value);
-    if (value instanceof Node) return value instanceof Element ? `<${value.localName}${value.id && `#${value.id}`}>` : value.textContent;
+    if (value instanceof Node)
+      return value instanceof Element ? `<${value.localName}${value.id && `#${value.id}`}>` : value.textContent;
     const inner = (/** @type {unknown} */ each) => plain(each, [...parents, value]);
     if (!(value instanceof Map) && Symbol.iterator in value) return Array.from(value, inner);
     if (typeof value.toJSON === 'function') return inner(value.toJSON());

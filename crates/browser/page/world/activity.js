@@ -21,10 +21,20 @@ const observer = new MutationObserver((records) => {
   }
 });
 /** @param {Node} root */
-const watch = (root) => observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true });
+const watch = (root) =>
+  observer.observe(root, {
+    subtree: true,
+    childList: true,
+    characterData: true,
+    attributes: true,
+    attributeOldValue: true,
+  });
 watch(document);
 
-/** The shadow roots that readings have met, whose changes and animations the document does not report. @type {Set<ShadowRoot>} */
+/**
+ * The shadow roots that readings have met, whose changes and animations the document does not report.
+ * @type {Set<ShadowRoot>}
+ */
 const shadowRoots = new Set();
 
 /** @param {ShadowRoot} root */
@@ -41,16 +51,25 @@ function runningAnimations() {
   return all.filter((animation) => animation.playState === 'running' && timeLeft(animation) < Infinity);
 }
 
-/** Most buttons fade their colours on hover and focus, which changes nothing that we read. @param {Animation} animation */
-const isTint = (animation) => animation instanceof CSSTransition && /color|shadow|outline|fill|stroke/.test(animation.transitionProperty);
+/**
+ * Most buttons fade their colours on hover and focus, which changes nothing that we read.
+ * @param {Animation} animation
+ */
+const isTint = (animation) =>
+  animation instanceof CSSTransition && /color|shadow|outline|fill|stroke/.test(animation.transitionProperty);
 
 /** @param {Animation} animation */
 function timeLeft({ effect, currentTime, playbackRate }) {
   const end = effect?.getComputedTiming().endTime;
-  return typeof end === 'number' && typeof currentTime === 'number' ? (end - currentTime) / Math.abs(playbackRate || 1) : Infinity;
+  return typeof end === 'number' && typeof currentTime === 'number'
+    ? (end - currentTime) / Math.abs(playbackRate || 1)
+    : Infinity;
 }
 
-/** The tracker's pending work, or null if this document has no tracker. @type {(channel: string, question: string) => object[] | null} */
+/**
+ * The tracker's pending work, or null if this document has no tracker.
+ * @type {(channel: string, question: string) => object[] | null}
+ */
 function askTracker(channel, question) {
   let report = null;
   const hear = (/** @type {Event} */ event) => (report = JSON.parse(/** @type {CustomEvent} */ (event).detail));
@@ -68,7 +87,10 @@ function arm(channel) {
   askTracker(channel, 'arm');
 }
 
-/** Resolves after the next frame and a task. A hidden page draws no frames, so a timer stands by. @returns {Promise<void>} */
+/**
+ * Resolves after the next frame and a task. A hidden page draws no frames, so a timer stands by.
+ * @returns {Promise<void>}
+ */
 function nextFrame() {
   return new Promise((resolve) => {
     const standBy = setTimeout(resolve, 100);
@@ -92,10 +114,13 @@ function looksUnready() {
   const { body } = document;
   if (!body) return document.contentType === 'text/html';
   if (!document.scripts.length && document.readyState !== 'loading') return false;
-  const signs = body.querySelectorAll('[aria-busy=true], [role=progressbar]:not([aria-valuenow]), [class*=spinner], [class*=skeleton], .loader, .loading');
+  const signs = body.querySelectorAll(
+    '[aria-busy=true], [role=progressbar]:not([aria-valuenow]), [class*=spinner], [class*=skeleton], .loader, .loading',
+  );
   if ([...signs].slice(0, 20).some((sign) => isShown(sign) && hasArea(sign))) return true;
   const text = body.innerText;
-  if (/^(loading|please wait|one moment|redirecting)\b(.{0,30}(…|\.\.\.)|\W*)$/im.test(text.slice(0, 20_000))) return true;
+  if (/^(loading|please wait|one moment|redirecting)\b(.{0,30}(…|\.\.\.)|\W*)$/im.test(text.slice(0, 20_000)))
+    return true;
   const main = body.querySelector('main, #root, #app, #__next') ?? body;
   if ((main === body ? text : /** @type {HTMLElement} */ (main).innerText).trim()) return false;
   const things = queryAll('input, button, select, textarea, canvas, img, svg, iframe, video, embed');
@@ -106,7 +131,9 @@ function looksUnready() {
 async function probe(channel, afterFrame) {
   if (afterFrame) await nextFrame();
   const work = askTracker(channel, 'report');
-  const animations = runningAnimations().filter((animation) => !activity.old.has(animation) && !isTint(animation)).map(timeLeft);
+  const animations = runningAnimations()
+    .filter((animation) => !activity.old.has(animation) && !isTint(animation))
+    .map(timeLeft);
   const unready = afterFrame && !activity.wasUnready && looksUnready();
   return { work, animations, changes: activity.changes, ready: document.readyState, unready };
 }

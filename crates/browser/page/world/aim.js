@@ -3,9 +3,18 @@
 /** @type {ScrollLogicalPosition[]} */
 const ALIGNMENTS = ['center', 'end', 'start'];
 
-/** What a person would point at to work a control: itself, or the label or widget drawn in its place. @param {HTMLElement} element @returns {HTMLElement} */
+/**
+ * What a person would point at to work a control: itself, or the label or widget drawn in its place.
+ * @param {HTMLElement} element
+ * @returns {HTMLElement}
+ */
 function faceOf(element) {
-  if (hasArea(element) && element.checkVisibility() && (isShown(element) || isUnderStandIn(element, getComputedStyle(element)))) return element;
+  if (
+    hasArea(element) &&
+    element.checkVisibility() &&
+    (isShown(element) || isUnderStandIn(element, getComputedStyle(element)))
+  )
+    return element;
   const widget = element instanceof HTMLSelectElement && element.nextElementSibling?.querySelector('[role=combobox]');
   const face = [widget || null, ...labelsOf(element)].find((each) => each && isShown(each) && hasArea(each));
   return /** @type {HTMLElement} */ (face ?? element);
@@ -18,7 +27,10 @@ function reaches(element, hit) {
   return labelsOf(element).some((label) => path.includes(label));
 }
 
-/** A link or button inside the target would take the click for itself. @type {(element: Element, hit: Element | null) => boolean} */
+/**
+ * A link or button inside the target would take the click for itself.
+ * @type {(element: Element, hit: Element | null) => boolean}
+ */
 function isIntercepted(element, hit) {
   const path = lineage(hit);
   const inside = path.slice(0, Math.max(path.indexOf(element), 0));
@@ -47,7 +59,10 @@ function* pointsIn(element) {
   }
 }
 
-/** What lies over the target, as the outermost layer that does not hold the target too. @type {(element: Element, hit: Element) => ReturnType<typeof describe>} */
+/**
+ * What lies over the target, as the outermost layer that does not hold the target too.
+ * @type {(element: Element, hit: Element) => ReturnType<typeof describe>}
+ */
 function describeCover(element, hit) {
   const shared = new Set(lineage(element));
   const layers = lineage(hit).filter((each) => !shared.has(each));
@@ -60,8 +75,11 @@ function describeCover(element, hit) {
 function isSliding(element) {
   const path = new Set(lineage(element));
   return runningAnimations().some(({ effect }) => {
-    if (!(effect instanceof KeyframeEffect) || effect.pseudoElement || !effect.target || !path.has(effect.target)) return false;
-    return effect.getKeyframes().some((frame) => Object.keys(frame).some((key) => /transform|translate|top|left|right|bottom|margin/.test(key)));
+    if (!(effect instanceof KeyframeEffect) || effect.pseudoElement || !effect.target || !path.has(effect.target))
+      return false;
+    return effect
+      .getKeyframes()
+      .some((frame) => Object.keys(frame).some((key) => /transform|translate|top|left|right|bottom|margin/.test(key)));
   });
 }
 
@@ -73,9 +91,16 @@ function isSliding(element) {
 function aim(node, { enabled, alignment }) {
   const element = nodeOf(node);
   const face = faceOf(element);
-  if (enabled && lineage(element).some((each) => (each === element || each.matches('button')) && isDisabled(each))) return { obstacle: 'disabled' };
+  if (enabled && lineage(element).some((each) => (each === element || each.matches('button')) && isDisabled(each)))
+    return { obstacle: 'disabled' };
   if (!boxesOf(face).length || getComputedStyle(face).visibility !== 'visible') return { obstacle: 'hidden' };
-  if (enabled && face.matches('a, button') && getComputedStyle(face).pointerEvents === 'none' && getComputedStyle(document.body).pointerEvents !== 'none') return { obstacle: 'disabled' };
+  if (
+    enabled &&
+    face.matches('a, button') &&
+    getComputedStyle(face).pointerEvents === 'none' &&
+    getComputedStyle(document.body).pointerEvents !== 'none'
+  )
+    return { obstacle: 'disabled' };
   if (isSliding(face)) return { obstacle: 'moving' };
   /** @type {Element | null} */
   let cover = null;
@@ -83,7 +108,9 @@ function aim(node, { enabled, alignment }) {
   for (const block of alignment === null ? [null, ...ALIGNMENTS] : [ALIGNMENTS[alignment % 3], ...ALIGNMENTS]) {
     if (block) face.scrollIntoView({ block, inline: block === 'center' ? 'nearest' : 'center', behavior: 'instant' });
     const tried = [...pointsIn(face)].map((point) => ({ point, hit: elementAt(point.x, point.y) }));
-    const good = tried.filter(({ hit }) => reaches(face, hit) || reaches(element, hit) || isOwnDecoration(element, hit));
+    const good = tried.filter(
+      ({ hit }) => reaches(face, hit) || reaches(element, hit) || isOwnDecoration(element, hit),
+    );
     const best = good.find(({ hit }) => !isIntercepted(face, hit)) ?? good[0];
     if (best) return { point: best.point, restless: performance.now() - activity.lastMove < 60 };
     cover ??= block && tried.length ? tried[0].hit : null;
@@ -92,10 +119,16 @@ function aim(node, { enabled, alignment }) {
   return cover ? { obstacle: 'covered', cover: describeCover(face, cover) } : { obstacle: 'unreachable' };
 }
 
-/** A placeholder or floating label that a field's own widget draws over it. @type {(element: Element, hit: Element | null) => boolean} */
+/**
+ * A placeholder or floating label that a field's own widget draws over it.
+ * @type {(element: Element, hit: Element | null) => boolean}
+ */
 function isOwnDecoration(element, hit) {
-  if (!hit || !element.matches('input:not([type=checkbox], [type=radio], [type=submit], [type=button]), textarea')) return false;
-  const widget = lineage(element).slice(1, 3).find((each) => each.contains(hit));
+  if (!hit || !element.matches('input:not([type=checkbox], [type=radio], [type=submit], [type=button]), textarea'))
+    return false;
+  const widget = lineage(element)
+    .slice(1, 3)
+    .find((each) => each.contains(hit));
   if (!widget || widget.getBoundingClientRect().height > 80 || hit.closest('button, a, [role=dialog]')) return false;
   return getComputedStyle(hit).position !== 'fixed';
 }
@@ -108,7 +141,16 @@ function frameAt(frameId, x, y) {
   return hit && frame ? { obstacle: 'covered', cover: describeCover(frame, hit) } : { obstacle: 'unreachable' };
 }
 
-const PRESS_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
+const PRESS_EVENTS = [
+  'pointerdown',
+  'mousedown',
+  'pointerup',
+  'mouseup',
+  'click',
+  'auxclick',
+  'dblclick',
+  'contextmenu',
+];
 const guarded = { stop: new AbortController(), missed: false };
 
 /** Until `unguard`, a press that a late shift puts on another element is kept from the page. @param {number} node */
@@ -144,7 +186,8 @@ function awaitPointer() {
 }
 
 /** Whether the pointer is in this frame. A sandboxed one runs no listeners, but it still styles what is hovered. */
-const pointerArrived = () => pointerMoved || !!document.querySelector(':hover:not(html, body, :has(iframe:hover), iframe)');
+const pointerArrived = () =>
+  pointerMoved || !!document.querySelector(':hover:not(html, body, :has(iframe:hover), iframe)');
 
 /** Ends the guard, and says whether it had to stop the press. */
 function unguard() {

@@ -1,5 +1,6 @@
 // What Rust may call, by name. Arguments arrive as values.
 
+// prettier-ignore
 const api = {
   adopt, aim, arm, awaitPointer, choose, clipboard, corners, field, fileInput, focusEditor, focusField, focusedEntry,
   frameAt, guard, held, hiddenMatch, hindrance, hideOverlay, holderOf, html, mark, matching, metrics, nextChange, nextFrame,

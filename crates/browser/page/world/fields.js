@@ -1,26 +1,38 @@
 // Reading and setting form fields, whatever widget they are.
 
-const TEXT_ENTRY = 'input:not([type=hidden], [type=checkbox], [type=radio], [type=file], [type=submit], [type=button]), textarea';
+const TEXT_ENTRY =
+  'input:not([type=hidden], [type=checkbox], [type=radio], [type=file], [type=submit], [type=button]), textarea';
 
-/** The element that takes the text when a person types into `element`. @param {HTMLElement} element @returns {HTMLElement} */
+/**
+ * The element that takes the text when a person types into `element`.
+ * @param {HTMLElement} element
+ * @returns {HTMLElement}
+ */
 function entryOf(element) {
   const editor = element.closest(CODE_EDITOR);
   const labelled = element.closest('label')?.control;
   if (editor || element.matches('input, textarea, select')) return /** @type {HTMLElement} */ (editor ?? element);
   if (isEditable(element)) return /** @type {HTMLElement} */ (lineage(element).findLast(isEditable));
-  const inner = [...(shadowOf(element) ?? element).querySelectorAll(`${TEXT_ENTRY}, [contenteditable]`)].filter(isShown);
-  return labelled ?? /** @type {HTMLElement} */ (inner.length === 1 || (inner.length && codeBoxes(inner[0]).length) ? inner[0] : element);
+  const inner = [...(shadowOf(element) ?? element).querySelectorAll(`${TEXT_ENTRY}, [contenteditable]`)].filter(
+    isShown,
+  );
+  return (
+    labelled ??
+    /** @type {HTMLElement} */ (inner.length === 1 || (inner.length && codeBoxes(inner[0]).length) ? inner[0] : element)
+  );
 }
 
 /** The one-character boxes of a code, from `first` on. @param {Element} first */
 function codeBoxes(first) {
   /** @param {Element} each */
   const isBox = (each) =>
-    each instanceof HTMLInputElement && (each.maxLength === 1 || (each.maxLength < 0 && each.offsetWidth < 64 && each.inputMode === 'numeric'));
+    each instanceof HTMLInputElement &&
+    (each.maxLength === 1 || (each.maxLength < 0 && each.offsetWidth < 64 && each.inputMode === 'numeric'));
   if (!isBox(first)) return [];
   for (const ancestor of lineage(first).slice(1, 5)) {
     const boxes = [...ancestor.querySelectorAll('input')].filter(isBox);
-    if (boxes.length > 3 || (boxes.length > 1 && ancestor.matches('form, fieldset'))) return boxes.slice(boxes.findIndex((box) => box === first));
+    if (boxes.length > 3 || (boxes.length > 1 && ancestor.matches('form, fieldset')))
+      return boxes.slice(boxes.findIndex((box) => box === first));
   }
   return [];
 }
@@ -33,7 +45,8 @@ function field(node) {
   const role = roleOf(element);
   const boxes = codeBoxes(element).map(numberOf);
   let kind = 'none';
-  if (element instanceof HTMLSelectElement) kind = faceOf(element).matches('[role=combobox]:not(select)') ? 'dropdown' : 'select';
+  if (element instanceof HTMLSelectElement)
+    kind = faceOf(element).matches('[role=combobox]:not(select)') ? 'dropdown' : 'select';
   else if (element.matches(CODE_EDITOR)) kind = 'code';
   else if (input && (PICKER_TYPES.has(input.type) || input.type === 'range')) kind = 'picker';
   else if (boxes.length > 1) kind = 'boxes';
@@ -44,10 +57,22 @@ function field(node) {
   else if (role === 'textbox') kind = 'rich';
   const most = 'maxLength' in element && Number(element.maxLength) >= 0 ? element.maxLength : null;
   const [readonly, secret] = [isReadOnly(element), holdsSecret(element)];
-  return { node: numberOf(element), kind, format: input?.type ?? '', boxes, most, readonly, secret, checked: checkedState(element) };
+  return {
+    node: numberOf(element),
+    kind,
+    format: input?.type ?? '',
+    boxes,
+    most,
+    readonly,
+    secret,
+    checked: checkedState(element),
+  };
 }
 
-/** Focuses a field, with its content selected or the caret at its end. Says whether it took the focus. @type {(node: number, all: boolean) => boolean} */
+/**
+ * Focuses a field, with its content selected or the caret at its end. Says whether it took the focus.
+ * @type {(node: number, all: boolean) => boolean}
+ */
 function focusField(node, all) {
   const element = nodeOf(node);
   element.focus({ preventScroll: true });
@@ -63,13 +88,17 @@ function focusField(node, all) {
 
 /** @param {number} node */
 function focusEditor(node) {
-  /** @type {HTMLElement | null} */ (nodeOf(node).querySelector('.native-edit-context, [contenteditable=true]') ?? nodeOf(node).querySelector('textarea'))?.focus();
+  /** @type {HTMLElement | null} */ (
+    nodeOf(node).querySelector('.native-edit-context, [contenteditable=true]') ?? nodeOf(node).querySelector('textarea')
+  )?.focus();
 }
 
 /** The field that has the focus, if it takes text. */
 function focusedEntry() {
   const element = focusedElement();
-  return element && (element.matches(TEXT_ENTRY) || isEditable(element)) && !isReadOnly(element) ? numberOf(element) : null;
+  return element && (element.matches(TEXT_ENTRY) || isEditable(element)) && !isReadOnly(element)
+    ? numberOf(element)
+    : null;
 }
 
 /** What a field holds now. @param {number} node */
@@ -84,15 +113,30 @@ function announceChange(element) {
   element.dispatchEvent(new Event('change', { bubbles: true }));
 }
 
-/** Sets a date, colour or range. A value that the field would not keep is refused, with what it takes. @type {(node: number, value: string) => {Ok: string} | {Err: string}} */
+/**
+ * Sets a date, colour or range. A value that the field would not keep is refused, with what it takes.
+ * @type {(node: number, value: string) => {Ok: string} | {Err: string}}
+ */
 function setPicker(node, value) {
   const input = /** @type {HTMLInputElement} */ (nodeOf(node));
   const trial = /** @type {HTMLInputElement} */ (input.cloneNode());
   trial.value = value;
-  const kept = input.type === 'range' ? +trial.value === +value : input.type === 'color' ? trial.value === value.toLowerCase() : trial.value || !value;
+  const kept =
+    input.type === 'range'
+      ? +trial.value === +value
+      : input.type === 'color'
+        ? trial.value === value.toLowerCase()
+        : trial.value || !value;
   if (!kept || trial.validity.rangeOverflow || trial.validity.rangeUnderflow) {
     /** @type {Record<string, string | undefined>} */
-    const shapes = { date: 'YYYY-MM-DD', time: 'HH:MM', 'datetime-local': 'YYYY-MM-DDTHH:MM', month: 'YYYY-MM', week: 'YYYY-Www', color: '#rrggbb' };
+    const shapes = {
+      date: 'YYYY-MM-DD',
+      time: 'HH:MM',
+      'datetime-local': 'YYYY-MM-DDTHH:MM',
+      month: 'YYYY-MM',
+      week: 'YYYY-Www',
+      color: '#rrggbb',
+    };
     const shape = shapes[input.type] ?? `a number in steps of ${input.step || 1}`;
     const [min, max] = input.type === 'range' ? [input.min || '0', input.max || '100'] : [input.min, input.max];
     return { Err: tidy(`${shape} ${min && `from ${min}`} ${max && `up to ${max}`}`) };

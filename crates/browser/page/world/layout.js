@@ -20,9 +20,15 @@ function drawnChildren(element, style) {
 function boxRows(element, { display, flexDirection }) {
   const count = element.childElementCount;
   if (count < 2 || (display !== 'grid' && (display !== 'flex' || flexDirection !== 'row'))) return null;
-  if (element.matches('ul, ol, nav, form, label') || childrenOf(element).some((child) => child instanceof Text && isInk(child.data))) return null;
+  if (
+    element.matches('ul, ol, nav, form, label') ||
+    childrenOf(element).some((child) => child instanceof Text && isInk(child.data))
+  )
+    return null;
   const siblings = [element.previousElementSibling, element.nextElementSibling];
-  const repeated = siblings.some((sibling) => sibling?.localName === element.localName && sibling.childElementCount === count);
+  const repeated = siblings.some(
+    (sibling) => sibling?.localName === element.localName && sibling.childElementCount === count,
+  );
   if (!repeated && display !== 'grid') return null;
   /** @type {Element[][]} */
   const rows = [];
@@ -31,7 +37,12 @@ function boxRows(element, { display, flexDirection }) {
     const box = cell.getBoundingClientRect();
     if (box.height > 64 || cell.matches('iframe, h1, h2, h3')) return null;
     if (!cell.checkVisibility()) continue;
-    if (box.top > bottom - 1 && (display === 'grid' || box.height > 0 || !rows.length) && !(bottom === box.top && display !== 'grid')) rows.push([]);
+    if (
+      box.top > bottom - 1 &&
+      (display === 'grid' || box.height > 0 || !rows.length) &&
+      !(bottom === box.top && display !== 'grid')
+    )
+      rows.push([]);
     rows.at(-1)?.push(cell);
     bottom = Math.max(bottom, box.bottom);
   }
@@ -41,7 +52,10 @@ function boxRows(element, { display, flexDirection }) {
 /** The cells of earlier rows that reach down to a cell's left. @param {HTMLTableCellElement} cell */
 function cellsFromAbove(cell) {
   const row = /** @type {HTMLTableRowElement} */ (cell.parentElement);
-  const [from, to] = [cell.previousElementSibling?.getBoundingClientRect().right ?? -Infinity, cell.getBoundingClientRect().left];
+  const [from, to] = [
+    cell.previousElementSibling?.getBoundingClientRect().right ?? -Infinity,
+    cell.getBoundingClientRect().left,
+  ];
   const spanning = [];
   let above = row.previousElementSibling;
   for (let up = 1; above instanceof HTMLTableRowElement && up < 30; up++, above = above.previousElementSibling) {
@@ -51,10 +65,14 @@ function cellsFromAbove(cell) {
   return spanning.filter((each) => left(each) >= from - 1 && left(each) < to).sort((a, b) => left(a) - left(b));
 }
 
-/** The number that a list draws before an item, if it does. @type {(item: Element, style: CSSStyleDeclaration) => string} */
+/**
+ * The number that a list draws before an item, if it does.
+ * @type {(item: Element, style: CSSStyleDeclaration) => string}
+ */
 function itemNumber(item, style) {
   const list = item.parentElement;
-  if (!(list instanceof HTMLOListElement) || style.display !== 'list-item' || style.listStyleType !== 'decimal') return '';
+  if (!(list instanceof HTMLOListElement) || style.display !== 'list-item' || style.listStyleType !== 'decimal')
+    return '';
   const previous = item.previousElementSibling && itemNumbers.get(item.previousElementSibling);
   const first = list.reversed && !list.hasAttribute('start') ? list.childElementCount : list.start;
   const next = typeof previous === 'number' ? previous + (list.reversed ? -1 : 1) : first;
@@ -78,21 +96,36 @@ function withGeneratedWords() {
   const sheets = [...document.styleSheets];
   const count = sheets.reduce((sum, sheet) => sum + rulesOf(sheet).length, 0);
   if (count !== generated.rules) {
-    const rules = sheets.flatMap((sheet) => [...rulesOf(sheet)]).flatMap((rule) => (rule instanceof CSSStyleRule ? rule : [...rulesOf(rule)]));
-    const wordy = rules.filter((rule) => rule instanceof CSSStyleRule).filter(({ style }) => /^attr|"[^"]*[\p{L}\p{Sc}]/u.test(style.content ?? '') && !style.content.startsWith('url'));
-    Object.assign(generated, { rules: count, selectors: wordy.map((rule) => rule.selectorText.replace(/::(before|after)/g, '')) });
+    const rules = sheets
+      .flatMap((sheet) => [...rulesOf(sheet)])
+      .flatMap((rule) => (rule instanceof CSSStyleRule ? rule : [...rulesOf(rule)]));
+    const wordy = rules
+      .filter((rule) => rule instanceof CSSStyleRule)
+      .filter(
+        ({ style }) => /^attr|"[^"]*[\p{L}\p{Sc}]/u.test(style.content ?? '') && !style.content.startsWith('url'),
+      );
+    Object.assign(generated, {
+      rules: count,
+      selectors: wordy.map((rule) => rule.selectorText.replace(/::(before|after)/g, '')),
+    });
   }
-  return new Set(generated.selectors.length ? document.querySelectorAll(`:is(${generated.selectors.slice(0, 200)})`) : []);
+  return new Set(
+    generated.selectors.length ? document.querySelectorAll(`:is(${generated.selectors.slice(0, 200)})`) : [],
+  );
 }
 
 /** @type {(element: Element, side: '::before' | '::after') => string} */
 function generatedWords(element, side) {
   const { content, display, opacity, visibility, position, fontSize } = getComputedStyle(element, side);
-  const drawn = display !== 'none' && opacity !== '0' && visibility === 'visible' && position === 'static' && fontSize !== '0px';
+  const drawn =
+    display !== 'none' && opacity !== '0' && visibility === 'visible' && position === 'static' && fontSize !== '0px';
   return (drawn && /^"(.*[\p{L}\p{Sc}].*)"$/u.exec(content)?.[1]) || '';
 }
 
-/** What to write around an element's text so that it keeps its meaning. @type {(element: Element, style: CSSStyleDeclaration) => string[]} */
+/**
+ * What to write around an element's text so that it keeps its meaning.
+ * @type {(element: Element, style: CSSStyleDeclaration) => string[]}
+ */
 function markup(element, style) {
   if (element.localName === 'sup' && !element.querySelector('a')) return ['^', ''];
   return style.textDecorationLine.includes('line-through') ? ['~~', '~~'] : ['', ''];
@@ -102,9 +135,15 @@ function markup(element, style) {
 function isModalPanel(element) {
   const fills = (/** @type {Element | null} */ each) => {
     const box = each && getComputedStyle(each).position === 'fixed' && each.getBoundingClientRect();
-    return !!box && box.width > innerWidth * 0.95 && box.height > innerHeight * 0.95 && getComputedStyle(each).pointerEvents !== 'none';
+    return (
+      !!box &&
+      box.width > innerWidth * 0.95 &&
+      box.height > innerHeight * 0.95 &&
+      getComputedStyle(each).pointerEvents !== 'none'
+    );
   };
-  const bare = (/** @type {Element | null} */ each) => fills(each) && !each?.firstElementChild && isShown(/** @type {Element} */ (each));
+  const bare = (/** @type {Element | null} */ each) =>
+    fills(each) && !each?.firstElementChild && isShown(/** @type {Element} */ (each));
   const backdrop = fills(element) || bare(element.previousElementSibling) || bare(element.nextElementSibling);
   const { left, top, width, height } = element.getBoundingClientRect();
   const onTop = backdrop && lineage(elementAt(left + width / 2, top + height / 2)).includes(element);

@@ -1,6 +1,9 @@
 // Finding elements by selector, by their words, or by a point.
 
-/** The elements that a selector matches, those that can be seen first. @type {(syntax: 'css' | 'xpath', selector: string) => object} */
+/**
+ * The elements that a selector matches, those that can be seen first.
+ * @type {(syntax: 'css' | 'xpath', selector: string) => object}
+ */
 function matching(syntax, selector) {
   /** @type {Element[]} */
   let found = [];
@@ -18,7 +21,9 @@ function matching(syntax, selector) {
     return { invalid: true, shown: [], hidden: [] };
   }
   const seen = (/** @type {Element} */ element) => isShown(faceOf(/** @type {HTMLElement} */ (element)));
-  const { shown = [], hidden = [] } = Object.groupBy(found.slice(0, 500), (element) => (seen(element) ? 'shown' : 'hidden'));
+  const { shown = [], hidden = [] } = Object.groupBy(found.slice(0, 500), (element) =>
+    seen(element) ? 'shown' : 'hidden',
+  );
   return { invalid: false, shown: shown.map(numberOf), hidden: hidden.map(numberOf) };
 }
 
@@ -31,7 +36,9 @@ function holderOf(node, text) {
   /** @type {Element} */
   let holder = nodeOf(node);
   for (;;) {
-    const inner = childrenOf(holder).filter((child) => child instanceof Element).filter((child) => squeezed(child.textContent ?? '').includes(wanted) && isShown(child));
+    const inner = childrenOf(holder)
+      .filter((child) => child instanceof Element)
+      .filter((child) => squeezed(child.textContent ?? '').includes(wanted) && isShown(child));
     if (!inner.length) return numberOf(holder);
     holder = inner.find((child) => squeezed(child.textContent ?? '') === wanted) ?? inner[0];
   }
@@ -43,7 +50,10 @@ function pointed(x, y) {
   return element && describe(element);
 }
 
-/** Where words are in the document but not in view: what would reveal them, if that is known. Null if nowhere. @param {string} text */
+/**
+ * Where words are in the document but not in view: what would reveal them, if that is known. Null if nowhere.
+ * @param {string} text
+ */
 function hiddenMatch(text) {
   const wanted = squeezed(text);
   for (const root of allRoots()) {
@@ -53,7 +63,7 @@ function hiddenMatch(text) {
     let joined = '';
     /** @type {number[]} */
     const ends = [];
-    for (let node; (node = walker.nextNode()); ) {
+    for (let node; (node = walker.nextNode());) {
       const parent = node.parentElement;
       if (!parent || UNSEEN_TAGS.has(parent.localName)) continue;
       ends.push((joined += squeezed(node.textContent ?? '')).length);
@@ -65,7 +75,11 @@ function hiddenMatch(text) {
     for (const each of path) {
       const id = each.getAttribute('id');
       const controller = id && root.querySelector(`[aria-controls~="${CSS.escape(id)}"], [href="#${CSS.escape(id)}"]`);
-      const opener = each.matches('details:not([open])') ? each.querySelector('summary') : each.localName === 'select' ? each : controller;
+      const opener = each.matches('details:not([open])')
+        ? each.querySelector('summary')
+        : each.localName === 'select'
+          ? each
+          : controller;
       if (opener && isShown(opener)) return { opener: numberOf(opener) };
     }
     return { opener: null };

@@ -5,7 +5,9 @@ let unmarkers = [];
 
 /** Keeps passwords as dots even where the page has revealed them. */
 function maskSecrets() {
-  for (const input of queryAll('input').filter((each) => holdsSecret(each) && each.getAttribute('type') !== 'password')) {
+  for (const input of queryAll('input').filter(
+    (each) => holdsSecret(each) && each.getAttribute('type') !== 'password',
+  )) {
     const { style } = /** @type {HTMLElement} */ (input);
     const before = style.cssText;
     style.setProperty('-webkit-text-security', 'disc', 'important');
@@ -53,5 +55,10 @@ function corners(node, scroll) {
   const face = faceOf(nodeOf(node));
   if (scroll) face.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
   const { left, top, right, bottom } = face.getBoundingClientRect();
-  return [{ x: left, y: top }, { x: right, y: top }, { x: left, y: bottom }, { x: right, y: bottom }];
+  return [
+    { x: left, y: top },
+    { x: right, y: top },
+    { x: left, y: bottom },
+    { x: right, y: bottom },
+  ];
 }

@@ -4,12 +4,14 @@ const VOID_TAGS = words('area base br col embed hr img input link meta source tr
 const RAW_TAGS = words('script style xmp iframe noembed noframes noscript');
 
 /** @param {string} text */
-const escaped = (text) => text.replace(/[&<>"]/g, (mark) => `&${{ '&': 'amp', '<': 'lt', '>': 'gt' }[mark] ?? 'quot'};`);
+const escaped = (text) =>
+  text.replace(/[&<>"]/g, (mark) => `&${{ '&': 'amp', '<': 'lt', '>': 'gt' }[mark] ?? 'quot'};`);
 
 /** @type {(element: Element, markHidden: boolean) => string} */
 function openingTag(element, markHidden) {
   const attributes = new Map(element.getAttributeNames().map((name) => [name, element.getAttribute(name) ?? '']));
-  const flag = (/** @type {string} */ name, /** @type {boolean} */ on) => (on ? attributes.set(name, '') : attributes.delete(name));
+  const flag = (/** @type {string} */ name, /** @type {boolean} */ on) =>
+    on ? attributes.set(name, '') : attributes.delete(name);
   if (element instanceof HTMLInputElement) {
     if (holdsSecret(element)) attributes.delete('value');
     else if (/^(checkbox|radio)$/.test(element.type)) flag('checked', element.checked);
@@ -27,9 +29,10 @@ function html(node, markHidden) {
   const out = node || !document.doctype ? [] : ['<!DOCTYPE html>'];
   /** @type {(Node | string)[]} */
   const stack = [node ? nodeOf(node) : document.documentElement];
-  for (let next; (next = stack.pop()); ) {
+  for (let next; (next = stack.pop());) {
     if (typeof next === 'string') out.push(next);
-    else if (next instanceof Text) out.push(RAW_TAGS.has(next.parentElement?.localName ?? '') ? next.data : escaped(next.data));
+    else if (next instanceof Text)
+      out.push(RAW_TAGS.has(next.parentElement?.localName ?? '') ? next.data : escaped(next.data));
     else if (next instanceof Element) {
       const tag = next.localName;
       if (tag !== 'slot') out.push(openingTag(next, markHidden));

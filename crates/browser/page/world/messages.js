@@ -1,6 +1,7 @@
 // Short texts that appear, which may be gone again before the page is next read.
 
-const MESSAGE = '[role=alert], [role=status], [aria-live], [class*=toast], [class*=snack], [class*=alert], [class*=notif], [class*=flash]';
+const MESSAGE =
+  '[role=alert], [role=status], [aria-live], [class*=toast], [class*=snack], [class*=alert], [class*=notif], [class*=flash]';
 
 const messages = {
   /** Elements that have changed, and may be about to be seen. @type {Set<Element>} */
@@ -29,7 +30,10 @@ function noteMessages(records) {
 /** @param {boolean} lastChance */
 function catchMessages(lastChance) {
   for (const element of messages.due) {
-    const shown = element.isConnected && isShown(element) && !element.closest('button, a, select, textarea, [contenteditable], li, tr, [role=option]');
+    const shown =
+      element.isConnected &&
+      isShown(element) &&
+      !element.closest('button, a, select, textarea, [contenteditable], li, tr, [role=option]');
     if (shown) {
       const text = readElement(element).lines.map(plainText).join(' ');
       const marked = !!element.closest(MESSAGE) || !!element.querySelector(MESSAGE);

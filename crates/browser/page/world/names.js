@@ -31,7 +31,11 @@ function givenName(element, role) {
   const inherited = behind && givenName(behind, 'textbox');
   if (inherited) return inherited;
   const root = /** @type {Document} */ (element.getRootNode());
-  const sources = element.getAttribute('aria-labelledby')?.split(/\s+/).map((id) => root.getElementById(id)) ?? [];
+  const sources =
+    element
+      .getAttribute('aria-labelledby')
+      ?.split(/\s+/)
+      .map((id) => root.getElementById(id)) ?? [];
   // A drop-down that lists its own content as a label would get a new name with each choice.
   const outside = sources.filter((source) => source && !(FIELD_ROLES.has(role) && element.contains(source)));
   const editorInput = role === 'textbox' && element.matches(CODE_EDITOR) && element.querySelector('[aria-label]');
@@ -47,7 +51,9 @@ function fieldHint(element) {
   if (element instanceof HTMLInputElement && INPUT_ROLES[element.type] === 'button' && element.type !== 'file') {
     return tidy(element.alt || element.value) || { submit: 'Submit', reset: 'Reset' }[element.type] || '';
   }
-  const hint = ['placeholder', 'aria-placeholder', 'data-placeholder', 'title'].map((name) => element.getAttribute(name));
+  const hint = ['placeholder', 'aria-placeholder', 'data-placeholder', 'title'].map((name) =>
+    element.getAttribute(name),
+  );
   return tidy(hint.find(Boolean)) || (element.matches(CODE_EDITOR) ? 'Code editor' : '');
 }
 
@@ -58,7 +64,10 @@ const ICON_NOISE = words(
 
 /** The telling words of a class list or a file name. @param {string} source */
 function tellingWords(source) {
-  const split = source.replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase().split(/[^a-z0-9]+/);
+  const split = source
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^a-z0-9]+/);
   return [...new Set(split.filter((word) => /^[a-z]{2,}$/.test(word) && !ICON_NOISE.has(word)))].slice(0, 3).join(' ');
 }
 
@@ -67,6 +76,7 @@ const fileWords = (address) =>
   !address || address.includes('data:') ? '' : tellingWords(/([\w-]+)(\.\w+)?(\?.*)?("\))?$/.exec(address)?.[1] ?? '');
 
 /** @type {[string, number, number, number][]} */
+// prettier-ignore
 const COLORS = [
   ['black', 0, 0, 0], ['white', 255, 255, 255], ['grey', 128, 128, 128], ['red', 255, 0, 0], ['lime', 0, 255, 0],
   ['green', 0, 128, 0], ['blue', 0, 0, 255], ['yellow', 255, 255, 0], ['cyan', 0, 255, 255], ['magenta', 255, 0, 255],
@@ -75,14 +85,19 @@ const COLORS = [
 ];
 
 /** Each hue, and the angle at which it ends. @type {[string, number][]} */
-const HUES = [['red', 18], ['orange', 45], ['yellow', 70], ['green', 165], ['cyan', 195], ['blue', 260], ['purple', 300], ['pink', 340], ['red', 360]];
+// prettier-ignore
+const HUES = [
+  ['red', 18], ['orange', 45], ['yellow', 70], ['green', 165],
+  ['cyan', 195], ['blue', 260], ['purple', 300], ['pink', 340], ['red', 360],
+];
 
 /** A plain name for the colour of a swatch or a shape. @param {Element} element */
 function colorName(element) {
   const style = getComputedStyle(element);
   const match = /^rgb\((\d+), (\d+), (\d+)\)/.exec(element instanceof SVGElement ? style.fill : style.backgroundColor);
   if (!match) return '';
-  const distance = (/** @type {(typeof COLORS)[0]} */ [, ...rgb]) => Math.hypot(...rgb.map((n, i) => n - +match[i + 1]));
+  const distance = (/** @type {(typeof COLORS)[0]} */ [, ...rgb]) =>
+    Math.hypot(...rgb.map((n, i) => n - +match[i + 1]));
   const nearest = COLORS.reduce((best, color) => (distance(color) < distance(best) ? color : best));
   if (distance(nearest) < 20) return nearest[0];
   const [red, green, blue] = match.slice(1).map(Number);
@@ -92,20 +107,25 @@ function colorName(element) {
   return `${high + low > 350 ? 'light ' : high + low < 150 ? 'dark ' : ''}${hue}`;
 }
 
-/** A name for a control that shows no words: from a title, a class, a file name or a colour. @param {Element} element */
+/**
+ * A name for a control that shows no words: from a title, a class, a file name or a colour.
+ * @param {Element} element
+ */
 function iconName(element) {
   const family = [element, ...[...element.querySelectorAll('*')].slice(0, 6)];
   /** @param {(each: Element) => string | null | undefined} read */
   const first = (read) => family.map(read).find(Boolean) ?? '';
   const attribute = (/** @type {string[]} */ ...names) =>
     first((each) => names.map((name) => tidy(each.getAttribute(name))).find(Boolean));
-  const iconClasses = (/** @type {Element} */ each) => classOf(each).match(/\S*(icon|\b(fa|bi|mdi|lucide)-)\S*/gi) ?? [];
+  const iconClasses = (/** @type {Element} */ each) =>
+    classOf(each).match(/\S*(icon|\b(fa|bi|mdi|lucide)-)\S*/gi) ?? [];
   const picture = (/** @type {Element} */ each) => {
     const { backgroundImage, content } = getComputedStyle(each);
     const styled = [content, backgroundImage].find((value) => value.startsWith('url('));
     return fileWords(each.matches('img, use') ? (each.getAttribute('src') ?? each.getAttribute('href')) : styled);
   };
-  if (element instanceof SVGGeometryElement) return tidy(element.textContent) || `${colorName(element)} ${element.localName}`;
+  if (element instanceof SVGGeometryElement)
+    return tidy(element.textContent) || `${colorName(element)} ${element.localName}`;
   const own = tellingWords(classOf(element)) || tellingWords(element.getAttribute('id') ?? '');
   const swatch = !element.firstElementChild && !element.matches('a, button') ? colorName(element) : '';
   return (
@@ -123,7 +143,8 @@ function iconName(element) {
 function describe(element) {
   const role = roleOf(element);
   const id = element.getAttribute('id');
-  const tag = element.localName + (id ? `#${id}` : classOf(element).trim() ? `.${classOf(element).trim().split(/\s/)[0]}` : '');
+  const tag =
+    element.localName + (id ? `#${id}` : classOf(element).trim() ? `.${classOf(element).trim().split(/\s/)[0]}` : '');
   const name = givenName(element, role) || (FIELD_ROLES.has(role) ? fieldHint(element) : drawnText(element));
   return { node: numberOf(element), role: role || clip(tidy(tag), 40), name: clip(name, 60) };
 }

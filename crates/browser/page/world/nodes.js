@@ -99,7 +99,7 @@ const queryAll = (selector) => allRoots().flatMap((root) => [...root.querySelect
 
 /** @type {(first: Element | null, inner: (root: ShadowRoot) => Element | null) => Element | null} */
 function descend(first, inner) {
-  for (let element = first; ; ) {
+  for (let element = first; ;) {
     const root = element && shadowOf(element);
     const next = root && inner(root);
     if (!next || next === element) return element;
@@ -112,9 +112,18 @@ const focusedElement = () => descend(document.activeElement, (root) => root.acti
 /** @type {(x: number, y: number) => Element | null} */
 const elementAt = (x, y) => descend(document.elementFromPoint(x, y), (root) => root.elementFromPoint(x, y));
 
-/** Text on one line, without the characters that draw nothing or only an icon. @param {string | null | undefined} text */
+/**
+ * Text on one line, without the characters that draw nothing or only an icon.
+ * @param {string | null | undefined} text
+ */
 const tidy = (text) => (text ?? '').replace(UNDRAWN, '').replace(/\s+/g, ' ').trim();
 const UNDRAWN = /[[\p{Cc}--\s]\xad\u200b\u202a-\u202e\u2060-\u2069\ufeff\ue000-\uf8ff\u{e0000}-\u{e005f}]/gv;
 
 /** @type {(text: string, most: number) => string} */
-const clip = (text, most) => (text.length > most ? `${text.slice(0, most).toWellFormed().replace(/\ufffd$/, '')}…` : text);
+const clip = (text, most) =>
+  text.length > most
+    ? `${text
+        .slice(0, most)
+        .toWellFormed()
+        .replace(/\ufffd$/, '')}…`
+    : text;

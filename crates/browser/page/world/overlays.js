@@ -3,7 +3,9 @@
 /** The floating layers that cover the page's content. */
 function overlays() {
   /** @type {Set<Element>} */
-  const layers = new Set(queryAll('dialog[open], [aria-modal=true], [role=alertdialog]').filter((each) => isShown(each) && hasArea(each)));
+  const layers = new Set(
+    queryAll('dialog[open], [aria-modal=true], [role=alertdialog]').filter((each) => isShown(each) && hasArea(each)),
+  );
   for (const down of [0.02, 0.15, 0.3, 0.5, 0.7, 0.85, 0.93, 0.98]) {
     for (const across of [0.05, 0.25, 0.5, 0.75, 0.95]) {
       const path = lineage(elementAt(innerWidth * across, innerHeight * down));
@@ -19,7 +21,11 @@ function overlays() {
 function isOverlay(layer) {
   const text = drawnText(layer);
   if (layer.matches('main, body') || layer.querySelector('main')) return false;
-  if (/cookie|consent|privacy|gdpr|subscribe|newsletter/i.test(`${layer.getAttribute('id')} ${classOf(layer)} ${text.slice(0, 2000)}`)) {
+  if (
+    /cookie|consent|privacy|gdpr|subscribe|newsletter/i.test(
+      `${layer.getAttribute('id')} ${classOf(layer)} ${text.slice(0, 2000)}`,
+    )
+  ) {
     return !layer.matches('header, nav') && !layer.querySelector('nav');
   }
   if (layer.matches('header, nav, aside') || layer.querySelector('nav, header nav')) return false;

@@ -84,7 +84,10 @@ function roleOf(element) {
 }
 
 /** Fields that are, or ever were, password fields; and what they held, which a "reveal" may copy to a new field. */
-const secrets = { fields: /** @type {WeakSet<Node>} */ (new WeakSet()), values: /** @type {Set<string>} */ (new Set()) };
+const secrets = {
+  fields: /** @type {WeakSet<Node>} */ (new WeakSet()),
+  values: /** @type {Set<string>} */ (new Set()),
+};
 
 /** @param {Element} element */
 function holdsSecret(element) {
@@ -107,7 +110,8 @@ function drawnCode(editor) {
 
 /** @type {(element: HTMLElement, role: string) => string} */
 function shownValue(element, role) {
-  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((each) => tidy(each.label)).join(', ');
+  if (element instanceof HTMLSelectElement)
+    return [...element.selectedOptions].map((each) => tidy(each.label)).join(', ');
   if (element instanceof HTMLTextAreaElement) return element.value;
   if (element instanceof HTMLInputElement) {
     if (element.type === 'file') return [...(element.files ?? [])].map((file) => file.name).join(', ');
@@ -166,7 +170,8 @@ function statesOf(element, role) {
     const invalid = element.matches(':user-invalid') && /** @type {HTMLInputElement} */ (element).validationMessage;
     // The browser's own message is drawn outside the page, and may quote the value.
     if (invalid && !holdsSecret(element)) states.push(`invalid (${clip(tidy(invalid), 100)})`);
-    else if (invalid || is('invalid') === 'true' || marked(/(^|\s|is-|--)(invalid|error)(\s|$)/)) states.push('invalid');
+    else if (invalid || is('invalid') === 'true' || marked(/(^|\s|is-|--)(invalid|error)(\s|$)/))
+      states.push('invalid');
   }
   return states;
 }

@@ -5,11 +5,15 @@ function scrolls(element, across) {
   const spare = across ? element.scrollWidth - element.clientWidth : element.scrollHeight - element.clientHeight;
   if (spare < 2) return false;
   const overflow = (/** @type {Element} */ each) => getComputedStyle(each)[across ? 'overflowX' : 'overflowY'];
-  if (element === document.scrollingElement) return ![element, document.body].some((each) => each && /hidden|clip/.test(overflow(each)));
+  if (element === document.scrollingElement)
+    return ![element, document.body].some((each) => each && /hidden|clip/.test(overflow(each)));
   return /auto|scroll/.test(overflow(element));
 }
 
-/** The nearest pane around or in an element; with none named, the one that a person would scroll. @type {(node: number | null, across: boolean) => Element | undefined} */
+/**
+ * The nearest pane around or in an element; with none named, the one that a person would scroll.
+ * @type {(node: number | null, across: boolean) => Element | undefined}
+ */
 function paneOf(node, across) {
   const area = (/** @type {Element} */ each) => each.clientWidth * each.clientHeight;
   const largestIn = (/** @type {Element[]} */ elements) =>
@@ -27,7 +31,10 @@ function paneOf(node, across) {
   return inDialog ?? (roomy ? page : (inner() ?? (page && scrolls(page, across) ? page : undefined)));
 }
 
-/** Scrolls by most of a screen, or to an end. Null if nothing scrolls. @type {(node: number | null, direction: string) => object | null} */
+/**
+ * Scrolls by most of a screen, or to an end. Null if nothing scrolls.
+ * @type {(node: number | null, direction: string) => object | null}
+ */
 function scrollPane(node, direction) {
   const across = direction === 'left' || direction === 'right';
   const pane = paneOf(node, across);
@@ -38,21 +45,31 @@ function scrollPane(node, direction) {
   const before = pane[position];
   const signed = /^(up|top|left)$/.test(direction) ? -step : step;
   pane.scrollBy({ [across ? 'left' : 'top']: signed, behavior: 'instant' });
-  return { pane: pane === document.scrollingElement ? null : describe(pane), moved: Math.round(Math.abs(pane[position] - before)) };
+  return {
+    pane: pane === document.scrollingElement ? null : describe(pane),
+    moved: Math.round(Math.abs(pane[position] - before)),
+  };
 }
 
 /** Scrolls the list that holds an option by a screen, and says whether it moved. @param {number} node */
 function scrollList(node) {
-  const list = lineage(nodeOf(node)).slice(1, 6).find((each) => each !== document.scrollingElement && scrolls(each, false));
+  const list = lineage(nodeOf(node))
+    .slice(1, 6)
+    .find((each) => each !== document.scrollingElement && scrolls(each, false));
   const before = list?.scrollTop;
   list?.scrollBy({ top: list.clientHeight * 0.9, behavior: 'instant' });
   return list?.scrollTop !== before;
 }
 
-/** How far a pane, or the page, is scrolled and how far it can be. @type {(node: number | null, across: boolean) => [number, number]} */
+/**
+ * How far a pane, or the page, is scrolled and how far it can be.
+ * @type {(node: number | null, across: boolean) => [number, number]}
+ */
 function scrollPosition(node, across) {
   const pane = node ? nodeOf(node) : (document.scrollingElement ?? document.documentElement);
-  const [at, most] = across ? [pane.scrollLeft, pane.scrollWidth - pane.clientWidth] : [pane.scrollTop, pane.scrollHeight - pane.clientHeight];
+  const [at, most] = across
+    ? [pane.scrollLeft, pane.scrollWidth - pane.clientWidth]
+    : [pane.scrollTop, pane.scrollHeight - pane.clientHeight];
   return [Math.round(Math.abs(at)), Math.round(most)];
 }
 

@@ -13,7 +13,13 @@ function fillChecked(node, text, origins, secret) {
   input.select();
   if (focusedElement() !== input) return 'refused';
   // The boxes of a code often listen for keys alone.
-  const key = { key: text.length === 1 ? text : 'Unidentified', keyCode: text.length === 1 ? text.charCodeAt(0) : 0, bubbles: true, cancelable: true, composed: true };
+  const key = {
+    key: text.length === 1 ? text : 'Unidentified',
+    keyCode: text.length === 1 ? text.charCodeAt(0) : 0,
+    bubbles: true,
+    cancelable: true,
+    composed: true,
+  };
   const untaken = input.dispatchEvent(new KeyboardEvent('keydown', key));
   if ((untaken || text.length > 1) && focusedElement() === input) document.execCommand('insertText', false, text);
   input.dispatchEvent(new KeyboardEvent('keyup', key));
@@ -21,10 +27,17 @@ function fillChecked(node, text, origins, secret) {
   return text.length === 1 || squeeze(input.value) === squeeze(text) ? 'filled' : 'refused';
 }
 
-/** Where a form offers several devices for its code, picks the one that makes codes from a seed. @param {number} node */
+/**
+ * Where a form offers several devices for its code, picks the one that makes codes from a seed.
+ * @param {number} node
+ */
 function chooseAuthenticator(node) {
-  for (const select of /** @type {HTMLSelectElement[]} */ (within(groupOf(/** @type {HTMLInputElement} */ (nodeOf(node))), 'select'))) {
-    const index = [...select.options].findIndex((option) => /totp|authenticator/i.test(`${option.value} ${option.label}`));
+  for (const select of /** @type {HTMLSelectElement[]} */ (
+    within(groupOf(/** @type {HTMLInputElement} */ (nodeOf(node))), 'select')
+  )) {
+    const index = [...select.options].findIndex((option) =>
+      /totp|authenticator/i.test(`${option.value} ${option.label}`),
+    );
     if (index >= 0 && index !== select.selectedIndex) choose(numberOf(select), [index]);
   }
 }
@@ -62,7 +75,9 @@ function storageDigest() {
 /** What a script could read here: first from fields that people cannot, then from anywhere. */
 function readable() {
   const unseen = allInputs().filter((each) => holdsSecret(each) || each.type === 'hidden');
-  const markup = allRoots().map((root) => (root instanceof ShadowRoot ? root.innerHTML : root.documentElement.outerHTML));
+  const markup = allRoots().map((root) =>
+    root instanceof ShadowRoot ? root.innerHTML : root.documentElement.outerHTML,
+  );
   const rest = [location.href, document.cookie, storedText('localStorage'), storedText('sessionStorage'), ...markup];
   return [unseen.map((each) => each.value).join('\n'), [...allInputs().map((each) => each.value), ...rest].join('\n')];
 }
@@ -72,9 +87,13 @@ let textHolders = [];
 
 /** The text of each element that has some of its own. `maskTexts` takes indexes into this list. */
 function heldTexts() {
-  const holds = (/** @type {Element} */ each) => each.matches('input, textarea') || [...each.childNodes].some((child) => child instanceof Text && /\S/.test(child.data));
+  const holds = (/** @type {Element} */ each) =>
+    each.matches('input, textarea') ||
+    [...each.childNodes].some((child) => child instanceof Text && /\S/.test(child.data));
   textHolders = /** @type {HTMLElement[]} */ (queryAll(':not(script, style, head *)').filter(holds));
-  return textHolders.map((each) => (each instanceof HTMLInputElement || each instanceof HTMLTextAreaElement ? each.value : each.textContent));
+  return textHolders.map((each) =>
+    each instanceof HTMLInputElement || each instanceof HTMLTextAreaElement ? each.value : each.textContent,
+  );
 }
 
 /** Draws those elements' text as dots, until `unmark`. @param {number[]} indexes */

@@ -81,7 +81,8 @@ class Sheet {
 }
 
 /** @param {Line} line */
-const plainText = (line) => (line.kind === 'frame' ? '' : tidy(line.parts.filter((part) => typeof part === 'string').join(' ')));
+const plainText = (line) =>
+  line.kind === 'frame' ? '' : tidy(line.parts.filter((part) => typeof part === 'string').join(' '));
 
 /** @param {string | Control} part */
 const isInk = (part) => typeof part !== 'string' || /\S/.test(part);

@@ -2,7 +2,14 @@
 
 if (!('getAnimations' in Document.prototype)) {
   /** It computes only a few properties, and gives '' for the rest. @type {Record<string, string>} */
-  const initial = { position: 'static', overflow: 'visible', backgroundImage: 'none', textShadow: 'none', content: 'none', colorScheme: 'normal' };
+  const initial = {
+    position: 'static',
+    overflow: 'visible',
+    backgroundImage: 'none',
+    textShadow: 'none',
+    content: 'none',
+    colorScheme: 'normal',
+  };
   const computed = getComputedStyle;
   globalThis.getComputedStyle = (element, pseudo) =>
     new Proxy(computed(element, pseudo), {
@@ -27,5 +34,7 @@ if (!('getAnimations' in Document.prototype)) {
 function hindrance(node) {
   const element = nodeOf(node);
   if (!isShown(faceOf(element))) return 'hidden';
-  return lineage(element).some((each) => (each === element || each.matches('button')) && isDisabled(each)) ? 'disabled' : null;
+  return lineage(element).some((each) => (each === element || each.matches('button')) && isDisabled(each))
+    ? 'disabled'
+    : null;
 }

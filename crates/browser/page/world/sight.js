@@ -21,7 +21,12 @@ function isConcealed(element, style) {
   if (/^rect\(([01]px,? ?){4}\)/.test(style.clip) || /^(inset\((50|100)%|circle\(0)/.test(style.clipPath)) return true;
   if (!box.width && !box.height) return false;
   if (position === 'fixed') {
-    return box.right <= 0 || box.bottom <= 0 || box.left >= document.documentElement.clientWidth - 1 || box.top >= innerHeight;
+    return (
+      box.right <= 0 ||
+      box.bottom <= 0 ||
+      box.left >= document.documentElement.clientWidth - 1 ||
+      box.top >= innerHeight
+    );
   }
   return (box.right <= 0 || box.bottom <= 0) && isBeforeOrigin(element, box);
 }
@@ -30,7 +35,10 @@ function isConcealed(element, style) {
 const hasFixedChild = (element) =>
   childrenOf(element).some((child) => child instanceof Element && getComputedStyle(child).position === 'fixed');
 
-/** Whether a box is further up or left than any scrolling reaches. @type {(element: Element, box: DOMRect) => boolean} */
+/**
+ * Whether a box is further up or left than any scrolling reaches.
+ * @type {(element: Element, box: DOMRect) => boolean}
+ */
 function isBeforeOrigin(element, box) {
   let [left, top] = [0, 0];
   for (const ancestor of lineage(parentOf(element))) {
@@ -93,7 +101,12 @@ function drawnText(element) {
   /** @type {(node: Node, depth: number) => string} */
   const read = (node, depth) => {
     if (node instanceof Text) return node.data;
-    if (!(node instanceof Element) || depth > 40 || /^(select|textarea|script|style|noscript|template)$/.test(node.localName)) return '';
+    if (
+      !(node instanceof Element) ||
+      depth > 40 ||
+      /^(select|textarea|script|style|noscript|template)$/.test(node.localName)
+    )
+      return '';
     const { display, fontSize, opacity } = getComputedStyle(node);
     if (depth && (display === 'none' || opacity === '0' || (fontSize === '0px' && !node.firstElementChild))) return '';
     if (node instanceof HTMLImageElement) return ` ${node.alt} `;

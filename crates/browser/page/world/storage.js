@@ -20,10 +20,15 @@ const toBase64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode
 /** @param {string} text */
 const fromBase64 = (text) => Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
 
-/** A stored value as JSON: itself, or its kind followed by its parts. Throws on what cannot leave the browser. @param {any} value @returns {Promise<unknown>} */
+/**
+ * A stored value as JSON: itself, or its kind followed by its parts. Throws on what cannot leave the browser.
+ * @param {any} value
+ * @returns {Promise<unknown>}
+ */
 async function packed(value, depth = 0) {
   if (depth > 40) throw new Error('too deep');
-  const all = (/** @type {Iterable<unknown>} */ items) => Promise.all(Array.from(items, (item) => packed(item, depth + 1)));
+  const all = (/** @type {Iterable<unknown>} */ items) =>
+    Promise.all(Array.from(items, (item) => packed(item, depth + 1)));
   if (value === null || typeof value === 'boolean' || Number.isFinite(value)) return value;
   if (typeof value === 'string') return value.isWellFormed() ? value : ['string', JSON.stringify(value)];
   if (typeof value !== 'object') return [typeof value, String(value)];
@@ -33,9 +38,17 @@ async function packed(value, depth = 0) {
   if (value instanceof Date) return ['Date', value.getTime()];
   if (value instanceof RegExp) return ['RegExp', value.source, value.flags];
   if (value instanceof ArrayBuffer) return ['ArrayBuffer', toBase64(new Uint8Array(value))];
-  if (ArrayBuffer.isView(value)) return ['View', value.constructor.name, toBase64(new Uint8Array(value.buffer, value.byteOffset, value.byteLength))];
-  if (value instanceof Blob) return ['Blob', toBase64(new Uint8Array(await value.arrayBuffer())), value.type, value instanceof File ? value.name : null];
-  if (value.constructor?.name === 'CryptoKey') return ['CryptoKey', ...(await all([await crypto.subtle.exportKey('jwk', value), value.algorithm, value.usages]))];
+  if (ArrayBuffer.isView(value))
+    return ['View', value.constructor.name, toBase64(new Uint8Array(value.buffer, value.byteOffset, value.byteLength))];
+  if (value instanceof Blob)
+    return [
+      'Blob',
+      toBase64(new Uint8Array(await value.arrayBuffer())),
+      value.type,
+      value instanceof File ? value.name : null,
+    ];
+  if (value.constructor?.name === 'CryptoKey')
+    return ['CryptoKey', ...(await all([await crypto.subtle.exportKey('jwk', value), value.algorithm, value.usages]))];
   if (Object.getPrototypeOf(value) !== Object.prototype) throw new Error('not portable');
   return ['Object', ...(await all(Object.entries(value).flat()))];
 }
@@ -60,7 +73,10 @@ async function unpacked(saved) {
     RegExp: () => new RegExp(first, second),
     ArrayBuffer: () => fromBase64(first).buffer,
     View: () => new (Reflect.get(globalThis, first))(fromBase64(second).buffer),
-    Blob: () => (third === null ? new Blob([fromBase64(first)], { type: second }) : new File([fromBase64(first)], third, { type: second })),
+    Blob: () =>
+      third === null
+        ? new Blob([fromBase64(first)], { type: second })
+        : new File([fromBase64(first)], third, { type: second }),
     CryptoKey: () => crypto.subtle.importKey('jwk', first, second, true, third),
   };
   return makers[kind]();
@@ -69,13 +85,19 @@ async function unpacked(saved) {
 /** @returns {Promise<SavedStorage>} */
 async function dumpStorage() {
   /** @type {SavedStorage} */
-  const saved = { local: Object.keys(localStorage).map((key) => [key, localStorage.getItem(key) ?? '']), databases: [], skipped: 0 };
+  const saved = {
+    local: Object.keys(localStorage).map((key) => [key, localStorage.getItem(key) ?? '']),
+    databases: [],
+    skipped: 0,
+  };
   for (const { name = '' } of await indexedDB.databases()) {
     const database = await requested(indexedDB.open(name));
     const stores = [];
     for (const storeName of database.objectStoreNames) {
       const store = database.transaction(storeName).objectStore(storeName);
-      const indexes = [...store.indexNames].map((each) => store.index(each)).map(({ name, keyPath, unique, multiEntry }) => ({ name, keyPath, unique, multiEntry }));
+      const indexes = [...store.indexNames]
+        .map((each) => store.index(each))
+        .map(({ name, keyPath, unique, multiEntry }) => ({ name, keyPath, unique, multiEntry }));
       const [keys, values] = await Promise.all([requested(store.getAllKeys()), requested(store.getAll())]);
       const tried = await Promise.allSettled(keys.map((key, at) => Promise.all([packed(key), packed(values[at])])));
       const records = tried.flatMap((each) => (each.status === 'fulfilled' ? [each.value] : []));
@@ -95,7 +117,9 @@ async function loadStorage({ local, databases }) {
   for (const { name, version, stores } of databases) {
     const opening = indexedDB.open(name, Math.max(version, present.find((each) => each.name === name)?.version ?? 1));
     opening.onupgradeneeded = () => {
-      for (const { name, keyPath, autoIncrement, indexes } of stores.filter((each) => !opening.result.objectStoreNames.contains(each.name))) {
+      for (const { name, keyPath, autoIncrement, indexes } of stores.filter(
+        (each) => !opening.result.objectStoreNames.contains(each.name),
+      )) {
         const store = opening.result.createObjectStore(name, { keyPath, autoIncrement });
         for (const index of indexes) store.createIndex(index.name, index.keyPath, index);
       }
@@ -105,7 +129,9 @@ async function loadStorage({ local, databases }) {
       const pairs = await Promise.all(records.map((record) => Promise.all(record.map(unpacked))));
       const transaction = database.transaction(name, 'readwrite');
       for (const [key, value] of pairs) transaction.objectStore(name).put(value, keyPath === null ? key : undefined);
-      await new Promise((resolve, reject) => Object.assign(transaction, { oncomplete: resolve, onabort: () => reject(transaction.error) }));
+      await new Promise((resolve, reject) =>
+        Object.assign(transaction, { oncomplete: resolve, onabort: () => reject(transaction.error) }),
+      );
     }
     database.close();
   }

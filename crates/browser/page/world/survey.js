@@ -33,7 +33,10 @@ function beginSurvey() {
 }
 
 function endSurvey() {
-  survey.undo.splice(0).reverse().forEach((undo) => undo());
+  survey.undo
+    .splice(0)
+    .reverse()
+    .forEach((undo) => undo());
   survey.pane = null;
 }
 
@@ -42,16 +45,37 @@ function surveyed() {
   const pane = /** @type {Element} */ (survey.pane);
   const isPage = pane === (document.scrollingElement ?? document.documentElement);
   const box = isPage ? new DOMRect() : pane.getBoundingClientRect();
-  const [x, y] = isPage ? [0, 0] : [box.left + pane.clientLeft, box.top + pane.clientTop].map((edge) => Math.max(0, Math.round(edge)));
-  const frame = { x, y, width: Math.min(pane.clientWidth, innerWidth - x), height: Math.min(pane.clientHeight, innerHeight - y) };
+  const [x, y] = isPage
+    ? [0, 0]
+    : [box.left + pane.clientLeft, box.top + pane.clientTop].map((edge) => Math.max(0, Math.round(edge)));
+  const frame = {
+    x,
+    y,
+    width: Math.min(pane.clientWidth, innerWidth - x),
+    height: Math.min(pane.clientHeight, innerHeight - y),
+  };
   const spare = { across: pane.scrollWidth - pane.clientWidth, down: pane.scrollHeight - pane.clientHeight };
   // A few pixels too many are a slip of the layout, and not worth a column of tiles.
   const width = isPage ? frame.width + (spare.across > 32 && scrolls(pane, true) ? spare.across : 0) : innerWidth;
   // These count from the right edge and from the bottom.
   const { direction, flexDirection } = getComputedStyle(isPage ? (document.body ?? pane) : pane);
-  const start = { x: direction === 'rtl' && width > frame.width && isPage ? -spare.across : 0, y: !isPage && flexDirection === 'column-reverse' ? -spare.down : 0 };
-  const [left, top] = [isPage ? pane.scrollLeft - start.x : 0, pane.scrollTop - start.y].map((offset) => Math.max(0, Math.round(offset)));
-  return { frame, start, left, top, width, height: y + frame.height + spare.down, viewport: [innerWidth, innerHeight], isPage };
+  const start = {
+    x: direction === 'rtl' && width > frame.width && isPage ? -spare.across : 0,
+    y: !isPage && flexDirection === 'column-reverse' ? -spare.down : 0,
+  };
+  const [left, top] = [isPage ? pane.scrollLeft - start.x : 0, pane.scrollTop - start.y].map((offset) =>
+    Math.max(0, Math.round(offset)),
+  );
+  return {
+    frame,
+    start,
+    left,
+    top,
+    width,
+    height: y + frame.height + spare.down,
+    viewport: [innerWidth, innerHeight],
+    isPage,
+  };
 }
 
 /** @type {(left: number, top: number) => void} */
@@ -63,22 +87,31 @@ function scrollSurvey(left, top) {
 /** @param {DOMRect} box */
 const isOnScreen = (box) => box.bottom > 0 && box.right > 0 && box.top < innerHeight && box.left < innerWidth;
 
-/** Lets this screen's pictures load and shows what is pinned to the window only once: on the first screen or the last. */
+/**
+ * Lets this screen's pictures load and shows what is pinned to the window only once: on the first screen or the last.
+ */
 async function dressScreen() {
   const images = /** @type {HTMLImageElement[]} */ (queryAll('img')).filter((image) => !image.complete);
   const loading = images.filter((image) => image.checkVisibility() && isOnScreen(image.getBoundingClientRect()));
   if (loading.length) {
-    await Promise.race([Promise.allSettled(loading.map((image) => image.decode())), new Promise((resolve) => setTimeout(resolve, PICTURE_PATIENCE))]);
+    await Promise.race([
+      Promise.allSettled(loading.map((image) => image.decode())),
+      new Promise((resolve) => setTimeout(resolve, PICTURE_PATIENCE)),
+    ]);
   }
   const { frame, left, top, height } = surveyed();
   const around = new Set(lineage(survey.pane));
-  const pinned = queryAll('*').filter((element) => !around.has(element) && /fixed|sticky/.test(getComputedStyle(element).position));
+  const pinned = queryAll('*').filter(
+    (element) => !around.has(element) && /fixed|sticky/.test(getComputedStyle(element).position),
+  );
   for (const element of pinned) {
     const { position, zIndex } = getComputedStyle(element);
     const box = element.getBoundingClientRect();
     const isBackdrop = Number(zIndex) < 0;
-    const belongsHere = left === 0 && (box.top > innerHeight / 2 ? frame.y + frame.height + top >= height - 1 : top === 0);
-    if (position === 'sticky') restyle(element, { position: 'relative', top: 'auto', bottom: 'auto', left: 'auto', right: 'auto' });
+    const belongsHere =
+      left === 0 && (box.top > innerHeight / 2 ? frame.y + frame.height + top >= height - 1 : top === 0);
+    if (position === 'sticky')
+      restyle(element, { position: 'relative', top: 'auto', bottom: 'auto', left: 'auto', right: 'auto' });
     else if (!belongsHere && !isBackdrop) conceal(element);
     else unpinned.get(element)?.();
   }
@@ -114,7 +147,8 @@ function screenContent() {
   /** @type {(text: string, box: DOMRect, clip: DOMRect) => void} */
   const add = (text, box, clip) => {
     const [x, y] = [box.left + box.width / 2, box.top + box.height / 2];
-    if (box.width && x >= clip.left && x < clip.right && y >= clip.top && y < clip.bottom) words.push({ text, x, y, passage });
+    if (box.width && x >= clip.left && x < clip.right && y >= clip.top && y < clip.bottom)
+      words.push({ text, x, y, passage });
   };
   const space = () => {
     const last = words.at(-1);
@@ -137,7 +171,8 @@ function screenContent() {
   /** @type {(element: Element, clip: DOMRect, depth: number) => void} */
   const visit = (element, clip, depth) => {
     const [box, style] = [element.getBoundingClientRect(), getComputedStyle(element)];
-    const spills = !box.height || element.scrollHeight > element.clientHeight + 1 || element.scrollWidth > element.clientWidth + 1;
+    const spills =
+      !box.height || element.scrollHeight > element.clientHeight + 1 || element.scrollWidth > element.clientWidth + 1;
     if (depth > 500 || style.display === 'none' || !(isOnScreen(box) || spills) || isConcealed(element, style)) return;
     if (style.display !== 'contents' && !element.checkVisibility()) return;
     const isBlock = element.localName === 'br' || !/^(inline|contents|table-cell)/.test(style.display);
@@ -146,14 +181,22 @@ function screenContent() {
     const frame = hints.frames.get(element);
     const isPicture = /^(img|svg|canvas|video)$/.test(element.localName);
     if (style.visibility === 'visible' && isOnScreen(box)) {
-      if (frame) frames.push([frame, new DOMRect(box.x + element.clientLeft, box.y + element.clientTop, box.width, box.height)]);
+      if (frame)
+        frames.push([frame, new DOMRect(box.x + element.clientLeft, box.y + element.clientTop, box.width, box.height)]);
       if (isPicture || (!ROOT_TAGS.has(element.localName) && style.backgroundImage.includes('url('))) figures.push(box);
       const label = isPicture && tidy(element.getAttribute('alt') ?? element.getAttribute('aria-label'));
       if (label) add(` ${label} `, box, clip);
     }
     const clips = style.overflow !== 'visible' && isBlock && !ROOT_TAGS.has(element.localName);
     const [left, top] = [Math.max(clip.left, box.left), Math.max(clip.top, box.top)];
-    const inner = clips ? new DOMRect(left, top, Math.max(0, Math.min(clip.right, box.right) - left), Math.max(0, Math.min(clip.bottom, box.bottom) - top)) : clip;
+    const inner = clips
+      ? new DOMRect(
+          left,
+          top,
+          Math.max(0, Math.min(clip.right, box.right) - left),
+          Math.max(0, Math.min(clip.bottom, box.bottom) - top),
+        )
+      : clip;
     const isFolded = element instanceof HTMLDetailsElement && !element.open;
     for (const child of childrenOf(element)) {
       if (child instanceof Element) visit(child, inner, depth + 1);

@@ -50,7 +50,8 @@ class Walk {
     if (visible && (CONTROL_ROLES.has(role) || LEAF_TAGS.has(tag))) this.control(element, role, style, content, inline);
     else if (tag === 'iframe' || tag === 'frame' || hints.frames.has(element)) this.frame(element, visible, place);
     else if (visible && element instanceof HTMLLabelElement && element.control) this.label(element, style, content);
-    else if (visible && !place.mute && !bareModal && invitesClick(element, pointer, place)) this.clickable(element, style, content, inline);
+    else if (visible && !place.mute && !bareModal && invitesClick(element, pointer, place))
+      this.clickable(element, style, content, inline);
     else if (isCell) this.cell(element, () => this.content(element, style, content));
     else this.content(element, style, content);
     if (ownLine) this.sheet.end(inner);
@@ -93,7 +94,8 @@ class Walk {
       this.sheet.end({ ...row, flat: false });
     }
     const items = Array.from({ length: this.sheet.lines.length - from }, (_, index) => from + index);
-    if (items.length > 1) this.sheet.groups.push({ node: numberOf(element), role: '', name: '', from, to: from + items.length, items });
+    if (items.length > 1)
+      this.sheet.groups.push({ node: numberOf(element), role: '', name: '', from, to: from + items.length, items });
   }
 
   /** @type {(element: Element, style: CSSStyleDeclaration, place: Place) => void} */
@@ -134,7 +136,10 @@ class Walk {
     runs.close();
   }
 
-  /** An element's content on a sheet of its own. @type {(element: Element, style: CSSStyleDeclaration, place: Place) => Sheet} */
+  /**
+   * An element's content on a sheet of its own.
+   * @type {(element: Element, style: CSSStyleDeclaration, place: Place) => Sheet}
+   */
   apart(element, style, place) {
     const outer = this.sheet;
     const sheet = (this.sheet = new Sheet());
@@ -166,14 +171,23 @@ class Walk {
     const wrapsField = role === 'combobox' && element.querySelector('input:not([type=hidden]), [role=option]');
     if (LEAF_TAGS.has(element.localName) || (FIELD_ROLES.has(role) && !wrapsField)) {
       if (hasArea(element) || role === 'slider') this.emit(element, role, given || fieldHint(element));
-      if (element instanceof HTMLSelectElement && (element.multiple || element.size > 1) && element.length && hasArea(element)) {
+      if (
+        element instanceof HTMLSelectElement &&
+        (element.multiple || element.size > 1) &&
+        element.length &&
+        hasArea(element)
+      ) {
         const names = [...element.options].slice(0, 12).map((option) => clip(tidy(option.label), 40));
         this.sheet.add(` (options: ${names.join('; ')}${element.length > 12 ? '; …' : ''}) `);
       }
       return;
     }
     const inside = this.apart(element, style, { ...place, mute: false, delegate: null });
-    if (inside.lines.length || hasArea(element) || childrenOf(element).some((child) => child instanceof Element && hasArea(child))) {
+    if (
+      inside.lines.length ||
+      hasArea(element) ||
+      childrenOf(element).some((child) => child instanceof Element && hasArea(child))
+    ) {
       this.wrapper(element, role, given, inside, place, inline);
     }
   }
@@ -198,26 +212,42 @@ class Walk {
     const lead = heading ? inside.lines.indexOf(heading) : texts.findIndex(Boolean);
     const name = given || texts[lead] || inside.controls()[0]?.name || iconName(element);
     const line = inside.lines[lead];
-    const replacesLead = line && !given && name.length <= MOST_NAME && line.parts.every((part) => typeof part === 'string');
+    const replacesLead =
+      line && !given && name.length <= MOST_NAME && line.parts.every((part) => typeof part === 'string');
     this.emit(element, role, replacesLead ? name : clip(name, 40));
     if (replacesLead && this.sheet.parts.length) line.parts = this.sheet.parts.splice(-1);
     this.sheet.append(inside, place, inline);
   }
 
-  /** Something with no role that reacts to the pointer. @type {(element: Element, style: CSSStyleDeclaration, place: Place, inline: boolean) => void} */
+  /**
+   * Something with no role that reacts to the pointer.
+   * @type {(element: Element, style: CSSStyleDeclaration, place: Place, inline: boolean) => void}
+   */
   clickable(element, style, place, inline) {
     if (delegatesClicks(element)) return this.content(element, style, { ...place, pointer: false, delegate: element });
     const inside = this.apart(element, style, { ...place, delegate: null });
     const nested = inside.controls();
     const length = inside.lines.reduce((sum, line) => sum + plainText(line).length, 0);
     // Listeners also sit on whole forms and panels, to hear what happens inside.
-    const panel = nested.length > 4 || nested.some(({ role }) => FIELD_ROLES.has(role)) || (length > 400 && !place.pointer);
+    const panel =
+      nested.length > 4 || nested.some(({ role }) => FIELD_ROLES.has(role)) || (length > 400 && !place.pointer);
     const empty = !length && (nested.length > 0 || !hasArea(element));
     if (panel || empty) this.sheet.append(inside, place, inline);
-    else this.wrapper(element, isDraggable(element, style) ? 'draggable' : 'clickable', givenName(element, ''), inside, place, inline);
+    else
+      this.wrapper(
+        element,
+        isDraggable(element, style) ? 'draggable' : 'clickable',
+        givenName(element, ''),
+        inside,
+        place,
+        inline,
+      );
   }
 
-  /** A label's words are its control's name. If the control is hidden, the label is its stand-in. @type {(label: HTMLLabelElement, style: CSSStyleDeclaration, place: Place) => void} */
+  /**
+   * A label's words are its control's name. If the control is hidden, the label is its stand-in.
+   * @type {(label: HTMLLabelElement, style: CSSStyleDeclaration, place: Place) => void}
+   */
   label(label, style, place) {
     const control = /** @type {HTMLElement} */ (label.control);
     const role = roleOf(control);
@@ -226,7 +256,10 @@ class Walk {
     const standsIn = !drawn && control.matches('[type=checkbox], [type=radio], [type=file]');
     if (standsIn) this.emit(control, role, name || iconName(label));
     const repeated = name.length <= MOST_NAME && name.includes(drawnText(label).replace(/\s*:$/, ''));
-    this.content(label, style, { ...place, mute: repeated && (drawn || standsIn || control instanceof HTMLSelectElement) });
+    this.content(label, style, {
+      ...place,
+      mute: repeated && (drawn || standsIn || control instanceof HTMLSelectElement),
+    });
   }
 
   /** @type {(element: Element, visible: boolean, place: Place) => void} */
@@ -234,8 +267,15 @@ class Walk {
     if (!visible || !hasArea(element)) return;
     this.sheet.end({ ...place, flat: false });
     const name = clip(tidy(element.getAttribute('title') ?? element.getAttribute('aria-label')), 60);
-    const lazy = element instanceof HTMLIFrameElement && /^http/.test(element.src) && element.contentDocument?.URL === 'about:blank';
-    this.sheet.lines.push({ node: numberOf(element), kind: 'frame', parts: [(!lazy && hints.frames.get(element)) || '', name] });
+    const lazy =
+      element instanceof HTMLIFrameElement &&
+      /^http/.test(element.src) &&
+      element.contentDocument?.URL === 'about:blank';
+    this.sheet.lines.push({
+      node: numberOf(element),
+      kind: 'frame',
+      parts: [(!lazy && hints.frames.get(element)) || '', name],
+    });
   }
 }
 
@@ -244,7 +284,8 @@ const PICTURES = /\(image: (.*?)\)(?= |$)/g;
 
 /** @type {(element: Element, role: string, style: CSSStyleDeclaration, outer: string) => string} */
 function kindOf(element, role, style, outer) {
-  if (role === 'heading') return `h${/^[1-6]$/.exec(element.getAttribute('aria-level') ?? element.localName.slice(1)) ?? 2}`;
+  if (role === 'heading')
+    return `h${/^[1-6]$/.exec(element.getAttribute('aria-level') ?? element.localName.slice(1)) ?? 2}`;
   if (role === 'alert' || role === 'status') return role;
   if (/^(table|grid|treegrid)$/.test(role)) return 'table';
   if (outer !== 'text' && outer !== 'item') return outer;
@@ -253,7 +294,10 @@ function kindOf(element, role, style, outer) {
   return style.whiteSpace === 'pre' || element.localName === 'pre' ? 'code' : outer;
 }
 
-/** A transparent native control that lies over or under what the page draws in its place. @type {(element: Element, style: CSSStyleDeclaration) => boolean} */
+/**
+ * A transparent native control that lies over or under what the page draws in its place.
+ * @type {(element: Element, style: CSSStyleDeclaration) => boolean}
+ */
 function isUnderStandIn(element, style) {
   if (style.opacity !== '0' || !hasArea(element) || element.getBoundingClientRect().right < 0) return false;
   return element.matches('select, [type=checkbox], [type=radio], [type=file], [type=range], [role=combobox]');
@@ -263,7 +307,8 @@ function isUnderStandIn(element, style) {
 function invitesClick(element, pointer, place) {
   if (ROOT_TAGS.has(element.localName)) return false;
   if (place.delegate) {
-    if (element.matches('li, tr') || parentOf(element) === place.delegate) return !element.matches('thead, tbody, tfoot');
+    if (element.matches('li, tr') || parentOf(element) === place.delegate)
+      return !element.matches('thead, tbody, tfoot');
   }
   if ((pointer && !place.pointer) || hints.listening.has(element)) return true;
   return element.matches('[onclick], [draggable=true], [class*=sortable-handle]');
@@ -274,14 +319,18 @@ function delegatesClicks(element) {
   if (!hints.listening.has(element)) return false;
   if (element.matches('ul, ol, table, tbody')) return true;
   const children = childrenOf(element).filter((child) => child instanceof Element);
-  const alike = (/** @type {Element} */ child) => child.localName === children[0].localName && classOf(child) === classOf(children[0]);
-  const simple = classOf(children[0] ?? element) !== '' || children.every((child) => !child.firstElementChild && getComputedStyle(child).display === 'block');
+  const alike = (/** @type {Element} */ child) =>
+    child.localName === children[0].localName && classOf(child) === classOf(children[0]);
+  const simple =
+    classOf(children[0] ?? element) !== '' ||
+    children.every((child) => !child.firstElementChild && getComputedStyle(child).display === 'block');
   return children.length > 2 && simple && children.every(alike);
 }
 
 /** @type {(element: Element, style: CSSStyleDeclaration) => boolean} */
 const isDraggable = (element, style) =>
-  /^(move|grab)$/.test(style.cursor) || element.matches('[draggable=true], [class*=draggable], [class*=sortable-handle]');
+  /^(move|grab)$/.test(style.cursor) ||
+  element.matches('[draggable=true], [class*=draggable], [class*=sortable-handle]');
 
 /** @param {Element | null} top */
 function readElement(top) {
@@ -313,8 +362,11 @@ function anchorOf(lines) {
   const blocks = new Set(lines.map((line) => line.node));
   for (let y = 4; y < innerHeight; y += 24) {
     const path = lineage(elementAt(innerWidth / 2, y) ?? null).concat(lineage(elementAt(innerWidth / 8, y)));
-    if (path.some((each) => /fixed|sticky/.test(getComputedStyle(each).position) && each.clientWidth > innerWidth / 2)) continue;
-    const block = path.find((each) => blocks.has(numbers.get(each) ?? 0) && each.getBoundingClientRect().height < innerHeight);
+    if (path.some((each) => /fixed|sticky/.test(getComputedStyle(each).position) && each.clientWidth > innerWidth / 2))
+      continue;
+    const block = path.find(
+      (each) => blocks.has(numbers.get(each) ?? 0) && each.getBoundingClientRect().height < innerHeight,
+    );
     if (block) return numberOf(block);
   }
   return null;
