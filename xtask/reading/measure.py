@@ -1,4 +1,4 @@
-"""Measure reading and extraction on labelled pages: measure.py CORPUS WEBRAIN TIMER.
+"""Measure reading and extraction on labelled pages: measure.py CORPUS WEBRAIN EXAMPLE.
 
 CORPUS holds the sets `articles`, `wcxb`, `records` and `metadata`, each with
 `pages/<id>.html.gz` and a `truth.json` of `{id: {type, text | count | expected}}`.
@@ -7,6 +7,7 @@ CORPUS holds the sets `articles`, `wcxb`, `records` and `metadata`, each with
 import gzip
 import json
 import re
+import resource
 import subprocess
 import sys
 import tempfile
@@ -56,12 +57,19 @@ def f1(texts: list[str], pages: Labelled) -> float:
     return 2 / (1 / fmean(precisions) + 1 / fmean(recalls))
 
 
-def main_content(name: str, pages: Labelled, webrain: str, timer: str) -> None:
+def children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def main_content(name: str, pages: Labelled, webrain: str, example: str) -> None:
     sources = [page.read_text(encoding="utf-8") for page, _ in pages]
     start = time.process_time()
     theirs = [trafilatura.extract(html, include_comments=False) or "" for html in sources]
     their_ms = (time.process_time() - start) * 1000 / len(pages)
-    our_ms = float(subprocess.check_output([timer, *(page for page, _ in pages)]))
+    start = children_cpu()
+    subprocess.check_output([example, *(page for page, _ in pages)])
+    our_ms = (children_cpu() - start) * 1000 / len(pages)
     answers = [ask(webrain, "fetch", page, "--format", "text") for page, _ in pages]
     ours = [answer.get("content", "") for answer in answers]
     print(
@@ -86,12 +94,12 @@ def has_metadata(answer: Any, label: dict[str, Any]) -> bool:
 
 
 def main() -> None:
-    corpus, webrain, timer = sys.argv[1:]
+    corpus, webrain, example = sys.argv[1:]
     with tempfile.TemporaryDirectory() as scratch:
         names = ["articles", "wcxb", "records", "metadata"]
         sets = {name: unpack(Path(corpus, name), Path(scratch)) for name in names}
         for name in names[:2]:
-            main_content(name, sets[name], webrain, timer)
+            main_content(name, sets[name], webrain, example)
         counts = [
             (ask(webrain, "extract-json", page).get("count", 0), label["count"])
             for page, label in sets["records"]

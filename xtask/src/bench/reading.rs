@@ -15,9 +15,9 @@ pub fn corpus(words: &[String]) -> Result {
         "--package",
         "webrain-scrape",
         "--example",
-        "time_reading",
+        "main_text",
     ]))?;
-    let timer = shell::root().join("target/release/examples/time_reading");
+    let example = shell::root().join("target/release/examples/main_text");
     let script = shell::root().join("xtask/reading/measure.py");
-    shell::run(Command::new(programs.join("python")).arg(script).arg(corpus).arg(webrain).arg(timer))
+    shell::run(Command::new(programs.join("python")).arg(script).arg(corpus).arg(webrain).arg(example))
 }
