@@ -5,6 +5,7 @@ mod conformance;
 mod crawl;
 mod docs;
 pub mod mcp;
+mod package;
 pub mod shell;
 mod signin;
 
@@ -22,6 +23,7 @@ const CHORES: &[Chore] = &[
     ("crawl-kills", "Kill crawls and workers at random, and check their output: [ROUNDS] [STORE]", crawl::kills::run),
     ("docs", "Write docs/tools.md; with --check, fail if it is out of date", docs::run),
     ("signin", "Sign in to real applications from PyPI and npm", signin::run),
+    ("package-check", "Install from the packaged crates, and run the example: [--no-install]", package::run),
 ];
 
 fn main() -> ExitCode {
@@ -39,7 +41,7 @@ pub fn dispatch(chores: &[Chore], words: &[String]) -> Result {
     match chores.iter().find(|(name, ..)| words.first().is_some_and(|word| word == name)) {
         Some((.., run)) => run(&words[1..]),
         None => {
-            let list: Vec<_> = chores.iter().map(|(name, about, _)| format!("  {name:12} {about}")).collect();
+            let list: Vec<_> = chores.iter().map(|(name, about, _)| format!("  {name:14} {about}")).collect();
             Err(format!("name one of these:\n{}", list.join("\n")).into())
         }
     }
