@@ -19,7 +19,7 @@ use tracing_subscriber::util::SubscriberInitExt;
 
 use self::commands::Command;
 use crate::settings::{Kind, SETTINGS, Settings};
-use crate::{Answer, App, Error, Result, Way, tools};
+use crate::{Answer, App, Error, Result, Spec, Way, tools};
 
 /// Runs the command that this process was started with.
 pub fn main() -> ExitCode {
@@ -31,17 +31,34 @@ pub fn main() -> ExitCode {
     ExitCode::from(code)
 }
 
-fn dispatch(mut words: Vec<String>) -> Result<u8> {
+/// Checks the words of a command without running it.
+pub fn check(mut words: Vec<String>) -> Result<()> {
+    if let Some(spec) = take_tool(&mut words) {
+        return spec.prepare(tool::read(spec, words)?.0).map(drop);
+    }
+    match help::all_commands().try_get_matches_from(std::iter::once("webrain".to_owned()).chain(words)) {
+        Err(error) if error.use_stderr() => Err(Error::usage(error.to_string())),
+        _ => Ok(()),
+    }
+}
+
+/// Takes out the name of the tool that the words run. `None` for the other commands, and for help.
+fn take_tool(words: &mut Vec<String>) -> Option<&'static Spec> {
     if let Some(word) = words.first_mut().filter(|word| *word == "--doctor") {
         *word = "doctor".into();
     }
-    let position = command_position(&words);
-    let name = position.map(|position| words[position].as_str());
+    let position = command_position(words)?;
     let wants_help = words.iter().take_while(|word| *word != "--").any(|word| word == "--help" || word == "-h");
-    if let (Some(spec), Some(position), false) = (name.and_then(tools::find), position, wants_help) {
-        words.remove(position);
+    let spec = tools::find(&words[position]).filter(|_| !wants_help)?;
+    words.remove(position);
+    Some(spec)
+}
+
+fn dispatch(mut words: Vec<String>) -> Result<u8> {
+    if let Some(spec) = take_tool(&mut words) {
         return tool::run(spec, words);
     }
+    let name = command_position(&words).map(|position| words[position].as_str());
 
     // Describing every tool takes time that a server's start should not pay.
     let own_command = name.is_some_and(|name| help::own_commands().find_subcommand(name).is_some());

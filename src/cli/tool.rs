@@ -11,8 +11,8 @@ pub(super) fn json_flag() -> Param {
     Param::plain("json", "boolean", "Print the result as JSON")
 }
 
-/// Runs the tool with the words that followed its name, and gives the exit code.
-pub(super) fn run(spec: &'static Spec, words: Vec<String>) -> Result<u8> {
+/// Sorts the words that followed a tool's name into its arguments, the settings and the way in.
+pub(super) fn read(spec: &Spec, words: Vec<String>) -> Result<(Arguments, Arguments, Way)> {
     let own = spec.params();
     // A tool's own argument, such as the `engine` of `search`, hides a setting of the same name.
     let mut format = Param::plain("format", "string", "");
@@ -20,12 +20,17 @@ pub(super) fn run(spec: &'static Spec, words: Vec<String>) -> Result<u8> {
     let others = SETTINGS.iter().filter(|setting| setting.flag).map(|setting| setting.param());
     let params: Vec<_> = own.iter().cloned().chain(others).chain([json_flag(), format.clone()]).collect();
     let given = words::parse(&params, words).or_try(format_args!("see webrain {} --help", spec.command()))?;
-    let (mut arguments, mut flags): (Arguments, Arguments) =
+    let (arguments, mut flags): (Arguments, Arguments) =
         given.into_iter().partition(|(name, _)| own.iter().any(|param| param.name == *name));
 
     let json = flags.remove("json").map(|value| json_flag().convert(value)).transpose()?.is_some_and(|on| on == true)
         || flags.remove("format").map(|value| format.convert(value)).transpose()?.is_some_and(|name| name == "json");
-    let way = if json { Way::Json } else { Way::Command };
+    Ok((arguments, flags, if json { Way::Json } else { Way::Command }))
+}
+
+/// Runs the tool with the words that followed its name, and gives the exit code.
+pub(super) fn run(spec: &'static Spec, words: Vec<String>) -> Result<u8> {
+    let (mut arguments, flags, way) = read(spec, words)?;
     let answer = (spec.from_command_line)(&mut arguments).and_then(|()| {
         let caller = Arc::new(Caller::here(way, Settings::load(flags)?)?);
         with_app(async |app| {

@@ -145,7 +145,7 @@ fn split_steps(text: &str) -> Result<Vec<(String, Vec<String>)>> {
 }
 
 /// Checks steps without taking them.
-pub(crate) fn check(texts: &[String], call: &Call) -> Result<()> {
+pub fn check(texts: &[String], call: &Call) -> Result<()> {
     parse(texts, call).map(drop)
 }
 

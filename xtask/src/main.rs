@@ -8,11 +8,12 @@ pub mod mcp;
 mod package;
 pub mod shell;
 mod signin;
+mod soak;
 
 use std::process::ExitCode;
 
 /// The result of a chore.
-pub type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+pub type Result<T = (), E = Box<dyn std::error::Error + Send + Sync>> = std::result::Result<T, E>;
 
 /// A name, what it does, and the function that takes the words after the name.
 pub type Chore = (&'static str, &'static str, fn(&[String]) -> Result);
@@ -23,7 +24,9 @@ const CHORES: &[Chore] = &[
     ("crawl-kills", "Kill crawls and workers at random, and check their output: [ROUNDS] [STORE]", crawl::kills::run),
     ("docs", "Write docs/tools.md; with --check, fail if it is out of date", docs::run),
     ("signin", "Sign in to real applications from PyPI and npm", signin::run),
+    ("fuzz", "Feed mutated input to our parsers: [SECONDS] [SEED] [PARSER]", fuzz),
     ("package-check", "Install from the packaged crates, and run the example: [--no-install]", package::run),
+    ("soak", "Make mixed calls among faults; watch for hangs, leaks and leftovers: [CALLS] [SEED]", soak::run),
 ];
 
 fn main() -> ExitCode {
@@ -34,6 +37,11 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// The fuzzer is a package of its own, so that the other chores need not link all of webrain.
+fn fuzz(words: &[String]) -> Result {
+    shell::run(shell::cargo().args(["run", "--quiet", "--package", "webrain-fuzz", "--"]).args(words))
 }
 
 /// Runs the chore that the first word names.

@@ -1,5 +1,6 @@
-//! A minimal MCP client on a server's stdio, for benchmarks.
+//! A minimal MCP client on a server's stdio, for benchmarks and the soak.
 
+use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
 
@@ -7,11 +8,12 @@ use serde_json::{Value, json};
 
 use crate::Result;
 
-/// A server that answers one call at a time, and ends when this is dropped.
+/// A server, which ends when this is dropped.
 pub struct Client {
     child: Child,
     stdout: BufReader<ChildStdout>,
     last_id: u64,
+    responses: HashMap<u64, Value>,
 }
 
 impl Client {
@@ -19,7 +21,7 @@ impl Client {
     pub fn start(server: &mut Command) -> Result<Self> {
         let mut child = server.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let stdout = BufReader::new(child.stdout.take().ok_or("no stdout")?);
-        let mut client = Self { child, stdout, last_id: 0 };
+        let mut client = Self { child, stdout, last_id: 0, responses: HashMap::new() };
         let about = json!({"name": "xtask", "version": "1"});
         client
             .request("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": about}))?;
@@ -34,22 +36,48 @@ impl Client {
 
     /// Calls one of webrain's tools, named without its prefix, and gives its text. A failed call is an error.
     pub fn call(&mut self, tool: &str, arguments: Value) -> Result<String> {
-        let result = self.request("tools/call", json!({"name": format!("webrain_{tool}"), "arguments": arguments}))?;
+        let id = self.begin(tool, arguments)?;
+        Ok(self.finish(id)??)
+    }
+
+    /// Starts a call, and gives its id.
+    pub fn begin(&mut self, tool: &str, arguments: Value) -> Result<u64> {
+        self.ask("tools/call", json!({"name": format!("webrain_{tool}"), "arguments": arguments}))
+    }
+
+    /// Waits for a call's text, which is the inner error if the tool failed.
+    pub fn finish(&mut self, id: u64) -> Result<Result<String, String>> {
+        let result = self.result(id)?;
         let text = result["content"][0]["text"].as_str().unwrap_or_default().to_owned();
-        if result["isError"] == true { Err(text.into()) } else { Ok(text) }
+        Ok(if result["isError"] == true { Err(text) } else { Ok(text) })
+    }
+
+    /// Gives up on a call.
+    pub fn cancel(&mut self, id: u64) -> Result {
+        self.send(&json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": id}}))
     }
 
     /// Sends a request, and gives its result.
     pub fn request(&mut self, method: &str, params: Value) -> Result<Value> {
+        let id = self.ask(method, params)?;
+        self.result(id)
+    }
+
+    fn ask(&mut self, method: &str, params: Value) -> Result<u64> {
         self.last_id += 1;
         self.send(&json!({"jsonrpc": "2.0", "id": self.last_id, "method": method, "params": params}))?;
-        for line in (&mut self.stdout).lines() {
-            let mut message: Value = serde_json::from_str(&line?)?;
-            if message["id"] == self.last_id {
+        Ok(self.last_id)
+    }
+
+    fn result(&mut self, id: u64) -> Result<Value> {
+        loop {
+            if let Some(mut message) = self.responses.remove(&id) {
                 return message.get_mut("result").map(Value::take).ok_or_else(|| message.to_string().into());
             }
+            let line = (&mut self.stdout).lines().next().ok_or("the server ended before it answered")??;
+            let message: Value = serde_json::from_str(&line)?;
+            self.responses.extend(message["id"].as_u64().map(|id| (id, message)));
         }
-        Err(format!("the server ended during {method}").into())
     }
 
     fn send(&mut self, message: &Value) -> Result {

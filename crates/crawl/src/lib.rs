@@ -13,7 +13,7 @@ pub mod polite;
 mod report;
 pub mod robots;
 mod scope;
-mod sitemap;
+pub mod sitemap;
 mod store;
 mod throttle;
 mod traps;

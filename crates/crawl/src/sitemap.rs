@@ -20,8 +20,10 @@ const MAX_ELEMENT_DEPTH: usize = 256;
 
 /// What one file lists.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(crate) struct Listing {
+pub struct Listing {
+    /// The pages.
     pub pages: Vec<Url>,
+    /// Further sitemaps.
     pub sitemaps: Vec<Url>,
     /// Why the rest of the file could not be read.
     pub damage: Option<String>,
@@ -29,7 +31,8 @@ pub(crate) struct Listing {
 
 /// Why a file lists nothing.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Unreadable {
+#[allow(missing_docs, reason = "each variant is documented by its message")]
+pub enum Unreadable {
     #[error("it is not a sitemap or a feed")]
     Other,
     #[error("it unpacks to more than 50 MiB")]
@@ -39,7 +42,7 @@ pub(crate) enum Unreadable {
 }
 
 /// Reads XML sitemaps and indexes, RSS, Atom and plain lists, gzipped or not. `base` is the file's own address.
-pub(crate) fn parse(bytes: &[u8], base: &Url) -> Result<Listing, Unreadable> {
+pub fn parse(bytes: &[u8], base: &Url) -> Result<Listing, Unreadable> {
     // Twice, for servers that compress a .gz file again without saying so.
     let bytes = unpack(unpack(bytes.into())?)?;
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
