@@ -74,6 +74,15 @@ pub struct Jar {
 #[error("{0}; give a JSON list of cookies, a Playwright storage state or a Netscape cookies.txt")]
 pub struct CookieError(String);
 
+impl Cookie {
+    /// Browsers refuse such a cookie, and in a cookies.txt it would start another field or line.
+    fn has_control_character(&self) -> bool {
+        [&self.name, &self.value, &self.domain, &self.path]
+            .iter()
+            .any(|text| text.contains(|c: char| c.is_ascii_control()))
+    }
+}
+
 impl Jar {
     /// Reads any of the formats. A cookie that names no domain belongs to `page`, if there is one.
     pub fn parse(bytes: &[u8], page: Option<&Url>) -> Result<Self, CookieError> {
@@ -85,7 +94,14 @@ impl Jar {
             return Err(CookieError("the cookies are not UTF-8 or UTF-16 text".into()));
         }
         let jar = if text.trim_start().starts_with(['[', '{']) { from_json(&text, page) } else { from_netscape(&text) };
-        match jar.map_err(CookieError)? {
+        let jar = jar.map_err(CookieError)?;
+        if let Some(index) = jar.cookies.iter().position(Cookie::has_control_character) {
+            return Err(CookieError(format!(
+                "cookie {} holds a tab, line break or other control character",
+                index + 1
+            )));
+        }
+        match jar {
             jar if jar.cookies.is_empty() && jar.origins.is_empty() => Err(CookieError("there are no cookies".into())),
             jar if jar.cookies.len() > MAX_COOKIES => Err(CookieError(format!("there are over {MAX_COOKIES} cookies"))),
             jar => Ok(jar),
@@ -276,6 +292,7 @@ mod tests {
     fn refusals_name_the_place_and_never_the_value() {
         for (bad, cause) in [
             (r#"[{"name":"a","value":"MARKER"}]"#.into(), "cookie 1 has no domain or url"),
+            (r#"[{"name":"a","value":"MARKER\nb\tTRUE","domain":"a"}]"#.into(), "cookie 1 holds a tab, line break"),
             (r#"[{"name":"a","value":"MARKER"#.into(), "the JSON is broken"),
             (r#"{"origins":["MARKER"]}"#.into(), "\"origins\" is not a list"),
             ("# title\nsid=MARKER".into(), "line 2 does not have the seven fields"),
