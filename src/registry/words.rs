@@ -9,11 +9,22 @@ use crate::{Error, Result};
 /// Splits a step as a POSIX shell would, with nothing expanded. `None` if a quote is left open.
 ///
 /// Unlike in a shell, `#buy` is a word, because it is a selector: a comment starts at a `#` that stands alone.
-pub fn split(step: &str) -> Option<Vec<String>> {
+pub fn split(mut step: &str) -> Option<Vec<String>> {
+    let mut words = Vec::new();
+    while !step.is_empty() {
+        let (more, rest) = split_line(step)?;
+        words.extend(more);
+        step = rest;
+    }
+    Some(words)
+}
+
+/// The words up to the first line break outside quotes, and the text after it.
+pub fn split_line(text: &str) -> Option<(Vec<String>, &str)> {
     let mut words = Vec::new();
     let mut word: Option<String> = None;
     let mut quote = None;
-    let mut chars = step.chars().peekable();
+    let mut chars = text.chars();
     while let Some(c) = chars.next() {
         match (quote, c) {
             (Some(open), _) if c == open => quote = None,
@@ -21,16 +32,25 @@ pub fn split(step: &str) -> Option<Vec<String>> {
                 quote = Some(c);
                 word.get_or_insert_default();
             }
+            (None, '\n') => break,
             (None, _) if c.is_ascii_whitespace() => words.extend(word.take()),
-            (None, '#') if word.is_none() && chars.peek().is_none_or(char::is_ascii_whitespace) => break,
+            (None, '#') if word.is_none() && chars.clone().next().is_none_or(|c| c.is_ascii_whitespace()) => {
+                chars.find(|&c| c == '\n');
+                break;
+            }
             // A backslash before anything else is kept, for the sake of patterns and Windows paths.
-            (None, '\\') => word.get_or_insert_default().push(chars.next_if(|c| "\"'\\ ".contains(*c)).unwrap_or(c)),
-            (Some('"'), '\\') => word.get_or_insert_default().push(chars.next_if(|c| "\"\\".contains(*c)).unwrap_or(c)),
+            (None, '\\') => word.get_or_insert_default().push(escaped(&mut chars, "\"'\\ ")),
+            (Some('"'), '\\') => word.get_or_insert_default().push(escaped(&mut chars, "\"\\")),
             _ => word.get_or_insert_default().push(c),
         }
     }
     words.extend(word);
-    quote.is_none().then_some(words)
+    quote.is_none().then_some((words, chars.as_str()))
+}
+
+/// What a backslash stands for: the next character if that is `special`, or else itself.
+fn escaped(chars: &mut std::str::Chars, special: &str) -> char {
+    if chars.as_str().starts_with(|c| special.contains(c)) { chars.next().unwrap_or_default() } else { '\\' }
 }
 
 /// Writes `word` so that [`split`] and a shell both read it back.

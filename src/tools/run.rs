@@ -112,10 +112,10 @@ impl Tool for Run {
 /// The steps in a text: one a line, except that quotes may hold line breaks.
 fn split_steps(text: &str) -> Result<Vec<(String, Vec<String>)>> {
     let mut steps = Vec::new();
-    let mut lines = text.lines();
-    while let Some(line) = lines.next() {
-        let mut step = line.trim_start().to_owned();
-        if let Some(version) = step.strip_prefix(HEADER).and_then(|rest| rest.trim().parse::<u32>().ok())
+    let text = text.replace("\r\n", "\n");
+    let mut rest = text.trim_start();
+    while let Some(line) = rest.lines().next() {
+        if let Some(version) = line.strip_prefix(HEADER).and_then(|rest| rest.trim().parse::<u32>().ok())
             && version > VERSION
         {
             return Err(Error::usage(format!(
@@ -123,23 +123,16 @@ fn split_steps(text: &str) -> Result<Vec<(String, Vec<String>)>> {
             ))
             .next("upgrade webrain"));
         }
-        if step.is_empty() || step.starts_with('#') {
+        if line.starts_with('#') {
+            rest = rest[line.len()..].trim_start();
             continue;
         }
-        let mut tries = 0..1_000;
-        let words = loop {
-            match words::split(&step) {
-                Some(words) => break words,
-                None => match tries.next().and_then(|_| lines.next()) {
-                    Some(more) => step.extend(["\n", more]),
-                    None => {
-                        return Err(Error::usage(format!("a quote is never closed in: {line:.200}"))
-                            .next("put text with an apostrophe in double quotes"));
-                    }
-                },
-            }
-        };
-        steps.push((step.trim_end().to_owned(), words));
+        let (words, after) = words::split_line(rest).ok_or_else(|| {
+            Error::usage(format!("a quote is never closed in: {line:.200}"))
+                .next("put text with an apostrophe in double quotes")
+        })?;
+        steps.push((rest[..rest.len() - after.len()].trim_end().to_owned(), words));
+        rest = after.trim_start();
     }
     Ok(steps)
 }
@@ -285,5 +278,18 @@ fn fold(parts: &mut Vec<String>, budget: usize) {
     }
     if dropped > 0 {
         parts.splice(..dropped, [format!("({dropped} earlier answers are left out; those steps succeeded)")]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quoted_word_of_many_lines_is_read_in_one_pass() {
+        let script = "say(\"a\");\n".repeat(50_000);
+        let text = format!("eval '{script}' # it's long\n\n# so's this\n press Tab").replace('\n', "\r\n");
+        let words: Vec<_> = split_steps(&text).unwrap().into_iter().map(|(_, words)| words).collect();
+        assert_eq!(words, [["eval", &script], ["press", "Tab"]]);
     }
 }
