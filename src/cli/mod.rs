@@ -34,7 +34,7 @@ pub fn main() -> ExitCode {
 /// Checks the words of a command without running it.
 pub fn check(mut words: Vec<String>) -> Result<()> {
     if let Some(spec) = take_tool(&mut words) {
-        return spec.prepare(tool::read(spec, words)?.0).map(drop);
+        return spec.check(tool::read(spec, words)?.0);
     }
     match help::all_commands().try_get_matches_from(std::iter::once("webrain".to_owned()).chain(words)) {
         Err(error) if error.use_stderr() => Err(Error::usage(error.to_string())),

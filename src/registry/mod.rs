@@ -189,6 +189,11 @@ impl Spec {
         schema
     }
 
+    /// Whether the tool takes these arguments.
+    pub fn check(&'static self, arguments: Arguments) -> Result<()> {
+        self.prepare(arguments).map(drop)
+    }
+
     /// Checks, converts and decodes the arguments, without running anything.
     pub(crate) fn prepare(&'static self, arguments: Arguments) -> Result<Invocation> {
         let params = self.params();

@@ -7,9 +7,11 @@ mod parsers;
 
 use std::collections::HashSet;
 use std::error::Error;
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::io::{self, Seek, Write};
+use std::path::Path;
 use std::sync::Mutex;
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::{Duration, Instant};
 
 use rand::SeedableRng;
@@ -17,12 +19,14 @@ use rand::rngs::StdRng;
 
 use crate::parsers::{PARSERS, Parser};
 
-/// Far more than linear work on the largest input takes, even in a debug build on a busy machine.
-const SLOW: Duration = Duration::from_secs(10);
+/// On a busy machine, a debug build can take this long for what a release build does in a quarter of a second.
+const SLOW: Duration = Duration::from_secs(30);
 /// What the threads of webrain's runtime have.
 const STACK_BYTES: usize = 2 << 20;
+/// Holds the input being read, for when it hangs or overflows the stack.
+const CURRENT: &str = "current";
 
-static PANIC_PLACE: Mutex<String> = Mutex::new(String::new());
+static PANIC: Mutex<String> = Mutex::new(String::new());
 
 fn main() -> Result<(), Box<dyn Error>> {
     let words: Vec<_> = std::env::args().skip(1).collect();
@@ -36,62 +40,58 @@ fn main() -> Result<(), Box<dyn Error>> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/fuzz");
     std::fs::create_dir_all(&folder)?;
     std::panic::set_hook(Box::new(|panic| {
-        *PANIC_PLACE.lock().expect("nothing panics under it") = format!("{:.300}", panic.to_string());
+        *PANIC.lock().expect("nothing panics under it") = format!("{:.300}", panic.to_string());
     }));
 
-    let (share, mut faults) = (Duration::from_secs(seconds) / chosen.len() as u32, 0);
-    for parser in chosen {
-        faults += fuzz(parser, seed, share, &folder.canonicalize()?)?;
+    let (share, folder) = (Duration::from_secs(seconds) / chosen.len() as u32, folder.canonicalize()?);
+    let (current, (beat, beats)) = (folder.join(CURRENT), mpsc::channel());
+    let fuzzer = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+        chosen.into_iter().map(|parser| fuzz(parser, seed, share, &folder, &beat)).sum::<io::Result<usize>>()
+    })?;
+    loop {
+        match beats.recv_timeout(SLOW) {
+            Ok(()) => {}
+            Err(RecvTimeoutError::Timeout) => return Err(format!("{} took over {SLOW:?}", current.display()).into()),
+            Err(RecvTimeoutError::Disconnected) => break,
+        }
     }
-    if faults == 0 { Ok(()) } else { Err(format!("{faults} faults").into()) }
+    match fuzzer.join().map_err(|_| PANIC.lock().expect("nothing panics under it").clone())?? {
+        0 => Ok(()),
+        faults => Err(format!("{faults} faults").into()),
+    }
 }
 
-/// Gives the number of distinct faults. The input of each stays in `folder`.
-fn fuzz(parser: &'static Parser, seed: u64, time: Duration, folder: &Path) -> Result<usize, Box<dyn Error>> {
-    let ((inputs, received), (answer, answers)) = (mpsc::channel::<Vec<u8>>(), mpsc::channel());
-    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-        for input in received {
-            let _ = answer.send(std::panic::catch_unwind(|| (parser.read)(&input)).ok());
-        }
-    })?;
-
-    let (mut random, started) = (StdRng::seed_from_u64(seed), Instant::now());
+/// Gives the number of distinct faults. The input of each stays in `folder`, and so does the slowest.
+fn fuzz(parser: &Parser, seed: u64, time: Duration, folder: &Path, beat: &Sender<()>) -> io::Result<usize> {
+    let (mut random, started, name) = (StdRng::seed_from_u64(seed), Instant::now(), parser.name);
     let (mut tried, mut accepted, mut slowest, mut faults) = (0, 0, Duration::ZERO, HashSet::new());
-    // A stack overflow ends the whole process, and leaves its input here.
-    let current = folder.join("current");
-    let keep = |number: usize| -> std::io::Result<PathBuf> {
-        let kept = folder.join(format!("{}-{seed}-{number}", parser.name));
-        std::fs::copy(&current, &kept).map(|_| kept)
-    };
+    let mut current = fs::File::create(folder.join(CURRENT))?;
     while started.elapsed() < time {
         let input = mutate::input(parser, &mut random);
-        std::fs::write(&current, &input)?;
-        let sent = Instant::now();
-        inputs.send(input)?;
+        current.rewind()?;
+        current.write_all(&input)?;
+        current.set_len(input.len() as u64)?;
+        let _ = beat.send(());
         tried += 1;
-        match answers.recv_timeout(SLOW) {
-            Ok(Some(read)) => accepted += usize::from(read),
-            Ok(None) => {
-                let panic = PANIC_PLACE.lock()?.clone();
-                if faults.insert(panic.lines().next().unwrap_or_default().to_owned()) {
-                    println!("{}: {panic}", keep(tried)?.display());
-                }
-            }
-            // The thread cannot be stopped, and would slow down all that follows.
-            Err(RecvTimeoutError::Timeout) => {
-                return Err(format!("{} took over {SLOW:?}", keep(tried)?.display()).into());
-            }
-            Err(error) => return Err(error.into()),
+
+        let begun = Instant::now();
+        let outcome = std::panic::catch_unwind(|| (parser.read)(&input));
+        if begun.elapsed() > slowest {
+            slowest = begun.elapsed();
+            fs::write(folder.join(format!("{name}-slowest")), &input)?;
         }
-        slowest = slowest.max(sent.elapsed());
+        let panic = outcome.is_err().then(|| PANIC.lock().expect("nothing panics under it").clone());
+        accepted += usize::from(outcome.unwrap_or(false));
+        // Its first line is its place in the code.
+        if let Some(panic) = panic.filter(|panic| faults.insert(panic.lines().next().map(str::to_owned))) {
+            let kept = folder.join(format!("{name}-{seed}-{tried}"));
+            fs::write(&kept, &input)?;
+            println!("{}: {panic}", kept.display());
+        }
     }
-    println!(
-        "{:10} {tried:7} inputs, {accepted:7} accepted, {} faults, slowest {slowest:.0?}",
-        parser.name,
-        faults.len()
-    );
+    println!("{name:10} {tried:7} inputs, {accepted:7} accepted, {} faults, slowest {slowest:.0?}", faults.len());
     if accepted == 0 {
-        return Err(format!("{} accepted nothing, so its examples are wrong", parser.name).into());
+        return Err(io::Error::other(format!("{name} accepted nothing, so its examples are wrong")));
     }
     Ok(faults.len())
 }

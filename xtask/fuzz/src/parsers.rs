@@ -190,7 +190,7 @@ const LISTS: &[&str] = &[
 
 const COOKIES: &[&str] = &[
     "# Netscape HTTP Cookie File\n#HttpOnly_.shop.test\tTRUE\t/\tTRUE\t1900000000\tid\tabc\r\nshop.test\tFALSE\t/a\tFALSE\t0\te\t\n",
-    r#"[{"name":"a","value":"b\tc","domain":".shop.test","path":"/","expirationDate":1900000000.5,"hostOnly":false,"sameSite":"lax"}]"#,
+    r#"[{"name":"a","value":"b\/c\u0020","domain":".shop.test","path":"/","expirationDate":1900000000.5,"hostOnly":false,"sameSite":"lax"}]"#,
     r#"{"version":1,"cookies":[{"name":"a","value":"1","url":"https://shop.test/","expires":-1}],"origins":[{"origin":"https://shop.test","localStorage":[{"name":"k","value":"v"}]}]}"#,
     "Cookie: a=1; b=\"two\"; c=",
 ];

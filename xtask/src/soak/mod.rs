@@ -124,7 +124,7 @@ fn soak(webrain: &Path, folder: &Path, calls: usize, seed: u64) -> Result {
     let mixed = soak.play(&[BROWSING, FAULTS, READING], calls)?;
     for id in std::mem::take(&mut soak.stalled) {
         soak.watchdog.send("a stalled request".into())?;
-        soak.fails(id, "/never")?;
+        soak.fails(id, "did not finish answering")?;
     }
     let Soak { client, family, watchdog, calls, .. } = soak;
     watchdog.send("the server's exit".into())?;
