@@ -159,9 +159,21 @@ impl Tab {
                 other => break other?,
             }
         };
-        let Memory { refs, told, .. } = &mut *lock(&self.page.memory);
+        let Memory { refs, told, latest, .. } = &mut *lock(&self.page.memory);
         refs.bind(&mut view, told.as_deref());
-        Ok(Arc::new(view))
+        Ok(latest.insert(Arc::new(view)).clone())
+    }
+
+    /// The latest view if no document has changed since, else a new one. Styles and values may be out of date, so it is
+    /// good for finding a ref's element and not for telling.
+    pub(crate) async fn view_of_refs(&self) -> Result<Arc<View>> {
+        let top = self.top().await?;
+        let Some(latest) = lock(&self.page.memory).latest.clone().filter(|view| view.document == top.document) else {
+            return self.view().await;
+        };
+        let alone = self.page.state().frames.len() == 1 && latest.url == self.url();
+        let unread = async { self.ask::<bool>(&*self.world(&top).await?, "isUnread", json!([])).await };
+        if alone && matches!(self.in_document(&top, unread).await, Ok(false)) { Ok(latest) } else { self.view().await }
     }
 
     /// A call can fail because its document has gone a moment before the event that says so.

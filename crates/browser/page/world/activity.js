@@ -2,6 +2,8 @@
 
 const activity = {
   changes: 0,
+  /** Whether the document has changed since it was last read whole. */
+  unread: true,
   lastMove: -Infinity,
   /** The animations that were running before the action. @type {WeakSet<Animation>} */
   old: new WeakSet(),
@@ -13,6 +15,7 @@ const activity = {
 
 const observer = new MutationObserver((records) => {
   activity.changes++;
+  activity.unread = true;
   noteMessages(records);
   for (const wake of activity.waiting.splice(0)) wake();
   for (const { attributeName, oldValue, target } of records) {

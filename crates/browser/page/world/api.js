@@ -12,5 +12,6 @@ const api = {
   wipeSecrets,
   describe: (/** @type {number} */ node) => describe(nodeOf(node)),
   isTimeZone: (/** @type {string} */ timeZone) => Promise.try(() => !!new Intl.DateTimeFormat('en', { timeZone })).catch(() => false),
+  isUnread: () => activity.unread,
   isThere: (/** @type {number} */ node) => isShown(faceOf(nodeOf(node))),
 };

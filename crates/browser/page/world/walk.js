@@ -352,6 +352,7 @@ function readElement(top) {
 /** The whole document, or one element of it. @param {number | null} node */
 function read(node) {
   const reading = readElement(node ? nodeOf(node) : document.documentElement);
+  activity.unread &&= !!node;
   const [title, anchor] = [clip(tidy(document.title), 200), anchorOf(reading.lines)];
   return { ...reading, title, anchor, passwords: [...secrets.values], messages: takeMessages() };
 }

@@ -84,13 +84,16 @@ impl Tab {
         patience: &mut Patience,
     ) -> Result<Aimed> {
         loop {
-            let view = self.view().await?;
+            let view =
+                if target.is_ref() && patience.tries == 0 { self.view_of_refs().await } else { self.view().await }?;
             let attempt = async {
                 let found = self.locate(&view, target, want).await?;
                 Ok((self.aim(&view, &found, enabled, patience.tries).await?, found))
             };
             match attempt.await {
                 Ok((point, found)) => return Ok(Aimed { view, found, point }),
+                // What a style alone has revealed is not in a view that was not read anew.
+                Err(Error::Stale { .. }) if patience.tries == 0 => patience.tries += 1,
                 Err(error) => patience.endure(self, error).await?,
             }
         }

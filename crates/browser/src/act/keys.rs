@@ -144,7 +144,7 @@ impl Tab {
         if !(1..=MOST_REPEATS).contains(&repeat) {
             return Err(Error::Invalid(format!("repeat is from 1 to {MOST_REPEATS}; call again for more")));
         }
-        let before = self.view().await?;
+        let before = self.view_of_refs().await?;
         let mark = self.arm().await;
         self.strike(std::iter::repeat_n(key, repeat as usize)).await?;
         let times = if repeat > 1 { format!(" {repeat} times") } else { String::new() };

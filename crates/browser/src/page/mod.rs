@@ -50,6 +50,8 @@ pub(crate) struct Memory {
     pub told: Option<Arc<View>>,
     /// The view after the last action, even if its report was only a brief one.
     pub passed: Option<Arc<View>>,
+    /// The latest reading.
+    pub latest: Option<Arc<View>>,
     pub scan: Option<Scan>,
     /// The short texts that have appeared since the last report, and whether each is marked as a message.
     pub messages: Vec<(String, bool)>,
@@ -92,6 +94,7 @@ impl Page {
                 refs: Refs::new(context.last_ref.clone()),
                 told: None,
                 passed: None,
+                latest: None,
                 scan: None,
                 messages: Vec::new(),
             }),

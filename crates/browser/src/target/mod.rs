@@ -60,6 +60,12 @@ impl FromStr for Target {
     }
 }
 
+impl Target {
+    pub(crate) fn is_ref(&self) -> bool {
+        matches!(self.form, Form::Ref(_))
+    }
+}
+
 impl fmt::Display for Target {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.form {
