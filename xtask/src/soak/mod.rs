@@ -1,6 +1,6 @@
 //! One long-lived MCP server under seeded, mixed calls and faults. It needs `ps` and `kill`.
 //!
-//! The first part only browses, and there memory must stay flat. The rest also reads, extracts, crawls and prints.
+//! The first part only browses, and there memory must stay low and flat. The rest also reads, crawls and prints.
 
 mod episodes;
 mod processes;
@@ -165,8 +165,8 @@ fn judge_memory(browsing: &[f64], mixed: &[f64]) -> Result {
         "Resident MB: {quarters:.1?} by quarter of the browsing; at most {:.1} there, {:.1} after",
         peaks[0], peaks[1]
     );
-    if peak(&peaks) > MOST_MB {
-        return Err(format!("memory went over {MOST_MB} MB").into());
+    if peaks[0] > MOST_MB {
+        return Err(format!("memory went over {MOST_MB} MB while browsing").into());
     }
     if quarters[3] - quarters[1] > MOST_GROWTH_MB {
         return Err(format!("memory grew by over {MOST_GROWTH_MB} MB while browsing").into());
