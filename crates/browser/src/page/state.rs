@@ -350,7 +350,9 @@ pub(crate) fn explain(failure: &str) -> String {
     let words = match failure.trim_start_matches("net::ERR_") {
         "NAME_NOT_RESOLVED" => "the host name is unknown",
         "CONNECTION_REFUSED" => "nothing listens there",
-        "EMPTY_RESPONSE" | "CONNECTION_RESET" | "CONNECTION_CLOSED" => "the server dropped the connection",
+        "EMPTY_RESPONSE" | "CONNECTION_RESET" | "CONNECTION_CLOSED" | "CONNECTION_ABORTED" | "SOCKET_NOT_CONNECTED" => {
+            "the server dropped the connection"
+        }
         "TOO_MANY_REDIRECTS" => "it redirects in a loop",
         "UNSAFE_PORT" => "browsers refuse that port",
         "FILE_NOT_FOUND" => "there is no such file",
