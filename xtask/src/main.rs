@@ -41,7 +41,9 @@ fn main() -> ExitCode {
 
 /// The fuzzer is a package of its own, so that the other chores need not link all of webrain.
 fn fuzz(words: &[String]) -> Result {
-    shell::run(shell::cargo().args(["run", "--quiet", "--package", "webrain-fuzz", "--"]).args(words))
+    // That crate's assertions recount the siblings at every :nth-of-type, which would pass for a slow input of ours.
+    let config = "--config=profile.dev.package.selectors.debug-assertions=false";
+    shell::run(shell::cargo().args(["run", config, "--quiet", "--package", "webrain-fuzz", "--"]).args(words))
 }
 
 /// Runs the chore that the first word names.
