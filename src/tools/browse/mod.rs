@@ -61,8 +61,15 @@ where
 
 /// What changed. A step that another action follows says only what it did, and leaves the changes to the last.
 pub async fn report(call: &Call, context: &Context, done: Done) -> Result<Reply> {
+    let bare = done.view.clone().filter(|view| view.controls().next().is_none());
     let (report, challenge) = tell(call, context, done).await?;
-    Ok(warn_of(challenge, Reply::view(report.to_string())))
+    let reply = warn_of(challenge, Reply::view(report.to_string()));
+    Ok(match bare.zip(context.current()) {
+        Some((view, tab)) if tab.shows_pdf().await => {
+            reply.with_note(format!("this is a PDF: read it with pdf_extract {:?}", view.url))
+        }
+        _ => reply,
+    })
 }
 
 /// The report, and the challenge if the action has led to one.

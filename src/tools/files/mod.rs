@@ -9,11 +9,13 @@ mod text;
 
 use std::path::{Path, PathBuf};
 
+use serde_json::{Value, json};
 use tokio::task::block_in_place;
 
 pub use self::download::{save_exactly, ytdlp_program};
 pub use self::opened::opened_pdf;
 pub use self::source::read_pdf;
+use crate::output::Output;
 use crate::{Call, Context, Image, Reply, Result, Spec, Way};
 
 /// The tools of this group, in the order in which they are listed.
@@ -27,6 +29,7 @@ pub static TOOLS: &[Spec] = &[
 
 /// Each picture costs a model about 1,500 tokens, so a reply shows no more than this. The rest are in files.
 pub const MOST_SHOWN: usize = 8;
+const ROOM_FOR_NOTES: usize = 1000;
 
 /// The folder that the caller named, or else the output folder. It is made if need be.
 pub fn folder(call: &Call, named: Option<&Path>) -> Result<PathBuf> {
@@ -39,6 +42,17 @@ pub fn folder(call: &Call, named: Option<&Path>) -> Result<PathBuf> {
         .during(format!("cannot make the folder {}", folder.display()))
         .or_try("choose another dir")?;
     Ok(folder)
+}
+
+/// A reply that lists files which were just written. Paging through it would write them all again, so a list that is
+/// over budget goes into a file beside them.
+pub fn listing(call: &Call, folder: &Path, mut data: Value, member: &'static str) -> Result<Reply> {
+    if data.to_string().len() + ROOM_FOR_NOTES > call.text_chars() {
+        let list = data[member].take().to_string();
+        data["list"] = json!(Output::write_new(folder, &format!("webrain-{member}.json"), list.as_bytes())?);
+        data[member] = json!([]);
+    }
+    Ok(Reply::data(data)?.with_rows(member))
 }
 
 /// Over MCP, adds the first of these image files to `reply`, and says if there are more.

@@ -10,7 +10,7 @@ use webrain_pdf::{Picture, Reading};
 use webrain_policy::names;
 
 use super::source::Pdf;
-use super::{MOST_SHOWN, folder, show, within};
+use super::{MOST_SHOWN, folder, listing, show, within};
 use crate::{Call, Context, Effect, Reply, Result, Shared, Tool, Way};
 
 /// An A4 or letter page then fits a reply unscaled.
@@ -39,7 +39,7 @@ pub struct PdfRender {
 impl Tool for PdfRender {
     const NAME: &str = "pdf_render";
     const EFFECT: Effect = Effect::Changes;
-    const SHARED: &[Shared] = &[Shared::Session, Shared::Paging];
+    const SHARED: &[Shared] = &[Shared::Session, Shared::Budget];
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let dpi = within("dpi", self.dpi.unwrap_or(DPI), 1..=2400)?;
@@ -71,7 +71,7 @@ pub struct PdfImages {
 impl Tool for PdfImages {
     const NAME: &str = "pdf_images";
     const EFFECT: Effect = Effect::Changes;
-    const SHARED: &[Shared] = &[Shared::Session, Shared::Paging];
+    const SHARED: &[Shared] = &[Shared::Session, Shared::Budget];
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let pdf = Pdf::locate(call, &self.path).await?;
@@ -100,7 +100,7 @@ impl Staging {
         }
         let Reading { info, items, failed, .. } = &reading;
         let data = json!({"page_count": info.page_count, "count": items.len(), "images": items});
-        let reply = reading.notes().into_iter().fold(Reply::data(data)?.with_rows("images"), Reply::with_note);
+        let reply = reading.notes().into_iter().fold(listing(call, &self.1, data, "images")?, Reply::with_note);
         let reply = show(call, reply, &items.iter().map(|picture| &*picture.path).collect::<Vec<_>>())?;
         Ok(if items.is_empty() && !failed.is_empty() { reply.failed() } else { reply })
     }

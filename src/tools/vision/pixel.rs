@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::tiles::Cut;
 use crate::output::Output;
-use crate::tools::files::{MOST_SHOWN, folder, show};
+use crate::tools::files::{MOST_SHOWN, folder, listing, show};
 use crate::{Call, Effect, Reply, Result, Shared, Tool, Way};
 
 const TILES_FOR_A_COMMAND: u32 = 100;
@@ -32,7 +32,7 @@ pub struct Pixel {
 impl Tool for Pixel {
     const NAME: &str = "pixel";
     const EFFECT: Effect = Effect::Changes;
-    const SHARED: &[Shared] = &[Shared::Session, Shared::Paging];
+    const SHARED: &[Shared] = &[Shared::Session, Shared::Budget];
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let folder = folder(call, self.dir.as_deref())?;
@@ -47,7 +47,7 @@ impl Tool for Pixel {
         }
         let data =
             json!({"url": page.url, "width": page.width, "height": page.height, "count": rows.len(), "tiles": rows});
-        let reply = page.note.into_iter().fold(Reply::data(data)?.with_rows("tiles"), Reply::with_note);
+        let reply = page.note.into_iter().fold(listing(call, &folder, data, "tiles")?, Reply::with_note);
         show(call, reply, &files.iter().map(PathBuf::as_path).collect::<Vec<&Path>>())
     }
 }

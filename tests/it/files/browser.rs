@@ -40,6 +40,7 @@ async fn every_reading_tool_knows_a_pdf_by_its_bytes_and_sends_the_sessions_cook
     }
     assert_has(&server.ok(&at("fetch", "/x.pdf")).await, "Only a wrapper");
     assert_has(&server.ok(&at("navigate", "/x.pdf")).await, "Only a wrapper");
+    assert_has(&server.ok("click report").await, "this is a PDF: read it with pdf_extract");
     assert_has(&server.ok(&at("spider", "/x.pdf")).await, "Quarterly figures");
 
     assert_has(&server.ok(&at("download", "/doc")).await, "\"count\":1");

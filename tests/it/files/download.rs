@@ -117,6 +117,10 @@ async fn names_stay_in_the_folder_and_replace_nothing() {
     assert_has(&answer.fails(), "the server answered 404");
     assert_eq!(names_in(&server.home.path("got")), ["notes (1).txt", "notes.txt", "profile"]);
     assert_eq!(server.home.read("got/notes.txt"), "mine");
+    let many = server.call("download", json!({"urls": vec![&urls[0]; 12], "max_chars": 1500})).await.json();
+    let listed: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(many["list"].as_str().unwrap()).unwrap()).unwrap();
+    assert_eq!((&many["count"], listed.as_array().unwrap().len()), (&json!(12), 12));
     assert_has(&server.call("download", json!({"urls": vec!["a.test"; 1001]})).await.fails(), "from 1 to 1000");
 }
 

@@ -61,7 +61,7 @@ struct Row<'a> {
 impl Tool for Download {
     const NAME: &str = "download";
     const EFFECT: Effect = Effect::Changes;
-    const SHARED: &[Shared] = &[Shared::Session, Shared::Paging];
+    const SHARED: &[Shared] = &[Shared::Session, Shared::Budget];
 
     async fn run(self, call: &Call) -> Result<Reply> {
         if !(1..=MAX_URLS).contains(&self.urls.len()) {
@@ -97,8 +97,12 @@ impl Tool for Download {
             }
         }
         let failed = rows.iter().filter(|row| row.error.is_some()).count();
-        let reply =
-            Reply::data(json!({"count": rows.len() - failed, "failed": failed, "files": rows}))?.with_rows("files");
+        let reply = super::listing(
+            call,
+            &folder,
+            json!({"count": rows.len() - failed, "failed": failed, "files": rows}),
+            "files",
+        )?;
         Ok(if failed > 0 { reply.failed() } else { reply })
     }
 }
