@@ -90,7 +90,9 @@ impl Tool for ShowHistory {
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let session = call.running_session().await?;
-        let text = session.map_or_else(|| History::default().text(), |session| session.history().text());
+        let text = session.map(|session| session.history().text());
+        let text =
+            text.ok_or_else(|| crate::Error::new("no actions have been taken").next("navigate to a page first"))?;
         let text = webrain_redact::global().text(&text);
         let Some(output) = call.output()? else { return Ok(Reply::text(text)) };
         output.write(text.as_bytes())?;

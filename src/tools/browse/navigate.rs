@@ -9,8 +9,8 @@ use url::Url;
 use webrain_browser::{Blocking, Condition, History, Tab, View, Visit};
 use webrain_scrape::Challenge;
 
-use super::look::{Format, typed};
-use super::{ACTION, act, optional, report};
+use super::look::{Format, Typed, typed};
+use super::{ACTION, act, optional, report, tell, warn_of};
 use crate::tools::files::opened_pdf;
 use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};
 
@@ -68,15 +68,10 @@ impl Tool for Navigate {
         if self.format == Some(Format::Json) {
             return typed(call, &*tab.show().await?, challenge(&tab, &view).await);
         }
-        let (mut report, challenge) = super::tell(call, &session.context, done).await?;
+        let (mut report, challenge) = tell(call, &session.context, done).await?;
         let status = if view.status == Some(200) { " status: 200" } else { "" };
         report.header += &format!("{status} challenge: {}", challenge.map_or("null", Challenge::as_str));
-        let reply = super::warn_of(challenge, Reply::view(report.to_string()));
-        if call.way() == crate::Way::Json {
-            reply.with_typed(super::look::Typed::of(&view, challenge))
-        } else {
-            Ok(reply)
-        }
+        warn_of(challenge, Reply::view(report.to_string())).with_typed(Typed::of(&view, challenge))
     }
 }
 

@@ -54,6 +54,8 @@ impl Tool for Tables {
             let what = target.map_or("no table of data".to_owned(), |target| format!("no table for {}", quote(target)));
             let next = if target.is_some() {
                 "leave out target to see them all"
+            } else if reader.document()?.named("input").any(|input| input.attr("type") == Some("password")) {
+                "this is a sign-in page: use login or restore_state first"
             } else {
                 "use extract_json for a list of cards"
             };

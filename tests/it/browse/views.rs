@@ -209,6 +209,17 @@ async fn a_ref_never_reaches_another_record() {
 }
 
 #[tokio::test]
+async fn the_only_rows_ref_outlasts_the_arrival_of_a_second_row() {
+    let row = |name| {
+        format!("<li><input type=checkbox aria-label=Done> {name} <button onclick=parentNode.remove()>Delete</button>")
+    };
+    let add = format!("list.insertAdjacentHTML(`beforeend`, `{}`)", row("eggs"));
+    let page = Page::serve(&format!("<ul id=list>{}</ul><button onclick='{add}'>Add</button>", row("milk"))).await;
+    assert_lacks(&page.ok("click Add").await, "gone");
+    page.says(&format!("click {}", ref_after(&page.view, "milk")), &["- Done milk"]).await;
+}
+
+#[tokio::test]
 async fn a_repeated_menu_is_only_named_and_its_refs_go_on_working() {
     let menu = format!("<nav>{}</nav>", times(9, |n| format!("<a href=/{n}>Department {n}</a> ")));
     let pages = [("/", "Home"), ("/1", "Ropes"), ("/2", "Sails")]

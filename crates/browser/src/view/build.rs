@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -263,9 +263,13 @@ impl View {
             line.controls().for_each(|control| *names.entry((&control.role, &control.name)).or_default() += 1);
             line.pieces().for_each(|piece| *pieces.entry(piece).or_default() += 1);
         }
+        let labels: HashSet<_> =
+            self.controls().filter(|control| control.role != "link").map(|control| &*control.name).collect();
         let telling = |lines: &[Line], own: &str| {
             let unique = || lines.iter().take(30).flat_map(Line::pieces).filter(|&p| p != own && pieces[p] == 1);
-            let best = unique().find(|piece| piece.chars().any(char::is_alphabetic)).or_else(|| unique().next());
+            // The names of a row's other buttons are unique only for as long as it is the only row.
+            let is_word = |piece: &&str| piece.chars().any(char::is_alphabetic) && !labels.contains(piece);
+            let best = unique().find(is_word).or_else(|| unique().next());
             best.map(|piece| piece.chars().take(60).collect::<String>())
         };
         let mut items_of = vec![Vec::new(); self.lines.len()];
@@ -277,7 +281,8 @@ impl View {
             .map(|(at, control)| {
                 let twin = names[&(&control.role, &control.name)] > 1;
                 let mut items = items_of[at].iter().rev().cloned();
-                let near = items.next().into_iter().chain(std::iter::once(at..at + 1));
+                let own_row = matches!(self.lines[at].kind, Kind::Row | Kind::Item).then_some(at..at + 1);
+                let near = own_row.into_iter().chain(items.next()).chain(std::iter::once(at..at + 1));
                 let far = items.chain(std::iter::once(at.saturating_sub(1)..at)).filter(|_| twin);
                 (twin, near.chain(far).find_map(|scope| telling(&self.lines[scope], &control.name)))
             })
