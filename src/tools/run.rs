@@ -104,7 +104,7 @@ impl Tool for Run {
         if damaged {
             return Err(Error::usage(format!("{path} is not UTF-8 or UTF-16 text")).next("save it as UTF-8"));
         }
-        arguments["steps"] = json!([text]);
+        arguments["steps"] = json!([text.replace("\r\n", "\n").replace('\r', "\n")]);
         Ok(())
     }
 }

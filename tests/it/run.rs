@@ -53,6 +53,7 @@ async fn step_files_work_as_people_save_them() {
     home.write("utf16.steps", saved.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     assert_eq!(home.run("run utf8.steps").await.ok(), clean);
     assert_eq!(home.run("run utf16.steps").await.ok(), clean);
+    assert_eq!(home.run_with_input("run -", saved.replace('\n', "")).await.ok(), clean);
     assert_eq!(home.run("run utf8.steps --json").await.json()["steps"][1]["step"], "2");
 
     assert_has(&home.run_with_input("run -", "# webrain steps 2\nguide").await.fails(2), "format version 2");
