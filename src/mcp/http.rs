@@ -87,10 +87,7 @@ impl Http {
             return Err(Error::usage("the token is empty").next("set WEBRAIN_TOKEN to a long random text"));
         }
         settings.token = Some(token.clone());
-        let on_loopback = address.ip().is_loopback();
-        // Clients elsewhere must not reach this machine's network through us, unless the user says so.
-        settings.allow_private.get_or_insert(on_loopback);
-        let guard = Guard { on_loopback, hosts: settings.allow_hosts.clone(), token };
+        let guard = Guard::new(address, token, settings);
         let (file, server) = (address_file(settings), Self { listener, guard, caller, own_token });
         webrain_vault::write_private(&file, server.url()?.as_bytes()).during(file.display())?;
         Ok(server)
@@ -157,6 +154,13 @@ fn refusal(message: &str) -> impl IntoResponse {
 }
 
 impl Guard {
+    /// Clients elsewhere must not reach this machine's network through us, unless the user says so.
+    fn new(address: SocketAddr, token: String, settings: &mut Settings) -> Self {
+        let on_loopback = address.ip().is_loopback();
+        settings.allow_private.get_or_insert(on_loopback);
+        Self { on_loopback, hosts: settings.allow_hosts.clone(), token }
+    }
+
     fn admit(&self, headers: &HeaderMap, path: &str) -> Result<(), (StatusCode, &'static str)> {
         let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
         let host = text(header::HOST).unwrap_or_default();
@@ -193,6 +197,16 @@ impl Guard {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_server_on_a_network_refuses_private_addresses_unless_told() {
+        let refuses = |address, allow_private| {
+            let mut settings = Settings { allow_private, ..Settings::default() };
+            Guard::new(parse_address(address).unwrap(), String::new(), &mut settings);
+            settings.addresses().refuse_private
+        };
+        assert!(refuses("0.0.0.0:8", None) && !refuses("0.0.0.0:8", Some(true)) && !refuses("8", None));
+    }
 
     #[test]
     fn only_a_server_on_a_network_answers_to_any_address() {

@@ -20,6 +20,7 @@ use crate::{Call, Error, Result};
 const DEFAULT: &str = "default";
 const LOST: &str = "the browser exited or its connection was lost, and with it the session's tabs, its refs, and any \
     cookies that no profile keeps; nothing was repeated";
+const EXPIRED: &str = "the session lay idle for too long, and was closed with its tabs and cookies";
 
 /// One agent's cookies, tabs and refs.
 pub struct Session {
@@ -95,6 +96,9 @@ impl Call {
         match self.slot()?.and_then(|slot| slot.last()) {
             Some(session) if session.context.browser().is_gone() => {
                 Err(Error::new(LOST).next("navigate to start again"))
+            }
+            None if self.app().sessions.has_expired(&self.caller().client) => {
+                Err(Error::new(EXPIRED).next("navigate to start again; --idle-seconds sets the limit"))
             }
             session => session
                 .and_then(|session| session.context.current())

@@ -7,13 +7,14 @@ use futures_util::future::join_all;
 use webrain_browser::{Browser, ContextOptions};
 
 use super::setup::{Setup, Sharing, start_browser};
-use super::{LOST, Session};
+use super::{EXPIRED, LOST, Session};
 use crate::settings::Settings;
 use crate::{Call, Error, Result};
 
 const MOST_SESSIONS: usize = 64;
 /// Some clients connect anew for each task and never say goodbye. Their default sessions give way after this.
 const ABANDONED_AFTER: Duration = Duration::from_secs(120);
+const MOST_REMEMBERED: usize = 1_000;
 const SWEEP_EVERY: Duration = Duration::from_secs(15);
 
 /// Every session of this process.
@@ -22,6 +23,8 @@ pub struct Sessions {
     slots: Mutex<Vec<Arc<Slot>>>,
     browsers: tokio::sync::Mutex<Vec<(Sharing, Browser)>>,
     sweeper: OnceLock<()>,
+    /// The clients whose default session has expired, and who have no new one yet.
+    expired: Mutex<Vec<String>>,
 }
 
 /// Whose a session is.
@@ -144,13 +147,26 @@ impl Sessions {
                 let mut sweeps = tokio::time::interval((idle_limit / 4).min(SWEEP_EVERY));
                 while app.stopping.run_until_cancelled(sweeps.tick()).await.is_some() {
                     app.sessions.close_unused_browsers().await;
-                    app.sessions
-                        .close_where(|slot| slot.setup.profile.is_none() && slot.idle() > slot.idle_limit)
-                        .await;
+                    app.sessions.close_where(|slot| app.sessions.expires(slot)).await;
                 }
             });
         });
         Ok(slot)
+    }
+
+    /// Whether the slot has been idle for too long. If so, that is kept to tell its client.
+    fn expires(&self, slot: &Arc<Slot>) -> bool {
+        let expires = slot.setup.profile.is_none() && slot.idle() > slot.idle_limit;
+        if let (true, Owner::Client(client)) = (expires, &slot.owner) {
+            let mut expired = lock(&self.expired);
+            expired.insert(0, client.clone());
+            expired.truncate(MOST_REMEMBERED);
+        }
+        expires
+    }
+
+    pub(super) fn has_expired(&self, client: &str) -> bool {
+        lock(&self.expired).iter().any(|other| other == client)
     }
 
     /// Opens the session `id`, and starts its browser.
@@ -174,8 +190,14 @@ impl Sessions {
             // Another call that waits for this slot will try for itself.
             self.slots().retain(|other| !Arc::ptr_eq(other, slot) || before.is_some() || Arc::strong_count(slot) > 2);
         })?;
+        if let Owner::Client(client) = &slot.owner
+            && lock(&self.expired).extract_if(.., |other| other == client).count() > 0
+        {
+            context.announce(format!("{EXPIRED}; this is a new one"));
+        }
         let history = before.map(|before| {
-            context.take_over(&before.context, format!("{LOST}; this is a new one"));
+            context.take_over(&before.context);
+            context.announce(format!("{LOST}; this is a new one"));
             std::mem::take(&mut *before.history())
         });
         let session = Arc::new(Session { context, history: history.unwrap_or_default().into() });

@@ -45,6 +45,8 @@ async fn an_idle_session_expires_with_its_browser_but_not_during_a_call() {
     assert!(!browser.is_empty());
     ended(&browser).await;
     assert_eq!(server.json("list_sessions").await["sessions"], json!([]));
+    assert_has(&server.fails("snapshot").await, "lay idle");
+    assert_has(&server.ok(&format!("navigate {}", site.url("/"))).await, "lay idle");
 }
 
 #[tokio::test]
@@ -129,12 +131,17 @@ async fn in_the_users_browser_we_use_its_cookies_and_close_only_our_own_tab() {
             .collect::<Vec<_>>()
     };
 
+    // One of the user's tabs is stuck, which must hold nothing up.
+    let stuck = webrain_testkit::HttpClient::new(&format!("{address}/json/new?{}", shop.url("/never")), "");
+    stuck.request("PUT").send().await.unwrap();
+    shop.asked("/never").await;
     let mut first = home.clone().env("CDP_URL", &address).mcp("").await;
     first.ok(&format!("navigate {}?buyer=ann", shop.url("/"))).await;
-    assert_eq!(tabs().await.len(), 2);
+    assert_eq!(tabs().await.len(), 3);
     assert!(descendants(first.pid()).is_empty());
     first.close().await;
-    eventually("our tab is closed", async || tabs().await == [r#""about:blank""#]).await;
+    eventually("our tab is closed", async || tabs().await.len() == 2).await;
+    assert_lacks(&tabs().await.concat(), "buyer");
 
     let second = home.mcp("").await;
     for (id, cookies) in [("profile", "buyer=ann"), ("apart", "cookies: none")] {

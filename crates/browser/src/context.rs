@@ -96,10 +96,14 @@ impl Context {
         &self.0.browser
     }
 
-    /// Goes on where a lost context ended, so that none of its refs and tabs is named again, and tells the caller so.
-    pub fn take_over(&self, lost: &Self, news: String) {
+    /// Goes on where a lost context ended, so that none of its refs and tabs is named again.
+    pub fn take_over(&self, lost: &Self) {
         self.0.last_ref.store(lost.0.last_ref.load(Ordering::Relaxed), Ordering::Relaxed);
         self.0.last_tab.store(lost.0.last_tab.load(Ordering::Relaxed), Ordering::Relaxed);
+    }
+
+    /// Keeps something for the next report.
+    pub fn announce(&self, news: String) {
         self.0.announce(news);
     }
 
