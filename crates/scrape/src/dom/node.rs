@@ -206,7 +206,16 @@ impl<'a> Node<'a> {
                 .descendants()
                 .find_map(Self::as_text)
                 .is_some_and(|power| power.starts_with(|c: char| c.is_ascii_digit() || "-−".contains(c)));
-        if raises_number { Some('^') } else { self.stands_apart().then_some(' ') }
+        if raises_number { Some(if self.is_cents() { '.' } else { '^' }) } else { self.stands_apart().then_some(' ') }
+    }
+
+    /// Whether these raised digits end a price, as in `$5<sup>99</sup>`.
+    fn is_cents(self) -> bool {
+        let last_text = |node: Self| node.as_text().or_else(|| node.descendants().next_back()?.as_text());
+        let mut before = self.preceding_siblings().take(2).filter_map(last_text).flat_map(|text| text.chars().rev());
+        let sign = before.find(|&c| !(c.is_ascii_digit() || c == ',' || c.is_whitespace()));
+        let digits = self.descendants().find_map(Self::as_text).unwrap_or_default();
+        sign.is_some_and(|sign| "$€£".contains(sign)) && digits.len() == 2 && digits.bytes().all(|b| b.is_ascii_digit())
     }
 
     /// Whether this element touches the one before it and yet starts a new word, with only styles between them.

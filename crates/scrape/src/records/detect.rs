@@ -148,17 +148,35 @@ pub(super) fn lists<'a>(
     let scored = |items: Vec<Node<'a>>| {
         (score(&items, &summaries) * if is_furniture[items[0].index()] { 0.1 } else { 1.0 }, items)
     };
-    let mut lists: Vec<(f32, Vec<Node>)> =
-        places.into_values().flatten().filter(|items| items.len() > 1).map(scored).collect();
+    // On a page with no results, the site's menu must not pass for them.
+    let is_list = |items: &Vec<Node>| items.len() > 1 && !(is_furniture[items[0].index()] && is_in_menu(items[0]));
+    let mut lists: Vec<(f32, Vec<Node>)> = places.into_values().flatten().filter(is_list).map(scored).collect();
     lists.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1[0].index().cmp(&b.1[0].index())));
     gather_sections(&mut lists, &summaries, &is_furniture);
     let mut taken: Vec<Node> = Vec::new();
-    lists.into_iter().filter(|(score, _)| *score > 0.0).map(|(_, items)| items).filter(move |items| {
+    let headed = move |items: Vec<Node<'a>>| {
+        let heading_of = |item: &Node<'a>| heading_before(*item).filter(|_| !summaries[&item.index()].has_heading);
+        let headings: Option<Vec<Node>> = items.iter().map(heading_of).collect();
+        headings.filter(|all| all.iter().all(|heading| heading.name() == all[0].name())).unwrap_or(items)
+    };
+    lists.into_iter().filter(|(score, _)| *score > 0.0).map(move |(_, items)| headed(items)).filter(move |items| {
         let overlaps = |a: Node, b: Node| a.contains(b) || b.contains(a);
         let is_new = !items.iter().take(3).any(|&item| taken.iter().any(|&better| overlaps(item, better)));
         taken.extend(items.iter().take(100).filter(|_| is_new));
         is_new
     })
+}
+
+fn is_in_menu(item: Node) -> bool {
+    item.and_ancestors().any(|above| {
+        matches!(above.name(), "nav" | "header" | "footer")
+            || ["navigation", "banner", "contentinfo"].iter().any(|role| above.attr_has("role", role))
+    })
+}
+
+/// Where entries have no box of their own, each starts at the heading before its text.
+fn heading_before(item: Node<'_>) -> Option<Node<'_>> {
+    item.preceding_siblings().find(|before| before.is_element()).filter(|before| before.heading_level().is_some())
 }
 
 /// A short list is often one section of several, such as "featured" and "upcoming". Beside a long one, like cards are

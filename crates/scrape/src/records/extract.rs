@@ -150,6 +150,11 @@ fn resolved(document: &Document, name: &str, value: &str) -> String {
     absolute.map_or_else(|| value.trim().to_owned(), String::from)
 }
 
+/// Whether a value is struck out, as the price before a sale is.
+pub(super) fn is_struck(node: Node) -> bool {
+    node.and_ancestors().take(4).any(|above| matches!(above.name(), "del" | "s" | "strike"))
+}
+
 /// The text of an element, or its attribute `attr`.
 pub(super) fn element_value(node: Node, attr: Option<&str>) -> Option<String> {
     let Some(name) = attr.map(str::to_ascii_lowercase) else {
@@ -167,7 +172,11 @@ impl Reader<'_> {
     fn read(&self, item: Node, budget: &mut usize) -> Result<Value, SchemaError> {
         let is_list = matches!(self.field.kind, FieldKind::List | FieldKind::NestedList);
         let mut values = Vec::new();
-        for found in self.query.select(item) {
+        let mut matches = self.query.select(item);
+        if !is_list && matches!(self.query, Query::Css { .. }) {
+            matches.sort_by_key(|found| matches!(found, Selected::Element(node) if is_struck(*node)));
+        }
+        for found in matches {
             let value = match found {
                 Selected::Element(node) if !self.nested.is_empty() => Some(record(&self.nested, node, budget)?),
                 found => self.text(item.document(), found).map(Value::String),

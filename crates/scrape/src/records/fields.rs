@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::extract::{Query, element_value};
+use super::extract::{Query, element_value, is_struck};
 use super::selector::{Vocabulary, is_generated, is_utility};
-use super::{Field, FieldKind, naming};
+use super::{Field, FieldKind, labelled, naming};
 use crate::dom::{Display, Node, identifier};
 use crate::media::image_source;
 
@@ -46,16 +46,17 @@ pub(super) fn propose(vocabulary: &Vocabulary, items: &[Node]) -> Vec<Field> {
         places.into_iter().filter_map(|(selector, attr)| fill(selector, attr, &sample)).enumerate().collect();
     // Several selectors can reach one place; the one that works in most items has it.
     slots.sort_by_key(|(_, slot)| std::cmp::Reverse(slot.nodes.len()));
-    let mut claimed: HashSet<(usize, bool)> = HashSet::new();
+    let mut claimed: HashSet<(usize, Option<String>)> = HashSet::new();
     let mut said: HashSet<Vec<String>> = HashSet::new();
     slots.retain(|(_, slot)| {
-        let keys = || slot.nodes.iter().map(|node| (node.index(), slot.field.attr.is_some()));
+        let keys = || slot.nodes.iter().map(|node| (node.index(), slot.field.attr.clone()));
         let is_new = keys().filter(|key| claimed.contains(key)).count() * 2 < slot.nodes.len()
             && said.insert(slot.values.clone());
         let is_field = is_new && slot.nodes.len() * 5 >= sample.len() && !is_label(slot, sample.len());
         claimed.extend(keys().filter(|_| is_field).collect::<Vec<_>>());
         is_field
     });
+    labelled::replace(&mut slots, &sample, SAMPLE_ELEMENTS);
     let is_row = items.first().is_some_and(|item| item.name() == "tr");
     slots.sort_by_key(|(order, slot)| (std::cmp::Reverse(naming::interest(slot, sample.len())), *order));
     slots.truncate(if is_row { MOST_COLUMNS } else { MOST_FIELDS });
@@ -64,11 +65,15 @@ pub(super) fn propose(vocabulary: &Vocabulary, items: &[Node]) -> Vec<Field> {
     if fields.is_empty() { vec![Field { name: "text".to_owned(), ..Field::default() }] } else { fields }
 }
 
-/// The sibling that completes an item: the `dd` of a `dt`, or the second row of a record that takes two.
+/// The sibling that completes an item: the `dd` of a `dt`, the text under a heading, or a record's second row.
 fn second_half<'a>(item: Node<'a>, items: &[Node]) -> Option<Node<'a>> {
     let is_item = |node: Node| items.binary_search_by_key(&node.index(), |item| item.index()).is_ok();
     let next = |node: Node<'a>| node.following_siblings().find(|sibling| sibling.is_element());
-    next(item).filter(|&half| matches!((item.name(), half.name()), ("dt", "dd") | ("tr", "tr")) && !is_item(half))
+    let completes = |half: Node| {
+        matches!((item.name(), half.name()), ("dt", "dd") | ("tr", "tr"))
+            || (item.heading_level().is_some() && half.heading_level().is_none())
+    };
+    next(item).filter(|&half| completes(half) && !is_item(half))
 }
 
 /// The elements of an item that hold a value, each with the attribute that has it, if not its text.
@@ -103,6 +108,9 @@ fn holders(item: Node<'_>) -> Vec<(Node<'_>, Option<&'static str>)> {
                 read_to = node.range().end;
             }
         }
+        if !is_within_prose && is_cut_short(node) {
+            holders.push((node, Some("title")));
+        }
         match node.name() {
             "a" if !is_within_prose
                 && node.filled_attr("href").is_some_and(|href| href != "#" && !href.starts_with("javascript:")) =>
@@ -116,6 +124,15 @@ fn holders(item: Node<'_>) -> Vec<(Node<'_>, Option<&'static str>)> {
         }
     }
     holders
+}
+
+/// Whether the text ends in an ellipsis, and the tooltip has all of it.
+fn is_cut_short(node: Node) -> bool {
+    node.filled_attr("title").is_some_and(|whole| {
+        let text = node.text();
+        let start = text.strip_suffix("...").or_else(|| text.strip_suffix('…'));
+        start.is_some_and(|start| whole.starts_with(start.trim_end()))
+    })
 }
 
 fn is_for_screen_readers(node: Node) -> bool {
@@ -185,8 +202,9 @@ fn fill<'a>(selector: String, attr: Option<&str>, sample: &[Node<'a>]) -> Option
     let query = Query::parse(&selector, false).ok()?;
     let (mut nodes, mut values, mut is_list) = (Vec::new(), Vec::new(), false);
     for &item in sample {
-        let matches = query.elements(item);
+        let mut matches = query.elements(item);
         is_list |= is_series(&matches);
+        matches.sort_by_key(|&node| is_struck(node));
         let filled = matches
             .into_iter()
             .find_map(|node| Some((node, element_value(node, attr).filter(|value| !value.is_empty())?)));

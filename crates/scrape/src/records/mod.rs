@@ -4,6 +4,7 @@ mod adapt;
 mod detect;
 mod extract;
 mod fields;
+mod labelled;
 mod naming;
 mod selector;
 

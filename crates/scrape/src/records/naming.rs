@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
+use super::extract::is_struck;
 use super::fields::Slot;
 use super::selector::{is_generated, is_utility};
 use super::{Field, FieldKind};
@@ -153,6 +154,11 @@ pub(super) fn name(slots: Vec<Slot>, items: usize) -> Vec<Field> {
                 .filter(|name| !name.is_empty())
         };
         let wanted = match slot.field.attr.as_deref() {
+            _ if !slot.field.name.is_empty() => slot.field.name.clone(),
+            None if slot.nodes.iter().all(|&node| is_struck(node)) && value_kind(slot) == Some("price") => {
+                "old_price".to_owned()
+            }
+            Some("title") => "full_title".to_owned(),
             Some("href") if Some(at) == url => "url".to_owned(),
             Some("href") => format!("{}_url", marked().as_deref().unwrap_or("link")),
             Some("src") => if is_list { "images" } else { "image" }.to_owned(),
@@ -166,6 +172,7 @@ pub(super) fn name(slots: Vec<Slot>, items: usize) -> Vec<Field> {
                 };
                 let by_role = || {
                     value_kind(slot)
+                        .or((node.name() == "time").then_some("date"))
                         .or((Some(at) == title).then_some("title"))
                         .or(is_person(node).then_some("author"))
                         .map(str::to_owned)

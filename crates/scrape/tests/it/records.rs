@@ -99,3 +99,67 @@ fn a_schema_is_adapted_to_a_redesign_but_not_to_another_page() {
     assert_eq!(adapt(&redesigned, &adapted).unwrap(), None);
     assert_eq!(adapt(&document(&shop(|n| format!("<p>Closed on day {n}</p>"))), &old).unwrap(), None);
 }
+
+fn main_list(html: &str) -> Vec<Value> {
+    let page = document(html);
+    extract(&page, &autoschema(&page, 1).remove(0).into_schema()).unwrap().data
+}
+
+#[test]
+fn a_page_without_results_does_not_offer_its_menu() {
+    let menu: String = (0..8).map(|n| format!("<li><a href=/c/{n}>Category {n}</a>")).collect();
+    let page = format!("<header><nav><ul>{menu}</ul></nav></header><main><h1>Ropes</h1><p>Nothing matches.</main>");
+    assert!(autoschema(&document(&page), 3).is_empty());
+}
+
+#[test]
+fn the_price_is_the_one_to_pay_whether_or_not_there_is_a_sale() {
+    let data = main_list(&shop(|n| {
+        let amount = |dollars| format!("<span class=amount><bdi><span>$</span>{dollars}.00</bdi></span>");
+        let now = amount(30 + n);
+        let price = if n % 3 == 0 { format!("<del>{}</del> <ins>{now}</ins>", amount(50 + n)) } else { now };
+        format!("<div class=card><h2><a href=/p/{n}>Rope {n}</a></h2><span class=price>{price}</span></div>")
+    }));
+    assert_eq!([&data[0]["price"], &data[0]["old_price"]], ["$30.00", "$50.00"], "{}", data[0]);
+    assert_eq!([&data[1]["price"], &data[1]["old_price"]], [&json!("$31.00"), &Value::Null]);
+}
+
+#[test]
+fn raised_cents_and_shortened_titles_are_read_whole() {
+    let data = main_list(&shop(|n| {
+        format!(
+            "<div class=card><h2><a href=/p/{n} title='Rope {n} of hemp'>Rope {n} ...</a></h2><p class=price>£{n}<sup>99</sup></div>"
+        )
+    }));
+    assert_eq!([&data[5]["price"], &data[5]["full_title"]], ["£5.99", "Rope 5 of hemp"], "{}", data[5]);
+    assert_eq!(data[5]["url"], "https://site.test/p/5");
+}
+
+#[test]
+fn entries_without_boxes_keep_their_headings() {
+    let entries: String = (0..8)
+        .map(|n| {
+            format!("<h3>Firm {n}</h3><p>{n} High Street, Leeds<br><a href=mailto:a{n}@x.test>a{n}@x.test</a></p>")
+        })
+        .collect();
+    let data = main_list(&format!("<main>{entries}</main>"));
+    assert_eq!((data.len(), &data[2]["title"]), (8, &json!("Firm 2")), "{}", data[2]);
+    assert!(data[2].to_string().contains("2 High Street"), "{}", data[2]);
+}
+
+#[test]
+fn labelled_lines_keep_their_columns_when_some_are_missing() {
+    for line in ["p", "li", "div"] {
+        let data = main_list(&shop(|n| {
+            let phone = if n % 3 > 0 { format!("<{line}><b>Phone:</b> 555 01{n:02}</{line}>") } else { String::new() };
+            format!(
+                "<div class=member><h3><a href=/m/{n}>Firm {n}</a></h3><div>{phone}<{line}><b>City:</b> Town {n}</{line}></div></div>"
+            )
+        }));
+        assert_eq!(
+            data[0],
+            json!({"title": "Firm 0", "url": "https://site.test/m/0", "phone": null, "city": "Town 0"})
+        );
+        assert_eq!([&data[1]["phone"], &data[1]["city"]], ["555 0101", "Town 1"]);
+    }
+}
