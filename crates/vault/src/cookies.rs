@@ -149,7 +149,7 @@ fn json_cookie(fields: &Map<String, Value>, page: Option<&Url>) -> Result<Cookie
     let text = |names: &[&str]| {
         fields.iter().filter(|(key, _)| names.contains(&&*key.replace(['_', '-'], "").to_lowercase())).find_map(
             |(_, value)| match value {
-                Value::String(text) => Some(text.clone()),
+                Value::String(text) => Some(text.trim().to_owned()),
                 Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
                 Value::Object(key) => key.get("topLevelSite")?.as_str().map(str::to_owned),
                 Value::Null | Value::Array(_) => None,
@@ -187,7 +187,11 @@ fn json_cookie(fields: &Map<String, Value>, page: Option<&Url>) -> Result<Cookie
 fn from_netscape(text: &str) -> Result<Jar, String> {
     let mut cookies = Vec::new();
     let text = text.replace("\r\n", "\n");
-    for (line, number) in text.split(['\n', '\r']).map(str::trim_start).zip(1..) {
+    // Whatever stands above the header is a title.
+    let lines = || text.split(['\n', '\r']).map(str::trim_start);
+    let is_cookie = |line: &str| netscape_cookie(line, false).is_ok();
+    let title = lines().take_while(|line| !is_cookie(line)).position(|line| line.contains("HTTP Cookie File"));
+    for (line, number) in lines().zip(1..).skip(title.unwrap_or(0)) {
         let prefix = line.get(..HTTP_ONLY_PREFIX.len()).filter(|start| start.eq_ignore_ascii_case(HTTP_ONLY_PREFIX));
         let line = &line[prefix.map_or(0, str::len)..];
         if !line.is_empty() && !line.starts_with('#') {
@@ -270,6 +274,7 @@ mod tests {
             format!("\u{feff}\r\n{}", NETSCAPE.replace('\n', "\r\n\r\n")),
             NETSCAPE.replace('\t', "    "),
             NETSCAPE.to_lowercase(),
+            format!("My cookies\n\n{NETSCAPE}"),
             r#"[{"domain":"shop.example","hostOnly":false,"expirationDate":2000000000,"httpOnly":true,"secure":true,
                  "name":"sid","value":"a b","sameSite":"unspecified","storeId":null},
                 {"Domain":"Shop.example","session":true,"Name":"seen","Value":"","sameSite":null}]"#

@@ -22,7 +22,10 @@ impl State {
 
     /// Gives a context this state, and says how much of it there is. A cookie that the browser drops is named.
     pub async fn add_to(&self, context: &Context) -> Result<Value> {
-        context.set_cookies(&self.cookies).await?;
+        // One invalid cookie fails them all, and the browser does not say which.
+        if context.set_cookies(&self.cookies).await.is_err() {
+            futures_util::future::join_all(self.cookies.chunks(1).map(|one| context.set_cookies(one))).await;
+        }
         context.add_storage(&self.storage).await?;
         let kept = context.cookies().await?;
         let kept: std::collections::HashSet<_> = kept.iter().map(key).collect();
@@ -42,8 +45,8 @@ impl State {
     }
 }
 
-fn key(cookie: &Cookie) -> (&str, &str, &str) {
-    (&cookie.name, cookie.domain.trim_start_matches('.'), &cookie.path)
+fn key(cookie: &Cookie) -> [&str; 4] {
+    [&cookie.name, cookie.domain.trim_start_matches('.'), &cookie.path, &cookie.value]
 }
 
 /// Save the session's cookies, local storage and IndexedDB, encrypted, for restore_state.

@@ -98,9 +98,13 @@ async fn another_holder_of_a_profile_is_named() {
 async fn cookies_move_through_private_files_and_never_through_replies() {
     let (server, site) = (Server::start().await, Site::page("<p>Hello").await);
     let cookies = json!([{"name": "sid", "value": "cookie-value", "url": site.url("/"), "httpOnly": true},
-        {"name": "old", "value": "1", "domain": "127.0.0.1", "expires": 1000}]);
+        {"name": "old", "value": "1", "domain": "127.0.0.1", "expires": 1000},
+        {"name": "bad", "value": "a;b", "domain": "127.0.0.1"}]);
     let set = server.call("setcookies", json!({"cookies": cookies})).await.json();
-    assert_eq!((&set["cookies"], &set["expired_or_invalid"]), (&json!(1), &json!(["old of 127.0.0.1"])));
+    assert_eq!(
+        (&set["cookies"], &set["expired_or_invalid"]),
+        (&json!(1), &json!(["old of 127.0.0.1", "bad of 127.0.0.1"]))
+    );
     server.ok(&format!("navigate {}", site.url("/"))).await;
     server.ok("eval localStorage.a=`kept`").await;
     let listed = server.ok("cookies").await;
