@@ -128,6 +128,7 @@ async fn a_gate_waits_for_a_person_and_a_second_call_resumes() {
             answer["waiting_for_human"] == true && answer["logged_in"] == false && app.posts() == posts,
             "{answer}"
         );
+        assert_has(answer["message"].as_str().unwrap(), "(button ");
         assert_has(&server.fails("eval 1").await, "eval is refused");
         server.ok(by_hand).await;
     }

@@ -211,7 +211,10 @@ function surveySignIn(signInUrl, documentNumber) {
     (each) => purposeOf(each) !== 'text' || !(each.readOnly || SIGN_IN_WORDS.aside.test(hintsOf(each))),
   );
   const steps = [...Map.groupBy(open, groupOf)].map(([group, members]) => stepOf(group, members, name));
-  const lines = read(null).lines.map(plainText).filter(Boolean);
+  const drawn = read(null).lines.filter((line) => line.kind !== 'frame');
+  const lines = drawn.map(plainText).filter(Boolean);
+  const spelled = (/** @type {string | Control} */ part) =>
+    typeof part === 'string' ? part : `(${tidy(`${part.role} ${part.name}`)})`;
   const text = lines.join('\n');
   const sparse = text.length <= SPARSE_TEXT;
   const flagged = queryAll(
@@ -241,6 +244,7 @@ function surveySignIn(signInUrl, documentNumber) {
     stored: storageDigest(),
     step: steps.filter(({ score }) => score).sort((a, b) => b.score - a.score)[0],
     text: text.slice(0, 20_000),
+    outline: drawn.slice(0, 40).map((line) => tidy(line.parts.map(spelled).join(' '))),
     alerts: [
       ...new Set([
         ...alerts,

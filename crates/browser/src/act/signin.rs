@@ -75,6 +75,8 @@ pub struct FrameSurvey {
     pub step: Option<Step>,
     /// Its visible text.
     pub text: String,
+    /// Its first lines, with their controls.
+    pub outline: Vec<String>,
     /// Its error messages.
     pub alerts: Vec<String>,
     /// Whether it is a short page that speaks of a failure.

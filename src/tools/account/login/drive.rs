@@ -166,9 +166,7 @@ impl SignIn<'_> {
             Verdict::SignedIn => {
                 Ending::SignedIn(format!("already signed in, so nothing was filled; the current tab is at {url}"))
             }
-            Verdict::NeedsPerson(what) => {
-                Ending::NeedsPerson(format!("{what} at {url}, which shows {}", shown(survey)))
-            }
+            Verdict::NeedsPerson(what) => Ending::NeedsPerson(format!("{what}. {url} shows {}", shown(survey))),
             Verdict::Refused(words) if !self.progress.sent_anything() => Ending::Failed(format!(
                 "{url} shows no sign-in form: {words}. Check the address of the entry {account}"
             )),
@@ -226,8 +224,8 @@ enum Seen {
 }
 
 fn shown(survey: &Survey) -> String {
-    let text: Vec<_> = survey.frames.iter().flat_map(|frame| frame.text.lines()).collect();
-    if text.is_empty() { "no text".into() } else { format!("{:?}", cut(&text.join(" / "))) }
+    let text: Vec<_> = survey.frames.iter().flat_map(|frame| &frame.outline).map(String::as_str).collect();
+    if text.is_empty() { "nothing".into() } else { format!("{:?}", cut(&text.join(" / "))) }
 }
 
 fn cut(text: &str) -> String {
