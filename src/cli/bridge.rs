@@ -50,10 +50,11 @@ impl BridgeCommand {
         let names: Vec<_> = tools.iter().map(|tool| tool.name.as_str()).collect();
         terminal::say(&names.join("\n"))?;
         let missing: Vec<_> = layer.tools().iter().copied().filter(|tool| !names.contains(tool)).collect();
-        terminal::remark(&match missing[..] {
-            [] => format!("{command} has every tool that browser.{} calls", layer.name()),
-            _ => format!("warning: {command} lacks tools that browser.{} calls: {}", layer.name(), missing.join(", ")),
-        });
+        if !missing.is_empty() {
+            let cause = format!("{command} lacks tools that browser.{} calls: {}", layer.name(), missing.join(", "));
+            return Err(crate::Error::new(cause).next("check the layer's command and args"));
+        }
+        terminal::remark(&format!("{command} has every tool that browser.{} calls", layer.name()));
         Ok(())
     }
 }

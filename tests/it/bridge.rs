@@ -99,13 +99,16 @@ async fn ctrl_c_closes_the_browser_and_credentials_stay_out_of_the_childs_enviro
 }
 
 #[tokio::test]
-async fn a_refused_config_starts_nothing() {
+async fn a_refused_config_or_a_server_without_the_tools_fails() {
     let home = Home::new();
     home.write(
         "a.json",
         r#"{"browser": {"weles": {"command": "no-such-program"}}, "credentials": {"password": "Marker"}}"#,
     );
     home.write("b.json", r#"{"browser": {}}"#);
+    let bare = json!({"command": "node", "args": [project("crates/bridge/tests/server.mjs")]});
+    home.write("c.json", json!({"browser": {"weles": bare}}).to_string());
+    assert_has(&home.run("bridge check c.json").await.fails(1), "lacks tools that browser.weles calls");
     assert_has(&home.run("bridge check a.json").await.fails(1), "a password written into the file is refused");
     assert_has(&home.run("studio b.json boat").await.fails(1), "the browser section is empty: declare browser.weles");
 }

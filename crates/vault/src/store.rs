@@ -1,6 +1,7 @@
 //! The vault itself: entries and saved states, read without a lock and changed under one.
 
 use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
 
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
@@ -46,6 +47,12 @@ struct SavedState {
     state: String,
 }
 
+#[derive(Serialize, Deserialize)]
+struct Refusals {
+    version: u64,
+    times: Vec<SystemTime>,
+}
+
 impl Vault {
     /// Touches nothing yet. A new vault is kept under `passphrase` if there is one, else under a key in the system
     /// keyring, else under a key in an owner-only file.
@@ -87,12 +94,13 @@ impl Vault {
     pub fn set(&self, entry: Entry, credentials: &Credentials) -> Result<bool> {
         let _lock = disk::lock(&self.folder)?;
         let (mut index, key) = self.unlock_or_create()?;
-        let before = index.entries.len();
+        let (before, account) = (index.entries.len(), entry.account.clone());
         index.entries.retain(|sealed| sealed.entry.account != entry.account);
         let replaced = index.entries.len() < before;
         index.entries.push(seal(&key, entry, credentials));
         index.entries.sort_by_cached_key(|sealed| sealed.entry.account.file_name());
         disk::write(&self.index_path(), &index)?;
+        self.forget_refusals(&account);
         Ok(replaced)
     }
 
@@ -102,6 +110,7 @@ impl Vault {
         let _lock = disk::lock(&self.folder)?;
         let (mut index, position) = self.find(account)?;
         let key = self.unlock(&index)?;
+        self.forget_refusals(account);
         let sealed = &mut index.entries[position];
         *sealed = seal(&key, Entry { username, ..sealed.entry.clone() }, &self.open(&key, sealed)?);
         disk::write(&self.index_path(), &index)
@@ -154,6 +163,28 @@ impl Vault {
         };
         let state = self.unlock(&index)?.open(&saved.state, &state_context(account));
         state.ok_or_else(|| VaultError::damaged(&path, "it was changed, or saved for another account or vault"))
+    }
+
+    /// When the site refused the entry as it now stands, `within` the time up to now.
+    pub fn refusals(&self, account: &Account, within: Duration) -> Result<Vec<SystemTime>> {
+        let times = disk::read::<Refusals>(&self.refusals_path(account))?.into_iter().flat_map(|it| it.times);
+        Ok(times.filter(|time| time.elapsed().is_ok_and(|age| age < within)).collect())
+    }
+
+    /// Records that the site has refused the entry, and forgets refusals older than `kept_for`.
+    pub fn note_refusal(&self, account: &Account, kept_for: Duration) -> Result<()> {
+        let _lock = disk::lock(&self.folder)?;
+        let times = [self.refusals(account, kept_for)?, vec![SystemTime::now()]].concat();
+        disk::write(&self.refusals_path(account), &Refusals { version: disk::VERSION, times })
+    }
+
+    fn forget_refusals(&self, account: &Account) {
+        // Usually there are none, and any that stay expire by themselves.
+        let _ = std::fs::remove_file(self.refusals_path(account));
+    }
+
+    fn refusals_path(&self, account: &Account) -> PathBuf {
+        self.folder.join("refusals").join(account.file_name())
     }
 
     fn index_path(&self) -> PathBuf {

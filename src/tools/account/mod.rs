@@ -8,7 +8,7 @@ pub(crate) mod profiles;
 mod state;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use webrain_vault::{Account, Vault, VaultError};
 
 pub(crate) use self::cookies::as_netscape;
@@ -37,7 +37,7 @@ pub struct Accounts {
     windows: challenge::Windows,
 }
 
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, Serialize, JsonSchema)]
 struct Names {
     /// The site's name in the vault.
     service: String,

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use webrain_browser::{Context, Cookie, Storage};
+use webrain_browser::{Context, Cookie, Done, Storage};
 
 use super::{Names, Place, with_vault};
 use crate::{Call, Effect, Error, Reply, Result, Shared, Tool, secrets};
@@ -93,7 +93,7 @@ impl Tool for SaveState {
 /// Give the session the cookies and storage that save_state saved. Navigate afterwards.
 ///
 /// It restores into the profile `service:profile` if that is open, and otherwise into your session.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, Serialize, JsonSchema)]
 pub struct RestoreState {
     #[serde(flatten)]
     names: Names,
@@ -117,7 +117,9 @@ impl Tool for RestoreState {
             vault.load_state(&account)
         });
         let state: State = serde_json::from_slice(&bytes.await?)?;
-        let mut summary = state.add_to(&call.session().await?.context).await?;
+        let session = call.session().await?;
+        let mut summary = state.add_to(&session.context).await?;
+        session.history().record(&self, &Done::default());
         summary["restored"] = name.into();
         Reply::data(summary)
     }

@@ -106,10 +106,12 @@ async fn a_wrong_password_is_sent_once_a_call_and_soon_not_at_all() {
         assert_eq!(app.posts(), posts);
     }
     assert_eq!(server.ok("eval document.forms[0].p.value.length").await, "0");
-    assert_has(&server.fails("login shop main").await, "lock");
+    assert_has(&server.home.mcp("").await.fails("login shop main").await, "lock");
     assert_eq!(app.posts(), 2);
     entry_for(&server, &app, "", "").await;
     assert_eq!(login(&server).await["logged_in"], true);
+    assert_eq!(server.ok("tab list").await.matches("http://").count(), 1);
+    assert_has(&server.ok("history").await, "login shop main");
 }
 
 #[tokio::test]

@@ -41,7 +41,7 @@ const SIGN_IN_WORDS = {
     anyOf(String.raw`(?<![a-z])(sign|log)[\s_-]?(out|off)|abmelden|ausloggen|déconne|cerrar sesi|^sair$|^salir$|^esci$|disconnetti|uitloggen|afmelden|logg?.? ?u[td]\b
     kirjaudu ulos|wyloguj|odhlásit|çıkış|выйти|выход|вийти|ログアウト|サインアウト|退出|登出|注销|로그아웃|تسجيل الخروج|התנתק|đăng xuất`),
   refusal:
-    anyOf(String.raw`incorrect|invalid|wrong|fail(ed|ure)|denied|locked|suspended|disabled|too many|try again|not (recogni|match|found|valid)|enter (a|the) correct|expired
+    anyOf(String.raw`incorrect|invalid|wrong|fail(ed|ure)|denied|locked|suspended|disabled|too many|down for maintenance|unavailable|try again|not (recogni|match|found|valid)|enter (a|the) correct|expired
     falsch|ungültig|fehlgeschlagen|gesperrt|échec|erroné|verrouill|inv[aá]lid|incorret|bloquead|errat[ao]|onjuist|ongeldig|feil |felaktig|forkert|nieprawidł|hatalı|неверн|неправильн|заблокир|正しくありません|間違|失敗|错误|失败|잘못`),
   person:
     anyOf(String.raw`approve|check your (phone|e-?mail|inbox|device)|push notification|security key|passkey|on your (phone|device|mobile)|waiting for (approval|confirm)
@@ -221,6 +221,7 @@ function surveySignIn(signInUrl, documentNumber) {
     '[role=alert], [aria-live=assertive], [class*=error i], [class*=danger i], [class*=invalid i], [id*=error i]',
   ).slice(0, 50);
   const alerts = flagged.filter((each) => usable(each) && !each.querySelector('input')).map(drawnText);
+  const prominent = [...alerts, ...drawn.filter((line) => line.kind === 'h1').map(plainText)];
   const pressable = queryAll(`${PRESSABLE}, form, [role=menuitem]`).slice(0, 3000);
   const shown = pressable.filter((each) => each.localName !== 'form' && usable(each));
   const leadsTo = (/** @type {Element} */ each) => each.getAttribute('href') ?? each.getAttribute('action') ?? '';
@@ -248,15 +249,15 @@ function surveySignIn(signInUrl, documentNumber) {
     alerts: [
       ...new Set([
         ...alerts,
-        ...(sparse || steps.length ? lines.filter((line) => SIGN_IN_WORDS.refusal.test(line)) : []),
+        ...(sparse || steps.length ? lines : prominent).filter(SIGN_IN_WORDS.refusal.test),
       ]),
     ].filter((it) => it && it.length < 2000),
-    refuses: sparse && SIGN_IN_WORDS.refusal.test(text),
+    refuses: (sparse ? [text] : prominent).some(SIGN_IN_WORDS.refusal.test),
     controls: shown.length,
     signOut,
     entrance: entrance && name(entrance),
     captcha: awaitsCaptcha(),
-    wantsPerson: sparse && SIGN_IN_WORDS.person.test(text),
+    wantsPerson: (sparse ? [text] : prominent).some(SIGN_IN_WORDS.person.test),
     codeWasSent: SIGN_IN_WORDS.sent.test(text) && !SIGN_IN_WORDS.app.test(text),
     busy:
       document.readyState === 'loading' ||

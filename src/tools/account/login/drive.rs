@@ -170,6 +170,9 @@ impl SignIn<'_> {
             Verdict::Refused(words) if !self.progress.sent_anything() => Ending::Failed(format!(
                 "{url} shows no sign-in form: {words}. Check the address of the entry {account}"
             )),
+            Verdict::Refused(words) if survey.status >= Some(500) => {
+                Ending::Failed(format!("the site has a fault: {}. Try again later", cut(&words)))
+            }
             Verdict::Refused(words) => {
                 let code = if self.progress.sent_code() { ", and the clock; a code also works only once" } else { "" };
                 Ending::Refused(format!(

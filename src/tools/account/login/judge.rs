@@ -244,7 +244,8 @@ impl Judge<'_> {
         if self.challenged || (!signs_out && self.any(|frame| frame.captcha)) {
             return likely(Verdict::NeedsPerson("the site shows a check for bots".into()));
         }
-        if bare && frames().any(|frame| frame.wants_person) {
+        // A site's usual menus surround its gates and refusals too. Only a way out says that this is the inside.
+        if (bare || !signs_out) && frames().any(|frame| frame.wants_person) {
             return self.person();
         }
         if signs_out && status < 400 && (self.progress.sent_password() || self.entry.allows(&top.origin)) {
@@ -259,20 +260,20 @@ impl Judge<'_> {
                 Some(entrance) if !self.progress.entered && !self.progress.sent_anything() => {
                     likely(Verdict::Enter(entrance))
                 }
-                None if self.was_let_through(top) => likely(Verdict::SignedIn),
+                None if !top.refuses && self.was_let_through(top) => likely(Verdict::SignedIn),
                 _ => likely(Verdict::Undecided),
             };
         }
-        if let Some(alert) = frames().find(|frame| frame.refuses && bare).and_then(|frame| frame.alerts.first()) {
+        if let Some(alert) = frames().find(|frame| frame.refuses).and_then(|frame| frame.alerts.first()) {
             return likely(Verdict::Refused(format!("it says {alert:?}")));
         }
         let at_provider = self.entry.origins.iter().skip(1).any(|origin| *origin == top.origin);
         if at_provider && bare && top.controls > 0 && !top.busy {
             return likely(Verdict::NeedsPerson("the sign-on provider asks for a decision".into()));
         }
-        let greets = frames().any(|frame| frame.text.to_lowercase().contains(&self.entry.username.to_lowercase()));
+
         let shows_something = frames().any(|frame| !frame.text.is_empty() || frame.controls > 0);
-        let inside = (state_changed || greets || !bare) && shows_something && (entrance.is_none() || greets && !bare);
+        let inside = state_changed && shows_something && entrance.is_none() && !frames().any(|frame| frame.refuses);
         likely(if inside { Verdict::SignedIn } else { Verdict::Undecided })
     }
 

@@ -3,15 +3,14 @@
 mod drive;
 mod judge;
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
-use webrain_browser::{Context, Tab, TabOptions};
-use webrain_vault::{Account, Credentials, Entry, ExposeSecret};
+use webrain_browser::{Context, Done, Tab, TabOptions};
+use webrain_vault::Account;
 
 use self::drive::{Ending, SignIn};
 use self::judge::Progress;
@@ -26,7 +25,7 @@ const REFUSALS_COUNT_FOR: Duration = Duration::from_secs(600);
 ///
 /// It signs in the profile `service:profile` if that is open, and otherwise your session. If it answers
 /// `waiting_for_human`, let the user do what the message says, then call it again.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, Serialize, JsonSchema)]
 pub struct Login {
     #[serde(flatten)]
     names: Names,
@@ -39,8 +38,8 @@ pub struct Logins(Mutex<Remembered>);
 #[derive(Default)]
 struct Remembered {
     waiting: Vec<(Account, Tab, Progress)>,
-    /// When the entry with this fingerprint was refused.
-    refusals: Vec<(u64, Instant)>,
+    /// The tab that each account's last failure left, and its address then.
+    failed: Vec<(Account, Tab, String)>,
 }
 
 impl Logins {
@@ -48,14 +47,13 @@ impl Logins {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn check_refusals(&self, fingerprint: u64) -> Result<()> {
-        let refusals = &mut self.lock().refusals;
-        refusals.retain(|(_, when)| when.elapsed() < REFUSALS_COUNT_FOR);
-        if refusals.iter().filter(|(refused, _)| *refused == fingerprint).count() < MOST_REFUSALS {
-            return Ok(());
-        }
-        let error = Error::new("the site has refused this entry twice, and another try could lock the account");
-        Err(error.next("have the user correct it with webrain vault set, or wait 10 minutes"))
+    /// Closes what the account's last failure left, unless the tab has been put to other use.
+    fn close_failed(&self, account: &Account, context: &Context) {
+        let failed = &mut self.lock().failed;
+        failed.retain(|(_, tab, url)| tab.is_open() && tab.url() == *url);
+        failed
+            .extract_if(.., |(whose, tab, _)| whose == account && tab.is_in(context))
+            .for_each(|(_, tab, _)| tab.discard());
     }
 
     fn take_waiting(&self, account: &Account, context: &Context) -> Option<(Tab, Progress)> {
@@ -85,14 +83,18 @@ impl Tool for Login {
         let (entry, credentials) = with_vault(&call, move |vault| secrets::unlock(vault, &wanted)).await?;
         let (session, logins) = (call.session().await?, &call.app().accounts.logins);
         let _turn = session.context.turn().await;
-        let fingerprint = fingerprint(&entry, &credentials);
-        logins.check_refusals(fingerprint)?;
+        let vault = secrets::vault(call.settings());
+        if vault.refusals(&account, REFUSALS_COUNT_FOR)?.len() >= MOST_REFUSALS {
+            let error = Error::new("the site has refused this entry twice, and another try could lock the account");
+            return Err(error.next("have the user correct it with webrain vault set, or wait 10 minutes"));
+        }
 
         let (tab, progress, fresh) = match logins.take_waiting(&account, &session.context) {
             Some((tab, progress)) => (tab, progress, false),
             None => {
                 let tab = session.context.new_tab(TabOptions { unaltered: true, ..TabOptions::default() }).await?;
                 tab.guard(&entry.origins);
+                logins.close_failed(&account, &session.context);
                 (tab, Progress::default(), true)
             }
         };
@@ -106,6 +108,11 @@ impl Tool for Login {
             session.context.switch_to(&tab.frontmost());
         }
         session.context.news(None);
+        match ending {
+            Ok(Ending::SignedIn(_)) => session.history().record(&self, &Done::default()),
+            Ok(Ending::NeedsPerson(_)) => {}
+            _ => logins.lock().failed.push((account.clone(), tab.clone(), tab.url())),
+        }
 
         let (logged_in, waiting_for_human, message) = match ending? {
             Ending::SignedIn(message) => (true, false, message),
@@ -114,7 +121,7 @@ impl Tool for Login {
                 (false, true, format!("{what}; {}", hand_over(&call, &account)?))
             }
             Ending::Refused(message) => {
-                logins.lock().refusals.push((fingerprint, Instant::now()));
+                vault.note_refusal(&account, REFUSALS_COUNT_FOR)?;
                 (false, false, message)
             }
             Ending::Failed(message) => (false, false, message),
@@ -137,12 +144,4 @@ fn hand_over(call: &Call, account: &Account) -> Result<String> {
             "ask the user, then call login again. The page is the current tab; if they need a window, `{launch}` opens one"
         )
     })
-}
-
-/// Changes when the user corrects the entry.
-fn fingerprint(entry: &Entry, credentials: &Credentials) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    (&entry.url, &entry.username).hash(&mut hasher);
-    credentials.secrets().iter().for_each(|secret| secret.expose_secret().hash(&mut hasher));
-    hasher.finish()
 }

@@ -44,9 +44,17 @@ fn a_new_cookie_alone_is_not_success() {
         (200, json!({"text": "Allow?", "origin": "https://sso.example", "controls": 2}), "NeedsPerson"),
         (200, json!({"text": "Väärin", "entrance": [2, 1], "controls": 1}), "Undecided"),
         (200, json!({"text": ""}), "Undecided"),
+        (200, json!({"text": "Locked", "refuses": true, "alerts": ["Locked"], "controls": 9}), "Refused"),
+        (200, json!({"text": "Approve it", "wantsPerson": true, "controls": 9}), "NeedsPerson"),
     ] {
         assert_eq!(verdict(&[survey(200, 1, form(1, json!({}))), survey(status, 2, page.clone())]), expected, "{page}");
     }
+}
+
+#[test]
+fn menus_and_the_users_name_are_not_success_without_a_new_state() {
+    let page = survey(200, 1, json!({"text": "Sorry, ann", "controls": 9}));
+    assert_eq!(verdict(&[survey(200, 1, form(1, json!({}))), page]), "Undecided");
 }
 
 #[test]
