@@ -247,10 +247,7 @@ function surveySignIn(signInUrl, documentNumber) {
     text: text.slice(0, 20_000),
     outline: drawn.slice(0, 40).map((line) => tidy(line.parts.map(spelled).join(' '))),
     alerts: [
-      ...new Set([
-        ...alerts,
-        ...(sparse || steps.length ? lines : prominent).filter(SIGN_IN_WORDS.refusal.test),
-      ]),
+      ...new Set([...alerts, ...(sparse || steps.length ? lines : prominent).filter(SIGN_IN_WORDS.refusal.test)]),
     ].filter((it) => it && it.length < 2000),
     refuses: (sparse ? [text] : prominent).some(SIGN_IN_WORDS.refusal.test),
     controls: shown.length,
