@@ -96,10 +96,14 @@ function hasArea(element) {
   return width > 1 && height > 1;
 }
 
-/** The text of an element as it is drawn, with the alternative text of its pictures. @param {Element} element */
+/**
+ * The text of an element as it is drawn, with the alternative text of its pictures. Text that is kept for screen readers
+ * counts only where nothing else is drawn, as in an icon's button.
+ * @param {Element} element
+ */
 function drawnText(element) {
-  /** @type {(node: Node, depth: number) => string} */
-  const read = (node, depth) => {
+  /** @type {(node: Node, depth: number, spoken: boolean) => string} */
+  const read = (node, depth, spoken) => {
     if (node instanceof Text) return node.data;
     if (
       !(node instanceof Element) ||
@@ -107,11 +111,14 @@ function drawnText(element) {
       /^(select|textarea|script|style|noscript|template)$/.test(node.localName)
     )
       return '';
-    const { display, fontSize, opacity } = getComputedStyle(node);
-    if (depth && (display === 'none' || opacity === '0' || (fontSize === '0px' && !node.firstElementChild))) return '';
+    const style = getComputedStyle(node);
+    const blank =
+      style.display === 'none' || style.opacity === '0' || (style.fontSize === '0px' && !node.firstElementChild);
+    const unseen = () => isConcealed(node, style) || style.visibility !== 'visible' || isClear(style.color);
+    if (depth && (blank || (!spoken && unseen()))) return '';
     if (node instanceof HTMLImageElement) return ` ${node.alt} `;
-    const text = childrenOf(node).map((child) => read(child, depth + 1));
-    return display === 'inline' && node.localName !== 'br' ? text.join('') : ` ${text.join('')} `;
+    const text = childrenOf(node).map((child) => read(child, depth + 1, spoken));
+    return style.display === 'inline' && node.localName !== 'br' ? text.join('') : ` ${text.join('')} `;
   };
-  return tidy(read(element, 0));
+  return tidy(read(element, 0, false)) || tidy(read(element, 0, true));
 }
