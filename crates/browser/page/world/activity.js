@@ -61,6 +61,15 @@ function runningAnimations() {
 const isTint = (animation) =>
   animation instanceof CSSTransition && /color|shadow|outline|fill|stroke/.test(animation.transitionProperty);
 
+/** What is fading in can be read well before it is opaque. @param {Animation} animation */
+function hasFadedIn(animation) {
+  if (!(animation instanceof CSSTransition) || animation.transitionProperty !== 'opacity') return false;
+  const effect = /** @type {KeyframeEffect} */ (animation.effect);
+  return (
+    effect.getKeyframes().at(-1)?.opacity === '1' && !!effect.target && +getComputedStyle(effect.target).opacity > 0.05
+  );
+}
+
 /** @param {Animation} animation */
 function timeLeft({ effect, currentTime, playbackRate }) {
   const end = effect?.getComputedTiming().endTime;
@@ -135,7 +144,7 @@ async function probe(channel, afterFrame) {
   if (afterFrame) await nextFrame();
   const work = askTracker(channel, 'report');
   const animations = runningAnimations()
-    .filter((animation) => !activity.old.has(animation) && !isTint(animation))
+    .filter((animation) => !activity.old.has(animation) && !isTint(animation) && !hasFadedIn(animation))
     .map(timeLeft);
   const unready = afterFrame && !activity.wasUnready && looksUnready();
   return { work, animations, changes: activity.changes, ready: document.readyState, unready };

@@ -112,7 +112,7 @@ function aim(node, { enabled, alignment }) {
       ({ hit }) => reaches(face, hit) || reaches(element, hit) || isOwnDecoration(element, hit),
     );
     const best = good.find(({ hit }) => !isIntercepted(face, hit)) ?? good[0];
-    if (best) return { point: best.point, restless: performance.now() - activity.lastMove < 60 };
+    if (best) return { point: best.point, scrolled: !!block, restless: performance.now() - activity.lastMove < 60 };
     cover ??= block && tried.length ? tried[0].hit : null;
   }
   for (const [each, left, top] of before) each.scrollTo({ left, top, behavior: 'instant' });

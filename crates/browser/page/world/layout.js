@@ -17,9 +17,10 @@ function drawnChildren(element, style) {
  * The cells of a table that is made of plain boxes, row by row: a grid, or one of several like flex rows.
  * @type {(element: Element, style: CSSStyleDeclaration) => Element[][] | null}
  */
-function boxRows(element, { display, flexDirection }) {
+function boxRows(element, style) {
   const count = element.childElementCount;
-  if (count < 2 || (display !== 'grid' && (display !== 'flex' || flexDirection !== 'row'))) return null;
+  const display = count < 2 ? '' : style.display;
+  if (display !== 'grid' && (display !== 'flex' || style.flexDirection !== 'row')) return null;
   if (
     element.matches('ul, ol, nav, form, label') ||
     childrenOf(element).some((child) => child instanceof Text && isInk(child.data))

@@ -26,6 +26,8 @@ struct Aim {
     point: Option<Point>,
     obstacle: Option<String>,
     cover: Option<Description>,
+    #[serde(default)]
+    scrolled: bool,
     /// Whether scripts have moved something just now.
     #[serde(default)]
     restless: bool,
@@ -110,7 +112,7 @@ impl Tab {
         // The frame cannot see what covers it from outside, so after a miss it is told to scroll another way.
         let need = |alignment: Option<u32>| [json!({ "enabled": enabled, "alignment": alignment })];
         let aim: Aim = self.ask_of(found.node, "aim", &need(tries.checked_sub(1).filter(|_| in_frame))).await?;
-        let restless = aim.restless;
+        let Aim { restless, scrolled, .. } = aim;
         let point = aim.point(view, found, found.node.document)?;
         if restless {
             self.next_frame().await;
@@ -122,6 +124,10 @@ impl Tab {
         }
         if !in_frame {
             return Ok(point);
+        }
+        if scrolled {
+            // The frames around one in another process follow its scrolling a moment later.
+            self.next_frame().await;
         }
         let placed = self.placements(found.node).await?;
         let point = placed[placed.len() - 1].1.outward(point);

@@ -15,6 +15,8 @@ const BLANK_LIMIT: f64 = 10_000.0;
 const SOON: f64 = 1050.0;
 /// What a new document that shows content gives to each piece of its work: any of it may be a long poll.
 const GRACE: f64 = 600.0;
+/// What it gives once it is seen to poll: it is past its loading, and what stays open is most likely more of the same.
+const POLLING_GRACE: f64 = 200.0;
 /// What it gives to its frames and scripts, which always end.
 const LOADING_GRACE: f64 = 1500.0;
 /// Without a tracker, this long without a change must stand for "no timer is due".
@@ -120,7 +122,10 @@ fn is_awaited(work: &Work, facts: &Facts, quiet: f64) -> bool {
     match kind {
         Kind::Timer | Kind::Animation if shows_content => delay <= GRACE && facts.elapsed - age + delay <= SOON,
         Kind::Timer | Kind::Animation => delay <= SOON,
-        Kind::Request if shows_content => age < GRACE,
+        Kind::Request if shows_content => {
+            let polls = facts.work.iter().any(|work| work.kind == Kind::Request && work.repeats > 0);
+            repeats == 0 && age < if polls { POLLING_GRACE } else { GRACE }
+        }
         Kind::Resource if shows_content && !facts.loading => age < GRACE,
         Kind::Resource if shows_content => age < LOADING_GRACE,
         Kind::Request | Kind::Resource => true,
@@ -202,6 +207,16 @@ mod tests {
             }
         };
         assert_eq!((settle(page(false)).0, settle(page(true)).0), (600, 2000));
+    }
+
+    #[test]
+    fn a_new_document_that_polls_is_past_its_loading() {
+        let page = |now, facts: &mut Facts| {
+            facts.new_document = true;
+            facts.work.extend(request(now, 0.0, 9e9));
+            facts.work.extend(request(now, 100.0, 9e9).map(|poll| Work { repeats: 1, ..poll }));
+        };
+        assert_eq!(settle(page).0, 200);
     }
 
     #[test]
