@@ -62,7 +62,7 @@ pub fn browse(_: &[String]) -> Result {
             ("run", json!({"steps": edit}), "was changed successfully"),
         ];
         job("Django's admin: filter the list, and edit a record with an autocomplete", &mut client, &calls)?;
-        job("(the check that it was saved)", &mut client, &[("find", json!({"query": "Crew 17"}), "Groups")])?;
+        job("(the check that it was saved)", &mut client, &[("find", json!({"query": "Crew 17"}), "] Crew 17")])?;
         // In the page, "maxsplit" is in italics.
         let calls = [
             ("navigate", json!({"url": format!("{PYTHON_REFERENCE}/library/stdtypes.html")}), "String Methods"),

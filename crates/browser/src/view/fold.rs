@@ -97,7 +97,7 @@ impl Folding<'_> {
         }
     }
 
-    /// As much as fits, if that is most of it. Otherwise a sample, which says as much and costs less.
+    /// As much as fits, if that is nearly all. Otherwise a sample, which says as much and costs less.
     fn next_length(&self, foldable: &Foldable) -> usize {
         let sizes: Vec<_> = foldable.units.iter().map(|unit| self.size(unit, true)).collect();
         let size: usize = sizes.iter().sum();
@@ -107,7 +107,7 @@ impl Folding<'_> {
         };
         let fitting = within(size.saturating_sub(self.total - self.budget));
         match foldable.run {
-            _ if fitting * 2 > sizes.len() => fitting,
+            _ if fitting * 5 > sizes.len() * 4 => fitting,
             Some(_) if sizes.len() > 60 => 5,
             Some(_) => (sizes.len() / 2).min(10),
             None => within((size * 2 / 3).min(self.budget / 2)),
