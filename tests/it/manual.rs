@@ -140,3 +140,10 @@ async fn the_example_places_its_order() {
     }
     assert_has(&home.run("run examples/checkout.steps").await.ok(), "Order 1042 goes to Zoë Yamada in Portugal");
 }
+
+#[tokio::test]
+async fn the_tool_reference_is_what_the_program_says() {
+    let written = std::fs::read_to_string(root().join("docs/tools.md")).unwrap();
+    let said = Home::new().run("reference").await.ok();
+    assert!(written.replace("\r\n", "\n") == said, "docs/tools.md is out of date: run `cargo xtask docs`");
+}

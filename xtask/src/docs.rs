@@ -1,16 +1,9 @@
-//! Keeps docs/tools.md equal to what the program says of its tools.
+//! Writes docs/tools.md from what the program says of its tools. A test fails when it is out of date.
 
 use crate::Result;
 use crate::shell::{cargo, output, root};
 
-pub fn run(words: &[String]) -> Result {
-    let path = root().join("docs/tools.md");
+pub fn run(_: &[String]) -> Result {
     let reference = output(cargo().args(["run", "--quiet", "--", "reference"]))?;
-    if !words.iter().any(|word| word == "--check") {
-        return Ok(std::fs::write(path, reference)?);
-    }
-    if std::fs::read_to_string(path)?.replace("\r\n", "\n") != reference {
-        return Err("docs/tools.md is out of date: run `cargo xtask docs`".into());
-    }
-    Ok(())
+    Ok(std::fs::write(root().join("docs/tools.md"), reference)?)
 }

@@ -24,7 +24,7 @@ const CHORES: &[Chore] = &[
     ("crawl-kills", "Kill crawls and workers at random, and check their output: [ROUNDS] [STORE]", crawl::kills::run),
     ("signin", "Sign in to real applications from PyPI and npm", signin::run),
     ("fuzz", "Feed mutated input to our parsers: [SECONDS] [SEED] [PARSER]", fuzz),
-    ("docs", "Write docs/tools.md; with --check, fail if it is out of date", docs::run),
+    ("docs", "Write docs/tools.md", docs::run),
     ("package-check", "Install from the packaged crates, and run the example: [--no-install]", package::run),
     ("soak", "Make mixed calls among faults; watch for hangs, leaks and leftovers: [CALLS] [SEED]", soak::run),
 ];
