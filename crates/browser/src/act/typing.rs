@@ -171,6 +171,7 @@ impl Tab {
             }
             Widget::Code => {
                 self.strike_chord(if append { "Mod+End" } else { "Mod+A" }).await?;
+                self.next_frame().await;
                 self.ask::<String>(&*self.world_of(*node)?, "clipboard", json!(["paste", text])).await?;
             }
             _ if paced => {
@@ -218,6 +219,8 @@ impl Tab {
             Widget::Code => {
                 self.ask_of::<()>(node, "focusEditor", &[]).await?;
                 self.strike_chord("Mod+A").await?;
+                // An editor that leaves selecting to the browser hears of it a task later.
+                self.next_frame().await;
                 let copied: String = self.ask(&*self.world_of(node)?, "clipboard", json!(["copy", ""])).await?;
                 self.strike_chord("ArrowRight").await?;
                 Ok(copied.replace("\r\n", "\n"))
