@@ -4,6 +4,7 @@ mod bench;
 mod conformance;
 mod crawl;
 mod docs;
+mod limits;
 pub mod mcp;
 mod package;
 pub mod shell;
@@ -24,6 +25,7 @@ const CHORES: &[Chore] = &[
     ("crawl-kills", "Kill crawls and workers at random, and check their output: [ROUNDS] [STORE]", crawl::kills::run),
     ("signin", "Sign in to real applications from PyPI and npm", signin::run),
     ("fuzz", "Feed mutated input to our parsers: [SECONDS] [SEED] [PARSER]", fuzz),
+    ("limits", "Try each limit of docs/limits.md under a cap on memory and time: [WORD]", limits::run),
     ("docs", "Write docs/tools.md", docs::run),
     ("package-check", "Install from the packaged crates, and run the example: [--no-install]", package::run),
     ("soak", "Make mixed calls among faults; watch for hangs, leaks and leftovers: [CALLS] [SEED]", soak::run),
