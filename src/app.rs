@@ -65,7 +65,7 @@ pub(crate) async fn invoke(call: &mut Call, invocation: Invocation) -> Result<Re
     }
     let reply = tokio::select! {
         biased;
-        () = call.cancellation().cancelled(), if !spec.winds_down => return Err(Error::new("the call was cancelled")),
+        () = call.cancellation().cancelled(), if !spec.winds_down => return Err(Error::cancelled()),
         outcome = AssertUnwindSafe(start(call)).catch_unwind() => outcome.map_err(|_| {
             Error::new(format!("{} hit a bug in webrain", spec.name)).next("report it, with the log on stderr")
         })??,

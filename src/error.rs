@@ -24,6 +24,11 @@ impl Error {
         Self { usage: true, ..Self::new(cause) }
     }
 
+    /// The caller gave up, or the process is ending.
+    pub fn cancelled() -> Self {
+        Self::new("the call was cancelled")
+    }
+
     /// Adds what to try next.
     pub fn next(self, step: impl Display) -> Self {
         Self { next: Some(step.to_string()), ..self }

@@ -11,6 +11,7 @@ mod install;
 pub mod jobs;
 pub mod mcp;
 pub mod output;
+mod platform;
 pub mod registry;
 pub mod reply;
 pub mod secrets;

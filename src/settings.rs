@@ -2,6 +2,7 @@
 //!
 //! To add one, add its field to [`Settings`] and its row to [`SETTINGS`].
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
@@ -13,6 +14,7 @@ use crate::registry::{Arguments, Param, decode};
 use crate::{Context, Error, Result, tools};
 
 const CONFIG_VERSION: u64 = 1;
+const MOST_CONFIG_BYTES: u64 = 1 << 20;
 
 /// The settings in force. Each field is described by its row in [`SETTINGS`].
 // No `Debug`: it holds keys.
@@ -199,10 +201,14 @@ impl Settings {
 }
 
 fn read_config(file: &Path) -> Result<Arguments> {
-    let bytes = match std::fs::read(file) {
+    let mut bytes = Vec::new();
+    match std::fs::File::open(file) {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Arguments::new()),
-        bytes => bytes?,
+        file => file?.take(MOST_CONFIG_BYTES + 1).read_to_end(&mut bytes)?,
     };
+    if bytes.len() as u64 > MOST_CONFIG_BYTES {
+        return Err(Error::usage("it is over 1 MB").next("keep only settings in it"));
+    }
     let config: Arguments =
         toml::from_str(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|error: toml::de::Error| {
             // The parser's own text quotes the line, which may hold a key.
@@ -211,7 +217,7 @@ fn read_config(file: &Path) -> Result<Arguments> {
             Error::usage(format!("line {}: {}", line + 1, error.message())).next("correct the file")
         })?;
     let mut config: Arguments = config.into_iter().map(|(key, value)| (key.replace('-', "_"), value)).collect();
-    match config.remove("version") {
+    match config.remove("version").map(|given| Param::plain("version", "integer", "").convert(given)).transpose()? {
         Some(version) if version != CONFIG_VERSION => {
             Err(Error::usage(format!("its format version is {version}, and this webrain reads {CONFIG_VERSION}"))
                 .next("upgrade webrain"))

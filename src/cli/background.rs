@@ -54,7 +54,7 @@ async fn start(settings: &Settings) -> Result<()> {
     let mut command = tokio::process::Command::new(std::env::current_exe()?);
     command.args([COMMAND, "--idle-seconds", &settings.idle().as_secs().to_string()]);
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log);
-    detach(&mut command);
+    crate::platform::detach(&mut command);
     let stdout = command.spawn().during("cannot start the background server")?.stdout.expect("stdout is piped");
     if BufReader::new(stdout).lines().next_line().await?.as_deref() != Some(READY) {
         let said = std::fs::read_to_string(&log_path).unwrap_or_default();
@@ -63,30 +63,6 @@ async fn start(settings: &Settings) -> Result<()> {
         );
     }
     Ok(())
-}
-
-/// Apart from the terminal, so that its Ctrl-C ends only the command.
-#[cfg(unix)]
-fn detach(command: &mut tokio::process::Command) {
-    command.process_group(0);
-}
-
-/// A child also inherits our own streams here, and whoever reads them would wait until the server ends.
-#[cfg(windows)]
-#[allow(unsafe_code, reason = "the standard library cannot keep a handle from being inherited")]
-fn detach(command: &mut tokio::process::Command) {
-    use std::io::{stderr, stdin, stdout};
-    use std::os::windows::io::{AsRawHandle, RawHandle};
-
-    unsafe extern "system" {
-        fn SetHandleInformation(handle: RawHandle, mask: u32, flags: u32) -> i32;
-    }
-    const INHERIT: u32 = 1;
-    for handle in [stdin().as_raw_handle(), stdout().as_raw_handle(), stderr().as_raw_handle()] {
-        // SAFETY: it changes only a flag, and fails harmlessly on a stream that is not open.
-        unsafe { SetHandleInformation(handle, INHERIT, 0) };
-    }
-    command.creation_flags(0x0800_0200); // CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP
 }
 
 /// Is the server, unless another process got there first.

@@ -85,7 +85,7 @@ pub(crate) fn with_app<T>(work: impl AsyncFnOnce(Arc<App>) -> Result<T>) -> Resu
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = runtime.block_on(async {
         let app = Arc::new(App::default());
-        let mut signals = terminal::Signals::new()?;
+        let mut signals = crate::platform::Signals::new()?;
         let interrupted = async {
             signals.next().await;
             app.stopping.cancel();

@@ -1,4 +1,4 @@
-//! The user's terminal: results on stdout, remarks and progress on stderr, and signals.
+//! The user's terminal: results on stdout, and remarks and progress on stderr.
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
 
@@ -67,39 +67,4 @@ fn draw(bar: &ProgressBar, progress: &Progress) {
     }
     bar.set_position(progress.done);
     bar.set_message(harmless(&progress.message).into_owned());
-}
-
-/// The signals that ask a program to end. They are caught from the moment this is made.
-#[cfg(unix)]
-pub(crate) struct Signals([tokio::signal::unix::Signal; 2]);
-
-#[cfg(unix)]
-impl Signals {
-    pub fn new() -> io::Result<Self> {
-        use tokio::signal::unix::{SignalKind, signal};
-        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
-    }
-
-    pub async fn next(&mut self) {
-        let [interrupt, terminate] = &mut self.0;
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    }
-}
-
-/// The signal that asks a program to end. It is caught from the moment this is made.
-#[cfg(windows)]
-pub(crate) struct Signals(tokio::signal::windows::CtrlC);
-
-#[cfg(windows)]
-impl Signals {
-    pub fn new() -> io::Result<Self> {
-        tokio::signal::windows::ctrl_c().map(Self)
-    }
-
-    pub async fn next(&mut self) {
-        self.0.recv().await;
-    }
 }

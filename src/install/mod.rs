@@ -16,6 +16,7 @@ use self::release::Release;
 use crate::settings::Settings;
 use crate::{Call, Context, Error, Result};
 
+const MOST_LIST_BYTES: u64 = 16 << 20;
 const MOST_DOWNLOAD_BYTES: u64 = 1 << 30;
 /// The file in an engine's folder that names its program, from that folder.
 const CURRENT: &str = "current";
@@ -35,7 +36,8 @@ pub async fn install(engine: Engine, index: Option<Url>, call: &Call) -> Result<
     let settings = call.settings();
     let client = Client::new(Options { policy: call.addresses(), proxy: call.proxy()?, user_agent: None })?;
     let index = index.unwrap_or_else(|| release::index(engine));
-    let list = async { Ok::<_, Error>(serde_json::from_slice(&get(&client, &index).await?.bytes().await?)?) };
+    let list =
+        async { Ok::<_, Error>(serde_json::from_slice(&get(&client, &index, MOST_LIST_BYTES).await?.bytes().await?)?) };
     let list =
         list.await.during("cannot read the list of releases").or_try("check the network, or give --from a mirror")?;
     let release = Release::pick(engine, &list, &index)?;
@@ -57,7 +59,7 @@ pub async fn install(engine: Engine, index: Option<Url>, call: &Call) -> Result<
         let (tree, file) = (tree.clone(), release.url.path().to_owned());
         tokio::task::spawn_blocking(move || unpack::unpack(engine, &archive, &file, &tree)).await?
     };
-    let program = staged.await.during(format!("{engine} was not installed")).or_try("run the command again")?;
+    let program = staged.await.during(format!("{engine} was not installed")).or_try("try again, or check --from")?;
 
     std::fs::create_dir_all(&folder)?;
     let _ = std::fs::remove_dir_all(folder.join(&name));
@@ -74,9 +76,9 @@ pub async fn install(engine: Engine, index: Option<Url>, call: &Call) -> Result<
     Ok(format!("installed {engine} {version} ({checked}): {}", folder.join(program).display()))
 }
 
-async fn get(client: &Client, url: &Url) -> Result<Response> {
+async fn get(client: &Client, url: &Url, most_bytes: u64) -> Result<Response> {
     let mut request = Request::get(url.clone(), Source::Caller);
-    (request.timeout, request.max_bytes) = (None, MOST_DOWNLOAD_BYTES);
+    (request.timeout, request.max_bytes) = (None, most_bytes);
     let response = client.send(request).await?;
     if response.status != 200 {
         return Err(Error::new(format!("{url} answered with status {}", response.status)));
@@ -85,13 +87,19 @@ async fn get(client: &Client, url: &Url) -> Result<Response> {
 }
 
 async fn download(client: &Client, release: &Release, to: &Path, call: &Call) -> Result<()> {
-    let mut response = get(client, &release.url).await?;
+    let mut response = get(client, &release.url, u64::MAX).await?;
     let total = release.bytes.or_else(|| response.header("content-length")?.parse().ok());
+    let within_limit = |bytes| match bytes {
+        0..=MOST_DOWNLOAD_BYTES => Ok(()),
+        _ => Err(Error::new("its download is over 1 GB")),
+    };
+    within_limit(total.unwrap_or(0))?;
     let (mut file, mut digest, mut received) = (std::fs::File::create(to)?, Sha256::new(), 0);
     while let Some(chunk) = response.chunk().await? {
         file.write_all(&chunk)?;
         digest.update(&chunk);
         received += chunk.len() as u64;
+        within_limit(received)?;
         call.progress(received >> 20, total.map(|total| total >> 20), "MB");
     }
     if let Some(bytes) = release.bytes.filter(|bytes| *bytes != received) {

@@ -23,8 +23,7 @@ pub(super) fn unpack(engine: Engine, archive: &Path, name: &str, tree: &Path) ->
         fs::rename(archive, tree.join(&names[0]))?;
     }
     let program = find(tree, &names).ok_or_else(|| Error::new(format!("its archive holds no {}", names[0])))?;
-    #[cfg(unix)]
-    fs::set_permissions(&program, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+    crate::platform::make_runnable(&program)?;
     Ok(program.strip_prefix(tree)?.to_owned())
 }
 

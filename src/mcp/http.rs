@@ -6,20 +6,23 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::body::Body;
 use axum::extract::{Request, State};
+use axum::http::request::Parts;
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
 use axum::{Json, Router};
+use rmcp::ErrorData;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
-use serde_json::json;
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use tokio::net::TcpListener;
 
 use super::Server;
-use super::input::MOST_BYTES;
+use super::input::{self, MOST_BYTES};
 use crate::settings::Settings;
 use crate::{App, Caller, Context, Error, Result};
 
@@ -114,10 +117,13 @@ impl Http {
         let address_file = address_file(&self.caller.settings);
         let mut sessions = LocalSessionManager::default();
         sessions.session_config.keep_alive = Some(MCP_SESSION_IDLE);
-        // The guard checks the Host itself, so that its refusal can name the setting.
+        // rmcp would open each stream with an empty event, which revisions before 2025-11-25 do not know.
+        sessions.session_config.sse_retry = None;
+        // We check the Host and the size ourselves, so that a refusal can name the setting or the limit.
         let config = StreamableHttpServerConfig::default()
             .disable_allowed_hosts()
-            .with_max_request_body_bytes(MOST_BYTES)
+            .with_sse_retry(None)
+            .with_max_request_body_bytes(usize::MAX)
             .with_cancellation_token(app.stopping.child_token());
         let server = Server::new(Arc::clone(&app), self.caller);
         let service = StreamableHttpService::new(move || Ok(server.clone()), Arc::new(sessions), config);
@@ -133,24 +139,62 @@ impl Http {
 async fn handle(State(shared): State<Arc<Shared>>, request: Request) -> Response {
     let path = request.uri().path().trim_end_matches('/');
     if let Err((status, message)) = shared.guard.admit(request.headers(), path) {
-        let challenge = (status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
-        return (status, challenge, refusal(message)).into_response();
+        let challenge = match request.headers().get(header::AUTHORIZATION) {
+            Some(_) => r#"Bearer realm="webrain", error="invalid_token""#,
+            None => r#"Bearer realm="webrain""#,
+        };
+        let challenge = (status == StatusCode::UNAUTHORIZED).then_some([(header::WWW_AUTHENTICATE, challenge)]);
+        return (challenge, refusal(status, ErrorData::invalid_request(message, None))).into_response();
     }
-    let leaving = request.headers().get(SESSION_HEADER).filter(|_| request.method() == Method::DELETE).cloned();
-    let (head, body) = request.into_parts();
-    let Ok(mut body) = axum::body::to_bytes(body, MOST_BYTES).await.map(Vec::from) else {
-        return (StatusCode::PAYLOAD_TOO_LARGE, refusal("a request may have at most 16 MB")).into_response();
-    };
-    webrain_cdp::mend_surrogates(&mut body);
-    let response = shared.service.handle(Request::from_parts(head, axum::body::Body::from(body))).await;
-    if let Some(client) = leaving.as_ref().and_then(|id| id.to_str().ok()).filter(|id| !id.is_empty()) {
-        shared.app.sessions.client_left(client).await;
+    match *request.method() {
+        Method::POST => shared.post(request).await,
+        Method::DELETE => shared.delete(request).await,
+        _ => shared.service.handle(request).await.into_response(),
     }
-    response.into_response()
 }
 
-fn refusal(message: &str) -> impl IntoResponse {
-    Json(json!({"jsonrpc": "2.0", "id": null, "error": {"code": -32000, "message": message}}))
+impl Shared {
+    async fn post(&self, request: Request) -> Response {
+        let (head, body) = request.into_parts();
+        let Ok(mut body) = axum::body::to_bytes(body, MOST_BYTES).await.map(Vec::from) else {
+            return refusal(StatusCode::PAYLOAD_TOO_LARGE, input::too_large());
+        };
+        match input::messages(&mut body) {
+            Ok(messages) => self.deliver(head, messages).await,
+            Err(error) => refusal(StatusCode::BAD_REQUEST, error),
+        }
+    }
+
+    /// rmcp takes one message at a time. The answers to a batch share one stream of events.
+    async fn deliver(&self, head: Parts, messages: Vec<Value>) -> Response {
+        let mut responses = Vec::new();
+        for message in messages {
+            let request = Request::from_parts(head.clone(), Body::from(message.to_string()));
+            let response = self.service.handle(request).await.into_response();
+            match response.status() {
+                StatusCode::ACCEPTED => {}
+                StatusCode::OK => responses.push(response.into_parts()),
+                _ => return response,
+            }
+        }
+        let Some((head, _)) = responses.first() else { return StatusCode::ACCEPTED.into_response() };
+        let (head, bodies) = (head.clone(), responses.into_iter().map(|(_, body)| body.into_data_stream()));
+        Response::from_parts(head, Body::from_stream(futures_util::stream::select_all(bodies)))
+    }
+
+    /// Ends an MCP session, and with it that client's default session.
+    async fn delete(&self, request: Request) -> Response {
+        let client = request.headers().get(SESSION_HEADER).and_then(|id| id.to_str().ok()).map(str::to_owned);
+        let response = self.service.handle(request).await.into_response();
+        let Some(client) = client.filter(|_| response.status().is_success()) else { return response };
+        self.app.sessions.client_left(&client).await;
+        // The Python SDK reports rmcp's 202 as a failure.
+        StatusCode::NO_CONTENT.into_response()
+    }
+}
+
+fn refusal(status: StatusCode, error: ErrorData) -> Response {
+    (status, Json(json!({"jsonrpc": "2.0", "error": error}))).into_response()
 }
 
 impl Guard {

@@ -1,49 +1,39 @@
-//! Mends what a client sends. JavaScript writes half of a UTF-16 pair as an escape that our JSON parser rejects, and a
-//! request that cannot be parsed has no id to answer, so its client would wait for ever.
+//! Reads what a client sends, on either transport, mending what has only one meaning.
 
-use std::io;
+use rmcp::ErrorData;
+use serde_json::Value;
 
-use tokio::io::AsyncRead;
-use tokio_util::bytes::BytesMut;
-use tokio_util::codec::{Decoder, FramedRead};
-use tokio_util::io::StreamReader;
-
-/// The largest message. One that is longer is refused further on.
+/// The largest message.
 pub(super) const MOST_BYTES: usize = 16 << 20;
+const MOST_IN_BATCH: usize = 100;
 
-/// The same lines, with U+FFFD for each such half.
-pub(super) fn mended(input: impl AsyncRead) -> impl AsyncRead {
-    StreamReader::new(FramedRead::new(input, Lines::default()))
+pub(super) fn too_large() -> ErrorData {
+    ErrorData::invalid_request("a message may have at most 16 MB; put large content in a file, and give its path", None)
 }
 
-#[derive(Default)]
-struct Lines {
-    searched: usize,
-}
-
-impl Decoder for Lines {
-    type Item = BytesMut;
-    type Error = io::Error;
-
-    fn decode(&mut self, buffer: &mut BytesMut) -> io::Result<Option<BytesMut>> {
-        let end = buffer[self.searched..].iter().position(|byte| *byte == b'\n').map(|at| self.searched + at + 1);
-        let line = end.or((buffer.len() > MOST_BYTES).then_some(buffer.len())).map(|end| self.take(buffer, end));
-        if line.is_none() {
-            self.searched = buffer.len();
+/// The message in `bytes`, or those of a batch, which revision 2025-03-26 obliges a server to take.
+pub(super) fn messages(bytes: &mut [u8]) -> Result<Vec<Value>, ErrorData> {
+    // JavaScript writes half of a UTF-16 pair as an escape that our parser rejects.
+    webrain_cdp::mend_surrogates(bytes);
+    let json = serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)).map_err(|error| {
+        ErrorData::parse_error(format!("a message is UTF-8 JSON, nested less than 128 deep: {error}"), None)
+    })?;
+    let mut messages = match json {
+        Value::Array(batch) if (1..=MOST_IN_BATCH).contains(&batch.len()) => batch,
+        Value::Array(_) => {
+            return Err(ErrorData::invalid_request(format!("a batch has from 1 to {MOST_IN_BATCH} messages"), None));
         }
-        Ok(line)
-    }
-
-    fn decode_eof(&mut self, buffer: &mut BytesMut) -> io::Result<Option<BytesMut>> {
-        Ok((!buffer.is_empty()).then(|| self.take(buffer, buffer.len())))
-    }
+        message => vec![message],
+    };
+    let calls = messages.iter_mut().filter(|message| message["method"] == "tools/call");
+    calls.filter_map(|call| call.pointer_mut("/params/arguments")).for_each(mend_arguments);
+    Ok(messages)
 }
 
-impl Lines {
-    fn take(&mut self, buffer: &mut BytesMut, end: usize) -> BytesMut {
-        self.searched = 0;
-        let mut line = buffer.split_to(end);
-        webrain_cdp::mend_surrogates(&mut line);
-        line
+/// Clients write no arguments as `null`, and some pass a model's JSON on as a string.
+fn mend_arguments(arguments: &mut Value) {
+    if let Ok(members) = serde_json::from_str(if arguments.is_null() { "{}" } else { arguments.as_str().unwrap_or("") })
+    {
+        *arguments = Value::Object(members);
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod http;
 mod input;
+mod lines;
 pub mod socket;
 mod weles;
 
@@ -51,7 +52,7 @@ pub async fn serve_weles(app: Arc<App>, caller: Caller) -> Result<()> {
 
 async fn on_stdio(server: impl ServerHandler, stopping: CancellationToken) -> Result<()> {
     let (stdin, stdout) = rmcp::transport::io::stdio_pipes();
-    match server.serve_with_ct((input::mended(stdin), stdout), stopping).await {
+    match server.serve_with_ct(lines::Lines::new(stdin, stdout), stopping).await {
         Ok(running) => drop(running.waiting().await?),
         Err(ServerInitializeError::ConnectionClosed(_) | ServerInitializeError::Cancelled) => {}
         Err(error) => return Err(error.into()),

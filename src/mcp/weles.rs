@@ -67,7 +67,7 @@ impl ServerHandler for Server {
             self.check_enabled(&request.name)?;
             self.weles.call(&call, &request.name, request.arguments.unwrap_or_default()).await
         };
-        match context.ct.run_until_cancelled(work).await.unwrap_or_else(|| Err(Error::new("the call was cancelled"))) {
+        match context.ct.run_until_cancelled(work).await.unwrap_or_else(|| Err(Error::cancelled())) {
             Ok(text) => Ok(CallToolResult::success(vec![ContentBlock::text(text)]).into()),
             Err(error) => {
                 Err(ErrorData::new(FAILURE, webrain_redact::global().text(&error.to_string()).into_owned(), None))

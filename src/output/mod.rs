@@ -84,14 +84,7 @@ impl Output {
         let folder = self.path.parent().unwrap_or(Path::new("."));
         let mut builder = tempfile::Builder::new();
         builder.prefix(".webrain-");
-        // Temporary files are private by default; this one becomes an ordinary file.
-        #[cfg(unix)]
-        builder.permissions(
-            self.path.metadata().map_or_else(
-                |_| std::os::unix::fs::PermissionsExt::from_mode(0o666),
-                |replaced| replaced.permissions(),
-            ),
-        );
+        crate::platform::as_ordinary_file(&mut builder, &self.path);
         let file = std::fs::create_dir_all(folder).and_then(|()| builder.tempfile_in(folder));
         file.during(format!("cannot write in {}", folder.display())).or_try("choose another folder")
     }

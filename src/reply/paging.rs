@@ -8,6 +8,8 @@ use crate::{Error, Result};
 
 /// The room kept for the `more` member.
 const MORE_CHARS: usize = 160;
+/// The room kept for saying that a middle is left out.
+const GAP_CHARS: usize = 34;
 
 /// One page of a text.
 pub struct Page<'a> {
@@ -30,8 +32,9 @@ pub fn shorten(text: &str, chars: usize) -> Cow<'_, str> {
     if total <= chars {
         return text.into();
     }
-    let tail = &text[head(text, total - chars / 4).len()..];
-    format!("{}…[{} characters left out]…{tail}", head(text, chars - chars / 4), total - chars).into()
+    let kept = chars.saturating_sub(GAP_CHARS);
+    let tail = &text[head(text, total - kept / 4).len()..];
+    format!("{}…[{} characters left out]…{tail}", head(text, kept - kept / 4), total - kept).into()
 }
 
 /// The page of `text` at `offset`. It ends at a line's end if one is near.

@@ -11,6 +11,8 @@ use crate::{Call, Error, Result, Way, secrets};
 
 /// The room kept for the `<page>` lines and for saying how to go on.
 const FRAME_CHARS: usize = 100;
+/// The longest line of a heading or a note, which may quote an address or a title of any length.
+const LINE_CHARS: usize = 2_000;
 
 /// A finished reply, ready to be sent or printed.
 #[derive(Clone, Debug, Default)]
@@ -76,7 +78,10 @@ impl Reply {
         };
         let mut images = std::mem::take(&mut self.images);
         let mut notes = std::mem::take(&mut self.notes);
-        let (code, rows, heading) = (u8::from(self.failed), self.rows, self.heading.take());
+        let (code, rows, mut heading) = (u8::from(self.failed), self.rows, self.heading.take());
+        for text in heading.iter_mut().chain(&mut notes) {
+            *text = text.lines().map(|line| paging::shorten(line, LINE_CHARS)).collect::<Vec<_>>().join("\n");
+        }
         if !mcp {
             for image in images.drain(..).filter(|image| image.file.is_none()) {
                 let name = if image.mime == "image/png" { "image.png" } else { "image.jpg" };

@@ -38,7 +38,7 @@ impl Tool for Open {
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let id = given(&self.session_id).map_or_else(|| format!("s{:08x}", rand::random::<u32>()), str::to_owned);
-        if id == DEFAULT || id.len() > 64 || !id.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) {
+        if id == DEFAULT || id.chars().count() > 64 || !id.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c)) {
             return Err(Error::usage(format!("a session cannot be called \"{id:.80}\""))
                 .next("use up to 64 letters, digits, - and _, other than \"default\""));
         }

@@ -210,7 +210,7 @@ async fn perform(step: &Step, number: usize, interim: bool, call: &Call, done: &
         }
         let mut call = call_of_step.step();
         call.interim = interim;
-        let answer = invoke(&mut call, step.spec.prepare(step.arguments.clone())?).await?.render(&call)?;
+        let answer = answer_step(step, call).await?;
         let failed = answer.code != 0;
         done.push(Done { label: if max > 1 { format!("{number}.{}", round + 1) } else { number.to_string() }, answer });
         if failed {
@@ -218,6 +218,15 @@ async fn perform(step: &Step, number: usize, interim: bool, call: &Call, done: &
         }
     }
     Ok(())
+}
+
+/// Takes the step once: here, or in the process that holds the profile which is its session.
+async fn answer_step(step: &Step, mut call: Call) -> Result<Answer> {
+    let mut arguments = step.arguments.clone();
+    match super::account::route(&call, step.spec.name, &mut arguments).await? {
+        Some(answer) => Ok(answer),
+        None => invoke(&mut call, step.spec.prepare(arguments)?).await?.render(&call),
+    }
 }
 
 /// What the steps before a failure changed, which the last step would have told.

@@ -33,6 +33,8 @@ async fn flags_override_the_environment_which_overrides_the_file() {
     home.clone().env("WEBRAIN_DISABLE", "run").run("guide").await.ok();
     home.clone().env("WEBRAIN_DISABLE", "run").run("--disable run,guide guide").await.fails(1);
 
+    config(&"# more\n".repeat(200_000));
+    assert_has(&home.run("guide").await.fails(2), "over 1 MB");
     config("version = 2");
     assert_has(&home.run("guide").await.fails(2), "format version is 2");
     config("haeded = true");

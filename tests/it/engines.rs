@@ -131,6 +131,11 @@ async fn a_noisy_or_missing_browser_is_explained_and_stdout_stays_protocol() {
     let bare = Home::new().env("PATH", "/nonexistent").env("WEBRAIN_LIGHTPANDA", "").mcp("--engine lightpanda").await;
     assert_has(&bare.fails("navigate about:blank").await, "webrain install --engine lightpanda");
 
+    if cfg!(target_os = "linux") {
+        let blind = Home::new().env("DISPLAY", "").env("WAYLAND_DISPLAY", "").mcp("--headed").await;
+        assert_has(&blind.fails("navigate about:blank").await, "a window needs a display");
+    }
+
     let ran = home.run("doctor").await;
     assert_has(&ran.stdout, "libnss3.so");
     ran.fails(2);

@@ -24,6 +24,9 @@ async fn a_request_needs_our_host_no_foreign_origin_and_the_token() {
     for token in ["", "wrong", &client.token[1..]] {
         assert_eq!(status(&HttpClient::new(&client.url, token), "x", "").await, 401);
     }
+    let refusal = HttpClient::new(&client.url, "wrong").request("POST").json(&ping).send().await.unwrap();
+    assert_eq!(refusal.headers()["www-authenticate"], r#"Bearer realm="webrain", error="invalid_token""#);
+    assert!(refusal.json::<serde_json::Value>().await.unwrap().get("id").is_none());
     let mut stranger = client.clone();
     stranger.session = Some("unknown".into());
     assert_eq!(status(&stranger, "x", "").await, 404);
@@ -45,7 +48,7 @@ async fn an_oversized_or_malformed_request_is_refused_and_the_server_carries_on(
         (response.status().as_u16(), response.text().await.unwrap())
     };
     let (status, text) = post(" ".repeat((16 << 20) + 1)).await;
-    assert_eq!(status, 413, "{text}");
+    assert!(status == 413 && text.contains("16 MB"), "{status} {text}");
     for body in ["{\"jsonrpc\":", "[]", "7", &"[".repeat(100_000)] {
         let (status, text) = post(body.into()).await;
         assert!((400..500).contains(&status) && !text.is_empty(), "{status} {text}");
@@ -53,6 +56,23 @@ async fn an_oversized_or_malformed_request_is_refused_and_the_server_carries_on(
     server.client.call("guide", json!({})).await.unwrap();
     let port = server.client.url.trim_end_matches("/mcp").rsplit(':').next().unwrap();
     assert_has(&home.run(&format!("mcp --http {port}")).await.fails(1), "choose another port");
+}
+
+#[tokio::test]
+async fn a_batch_is_answered_in_one_stream_of_whole_messages() {
+    let home = Home::new();
+    let server = home.http("").await;
+    let client = server.client.initialized().await;
+    let guide = json!({"name": "webrain_guide", "arguments": null});
+    let batch = json!([
+        {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": guide},
+        {"jsonrpc": "2.0", "method": "notifications/roots/list_changed"},
+        {"jsonrpc": "2.0", "id": 2, "method": "ping"},
+    ]);
+    let events = client.request("POST").json(&batch).send().await.unwrap().text().await.unwrap();
+    let data = events.lines().filter_map(|line| line.strip_prefix("data:"));
+    let answers: Vec<serde_json::Value> = data.map(|data| serde_json::from_str(data).unwrap()).collect();
+    assert!(answers.len() == 2 && answers.iter().all(|answer| answer["result"].is_object()), "{events}");
 }
 
 #[tokio::test]
@@ -74,7 +94,10 @@ async fn each_client_has_its_own_session_and_named_ones_outlive_a_reconnect() {
 
     first.call("open_session", json!({"session_id": "kept"})).await.unwrap();
     first.call("navigate", json!({"url": address, "session_id": "kept"})).await.unwrap();
-    assert!(first.request("DELETE").send().await.unwrap().status().is_success());
+    let refused = first.request("DELETE").header("mcp-protocol-version", "1999-01-01").send().await.unwrap();
+    assert!(refused.status().is_client_error());
+    assert_has(&first.call("snapshot", json!({})).await.unwrap(), "buyer=a");
+    assert_eq!(first.request("DELETE").send().await.unwrap().status(), 204);
     let again = server.client.initialized().await;
     assert_has(&again.call("snapshot", json!({"session_id": "kept"})).await.unwrap(), "Full name");
     assert_has(&again.call("snapshot", json!({})).await.unwrap_err(), "no page is open");

@@ -33,6 +33,8 @@ async fn every_schema_is_flat_and_plainly_typed() {
     assert_eq!(tools.len(), webrain::tools::all().count());
     for tool in tools {
         let name = tool["name"].as_str().unwrap();
+        // Clients put their own prefix before it, and model services take 64 of these characters.
+        assert!(name.len() <= 40 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'), "{name}");
         lint(&tool["inputSchema"], name);
         assert!(!tool["description"].as_str().unwrap().is_empty(), "{name} has no description");
         assert!(
@@ -67,6 +69,7 @@ async fn every_revision_with_a_handshake_is_served() {
         assert_has(&server.ok("guide").await, "navigate");
         assert!(server.close().await.success());
     }
+    assert_eq!(Server::spawn(&Home::new(), "").initialize("2099-01-01").await["protocolVersion"], "2025-11-25");
 }
 
 #[tokio::test]
@@ -125,15 +128,44 @@ async fn wrong_calls_name_their_cause_and_the_server_carries_on() {
     assert_has(&server.call("guide", json!({"offset": -1})).await.fails(), "`offset`: invalid value");
     assert_has(&server.call("run", json!({})).await.fails(), "`steps` is missing");
     assert_has(&server.fails("guide --output ../guide.md").await, "outside the allowed folders");
+    assert!(server.call("guide", json!({"x".repeat(100_000): 1})).await.fails().chars().count() <= 6_000);
+    let missing = Site::page("").await;
+    assert!(server.fails(&format!("fetch {}", missing.url(&"/x".repeat(25_000)))).await.chars().count() <= 6_000);
     assert_has(&server.fails("guide --output guide.xlsx").await, "names no format");
+}
+
+#[tokio::test]
+async fn a_request_is_answered_under_its_id_however_it_is_written() {
+    let server = Server::spawn(&Home::new(), "");
+    server.send_line(r#"{"jsonrpc": "2.0", "id": 7, "result": {}}"#).await;
+    server.initialize("2025-03-26").await;
+    let answer = async |id: &str| {
+        let find = || server.notifications().into_iter().find(|message| message["id"] == id);
+        eventually(&format!("{id} is answered"), async || find().is_some()).await;
+        find().unwrap().to_string()
+    };
+    let topic = |topic: &str| format!(r#"{{"name": "webrain_guide", "arguments": {{"topic": {topic}}}}}"#);
+    for (id, params, words) in [
+        ("huge", topic(&format!(r#""\"}}{}""#, "x".repeat(16 << 20))), "at most 16 MB"),
+        ("deep", topic(&("[".repeat(200) + &"]".repeat(200))), "less than 128 deep"),
+        ("broken", topic("run"), "-32700"),
+        ("list", "[1]".into(), "an object for params"),
+        ("half", topic(r#""\ud83d""#), "there is no tool"),
+        ("null", r#"{"name": "webrain_guide", "arguments": null}"#.into(), "navigate"),
+        ("text", json!({"name": "webrain_guide", "arguments": r#"{"topic": "run"}"#}).to_string(), "Run any tools"),
+    ] {
+        // The TypeScript SDK writes the id last.
+        server.send_line(&format!(r#"{{"method":"tools/call","params":{params},"jsonrpc":"2.0","id":"{id}"}}"#)).await;
+        assert_has(&answer(id).await, words);
+    }
     server.send_line("this is not JSON").await;
-    let huge = json!({"name": "webrain_guide", "arguments": {"topic": "x".repeat(16 << 20)}});
-    assert_eq!(server.request("tools/call", huge).await["error"]["code"], -32600);
-    let half = r#"{"name": "webrain_guide", "arguments": {"topic": "\ud83d"}}"#;
-    server.send_line(&format!(r#"{{"jsonrpc": "2.0", "id": "half", "method": "tools/call", "params": {half}}}"#)).await;
-    let answered = async || server.notifications().iter().any(|message| message["id"] == "half");
-    eventually("half of a UTF-16 pair is answered", answered).await;
-    server.ok("guide").await;
+    let ping = |id| json!({"jsonrpc": "2.0", "id": id, "method": "ping"});
+    server.send_line(&json!([ping("first"), ping("second")]).to_string()).await;
+    assert_has(&answer("first").await, "result");
+    assert_has(&answer("second").await, "result");
+    server.send_line(&json!(vec![ping("many"); 101]).to_string()).await;
+    eventually("a long batch is refused", async || json!(server.notifications()).to_string().contains("1 to 100"))
+        .await;
 }
 
 #[tokio::test]

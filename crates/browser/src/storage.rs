@@ -48,7 +48,8 @@ impl crate::context::ContextInner {
         if origin.starts_with("http") {
             origins.retain(|known| *known != origin);
             origins.insert(0, origin);
-            origins.truncate(MOST_ORIGINS);
+            // One more than is read shows that there were more.
+            origins.truncate(MOST_ORIGINS + 1);
         }
     }
 }
@@ -86,7 +87,7 @@ impl Context {
         let origins = self.0.state().origins.clone();
         let bench = Workbench::open(self).await?;
         let mut found = Vec::new();
-        for origin in origins {
+        for origin in origins.into_iter().take(MOST_ORIGINS) {
             match bench.ask::<Storage>(&origin, "dumpStorage", json!([])).await {
                 Ok(stored) if stored.local.is_empty() && stored.databases.is_empty() => {}
                 Err(Error::Refused(_)) => {}
@@ -94,6 +95,12 @@ impl Context {
             }
         }
         Ok(found)
+    }
+
+    /// What to tell the user if [`Context::storage`] does not reach every origin that was shown.
+    pub fn storage_left_out(&self) -> Option<String> {
+        (self.0.state().origins.len() > MOST_ORIGINS)
+            .then(|| format!("only the storage of the last {MOST_ORIGINS} origins is kept; earlier ones are left out"))
     }
 
     /// Adds to each origin's storage, replacing items and records of the same key.

@@ -11,7 +11,8 @@ pub(crate) type Result<T> = std::result::Result<T, VaultError>;
 #[allow(missing_docs, reason = "each message documents its variant")]
 pub enum VaultError {
     #[error(
-        "{name:?} is not a usable {what} name: use up to 64 letters, digits and . _ - @ +, starting with a letter or digit"
+        "{name:?} is not a usable {what} name: use up to 64 letters, digits and . _ - @ + (120 bytes in UTF-8), \
+         starting with a letter or digit"
     )]
     BadName { what: &'static str, name: String },
     #[error("{given:?} is not a usable address: {why}")]

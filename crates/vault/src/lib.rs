@@ -4,7 +4,6 @@
 //! AES-256-GCM; `states/` holds one sealed file an account. Every method blocks.
 
 mod account;
-pub mod cookies;
 mod disk;
 mod entry;
 mod error;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use secrecy::{ExposeSecret, SecretString};
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use zeroize::Zeroizing;
@@ -142,6 +143,9 @@ impl Vault {
             return Err(VaultError::BadValue { what: "state", why });
         }
         let _lock = disk::lock(&self.folder)?;
+        if let Err(newer @ VaultError::Newer { .. }) = disk::read::<IgnoredAny>(&self.state_path(account)) {
+            return Err(newer);
+        }
         let (index, key) = self.unlock_or_create()?;
         if !self.index_path().exists() {
             disk::write(&self.index_path(), &index)?;

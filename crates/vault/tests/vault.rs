@@ -99,6 +99,16 @@ fn a_damaged_or_newer_vault_is_never_overwritten() {
 }
 
 #[test]
+fn a_newer_saved_state_is_neither_read_nor_overwritten() {
+    let folder = tempfile::tempdir().unwrap();
+    let (vault, account) = (vault(folder.path(), None), Account::new("shop", "main").unwrap());
+    vault.save_state(&account, b"state").unwrap();
+    fs::write(folder.path().join("states/shop~main~state"), r#"{"version":2}"#).unwrap();
+    assert!(vault.load_state(&account).unwrap_err().to_string().contains("newer webrain"));
+    assert!(vault.save_state(&account, b"state").unwrap_err().to_string().contains("newer webrain"));
+}
+
+#[test]
 fn writers_that_start_at_once_lose_no_entry() {
     let folder = tempfile::tempdir().unwrap();
     std::thread::scope(|scope| {

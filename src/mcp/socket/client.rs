@@ -6,8 +6,8 @@ use base64::Engine;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines, ReadHalf, WriteHalf};
 
-use super::platform::{self, Connected};
 use super::{CALLER, COMMAND, INTERRUPT, LINE, OUTDATED, PROGRAM, STOP};
+use crate::platform::{self, Connected};
 use crate::registry::Arguments;
 use crate::{Answer, Call, Error, Image, Result};
 

@@ -4,7 +4,7 @@
 //! so the call runs with the caller's folder, settings and rules, wherever it runs.
 
 mod client;
-mod platform;
+mod listener;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,8 +21,8 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 pub use self::client::Client;
-pub use self::platform::Listener;
-use crate::{App, Call, Caller, Way, app};
+pub use self::listener::Listener;
+use crate::{App, Call, Caller, Way, app, platform};
 
 const CALLER: &str = "webrain/caller";
 const PROGRAM: &str = "webrain/program";
@@ -99,7 +99,7 @@ impl Connection {
                 gone.cancel();
             }
         });
-        if let Ok(running) = self.serve((read, write)).await {
+        if let Ok(running) = self.serve(super::lines::Lines::new(read, write)).await {
             let _ = running.waiting().await;
         }
     }

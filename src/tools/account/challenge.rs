@@ -12,8 +12,8 @@ use url::Url;
 use webrain_browser::{Browser, ContextOptions, Error as BrowserError, Tab, TabOptions, Visit};
 use webrain_scrape::Challenge;
 
-use super::has_display;
 use super::state::State;
+use crate::platform::has_display;
 use crate::session::{Session, Setup, start_browser};
 use crate::tools::browse::{self, given};
 use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};

@@ -6,14 +6,15 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::task::JoinHandle;
-use webrain_browser::Visit;
+use webrain_browser::{Done, Visit};
 use webrain_vault::Account;
 
-use super::{Names, has_display, with_vault};
+use super::{Names, with_vault};
 use crate::mcp::socket::{Client, Listener, Socket};
+use crate::platform::has_display;
 use crate::registry::Arguments;
 use crate::session::Setup;
 use crate::tools::browse::given;
@@ -72,25 +73,32 @@ pub(crate) async fn route(call: &Call, name: &str, arguments: &mut Arguments) ->
     forward(call, &account, name, arguments).await
 }
 
-/// Where a tool that names an account does its work.
-pub(super) enum Place {
-    /// In this process: on the session that the caller named, else the account's open profile, else the caller's own.
-    Here(Call),
-    /// The process that holds the account's profile has done it.
-    Answered(Reply),
-}
-
-impl Place {
-    pub async fn of(call: &Call, account: &Account, tool: &str) -> Result<Self> {
-        let mut call = call.clone();
-        if call.session_id().is_none() {
-            if let Some(reply) = elsewhere(&call, account, tool, json!({})).await? {
-                return Ok(Self::Answered(reply));
-            }
-            call.shared.session_id = session_here(&call, account);
+/// Does the work of a tool that names an account, and records it in the session's history.
+///
+/// It works on the session that the caller named, else on the account's open profile in whichever process holds that,
+/// else on the caller's own session.
+pub(super) async fn for_account<T, F>(
+    call: &Call,
+    tool: &T,
+    names: &Names,
+    work: impl FnOnce(Call, Account) -> F,
+) -> Result<Reply>
+where
+    T: Tool + Serialize + Sync,
+    F: Future<Output = Result<Reply>>,
+{
+    let (mut call, account) = (call.clone(), names.account()?);
+    if call.session_id().is_none() {
+        if let Some(reply) = elsewhere(&call, &account, T::NAME, json!({})).await? {
+            return Ok(reply);
         }
-        Ok(Self::Here(call))
+        call.shared.session_id = session_here(&call, &account);
     }
+    let reply = work(call.clone(), account).await?;
+    if let Some(session) = call.running_session().await?.filter(|_| reply.failure().is_none()) {
+        session.history().record(tool, &Done::default());
+    }
+    Ok(reply)
 }
 
 /// The holder's answer as a reply of our own, so that it also serves as a step of `run`.

@@ -1,6 +1,7 @@
 //! The `account` group: signing in, and keeping that state.
 
 mod challenge;
+pub mod cookie_file;
 mod cookies;
 mod launch;
 mod login;
@@ -11,8 +12,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use webrain_vault::{Account, Vault, VaultError};
 
-pub(crate) use self::cookies::as_netscape;
-use self::launch::Place;
+pub(crate) use self::cookie_file::as_netscape;
+use self::launch::for_account;
 pub(crate) use self::launch::route;
 use crate::{Call, Error, Result, Spec, secrets};
 
@@ -58,11 +59,4 @@ async fn with_vault<T: Send + 'static>(
 ) -> Result<T> {
     let vault = secrets::vault(call.settings());
     Ok(tokio::task::spawn_blocking(move || work(&vault)).await??)
-}
-
-/// Whether a window can be shown. Only on Linux and its kin can there be a user with no screen.
-fn has_display() -> bool {
-    // The browser inherits this process's environment, not the caller's.
-    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    cfg!(any(target_os = "macos", windows)) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
 }

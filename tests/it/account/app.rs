@@ -18,7 +18,7 @@ pub const FORM: &str = r#"<form method=post action="/check?want=user,password&ne
     <input name=u placeholder=Username><input name=p type=password><button>Sign in</button></form>"#;
 
 /// `/check?want=user,password,code&next=PATH` checks what was posted under any names and goes on to `next`, or back to
-/// `/?wrong`. Going on to `/home` or `/bare` signs in.
+/// `/?wrong`. Going on to `/home` or `/bare` signs in. `/start` passes those who are signed in on to `/bare`.
 pub struct App {
     pub site: Site,
     posts: Arc<Mutex<Vec<String>>>,
@@ -54,7 +54,8 @@ impl App {
                     "/home",
                     inside("<h1>Your orders</h1><input placeholder='Promo code'><a href=/logout>Sign out</a>"),
                 )
-                .route("/bare", inside("<h1>Tervetuloa</h1>"));
+                .route("/bare", inside("<h1>Karibu</h1>"))
+                .route("/start", inside("<script>location = '/bare'</script>"));
             pages.iter().fold(router, |router, (path, page)| {
                 let page = page.replace("{port}", &port.to_string());
                 router.route(

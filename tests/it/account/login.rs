@@ -26,7 +26,7 @@ const SCRIPTED: &str = r#"<div id=app></div><script>
         await fetch('/slow/900');
         const answer = await fetch('/check?want=user,password&next=/home', {method: 'POST', body});
         localStorage.token = 1;
-        root.innerHTML = answer.redirected && answer.url.endsWith('/home') ? 'ようこそ' : '失敗';
+        root.innerHTML = answer.redirected && answer.url.endsWith('/home') ? 'ようこそ、annさん' : '失敗';
       };
     }, 300);</script>"#;
 
@@ -57,7 +57,7 @@ async fn one_call_signs_in_through_forms_of_every_shape() {
     ];
     for (pages, posts) in shapes {
         let app = App::serve(pages).await;
-        entry_for(&server, &app, "", SEED).await;
+        set_entry(&server.home, &app.site.url("/start"), "", &format!("{PASSWORD}\n{SEED}")).await;
         let answer = login(&server).await;
         assert!(
             answer["logged_in"] == true && app.posts() == posts,
@@ -66,6 +66,20 @@ async fn one_call_signs_in_through_forms_of_every_shape() {
         );
         assert_has(&server.ok(&format!("navigate {}", app.site.url("/home"))).await, "Your orders");
     }
+}
+
+#[tokio::test]
+async fn a_refusal_in_an_unknown_language_that_sets_a_cookie_is_not_success() {
+    let server = Server::start().await;
+    let app =
+        App::serve(&[("/", &FORM.replace("/home", "/zuio")), ("/zuio", "<h1>Akaunti ya ann imefungwa</h1>")]).await;
+    entry_for(&server, &app, "", "").await;
+    let answer = login(&server).await;
+    assert_eq!((&answer["logged_in"], app.posts()), (&false.into(), 1), "{answer}");
+    assert_has(answer["message"].as_str().unwrap(), "unsure: ");
+    assert_has(answer["message"].as_str().unwrap(), "imefungwa");
+    assert_has(&server.ok("snapshot").await, "imefungwa");
+    assert_lacks(&server.ok("history").await, "login");
 }
 
 #[tokio::test]

@@ -64,6 +64,7 @@ async fn a_profile_opened_at_a_terminal_is_joined_by_a_running_server() {
     assert_eq!(home.run("login shop main").await.json()["logged_in"], true);
 
     assert_has(&server.ok("snapshot --session-id Shop:Main").await, "Your orders");
+    assert_has(&server.ok("run 'snapshot --session-id shop:main'").await, "Your orders");
     assert_eq!(server.json("launch shop main").await["joined"], true);
     // The holder keeps to the rules of whoever calls.
     assert_has(
@@ -76,6 +77,21 @@ async fn a_profile_opened_at_a_terminal_is_joined_by_a_running_server() {
         &home.run(&format!("navigate {} --session-id shop:main", app.site.url("/home"))).await.ok(),
         "Your orders",
     );
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_profile_opens_again_after_its_holder_and_browser_were_killed() {
+    use crate::support::processes::{descendants, ended, signal};
+    let mut first = Server::start().await;
+    first.ok("launch shop main --headless").await;
+    let browser = descendants(first.pid());
+    signal(browser[0], "KILL");
+    signal(first.pid(), "KILL");
+    first.wait().await;
+    ended(&browser).await;
+    assert!(first.home.state().join("profiles/shop~main~/SingletonLock").is_symlink());
+    assert_eq!(first.home.mcp("").await.json("launch shop main --headless").await["joined"], false);
 }
 
 #[cfg(target_os = "linux")]

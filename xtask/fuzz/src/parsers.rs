@@ -6,13 +6,13 @@ use std::sync::{Arc, LazyLock};
 use url::Url;
 use webrain::registry::words;
 use webrain::settings::Settings;
+use webrain::tools::account::cookie_file;
 use webrain::{App, Call, Caller, Way};
 use webrain_browser::Target;
 use webrain_crawl::robots::{AGENT, Robots};
 use webrain_scrape::records::{Field, Schema, autoschema, extract};
 use webrain_scrape::table::find_tables;
 use webrain_scrape::{Document, Format};
-use webrain_vault::cookies::Jar;
 
 pub struct Parser {
     pub name: &'static str,
@@ -106,8 +106,8 @@ fn robots(bytes: &[u8]) -> bool {
 }
 
 fn cookies(bytes: &[u8]) -> bool {
-    let Ok(jar) = Jar::parse(bytes, Some(&BASE)) else { return false };
-    let written = jar.to_netscape();
+    let Ok(state) = cookie_file::parse(bytes, Some(&BASE)) else { return false };
+    let written = cookie_file::as_netscape(state.cookies);
     let mut lines = written.lines().filter(|line| line.contains('\t'));
     assert!(lines.all(|line| line.split('\t').count() == 7), "no cookie breaks out of its line");
     true

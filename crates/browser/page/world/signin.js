@@ -47,6 +47,9 @@ const SIGN_IN_WORDS = {
     anyOf(String.raw`approve|check your (phone|e-?mail|inbox|device)|push notification|security key|passkey|on your (phone|device|mobile)|waiting for (approval|confirm)
     (verify|confirm) (it.s you|your identity|this sign|the sign)|magic link|scan (the|this) qr|security question|password (has )?expired|must change your password
     bestätigen sie|genehmig|ihrem (gerät|handy|telefon|smartphone)|approuve|votre (téléphone|appareil)|aprueb|[ts]u (teléfono|dispositivo|móvil)|seu (celular|dispositivo)|tuo telefono|je telefoon|godkjenn|godkänn|подтвердите|承認|批准|승인`),
+  greeting:
+    anyOf(String.raw`^(welcome|hello|hi)\b|(signed|logged) in as|willkommen|angemeldet als|bienvenu|connecté en tant|bienvenid|bem.vind|benvenut|welkom|velkommen|välkommen
+    tervetuloa|witaj|hoş geldin|добро пожаловать|ようこそ|欢迎|歡迎|환영`),
   busy: anyOf(
     String.raw`loading|please wait|one moment|signing (you )?in|logging (you )?in|redirecting|verifying|checking|wird geladen|bitte warten|chargement|cargando|загрузка|読み込み|加载`,
   ),
@@ -244,7 +247,8 @@ function surveySignIn(signInUrl, documentNumber) {
     origin: self.origin,
     stored: storageDigest(),
     step: steps.filter(({ score }) => score).sort((a, b) => b.score - a.score)[0],
-    text: text.slice(0, 20_000),
+    hasText: text.length > 0,
+    greetings: lines.filter((line) => line.length < 200 && SIGN_IN_WORDS.greeting.test(line)).slice(0, 10),
     outline: drawn.slice(0, 40).map((line) => tidy(line.parts.map(spelled).join(' '))),
     alerts: [
       ...new Set([...alerts, ...(sparse || steps.length ? lines : prominent).filter(SIGN_IN_WORDS.refusal.test)]),

@@ -73,8 +73,10 @@ pub struct FrameSurvey {
     pub origin: String,
     /// Its form.
     pub step: Option<Step>,
-    /// Its visible text.
-    pub text: String,
+    /// Whether it shows any text.
+    pub has_text: bool,
+    /// Its lines that greet somebody.
+    pub greetings: Vec<String>,
     /// Its first lines, with their controls.
     pub outline: Vec<String>,
     /// Its error messages.

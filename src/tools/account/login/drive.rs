@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 use webrain_browser::signin::Survey;
-use webrain_browser::{Error as BrowserError, Tab, Visit};
+use webrain_browser::{Context, Error as BrowserError, Tab, TabOptions, Visit};
 use webrain_vault::{Credentials, Entry, ExposeSecret};
 
 use super::judge::{Judge, Judgement, Plan, Progress, Verdict};
@@ -13,6 +13,8 @@ use crate::{Call, Error, Result};
 
 /// How long one step may take to show an outcome.
 const STEP_LIMIT: Duration = Duration::from_secs(15);
+/// How long the second look at the sign-in address may take to show that it no longer asks.
+const SECOND_LOOK_LIMIT: Duration = Duration::from_secs(7);
 /// A page between two steps can look like an outcome. The tab is unaltered, so its timers cannot be seen.
 const HOLD: Duration = Duration::from_millis(800);
 /// An application may poll or show a spinner for ever, and a check for bots may clear by itself.
@@ -27,6 +29,8 @@ const QUOTED_CHARS: usize = 300;
 pub enum Ending {
     SignedIn(String),
     NeedsPerson(String),
+    /// It may have worked, so the page is kept.
+    Unsure(String),
     /// The site turned the credentials down.
     Refused(String),
     Failed(String),
@@ -34,6 +38,7 @@ pub enum Ending {
 
 pub struct SignIn<'a> {
     pub call: &'a Call,
+    pub context: &'a Context,
     pub tab: &'a Tab,
     pub entry: &'a Entry,
     pub credentials: &'a Credentials,
@@ -55,7 +60,7 @@ impl SignIn<'_> {
         }
         let mut redraws = 0;
         loop {
-            let (verdict, survey) = match self.outcome().await? {
+            let (verdict, survey) = match self.outcome(STEP_LIMIT).await? {
                 Seen::Page(verdict, survey) => (verdict, survey),
                 Seen::Dialog(dialog) => return Ok(Ending::Refused(format!("the site answered with {dialog}"))),
             };
@@ -65,6 +70,9 @@ impl SignIn<'_> {
                 Verdict::Enter(entrance) => {
                     self.progress.note_entered();
                     tab.press_field(&entrance).await
+                }
+                Verdict::Unproven if self.progress.sent_password() && self.is_let_in().await => {
+                    return Ok(self.ending(Verdict::SignedIn, &survey));
                 }
                 last => return Ok(self.ending(last, &survey)),
             };
@@ -76,12 +84,22 @@ impl SignIn<'_> {
         }
     }
 
-    /// Looks until a verdict is sure, or has held, or the step's time is up.
-    async fn outcome(&self) -> Result<Seen> {
+    /// Whether the sign-in address, loaded again in a tab aside, has stopped asking. That needs no words.
+    async fn is_let_in(&self) -> bool {
+        let Ok(aside) = self.context.new_tab(TabOptions { unaltered: true, aside: true }).await.map(Aside) else {
+            return false;
+        };
+        let again = SignIn { tab: &aside.0, progress: self.progress.for_second_look(), ..*self };
+        aside.0.navigate(&Visit::to(self.entry.url.clone())).await.is_ok()
+            && matches!(again.outcome(SECOND_LOOK_LIMIT).await, Ok(Seen::Page(Verdict::SignedIn, _)))
+    }
+
+    /// Looks until a verdict is sure, or has held, or `limit` is up.
+    async fn outcome(&self, limit: Duration) -> Result<Seen> {
         let started = Instant::now();
         let mut held: Option<(Verdict, Instant)> = None;
         loop {
-            let (tab, late) = (self.tab.frontmost(), started.elapsed() > STEP_LIMIT);
+            let (tab, late) = (self.tab.frontmost(), started.elapsed() > limit);
             let survey = match tab.survey_sign_in(&self.entry.url).await {
                 Ok(survey) => survey,
                 Err(BrowserError::DialogOpen(dialog)) if !late => {
@@ -104,15 +122,16 @@ impl SignIn<'_> {
             let settled = match verdict {
                 Verdict::Undecided => false,
                 _ if challenged => since.elapsed() > 2 * LONG_HOLD,
-                Verdict::SignedIn | Verdict::NeedsPerson(_) if !quiet => {
-                    since.elapsed() > LONG_HOLD
-                        && (verdict != Verdict::SignedIn || survey.frames.iter().any(|frame| frame.sign_out))
+                Verdict::NeedsPerson(_) if !quiet => since.elapsed() > LONG_HOLD,
+                Verdict::SignedIn | Verdict::Unproven if !quiet => {
+                    since.elapsed() > LONG_HOLD && survey.frames.iter().any(|frame| frame.sign_out)
                 }
                 Verdict::Send(_) | Verdict::Enter(_) if !quiet => since.elapsed() > 2 * HOLD,
                 _ => quiet && since.elapsed() > HOLD,
             };
             if sure || settled || late {
-                let unsettled = !(sure || settled) && verdict == Verdict::SignedIn && survey.frames[0].busy;
+                let hopeful = matches!(verdict, Verdict::SignedIn | Verdict::Unproven);
+                let unsettled = !(sure || settled) && hopeful && survey.frames[0].busy;
                 return Ok(Seen::Page(if unsettled { Verdict::Undecided } else { verdict }, survey));
             }
             held = Some((verdict, since));
@@ -166,6 +185,11 @@ impl SignIn<'_> {
             Verdict::SignedIn => {
                 Ending::SignedIn(format!("already signed in, so nothing was filled; the current tab is at {url}"))
             }
+            Verdict::Unproven => Ending::Unsure(format!(
+                "unsure: nothing proves that the site let the user in, and it may have refused. The current tab is at \
+                 {url}, and shows {}. If that is the inside, go on; do not call login again before reading it",
+                shown(survey)
+            )),
             Verdict::NeedsPerson(what) => Ending::NeedsPerson(format!("{what}. {url} shows {}", shown(survey))),
             Verdict::Refused(words) if !self.progress.sent_anything() => Ending::Failed(format!(
                 "{url} shows no sign-in form: {words}. Check the address of the entry {account}"
@@ -202,7 +226,9 @@ impl SignIn<'_> {
         let _ = timeout(TIDY_LIMIT / 4, wiped).await;
         match ending {
             Ok(Ending::NeedsPerson(_)) => return self.progress,
-            Ok(Ending::SignedIn(_)) => drop(timeout(TIDY_LIMIT / 4, self.tab.forget_history()).await),
+            Ok(Ending::SignedIn(_) | Ending::Unsure(_)) => {
+                drop(timeout(TIDY_LIMIT / 4, self.tab.forget_history()).await)
+            }
             _ if self.tab.was_given_secret() || front.was_given_secret() => {
                 if front.id() != self.tab.id() {
                     front.discard();
@@ -217,6 +243,15 @@ impl SignIn<'_> {
         }
         self.tab.unguard();
         self.progress
+    }
+}
+
+/// A tab that is closed however its use ends.
+struct Aside(Tab);
+
+impl Drop for Aside {
+    fn drop(&mut self) {
+        self.0.discard();
     }
 }
 

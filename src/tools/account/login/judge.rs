@@ -1,7 +1,10 @@
 //! Decides what a sign-in does next from what its tab shows. It touches no browser.
 
+use url::Url;
 use webrain_browser::signin::{Field, FrameSurvey, Step, Survey};
 use webrain_vault::Entry;
+
+use super::evidence::{greets, is_elsewhere, names_trouble};
 
 /// The same step may come back once with more in it, such as a field for a code or a choice of device.
 const MAX_PASSWORD_SENDS: usize = 2;
@@ -17,6 +20,10 @@ pub struct Progress {
     before_password: Option<u64>,
     /// Whether the page offered to sign out even beside the form, so that the offer shows nothing.
     always_signs_out: bool,
+    /// Where the first form was, and how many links and buttons stood around it.
+    first_form: Option<(Url, usize)>,
+    /// Whether this is the second look at the sign-in address, after a password that went with no clear outcome.
+    second_look: bool,
     code_sent: bool,
     entered: bool,
 }
@@ -50,6 +57,8 @@ pub enum Verdict {
     /// Press what leads to the form.
     Enter(Field),
     SignedIn,
+    /// The form has gone and nothing refuses, which is also how a refusal in a language that we cannot read looks.
+    Unproven,
     /// What a person must do.
     NeedsPerson(String),
     /// The site's refusal, in its own words if it gave any.
@@ -99,6 +108,7 @@ impl Progress {
             self.before_password = Some(survey.state);
             self.always_signs_out = survey.frames.iter().any(|frame| frame.sign_out);
         }
+        self.first_form.get_or_insert_with(|| (survey.url.clone(), survey.frames[0].controls));
         self.code_sent |= !plan.code.is_empty();
     }
 
@@ -109,6 +119,12 @@ impl Progress {
     /// A person has had their turn, so the form may be sent anew.
     pub fn resume(&mut self) {
         self.sent.clear();
+    }
+
+    /// What a fresh visit to the sign-in address starts from.
+    pub fn for_second_look(&self) -> Self {
+        let Self { always_signs_out, code_sent, .. } = *self;
+        Self { always_signs_out, code_sent, first_form: self.first_form.clone(), second_look: true, ..Self::default() }
     }
 
     pub fn sent_anything(&self) -> bool {
@@ -240,6 +256,8 @@ impl Judge<'_> {
         let entrance = frames().find_map(|frame| frame.entrance.clone());
         let state_changed = self.progress.before_password.is_some_and(|before| before != self.survey.state);
         let status = self.survey.status.unwrap_or(200);
+        let troubled = frames().any(|frame| frame.refuses)
+            || names_trouble(&self.survey.url, &self.entry.url, self.progress.code_sent);
 
         if self.challenged || (!signs_out && self.any(|frame| frame.captcha)) {
             return likely(Verdict::NeedsPerson("the site shows a check for bots".into()));
@@ -249,10 +267,16 @@ impl Judge<'_> {
             return self.person();
         }
         if signs_out && status < 400 && (self.progress.sent_password() || self.entry.allows(&top.origin)) {
+            // A gate or a refusal may offer a way out as its only button.
+            if bare && troubled {
+                return likely(Verdict::Unproven);
+            }
             return Judgement { verdict: Verdict::SignedIn, sure: !bare && !top.busy };
         }
         // Sites do send people to a page that does not exist once they have signed in.
-        if status >= 400 && !(status == 404 && state_changed && self.survey.url.path() != self.entry.url.path()) {
+        let moved =
+            is_elsewhere(&self.survey.url, self.progress.first_form.as_ref().map_or(&self.entry.url, |form| &form.0));
+        if status >= 400 && !(status == 404 && moved && (state_changed || self.progress.second_look)) {
             return likely(Verdict::Refused(format!("it answered with status {status}")));
         }
         if !self.progress.sent_password() {
@@ -260,7 +284,7 @@ impl Judge<'_> {
                 Some(entrance) if !self.progress.entered && !self.progress.sent_anything() => {
                     likely(Verdict::Enter(entrance))
                 }
-                None if !top.refuses && self.was_let_through(top) => likely(Verdict::SignedIn),
+                None if !troubled && self.was_let_through(top, moved) => likely(Verdict::SignedIn),
                 _ => likely(Verdict::Undecided),
             };
         }
@@ -272,17 +296,23 @@ impl Judge<'_> {
             return likely(Verdict::NeedsPerson("the sign-on provider asks for a decision".into()));
         }
 
-        let shows_something = frames().any(|frame| !frame.text.is_empty() || frame.controls > 0);
-        let inside = state_changed && shows_something && entrance.is_none() && !frames().any(|frame| frame.refuses);
-        likely(if inside { Verdict::SignedIn } else { Verdict::Undecided })
+        let shows_something = frames().any(|frame| frame.has_text || frame.controls > 0);
+        if !state_changed || !shows_something || entrance.is_some() || frames().any(|frame| frame.refuses) {
+            return likely(Verdict::Undecided);
+        }
+        let greeted = frames().any(|frame| greets(frame, &self.entry.username));
+        likely(if greeted && !troubled { Verdict::SignedIn } else { Verdict::Unproven })
     }
 
-    /// The sign-in page passed a session that already had a state on to a page of the same site.
-    fn was_let_through(&self, top: &FrameSurvey) -> bool {
-        let path = |url: &url::Url| url.path().trim_end_matches('/').to_owned();
-        let greets = top.text.to_lowercase().contains(&self.entry.username.to_lowercase());
-        let moved = path(&self.survey.url) != path(&self.entry.url) && top.controls >= MANY_CONTROLS;
-        self.survey.state != 0 && !self.progress.sent_anything() && self.entry.allows(&top.origin) && (greets || moved)
+    /// The sign-in address, asked for with a state, has let the session in without asking for anything.
+    fn was_let_through(&self, top: &FrameSurvey, moved: bool) -> bool {
+        let inside = match self.progress.first_form.as_ref().filter(|_| self.progress.second_look) {
+            // Where the address stays, a refusal has the menus that the form had, and the inside has more.
+            Some((_, menus)) => top.alerts.is_empty() && (moved || top.controls >= menus + MANY_CONTROLS),
+            None => moved && top.controls >= MANY_CONTROLS,
+        };
+        let asked_nothing = self.survey.state != 0 && !self.progress.sent_anything();
+        asked_nothing && self.entry.allows(&top.origin) && (inside || greets(top, &self.entry.username))
     }
 }
 

@@ -9,7 +9,9 @@ const HOME: &str = "https://shop.example";
 
 fn survey(status: u16, state: u64, mut frame: Value) -> Survey {
     frame.as_object_mut().unwrap().entry("origin").or_insert(HOME.into());
-    let url = format!("{}/next", frame["origin"].as_str().unwrap()).parse().unwrap();
+    let path = frame["path"].as_str().unwrap_or(if frame["step"].is_null() { "/next" } else { "/in" });
+    let url = format!("{}{path}", frame["origin"].as_str().unwrap()).parse().unwrap();
+    frame["hasText"] = frame["text"].as_str().is_some_and(|text| !text.is_empty()).into();
     Survey { url, status: Some(status), frames: vec![serde_json::from_value(frame).unwrap()], state, waiting: false }
 }
 
@@ -19,12 +21,15 @@ fn form(document: u64, more: Value) -> Value {
     json!({"step": step})
 }
 
-/// Sends each form but the last, and gives the verdict on the last page.
+/// Sends each form but the last, and gives the verdict on the last page. One after `Unproven` is the second look.
 fn verdict(pages: &[Survey]) -> String {
     let further = ["https://sso.example".to_owned()];
     let entry = Entry::new(Account::new("shop", "main").unwrap(), &format!("{HOME}/in"), "ann", &further).unwrap();
     let (mut progress, mut last) = (Progress::default(), Verdict::Undecided);
     for survey in pages {
+        if last == Verdict::Unproven {
+            progress = progress.for_second_look();
+        }
         last = Judge { entry: &entry, has_seed: true, progress: &progress, survey, challenged: false }.judge().verdict;
         if let Verdict::Send(plan) = &last {
             progress.note_sent(plan, survey);
@@ -36,8 +41,14 @@ fn verdict(pages: &[Survey]) -> String {
 #[test]
 fn a_new_cookie_alone_is_not_success() {
     for (status, page, expected) in [
-        (200, json!({"text": "Tervetuloa"}), "SignedIn"),
-        (404, json!({"text": "No such page"}), "SignedIn"),
+        (200, json!({"text": "Akaunti imefungwa"}), "Unproven"),
+        (200, json!({"text": "Akaunti imefungwa", "controls": 9}), "Unproven"),
+        (404, json!({"text": "No such page"}), "Unproven"),
+        (200, json!({"text": "Subiri", "signOut": true, "controls": 1, "path": "/mfa/wait"}), "Unproven"),
+        (200, json!({"text": "Locked", "refuses": true, "signOut": true, "controls": 1}), "Unproven"),
+        (200, json!({"text": "...", "greetings": ["Welcome, Ann!"]}), "SignedIn"),
+        (200, json!({"text": "...", "greetings": ["Welcome to Annex"]}), "Unproven"),
+        (200, json!({"text": "...", "greetings": ["Hello ann, your account is on hold for now"]}), "Unproven"),
         (500, json!({"text": "Oops", "signOut": true}), "Refused"),
         (200, json!({"text": "Locked", "refuses": true, "alerts": ["Locked"]}), "Refused"),
         (200, json!({"text": "Approve it", "wantsPerson": true, "signOut": true}), "NeedsPerson"),
@@ -49,6 +60,32 @@ fn a_new_cookie_alone_is_not_success() {
     ] {
         assert_eq!(verdict(&[survey(200, 1, form(1, json!({}))), survey(status, 2, page.clone())]), expected, "{page}");
     }
+}
+
+#[test]
+fn a_second_look_proves_a_sign_in_only_if_the_address_has_stopped_asking() {
+    let mut with_menus = form(1, json!({}));
+    with_menus["controls"] = 9.into();
+    for (status, again, signed_in) in [
+        (200, json!({"text": "Karibu"}), true),
+        (404, json!({"text": "No such page"}), true),
+        (200, json!({"text": "Karibu", "path": "/in", "controls": 20}), true),
+        (200, form(3, json!({})), false),
+        (200, json!({"text": "Imefungwa", "path": "/in", "controls": 9}), false),
+        (200, json!({"text": "Imefungwa", "path": "/account/locked"}), false),
+        (200, json!({"text": "Imefungwa", "alerts": ["Imefungwa"]}), false),
+        (200, json!({"text": "Imefungwa", "entrance": [3, 1]}), false),
+        (403, json!({"text": "Imefungwa"}), false),
+    ] {
+        let landing = survey(200, 2, json!({"text": "..."}));
+        let pages = [survey(200, 1, with_menus.clone()), landing, survey(status, 2, again.clone())];
+        assert_eq!(verdict(&pages) == "SignedIn", signed_in, "{again}");
+    }
+}
+
+#[test]
+fn a_refusal_that_names_the_user_is_not_an_earlier_sign_in() {
+    assert_eq!(verdict(&[survey(200, 2, json!({"text": "Akaunti ann imefungwa", "path": "/in"}))]), "Undecided");
 }
 
 #[test]

@@ -1,128 +1,114 @@
 //! Cookie files: JSON lists as browsers, extensions and drivers export them, Netscape's `cookies.txt`, and
 //! Playwright's storage state. No error quotes a value.
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use url::Url;
+use webrain_browser::{Cookie, Storage};
+
+use super::state::State;
+use crate::Error;
 
 /// The largest cookie file that is read.
-pub const MAX_FILE_BYTES: usize = 64 << 20;
+pub(super) const MAX_FILE_BYTES: usize = 64 << 20;
 const MAX_COOKIES: usize = 20_000;
 const HTTP_ONLY_PREFIX: &str = "#HttpOnly_";
 
-/// A cookie, in Playwright's shape.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+/// One origin's local storage in a storage state.
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-#[cfg_attr(test, derive(Debug))]
-pub struct Cookie {
-    /// Its name, which may be empty.
-    pub name: String,
-    /// Its value.
-    pub value: String,
-    /// With a leading dot, subdomains get the cookie too.
-    pub domain: String,
-    /// The path under which it is sent.
-    pub path: String,
-    /// Seconds since 1970, or -1 for a session cookie.
-    pub expires: f64,
-    /// Hidden from scripts.
-    pub http_only: bool,
-    /// Sent over HTTPS only.
-    pub secure: bool,
-    /// `Strict`, `Lax` or `None`, if the site said.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub same_site: Option<String>,
-    /// The top-level site that a partitioned cookie belongs to.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub partition_key: Option<String>,
-}
-
-/// One origin's local storage.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-#[cfg_attr(test, derive(Debug))]
-pub struct OriginStorage {
-    /// Scheme, host and port.
-    pub origin: String,
-    /// Its items.
+struct Origin {
+    origin: String,
     #[serde(default)]
-    pub local_storage: Vec<Item>,
+    local_storage: Vec<Item>,
 }
 
-/// An item of local storage.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(Debug))]
-pub struct Item {
-    /// Its key.
-    pub name: String,
-    /// Its value.
-    pub value: String,
+#[derive(Serialize, Deserialize)]
+struct Item {
+    name: String,
+    value: String,
 }
 
-/// What a cookie file holds. As JSON, it is Playwright's storage state.
-#[derive(Clone, Default, PartialEq, Serialize)]
-#[cfg_attr(test, derive(Debug))]
-pub struct Jar {
-    /// The cookies.
-    pub cookies: Vec<Cookie>,
-    /// Local storage, which only a storage state has.
-    pub origins: Vec<OriginStorage>,
+/// Reads any of the formats, or refuses the whole file. A cookie that names no domain belongs to `page`.
+pub fn parse(bytes: &[u8], page: Option<&Url>) -> crate::Result<State> {
+    let formats = "give a JSON list of cookies, a Playwright storage state or a Netscape cookies.txt";
+    read(bytes, page).map_err(|cause| Error::new(cause).next(formats))
 }
 
-/// Why a cookie file was refused. None of it is used then.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}; give a JSON list of cookies, a Playwright storage state or a Netscape cookies.txt")]
-pub struct CookieError(String);
-
-impl Cookie {
-    /// Browsers refuse such a cookie, and in a cookies.txt it would start another field or line.
-    fn has_control_character(&self) -> bool {
-        [&self.name, &self.value, &self.domain, &self.path]
-            .iter()
-            .any(|text| text.contains(|c: char| c.is_ascii_control()))
+fn read(bytes: &[u8], page: Option<&Url>) -> Result<State, String> {
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err("the cookies take more than 64 MB".into());
     }
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    if malformed {
+        return Err("the cookies are not UTF-8 or UTF-16 text".into());
+    }
+    let is_json = text.trim_start().starts_with(['[', '{']);
+    if count(&text, is_json) > MAX_COOKIES {
+        return Err(format!("there are over {MAX_COOKIES} cookies"));
+    }
+    let state = if is_json { from_json(&text, page) } else { from_netscape(&text) }?;
+    if let Some(index) = state.cookies.iter().position(has_control_character) {
+        return Err(format!("cookie {} holds a tab, line break or other control character", index + 1));
+    }
+    if state.cookies.is_empty() && state.storage.is_empty() { Err("there are no cookies".into()) } else { Ok(state) }
 }
 
-impl Jar {
-    /// Reads any of the formats. A cookie that names no domain belongs to `page`, if there is one.
-    pub fn parse(bytes: &[u8], page: Option<&Url>) -> Result<Self, CookieError> {
-        if bytes.len() > MAX_FILE_BYTES {
-            return Err(CookieError("the cookies take more than 64 MB".into()));
-        }
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-        if malformed {
-            return Err(CookieError("the cookies are not UTF-8 or UTF-16 text".into()));
-        }
-        let jar = if text.trim_start().starts_with(['[', '{']) { from_json(&text, page) } else { from_netscape(&text) };
-        let jar = jar.map_err(CookieError)?;
-        if let Some(index) = jar.cookies.iter().position(Cookie::has_control_character) {
-            return Err(CookieError(format!(
-                "cookie {} holds a tab, line break or other control character",
-                index + 1
-            )));
-        }
-        match jar {
-            jar if jar.cookies.is_empty() && jar.origins.is_empty() => Err(CookieError("there are no cookies".into())),
-            jar if jar.cookies.len() > MAX_COOKIES => Err(CookieError(format!("there are over {MAX_COOKIES} cookies"))),
-            jar => Ok(jar),
-        }
+/// How many cookies a file has, found without keeping any.
+fn count(text: &str, is_json: bool) -> usize {
+    #[derive(Deserialize)]
+    struct StorageState {
+        cookies: Vec<IgnoredAny>,
     }
-
-    /// The cookies as curl, wget and yt-dlp read them.
-    pub fn to_netscape(&self) -> String {
-        let flag = |on: bool| if on { "TRUE" } else { "FALSE" };
-        let lines =
-            self.cookies.iter().map(|Cookie { name, value, domain, path, expires, http_only, secure, .. }| {
-                let prefix = if *http_only { HTTP_ONLY_PREFIX } else { "" };
-                let (subdomains, secure, expires) =
-                    (flag(domain.starts_with('.')), flag(*secure), expires.max(0.0) as u64);
-                format!("{prefix}{domain}\t{subdomains}\t{path}\t{secure}\t{expires}\t{name}\t{value}\n")
-            });
-        std::iter::once("# Netscape HTTP Cookie File\n".to_owned()).chain(lines).collect()
+    if !is_json {
+        return text
+            .split(['\n', '\r'])
+            .filter(|line| netscape_cookie(line, false).is_ok())
+            .take(MAX_COOKIES + 1)
+            .count();
     }
+    let in_state = |_| serde_json::from_str(text).map(|StorageState { cookies }| cookies);
+    serde_json::from_str::<Vec<IgnoredAny>>(text).or_else(in_state).map_or(0, |cookies| cookies.len())
 }
 
-fn from_json(text: &str, page: Option<&Url>) -> Result<Jar, String> {
+/// Browsers refuse such a cookie, and in a cookies.txt it would start another field or line.
+fn has_control_character(Cookie { name, value, domain, path, .. }: &Cookie) -> bool {
+    [name, value, domain, path].iter().any(|text| text.contains(|c: char| c.is_ascii_control()))
+}
+
+/// The cookies as curl, wget and yt-dlp read them.
+pub fn as_netscape(cookies: Vec<Cookie>) -> String {
+    let flag = |on: bool| if on { "TRUE" } else { "FALSE" };
+    let lines = cookies.into_iter().map(|Cookie { name, value, domain, path, expires, http_only, secure, .. }| {
+        let prefix = if http_only { HTTP_ONLY_PREFIX } else { "" };
+        let (subdomains, secure, expires) = (flag(domain.starts_with('.')), flag(secure), expires.max(0.0) as u64);
+        format!("{prefix}{domain}\t{subdomains}\t{path}\t{secure}\t{expires}\t{name}\t{value}\n")
+    });
+    std::iter::once("# Netscape HTTP Cookie File\n".to_owned()).chain(lines).collect()
+}
+
+/// A cookie in Playwright's shape, which spells the two halves of a partition as two members.
+pub(super) fn as_json(cookie: &Cookie) -> Value {
+    let mut json = json!(cookie);
+    if let Some(partition) = &cookie.partition_key {
+        json["partitionKey"] = partition["topLevelSite"].clone();
+        json["_crHasCrossSiteAncestor"] = partition["hasCrossSiteAncestor"].clone();
+    }
+    json
+}
+
+/// Playwright's storage state.
+pub(super) fn as_storage_state(state: State) -> Value {
+    let origin = |Storage { origin, local, .. }| Origin {
+        origin,
+        local_storage: local.into_iter().map(|(name, value)| Item { name, value }).collect(),
+    };
+    let origins: Vec<_> = state.storage.into_iter().map(origin).collect();
+    json!({"cookies": state.cookies.iter().map(as_json).collect::<Value>(), "origins": origins})
+}
+
+fn from_json(text: &str, page: Option<&Url>) -> Result<State, String> {
     let (cookies, origins) = match serde_json::from_str(text).map_err(|error| format!("the JSON is broken: {error}"))? {
         Value::Object(mut state) if state.contains_key("cookies") || state.contains_key("origins") => {
             (state.remove("cookies"), state.remove("origins"))
@@ -137,11 +123,15 @@ fn from_json(text: &str, page: Option<&Url>) -> Result<Jar, String> {
         let fields = cookie.as_object().ok_or("is not an object");
         fields.and_then(|fields| json_cookie(fields, page)).map_err(|why| format!("cookie {number} {why}"))
     });
-    let origins = origins.map(serde_json::from_value).transpose();
-    Ok(Jar {
-        cookies: cookies.collect::<Result<_, _>>()?,
-        origins: origins.map_err(|_| "\"origins\" is not a list of {origin, localStorage}")?.unwrap_or_default(),
-    })
+    let origins: Option<Vec<Origin>> = origins
+        .map(serde_json::from_value)
+        .transpose()
+        .map_err(|_| "\"origins\" is not a list of {origin, localStorage}")?;
+    let storage = origins.into_iter().flatten().map(|Origin { origin, local_storage }| {
+        let local = local_storage.into_iter().map(|item| (item.name, item.value)).collect();
+        Storage { origin, local, ..Storage::default() }
+    });
+    Ok(State { cookies: cookies.collect::<Result<_, _>>()?, storage: storage.collect() })
 }
 
 fn json_cookie(fields: &Map<String, Value>, page: Option<&Url>) -> Result<Cookie, &'static str> {
@@ -165,6 +155,8 @@ fn json_cookie(fields: &Map<String, Value>, page: Option<&Url>) -> Result<Cookie
         (None, _) => url.as_ref().or(page).and_then(Url::host_str).ok_or("has no domain or url")?.to_owned(),
     };
     let expires = text(&["expires", "expirationdate", "expiry"]).map(|text| expiry(&text)).transpose()?;
+    let nested = fields.get("partitionKey").and_then(|key| key["hasCrossSiteAncestor"].as_bool());
+    let cross_site = flag(&["crhascrosssiteancestor"])?.or(nested).unwrap_or(true);
     Ok(Cookie {
         name: text(&["name"]).ok_or("has no name")?,
         value: text(&["value"]).ok_or("has no value")?,
@@ -180,11 +172,12 @@ fn json_cookie(fields: &Map<String, Value>, page: Option<&Url>) -> Result<Cookie
             "" | "unspecified" => None,
             _ => return Err("has a sameSite other than Strict, Lax and None"),
         },
-        partition_key: text(&["partitionkey"]),
+        partition_key: text(&["partitionkey"])
+            .map(|site| json!({"topLevelSite": site, "hasCrossSiteAncestor": cross_site})),
     })
 }
 
-fn from_netscape(text: &str) -> Result<Jar, String> {
+fn from_netscape(text: &str) -> Result<State, String> {
     let mut cookies = Vec::new();
     let text = text.replace("\r\n", "\n");
     // Whatever stands above the header is a title.
@@ -198,7 +191,7 @@ fn from_netscape(text: &str) -> Result<Jar, String> {
             cookies.push(netscape_cookie(line, prefix.is_some()).map_err(|why| format!("line {number} {why}"))?);
         }
     }
-    Ok(Jar { cookies, origins: Vec::new() })
+    Ok(State { cookies, storage: Vec::new() })
 }
 
 fn netscape_cookie(line: &str, http_only: bool) -> Result<Cookie, &'static str> {
@@ -254,22 +247,34 @@ mod tests {
         #HttpOnly_.shop.example\tTRUE\t/\tTRUE\t2000000000\tsid\ta b\n\
         shop.example\tFALSE\t/\tFALSE\t0\tseen\t\n";
 
-    fn parse(text: &str) -> Jar {
-        Jar::parse(text.as_bytes(), None).unwrap()
+    fn parsed(file: impl AsRef<[u8]>) -> Value {
+        as_storage_state(parse(file.as_ref(), None).unwrap())
+    }
+
+    fn refusal(file: impl AsRef<[u8]>) -> String {
+        parse(file.as_ref(), None).err().unwrap().to_string()
     }
 
     #[test]
-    fn a_jar_survives_both_formats() {
-        let jar = parse(NETSCAPE);
-        assert_eq!((&*jar.cookies[0].value, jar.cookies[0].http_only, jar.cookies[1].expires), ("a b", true, -1.0));
-        assert_eq!(jar.to_netscape(), NETSCAPE);
-        assert_eq!(parse(&serde_json::to_string(&jar).unwrap()), jar);
+    fn cookies_survive_both_formats() {
+        let cookies = parse(NETSCAPE.as_bytes(), None).unwrap().cookies;
+        assert_eq!((&*cookies[0].value, cookies[0].http_only, cookies[1].expires), ("a b", true, -1.0));
+        assert_eq!(as_netscape(cookies), NETSCAPE);
+        assert_eq!(parsed(parsed(NETSCAPE).to_string()), parsed(NETSCAPE));
+    }
+
+    #[test]
+    fn a_partitioned_cookie_keeps_its_partition() {
+        let partition = json!({"topLevelSite": "https://shop.example", "hasCrossSiteAncestor": false});
+        let exported = parsed(json!({"name": "a", "value": "b", "domain": "c", "partitionKey": partition}).to_string());
+        assert_eq!(exported["cookies"][0]["partitionKey"], "https://shop.example");
+        assert_eq!(parse(exported.to_string().as_bytes(), None).unwrap().cookies[0].partition_key, Some(partition));
     }
 
     #[test]
     fn files_as_people_save_them_give_the_same_cookies() {
         let utf16: Vec<u8> = format!("\u{feff}{NETSCAPE}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-        assert_eq!(Jar::parse(&utf16, None).unwrap(), parse(NETSCAPE));
+        assert_eq!(parsed(utf16), parsed(NETSCAPE));
         for saved in [
             format!("\u{feff}\r\n{}", NETSCAPE.replace('\n', "\r\n\r\n")),
             NETSCAPE.replace('\t', "    "),
@@ -283,14 +288,14 @@ mod tests {
                  "name":"sid","value":"a b"}, {"url":"http://shop.example/","name":"seen","value":""}]}"#
                 .into(),
         ] {
-            assert_eq!(parse(&saved), parse(NETSCAPE), "{saved}");
+            assert_eq!(parsed(&saved), parsed(NETSCAPE), "{saved}");
         }
     }
 
     #[test]
     fn a_cookie_with_no_domain_belongs_to_the_page() {
         let page = Url::parse("http://shop.example/cart").unwrap();
-        assert_eq!(Jar::parse(br#"{"name":"a","value":1}"#, Some(&page)).unwrap().cookies[0].domain, "shop.example");
+        assert_eq!(parse(br#"{"name":"a","value":1}"#, Some(&page)).unwrap().cookies[0].domain, "shop.example");
     }
 
     #[test]
@@ -304,11 +309,12 @@ mod tests {
             ("a\tTRUE\t/\tTRUE\t01/02/2030\tsid\tMARKER".into(), "line 1 has an expiry that is not a number"),
             (String::new(), "there are no cookies"),
             (NETSCAPE.repeat(10_001), "there are over 20000 cookies"),
+            (json!({"cookies": vec![0; 20_001]}).to_string(), "there are over 20000 cookies"),
             ("[".repeat(10_000), "recursion limit"),
         ] {
-            let message = Jar::parse(bad.as_bytes(), None).unwrap_err().to_string();
+            let message = refusal(bad);
             assert!(message.contains(cause) && !message.contains("MARKER"), "{message}");
         }
-        assert!(Jar::parse(&vec![0; MAX_FILE_BYTES + 1], None).unwrap_err().to_string().contains("64 MB"));
+        assert!(refusal(vec![0; MAX_FILE_BYTES + 1]).contains("64 MB"));
     }
 }
