@@ -70,7 +70,7 @@ impl Server {
     /// Over HTTP, each MCP session is a client of its own. Requests without one are all the same client.
     fn caller(&self, context: &RequestContext<RoleServer>) -> Arc<Caller> {
         let request = context.extensions.get::<axum::http::request::Parts>();
-        match request.and_then(|request| request.headers.get(http::SESSION_HEADER)?.to_str().ok()) {
+        match request.and_then(|request| http::client_of(&request.headers)) {
             Some(client) => Arc::new(Caller { client: client.to_owned(), ..Caller::clone(&self.caller) }),
             None => Arc::clone(&self.caller),
         }

@@ -60,6 +60,10 @@ impl Slot {
         self.last().filter(|session| !session.context.browser().is_gone())
     }
 
+    fn is_default_of(&self, client: &str) -> bool {
+        matches!(&self.owner, Owner::Client(owner) if owner == client)
+    }
+
     pub(super) fn touch(&self) {
         lock(&self.state).1 = Instant::now();
     }
@@ -97,9 +101,7 @@ impl Sessions {
 
     /// The client's default session. Commands with different flags have several: the last one with a page goes on.
     pub(super) fn default_of(slots: &[Arc<Slot>], client: &str, wanted: &Setup) -> Option<Arc<Slot>> {
-        let fits = |slot: &&Arc<Slot>| {
-            matches!(&slot.owner, Owner::Client(owner) if owner == client) && slot.setup.serves(wanted)
-        };
+        let fits = |slot: &&Arc<Slot>| slot.is_default_of(client) && slot.setup.serves(wanted);
         let has_page = |slot: &Slot| slot.last().is_some_and(|session| session.context.current().is_some());
         slots.iter().filter(fits).max_by_key(|slot| (has_page(slot), lock(&slot.state).1)).cloned()
     }
@@ -107,6 +109,11 @@ impl Sessions {
     /// Whether there is a session named `id`.
     pub fn has(&self, id: &str) -> bool {
         self.named(id).is_some()
+    }
+
+    /// Whether `client` has a default session.
+    pub fn has_default(&self, client: &str) -> bool {
+        self.slots().iter().any(|slot| slot.is_default_of(client))
     }
 
     /// Whether a session on a lasting profile is running.
@@ -241,7 +248,7 @@ impl Sessions {
 
     /// Closes the default session of a client that has left. Its browser waits a while for the next client.
     pub async fn client_left(&self, client: &str) {
-        self.close_where(|slot| matches!(&slot.owner, Owner::Client(owner) if owner == client)).await;
+        self.close_where(|slot| slot.is_default_of(client)).await;
     }
 
     /// Closes what we opened.

@@ -92,6 +92,17 @@ async fn each_client_has_its_own_session_and_named_ones_outlive_a_reconnect() {
     let also_sessionless = HttpClient::new(&sessionless.url, &sessionless.token);
     assert_has(&also_sessionless.call("snapshot", json!({})).await.unwrap(), "buyer=c");
 
+    // Clients that come and never say goodbye give way to new ones, but none that has a page open does.
+    let (idle, busy) = (server.client.initialized().await, server.client.initialized().await);
+    for number in 0..300 {
+        server.client.initialized().await;
+        if number == 150 {
+            busy.call("guide", json!({})).await.unwrap();
+        }
+    }
+    assert_has(&idle.call("guide", json!({})).await.unwrap_err(), "404");
+    busy.call("guide", json!({})).await.unwrap();
+
     first.call("open_session", json!({"session_id": "kept"})).await.unwrap();
     first.call("navigate", json!({"url": address, "session_id": "kept"})).await.unwrap();
     let refused = first.request("DELETE").header("mcp-protocol-version", "1999-01-01").send().await.unwrap();

@@ -1,35 +1,37 @@
 //! Streamable HTTP at `/mcp`, behind checks of the Host, the Origin and a bearer token.
 
+mod guard;
+
 use std::io::ErrorKind;
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::request::Parts;
-use axum::http::uri::Authority;
 use axum::http::{HeaderMap, Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
 use axum::{Json, Router};
 use rmcp::ErrorData;
+use rmcp::transport::streamable_http_server::session::SessionManager;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 use tokio::net::TcpListener;
 
+use self::guard::Guard;
 use super::Server;
 use super::input::{self, MOST_BYTES};
 use crate::settings::Settings;
 use crate::{App, Caller, Context, Error, Result};
 
-/// The header that tells the clients of the revisions before 2026-07-28 apart.
-pub(super) const SESSION_HEADER: &str = "mcp-session-id";
-/// A person can leave a chat for hours, and a forgotten MCP session holds next to nothing.
+/// A person can leave a chat for hours.
 const MCP_SESSION_IDLE: Duration = Duration::from_secs(12 * 3600);
+/// Each holds about 150 KB, and some clients open one for every call and never end it.
+const MOST_MCP_SESSIONS: usize = 256;
 
 /// A server that is listening, but not yet answering.
 pub struct Http {
@@ -39,16 +41,13 @@ pub struct Http {
     own_token: bool,
 }
 
-struct Guard {
-    on_loopback: bool,
-    hosts: Vec<String>,
-    token: String,
-}
-
 struct Shared {
     guard: Guard,
     app: Arc<App>,
     service: StreamableHttpService<Server, LocalSessionManager>,
+    mcp_sessions: Arc<LocalSessionManager>,
+    /// The ids of the MCP sessions, the longest unused first.
+    clients: Mutex<Vec<String>>,
 }
 
 /// Reads `PORT`, which is on loopback, or `ADDRESS:PORT`.
@@ -126,8 +125,15 @@ impl Http {
             .with_max_request_body_bytes(usize::MAX)
             .with_cancellation_token(app.stopping.child_token());
         let server = Server::new(Arc::clone(&app), self.caller);
-        let service = StreamableHttpService::new(move || Ok(server.clone()), Arc::new(sessions), config);
-        let shared = Arc::new(Shared { guard: self.guard, app: Arc::clone(&app), service });
+        let mcp_sessions = Arc::new(sessions);
+        let service = StreamableHttpService::new(move || Ok(server.clone()), Arc::clone(&mcp_sessions), config);
+        let shared = Arc::new(Shared {
+            guard: self.guard,
+            app: Arc::clone(&app),
+            service,
+            mcp_sessions,
+            clients: Mutex::default(),
+        });
         let listener = self.listener.tap_io(|stream| drop(stream.set_nodelay(true)));
         let serving = axum::serve(listener, Router::new().fallback(handle).with_state(shared)).into_future();
         let served = app.stopping.run_until_cancelled(serving).await;
@@ -159,10 +165,34 @@ impl Shared {
         let Ok(mut body) = axum::body::to_bytes(body, MOST_BYTES).await.map(Vec::from) else {
             return refusal(StatusCode::PAYLOAD_TOO_LARGE, input::too_large());
         };
-        match input::messages(&mut body) {
+        if let Some(client) = client_of(&head.headers) {
+            let mut clients = self.clients();
+            clients.iter().position(|known| known == client).into_iter().for_each(|at| clients[at..].rotate_left(1));
+        }
+        let response = match input::messages(&mut body) {
             Ok(messages) => self.deliver(head, messages).await,
             Err(error) => refusal(StatusCode::BAD_REQUEST, error),
+        };
+        if let Some(displaced) = client_of(response.headers()).and_then(|new| self.admit(new)) {
+            let _ = self.mcp_sessions.close_session(&displaced.as_str().into()).await;
+            self.app.sessions.client_left(&displaced).await;
         }
+        response
+    }
+
+    fn clients(&self) -> MutexGuard<'_, Vec<String>> {
+        self.clients.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Notes a new MCP session. Past the limit, gives the one to end: the longest unused that has no browser session.
+    fn admit(&self, client: &str) -> Option<String> {
+        let mut clients = self.clients();
+        let displaced = (clients.len() >= MOST_MCP_SESSIONS).then(|| {
+            let at = clients.iter().position(|old| !self.app.sessions.has_default(old));
+            clients.remove(at.unwrap_or(0))
+        });
+        clients.push(client.to_owned());
+        displaced
     }
 
     /// rmcp takes one message at a time. The answers to a batch share one stream of events.
@@ -184,83 +214,21 @@ impl Shared {
 
     /// Ends an MCP session, and with it that client's default session.
     async fn delete(&self, request: Request) -> Response {
-        let client = request.headers().get(SESSION_HEADER).and_then(|id| id.to_str().ok()).map(str::to_owned);
+        let client = client_of(request.headers()).map(str::to_owned);
         let response = self.service.handle(request).await.into_response();
         let Some(client) = client.filter(|_| response.status().is_success()) else { return response };
+        self.clients().retain(|known| *known != client);
         self.app.sessions.client_left(&client).await;
         // The Python SDK reports rmcp's 202 as a failure.
         StatusCode::NO_CONTENT.into_response()
     }
 }
 
+/// The MCP session, which tells the clients of the revisions before 2026-07-28 apart.
+pub(super) fn client_of(headers: &HeaderMap) -> Option<&str> {
+    headers.get("mcp-session-id")?.to_str().ok()
+}
+
 fn refusal(status: StatusCode, error: ErrorData) -> Response {
     (status, Json(json!({"jsonrpc": "2.0", "error": error}))).into_response()
-}
-
-impl Guard {
-    /// Clients elsewhere must not reach this machine's network through us, unless the user says so.
-    fn new(address: SocketAddr, token: String, settings: &mut Settings) -> Self {
-        let on_loopback = address.ip().is_loopback();
-        settings.allow_private.get_or_insert(on_loopback);
-        Self { on_loopback, hosts: settings.allow_hosts.clone(), token }
-    }
-
-    fn admit(&self, headers: &HeaderMap, path: &str) -> Result<(), (StatusCode, &'static str)> {
-        let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
-        let host = text(header::HOST).unwrap_or_default();
-        if !host.parse().is_ok_and(|authority| self.knows(&authority)) {
-            return Err((StatusCode::FORBIDDEN, "this Host is not allowed; start webrain with --allow-hosts NAME"));
-        }
-        let same = |origin: &str| origin.split_once("://").is_some_and(|(_, rest)| rest.eq_ignore_ascii_case(host));
-        if !text(header::ORIGIN).is_none_or(same) {
-            return Err((StatusCode::FORBIDDEN, "this Origin is not allowed: web pages may not call webrain"));
-        }
-        // Not 401, which would send a client that looks for OAuth's addresses on a longer search.
-        if path != "/mcp" {
-            return Err((StatusCode::NOT_FOUND, "MCP is served at /mcp"));
-        }
-        let given = text(header::AUTHORIZATION).and_then(|value| value.split_once(' '));
-        let given = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token.trim());
-        // Comparing digests takes a time that says nothing of the token.
-        if given.is_none_or(|given| Sha256::digest(given) != Sha256::digest(&self.token)) {
-            return Err((StatusCode::UNAUTHORIZED, "send `Authorization: Bearer TOKEN`, with the server's token"));
-        }
-        Ok(())
-    }
-
-    /// DNS rebinding needs a name, so a server that listens to a network may be called by any address.
-    fn knows(&self, authority: &Authority) -> bool {
-        let host = authority.host();
-        let listed = |name: &String| name.eq_ignore_ascii_case(host) || name.eq_ignore_ascii_case(authority.as_str());
-        host.eq_ignore_ascii_case("localhost")
-            || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback() || !self.on_loopback)
-            || self.hosts.iter().any(listed)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_server_on_a_network_refuses_private_addresses_unless_told() {
-        let refuses = |address, allow_private| {
-            let mut settings = Settings { allow_private, ..Settings::default() };
-            Guard::new(parse_address(address).unwrap(), String::new(), &mut settings);
-            settings.addresses().refuse_private
-        };
-        assert!(refuses("0.0.0.0:8", None) && !refuses("0.0.0.0:8", Some(true)) && !refuses("8", None));
-    }
-
-    #[test]
-    fn only_a_server_on_a_network_answers_to_any_address() {
-        let knows = |on_loopback, host: &str| {
-            Guard { on_loopback, hosts: vec!["Box.test".into()], token: String::new() }.knows(&host.parse().unwrap())
-        };
-        for host in ["localhost:1", "127.0.0.1", "[::1]:8", "box.test:8"] {
-            assert!(knows(true, host), "{host}");
-        }
-        assert!(knows(false, "192.0.2.7:8") && !knows(true, "192.0.2.7:8"));
-        assert!(!knows(false, "localhost.other.test") && !knows(false, "127.0.0.1.other.test"));
-    }
 }
