@@ -3,6 +3,8 @@
 mod browser;
 mod extract;
 mod read;
+#[cfg(target_os = "linux")]
+mod tls;
 
 use crate::support::{Home, Server};
 

@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 use std::sync::{Arc, OnceLock};
 
 use hyper_util::client::proxy::matcher::Matcher;
+use reqwest::Method;
 use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use reqwest::header::{self, HeaderMap, HeaderValue};
 use tokio::time::Instant;
@@ -16,6 +17,9 @@ use super::{Cookies, Error, Jar, Request, Response};
 /// Who we say we are.
 pub const USER_AGENT: &str = concat!("Mozilla/5.0 (compatible; webrain/", env!("CARGO_PKG_VERSION"), ")");
 const ACCEPT: &str = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8";
+/// The libraries stop at 100 headers and, over HTTP/2, at 16 KB. Sites send more, since browsers take 256 KB.
+const MAX_HEADERS: usize = 1000;
+const MAX_HEADER_BYTES: u32 = 256 << 10;
 
 /// How a [`Client`] is set up.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -54,7 +58,9 @@ struct Shared {
 impl Client {
     /// A client that keeps no cookies from one request to the next.
     pub fn new(options: Options) -> Result<Self, Error> {
-        let proxy = options.proxy.as_deref().map(reqwest::Proxy::all).transpose();
+        // The proxy is to look names up, as it does for a browser. Only `socks5h` says so to reqwest.
+        let proxy = options.proxy.as_ref().map(|proxy| proxy.replacen("socks5://", "socks5h://", 1));
+        let proxy = proxy.map(reqwest::Proxy::all).transpose();
         let proxy =
             proxy.map_err(|_| Error::Setup("write the proxy as http://host:port or socks5://host:port".into()))?;
         let shared = Shared { options, proxy, system_proxy: Matcher::from_system(), pools: Default::default() };
@@ -112,12 +118,22 @@ impl Client {
             let value = cookies.header(url).await.and_then(|value| HeaderValue::from_bytes(value.as_bytes()).ok());
             headers.extend(value.map(|value| (header::COOKIE, value)));
         }
+        // A wrong length from the caller would cut the body short, and some servers refuse a POST without one.
+        headers.remove(header::CONTENT_LENGTH);
+        if matches!(request.method, Method::POST | Method::PUT | Method::PATCH) {
+            headers.insert(header::CONTENT_LENGTH, request.body.as_ref().map_or(0, |body| body.len()).into());
+        }
         let pool = self.shared.pool(route, url.scheme() == "https")?;
         let mut outgoing = pool.request(request.method.clone(), url.clone()).headers(headers);
         if let Some(body) = &request.body {
             outgoing = outgoing.body(body.clone());
         }
-        let answer = outgoing.send().await.map_err(|error| Error::transport(url, error))?;
+        let answer = outgoing.send().await.map_err(|error| match Error::transport(url, error) {
+            Error::Connect { host, cause } if route == Route::Proxied => {
+                Error::Connect { host: format!("{host} through the proxy"), cause }
+            }
+            other => other,
+        })?;
         if let Some(peer) = answer.remote_addr().filter(|_| route != Route::Proxied) {
             zone = Some(self.policy().check_ip(peer.ip(), *source)?);
         }
@@ -156,6 +172,14 @@ impl Shared {
         let _ = rustls::crypto::ring::default_provider().install_default();
         let builder = reqwest::Client::builder()
             .redirect(reqwest::redirect::Policy::none())
+            .http1_max_headers(MAX_HEADERS)
+            .http2_max_header_list_size(MAX_HEADER_BYTES)
+            // Browsers read on past headers that are not well formed, so servers go on sending them.
+            .http1_allow_obsolete_multiline_headers_in_responses(true)
+            .http1_allow_spaces_after_header_name_in_responses(true)
+            .http1_ignore_invalid_headers_in_responses(true)
+            // Servers mean two formats by `deflate`, and reqwest reads one.
+            .no_deflate()
             .user_agent(self.options.user_agent.as_deref().unwrap_or(USER_AGENT))
             .default_headers(HeaderMap::from_iter([(header::ACCEPT, HeaderValue::from_static(ACCEPT))]));
         let checked = |source| CheckedDns { policy: self.options.policy.clone(), source };

@@ -36,6 +36,19 @@ pub enum Error {
         /// What the system said.
         cause: String,
     },
+    /// The server is not proven to be the one that was asked for.
+    #[error(
+        "the certificate of {host} is not trusted: {cause}; if a private authority issued it, add that to the system's roots (on Linux, SSL_CERT_FILE will do)"
+    )]
+    Certificate {
+        /// The host and port.
+        host: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// The request cannot be put into HTTP, as with an address of over 65,534 bytes.
+    #[error("the request cannot be sent: {0}; correct the address")]
+    Unsendable(String),
     /// The answer broke off or could not be decoded.
     #[error("the answer from {host} broke off: {cause}; try again")]
     Broken {
@@ -82,7 +95,13 @@ impl Error {
         }
         let cause = causes().last().map_or_else(|| error.to_string(), ToString::to_string);
         let host = host(url);
-        if error.is_connect() { Self::Connect { host, cause } } else { Self::Broken { host, cause } }
+        // The TLS error is wrapped in I/O errors, whose `source` passes over it.
+        match cause.strip_prefix("invalid peer certificate: ") {
+            Some(fault) => Self::Certificate { host, cause: fault.to_owned() },
+            None if error.is_builder() => Self::Unsendable(cause),
+            None if error.is_connect() => Self::Connect { host, cause },
+            None => Self::Broken { host, cause },
+        }
     }
 }
 

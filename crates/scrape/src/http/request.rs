@@ -83,7 +83,6 @@ impl Request {
             next.method = Method::GET;
             next.body = None;
             next.headers.remove(header::CONTENT_TYPE);
-            next.headers.remove(header::CONTENT_LENGTH);
         }
         if !shares_credentials(&self.url, &next.url) {
             if next.body.is_some() {

@@ -7,8 +7,10 @@ use axum::body::Body as Stream;
 use axum::response::Redirect;
 use axum::routing::get;
 use futures_util::{StreamExt, stream};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpListener;
 use webrain_policy::{AddressPolicy, Source, Zone};
-use webrain_scrape::http::{Client, Error, Jar, Options, Request, parse_headers};
+use webrain_scrape::http::{Client, Error, Jar, Method, Options, Request, parse_headers};
 use webrain_scrape::{Body, Format, Page, parse_address};
 use webrain_testkit::Site;
 
@@ -86,9 +88,17 @@ async fn bombs_endless_bodies_and_stalls_are_cut_off() {
     let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     gzip.write_all(&vec![b' '; 4 << 20]).unwrap();
     let bomb = gzip.finish().unwrap();
+    // 20 MB of spaces.
+    let brotli =
+        b"\xcb\xff\xff\x3f\xf8\x25\x40\xe2\xb1\x40\x20\xf7\xfe\x8f\xff\xff\x7f\xf0\x4b\x00\xc4\x61\x11\x80\xee\xfd\
+        \x5f\xfe\xff\xff\xe0\x97\x00\x88\xc3\x02\x00\xdd\xfb\x1f";
+    // A frame's head, and blocks that each repeat a space 128 K times.
+    let zstd = [b"\x28\xb5\x2f\xfd\x00\x38".to_vec(), b"\x02\x00\x10 ".repeat(159), b"\x03\x00\x10 ".to_vec()].concat();
     let piece = || Ok::<_, std::io::Error>(vec![b'x'; 16 << 10]);
     let router = Router::new()
-        .route("/bomb", get(async move || ([("content-encoding", "gzip")], bomb)))
+        .route("/gzip", get(async move || ([("content-encoding", "gzip")], bomb)))
+        .route("/brotli", get(async move || ([("content-encoding", "br")], &brotli[..])))
+        .route("/zstd", get(async move || ([("content-encoding", "zstd")], zstd)))
         .route("/endless", get(async move || Stream::from_stream(stream::repeat_with(piece))))
         .route("/stall", get(async move || Stream::from_stream(stream::iter([piece()]).chain(stream::pending()))));
     let site = Site::serve(router).await;
@@ -97,8 +107,9 @@ async fn bombs_endless_bodies_and_stalls_are_cut_off() {
         (request.max_bytes, request.timeout) = (1 << 20, timeout);
         client().send(request).await?.bytes().await
     };
-    assert!(matches!(read("/bomb", None).await, Err(Error::TooLarge(_))));
-    assert!(matches!(read("/endless", None).await, Err(Error::TooLarge(_))));
+    for path in ["/gzip", "/brotli", "/zstd", "/endless"] {
+        assert!(matches!(read(path, None).await, Err(Error::TooLarge(_))), "{path}");
+    }
     assert!(matches!(read("/stall", Some(Duration::from_millis(100))).await, Err(Error::Timeout { .. })));
 }
 
@@ -131,4 +142,62 @@ fn a_body_is_what_its_bytes_say_whatever_its_type() {
     assert!(matches!(page("text/html", r#"{"a": "<b>"}"#).body, Body::Text(_)));
     assert!(matches!(page("text/plain", "<b> is bold").body, Body::Text(_)));
     assert!(matches!(page("text/html", *b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR").body, Body::Binary(_)));
+}
+
+/// Takes one connection and sends each of `answers` after a read. Gives its port, and then all that it read.
+async fn scripted(answers: Vec<Vec<u8>>) -> (u16, tokio::task::JoinHandle<String>) {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let port = listener.local_addr().unwrap().port();
+    let serve = async move {
+        let (mut stream, mut heard) = (listener.accept().await.unwrap().0, Vec::with_capacity(4096));
+        for answer in answers {
+            stream.read_buf(&mut heard).await.unwrap();
+            stream.write_all(&answer).await.unwrap();
+        }
+        String::from_utf8_lossy(&heard).into_owned()
+    };
+    (port, tokio::spawn(serve))
+}
+
+#[tokio::test]
+async fn headers_that_browsers_put_up_with_do_not_cost_the_page() {
+    let many = "Link: </a>\r\n".repeat(300);
+    let answer = format!("HTTP/1.1 200 OK\r\n{many}A: 1\r\n 2\r\nB : 3\r\nnot a header\r\nContent-Length: 2\r\n\r\nok");
+    let (port, heard) = scripted(vec![answer.into()]).await;
+    assert_eq!(client().send(request(&format!("127.0.0.1:{port}"))).await.unwrap().bytes().await.unwrap(), "ok");
+    assert!(!heard.await.unwrap().contains("deflate"));
+}
+
+#[tokio::test]
+async fn a_post_states_its_true_length() {
+    let site = Site::serve(Router::new().route("/", axum::routing::post(async |body: String| body))).await;
+    for body in [None, Some("a=12345")] {
+        let mut post = request(&site.url("/"));
+        (post.method, post.body) = (Method::POST, body.map(Into::into));
+        post.headers = parse_headers(body.map(|_| "Content-Length: 3").as_slice()).unwrap();
+        assert_eq!(client().send(post).await.unwrap().bytes().await.unwrap(), body.unwrap_or_default());
+    }
+    assert_eq!(site.requests()[0].header("content-length"), Some("0"));
+}
+
+#[tokio::test]
+async fn a_socks_proxy_is_given_the_name_and_is_named_when_it_fails() {
+    let site = Site::page("direct").await;
+    let through = async |answers: &[&[u8]]| {
+        let (port, heard) = scripted(answers.iter().map(|answer| answer.to_vec()).collect()).await;
+        let options = Options { proxy: Some(format!("socks5://127.0.0.1:{port}")), ..Default::default() };
+        (Client::new(options).unwrap().send(request(&site.other_url("/"))).await, heard.await.unwrap())
+    };
+    let (answer, heard) = through(&[b"\x05\0", b"\x05\0\0\x01\0\0\0\0\0\0", b"HTTP/1.1 204 No\r\n\r\n"]).await;
+    assert_eq!(answer.unwrap().status, 204);
+    assert!(heard.contains("\x03\x09localhost"), "{heard:?}");
+    let error = through(&[b"\x05\xff"]).await.0.unwrap_err().to_string();
+    assert!(error.contains("through the proxy"), "{error}");
+}
+
+#[tokio::test]
+async fn an_address_too_long_for_http_is_not_worth_another_try() {
+    let site = Site::page("here").await;
+    let error = client().send(request(&site.url(&format!("/{}", "a".repeat(70_000))))).await.unwrap_err();
+    assert!(matches!(error, Error::Unsendable(_)) && !error.is_transient(), "{error}");
 }

@@ -1,0 +1,46 @@
+//! HTTPS, against Node's server. Only on Linux are the roots taken from `SSL_CERT_FILE`.
+
+use tokio::io::{AsyncBufReadExt, BufReader};
+
+use crate::support::{Home, Site, assert_has};
+
+const SERVER: &str = "const [key, cert] = ['site.key', 'site.pem'].map(name => fs.readFileSync(name));
+    const server = http2.createSecureServer({key, cert, allowHTTP1: true}, (request, response) => {
+        response.setHeader('content-security-policy', 'a'.repeat(40000));
+        response.end(`<html><p>Sent over HTTP/${request.httpVersion}`);
+    }).listen(0, '127.0.0.1', () => console.log(String(server.address().port)))";
+
+#[tokio::test]
+async fn https_needs_a_trusted_certificate_for_the_very_host() {
+    let keys = Home::new();
+    for (name, more) in [
+        ("stranger", ""),
+        ("authority", ""),
+        (
+            "site",
+            "-CA authority.pem -CAkey authority.key -addext subjectAltName=DNS:localhost -addext basicConstraints=CA:FALSE",
+        ),
+    ] {
+        let line = format!(
+            "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN={name} -keyout {name}.key -out {name}.pem {more}"
+        );
+        let made = keys.program("openssl").args(line.split_whitespace()).output().await.unwrap();
+        assert!(made.status.success(), "{}", String::from_utf8_lossy(&made.stderr));
+    }
+    let mut node = keys.program("node").args(["-e", SERVER]).spawn().unwrap();
+    let port = BufReader::new(node.stdout.take().unwrap()).lines().next_line().await.unwrap().unwrap();
+    let (named, numbered) = (format!("https://localhost:{port}/"), format!("https://127.0.0.1:{port}/"));
+
+    let proxy = Site::page("proxied").await;
+    let trusting = Home::new().env("SSL_CERT_FILE", keys.path("authority.pem")).env("ALL_PROXY", proxy.url(""));
+    assert_has(&trusting.run(&format!("fetch {named}")).await.ok(), "Sent over HTTP/2.0");
+    assert_has(&trusting.run(&format!("fetch {numbered}")).await.fails(1), "not valid for name");
+    assert!(proxy.requests().is_empty(), "the system's proxy is not for loopback");
+
+    let wary = Home::new().env("SSL_CERT_FILE", keys.path("stranger.pem"));
+    assert_has(
+        &wary.run(&format!("fetch {named}")).await.fails(1),
+        "is not trusted: UnknownIssuer; if a private authority",
+    );
+    assert_has(&wary.run(&format!("spider {named} --json")).await.stdout, r#""retries":0"#);
+}
