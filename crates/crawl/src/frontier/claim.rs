@@ -62,7 +62,8 @@ impl Frontier {
         // A few rounds get past addresses that robots.txt forbids, without keeping the lock for a long run of them.
         for round in 0..4 {
             let wanted = (room - tasks.len()) << (2 * round);
-            let rows = self.db.run(sql, values![self.crawl, &*host.origin, wanted as i64])?;
+            // One more tells now whether the host is drained, which would otherwise cost its delay to learn.
+            let rows = self.db.run(sql, values![self.crawl, &*host.origin, wanted as i64 + 1])?;
             let mut states = Vec::new();
             for row in &rows {
                 let mut task = task_of(row)?;
@@ -91,7 +92,7 @@ impl Frontier {
             }
             self.ledger.counts.queued = self.ledger.counts.queued.saturating_sub(states.len() as u64);
             self.set_states(states.into_iter())?;
-            drained = !blocked && rows.len() < wanted;
+            drained = !blocked && rows.len() <= wanted;
             if blocked || drained || tasks.len() == room {
                 break;
             }

@@ -51,6 +51,8 @@ impl Frontier {
                 }
                 // What a sitemap lists counts as linked from the first page.
                 Outcome::Listed(_) | Outcome::Rules(_) => {
+                    // An index that a crawl starts at counts as the first, like one that robots.txt names.
+                    let hops = if done.task.kind == Kind::Page { 2 } else { hops };
                     offers.extend(links.map(|link| Offer {
                         hops: if link.kind == Kind::Page { 0 } else { hops },
                         ..Offer::at(1, link)

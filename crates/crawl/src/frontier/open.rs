@@ -92,7 +92,7 @@ impl Frontier {
             "DELETE FROM webrain_marks WHERE crawl BETWEEN $1 AND $2",
         ]
         .into_iter()
-        .try_for_each(|sql| self.db.run(sql, values![first, last]).map(drop))
+        .try_for_each(|sql| self.db.sweep(sql, values![first, last]).map(drop))
     }
 
     /// Applies this run's depth limit, and gives another chance to the hosts that the last run gave up.
@@ -103,14 +103,14 @@ impl Frontier {
         let limit = values![self.crawl, i64::from(self.plan.max_depth)];
         if self.ledger.cut {
             let sql = "UPDATE webrain_addresses SET state = 'queued' WHERE crawl = $1 AND state = 'max_depth' AND depth <= $2";
-            self.db.run(sql, limit.clone())?;
+            self.db.sweep(sql, limit.clone())?;
         }
         let sql = "SELECT origin, count(*), max(depth) FROM webrain_addresses WHERE crawl = $1 AND state = 'queued' GROUP BY origin";
-        let hosts = self.db.run(sql, values![self.crawl])?;
+        let hosts = self.db.sweep(sql, values![self.crawl])?;
         if hosts.iter().any(|host| host.int(2) > i64::from(self.plan.max_depth)) {
             let sql =
                 "UPDATE webrain_addresses SET state = 'max_depth' WHERE crawl = $1 AND state = 'queued' AND depth > $2";
-            self.db.run(sql, limit)?;
+            self.db.sweep(sql, limit)?;
             self.ledger.cut = true;
         }
         self.ledger.counts.queued = hosts.iter().map(|host| host.int(1) as u64).sum();

@@ -28,7 +28,7 @@ impl Frontier {
         let sql =
             "SELECT state, count(*), min(url) FROM webrain_addresses WHERE crawl = $1 AND kind = 'page' GROUP BY state";
         summary.counts.queued = 0;
-        for row in self.db.run(sql, values![self.crawl])? {
+        for row in self.db.sweep(sql, values![self.crawl])? {
             let count = row.int(1) as u64;
             match row.text(0) {
                 state::DONE | state::NEARER => {}

@@ -7,6 +7,9 @@ use crate::address;
 use crate::report::Skip;
 use crate::throttle::Signal;
 
+/// No longer name can exist, and one of kilobytes would not fit in PostgreSQL's index of hosts.
+const MAX_HOST_BYTES: usize = 254;
+
 /// What an address is read as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
@@ -84,7 +87,8 @@ impl Link {
     pub fn new(url: Url, kind: Kind, source: Source) -> Self {
         let url = address::clean(url);
         let key = address::key(if kind == Kind::Page { "page" } else { "sitemap" }, &url);
-        Self { key, url, kind, source, skip: None, score: 0 }
+        let skip = url.host_str().is_some_and(|host| host.len() > MAX_HOST_BYTES).then_some(Skip::NotAPage);
+        Self { key, url, kind, source, skip, score: 0 }
     }
 }
 

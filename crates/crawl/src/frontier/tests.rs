@@ -7,7 +7,7 @@ use crate::report::Skip;
 use crate::throttle::Signal;
 use crate::{Stop, Store, Strategy, Summary, address};
 
-const STORIES: [fn(&dyn Fn() -> Store); 11] = [
+const STORIES: [fn(&dyn Fn() -> Store); 13] = [
     robots_txt_comes_first_and_decides,
     a_place_under_the_page_limit_is_held_before_the_request,
     each_strategy_has_its_order,
@@ -18,6 +18,8 @@ const STORIES: [fn(&dyn Fn() -> Store); 11] = [
     a_redirect_loop_runs_out_of_hops,
     sitemaps_wait_until_links_run_out,
     a_crawl_resumes_under_new_limits,
+    a_link_of_any_length_is_stored,
+    a_crawl_ends_without_waiting_out_a_last_delay,
     a_newer_format_is_refused,
 ];
 
@@ -36,6 +38,12 @@ fn every_story_holds_on_postgresql_with_those_of_several_workers() {
     let (runtime, server) = (tokio::runtime::Runtime::new().unwrap(), webrain_testkit::Postgres::start());
     let _inside = runtime.enter();
     let store = || Store::Postgres(Box::new(server.url().parse().unwrap()));
+    // Workers that start together make the tables once.
+    let openings = [(); 4].map(|()| {
+        let store = store();
+        runtime.spawn_blocking(move || store.open().map(drop))
+    });
+    openings.into_iter().for_each(|opening| runtime.block_on(opening).unwrap().unwrap());
     workers_share_a_hosts_slots_and_its_delay(&store);
     a_dead_workers_pages_return_and_its_late_answer_is_dropped(&store);
     a_worker_forgets_what_it_offered_to_a_crawl_that_was_started_afresh(&store);
@@ -242,6 +250,23 @@ fn a_crawl_resumes_under_new_limits(store: &dyn Fn() -> Store) {
     // The clock went on while nobody held the crawl.
     hand.frontier.skew = 10;
     assert_eq!(hand.crawl(TREE).join(" "), "/ /a /b /good /a1 /good/good");
+}
+
+fn a_link_of_any_length_is_stored(store: &dyn Fn() -> Store) {
+    // Digits that do not compress, since the limit on an index row is on what is left after that.
+    let noise: String = (0..400).map(|n| format!("{:x}", address::digest(&[&n.to_string()]))).collect();
+    let mut hand = Hand::seeded(store, "", |_| {});
+    let mut done = hand.page("/", &[&format!("/{noise}")]);
+    done.links.push(Link::new(format!("http://{noise}.site.test/").parse().unwrap(), Kind::Page, Source::Caller));
+    assert_eq!(hand.turn(&[done]), [format!("/{noise}")]);
+    assert_eq!(hand.summary().skipped["not_a_page"].count, 1);
+}
+
+fn a_crawl_ends_without_waiting_out_a_last_delay(store: &dyn Fn() -> Store) {
+    let mut hand = Hand::seeded(store, "User-agent: *\nCrawl-delay: 200", |_| {});
+    hand.frontier.skew = 200_000;
+    assert_eq!(hand.turn(&[]), ["/"]);
+    assert!(hand.read("/", &[]).is_empty() && hand.over);
 }
 
 fn a_newer_format_is_refused(store: &dyn Fn() -> Store) {

@@ -73,6 +73,11 @@ pub(crate) trait Database: Send {
     fn run(&mut self, sql: &'static str, values: Vec<Value>) -> Result<Vec<Row>, Error> {
         Ok(self.each(sql, &[values])?.pop().unwrap_or_default())
     }
+
+    /// Runs a statement that goes through a whole crawl, and so may take long with nothing amiss.
+    fn sweep(&mut self, sql: &'static str, values: Vec<Value>) -> Result<Vec<Row>, Error> {
+        self.run(sql, values)
+    }
 }
 
 /// A parameter or a column. The tables hold only these two types, and no nulls.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::error::Error as _;
 use std::fmt;
+use std::net::IpAddr;
 use std::str::FromStr;
 use std::time::Duration;
 
@@ -20,8 +21,12 @@ use crate::Error;
 
 /// How long one round trip may take before the connection counts as lost.
 const PATIENCE: Duration = Duration::from_secs(20);
+const SWEEP_PATIENCE: Duration = Duration::from_secs(1800);
 /// The most statements in one round trip, so that a large sitemap does not look like a lost connection.
 const PIPELINE: usize = 1_000;
+/// Errors after which a transaction may be tried again: a broken connection, a deadlock or a serialization failure, a
+/// shutdown, a full house, and the limits on waiting for a lock and on idle transactions.
+const PASSING: [&str; 6] = ["08", "40", "57", "53300", "55P03", "25P03"];
 
 /// A frozen worker must not keep its crawl's lock. And the tables start empty and grow fast, so plans made from their
 /// statistics would scan what every statement here has an index for.
@@ -42,20 +47,28 @@ impl FromStr for Postgres {
         }
         // Certificates are always verified, so these two ask for nothing more than `require`.
         let address = address.replace("sslmode=verify-full", "sslmode=require").replace("=verify-ca", "=require");
+        if address.contains("sslrootcert=") {
+            return Err(Error::Plan("store cannot take sslrootcert; name that file in SSL_CERT_FILE".into()));
+        }
         let mut config: Config = address.parse().map_err(|error| wrong(&format!("has an {}", causes(&error))))?;
+        if config.get_hosts().is_empty() {
+            return Err(wrong("names no host"));
+        }
         if let (None, Ok(password)) = (config.get_password(), std::env::var("PGPASSWORD")) {
             config.password(password);
         }
         let local = |host: &Host| match host {
-            Host::Tcp(name) => name == "localhost" || name.parse().is_ok_and(|ip: std::net::IpAddr| ip.is_loopback()),
+            Host::Tcp(name) => name == "localhost" || name.parse().is_ok_and(|ip: IpAddr| ip.is_loopback()),
             #[cfg(unix)]
             Host::Unix(_) => true,
         };
         // A local server usually has a self-signed certificate, and nobody is between us and it.
-        if config.get_ssl_mode() == SslMode::Prefer && config.get_hosts().iter().all(local) {
+        let is_local = config.get_hosts().iter().all(local) && config.get_hostaddrs().iter().all(IpAddr::is_loopback);
+        if config.get_ssl_mode() == SslMode::Prefer && is_local {
             config.ssl_mode(SslMode::Disable);
         }
-        config.application_name("webrain").connect_timeout(Duration::from_secs(5));
+        let patience = config.get_connect_timeout().copied().unwrap_or(Duration::from_secs(5));
+        config.application_name("webrain").connect_timeout(patience);
         Ok(Self(config))
     }
 }
@@ -98,6 +111,7 @@ pub(super) struct Connection {
     address: Postgres,
     runtime: Handle,
     live: Option<Live>,
+    patience: Duration,
 }
 
 struct Live {
@@ -114,23 +128,29 @@ impl Drop for Live {
 
 impl Connection {
     pub fn new(address: &Postgres) -> Self {
-        Self { address: address.clone(), runtime: Handle::current(), live: None }
+        Self { address: address.clone(), runtime: Handle::current(), live: None, patience: PATIENCE }
     }
 
     fn lost(&self, cause: impl Into<String>) -> Error {
         Error::Connection { store: self.address.to_string(), cause: cause.into() }
     }
 
+    fn refused(&self, cause: String) -> Error {
+        Error::Store { store: self.address.to_string(), cause }
+    }
+
     fn wait<T>(&self, work: impl Future<Output = Result<T, tokio_postgres::Error>>) -> Result<T, Error> {
-        let answer = self.runtime.block_on(async { tokio::time::timeout(PATIENCE, work).await });
-        answer.map_err(|_| self.lost(format!("no answer in {} s", PATIENCE.as_secs())))?.map_err(|error| {
-            // Broken connections, shutdowns, a full house, and our own limit on idle transactions.
-            let passing = |code: &str| ["08", "57", "53300", "25P03"].iter().any(|class| code.starts_with(class));
-            let refused = |cause| Error::Store { store: self.address.to_string(), cause };
+        let answer = self.runtime.block_on(async { tokio::time::timeout(self.patience, work).await });
+        answer.map_err(|_| self.lost(format!("no answer in {} s", self.patience.as_secs())))?.map_err(|error| {
+            let passing = |code: &str| PASSING.iter().any(|class| code.starts_with(class));
+            let refused = |cause| self.refused(cause);
             match (error.as_db_error(), causes(&error)) {
                 (Some(said), _) if !passing(said.code().code()) => refused(said.message().to_owned()),
                 (None, cause) if cause.contains("certificate") => {
                     refused(format!("{cause}; name its authority in SSL_CERT_FILE, or add ?sslmode=disable"))
+                }
+                (None, cause) if cause.contains("not support TLS") => {
+                    refused(format!("{cause}; turn it on there, or leave out sslmode"))
                 }
                 (None, cause) if cause.contains("password") => refused(format!("{cause}; set PGPASSWORD")),
                 (_, cause) => self.lost(cause),
@@ -150,6 +170,10 @@ impl Connection {
             .with_root_certificates(roots)
             .with_no_client_auth();
         let (client, driver) = self.wait(self.address.0.connect(MakeRustlsConnect::new(tls)))?;
+        // In any other, the first page with a character that it lacks would end the crawl for good.
+        if let Some(other) = driver.parameter("server_encoding").filter(|name| !matches!(*name, "UTF8" | "SQL_ASCII")) {
+            return Err(self.refused(format!("its encoding is {other}; make a database with ENCODING 'UTF8'")));
+        }
         let live = Live { client, statements: HashMap::new(), driver: self.runtime.spawn(driver).abort_handle() };
         self.wait(live.client.batch_execute(SESSION))?;
         Ok(live)
@@ -220,6 +244,13 @@ impl Database for Connection {
         }
         Ok(answers)
     }
+
+    fn sweep(&mut self, sql: &'static str, values: Vec<Value>) -> Result<Vec<Row>, Error> {
+        let usual = std::mem::replace(&mut self.patience, SWEEP_PATIENCE);
+        let rows = self.run(sql, values);
+        self.patience = usual;
+        rows
+    }
 }
 
 fn parameter<'a>(value: &'a Value) -> &'a (dyn ToSql + Sync) {
@@ -240,6 +271,30 @@ fn read(row: &tokio_postgres::Row) -> Result<Row, tokio_postgres::Error> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_sweep_may_keep_us_waiting() {
+        let (runtime, server) = (tokio::runtime::Runtime::new().unwrap(), webrain_testkit::Postgres::start());
+        let _inside = runtime.enter();
+        let mut db = Connection::new(&server.url().parse().unwrap());
+        db.begin().unwrap();
+        db.patience = Duration::from_millis(10);
+        assert_eq!(db.sweep("SELECT 1::bigint FROM pg_sleep(0.1)", Vec::new()).unwrap().len(), 1);
+        assert!(matches!(db.run("SELECT 1::bigint FROM pg_sleep(60)", Vec::new()), Err(Error::Connection { .. })));
+    }
+
+    #[test]
+    fn tls_is_left_off_only_for_a_server_on_this_machine() {
+        let mode = |address: &str| address.parse::<Postgres>().unwrap().0.get_ssl_mode();
+        assert_eq!(mode("postgres://localhost/a"), SslMode::Disable);
+        assert_eq!(mode("postgres://localhost/a?hostaddr=10.0.0.9"), SslMode::Prefer);
+        assert_eq!(mode("postgres://localhost/a?sslmode=verify-full"), SslMode::Require);
+        for (address, cause) in
+            [("postgres:///a", "no host"), ("postgres://db.test/a?sslrootcert=a.pem", "SSL_CERT_FILE")]
+        {
+            assert!(address.parse::<Postgres>().unwrap_err().to_string().contains(cause));
+        }
+    }
 
     #[test]
     fn an_address_is_shown_without_its_password_and_names_every_host() {

@@ -40,7 +40,13 @@ impl Sqlite {
         })?;
         // A power cut can then undo the last exchanges, whose pages are crawled again, but cannot damage the file.
         let durability = "journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 8000";
-        Self::new(&folder.join("crawl.sqlite"), name, durability, Some(lock))
+        let path = folder.join("crawl.sqlite");
+        // The plan has the first address with its password. SQLite gives its journal the same permissions.
+        let mut private = File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut private, 0o600);
+        private.create(true).append(true).open(&path).map_err(failed)?;
+        Self::new(&path, name, durability, Some(lock))
     }
 
     fn new(path: &Path, name: String, durability: &str, lock: Option<File>) -> Result<Self, Error> {

@@ -152,7 +152,7 @@ impl Visitor {
     /// A link to a page, judged and scored.
     fn link(&self, url: url::Url, source: Source, text: impl FnOnce() -> String) -> Link {
         let mut link = Link::new(url, Kind::Page, source);
-        link.skip = self.scope.judge(&link.url, source, &self.home);
+        link.skip = link.skip.or_else(|| self.scope.judge(&link.url, source, &self.home));
         link.score = 2 * self.scope.hits(|| {
             let path = percent_encoding::percent_decode_str(&link.url[url::Position::BeforePath..]).decode_utf8_lossy();
             format!("{path} {}", text())
@@ -177,7 +177,9 @@ fn retry(task: &Task, setback: Option<Setback>) -> Option<Outcome> {
 fn give_up(task: &Task, error: &http::Error) -> Outcome {
     match error {
         http::Error::Refused(_) if task.kind == Kind::Page && task.depth > 0 => Outcome::Skipped(Skip::Refused),
-        http::Error::Connect { .. } | http::Error::Refused(_) if task.kind == Kind::Robots => {
+        http::Error::Connect { .. } | http::Error::Certificate { .. } | http::Error::Refused(_)
+            if task.kind == Kind::Robots =>
+        {
             Outcome::Closed(error.to_string())
         }
         _ => failure(task, error.to_string()),

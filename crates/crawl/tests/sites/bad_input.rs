@@ -100,3 +100,34 @@ async fn a_cut_database_connection_is_made_again_and_a_dead_database_is_named() 
     let error = Crawl::open(Plan::new(site.url("/0").parse().unwrap()), store, false).await.err().unwrap();
     assert!(error.to_string().starts_with("no connection to postgres://127.0.0.1"), "{error}");
 }
+
+#[tokio::test]
+async fn a_deadlock_is_tried_again_and_a_database_that_cannot_serve_is_refused_at_the_start() {
+    let (server, site) = (Postgres::start(), site(chain).await);
+    let store = |address: String| Store::Postgres(Box::new(address.parse().unwrap()));
+    let open = async |address| Crawl::open(Plan::new(site.url("/0").parse().unwrap()), store(address), false).await;
+    open(server.url()).await.unwrap();
+    server.query(
+        "CREATE SEQUENCE tries; CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN \
+         CASE nextval('tries') WHEN 3 THEN RAISE deadlock_detected; WHEN 9 THEN RAISE serialization_failure; \
+         ELSE RETURN NEW; END CASE; END $$; \
+         CREATE TRIGGER fail BEFORE INSERT ON webrain_results FOR EACH ROW EXECUTE FUNCTION fail()",
+    );
+    let crawled = crawl_in(store(server.url()), usize::MAX, &site.url("/0"), unlimited).await;
+    assert_eq!((crawled.summary.stopped, crawled.lines.len()), (Stop::Complete, 40));
+
+    server.query("CREATE DATABASE postgres_latin ENCODING 'LATIN1' TEMPLATE template0");
+    for (ending, cause) in [("_latin", "its encoding is LATIN1"), ("?sslmode=require", "leave out sslmode")] {
+        let error = open(server.url() + ending).await.err().unwrap().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn only_its_owner_can_read_a_crawl_s_file() {
+    use std::os::unix::fs::PermissionsExt;
+    let (folder, site) = (tempfile::tempdir().unwrap(), site(chain).await);
+    crawl_in(Store::Folder(folder.path().into()), usize::MAX, &site.url("/39"), unlimited).await;
+    assert_eq!(folder.path().join("crawl.sqlite").metadata().unwrap().permissions().mode() & 0o077, 0);
+}
