@@ -16,7 +16,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 pub use self::results::Results;
-pub use self::rows::Rows;
+pub use self::rows::{Rows, in_one_line};
 use crate::call::Progress;
 use crate::registry::Arguments;
 use crate::{Answer, Call, Error, Reply, Result, app, tools};
@@ -156,7 +156,7 @@ impl Job {
         } else if let Some(summary) = self.results.summary.get() {
             status["summary"] = summary.clone();
         } else if let Some(Err(error)) = self.results.ending().as_ref().map(|ending| &ending.reply) {
-            status["error"] = error.to_string().into();
+            status["error"] = in_one_line(error).into();
         }
         status
     }

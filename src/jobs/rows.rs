@@ -148,6 +148,11 @@ impl Rows {
     }
 }
 
+/// An error as a value in a row or a summary: its cause and its next step in one sentence.
+pub fn in_one_line(error: impl std::fmt::Display) -> String {
+    error.to_string().replace("\nnext: ", "; ").replace('\n', " ")
+}
+
 /// Writes each record with the address that it came from as `source_url`. A row with none still gets a line.
 fn write_records(results: &Results, member: &str, file: &mut dyn Write, format: Format) -> Result<()> {
     let records = |index| {

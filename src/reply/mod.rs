@@ -44,6 +44,13 @@ pub struct Image {
     pub file: Option<PathBuf>,
 }
 
+impl From<Value> for Reply {
+    /// As [`Reply::data`], without making a copy.
+    fn from(data: Value) -> Self {
+        Self::of(Body::Data(data))
+    }
+}
+
 impl Reply {
     fn of(body: Body) -> Self {
         Self { body, heading: None, notes: Vec::new(), typed: None, rows: None, images: Vec::new(), failed: false }

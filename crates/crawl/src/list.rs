@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use serde_json::Value;
+use url::Url;
+use webrain_scrape::http;
 
 /// The most addresses in one list.
 pub const MAX_ADDRESSES: usize = 100_000;
@@ -61,12 +63,28 @@ pub fn parse(text: &str) -> Result<Vec<String>, ListError> {
     let entries = match json(text)? {
         Some(entries) => entries,
         None if text.starts_with('<') && text.contains("</") => markup(text),
+        None if text.lines().filter(|line| line.contains("://") && !is_comment(line)).nth(MAX_ADDRESSES).is_some() => {
+            return Err(ListError::TooLong);
+        }
         None => table(text)?.unwrap_or_else(|| lines(text)),
     };
     match entries.len() {
         0 => Err(ListError::Empty),
         1..=MAX_ADDRESSES => Ok(entries),
         _ => Err(ListError::TooLong),
+    }
+}
+
+/// An entry as an address. A stray cell such as `junk`, `42` or `ann@a.test` is none, although it could be read as a
+/// host: a name without a dot needs its scheme or its port.
+pub fn address(entry: &str) -> Result<Url, http::Error> {
+    let url = http::parse_address(entry)?;
+    let bare = entry.trim().trim_matches(['<', '>']).trim_start_matches("//");
+    let has_port = url.port().is_some() && bare.starts_with(|c: char| c.is_alphabetic() || c == '[');
+    if bare.contains("://") || has_port || WHOLE.is_match(bare) {
+        Ok(url)
+    } else {
+        Err(http::Error::Address(entry.to_owned()))
     }
 }
 
@@ -246,6 +264,18 @@ mod tests {
         let list = ["http://a.test/@1,2", "b.test/x", "htp:/oops", "localhost:8080"];
         assert_eq!(parse(&list.join("\n")).unwrap(), list);
         assert_eq!(parse("url\nhttp://a.test/1,2\nhttp://a.test/3,4").unwrap()[1], "http://a.test/3,4");
+    }
+
+    #[test]
+    fn a_stray_cell_is_not_taken_for_a_host() {
+        for stray in ["junk", "n/a", "42", "3.14", "12:30", "TBD.", "ann@a.test", "htp:/oops", "-"] {
+            assert!(matches!(address(stray), Err(http::Error::Address(_))), "{stray}");
+        }
+        for meant in
+            ["a.test", "<a.test/x?y>", "http://intranet/", "intranet:8080/x", "localhost", "10.0.0.9", "[::1]:81"]
+        {
+            assert!(address(meant).is_ok(), "{meant}");
+        }
     }
 
     #[test]

@@ -35,7 +35,7 @@ pub struct Validity {
 /// Asks for an address and reads no more than the head of a good answer. Too many servers mishandle `HEAD` to use it.
 pub async fn validate(client: &Client, typed: String, timeout: Duration) -> Validity {
     let answer = async {
-        let mut request = Request::get(http::parse_address(&typed)?, Source::Caller);
+        let mut request = Request::get(crate::list::address(&typed)?, Source::Caller);
         let asked = crate::address::clean(request.url.clone());
         request.timeout = Some(timeout);
         Ok::<_, http::Error>((asked, polite::send(client, request).await?))

@@ -113,7 +113,8 @@ pub fn challenge(status: u16, headers: &HeaderMap, document: &Document) -> Optio
     if elements().any(|node| is_stage(node) || is_marked(node, &CLOUDFLARE_MARKS)) {
         return Some(Challenge::Cloudflare);
     }
-    if elements().any(is_widget) && (refused || !has_other_purpose(document)) {
+    let has_input = document.named("input").next().is_some();
+    if elements().any(|node| is_widget(node, has_input)) && (refused || !has_other_purpose(document)) {
         let waits = from_cloudflare && says(&WAITING_PHRASES);
         return Some(if waits { Challenge::Cloudflare } else { Challenge::Captcha });
     }
@@ -154,7 +155,7 @@ fn is_marked(node: Node, marks: &[&str]) -> bool {
 }
 
 /// A widget that a person would have to work. Invisible scoring, which any page may load, is not one.
-fn is_widget(node: Node) -> bool {
+fn is_widget(node: Node, page_has_input: bool) -> bool {
     match node.name() {
         "script" => node.attr("src").is_some_and(|src| src.contains("captcha-delivery.com")),
         "iframe" => {
@@ -167,7 +168,7 @@ fn is_widget(node: Node) -> bool {
             let is_badge = |above: Node| above.classes().any(|class| class == "grecaptcha-badge");
             let unseen = node.attr("data-size") == Some("invisible") || node.attr_has("type", "hidden");
             // A picture of a captcha is one only where there is something to answer it in.
-            let is_illustration = node.name() == "img" && node.document().named("input").next().is_none();
+            let is_illustration = node.name() == "img" && !page_has_input;
             let marked = (is_marked(node, &WIDGET_MARKS) && !is_illustration) || node.attr("data-sitekey").is_some();
             // A section that is named after captchas and full of prose is about them.
             marked

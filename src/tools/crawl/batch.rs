@@ -8,12 +8,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use webrain_browser::Capture;
-use webrain_crawl::{Render, polite};
+use webrain_crawl::{Render, list, polite};
 use webrain_policy::Source;
 
 use super::addresses;
 use super::lanes::{Lane, Lanes};
-use crate::jobs::Rows;
+use crate::jobs::{Rows, in_one_line};
 use crate::output::Output;
 use crate::registry::Arguments;
 use crate::session::{Setup, parse_cdp_url};
@@ -197,6 +197,7 @@ impl Work<'_> {
                 _ => break,
             }
         }
+        result["error"] = result["error"].as_str().map(in_one_line).into();
         (result["final_url"], result["failed"]) = (result["url"].take(), result["error"].is_string().into());
         result["url"] = url.into();
         result
@@ -204,6 +205,9 @@ impl Work<'_> {
 
     async fn attempt(&self, index: usize, url: &str) -> Result<Value> {
         let Batch { op, cdp_urls, .. } = self.batch;
+        if !(url.starts_with(['/', '.', '~']) || self.call.files().base().join(url).is_file()) {
+            list::address(url)?;
+        }
         let reads = matches!(op, Op::Fetch | Op::Extract);
         let read = async |call| {
             let mut result = perform(call, op.shape().0, with_url(&self.arguments, url)).await?;

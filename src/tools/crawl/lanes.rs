@@ -99,7 +99,7 @@ impl Lanes {
 
     /// Why browsers were left out.
     pub fn failures(&self) -> Vec<String> {
-        self.state().failures.iter().map(ToString::to_string).collect()
+        self.state().failures.iter().map(crate::jobs::in_one_line).collect()
     }
 
     /// Closes the sessions, for a caller that wants their tabs gone before it answers.

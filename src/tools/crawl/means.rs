@@ -12,9 +12,10 @@ use webrain_scrape::http::{Client, Jar, Options};
 use webrain_scrape::{RenderError, Rendered, Renderer};
 
 use super::lanes::Lanes;
+use crate::jobs::in_one_line;
 use crate::session::Setup;
-use crate::tools::read::rendered;
-use crate::{Call, Error, Result};
+use crate::tools::read::load;
+use crate::{Call, Result};
 
 const TABS: usize = 4;
 
@@ -44,14 +45,7 @@ struct Tabs(Lanes);
 impl Tabs {
     async fn show(&self, visit: Visit) -> Result<Rendered> {
         let lane = self.0.take().await?;
-        let show = async {
-            let tab = lane.session.context.tab().await?;
-            match tab.navigate(&visit).await?.summary {
-                summary if summary.is_empty() => rendered(&tab).await,
-                summary => Err(Error::new(format!("the browser shows no page: {summary}"))),
-            }
-        };
-        let shown = show.await;
+        let shown = async { load(&lane.session.context.tab().await?, &visit).await }.await;
         if shown.is_err() || lane.session.context.tabs().len() > 1 {
             lane.clear().await;
         }
@@ -63,6 +57,6 @@ impl Renderer for Tabs {
     fn render<'a>(&'a self, url: &'a Url, source: Source) -> BoxFuture<'a, Result<Rendered, RenderError>> {
         let blocking = Blocking { resources: true, trackers: false };
         let visit = Visit { source, blocking, ..Visit::to(url.clone()) };
-        Box::pin(async move { self.show(visit).await.map_err(|error| RenderError(error.to_string())) })
+        Box::pin(async move { self.show(visit).await.map_err(|error| RenderError(in_one_line(error))) })
     }
 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 use tokio::task::block_in_place;
 use webrain_scrape::{Document, Next};
 
+use crate::jobs::in_one_line;
 use crate::tools::files::within;
 use crate::tools::read::Reader;
 use crate::{Call, Error, Result};
@@ -61,7 +62,7 @@ pub async fn gather(
         call.progress(pages as u64, None, format!("{} rows", rows.len()));
         let part = match advance(reader, next, pages, &read).await {
             Ok(part) => part,
-            Err(error) => break format!("page {} could not be read: {error}", pages + 1),
+            Err(error) => break format!("page {} could not be read: {}", pages + 1, in_one_line(error)),
         };
         if !seen.insert(hasher.hash_one(&part.rows)) {
             break format!("page {} repeats an earlier one", pages + 1);

@@ -111,7 +111,7 @@ impl Tool for ExtractJson {
         let mut answer = json!({"count": gathered.rows.len(), "matches": matches});
         data.insert("data".to_owned(), gathered.rows.into());
         data.into_iter().for_each(|(key, value)| answer[key] = value);
-        let mut reply = Reply::data(answer)?.with_rows("data");
+        let mut reply = Reply::from(answer).with_rows("data");
         if !unmatched.is_empty() {
             reply = reply.with_note(format!(
                 "no match for {} in any record; autoschema shows the fields that there are",

@@ -51,25 +51,17 @@ impl Tool for Tables {
             found = Found::in_tab(reader.document()?, tab, target).await?;
         }
         let Found { mut tables, captions, main: Some(Main { index, columns, next }) } = found else {
-            let what = target.map_or("no table of data".to_owned(), |target| format!("no table for {}", quote(target)));
-            let next = if target.is_some() {
-                "leave out target to see them all"
-            } else if reader.document()?.named("input").any(|input| input.attr("type") == Some("password")) {
-                "this is a sign-in page: use login or restore_state first"
-            } else {
-                "use extract_json for a list of cards"
-            };
-            return Err(Error::new(format!("{} has {what}", reader.page.url)).next(next));
+            return Err(no_table(reader.document()?, target));
         };
         if most == 1 {
-            let mut data = json!({"tables": tables});
+            let mut data = Value::from_iter([("tables", tables)]);
             if captions.iter().any(Option::is_some) {
                 data["captions"] = json!(captions);
             }
             if matches!(next, Next::Link(_) | Next::Script(_)) {
                 data["stopped"] = "there is a next page: set pages to follow it".into();
             }
-            return Ok(reader.with_notes(Reply::data(data)?.with_rows("tables")));
+            return Ok(reader.with_notes(Reply::from(data).with_rows("tables")));
         }
         let read = |document: &Document, page| {
             let mut same = find_tables(document, target)?;
@@ -83,14 +75,33 @@ impl Tool for Tables {
         };
         let first = Part { rows: tables.swap_remove(index), next };
         let gathered = gather(call, &mut reader, first, most, read).await;
-        let mut reply =
-            Reply::data(json!({"tables": [gathered.rows], "pages": gathered.pages, "stopped": gathered.stopped}))?;
+        let mut data = json!({"tables": [], "pages": gathered.pages, "stopped": gathered.stopped});
+        // Within `json!` every row would be copied.
+        data["tables"] = vec![gathered.rows].into();
+        let mut reply = Reply::from(data);
         if !tables.is_empty() {
             reply = reply
                 .with_note(format!("this is the largest of {} tables; choose another with target", tables.len() + 1));
         }
         Ok(reader.with_notes(reply.with_rows("tables")))
     }
+}
+
+fn no_table(document: &Document, target: Option<&str>) -> Error {
+    let what = target.map_or("no table of data".to_owned(), |target| format!("no table for {}", quote(target)));
+    let frame = document.named("iframe").chain(document.named("frame")).find_map(|frame| frame.filled_attr("src"));
+    let next = if target.is_some() {
+        "leave out target to see them all".to_owned()
+    } else if document.named("input").any(|input| input.attr_has("type", "password")) {
+        "this is a sign-in page: use login or restore_state first".to_owned()
+    } else if let Some(url) = frame.and_then(|src| document.resolve(src)).filter(|url| !url.cannot_be_a_base()) {
+        format!(
+            "for a table in a frame give its ref, or the frame's address, such as {url}; for cards use extract_json"
+        )
+    } else {
+        "use extract_json for a list of cards".to_owned()
+    };
+    Error::new(format!("{} has {what}", document.url())).next(next)
 }
 
 /// The tables of the first page.

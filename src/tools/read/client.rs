@@ -16,8 +16,9 @@ static LAST: Mutex<Option<(Options, Client)>> = Mutex::new(None);
 impl Call {
     /// A client that shares the session's cookies if it has a browser, and else keeps its own. It starts no browser.
     pub async fn http(&self) -> Result<Client> {
+        let session = self.running_session().await?;
         // A clearance or a sign-in often holds only for the user agent that earned it.
-        let user_agent = match self.running_session().await? {
+        let user_agent = match &session {
             Some(session) => Some(session.context.browser().user_agent().await?),
             None => None,
         };
@@ -29,7 +30,7 @@ impl Call {
                 _ => last.insert((options.clone(), Client::new(options)?)).1.clone(),
             }
         };
-        Ok(client.with_cookies(match self.running_session().await? {
+        Ok(client.with_cookies(match session {
             Some(session) => Arc::new(SessionCookies::of(&session.context).await?),
             None => Arc::new(Jar::default()),
         }))

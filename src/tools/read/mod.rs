@@ -7,8 +7,10 @@ mod reader;
 mod render;
 mod search;
 
-pub use self::reader::{Reader, Render};
-pub use self::render::{page_of, rendered};
+pub use webrain_crawl::Render;
+
+pub use self::reader::Reader;
+pub use self::render::{load, page_of};
 use crate::{Shared, Spec};
 
 /// The tools of this group, in the order in which they are listed.

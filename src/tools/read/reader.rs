@@ -2,34 +2,17 @@
 
 use std::io::Read;
 
-use schemars::JsonSchema;
-use serde::Deserialize;
 use url::Url;
 use webrain_browser::{Click, Tab, Visit};
+use webrain_crawl::Render;
 use webrain_policy::{Source, Zone};
 use webrain_scrape::dom::{MAX_HTML_BYTES, ParseError};
 use webrain_scrape::http::{Client, Request, parse_headers};
 use webrain_scrape::{Body, Challenge, Document, Page};
 
-use super::render::{OwnTab, page_of};
+use super::render::{OwnTab, load, page_of};
 use crate::tools::browse::visit;
 use crate::{Call, Context, Error, Reply, Result};
-
-/// A page with more text than this is read, even if it asks to be refreshed to another.
-const FORWARDING_TEXT: usize = 400;
-
-/// When to use the browser.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Render {
-    /// Only for a page that scripts have to fill.
-    #[default]
-    Auto,
-    /// Not at all.
-    Never,
-    /// For every page.
-    Always,
-}
 
 /// A page, and the means to go on from it.
 pub struct Reader<'c> {
@@ -115,7 +98,7 @@ impl<'c> Reader<'c> {
     pub fn with_notes(&self, mut reply: Reply) -> Reply {
         if self.page.garbled {
             reply = reply.with_note(
-                "some bytes do not fit the encoding that the page declares (UTF-8 if none), and are shown as \u{FFFD}",
+                "some bytes do not fit the encoding that the page declares (UTF-8 if none), and are shown as \u{FFFD}; with render always, the browser guesses the encoding",
             );
         }
         if self.page.needs_browser() {
@@ -193,7 +176,7 @@ impl Means<'_> {
             Some(tab) => tab,
             None => OwnTab::open(self.call).await?,
         };
-        Ok(Page::from_rendered(self.own_tab.insert(tab).load(visit).await?)?)
+        Ok(Page::from_rendered(load(&self.own_tab.insert(tab).0, visit).await?)?)
     }
 
     async fn get(&mut self, visit: &Visit) -> Result<Page> {
@@ -204,9 +187,7 @@ impl Means<'_> {
         let mut request = Request::get(visit.url.clone(), visit.source);
         loop {
             let page = client.send(request.clone()).await?.page().await?;
-            let onward = page
-                .document()
-                .and_then(|document| document.refresh().filter(|_| document.body().text().len() < FORWARDING_TEXT));
+            let onward = page.document().and_then(Document::refresh);
             match onward.map(|url| request.redirect(url, 302, page.zone)).transpose()?.flatten() {
                 Some(next) => request = next,
                 None => return Ok(page),

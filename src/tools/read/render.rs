@@ -10,8 +10,17 @@ pub async fn page_of(tab: &Tab) -> Result<Page> {
     Ok(Page::from_rendered(rendered(tab).await?)?)
 }
 
-/// What a tab shows now.
-pub async fn rendered(tab: &Tab) -> Result<Rendered> {
+/// Loads a page in a tab, and gives what it then shows.
+pub async fn load(tab: &Tab, visit: &Visit) -> Result<Rendered> {
+    let done = tab.navigate(visit).await?;
+    if !done.summary.is_empty() {
+        let error = Error::new(format!("the browser shows no page: {}", done.summary));
+        return Err(error.next("set render to never, or use navigate"));
+    }
+    rendered(tab).await
+}
+
+async fn rendered(tab: &Tab) -> Result<Rendered> {
     let document = tab.document().await?;
     let headers = document.headers.iter().filter_map(|(name, value)| Some((name.parse().ok()?, value.parse().ok()?)));
     let (url, status) = (document.url.parse()?, document.status.unwrap_or(200));
@@ -25,15 +34,6 @@ impl OwnTab {
     pub async fn open(call: &Call) -> Result<Self> {
         let options = TabOptions { aside: true, ..TabOptions::default() };
         Ok(Self(call.session().await?.context.new_tab(options).await?))
-    }
-
-    pub async fn load(&self, visit: &Visit) -> Result<Rendered> {
-        let done = self.0.navigate(visit).await?;
-        if !done.summary.is_empty() {
-            let error = Error::new(format!("the browser shows no page for {}: {}", visit.url, done.summary));
-            return Err(error.next("set render to never, or use navigate"));
-        }
-        rendered(&self.0).await
     }
 }
 

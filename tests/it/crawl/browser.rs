@@ -57,6 +57,8 @@ async fn a_batch_fetches_and_extracts_past_bad_and_busy_addresses() {
         "{sheet}"
     );
 
+    assert_has(&sheet, "answered HTTP 404; check the address\n");
+
     assert_has(&server.fails(&format!("batch interact {}", urls[0])).await, "needs steps");
     assert_has(&server.fails(&format!("batch fetch {} --base-selector li", urls[0])).await, "base_selector");
     assert_has(&server.fails(&format!("batch fetch {}", urls[2])).await, r#""failed":1"#);

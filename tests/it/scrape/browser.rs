@@ -40,7 +40,7 @@ async fn fetch_renders_only_shells_shares_the_session_s_cookies_and_leaves_its_t
 }
 
 #[tokio::test]
-async fn table_works_a_scripted_pager_and_takes_a_ref() {
+async fn table_works_a_scripted_pager_and_takes_a_ref_also_in_a_frame() {
     let script = |draw: &str| {
         format!("<button id=b>Next</button><script>let page = 0; const t = document.querySelector('table'); b.onclick = () => setTimeout(() => {{
             page += 1; {draw} t.insertRow().innerHTML = `<td>Hook ${{page}}<td>1`; b.disabled = page == 2 }}, 20)</script>")
@@ -53,6 +53,7 @@ async fn table_works_a_scripted_pager_and_takes_a_ref() {
                 .replace("<table><tr><th>Part", "<table aria-label=Parts><tr><th>Part"),
         ),
         ("/more", format!("{}{}", table(0..1), script(""))),
+        ("/framed", "<h1>Stock</h1><iframe src=http://localhost:{port}/two></iframe>".to_owned()),
     ])
     .await;
     let server = Server::start().await;
@@ -64,10 +65,13 @@ async fn table_works_a_scripted_pager_and_takes_a_ref() {
     let never = server.json(&format!("table {} --pages 9 --render never", site.url("/more"))).await;
     assert_has(never["stopped"].as_str().unwrap(), "works by script");
 
-    let view = server.ok(&format!("navigate {}", site.url("/two"))).await;
-    let line =
-        view.lines().find(|line| line.contains("Parts") && line.contains("[e")).unwrap_or_else(|| panic!("{view}"));
-    let target = line.split(['[', ']']).nth(1).unwrap();
-    let tables = &server.json(&format!("table --target {target}")).await["tables"];
-    assert_eq!((tables.as_array().unwrap().len(), tables[0].as_array().unwrap().len()), (1, 400));
+    for path in ["/two", "/framed"] {
+        let view = server.ok(&format!("navigate {}", site.url(path))).await;
+        let line =
+            view.lines().find(|line| line.contains("Parts") && line.contains("[e")).unwrap_or_else(|| panic!("{view}"));
+        let target = line.split(['[', ']']).nth(1).unwrap();
+        let tables = &server.json(&format!("table --target {target}")).await["tables"];
+        assert_eq!((tables.as_array().unwrap().len(), tables[0].as_array().unwrap().len()), (1, 400));
+    }
+    assert_has(&server.fails("table").await, &site.other_url("/two"));
 }

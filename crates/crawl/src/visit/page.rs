@@ -17,8 +17,6 @@ use crate::{Render, address, to_json, traps};
 
 /// A larger page is parsed off the runtime's threads. For a smaller one the hand-over costs more than it saves.
 const INLINE_BYTES: usize = 256 * 1024;
-/// A page with more text than this is read, even if it asks to be refreshed to another.
-const FORWARDING_TEXT: usize = 400;
 
 impl Visitor {
     pub(super) async fn page(self: &Arc<Self>, task: &Task, signal: &mut Signal) -> Result<Found, http::Error> {
@@ -62,7 +60,7 @@ impl Visitor {
             && challenge.is_none()
             && let Some(document) = page.document()
         {
-            if let Some(target) = document.refresh().filter(|_| document.body().text().len() < FORWARDING_TEXT) {
+            if let Some(target) = document.refresh() {
                 return Ok(self.redirect(task, target, led_on(task, zone)));
             }
             match (self.plan.render, page.needs_browser()) {
@@ -106,7 +104,7 @@ impl Visitor {
             if let Some(why) = refusal.or(confined.then(|| "that is outside allowed_domains".to_owned())) {
                 return (unread(task, format!("it redirects to {}: {why}", link.url)), Vec::new());
             }
-            link.skip = None;
+            link.skip = Link::new(link.url.clone(), link.kind, source).skip;
         }
         // The place that the redirect had in the queue is the target's.
         link.score = link.score.max(i16::MAX.into());
@@ -157,7 +155,7 @@ impl Visitor {
         let tags = page.headers.get_all("x-robots-tag").iter().filter_map(|value| value.to_str().ok());
         // A rule with a name before it is for another crawler.
         let mut rules = tags.filter(|value| !value.contains(':')).flat_map(|value| value.split([',', ' ']));
-        let nofollow = document.robots().nofollow || rules.any(|rule| rule.eq_ignore_ascii_case("nofollow"));
+        let nofollow = document.is_nofollow() || rules.any(|rule| rule.eq_ignore_ascii_case("nofollow"));
         let held_back = (nofollow && !self.plan.subject.ignore_robots).then_some(Skip::Nofollow);
         // A page on the subject tends to link to others that are.
         let relevant = self.scope.hits(|| content).min(1);

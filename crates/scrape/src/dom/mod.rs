@@ -9,8 +9,8 @@ use html5ever::LocalName;
 use url::Url;
 
 pub use node::Node;
-pub(crate) use select::identifier;
-pub use select::{Selector, SelectorError};
+pub use select::SelectorError;
+pub(crate) use select::{Selector, identifier};
 
 /// Deeper elements are moved up, as browsers do. Every recursive walk relies on this.
 pub const MAX_DEPTH: usize = 256;
@@ -88,11 +88,11 @@ impl Document {
     ///
     /// A page that is empty but for what it offers in `<noscript>`, as some forums are, is read with scripts off.
     pub fn parse(html: &str, url: Url) -> Result<Self, ParseError> {
-        let mut document = parse::parse(html, url, true)?;
+        let mut document = parse::parse(html, url, true, parse::time_for(html))?;
         if document.named("noscript").map(|note| note.raw_text().len()).sum::<usize>() > SUBSTANCE as usize {
             let shown = shown_weight(document.body());
             if shown < 2 * SUBSTANCE {
-                let plain = parse::parse(html, document.url.clone(), false)?;
+                let plain = parse::parse(html, document.url.clone(), false, parse::time_for(html))?;
                 if shown_weight(plain.body()) > 2 * shown + SUBSTANCE {
                     document = plain;
                 }

@@ -190,8 +190,21 @@ impl<'a> Node<'a> {
     /// The text that a reader sees, on one line.
     pub fn text(self) -> String {
         let mut text = String::new();
-        self.push_text(&mut text);
+        self.push_text(&mut text, |_| true);
         squeeze(&text)
+    }
+
+    /// Whether this element draws a line through its text.
+    pub(crate) fn is_struck_out(self) -> bool {
+        matches!(self.name(), "del" | "s" | "strike")
+            || self.attr("style").is_some_and(|style| style.contains("line-through"))
+    }
+
+    /// [`Self::text`] without its struck-out parts, unless they are all that it says.
+    pub(crate) fn standing_text(self) -> String {
+        let mut text = String::new();
+        self.push_text(&mut text, |part| !part.is_struck_out());
+        if text.contains(char::is_alphanumeric) { squeeze(&text) } else { self.text() }
     }
 
     /// What plain text needs before this inline element to keep the meaning that its looks give it.
@@ -239,12 +252,12 @@ impl<'a> Node<'a> {
             || (self.name() != "span" && self.name() == before.name() && self.attr("href") != before.attr("href"))
     }
 
-    fn push_text(self, out: &mut String) {
+    fn push_text(self, out: &mut String, keep: fn(Self) -> bool) {
         out.extend(self.as_text());
-        for child in self.children().filter(|child| child.display() != Display::None) {
+        for child in self.children().filter(|&child| child.display() != Display::None && keep(child)) {
             let gap = (child.display() == Display::Block).then_some(' ');
             out.extend(gap.or_else(|| child.joint()));
-            child.push_text(out);
+            child.push_text(out, keep);
             out.extend(gap);
         }
     }

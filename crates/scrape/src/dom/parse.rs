@@ -25,8 +25,13 @@ const SPARE_NODES: usize = 10_000;
 const LEAST_TIME: Duration = Duration::from_secs(10);
 const CHUNK_BYTES: usize = 64 << 10;
 
+/// How long parsing may take.
+pub(super) fn time_for(html: &str) -> Duration {
+    LEAST_TIME + Duration::from_micros(html.len() as u64)
+}
+
 /// Parses as a browser with scripts on or off does. Only the second shows what is in `<noscript>`.
-pub(super) fn parse(html: &str, url: Url, scripting_enabled: bool) -> Result<Document, ParseError> {
+pub(super) fn parse(html: &str, url: Url, scripting_enabled: bool, allowed: Duration) -> Result<Document, ParseError> {
     if html.len() > MAX_HTML_BYTES {
         return Err(ParseError::TooLong);
     }
@@ -34,8 +39,7 @@ pub(super) fn parse(html: &str, url: Url, scripting_enabled: bool) -> Result<Doc
     let builder = TreeBuilder::new(Arena::with_capacity(html.len() / 64), options);
     let tokenizer = Tokenizer::new(Bounded(builder, MAX_NODES.min(html.len() + SPARE_NODES)), Default::default());
     let input = BufferQueue::default();
-    let (start, allowed) = (Instant::now(), LEAST_TIME + Duration::from_micros(html.len() as u64));
-    let mut rest = html;
+    let (start, mut rest) = (Instant::now(), html);
     while !rest.is_empty() && !tokenizer.sink.is_full() {
         let (chunk, later) = rest.split_at(rest.ceil_char_boundary(CHUNK_BYTES));
         input.push_back(StrTendril::from_slice(chunk));
@@ -212,4 +216,17 @@ fn style_hides(style: &str) -> bool {
             && value.strip_suffix("px").and_then(|px| px.parse::<i32>().ok()).is_some_and(|px| px <= -5000);
         is("display", "none") || is("visibility", "hidden") || far_off
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tag_with_countless_attributes_is_given_up_in_the_middle() {
+        // Parsing this to its end would take minutes.
+        let html = format!("<p {}>", (0..500_000).map(|n| format!("a{n} ")).collect::<String>());
+        let url = Url::parse("https://site.test/").unwrap();
+        assert_eq!(parse(&html, url, true, Duration::from_millis(1)).err(), Some(ParseError::TooSlow));
+    }
 }

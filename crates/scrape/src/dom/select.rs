@@ -1,5 +1,6 @@
 //! CSS selectors, matched by Servo's engine against our tree.
 
+use std::cell::RefCell;
 use std::fmt;
 
 use cssparser::{CowRcStr, ToCss};
@@ -9,12 +10,13 @@ use selectors::context::{MatchingContext, MatchingForInvalidation, MatchingMode,
 use selectors::context::{QuirksMode, SelectorCaches};
 use selectors::matching::{ElementSelectorFlags, matches_selector_list};
 use selectors::parser::{self, ParseRelative, SelectorList, SelectorParseErrorKind};
-use selectors::{Element, OpaqueElement};
+use selectors::{Element, NthIndexCache, OpaqueElement};
 
 use super::Node;
+use crate::effort::{BYTES_A_STEP, spend};
 use crate::text::nesting;
 
-/// The longest selector, in bytes.
+/// The longest selector, in characters.
 const MAX_LENGTH: usize = 8000;
 /// How deep parentheses may nest. The engine recurses into each.
 const MAX_NESTING: usize = 8;
@@ -31,19 +33,20 @@ pub enum SelectorError {
 }
 
 /// A list of CSS selectors, with `:has()`, `:is()`, `:scope`, `:checked` and `:contains("text")`.
-#[derive(Clone, Debug)]
-pub struct Selector(SelectorList<Css>);
+///
+/// It serves one document: it remembers the positions of elements, so that a list is not counted again for each item.
+pub(crate) struct Selector(SelectorList<Css>, RefCell<NthIndexCache>);
 
 impl Selector {
     /// Reads a selector. One that starts with `>` is relative to the node searched.
     pub fn parse(css: &str) -> Result<Self, SelectorError> {
-        if css.len() > MAX_LENGTH || nesting(css) > MAX_NESTING {
+        if css.chars().count() > MAX_LENGTH || nesting(css) > MAX_NESTING {
             return Err(SelectorError::TooLong);
         }
         let scope = if css.trim_start().starts_with(['>', '+', '~']) { ":scope " } else { "" };
         let whole = format!("{scope}{css}");
         let list = SelectorList::parse(&Css, &mut cssparser::Parser::new(&whole), ParseRelative::No);
-        list.map(Self).map_err(|_| SelectorError::Syntax(css.to_owned()))
+        list.map(|list| Self(list, RefCell::default())).map_err(|_| SelectorError::Syntax(css.to_owned()))
     }
 
     /// The matches below `scope`, in document order.
@@ -54,12 +57,15 @@ impl Selector {
     /// The matches among `nodes`, with `:scope` meaning `scope`.
     pub fn among<'a>(&self, scope: Node<'a>, nodes: impl Iterator<Item = Node<'a>>) -> impl Iterator<Item = Node<'a>> {
         let mut caches = SelectorCaches::default();
-        nodes.filter(|node| node.is_element()).filter(move |node| {
+        nodes.inspect(|_| spend(1)).filter(|node| node.is_element()).filter(move |node| {
+            caches.nth_index = self.1.take();
             let (mode, quirks) = (MatchingMode::Normal, QuirksMode::NoQuirks);
             let (flags, invalidation) = (NeedsSelectorFlags::No, MatchingForInvalidation::No);
             let mut context = MatchingContext::new(mode, None, &mut caches, quirks, flags, invalidation);
             context.scope_element = scope.is_element().then(|| Styled(scope).opaque());
-            matches_selector_list(&self.0, &Styled(*node), &mut context)
+            let matches = matches_selector_list(&self.0, &Styled(*node), &mut context);
+            self.1.replace(std::mem::take(&mut caches.nth_index));
+            matches
         })
     }
 }
@@ -205,7 +211,7 @@ impl<'i> parser::Parser<'i> for Css {
 struct Styled<'a>(Node<'a>);
 
 fn first_element<'a>(nodes: impl IntoIterator<Item = Node<'a>>) -> Option<Styled<'a>> {
-    nodes.into_iter().find(|node| node.is_element()).map(Styled)
+    nodes.into_iter().inspect(|_| spend(1)).find(|node| node.is_element()).map(Styled)
 }
 
 impl Element for Styled<'_> {
@@ -255,7 +261,11 @@ impl Element for Styled<'_> {
         match state {
             State::Checked => self.0.attr("checked").or(self.0.attr("selected")).is_some(),
             State::Disabled => self.0.attr("disabled").is_some(),
-            State::Contains(text) => self.0.text().contains(text),
+            State::Contains(wanted) => {
+                let text = self.0.text();
+                spend(self.0.range().len() + text.len() / BYTES_A_STEP);
+                text.contains(wanted)
+            }
         }
     }
 

@@ -16,6 +16,7 @@ struct Reader<'a> {
     by_id: HashMap<&'a str, Node<'a>>,
     open: Vec<Node<'a>>,
     steps_left: usize,
+    is_too_deep: bool,
 }
 
 pub(super) fn read(document: &Document, problems: &mut Vec<String>) -> Vec<Value> {
@@ -29,10 +30,14 @@ pub(super) fn read(document: &Document, problems: &mut Vec<String>) -> Vec<Value
         let has_owner = item.ancestors().any(is_item) || item.and_ancestors().any(|above| is_referred[above.index()]);
         item.attr("itemprop").is_none() || !has_owner
     };
-    let mut reader = Reader { by_id, open: Vec::new(), steps_left: 100_000 + STEPS_PER_NODE * document.node_count() };
+    let steps_left = 100_000 + STEPS_PER_NODE * document.node_count();
+    let mut reader = Reader { by_id, open: Vec::new(), steps_left, is_too_deep: false };
     let items = nodes().filter(|&node| is_item(node)).filter(is_top_level).map(|item| reader.item(item)).collect();
     if reader.steps_left == 0 {
         problems.push("the microdata repeats itself too often to list, and is incomplete".to_owned());
+    }
+    if reader.is_too_deep {
+        problems.push(format!("microdata items nested over {MAX_NESTING} deep are left out"));
     }
     items
 }
@@ -52,8 +57,9 @@ impl<'a> Reader<'a> {
         let mut properties = Map::new();
         for holder in self.holders(item) {
             for name in holder.attr("itemprop").unwrap_or_default().split_ascii_whitespace() {
-                let is_circular = self.open.contains(&holder) || self.open.len() >= MAX_NESTING;
-                if self.steps_left == 0 || (is_item(holder) && is_circular) {
+                let is_too_deep = is_item(holder) && self.open.len() >= MAX_NESTING;
+                self.is_too_deep |= is_too_deep;
+                if self.steps_left == 0 || is_too_deep || self.open.contains(&holder) {
                     break;
                 }
                 let value = if is_item(holder) { self.item(holder) } else { value(holder).into() };

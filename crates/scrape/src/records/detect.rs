@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
+use super::replies::with_replies;
 use super::selector::Vocabulary;
 use crate::dom::{Display, Document, Node};
 use crate::text::weight;
@@ -16,9 +17,14 @@ const FULL_TEXT: u32 = 600;
 
 /// The set of parts that an element is built from, hashed into bits.
 #[derive(Clone, Copy, Default)]
-struct Build([u64; 8]);
+pub(super) struct Build([u64; 8]);
 
 impl Build {
+    pub fn add_element(&mut self, node: Node, vocabulary: &Vocabulary) {
+        self.add(node.name());
+        self.add((node.name(), vocabulary.common_classes(node).next()));
+    }
+
     fn add(&mut self, part: impl Hash) {
         let bit = BuildHasherDefault::<DefaultHasher>::new().hash_one(part) % 512;
         self.0[bit as usize / 64] |= 1 << (bit % 64);
@@ -28,12 +34,12 @@ impl Build {
         self.0.iter().zip(other.0).map(|(&own, other)| combine(own, other).count_ones()).sum::<u32>() as f32
     }
 
-    fn size(self) -> f32 {
+    pub fn size(self) -> f32 {
         self.count(self, |own, _| own)
     }
 
     /// Items differ mostly by optional parts, so what the smaller shares with the larger counts too.
-    fn likeness(self, other: Self) -> f32 {
+    pub fn likeness(self, other: Self) -> f32 {
         let shared = self.count(other, |a, b| a & b);
         (2.0 * shared / self.count(other, |a, b| a | b) + shared / self.size().min(other.size())) / 3.0
     }
@@ -68,8 +74,7 @@ fn summarise(node: Node, vocabulary: &Vocabulary, summaries: &mut HashMap<usize,
         has_heading: node.heading_level().is_some(),
         ..Summary::default()
     };
-    own.build.add(node.name());
-    own.build.add((node.name(), vocabulary.common_classes(node).next()));
+    own.build.add_element(node, vocabulary);
     let (mut last_card, mut in_cards, mut in_shelves): (Option<Summary>, u32, u32) = (None, 0, 0);
     for child in
         node.children().filter(|child| child.display() != Display::None && !matches!(node.name(), "svg" | "select"))
@@ -107,10 +112,7 @@ fn summarise(node: Node, vocabulary: &Vocabulary, summaries: &mut HashMap<usize,
 }
 
 /// The lists, best first. None lies within the items of a better one, or holds them.
-pub(super) fn lists<'a>(
-    document: &'a Document,
-    vocabulary: &Vocabulary,
-) -> impl Iterator<Item = Vec<Node<'a>>> + use<'a> {
+pub(super) fn lists<'a>(document: &'a Document, vocabulary: &Vocabulary) -> impl Iterator<Item = Vec<Node<'a>>> {
     let mut summaries = HashMap::new();
     summarise(document.body(), vocabulary, &mut summaries);
     let mut is_furniture = vec![false; document.node_count()];
@@ -159,11 +161,12 @@ pub(super) fn lists<'a>(
         let headings: Option<Vec<Node>> = items.iter().map(heading_of).collect();
         headings.filter(|all| all.iter().all(|heading| heading.name() == all[0].name())).unwrap_or(items)
     };
-    lists.into_iter().filter(|(score, _)| *score > 0.0).map(move |(_, items)| headed(items)).filter(move |items| {
+    lists.into_iter().filter(|(score, _)| *score > 0.0).map(move |(_, items)| headed(items)).filter_map(move |items| {
         let overlaps = |a: Node, b: Node| a.contains(b) || b.contains(a);
         let is_new = !items.iter().take(3).any(|&item| taken.iter().any(|&better| overlaps(item, better)));
-        taken.extend(items.iter().take(100).filter(|_| is_new));
-        is_new
+        let items = is_new.then(|| with_replies(items, vocabulary))?;
+        taken.extend(items.iter().take(100));
+        Some(items)
     })
 }
 

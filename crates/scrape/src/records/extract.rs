@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 
 use super::{Field, FieldKind, Schema};
 use crate::dom::{Document, Node, Selector, SelectorError};
+use crate::effort::{BYTES_A_STEP, Effort, TooMuchWork, spend};
 use crate::media::image_source;
 use crate::patterns::{self, PatternError};
 use crate::text::squeeze;
@@ -27,6 +28,9 @@ pub enum SchemaError {
     /// A bad XPath.
     #[error(transparent)]
     XPath(#[from] XPathError),
+    /// A selector or XPath that is too costly for the page.
+    #[error(transparent)]
+    Work(#[from] TooMuchWork),
     /// A bad regular expression.
     #[error(transparent)]
     Pattern(#[from] PatternError),
@@ -58,8 +62,13 @@ pub struct Extraction<'a> {
     pub data: Vec<Value>,
 }
 
-/// A way to find things within an element.
-pub(super) enum Query {
+/// A way to find things within the elements of one document.
+pub(super) struct Query {
+    way: Way,
+    effort: Effort,
+}
+
+enum Way {
     Itself,
     Css { selector: Selector, reaches_siblings: bool },
     XPath(XPath),
@@ -71,18 +80,30 @@ impl Query {
         let path = written.strip_prefix("xpath=").or_else(|| {
             (is_xpath || ["/", "./", "../", "(", "@"].iter().any(|start| written.starts_with(start))).then_some(written)
         });
-        Ok(match path {
-            _ if matches!(written, "" | "." | "&" | ":scope") => Self::Itself,
-            Some(path) => Self::XPath(XPath::parse(path)?),
+        let way = match path {
+            _ if matches!(written, "" | "." | "&" | ":scope") => Way::Itself,
+            Some(path) => Way::XPath(XPath::parse(path)?),
             None => {
                 let reaches_siblings = written.trim_start_matches(":scope").trim_start().starts_with(['+', '~']);
-                Self::Css { selector: Selector::parse(written)?, reaches_siblings }
+                Way::Css { selector: Selector::parse(written)?, reaches_siblings }
             }
-        })
+        };
+        Ok(Self { way, effort: Effort::new(written) })
     }
 
     /// The matches below `scope`, or `scope` itself if only that matches. Hidden ones count only if none is shown.
-    pub fn select<'a>(&self, scope: Node<'a>) -> Vec<Selected<'a>> {
+    fn select<'a>(&self, scope: Node<'a>) -> Result<Vec<Selected<'a>>, TooMuchWork> {
+        self.effort.bound(scope.document(), || self.way.select(scope))
+    }
+
+    pub fn elements<'a>(&self, scope: Node<'a>) -> Result<Vec<Node<'a>>, TooMuchWork> {
+        let element = |found| if let Selected::Element(node) = found { Some(node) } else { None };
+        Ok(self.select(scope)?.into_iter().filter_map(element).collect())
+    }
+}
+
+impl Way {
+    fn select<'a>(&self, scope: Node<'a>) -> Vec<Selected<'a>> {
         let mut nodes: Vec<Node> = match self {
             Self::XPath(path) => return path.select(scope),
             Self::Itself => vec![scope],
@@ -99,13 +120,6 @@ impl Query {
             nodes.retain(|node| node.is_shown());
         }
         nodes.into_iter().map(Selected::Element).collect()
-    }
-
-    pub fn elements<'a>(&self, scope: Node<'a>) -> Vec<Node<'a>> {
-        self.select(scope)
-            .into_iter()
-            .filter_map(|found| if let Selected::Element(node) = found { Some(node) } else { None })
-            .collect()
     }
 }
 
@@ -152,13 +166,13 @@ fn resolved(document: &Document, name: &str, value: &str) -> String {
 
 /// Whether a value is struck out, as the price before a sale is.
 pub(super) fn is_struck(node: Node) -> bool {
-    node.and_ancestors().take(4).any(|above| matches!(above.name(), "del" | "s" | "strike"))
+    node.and_ancestors().take(4).any(Node::is_struck_out)
 }
 
-/// The text of an element, or its attribute `attr`.
+/// The text of an element, less what is struck out beside it, or its attribute `attr`.
 pub(super) fn element_value(node: Node, attr: Option<&str>) -> Option<String> {
     let Some(name) = attr.map(str::to_ascii_lowercase) else {
-        return Some(if matches!(node.name(), "script" | "style") { node.raw_text() } else { node.text() });
+        return Some(if matches!(node.name(), "script" | "style") { node.raw_text() } else { node.standing_text() });
     };
     let value = match name.as_str() {
         "src" if node.name() == "img" => image_source(node),
@@ -172,14 +186,17 @@ impl Reader<'_> {
     fn read(&self, item: Node, budget: &mut usize) -> Result<Value, SchemaError> {
         let is_list = matches!(self.field.kind, FieldKind::List | FieldKind::NestedList);
         let mut values = Vec::new();
-        let mut matches = self.query.select(item);
-        if !is_list && matches!(self.query, Query::Css { .. }) {
+        let mut matches = self.query.select(item)?;
+        if !is_list && matches!(self.query.way, Way::Css { .. }) {
             matches.sort_by_key(|found| matches!(found, Selected::Element(node) if is_struck(*node)));
         }
         for found in matches {
             let value = match found {
                 Selected::Element(node) if !self.nested.is_empty() => Some(record(&self.nested, node, budget)?),
-                found => self.text(item.document(), found).map(Value::String),
+                found => {
+                    let document = item.document();
+                    self.query.effort.bound(document, || self.text(document, found))?.map(Value::String)
+                }
             };
             let size = 32 + value.as_ref().and_then(Value::as_str).map_or(0, str::len);
             *budget = budget.checked_sub(size).ok_or(SchemaError::TooLarge)?;
@@ -192,12 +209,14 @@ impl Reader<'_> {
     }
 
     fn text(&self, document: &Document, found: Selected) -> Option<String> {
+        spend(if let Selected::Element(node) = found { node.range().len() } else { 1 });
         let text = match found {
             Selected::Element(node) if self.field.kind == FieldKind::Html => node.outer_html(),
             Selected::Element(node) => element_value(node, self.field.attr.as_deref())?,
             Selected::Attribute(name, value) => resolved(document, name, value),
             Selected::Text(text) => squeeze(&text),
         };
+        spend(text.len() / BYTES_A_STEP);
         match &self.pattern {
             Some(pattern) => pattern.captures(&text).map(|captures| patterns::value(&captures).to_owned()),
             None => Some(text).filter(|text| !text.is_empty() || self.field.attr.is_some()),
@@ -216,7 +235,7 @@ fn record(readers: &[Reader], item: Node, budget: &mut usize) -> Result<Value, S
 
 /// The elements that a CSS selector or an XPath matches.
 pub(crate) fn select<'a>(document: &'a Document, base_selector: &str) -> Result<Vec<Node<'a>>, SchemaError> {
-    Ok(Query::parse(base_selector, false)?.elements(document.root()))
+    Ok(Query::parse(base_selector, false)?.elements(document.root())?)
 }
 
 /// One record for each match of the schema's base selector.
@@ -226,4 +245,29 @@ pub fn extract<'a>(document: &'a Document, schema: &Schema) -> Result<Extraction
     let mut budget = MAX_RECORD_BYTES;
     let data = items.iter().map(|&item| record(&readers, item, &mut budget)).collect::<Result<_, _>>()?;
     Ok(Extraction { items, data })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::effort::LEAST_STEPS;
+
+    /// Uses `query` on each `scope` of a page, with only the steps that the page's size earns.
+    fn fits(html: &str, scope: &str, query: &str) -> bool {
+        let (page, query) = (crate::test_document(html), Query::parse(query, false).unwrap());
+        query.effort.bound(&page, || spend(LEAST_STEPS)).unwrap();
+        page.named(scope).all(|scope| query.select(scope).is_ok())
+    }
+
+    #[test]
+    fn a_query_whose_work_outgrows_the_page_is_stopped_and_a_plain_one_is_not() {
+        let list = format!("<ul>{}</ul>", "<li><a>rope</a>".repeat(3000));
+        for query in ["b ~ li", "ul:contains(rope) > li", "//li[../li = 'x']", "//li[count(//li[count(//li)])]"] {
+            assert!(!fits(&list, "body", query), "{query}");
+        }
+        assert!(!fits(&"<div><section>".repeat(100), "body", ":is(:is(:is(:is(:is(b div) div) div) div) div)"));
+        assert!(!fits(&list, "li", "xpath=string(..)"));
+        assert!(fits(&list, "body", "ul li:has(a):contains(rope)") && fits(&list, "body", "//li[a = 'rope']//a"));
+        assert!(fits(&list, "li", "./following-sibling::li[1]") && fits(&list, "li", "+ li a"));
+    }
 }

@@ -27,12 +27,13 @@ pub(super) struct Slot<'a> {
 pub(super) fn propose(vocabulary: &Vocabulary, items: &[Node]) -> Vec<Field> {
     let sample: Vec<Node> = items.iter().copied().step_by(items.len().div_ceil(SAMPLE_ITEMS).max(1)).collect();
     let mut places: Vec<(String, Option<&str>)> = Vec::new();
+    let is_threaded = items.windows(2).any(|pair| pair[0].contains(pair[1]));
     for &item in &sample {
         let halves = [(item, "")].into_iter().chain(second_half(item, items).map(|half| (half, "+ ")));
         for (half, combinator) in halves {
             let prefix = if combinator.is_empty() { String::new() } else { format!("+ {}", identifier(half.name())) };
-            let mut namer = Namer::new(vocabulary, half);
-            for (node, attr) in holders(half) {
+            let mut namer = Namer { vocabulary, item: half, is_threaded, matches: HashMap::new() };
+            for (node, attr) in holders(half, items) {
                 for selector in [namer.selector(node, false), namer.selector(node, true)] {
                     let place = (format!("{prefix} {selector}").trim().to_owned(), attr);
                     if places.len() < MOST_PLACES && !places.contains(&place) {
@@ -67,23 +68,27 @@ pub(super) fn propose(vocabulary: &Vocabulary, items: &[Node]) -> Vec<Field> {
 
 /// The sibling that completes an item: the `dd` of a `dt`, the text under a heading, or a record's second row.
 fn second_half<'a>(item: Node<'a>, items: &[Node]) -> Option<Node<'a>> {
-    let is_item = |node: Node| items.binary_search_by_key(&node.index(), |item| item.index()).is_ok();
     let next = |node: Node<'a>| node.following_siblings().find(|sibling| sibling.is_element());
     let completes = |half: Node| {
         matches!((item.name(), half.name()), ("dt", "dd") | ("tr", "tr"))
             || (item.heading_level().is_some() && half.heading_level().is_none())
     };
-    next(item).filter(|&half| completes(half) && !is_item(half))
+    next(item).filter(|&half| completes(half) && !is_among(half, items))
+}
+
+fn is_among(node: Node, items: &[Node]) -> bool {
+    items.binary_search_by_key(&node.index(), |item| item.index()).is_ok()
 }
 
 /// The elements of an item that hold a value, each with the attribute that has it, if not its text.
-fn holders(item: Node<'_>) -> Vec<(Node<'_>, Option<&'static str>)> {
+fn holders<'a>(item: Node<'a>, items: &[Node]) -> Vec<(Node<'a>, Option<&'static str>)> {
     let mut holders = Vec::new();
     let mut read_to = 0;
     let elements = item.descendants_where(|node| {
         !matches!(node.display(), Display::None | Display::Text)
             && !matches!(node.name(), "svg" | "select")
             && !is_for_screen_readers(node)
+            && !is_among(node, items)
     });
     for node in [item].into_iter().chain(elements).take(SAMPLE_ELEMENTS) {
         let own_words = node
@@ -96,7 +101,7 @@ fn holders(item: Node<'_>) -> Vec<(Node<'_>, Option<&'static str>)> {
         let is_whole = is_prose
             || node.heading_level().is_some()
             || matches!(node.name(), "a" | "td" | "th") && node.shown().all(|below| below.display() != Display::Block);
-        let is_within_prose = node.index() < read_to;
+        let is_within_prose = node.index() < read_to && !(node.is_struck_out() && node.range().len() < 8);
         if !is_within_prose && (own_words > 0 || is_whole) {
             holders.push((node, None));
             // The parts of a price or a sentence are no fields of their own.
@@ -143,15 +148,13 @@ fn is_for_screen_readers(node: Node) -> bool {
 struct Namer<'v, 'a> {
     vocabulary: &'v Vocabulary<'v>,
     item: Node<'a>,
+    /// Items lie within items. Only a selector that spells out each step cannot stray into a reply.
+    is_threaded: bool,
     /// The elements that each short selector matches.
     matches: HashMap<String, Vec<Node<'a>>>,
 }
 
 impl<'v, 'a> Namer<'v, 'a> {
-    fn new(vocabulary: &'v Vocabulary<'v>, item: Node<'a>) -> Self {
-        Self { vocabulary, item, matches: HashMap::new() }
-    }
-
     /// With `any_class`, classes that are generated or about looks are used too.
     fn selector(&mut self, node: Node<'a>, any_class: bool) -> String {
         let Some(parent) = node.parent().filter(|_| node != self.item) else { return String::new() };
@@ -164,9 +167,14 @@ impl<'v, 'a> Namer<'v, 'a> {
                 })
         };
         let descriptions: Vec<String> = self.vocabulary.descriptions(&[node]).into_iter().filter(is_own_name).collect();
+        let above = self.is_threaded.then(|| self.selector(parent, any_class));
         for css in descriptions.into_iter().filter(|css| !matches!(css.as_str(), "div" | "span" | "td" | "th")) {
+            let css = match &above {
+                Some(above) => format!("{above} > {css}").trim().to_owned(),
+                None => css,
+            };
             let matches = self.matches.entry(css.clone()).or_insert_with(|| {
-                Query::parse(&css, false).map(|query| query.elements(self.item)).unwrap_or_default()
+                Query::parse(&css, false).ok().and_then(|query| query.elements(self.item).ok()).unwrap_or_default()
             });
             if matches[..] == [node] || (is_series(matches) && matches.contains(&node)) {
                 return css;
@@ -182,7 +190,7 @@ impl<'v, 'a> Namer<'v, 'a> {
         } else {
             format!("{}:nth-of-type({position})", identifier(node.name()))
         };
-        format!("{} > {step}", self.selector(parent, any_class)).trim().to_owned()
+        format!("{} > {step}", above.unwrap_or_else(|| self.selector(parent, any_class))).trim().to_owned()
     }
 }
 
@@ -202,7 +210,7 @@ fn fill<'a>(selector: String, attr: Option<&str>, sample: &[Node<'a>]) -> Option
     let query = Query::parse(&selector, false).ok()?;
     let (mut nodes, mut values, mut is_list) = (Vec::new(), Vec::new(), false);
     for &item in sample {
-        let mut matches = query.elements(item);
+        let mut matches = query.elements(item).ok()?;
         is_list |= is_series(&matches);
         matches.sort_by_key(|&node| is_struck(node));
         let filled = matches

@@ -56,8 +56,9 @@ pub(super) fn replace<'a>(slots: &mut Vec<(usize, Slot<'a>)>, sample: &[Node<'a>
     let read: HashSet<usize> = labelled.iter().flat_map(|slot| &slot.nodes).flat_map(|line| line.range()).collect();
     slots.retain(|(_, slot)| {
         let is_read = |node: Node| read.contains(&node.index()) || node.as_text().is_none_or(|t| t.trim().is_empty());
-        let only_reads_lines =
-            |query: Query| sample.iter().flat_map(|&item| query.elements(item)).flat_map(Node::shown).all(is_read);
+        let only_reads_lines = |query: Query| {
+            sample.iter().flat_map(|&item| query.elements(item)).flatten().flat_map(Node::shown).all(is_read)
+        };
         slot.field.attr.is_some() || !Query::parse(&slot.field.selector, false).is_ok_and(only_reads_lines)
     });
     let next = slots.iter().map(|(order, _)| order + 1).max().unwrap_or(0);

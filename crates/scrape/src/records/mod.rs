@@ -6,6 +6,7 @@ mod extract;
 mod fields;
 mod labelled;
 mod naming;
+mod replies;
 mod selector;
 
 use schemars::JsonSchema;

@@ -19,16 +19,29 @@ static VALUE_KINDS: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
 const TELLING: &str = " address author availability badge brand category city comments company count date description discount duration email \
     excerpt label location name phone price rank rating reviews salary score size sku status stock summary tag tags time title user venue views votes year ";
 
+/// How one-word classes begin that say where or how an element is drawn.
+const LAYOUT: &str = "button cell clear column container float inner large link more outer short wrap";
+
 /// The name that an element's own markup gives it.
 pub(super) fn own_name(node: Node) -> Option<String> {
     if let Some(property) = node.filled_attr("itemprop") {
         return Some(snake_case(property));
     }
     let names = || node.attr("data-testid").into_iter().chain(node.classes()).filter(|name| !is_utility(name));
-    let telling =
-        names().find_map(|name| name_words(name).map(str::to_ascii_lowercase).filter(|word| is_telling(word)).last());
+    let telling = names().find_map(|name| {
+        // In `size-4`, `fontSize` and `duration-300` these words are about looks.
+        let is_style = |word: &str| {
+            let is_last = name.to_ascii_lowercase().ends_with(word);
+            matches!(word, "size" | "duration") && (name.starts_with("font") || !is_last)
+        };
+        name_words(name).map(str::to_ascii_lowercase).filter(|word| is_telling(word) && !is_style(word)).last()
+    });
     // One plain word is a name. A longer class mostly tells which framework or component drew the element.
-    let is_word = |name: &&str| name.len() > 3 && name.bytes().all(|byte| byte.is_ascii_lowercase());
+    let is_word = |name: &&str| {
+        name.len() > 3
+            && name.bytes().all(|byte| byte.is_ascii_lowercase())
+            && !LAYOUT.split(' ').any(|word| name.starts_with(word))
+    };
     telling.or_else(|| {
         names()
             .filter(|name| !is_generated(name))
@@ -60,6 +73,29 @@ pub(super) fn interest(slot: &Slot, items: usize) -> usize {
     (slot.nodes.len() + distinct) * 3 / items + 2 * marks
 }
 
+/// Whether the values are what this name promises. Classes such as `hide-phone` and `author-stats` promise nothing.
+fn is_borne_out(name: &str, slot: &Slot) -> bool {
+    let digits = |value: &str| value.chars().filter(char::is_ascii_digit).count();
+    let letters = |value: &str| value.chars().filter(|c| c.is_alphabetic()).count();
+    let fits = |value: &&String| match name {
+        "email" => value.contains('@'),
+        "phone" => digits(value) >= 6 && digits(value) > letters(value),
+        "price" | "salary" | "discount" | "count" | "rank" | "score" | "views" | "votes" | "year" | "duration" => {
+            digits(value) > 0 && value.len() <= 40
+        }
+        "rating" | "reviews" => digits(value) > 0 || letters(value) == 0,
+        "sku" => value.rsplit(' ').next().is_some_and(|code| digits(code) > 0 || !code.contains(char::is_lowercase)),
+        "date" | "time" => value.len() <= 60,
+        "author" | "user" | "name" | "brand" | "company" | "city" | "title" => {
+            letters(value) > digits(value) && (name == "title" || name == "name" || value.len() <= 80)
+        }
+        "description" | "summary" | "excerpt" => letters(value) > digits(value),
+        "url" | "image" => false,
+        _ => true,
+    };
+    slot.values.iter().filter(fits).count() * 2 >= slot.values.len()
+}
+
 fn snake_case(name: &str) -> String {
     name_words(name).map(str::to_ascii_lowercase).collect::<Vec<_>>().join("_")
 }
@@ -68,11 +104,13 @@ fn snake_case(name: &str) -> String {
 fn column_name(node: Node) -> Option<String> {
     let cell = node.and_ancestors().take(4).find(|above| matches!(above.name(), "td" | "th"))?;
     let (row, table) = (cell.parent()?, cell.ancestors().find(|above| above.name() == "table")?);
-    let head = table.named("tr").next().filter(|head| head.shown_elements().all(|header| header.name() == "th"))?;
-    let at = row
-        .shown_elements()
-        .position(|other| other == cell)
-        .filter(|_| head.shown_elements().count() == row.shown_elements().count())?;
+    let is_head = |head: &Node| {
+        head.shown_elements().all(|header| header.name() == "th")
+            && head.shown_elements().count() == row.shown_elements().count()
+    };
+    // A title may stand above it.
+    let head = table.named("tr").take(3).find(is_head)?;
+    let at = row.shown_elements().position(|other| other == cell)?;
     let words: Vec<String> = head
         .shown_elements()
         .nth(at)?
@@ -141,52 +179,65 @@ pub(super) fn name(slots: Vec<Slot>, items: usize) -> Vec<Field> {
             slots[*at].nodes[0].contains(slots[title].nodes[0]) || slots[title].nodes[0].contains(slots[*at].nodes[0])
         })
     };
-    let url = (0..slots.len()).filter(is_link).find(links_title).or_else(|| (0..slots.len()).find(is_link));
+    let url = (0..slots.len())
+        .filter(is_link)
+        .find(links_title)
+        .or_else(|| (0..slots.len()).filter(is_link).find(|&at| title.is_some() || !is_person(slots[at].nodes[0])));
     let mut order: Vec<usize> = (0..slots.len()).collect();
     order.sort_by_key(|&at| (Some(at) != title, Some(at) != url));
+    let text_name = |at: usize| text_name(&slots[at], (Some(at) == title).then_some(ranks[at]));
+    // A link is named after the field that it is the link of.
+    let link_name = |link: &Slot| {
+        let node = link.nodes[0];
+        let words = slots.iter().position(|slot| slot.field.attr.is_none() && node.contains(slot.nodes[0]));
+        let named = words.map(text_name).filter(|name| !matches!(name.as_str(), "text" | "description"));
+        let named = column_name(node).or(named).or_else(|| is_person(node).then(|| "author".to_owned()));
+        format!("{}_url", named.as_deref().unwrap_or("link"))
+    };
     let mut names = UniqueNames::default();
     let named = |at: usize| {
-        let (slot, node) = (&slots[at], slots[at].nodes[0]);
-        let is_list = slot.field.kind == FieldKind::List;
-        let marked = || {
-            column_name(node)
-                .or_else(|| node.and_ancestors().take(2).find_map(own_name))
-                .filter(|name| !name.is_empty())
-        };
+        let slot = &slots[at];
         let wanted = match slot.field.attr.as_deref() {
-            _ if !slot.field.name.is_empty() => slot.field.name.clone(),
-            None if slot.nodes.iter().all(|&node| is_struck(node)) && value_kind(slot) == Some("price") => {
-                "old_price".to_owned()
-            }
+            None => text_name(at),
             Some("title") => "full_title".to_owned(),
             Some("href") if Some(at) == url => "url".to_owned(),
-            Some("href") => format!("{}_url", marked().as_deref().unwrap_or("link")),
-            Some("src") => if is_list { "images" } else { "image" }.to_owned(),
+            Some("href") => link_name(slot),
+            Some("src") => if slot.field.kind == FieldKind::List { "images" } else { "image" }.to_owned(),
             Some(other) => other.to_owned(),
-            None => {
-                let is_long = slot.values.iter().any(|value| value.len() > 100);
-                let by_author = || {
-                    own_name(node).filter(|name| {
-                        (Some(at) == title && ranks[at] > 1) == (name == "name" || name == "title") || name == "name"
-                    })
-                };
-                let by_role = || {
-                    value_kind(slot)
-                        .or((node.name() == "time").then_some("date"))
-                        .or((Some(at) == title).then_some("title"))
-                        .or(is_person(node).then_some("author"))
-                        .map(str::to_owned)
-                };
-                let by_class = || by_author().filter(|name| is_telling(name));
-                let otherwise = if is_long { "description" } else { "text" };
-                column_name(node)
-                    .or_else(by_class)
-                    .or_else(by_role)
-                    .or_else(|| marked().filter(|name| name != "title" && (!is_long || is_telling(name))))
-                    .unwrap_or_else(|| otherwise.to_owned())
-            }
         };
         Field { name: names.claim(&wanted), ..slot.field.clone() }
     };
     order.into_iter().map(named).collect()
+}
+
+/// The name for a slot of text. `title_rank` is given for the one that is the title.
+fn text_name(slot: &Slot, title_rank: Option<usize>) -> String {
+    let node = slot.nodes[0];
+    if !slot.field.name.is_empty() {
+        return slot.field.name.clone();
+    } else if slot.nodes.iter().all(|&node| is_struck(node)) {
+        return format!("old_{}", value_kind(slot).unwrap_or("text"));
+    }
+    let is_long = slot.values.iter().any(|value| value.len() > 100);
+    let holds = |name: &String| !name.is_empty() && is_borne_out(name, slot);
+    let by_class = own_name(node).filter(holds).filter(|name| {
+        is_telling(name) && (name == "name" || (name == "title") == title_rank.is_some_and(|rank| rank > 1))
+    });
+    let by_role = || {
+        value_kind(slot)
+            .or((node.name() == "time").then_some("date"))
+            .or(title_rank.map(|_| "title"))
+            .or((is_person(node) && is_borne_out("author", slot)).then_some("author"))
+            .map(str::to_owned)
+    };
+    // The name of a box is that of its text only if it holds nothing else, or if the text says it too.
+    let by_box = || {
+        let inherited = node.parent().and_then(|parent| {
+            own_name(parent).filter(|name| parent.text() == node.text() || slot.values[0].to_lowercase().contains(name))
+        });
+        let name = own_name(node).or(inherited).filter(holds);
+        name.filter(|name| name != "title" && (!is_long || is_telling(name)))
+    };
+    let otherwise = if is_long { "description" } else { "text" };
+    column_name(node).or(by_class).or_else(by_role).or_else(by_box).unwrap_or_else(|| otherwise.to_owned())
 }

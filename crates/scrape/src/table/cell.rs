@@ -5,7 +5,7 @@ use crate::text::squeeze;
 
 pub(super) fn value(cell: Node) -> String {
     let mut out = String::new();
-    collect(cell, &mut out);
+    collect_marked(cell, &mut out, false);
     let text = squeeze(&out);
     if !text.is_empty() {
         return text;
@@ -16,7 +16,20 @@ pub(super) fn value(cell: Node) -> String {
     if states.is_empty() { labels.join(", ") } else { states.join(", ") }
 }
 
-fn collect(node: Node, out: &mut String) {
+/// What is struck out stands between `~~`, so that it is neither lost nor read as part of the value beside it.
+fn collect_marked(node: Node, out: &mut String, in_struck: bool) {
+    if in_struck || !node.is_struck_out() {
+        return collect(node, out, in_struck);
+    }
+    let mut struck = String::new();
+    collect(node, &mut struck, true);
+    if !struck.trim().is_empty() {
+        out.extend([" ~~", struck.trim(), "~~"]);
+    }
+    out.push(' ');
+}
+
+fn collect(node: Node, out: &mut String, in_struck: bool) {
     for child in node.children().filter(|child| child.display() != Display::None) {
         out.extend(child.as_text());
         let is_field = matches!(child.name(), "input" | "select");
@@ -33,7 +46,7 @@ fn collect(node: Node, out: &mut String) {
                 out.push_str(&chosen.into_iter().map(Node::text).collect::<Vec<_>>().join(", "));
             }
             "svg" => {}
-            _ => collect(child, out),
+            _ => collect_marked(child, out, in_struck),
         }
         out.extend(gap);
     }

@@ -3,7 +3,7 @@
 use crate::dom::{Display, Node};
 
 /// Merged cells may make a grid this many times larger than its markup.
-const MAX_GROWTH: usize = 50;
+pub(super) const MAX_GROWTH: usize = 50;
 /// HTML's own limit on `colspan`.
 const MAX_COLUMN_SPAN: usize = 1000;
 

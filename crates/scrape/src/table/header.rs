@@ -11,6 +11,28 @@ const MAX_HEADER_ROWS: usize = 6;
 /// How many rows of data are compared with a row that may be a header.
 const SAMPLE_ROWS: usize = 50;
 
+/// Words that name a column far more often than they are a value in one.
+const USUAL_NAMES: &str = "action actions address amount answer argument attribute author category city code command \
+    comment comments company country date default definition department description details email example feature field \
+    function id item key language location meaning method name note notes option owner parameter phone position price \
+    product property purpose question region required role setting state status term title topic type unit user value";
+
+/// How many of the first rows are titles or blank, and so stand above the table proper.
+pub(crate) fn titles(rows: &[Row]) -> usize {
+    let is_title = |row: &Row| row.is_banner() || row.distinct_cells().all(|cell| cell::value(cell).is_empty());
+    rows.iter().position(|row| !is_title(row)).unwrap_or(0)
+}
+
+/// Whether the first row names the columns.
+pub(crate) fn is_first(rows: &[Row]) -> bool {
+    let texts = |row: &Row| {
+        let run = |run: &[Option<Node>]| vec![clip(&run[0].map(cell::value).unwrap_or_default(), 100); run.len()];
+        row.cells.chunk_by(|left, right| left == right).flat_map(run).collect()
+    };
+    rows.first().is_some_and(Row::is_marked_header)
+        || (rows.len() > 1 && names_columns(rows, &rows.iter().take(SAMPLE_ROWS).map(texts).collect::<Vec<_>>()))
+}
+
 /// How many of the first rows are headers.
 pub(super) fn count(rows: &[Row], texts: &[Vec<String>]) -> usize {
     let in_head = |row: &&Row| row.node.parent().is_some_and(|group| group.name() == "thead");
@@ -41,7 +63,7 @@ fn is_figure(text: &str) -> bool {
     digits > 0 && digits >= text.chars().filter(|c| c.is_alphabetic()).count()
 }
 
-/// Whether a first row of plain cells is a header.
+/// Whether a first row of plain cells is a header. In doubt it is data: a header among the rows loses nothing.
 fn names_columns(rows: &[Row], texts: &[Vec<String>]) -> bool {
     let (first, names, data) = (&rows[0], &texts[0], &texts[1..texts.len().min(SAMPLE_ROWS)]);
     if stands_out(first) && !rows[1..].iter().take(SAMPLE_ROWS).all(stands_out) {
@@ -68,7 +90,33 @@ fn names_columns(rows: &[Row], texts: &[Vec<String>]) -> bool {
     let are_names = !filled.is_empty()
         && names.iter().filter(|name| name.is_empty()).count() * 2 <= names.len()
         && names.iter().enumerate().all(is_name);
-    are_names && !(is_pair && names.len() == 2) && !(has_link(first) && has_link(&rows[1]))
+    are_names
+        && !(is_pair && names.len() == 2)
+        && !(has_link(first) && has_link(&rows[1]))
+        && (of_years || differs_from_data(names, data) || rows[1..].iter().take(SAMPLE_ROWS).all(has_link))
+}
+
+/// Whether something sets these words apart from the rows below: their sort, their capitals, or what they say.
+fn differs_from_data(names: &[String], data: &[Vec<String>]) -> bool {
+    let says = |text: &&String| text.contains(char::is_alphanumeric) && !text.eq_ignore_ascii_case("n/a");
+    let is_value = |text: &String| text.contains(|c: char| c.is_ascii_digit() || c == '@');
+    let heads_values = |(column, name): (usize, &String)| {
+        let below: Vec<&String> = data.iter().map(|line| &line[column]).filter(says).collect();
+        // A name with a digit, such as "Sales 2020", is told only from bare figures.
+        let is_plain = |text: &String| if is_value(name) { !is_figure(text) } else { !is_value(text) };
+        says(&name) && !below.is_empty() && below.iter().filter(|text| is_plain(text)).count() * 5 <= below.len()
+    };
+    let shouts = |line: &[String]| {
+        line.iter().any(|text| text.contains(char::is_uppercase))
+            && !line.iter().any(|text| text.contains(char::is_lowercase))
+    };
+    let is_usual = |name: &&String| {
+        let last = name.rsplit([' ', '_']).next().unwrap_or_default();
+        USUAL_NAMES.split(' ').any(|usual| usual.eq_ignore_ascii_case(last))
+    };
+    names.iter().enumerate().any(heads_values)
+        || (shouts(names) && !data.iter().any(|line| shouts(line)))
+        || names.iter().filter(is_usual).count() * 2 > names.len()
 }
 
 /// Whether the row is set in bold, or is named as a header.

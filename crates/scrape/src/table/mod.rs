@@ -2,23 +2,37 @@
 
 mod cell;
 pub(crate) mod grid;
-mod header;
+pub(crate) mod header;
 
 use std::collections::HashMap;
 
 use serde_json::{Map, Value};
 
 use crate::dom::{Display, Document, Node};
+use crate::effort::TooMuchWork;
+use crate::records::{SchemaError, select};
 use crate::text::{UniqueNames, squeeze};
-use grid::{Grid, Row, is_table};
+use grid::{Grid, MAX_GROWTH, Row, is_table};
 
 /// The most text that the tables of a page may come to. Merged cells and column names repeat in every row.
 pub const MAX_TABLE_BYTES: usize = 256 << 20;
 
 /// A table that cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("a table's merged cells or column names repeat out of all proportion to its size; choose another with target")]
-pub struct TooLarge;
+pub enum TableError {
+    /// Past [`MAX_TABLE_BYTES`].
+    #[error(
+        "with merged cells and column names repeated in each row, the tables come to over {} MB; choose one with target",
+        MAX_TABLE_BYTES >> 20
+    )]
+    TooLarge,
+    /// A grid out of all proportion to its markup.
+    #[error("a table's merged cells fill over {MAX_GROWTH} places for each cell; choose another with target")]
+    TooManyPlaces,
+    /// The target is too costly for the page.
+    #[error(transparent)]
+    Target(TooMuchWork),
+}
 
 /// A table of data.
 #[derive(Clone, Debug)]
@@ -47,8 +61,13 @@ impl Table<'_> {
 
 /// A page's tables of data, or those that `target` names: a selector, an XPath, or words of a caption, of the heading
 /// above or of a column's name. Tables within menus count only where there are no others.
-pub fn find_tables<'a>(document: &'a Document, target: Option<&str>) -> Result<Vec<Table<'a>>, TooLarge> {
-    let scopes = target.and_then(|target| crate::records::select(document, target).ok()).unwrap_or_default();
+pub fn find_tables<'a>(document: &'a Document, target: Option<&str>) -> Result<Vec<Table<'a>>, TableError> {
+    let scopes = match target.map(|target| select(document, target)) {
+        Some(Ok(scopes)) => scopes,
+        Some(Err(SchemaError::Work(error))) => return Err(TableError::Target(error)),
+        // What is no selector may be words.
+        _ => Vec::new(),
+    };
     let (mut found, mut end) = (Vec::new(), 0);
     for scope in scopes {
         if scope.index() >= end {
@@ -83,7 +102,7 @@ pub fn find_tables<'a>(document: &'a Document, target: Option<&str>) -> Result<V
 }
 
 /// The tables of data at or below `scope`, in document order. A `scope` that is a table is read whatever it looks like.
-pub fn tables(scope: Node<'_>) -> Result<Vec<Table<'_>>, TooLarge> {
+pub fn tables(scope: Node<'_>) -> Result<Vec<Table<'_>>, TableError> {
     let mut found: Vec<Table> = Vec::new();
     let mut budget = MAX_TABLE_BYTES;
     let mut grid_end = 0;
@@ -93,7 +112,7 @@ pub fn tables(scope: Node<'_>) -> Result<Vec<Table<'_>>, TooLarge> {
         if node.index() < grid_end {
             continue;
         }
-        let grid = Grid::of(node).ok_or(TooLarge)?;
+        let grid = Grid::of(node).ok_or(TableError::TooManyPlaces)?;
         // Pages with a fixed header keep it in a table of its own, just above the rows.
         let is_headless = grid.rows.first().is_some_and(|row| !row.is_marked_header());
         let head = found.pop_if(|head| is_headless && head.rows.is_empty() && head.columns.len() == grid.width);
@@ -113,8 +132,8 @@ fn read<'a>(
     grid: &Grid<'a>,
     given: Option<Vec<String>>,
     budget: &mut usize,
-) -> Result<Table<'a>, TooLarge> {
-    let mut spend = |bytes: usize| budget.checked_sub(bytes).map(|left| *budget = left).ok_or(TooLarge);
+) -> Result<Table<'a>, TableError> {
+    let mut spend = |bytes: usize| budget.checked_sub(bytes).map(|left| *budget = left).ok_or(TableError::TooLarge);
     let mut values: HashMap<usize, String> = HashMap::new();
     let mut texts: Vec<Vec<String>> = Vec::with_capacity(grid.rows.len());
     for row in &grid.rows {
@@ -126,13 +145,7 @@ fn read<'a>(
         }
         texts.push(line);
     }
-    let titles = grid
-        .rows
-        .iter()
-        .zip(&texts)
-        .take_while(|(row, line)| row.is_banner() || line.iter().all(String::is_empty))
-        .count();
-    let titles = if titles == grid.rows.len() { 0 } else { titles };
+    let titles = header::titles(&grid.rows);
     let headers = if given.is_some() { 0 } else { header::count(&grid.rows[titles..], &texts[titles..]) };
     let head = &grid.rows[titles..titles + headers];
     let kept: Vec<usize> = (0..grid.width)

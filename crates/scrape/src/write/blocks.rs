@@ -5,11 +5,14 @@ use super::lines::{Gap, Lines};
 use crate::content::Content;
 use crate::dom::{Display, Node};
 use crate::media::image_source;
-use crate::table::grid::{Grid, is_table};
+use crate::table::grid::{Grid, Row, is_table};
+use crate::table::header;
 use crate::text::{name_words, squeeze};
 
 /// A merged cell's text is repeated in each place that it covers, unless it is longer than this.
 const MAX_REPEATED_CELL: usize = 200;
+/// Plain text has this mark too: without it, an old price would read as part of the new one.
+const STRUCK: &str = "~~";
 
 pub(super) fn write(content: &Content, format: Format) -> String {
     let mut writer = Writer::new(content, format, false);
@@ -68,9 +71,9 @@ impl<'c, 'a> Writer<'c, 'a> {
         }
         match node.name() {
             "a" => self.link(node),
+            _ if node.display() == Display::Inline && node.is_struck_out() => self.emphasis(node, STRUCK),
             "b" | "strong" => self.emphasis(node, "**"),
             "i" | "em" => self.emphasis(node, "*"),
-            "del" | "s" | "strike" => self.emphasis(node, "~~"),
             "code" | "kbd" | "samp" | "tt" => self.code(node),
             "pre" | "xmp" | "listing" | "plaintext" => self.preformatted(node),
             "br" => self.lines.line_break(),
@@ -154,7 +157,7 @@ impl<'c, 'a> Writer<'c, 'a> {
     }
 
     fn emphasis(&mut self, node: Node<'a>, sign: &'static str) {
-        if !self.lines.markdown || self.lines.is_marked(sign) {
+        if !(self.lines.markdown || sign == STRUCK) || self.lines.is_marked(sign) {
             return self.children(node);
         }
         self.lines.mark(sign, sign.to_owned());
@@ -269,8 +272,16 @@ impl<'c, 'a> Writer<'c, 'a> {
             self.block(caption);
         }
         grid.rows.retain(|row| self.keeps(row.node));
+        let (titles, rows) = grid.rows.split_at(header::titles(&grid.rows));
+        for title in titles.iter().flat_map(Row::distinct_cells) {
+            if self.keeps(title) {
+                self.block(title);
+            }
+        }
+        // Markdown has no table without a header, so one whose first row is data gets an empty one.
+        let is_header = self.lines.markdown && header::is_first(rows);
         let mut written = String::new();
-        for row in &grid.rows {
+        for row in rows {
             let texts = self.cell_texts(row.node, &row.cells);
             if texts.iter().all(String::is_empty) {
                 continue;
@@ -279,8 +290,13 @@ impl<'c, 'a> Writer<'c, 'a> {
                 written += &format!("{}\n", texts.join("\t").trim_end());
                 continue;
             }
-            let rule = if written.is_empty() { format!("|{}\n", " --- |".repeat(grid.width)) } else { String::new() };
-            written += &format!("| {} |\n{rule}", texts.join(" | "));
+            let line = format!("| {} |\n", texts.join(" | "));
+            let rule = || format!("|{}\n", " --- |".repeat(grid.width));
+            written += &match (written.is_empty(), is_header) {
+                (true, true) => line + &rule(),
+                (true, false) => format!("|{}\n{}{line}", " |".repeat(grid.width), rule()),
+                (false, _) => line,
+            };
         }
         if !written.is_empty() {
             self.lines.verbatim(written.trim_end());

@@ -12,13 +12,6 @@ impl Node<'_> {
         write(self, None, &mut out);
         out
     }
-
-    /// What is inside an element.
-    pub fn inner_html(self) -> String {
-        let mut out = String::new();
-        self.children().for_each(|child| write(child, None, &mut out));
-        out
-    }
 }
 
 pub(super) fn clean_html(content: &Content) -> String {

@@ -5,7 +5,11 @@ use std::collections::BTreeMap;
 use super::Selected;
 use super::parse::{Axis, Expression, Start, Step};
 use crate::dom::Node;
+use crate::effort::{BYTES_A_STEP, spend};
 use crate::text::squeeze;
+
+/// The steps that it costs to gather an item into a set, or to work an expression out.
+const STEPS_A_VALUE: usize = 8;
 
 /// A node, or one of its attributes by position.
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +25,10 @@ impl<'a> Item<'a> {
     }
 
     fn string(self) -> String {
-        self.attribute().map(|(_, value)| value).or(self.0.as_text()).map_or_else(|| self.0.raw_text(), str::to_owned)
+        let own = self.attribute().map(|(_, value)| value).or(self.0.as_text());
+        let (text, nodes) = own.map_or_else(|| (self.0.raw_text(), self.0.range().len()), |own| (own.to_owned(), 1));
+        spend(STEPS_A_VALUE + nodes + text.len() / BYTES_A_STEP);
+        text
     }
 
     pub fn selected(self) -> Selected<'a> {
@@ -58,6 +65,7 @@ impl<'a> Item<'a> {
     }
 
     fn passes(self, test: &str) -> bool {
+        spend(2);
         match test {
             "node()" => true,
             "text()" => self.0.as_text().is_some(),
@@ -117,11 +125,13 @@ impl<'a> Value<'a> {
 
 fn in_order<'a>(items: impl Iterator<Item = Item<'a>>) -> Vec<Item<'a>> {
     let mut sorted = BTreeMap::new();
-    sorted.extend(items.map(|item| ((item.0.index(), item.1), item)));
+    sorted.extend(items.inspect(|_| spend(STEPS_A_VALUE)).map(|item| ((item.0.index(), item.1), item)));
     sorted.into_values().collect()
 }
 
 fn compare(operator: &str, left: &Value, right: &Value) -> bool {
+    let length = |value: &Value| if let Value::Text(text) = value { text.len() } else { 0 };
+    spend(2 + (length(left) + length(right)) / BYTES_A_STEP);
     let equal = || match (left, right) {
         (Value::Text(left), Value::Text(right)) => left == right,
         (Value::Truth(_), _) | (_, Value::Truth(_)) => left.truth() == right.truth(),
@@ -151,6 +161,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn evaluate(self, expression: &Expression) -> Value<'a> {
+        spend(STEPS_A_VALUE);
         match expression {
             Expression::Text(text) => Value::Text(text.clone()),
             Expression::Number(number) => Value::Number(*number),
@@ -253,9 +264,10 @@ impl<'a> Context<'a> {
                 )
             }
             "translate" => {
-                let (from, to) = (text(1), text(2));
+                let (source, from, to) = (text(0), text(1), text(2));
+                spend(source.len().saturating_mul(from.len()) / (4 * BYTES_A_STEP));
                 Value::Text(
-                    text(0)
+                    source
                         .chars()
                         .filter_map(|c| from.chars().position(|f| f == c).map_or(Some(c), |at| to.chars().nth(at)))
                         .collect(),

@@ -96,7 +96,7 @@ const LEVELS: [&[&str]; 7] =
 type Parsed<T> = Result<T, String>;
 
 pub(super) fn parse(source: &str) -> Parsed<Expression> {
-    if source.len() > MAX_LENGTH {
+    if source.chars().count() > MAX_LENGTH {
         return Err(format!("it is over {MAX_LENGTH} characters"));
     }
     let mut parser = Parser { rest: source, depth: 0 };

@@ -127,3 +127,9 @@ fn a_query_keeps_passages_under_their_headings_with_code_and_table_heads_whole()
     );
     assert_eq!(best_passages(&text, "zeppelin").kept, 0);
 }
+
+#[test]
+fn microdata_that_nests_too_deep_says_so() {
+    let problems = |depth| document(&"<div itemscope itemprop=part>".repeat(depth)).structured_data().problems;
+    assert!(problems(32).is_empty() && problems(33)[0].contains("32 deep"));
+}

@@ -84,3 +84,17 @@ fn tags_that_multiply_when_reopened_are_refused() {
     let refusal = webrain_scrape::Document::parse(&html, "https://site.test/".parse().unwrap()).unwrap_err();
     assert_eq!(refusal, webrain_scrape::dom::ParseError::TooManyNodes);
 }
+
+#[test]
+fn neither_a_title_nor_a_row_of_data_becomes_a_table_s_header() {
+    let titled = "<table><tr><th colspan=2>Ferries<tr><th>Port<th>Fare<tr><td>Oslo<td>10</table>";
+    assert_eq!(markdown(titled), "Ferries\n\n| Port | Fare |\n| --- | --- |\n| Oslo | 10 |");
+    let bare = "<table><tr><td>Oslo<td>Norway<tr><td>Rome<td>Italy</table>";
+    assert_eq!(markdown(bare), "| | |\n| --- | --- |\n| Oslo | Norway |\n| Rome | Italy |");
+}
+
+#[test]
+fn what_is_struck_out_is_marked_in_plain_text_too() {
+    let page = document("<p>Now <del>5</del> 4, not <span style='text-decoration:line-through'>6</span>");
+    assert_eq!(page.whole_content().write(Format::Text), "Now ~~5~~ 4, not ~~6~~");
+}

@@ -163,3 +163,69 @@ fn labelled_lines_keep_their_columns_when_some_are_missing() {
         assert_eq!([&data[1]["phone"], &data[1]["city"]], ["555 0101", "Town 1"]);
     }
 }
+
+#[test]
+fn a_struck_out_price_is_no_part_of_the_text_beside_it() {
+    let data = main_list(&shop(|n| {
+        format!("<div class=card><h2><a href=/p/{n}>Rope {n}</a></h2><p class=price><del>${n}9</del> ${n}5</div>")
+    }));
+    assert_eq!([&data[1]["price"], &data[1]["old_price"]], ["$15", "$19"], "{}", data[1]);
+}
+
+#[test]
+fn replies_are_records_with_values_of_their_own_however_they_nest() {
+    /// Each post's number, with the posts that answer it.
+    fn thread(posts: &[usize], form: &str) -> String {
+        let post = |&n: &usize| {
+            let votes = if n == 1 { String::new() } else { format!("<i class=votes>{n} votes</i>") };
+            let own = format!(
+                "<div class=meta><b class=author>Pilot {n}</b>{votes}</div><p class=body>Answer number {n} is here.</p>"
+            );
+            let answers: &[usize] = match n {
+                1 => &[2, 4],
+                2 => &[3],
+                _ => &[],
+            };
+            let kind = if (2..5).contains(&n) { "reply" } else { "post" };
+            form.replace("KIND", kind).replace("OWN", &own).replace("REPLIES", &thread(answers, form))
+        };
+        posts.iter().map(post).collect()
+    }
+    for form in [
+        "<li class=comment>OWN<ul class=children>REPLIES</ul></li>",
+        "<li>OWN<ul>REPLIES</ul></li>",
+        "<div class=KIND>OWN REPLIES</div>",
+        "<section><article class=comment>OWN</article><div>REPLIES</div></section>",
+        "<article class=comment>OWN</article><div class=indented>REPLIES</div>",
+    ] {
+        let data = main_list(&format!("<main><h1>Tides</h1><ul>{}</ul></main>", thread(&[0, 1, 5, 6], form)));
+        assert_eq!(data.len(), 7, "{form}: {data:?}");
+        for (n, record) in data.iter().enumerate() {
+            let digits: String = record
+                .to_string()
+                .split('"')
+                .skip(3)
+                .step_by(2)
+                .flat_map(|text| text.matches(char::is_numeric))
+                .collect();
+            assert_eq!(digits, n.to_string().repeat(if n == 1 { 2 } else { 3 }), "{form}: {record}");
+        }
+    }
+}
+
+#[test]
+fn a_field_is_not_named_for_what_its_values_are_not() {
+    let data = main_list(&shop(|n| {
+        format!(
+            "<div class=card><a href=/user/{n}>Pilot {n}</a><div class=hide-phone>Pier {n}</div><span class=a-size-base>Hemp {n}</span>\
+            <div class=author-stats>1{n}</div><em class=floatright>No {n}</em><div class=rating><u>4.{n}</u><b>Rate knot</b></div></div>"
+        )
+    }));
+    let names: Vec<&str> = data[0].as_object().unwrap().keys().map(String::as_str).collect();
+    assert_eq!(
+        names.iter().filter(|name| !name.starts_with("text")).collect::<Vec<_>>(),
+        [&"author", &"author_url"],
+        "{}",
+        data[0]
+    );
+}

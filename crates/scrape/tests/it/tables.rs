@@ -95,3 +95,37 @@ fn the_next_page_is_found_by_name_number_or_arrow() {
         assert_eq!(next(pager), expected, "{pager}");
     }
 }
+
+#[test]
+fn a_plain_first_row_is_a_header_only_if_something_sets_it_apart() {
+    let columns = |rows: &str| {
+        let html: String = rows.split('/').map(|row| format!("<tr><td>{}", row.replace('|', "<td>"))).collect();
+        find_tables(&document(&format!("<table>{html}</table>")), None).unwrap()[0].columns.join("|")
+    };
+    for data in [
+        "Oslo|Norway/Paris|France/Rome|Italy",
+        "Name|Ann/City|Oslo/Role|Pilot",
+        "Colour|Red/Mass|4 kg/Maker|Hemp Co",
+        "Rope|-/Hook|2/Chain|3",
+        "Berth 1|Ann/Berth 2|Bo",
+    ] {
+        assert_eq!(columns(data), "column_1|column_2", "{data}");
+    }
+    for headed in [
+        "Vare|Vekt/Tau|4 kg/Krok|1 kg",
+        "Pilot|Contact/Ann|ann@port.test",
+        "Port|Calls 2020/Oslo|412/Bergen|380",
+        "PORT|LAND/Oslo|Norway",
+        "First name|City/Ann|Oslo",
+        "Ship|Plan/Fram|<a href=plan>open",
+    ] {
+        assert_eq!(columns(headed), headed.split('/').next().unwrap());
+    }
+}
+
+#[test]
+fn a_struck_out_value_is_marked_and_not_joined_to_the_new_one() {
+    let html = "<table><tr><th>A<th>B<th>C<tr><td><del>5</del> 4<td><s><s>5</s></s>4\
+        <td style='text-decoration: line-through'>Fram</table>";
+    assert_eq!(read(html), json!([[{"A": "~~5~~ 4", "B": "~~5~~ 4", "C": "~~Fram~~"}]]));
+}
