@@ -55,6 +55,15 @@ async fn a_thousand_pages_come_in_ranges_in_parts_or_as_a_file() {
 }
 
 #[tokio::test]
+async fn links_past_the_limit_are_said_to_be_left_out() {
+    let link = |number| format!("<< /Subtype /Link /Rect [0 0 612 792] /A << /URI (http://a.test/{number}) >> >>");
+    let links = format!("/Annots [{}]", (1..=1001).map(link).collect::<String>());
+    let file = document_with(&[text(72, 100, "Go")], &links, &[]);
+    let read = reader(&file, Limits::default()).text(Format::Markdown).await.unwrap().joined(Format::Markdown);
+    assert_has(&read, "[Go]: http://a.test/1000\n[links past the first 1000 on this page are left out]");
+}
+
+#[tokio::test]
 async fn reading_stops_at_its_deadline_and_names_the_rest() {
     let file = numbered(3);
     let late = Reader { deadline: Some(tokio::time::Instant::now()), ..reader(&file, Limits::default()) };

@@ -65,11 +65,12 @@ pub(super) fn add_undrawn_text<'a>(page: &'a Page<'a>, ink: &mut Ink) {
     }
 }
 
-/// The label and address of each link whose label is not the address itself.
-pub(super) fn links<'a>(page: &'a Page<'a>, glyphs: &[Glyph]) -> Vec<(String, String)> {
-    let addressed = visible(page).filter_map(|(annotation, area)| Some((string(&annotation.get("A")?, "URI")?, area)));
+/// A line of Markdown for each link whose label is not the address itself.
+pub(super) fn links<'a>(page: &'a Page<'a>, glyphs: &[Glyph]) -> Vec<String> {
+    let mut addressed =
+        visible(page).filter_map(|(annotation, area)| Some((string(&annotation.get("A")?, "URI")?, area)));
     let mut links: Vec<(String, String)> = Vec::new();
-    for (address, area) in addressed.take(MAX_LINKS) {
+    for (address, area) in addressed.by_ref().take(MAX_LINKS) {
         let is_inside =
             |glyph: &&Glyph| area.contains(glyph.origin + Vec2::new(glyph.advance / 2.0, -glyph.size / 4.0));
         let inside: Vec<Glyph> = glyphs.iter().filter(is_inside).cloned().collect();
@@ -86,5 +87,6 @@ pub(super) fn links<'a>(page: &'a Page<'a>, glyphs: &[Glyph]) -> Vec<(String, St
         !label.trim().is_empty()
             && !address.trim_end_matches('/').ends_with(label.replace(' ', "").trim_end_matches('/'))
     });
-    links
+    let rest = addressed.next().map(|_| format!("[links past the first {MAX_LINKS} on this page are left out]"));
+    links.into_iter().map(|(label, address)| format!("[{label}]: {address}")).chain(rest).collect()
 }

@@ -14,8 +14,6 @@ mod table;
 mod tests;
 mod words;
 
-use std::fmt::Write;
-
 use hayro::hayro_interpret::InterpreterCache;
 use hayro::hayro_syntax::page::Page;
 
@@ -53,8 +51,8 @@ impl<'a> Extractor<'a> {
             blocks.extend(regions::read(words, tables, &layer.rules));
         }
         let mut text = write(&blocks, format);
-        for (index, (label, address)) in links.iter().enumerate() {
-            let _ = write!(text, "{}\n[{label}]: {address}", if index == 0 { "\n" } else { "" });
+        if !links.is_empty() {
+            text.extend(["\n\n", &links.join("\n")]);
         }
         (text, fault)
     }
