@@ -112,11 +112,23 @@ async fn indexed_tiles_are_found_by_their_text_and_replaced_when_indexed_again()
 }
 
 /// A stand-in for an embeddings service, which knows that petrol is like diesel and quotes a key that it refuses.
+/// Its gateway fails the first request.
 async fn service() -> Site {
-    let embed = async |headers: axum::http::HeaderMap, Json(body): Json<Value>| {
+    let is_up = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));
+    let embed = async move |headers: axum::http::HeaderMap, Json(body): Json<Value>| {
+        if !is_up.swap(true, std::sync::atomic::Ordering::Relaxed) {
+            return Err((axum::http::StatusCode::BAD_GATEWAY, [("retry-after", "0")], String::new()));
+        }
+        if body["model"] == "rationed" {
+            return Err((axum::http::StatusCode::TOO_MANY_REQUESTS, [("retry-after", "3600")], "quota".into()));
+        }
         let key = headers["authorization"].to_str().unwrap();
         if key != "Bearer right-key-0123" {
-            return Err((axum::http::StatusCode::UNAUTHORIZED, format!("unknown key {key}")));
+            return Err((
+                axum::http::StatusCode::UNAUTHORIZED,
+                [("www-authenticate", "Bearer")],
+                format!("unknown key {key}"),
+            ));
         }
         let is_fuel = |text: &Value| ["Diesel", "petrol"].iter().any(|word| text.to_string().contains(word));
         let vector = |text| json!({"embedding": if is_fuel(text) { [1, 0] } else { [0, 1] }});
@@ -150,7 +162,11 @@ async fn a_service_finds_tiles_by_meaning_and_only_with_the_model_that_indexed_t
     assert_has(&refused, "the embeddings service answered 401");
     assert_lacks(&refused, "wrong-key-4567");
 
-    let asked = service.requests().len();
+    let asked = service.requests().len() + 1;
+    assert_has(
+        &home.env("EMBED_MODEL", "rationed").run("vision-retrieve petrol").await.fails(1),
+        "answered 429: quota",
+    );
     assert_eq!(plain.run("vision-retrieve diesel").await.json()["count"], 1);
     assert_eq!(service.requests().len(), asked);
     assert_has(

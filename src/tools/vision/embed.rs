@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use url::Url;
+use webrain_crawl::polite::retry_after;
 use webrain_policy::Source;
 use webrain_scrape::http::{self, Client, Method, Request, header};
 use webrain_vision::{Service, Tile, Vector};
@@ -18,6 +19,8 @@ use crate::{Call, Context, Error, Result};
 const TIMEOUT: Duration = Duration::from_secs(120);
 const TRIES: u32 = 3;
 const BACK_OFF: Duration = Duration::from_millis(500);
+/// A limit on the rate is usually one a minute.
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
 pub struct Models {
     remote: Option<Remote>,
@@ -115,9 +118,11 @@ impl Remote {
             let mut response =
                 self.client.send(request.clone()).await.map_err(|error| fault(format!("failed: {error}")))?;
             let answer = response.bytes().await.map_err(|error| fault(format!("failed: {error}")))?;
+            let asked = retry_after(&response.headers).map(|ms| Duration::from_millis(ms.unsigned_abs()));
+            let pause = asked.unwrap_or(BACK_OFF * tries * tries);
             match response.status {
                 200 => return self.service.vectors(&answer, count).map_err(failure),
-                429 | 503 if tries < TRIES => tokio::time::sleep(BACK_OFF * tries * tries).await,
+                408 | 429 | 500.. if tries < TRIES && pause <= LONGEST_PAUSE => tokio::time::sleep(pause).await,
                 status => {
                     // Cut only after masking: a refusal may quote the key.
                     let said = webrain_redact::global().text(&String::from_utf8_lossy(&answer)).into_owned();
