@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Home, Server, Site, assert_has};
 
-const PAGE: &str = r#"<title>Studio</title><h1>Make</h1><input id=name><p id=said></p>
+const PAGE: &str = r#"<title>Studio</title><h1>Make</h1><label>Your name <input id=name></label><p id=said></p>
     <div class=card>Boat <button onclick="said.append('boat')">Pick</button></div>
     <div class=card>Car <button onclick="said.append('car')">Pick</button></div>
     <button hidden>Go on</button><button onclick="said.append(confirm('Sure?'))">Go <b>on</b></button>
@@ -50,15 +50,22 @@ async fn the_nine_tools_answer_in_their_shapes() {
     assert_eq!(loaded, json!({"url": site.url("/"), "status": 200, "title": "Studio"}));
 
     assert_eq!(
-        weles.json("page_fill", json!({"selector": "id=name", "value": "Åse"})).await,
-        json!({"filled": "id=name"})
+        weles.json("page_fill", json!({"selector": "role=textbox[name='Your name']", "value": "Åse"})).await,
+        json!({"filled": "role=textbox[name='Your name']"})
     );
-    for selector in
-        [".card:has-text('car') > button", "text=go ON", "text=Pick >> nth=0", r#"#host a:text-is('Late, "very"')"#]
-    {
+    for selector in [
+        ".card:has-text('car') > button",
+        "text=go ON",
+        "text=Pick >> nth=0",
+        r#"id=host >> a:text-is('Late, "very"')"#,
+    ] {
         assert_eq!(weles.json("page_click", json!({"selector": selector})).await, json!({"clicked": selector}));
     }
-    assert_eq!(weles.call("page_text", json!({"selector": "//p"})).await.unwrap(), "carfalseboatlate");
+    weles.json("page_click", json!({"selector": r#".card >> nth=1 >> role=button[name="pick" i]"#})).await;
+    assert_eq!(weles.call("page_text", json!({"selector": "//p"})).await.unwrap(), "carfalseboatlatecar");
+    for (selector, text) in [("role=heading[level=1]", "Make"), ("role=button[name=/^Go o/]", "Go on")] {
+        assert_eq!(weles.call("page_text", json!({"selector": selector})).await.unwrap(), text);
+    }
     assert!(weles.call("page_text", json!({})).await.unwrap().starts_with("Make\n"));
     let later =
         "new Promise((done) => setTimeout(done, 50, [document.querySelector('input').value, navigator.language]))";
@@ -73,7 +80,8 @@ async fn the_nine_tools_answer_in_their_shapes() {
 
     for (tool, arguments, cause) in [
         ("page_click", json!({"selector": "#none", "timeout": 100}), "Timeout 100ms exceeded"),
-        ("page_click", json!({"selector": "role=button"}), "role= is not supported"),
+        ("page_click", json!({"selector": "role=button[name=Go]", "timeout": 100}), "Timeout 100ms exceeded"),
+        ("page_click", json!({"selector": "_react=Button"}), "_react= is not supported"),
         ("page_evaluate", json!({"expression": "nothing.here"}), "ReferenceError"),
         ("page_screenshot", json!({"path": "../out.png"}), "outside the allowed folders"),
         ("browser_start", json!({"browser": "firefox"}), "firefox"),

@@ -1,7 +1,7 @@
 /**
  * The elements that a Playwright selector matches, through open shadow roots. It knows CSS with `:has-text()`,
- * `:text()`, `:text-is()` and `:visible`; `text=`, `xpath=`, `id=`, `data-testid=`, `nth=` and `visible=`; and chains
- * joined by `>>`. Anything else throws.
+ * `:text()`, `:text-is()` and `:visible`; `text=`, `role=`, `xpath=`, `id=`, `data-testid=`, `nth=` and `visible=`; and
+ * chains joined by `>>`. Anything else throws.
  * @param {string} selector
  * @returns {Element[]}
  */
@@ -99,6 +99,111 @@
     return (element) => matches(element, parts.length - 1);
   };
 
+  /** The roles that HTML gives by itself. @type {Record<string, string>} */
+  const IMPLIED_ROLES = {
+    button: 'button, input:is([type=button], [type=submit], [type=reset], [type=image], [type=file])',
+    checkbox: 'input[type=checkbox]',
+    radio: 'input[type=radio]',
+    slider: 'input[type=range]',
+    spinbutton: 'input[type=number]',
+    listbox: 'select[multiple], select[size]:not([size="1"])',
+    combobox: 'select, input[list]',
+    searchbox: 'input[type=search]',
+    textbox: 'textarea, input:not([type=hidden])',
+    link: 'a[href], area[href]',
+    heading: 'h1, h2, h3, h4, h5, h6',
+    img: 'img:not([alt=""])',
+    list: 'ul, ol, menu',
+    listitem: 'li',
+    row: 'tr',
+    cell: 'td',
+    columnheader: 'th',
+    navigation: 'nav',
+    complementary: 'aside',
+    banner: 'header:not(:is(article, aside, main, nav, section) *)',
+    contentinfo: 'footer:not(:is(article, aside, main, nav, section) *)',
+    region: 'section:is([aria-label], [aria-labelledby])',
+    group: 'fieldset, details',
+    paragraph: 'p',
+    progressbar: 'progress',
+    status: 'output',
+    ...Object.fromEntries(['article', 'dialog', 'form', 'main', 'option', 'table'].map((tag) => [tag, tag])),
+  };
+  const NAMED_BY_CONTENT =
+    /^(button|cell|checkbox|columnheader|heading|link|menuitem\w*|option|radio|row|switch|tab|treeitem)$/;
+
+  /** @type {(element: Element) => string} */
+  const roleOf = (element) =>
+    element.getAttribute('role')?.trim().split(/\s+/)[0] ||
+    (Object.entries(IMPLIED_ROLES).find(([, css]) => element.matches(css))?.[0] ?? '');
+  /** What a screen reader says for a node inside a name. @type {(node: Node) => string} */
+  const spoken = (node) => {
+    if (!(node instanceof Element)) return textOf(node);
+    const { display } = getComputedStyle(node);
+    if (display === 'none' || node.matches('[aria-hidden=true], select, textarea')) return '';
+    const said = node.getAttribute('aria-label') || node.getAttribute('alt') || spokenInside(node);
+    return display === 'inline' ? said : ` ${said} `;
+  };
+  /** @type {(element: Element) => string} */
+  const spokenInside = (element) =>
+    element instanceof HTMLSlotElement
+      ? element.assignedNodes({ flatten: true }).map(spoken).join('')
+      : [...(element.shadowRoot ?? element).childNodes].map(spoken).join('');
+  /** @type {(element: Element) => string} */
+  const nameOf = (element) => {
+    const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+    const ids = element.getAttribute('aria-labelledby')?.split(/\s+/) ?? [];
+    const labels = /** @type {HTMLInputElement} */ (element).labels ?? [];
+    const candidates = [
+      ids
+        .flatMap((id) => root.getElementById(id) ?? [])
+        .map(spokenInside)
+        .join(' '),
+      element.getAttribute('aria-label'),
+      [...labels].map(spokenInside).join(' '),
+      element.getAttribute('alt'),
+      element.matches('input') ? textOf(element) : NAMED_BY_CONTENT.test(roleOf(element)) ? spokenInside(element) : '',
+      element.matches('input[type=submit]') ? 'Submit' : '',
+      element.getAttribute('title'),
+      element.getAttribute('placeholder'),
+    ];
+    return candidates.map((text) => tidy(text ?? '')).find(Boolean) ?? '';
+  };
+  /** One `[name="Save" i]`, `[level=2]` or `[checked]`. @type {(key: string, value: string) => (element: Element) => boolean} */
+  const roleFilter = (key, value) => {
+    if (key === 'name') {
+      const [, pattern, flags] = /^\/(.+)\/([a-z]*)$/s.exec(value) ?? [];
+      if (pattern) return (element) => new RegExp(pattern, flags).test(nameOf(element));
+      const [, wanted = value, flag] = new RegExp(String.raw`^(${QUOTED})\s*([is])?$`).exec(value) ?? [];
+      /** @type {(text: string) => string} */
+      const fold = (text) => (flag === 'i' ? text.toLowerCase() : text);
+      return (element) => fold(nameOf(element)) === fold(tidy(unquote(wanted)));
+    }
+    if (!/^(checked|disabled|expanded|level|pressed|selected)$/.test(key)) {
+      throw new Error(`role= does not support [${key}]`);
+    }
+    const unset = key === 'expanded' ? null : false;
+    return (element) => {
+      const native = key === 'level' ? /^h(\d)$/.exec(element.localName)?.[1] : Reflect.get(element, key);
+      return String(element.getAttribute(`aria-${key}`) ?? native ?? unset) === value;
+    };
+  };
+  /** Such as `button[name="Save"]`. @type {(source: string) => (element: Element) => boolean} */
+  const role = (source) => {
+    const filter = new RegExp(
+      String.raw`\[\s*([\w-]+)\s*(?:=\s*((?:${QUOTED}|/(?:\\.|[^/\\])+/|[^\]"'])+?)\s*)?\]`,
+      'g',
+    );
+    const wanted = source.replace(filter, '').trim().toLowerCase();
+    if (!/^[a-z]+$/.test(wanted)) throw new Error('write a role as in role=button[name="Save"]');
+    const tests = [...source.matchAll(filter)].map(([, key = '', value = 'true']) => roleFilter(key, value));
+    return (element) =>
+      roleOf(element) === wanted &&
+      !element.closest('[aria-hidden=true]') &&
+      (element.closest('select') ?? element).checkVisibility({ visibilityProperty: true }) &&
+      tests.every((test) => test(element));
+  };
+
   /** @type {(scope: Scope, engine: string, body: string) => Element[]} */
   const query = (scope, engine, body) => {
     if (engine === 'css') {
@@ -112,6 +217,7 @@
       const test = pattern ? byPattern : (unquote(body) === body ? contains : equals)(unquote(body));
       return [...(scope instanceof Element ? [scope] : []), ...descendants(scope)].filter(innermost(test));
     }
+    if (engine === 'role') return descendants(scope).filter(role(body));
     if (engine === 'xpath') {
       const path = scope instanceof Element && body.startsWith('/') ? `.${body}` : body;
       const found = document.evaluate(path, scope, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
@@ -121,7 +227,7 @@
     if (/^(id|data-test(-?id)?)$/.test(engine)) {
       return descendants(scope).filter((element) => element.getAttribute(engine) === unquote(body));
     }
-    throw new Error(`the selector engine ${engine}= is not supported; use CSS, text= or xpath=`);
+    throw new Error(`the selector engine ${engine}= is not supported; use CSS, text=, role= or xpath=`);
   };
 
   /** @type {Scope[]} */
