@@ -1,12 +1,14 @@
-//! Printing a page to PDF, and noticing that a tab shows one.
+//! Printing a page to PDF, and reading one that a tab shows.
 
 use std::io::Write;
+use std::sync::Arc;
 use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use futures_util::future::join_all;
-use serde_json::json;
+use serde_json::{Value, json};
+use webrain_cdp::Session;
 
 use crate::{Ability, Error, Result, Tab, text};
 
@@ -29,6 +31,19 @@ impl Tab {
     pub async fn shows_pdf(&self) -> bool {
         let asked = async { self.ask(&*self.top_world().await?, "showsPdf", json!([])).await };
         asked.await.unwrap_or(false)
+    }
+
+    /// The PDF that it shows, as the browser received it. `None` if it shows none, or if the bytes were not kept.
+    pub async fn shown_pdf(&self) -> Option<Arc<[u8]>> {
+        if let Some(bytes) = self.page.state().viewer.shown.clone() {
+            return Some(bytes);
+        }
+        let is_top = |request: &&crate::Request| request.kind == "document" && request.frame == self.page.target;
+        let request = self.page.state().network.requests.iter().rfind(is_top)?.clone();
+        let body = self.response_body(&request).await.ok()?;
+        // What the browser has decoded as text is the same bytes only if they are ASCII.
+        let is_exact = body.is_ascii() || str::from_utf8(&body).is_err();
+        (is_exact && body.trim_ascii_start().starts_with(b"%PDF-")).then(|| body.into())
     }
 
     /// Prints the page into `file`, and gives the number of bytes. Passwords are dots, as in a screenshot.
@@ -55,27 +70,34 @@ impl Tab {
                 None => printing.await,
             };
         join_all(worlds.iter().map(|world| self.ask::<()>(world, "unmark", json!([])))).await;
-        let handle = printed?["stream"].take();
-        let copy = async {
-            let mut written = 0;
-            loop {
-                let piece = self.command("IO.read", json!({ "handle": handle, "size": PIECE })).await?;
-                let bytes = match text(&piece["data"]) {
-                    data if piece["base64Encoded"] == true => {
-                        STANDARD.decode(data).map_err(|error| Error::Protocol(error.to_string()))?
-                    }
-                    data => data.into_bytes(),
-                };
-                file.write_all(&bytes)
-                    .map_err(|error| Error::Invalid(format!("the PDF cannot be written: {error}; free some space")))?;
-                written += bytes.len() as u64;
-                if piece["eof"] != false {
-                    return Ok(written);
-                }
-            }
-        };
-        let written = copy.await;
-        self.page.session.send("IO.close", json!({ "handle": handle }));
-        written
+        let (stream, mut written) = (printed?["stream"].take(), 0);
+        let copy = drain(&self.page.session, &stream, |piece| {
+            written += piece.len() as u64;
+            file.write_all(piece)
+                .map_err(|error| Error::Invalid(format!("the PDF cannot be written: {error}; free some space")))
+        });
+        self.unless_stopped(copy).await?;
+        Ok(written)
     }
+}
+
+/// Hands each piece of one of the browser's streams to `take`, and closes the stream.
+pub(crate) async fn drain(session: &Session, stream: &Value, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+    let read = async {
+        loop {
+            let piece = session.call("IO.read", json!({ "handle": stream, "size": PIECE })).await?;
+            take(&match text(&piece["data"]) {
+                data if piece["base64Encoded"] == true => {
+                    STANDARD.decode(data).map_err(|error| Error::Protocol(error.to_string()))?
+                }
+                data => data.into_bytes(),
+            })?;
+            if piece["eof"] != false {
+                return Ok(());
+            }
+        }
+    };
+    let read = read.await;
+    session.send("IO.close", json!({ "handle": stream }));
+    read
 }

@@ -79,6 +79,11 @@ impl Gate {
         self.passage(loader)?.zone.clone().err()
     }
 
+    /// Where the document with this loader is allowed to come from.
+    pub fn zone_of(&mut self, loader: &str) -> Option<Zone> {
+        self.passage(loader)?.zone.clone().ok()
+    }
+
     /// The zone of a document that has arrived, if it came from anywhere, and why it must not be shown, if so.
     pub fn verdict(&mut self, loader: &str, url: &str, files: Option<&FileRule>) -> (Option<Zone>, Option<Error>) {
         let file = Url::parse(url).ok().filter(|url| url.scheme() == "file");
@@ -100,16 +105,19 @@ pub(crate) fn check_file(url: &Url, files: Option<&FileRule>) -> Result<Zone> {
 
 /// The requests that must wait for our word. Each costs a round trip, so all are held only if the policy needs it.
 pub(crate) fn patterns(page: &Page, blocking: Blocking) -> Value {
+    let answers = super::viewer::pattern(page).into_iter();
     // A proxy can ask for its password only on a request that is held.
     let signs_in = page.proxy.as_ref().is_some_and(|proxy| proxy.password().is_some());
     if signs_in || page.policy.refuse_private || !page.policy.allow_domains.is_empty() {
-        return json!({ "patterns": [{ "urlPattern": "*" }], "handleAuthRequests": signs_in });
+        let all: Vec<_> = answers.chain([json!({ "urlPattern": "*" })]).collect();
+        return json!({ "patterns": all, "handleAuthRequests": signs_in });
     }
     let always = ["file:*", "*://169.254.*", "*://100.100.100.200*", "*://[*", "*://metadata*"].map(String::from);
     let trackers = TRACKERS.split_whitespace().filter(|_| blocking.trackers).map(|host| format!("*{host}/*"));
     let by_address = always.into_iter().chain(trackers).map(|pattern| json!({ "urlPattern": pattern }));
     let kinds = HEAVY_KINDS.into_iter().filter(|_| blocking.resources).chain(["Document"]);
-    json!({ "patterns": by_address.chain(kinds.map(|kind| json!({ "resourceType": kind }))).collect::<Vec<_>>() })
+    let by_kind = kinds.map(|kind| json!({ "resourceType": kind }));
+    json!({ "patterns": by_address.chain(by_kind).chain(answers).collect::<Vec<_>>() })
 }
 
 fn is_tracker(url: &Url) -> bool {

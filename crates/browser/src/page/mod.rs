@@ -6,6 +6,7 @@ pub(crate) mod attach;
 pub(crate) mod gate;
 pub(crate) mod logs;
 pub(crate) mod state;
+pub(crate) mod viewer;
 pub(crate) mod world;
 
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
@@ -136,7 +137,12 @@ impl Page {
     pub fn handle(self: &Arc<Self>, session: &Session, event: &Event<'_>) {
         match event.method {
             "Fetch.requestPaused" if self.options.aside && crate::storage::answer_blank(session, &event.value()) => {}
-            "Fetch.requestPaused" => gate::request_paused(self, session, &event.value()),
+            "Fetch.requestPaused" => {
+                let params = event.value();
+                if !viewer::answer_paused(self, session, &params) {
+                    gate::request_paused(self, session, &params);
+                }
+            }
             _ if self.engine == crate::Engine::Lightpanda && crate::lightpanda::explain(self, event) => {}
             "Fetch.authRequired" => gate::auth_required(self, session, &event.value()),
             "Network.dataReceived" | "Network.requestServedFromCache" | "Network.policyUpdated" => {}

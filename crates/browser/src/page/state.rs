@@ -13,6 +13,7 @@ use webrain_policy::Zone;
 
 use super::gate::{Blocking, FileRule, Gate};
 use super::logs::{Console, Network};
+use super::viewer::Viewer;
 use super::world::World;
 use crate::router::Arrival;
 use crate::{Error, clip, quote, text};
@@ -30,6 +31,7 @@ pub(crate) struct State {
     pub console: Console,
     pub network: Network,
     pub gate: Gate,
+    pub viewer: Viewer,
     pub files: Option<FileRule>,
     pub blocking: Blocking,
     /// The commands that `emulate` has sent, for frames and popups that come later.
@@ -153,6 +155,7 @@ impl State {
             console: Console::default(),
             network: Network::default(),
             gate: Gate::default(),
+            viewer: Viewer::default(),
             files: opener.and_then(|opener| opener.files.clone()),
             blocking: opener.map(|opener| opener.blocking).unwrap_or_default(),
             emulation: opener.map(|opener| opener.emulation.clone()).unwrap_or_default(),
@@ -340,6 +343,7 @@ impl State {
             self.end.take_if(|end| *end == End::Crashed);
             self.console.begin_page();
             self.network.begin_page(&loader);
+            self.viewer.begin_page(&loader);
         }
         self.frames.insert(id, frame);
     }
