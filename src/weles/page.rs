@@ -7,7 +7,7 @@ use base64::Engine;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout};
-use webrain_bridge::SELECTOR_SCRIPT;
+use webrain_bridge::selector_function;
 use webrain_browser::{Capture, Click, Error as BrowserError, Tab, Target};
 
 use crate::output::Output;
@@ -44,7 +44,7 @@ pub async fn call(call: &Call, tab: &Tab, name: &str, arguments: Arguments) -> R
     let limit = Duration::try_from_secs_f64(given.timeout.unwrap_or(DEFAULT_TIMEOUT_MS) / 1000.0).ok();
     let page = Page { tab, limit: limit.filter(|limit| !limit.is_zero()).unwrap_or(A_DAY).min(A_DAY) };
     page.dismiss_dialogs().await;
-    let reply = match name {
+    let mut reply = match name {
         "weles_page_goto" => page.goto(call, required("url", &given.url)?).await?,
         "weles_page_text" => {
             let text =
@@ -64,7 +64,6 @@ pub async fn call(call: &Call, tab: &Tab, name: &str, arguments: Arguments) -> R
         "weles_page_screenshot" => return Ok(screenshot(call, tab, given).await?.to_string()),
         _ => tab.eval(required("expression", &given.expression)?, None, A_DAY).await?,
     };
-    let mut reply = reply;
     webrain_redact::global().json(&mut reply);
     Ok(reply.to_string())
 }
@@ -100,8 +99,7 @@ impl Page<'_> {
     /// Waits for the selector's first match, and gives the value of `expression`, which knows it as `el`.
     async fn with_element(&self, selector: &str, visible: bool, expression: &str) -> Result<Value> {
         let wanted = json!(if visible { format!("{selector} >> visible=true") } else { selector.into() });
-        let select = SELECTOR_SCRIPT.trim_end().trim_end_matches(';');
-        let script = format!("(({select})({wanted})).slice(0, 1).map((el) => {expression})");
+        let script = format!("(({})({wanted})).slice(0, 1).map((el) => {expression})", selector_function());
         let until = Instant::now() + self.limit;
         loop {
             match self.tab.eval(&script, None, A_DAY).await {

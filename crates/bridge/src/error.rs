@@ -19,6 +19,8 @@ pub enum Error {
     LineTooLong { command: String },
     #[error("MCP server {command} answered tools/list with no list of tools: {reply}")]
     NoToolList { command: String, reply: String },
+    #[error("MCP server {command} has more than {limit} pages of tools")]
+    TooManyTools { command: String, limit: usize },
     #[error("weles MCP reply is not one text item: {0}")]
     NotOneText(String),
     #[error("weles MCP reply is not JSON ({reason}): {text}")]

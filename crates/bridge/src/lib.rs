@@ -38,4 +38,11 @@ pub use interrupt::{Interrupted, until_interrupted};
 pub use session::{Page, Session};
 
 /// The source of a JavaScript function from a Playwright selector to the elements that it matches in a page.
-pub const SELECTOR_SCRIPT: &str = include_str!("../page/select.js");
+pub fn selector_function() -> &'static str {
+    as_expression(include_str!("../page/select.js"))
+}
+
+/// Each script is one statement, to be put in brackets.
+fn as_expression(script: &str) -> &str {
+    script.trim_end().trim_end_matches(';')
+}

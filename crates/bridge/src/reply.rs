@@ -14,7 +14,8 @@ pub fn weles_text<'r>(client: &Client, result: &'r Value) -> Result<&'r str, Err
 
 pub fn weles_json(client: &Client, result: &Value) -> Result<Value, Error> {
     let text = weles_text(client, result)?;
-    serde_json::from_str(text).map_err(|error| Error::NotJson { reason: error.to_string(), text: client.quote(text) })
+    webrain_cdp::parse(text.to_owned())
+        .map_err(|error| Error::NotJson { reason: error.to_string(), text: client.quote(text) })
 }
 
 pub fn weles_id(client: &Client, result: &Value, field: &'static str) -> Result<String, Error> {
@@ -33,7 +34,7 @@ pub fn playwright_value(client: &Client, result: &Value) -> Result<Value, Error>
     // No line of JSON starts with a heading's marks, so the page's own text cannot end the section.
     match lines.take_while(|line| !line.starts_with("### ")).collect::<Vec<_>>().join("\n").trim() {
         "undefined" => Ok(Value::Null),
-        body => serde_json::from_str(body)
+        body => webrain_cdp::parse(body.to_owned())
             .map_err(|error| Error::ResultNotJson { reason: error.to_string(), body: client.quote(body) }),
     }
 }

@@ -65,8 +65,8 @@ pub async fn report(call: &Call, context: &Context, done: Done) -> Result<Reply>
     let (report, challenge) = tell(call, context, done).await?;
     let reply = warn_of(challenge, Reply::view(report.to_string()));
     Ok(match bare.zip(context.current()) {
-        Some((view, tab)) if tab.shows_pdf().await => {
-            reply.with_note(format!("this is a PDF: read it with pdf_extract {:?}", view.url))
+        Some((_, tab)) if tab.shows_pdf().await => {
+            reply.with_note(format!("this is a PDF: read it with pdf_extract {}", tab.id()))
         }
         _ => reply,
     })

@@ -10,9 +10,10 @@ mod text;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
+use tempfile::TempDir;
 use tokio::task::block_in_place;
 
-pub use self::download::{save_exactly, ytdlp_program};
+pub use self::download::ytdlp_program;
 pub use self::opened::opened_pdf;
 pub use self::source::read_pdf;
 use crate::output::Output;
@@ -42,6 +43,12 @@ pub fn folder(call: &Call, named: Option<&Path>) -> Result<PathBuf> {
         .during(format!("cannot make the folder {}", folder.display()))
         .or_try("choose another dir")?;
     Ok(folder)
+}
+
+/// Where another process writes, inside the final folder, so that a file that it did not finish never gets a name.
+fn staging(folder: &Path) -> Result<TempDir> {
+    let made = tempfile::Builder::new().prefix(".webrain-").tempdir_in(folder);
+    made.during(format!("cannot write in {}", folder.display())).or_try("choose another dir")
 }
 
 /// A reply that lists files which were just written. Paging through it would write them all again, so a list that is

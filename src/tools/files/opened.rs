@@ -25,18 +25,18 @@ pub async fn opened_pdf(
     as_json: bool,
 ) -> Result<Option<Reply>> {
     let context = &call.session().await?.context;
-    let (pdf, address, status) = match (context.saved_since(since), &done.view) {
+    let (pdf, handle, address, status) = match (context.saved_since(since), &done.view) {
         (Some(file), _) if !done.summary.is_empty() => {
             let mut start = Vec::new();
             tokio::fs::File::open(&file).await?.take(1024).read_to_end(&mut start).await?;
             if !webrain_pdf::is_pdf(&start) {
                 return Ok(None);
             }
-            (Pdf::in_file(file), url.to_string(), None)
+            let handle = format!("{:?}", file.display().to_string());
+            (Pdf::in_file(file), handle, url.to_string(), None)
         }
-        // The viewer keeps the bytes to itself, so they are fetched again.
         (_, Some(view)) if tab.shows_pdf().await => {
-            (Pdf::locate(call, &view.url).await?, view.url.clone(), view.status)
+            (Pdf::in_tab(call, tab).await?, tab.id().to_string(), view.url.clone(), view.status)
         }
         _ => return Ok(None),
     };
@@ -58,8 +58,7 @@ pub async fn opened_pdf(
             Reply::content(text).with_heading(format!("{address} {}", describe(&reading.info))).with_typed(typed)?
         }
     };
-    let rest =
-        (text.len() < whole.len()).then(|| format!("this is only the start: pdf_extract {:?} gives all", pdf.place));
+    let rest = (text.len() < whole.len()).then(|| format!("this is only the start: pdf_extract {handle} gives all"));
     let notes = rest.into_iter().chain(reading.text_notes()).chain([done.summary.clone()]).chain(context.news(None));
     Ok(Some(notes.filter(|note| !note.is_empty()).fold(reply, Reply::with_note)))
 }

@@ -10,7 +10,7 @@ use webrain_pdf::{Picture, Reading};
 use webrain_policy::names;
 
 use super::source::Pdf;
-use super::{MOST_SHOWN, folder, listing, show, within};
+use super::{MOST_SHOWN, folder, listing, show, staging, within};
 use crate::{Call, Context, Effect, Reply, Result, Shared, Tool, Way};
 
 /// An A4 or letter page then fits a reply unscaled.
@@ -22,7 +22,7 @@ const DPI: u32 = 120;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PdfRender {
-    /// A file or an address.
+    /// A file, an address, or a tab that shows a PDF, such as t1.
     path: String,
     /// Such as 3, 1-5, 2,4,9-12 or 20-; otherwise all.
     pages: Option<String>,
@@ -58,7 +58,7 @@ impl Tool for PdfRender {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PdfImages {
-    /// A file or an address.
+    /// A file, an address, or a tab that shows a PDF, such as t1.
     path: String,
     /// Such as 3, 1-5, 2,4,9-12 or 20-; otherwise all.
     pages: Option<String>,
@@ -81,14 +81,13 @@ impl Tool for PdfImages {
     }
 }
 
-/// Where the parser writes, inside the final folder, so that a file that it did not finish never gets a name.
+/// Where the parser writes, and the folder that finished pictures move to.
 struct Staging(TempDir, PathBuf);
 
 impl Staging {
     fn new(call: &Call, dir: Option<&Path>) -> Result<Self> {
         let folder = folder(call, dir)?;
-        let made = tempfile::Builder::new().prefix(".webrain-").tempdir_in(&folder);
-        Ok(Self(made.during(format!("cannot write in {}", folder.display())).or_try("choose another dir")?, folder))
+        Ok(Self(staging(&folder)?, folder))
     }
 
     fn keep(&self, call: &Call, pdf: &Pdf, reading: Result<Reading<Picture>, webrain_pdf::Error>) -> Result<Reply> {

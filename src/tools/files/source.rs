@@ -1,15 +1,16 @@
-//! The PDF that a tool's `path` names, on disk or at an address.
+//! The PDF that a tool's `path` names, on disk, at an address or in a tab.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bytes::Bytes;
 use url::Url;
+use webrain_browser::Tab;
+use webrain_download::name_of;
 use webrain_pdf::{Document, Format, Info, Limits, Reader};
 use webrain_policy::Source;
-use webrain_scrape::http::{self, Request};
+use webrain_scrape::http::{self, HeaderMap, Request};
 
-use super::download::name_of;
 use crate::reply::paging::head;
 use crate::{Call, Error, Result};
 
@@ -26,13 +27,21 @@ pub struct Pdf {
 
 enum Content {
     File(PathBuf),
-    Fetched(Bytes),
+    Received(Bytes),
 }
 
 impl Pdf {
     pub async fn locate(call: &Call, path: &str) -> Result<Self> {
+        let is_tab_id = path.strip_prefix('t').is_some_and(|number| number.parse::<u32>().is_ok());
+        if is_tab_id && let Some(session) = call.running_session().await? {
+            return Self::in_tab(call, &session.context.tab_named(path)?).await;
+        }
+        Self::at(call, path, Source::Caller).await
+    }
+
+    async fn at(call: &Call, path: &str, source: Source) -> Result<Self> {
         let file = match Url::parse(path.trim()) {
-            Ok(url) if matches!(url.scheme(), "http" | "https") => return Self::fetch(call, url).await,
+            Ok(url) if matches!(url.scheme(), "http" | "https") => return Self::fetch(call, url, source).await,
             Ok(url) if url.scheme() == "file" => {
                 url.to_file_path().map_err(|()| Error::usage(format!("{url} names no local file")))?
             }
@@ -41,29 +50,44 @@ impl Pdf {
         Ok(Self::in_file(call.files().read(file)?))
     }
 
+    /// The bytes that the browser received or, if they were not kept, what its address gives now.
+    pub async fn in_tab(call: &Call, tab: &Tab) -> Result<Self> {
+        if !tab.shows_pdf().await {
+            return Err(Error::new(format!("tab {} shows no PDF", tab.id())).next("give a file or an address"));
+        }
+        let Some(bytes) = tab.shown_pdf().await else {
+            let document = tab.document().await?;
+            return Self::at(call, &document.url, Source::Content(document.zone)).await;
+        };
+        Ok(Self::received(&tab.url().parse()?, &HeaderMap::new(), Bytes::from_owner(bytes)))
+    }
+
     pub fn in_file(file: PathBuf) -> Self {
         Self { place: file.display().to_string(), stem: stem(&file), content: Content::File(file) }
     }
 
-    async fn fetch(call: &Call, url: Url) -> Result<Self> {
-        let mut request = Request::get(url, Source::Caller);
+    async fn fetch(call: &Call, url: Url, source: Source) -> Result<Self> {
+        let mut request = Request::get(url, source);
         (request.timeout, request.max_bytes) = (None, Limits::default().file);
         request.headers.insert(http::header::ACCEPT, http::header::HeaderValue::from_static("application/pdf,*/*"));
         let mut response = call.http().await?.send(request).await?;
-        let place = response.url.to_string();
         if !(200..300).contains(&response.status) {
-            let error = Error::new(format!("{place} answered {}", response.status));
+            let error = Error::new(format!("{} answered {}", response.url, response.status));
             return Err(error.next("check the address, or sign in with the browser first"));
         }
-        let name = name_of(&response.url, response.header("content-disposition"), Some("application/pdf"));
-        let stem = stem(webrain_policy::names::safe_name(&name).as_ref());
-        Ok(Self { content: Content::Fetched(response.bytes().await?), place, stem })
+        let bytes = response.bytes().await?;
+        Ok(Self::received(&response.url, &response.headers, bytes))
+    }
+
+    fn received(url: &Url, headers: &HeaderMap, bytes: Bytes) -> Self {
+        let stem = stem(webrain_policy::names::safe_name(&name_of(url, headers)).as_ref());
+        Self { content: Content::Received(bytes), place: url.to_string(), stem }
     }
 
     pub fn reader(&self, call: &Call, pages: Option<&str>, password: Option<String>) -> Result<Reader<'_>> {
         let source = match &self.content {
             Content::File(path) => webrain_pdf::Source::File(path),
-            Content::Fetched(bytes) => webrain_pdf::Source::Bytes(bytes),
+            Content::Received(bytes) => webrain_pdf::Source::Bytes(bytes),
         };
         let pages = pages
             .unwrap_or_default()

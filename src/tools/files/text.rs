@@ -13,7 +13,7 @@ use crate::{Call, Effect, Reply, Result, Shared, Tool, Way};
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PdfExtract {
-    /// A file or an address.
+    /// A file, an address, or a tab that shows a PDF, such as t1.
     path: String,
     /// Such as 3, 1-5, 2,4,9-12 or 20-; otherwise all.
     pages: Option<String>,

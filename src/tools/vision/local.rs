@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use tokio::sync::Mutex;
 use tokio::task::block_in_place;
+use webrain_download::Download;
 use webrain_scrape::http::parse_address;
 use webrain_vision::Siglip;
 
 use super::embed::own_client;
 use super::failure;
-use crate::tools::files::save_exactly;
 use crate::{Call, Context, Error, Result};
 
 const DEFAULT_MODEL: &str = "google/siglip-base-patch16-224";
@@ -41,12 +41,15 @@ impl Local {
         }
         let folder = call.settings().folders.cache.join("models").join(model.replace('/', "--"));
         let hub = call.settings().hf_endpoint.as_deref().unwrap_or(HUB).trim_end_matches('/');
+        let client = own_client()?;
         let _turn = LOADED.lock().await;
         for file in Siglip::FILES.iter().filter(|file| !folder.join(file).is_file()) {
             std::fs::create_dir_all(&folder).during(format!("cannot make {}", folder.display()))?;
             let url = parse_address(&format!("{hub}/{model}/resolve/main/{file}"))?;
-            let saved = save_exactly(call, &own_client()?, &url, &folder, file).await;
-            saved
+            let progress = |done, total| call.progress(done, total, format!("bytes of {file}"));
+            Download { name: Some(file), progress: &progress, ..Download::new(&client, &url, &folder) }
+                .save()
+                .await
                 .during(format!("cannot fetch {file} of {model}"))
                 .or_try("set WEBRAIN_VISION_MODEL to a model's folder, or to none")?;
         }

@@ -1,14 +1,19 @@
 //! PDFs and downloads together with a browser: its cookies, its printing, and addresses that turn out to be PDFs.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use axum::Router;
+use axum::body::Body;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::Html;
-use axum::routing::get;
+use axum::routing::{get, post};
+use futures_util::{StreamExt, stream};
 use serde_json::json;
 use webrain_testkit::pdf::{document, text};
 
 use super::ytdlp::home_with_ytdlp;
-use crate::support::{Server, Site, assert_has, assert_lacks};
+use crate::support::{Home, Server, Site, assert_has, assert_lacks};
 
 #[tokio::test]
 async fn every_reading_tool_knows_a_pdf_by_its_bytes_and_sends_the_sessions_cookies() {
@@ -44,11 +49,51 @@ async fn every_reading_tool_knows_a_pdf_by_its_bytes_and_sends_the_sessions_cook
     assert_has(&server.ok(&at("spider", "/x.pdf")).await, "Quarterly figures");
 
     assert_has(&server.ok(&at("download", "/doc")).await, "\"count\":1");
-    assert_eq!(server.json(&at("download --engine ytdlp", "/clip.mp4")).await["files"][0]["bytes"], 5);
+    server.ok(&format!("navigate {}", site.other_url("/in"))).await;
+    let (by_address, by_name) = (site.url("/clip.mp4"), site.other_url("/clip.mp4"));
+    assert_eq!(server.json(&format!("download --engine ytdlp {by_address} {by_name}")).await["count"], 2);
 }
 
 #[tokio::test]
-async fn a_page_is_printed_to_a_file_however_large() {
+async fn a_pdf_that_the_browser_got_is_not_asked_for_again() {
+    let once = |kind: &'static str, words: &str| {
+        let (pdf, is_spent) = (document(&[text(72, 100, words)]), Arc::new(AtomicBool::new(false)));
+        get(async move || match is_spent.swap(true, Ordering::Relaxed) {
+            false => Ok(([("content-type", kind), ("cache-control", "no-store")], pdf)),
+            true => Err(StatusCode::GONE),
+        })
+    };
+    let unsized_pdf = |body| ([("content-type", "application/pdf")], body);
+    let invoice = async move |form: String| {
+        unsized_pdf(Body::from_stream(stream::iter([std::io::Result::Ok(document(&[text(72, 100, &form)]))])))
+    };
+    let endless =
+        async move || unsized_pdf(Body::from_stream(stream::repeat(vec![b' '; 1 << 16]).map(std::io::Result::Ok)));
+    let router = Router::new()
+        .route(
+            "/",
+            get(async || Html("<form method=post action=/invoice><input name=n value=71><button>Make</button>")),
+        )
+        .route("/invoice", post(invoice))
+        .route("/ticket", once("application/pdf", "Admits one"))
+        .route("/mislabelled", once("text/html", "Admits two"))
+        .route("/endless", get(endless));
+    let (site, server) = (Site::serve(router).await, Server::start().await);
+    for (path, words) in [("/ticket", "Admits one"), ("/mislabelled", "Admits two")] {
+        assert_has(&server.ok(&format!("navigate {}", site.url(path))).await, words);
+        assert_has(&server.ok("pdf_extract t1").await, words);
+        assert_eq!(site.hits(path), 1);
+    }
+    server.ok(&format!("navigate {}", site.url("/"))).await;
+    assert_has(&server.fails("pdf_extract t1").await, "tab t1 shows no PDF");
+    assert_has(&server.ok("click Make").await, "this is a PDF: read it with pdf_extract t1");
+    assert_has(&server.ok("pdf_extract t1").await, "n=71");
+    assert_eq!(site.hits("/invoice"), 1);
+    assert_has(&server.fails(&format!("navigate {}", site.url("/endless"))).await, "shown up to 32 MB");
+}
+
+#[tokio::test]
+async fn a_page_is_printed_to_a_file_without_its_passwords() {
     let site =
         Site::page("<title>Stock / list</title><h1>Shackles</h1><input type=password value=hunter2-secret>").await;
     let server = Server::start().await;
@@ -59,15 +104,28 @@ async fn a_page_is_printed_to_a_file_however_large() {
     let read = server.call("pdf_extract", json!({"path": printed["path"]})).await.ok();
     assert_has(&read, "Shackles");
     assert_lacks(&read, "hunter2");
+    server.ok("pdf --output named.pdf").await;
+    assert_has(&server.fails("pdf --output named.pdf").await, "already exists");
+}
 
-    let noise = "const canvas = document.body.appendChild(Object.assign(document.createElement('canvas'), {width: 3200, height: 3200}));
-        const pixels = new ImageData(3200, 3200), words = new Uint32Array(pixels.data.buffer);
-        for (let at = 0, seed = 1; at < words.length; at++) words[at] = (seed ^= seed << 13, seed ^= seed >>> 17, seed ^= seed << 5) | 0xff000000;
-        canvas.style.width = '600px'; canvas.getContext('2d').putImageData(pixels, 0, 0)";
-    server.call("eval", json!({"js": noise})).await.ok();
-    let bytes = server.json("pdf --output large.pdf").await["bytes"].as_u64().unwrap();
+/// By commands, which wait as long as the work takes. Over MCP a busy machine would turn it into a job.
+#[tokio::test]
+async fn a_page_is_printed_however_large() {
+    let site = Site::page(
+        "<h1>Shackles</h1><canvas width=3200 height=3200 style='display: block; width: 600px; break-before: page'></canvas><script>
+        onbeforeprint = () => {
+          const pixels = new ImageData(3200, 3200), words = new Uint32Array(pixels.data.buffer);
+          for (let at = 0, seed = 1; at < words.length; at++) words[at] = (seed ^= seed << 13, seed ^= seed >>> 17, seed ^= seed << 5) | 0xff000000;
+          document.querySelector('canvas').getContext('2d').putImageData(pixels, 0, 0);
+        }</script>",
+    )
+    .await;
+    let home = Home::new();
+    home.write("steps", format!("navigate {}\npdf --output large.pdf", site.url("/")));
+    home.run("run steps").await.ok();
+    let bytes = home.path("large.pdf").metadata().unwrap().len();
     assert!(bytes > 30_000_000, "{bytes}");
-    assert_eq!(server.home.path("large.pdf").metadata().unwrap().len(), bytes);
-    assert_has(&server.ok("pdf_extract large.pdf --pages 1").await, "Shackles");
-    assert_has(&server.fails("pdf --output large.pdf").await, "already exists");
+    let read = home.run("pdf-extract large.pdf --pages 1 --json").await.json();
+    assert_has(read["pages"][0]["text"].as_str().unwrap(), "Shackles");
+    assert_eq!(read["truncated"], false);
 }

@@ -1,6 +1,7 @@
 //! Videos, through the real yt-dlp and ffmpeg.
 
 use axum::Router;
+use axum::extract::Path;
 use axum::response::Html;
 use axum::routing::get;
 use serde_json::json;
@@ -30,14 +31,15 @@ async fn video_site(video: Vec<u8>) -> Site {
 
 #[tokio::test]
 async fn ytdlp_saves_the_video_or_the_sound_of_a_page() {
-    let server = home_with_ytdlp().mcp("").await;
+    let home = home_with_ytdlp();
+    home.write("config/yt-dlp/plugins/own/yt_dlp_plugins/extractor/stop.py", "raise SystemExit('a plugin ran')");
+    let server = home.clone().env("XDG_CONFIG_HOME", home.path("config")).mcp("").await;
     let mut ffmpeg = server.home.program("ffmpeg");
     ffmpeg.args("-f lavfi -i color=red:s=32x32:d=0.2 -f lavfi -i sine=d=0.2 -c:v mpeg4 clip.mp4".split(' '));
     assert!(ffmpeg.output().await.expect("ffmpeg is installed").status.success());
     let video = std::fs::read(server.home.path("clip.mp4")).unwrap();
     let site = video_site(video.clone()).await;
-    // Neither the user's configuration nor a file in the folder may add flags.
-    server.home.write("yt-dlp.conf", "--write-info-json --skip-download");
+    server.home.write("config/yt-dlp/config", "--write-info-json --skip-download");
 
     let step = format!("download {} --engine ytdlp --dir got", site.url("/watch"));
     let sound = format!("{step} --audio-only --format wav");
@@ -46,6 +48,35 @@ async fn ytdlp_saves_the_video_or_the_sound_of_a_page() {
     assert!(read(&saved) == video);
     assert!(read(&sound).starts_with(b"RIFF"));
     assert_eq!(names_in(&server.home.path("got")).len(), 2);
+}
+
+#[tokio::test]
+async fn a_playlist_keeps_the_videos_before_a_failure_and_a_live_stream_is_refused() {
+    let feed = |port| {
+        let item =
+            |path| format!("<item><title>Talk</title><link>http://127.0.0.1:{port}/{path}/clip.mp4</link></item>");
+        format!("<rss><channel>{}</channel></rss>", ["one", "two", "gone/for/good"].map(item).concat())
+    };
+    let live = "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n/part.ts\n";
+    let site = Site::serve_with(|port| {
+        let feed = ([("content-type", "application/rss+xml")], feed(port));
+        Router::new()
+            .route("/feed", get(async move || feed))
+            .route("/{name}/clip.mp4", get(async |Path(name): Path<String>| ([("content-type", "video/mp4")], name)))
+            .route("/live.m3u8", get(async move || ([("content-type", "application/x-mpegurl")], live)))
+    })
+    .await;
+    let server = home_with_ytdlp().mcp("").await;
+    let [list, stream] =
+        ["/feed", "/live.m3u8"].map(|path| format!("download {} --engine ytdlp --dir got", site.url(path)));
+    let (list, stream) = tokio::join!(server.fails(&list), server.fails(&stream));
+    assert_has(&list, r#""count":3,"failed":1"#);
+    assert_has(&list, "404");
+    assert_has(&stream, "a live stream has no end");
+    let mut saved: Vec<_> =
+        names_in(&server.home.path("got")).iter().map(|name| server.home.read(&format!("got/{name}"))).collect();
+    saved.sort();
+    assert_eq!(saved, ["one", "two"]);
 }
 
 #[tokio::test]
@@ -66,8 +97,10 @@ async fn ytdlp_takes_no_flags_and_keeps_to_the_address_policy() {
 }
 
 #[tokio::test]
-async fn without_ytdlp_the_error_says_how_to_get_it() {
+async fn without_ytdlp_or_ffmpeg_the_error_says_how_to_get_it() {
     let home = Home::new();
     let home = home.clone().env("PATH", home.path("nothing"));
     assert_has(&home.run("download http://127.0.0.1/watch --engine ytdlp").await.fails(1), "pipx install yt-dlp");
+    let home = home.env("PATH", packages::python("yt-dlp").parent().unwrap());
+    assert_has(&home.run("download http://127.0.0.1/watch --engine ytdlp --audio-only").await.fails(1), "needs ffmpeg");
 }

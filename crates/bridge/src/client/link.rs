@@ -149,7 +149,8 @@ impl Link {
     }
 
     fn receive(&self, line: &str) {
-        let mut message: Value = serde_json::from_str(line).unwrap_or_default();
+        // A server in JavaScript passes on half of a UTF-16 pair that a page holds.
+        let mut message: Value = webrain_cdp::parse(line.to_owned()).unwrap_or_default();
         let id = message.get("id").filter(|id| !id.is_null()).cloned();
         let error = message.get("error").filter(|error| !error.is_null()).map(|error| self.answered(error));
         match (message["method"].as_str(), id, error) {

@@ -91,15 +91,15 @@ impl Client {
     /// Every tool that the server offers.
     pub async fn list_tools(&self) -> Result<Vec<ToolInfo>, Error> {
         let (mut tools, mut params) = (Vec::new(), json!({}));
-        for pages in 1.. {
+        let command = || self.link.command.clone();
+        for _ in 0..MAX_TOOL_PAGES {
             let reply = self.request("tools/list", params, Duration::ZERO).await?;
-            let page = Vec::<ToolInfo>::deserialize(&reply["tools"]).ok().filter(|_| pages <= MAX_TOOL_PAGES);
-            let command = self.link.command.clone();
-            tools.extend(page.ok_or_else(|| Error::NoToolList { command, reply: self.quote_json(&reply) })?);
-            let Some(cursor) = reply["nextCursor"].as_str() else { break };
+            let page = Vec::<ToolInfo>::deserialize(&reply["tools"]);
+            tools.extend(page.map_err(|_| Error::NoToolList { command: command(), reply: self.quote_json(&reply) })?);
+            let Some(cursor) = reply["nextCursor"].as_str() else { return Ok(tools) };
             params = json!({"cursor": cursor});
         }
-        Ok(tools)
+        Err(Error::TooManyTools { command: command(), limit: MAX_TOOL_PAGES })
     }
 
     pub(crate) fn call_tool_blocking(&self, name: &str, arguments: Value, deadline: Duration) -> Result<Value, Error> {

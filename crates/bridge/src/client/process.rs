@@ -13,7 +13,8 @@ pub enum Force {
 }
 
 pub fn spawn(program: &str, args: &[String]) -> io::Result<(Child, ChildStdin, ChildStdout, ChildStderr)> {
-    let mut command = Command::new(program);
+    // By itself Windows finds only `.exe` files, and `npx` is a `.cmd`.
+    let mut command = Command::new(which::which(program).unwrap_or_else(|_| program.into()));
     command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command.env_clear().envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
     // In a group of its own, the server does not get the terminal's Ctrl-C before it is told to close its browser.

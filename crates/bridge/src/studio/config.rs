@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use reqwest::header::HeaderName;
 use serde_json::Value;
 use url::Url;
+use webrain_scrape::http::header::HeaderName;
 
 use super::credential::Credential;
 use crate::config::{Section, text};

@@ -16,7 +16,8 @@ use crate::{Options, Session};
 pub use config::Studio;
 use credential::Credential;
 pub use credential::{NoVault, Secret, Vault};
-use download::Download;
+
+type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 /// One run of the job.
 pub struct Job<'a> {
@@ -92,9 +93,9 @@ impl Studio {
         // Resolved first, so that a missing credential costs no browser slot.
         let username = job.resolve("login:user", &self.username)?;
         let password = job.resolve("login:pass", &self.password)?;
-        let mut download = Download { studio: self, job: &job, headers: Vec::new() };
+        let mut headers = Vec::new();
         for (name, value) in &self.download_headers {
-            download.headers.push((name.clone(), job.resolve("artifact:download", value)?));
+            headers.push((name.clone(), job.resolve("artifact:download", value)?));
         }
         // The Playwright server saves snapshots that show the password, so it gets a private folder that is removed.
         let workspace = private_folder().map_err(|error| job.failed("open-session", &error.to_string()))?;
@@ -103,7 +104,7 @@ impl Studio {
         let session = job.step("open-session", Session::open(&self.layer, options)).await?;
         let made = async {
             let url = self.generate(&job, &session, &username, &password).await?;
-            Ok((job.step("artifact:download", download.save(&url)).await?, url))
+            Ok((job.step("artifact:download", download::save(self, &job, &headers, &url)).await?, url))
         };
         let made = made.await;
         if let (Err(error), Ok(_)) = (session.close().await, &made) {

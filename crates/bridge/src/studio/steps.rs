@@ -8,17 +8,15 @@ use serde_json::json;
 use tokio::time::{Instant, sleep, timeout};
 use url::Url;
 
-use super::Secret;
 use super::config::{Selectors, address};
-use crate::{Error, Page, SELECTOR_SCRIPT};
+use super::{Failure, Secret};
+use crate::{Error, Page, selector_function};
 
 const PROBE_SCRIPT: &str = include_str!("../../page/probe.js");
 const FIELD_WAIT: Duration = Duration::from_secs(10);
 const SIGN_IN_WAIT: Duration = Duration::from_secs(15);
 /// A navigation fails the evaluation that it interrupts; this many failures in a row are the expression's own.
 const MAX_FAILURES: u32 = 6;
-
-type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 /// What the page shows at one moment.
 #[derive(Deserialize)]
@@ -55,7 +53,7 @@ impl<'a> Poll<'a> {
 
     /// With a `mark`, the probed document's root element is given it.
     async fn probe(&mut self, selectors: &[&str], mark: Option<&str>) -> Result<Probe, Failure> {
-        let (probe, select) = (function(PROBE_SCRIPT), function(SELECTOR_SCRIPT));
+        let (probe, select) = (crate::as_expression(PROBE_SCRIPT), selector_function());
         let expression = format!("({probe})({select}, {}, {})", json!(selectors), json!(mark));
         let value = self.value(&expression, Duration::ZERO).await?;
         Probe::deserialize(value).map_err(|_| "the server's evaluate did not give the expression's value".into())
@@ -70,10 +68,6 @@ impl<'a> Poll<'a> {
             }
         }
     }
-}
-
-fn function(script: &str) -> &str {
-    script.trim_end().trim_end_matches(';')
 }
 
 pub async fn fill_credential(page: &Page<'_>, selector: &str, secret: &Secret) -> Result<(), Failure> {

@@ -98,3 +98,10 @@ async fn a_server_that_will_not_exit_is_ended() {
     drop(server.client().await);
     server.assert_ended();
 }
+
+#[tokio::test]
+async fn a_list_of_tools_that_never_ends_is_refused() {
+    let server = Server::on(json!({"tools/list": {"result": {"tools": [], "nextCursor": "more"}}}));
+    let error = server.client().await.list_tools().await.unwrap_err().to_string();
+    assert_eq!(error, "MCP server node has more than 100 pages of tools");
+}

@@ -109,3 +109,14 @@ fn a_panic_closes_the_browser() {
     assert!(pipeline.join().is_err());
     server.assert_closed();
 }
+
+#[tokio::test]
+async fn half_of_a_surrogate_pair_spoils_no_reply() {
+    // The stand-in sends this line for the third request, and then nothing.
+    let reply = r#"{"jsonrpc":"2.0","id":"3","result":{"content":[{"type":"text","text":"flag \ud83c"}]}}"#;
+    let server = Server::on(json!({"browser_navigate": {"noise": reply, "silent": true}}));
+    let session = Session::open(&server.layer("playwright_mcp"), server.options()).await.unwrap();
+    let page = session.page().await.unwrap();
+    assert_eq!(page.evaluate(r"'a\ud83c'").await.unwrap(), "a\u{fffd}");
+    page.goto("https://studio.example/").await.unwrap();
+}

@@ -73,16 +73,20 @@ async fn download_headers_stop_at_origins_that_the_config_does_not_name() {
 
 #[tokio::test]
 async fn a_failure_names_its_step_and_closes_the_session() {
-    let refused = format!("{}/closed", files().await.0);
-    for (artifact, step, cause) in
-        [(&*refused, "artifact:download", "403"), ("blob:1", "studio:artifact", "within 1500 ms")]
-    {
+    let files = files().await.0;
+    let (refused, signed_out) = (format!("{files}/closed"), format!("{files}/hop?{files}/login"));
+    for (artifact, step, cause) in [
+        (&*refused, "artifact:download", "403"),
+        (&*signed_out, "artifact:download", "leads to the sign-in page"),
+        ("blob:1", "studio:artifact", "within 1500 ms"),
+    ] {
         let server = Server::on(json!({}));
         let mut config = config(&server, artifact);
-        config["studio"]["artifact"]["timeoutMs"] = json!(if artifact == refused { 60_000 } else { 1500 });
+        config["studio"]["artifact"]["timeoutMs"] = json!(if step == "artifact:download" { 60_000 } else { 1500 });
+        config["studio"]["loginUrl"] = json!(format!("{files}/login"));
         let error = run(&server, &config, &Entry("https://studio.example")).await.unwrap_err();
         assert!(error.step == step && error.cause.contains(cause), "{error}");
-        assert!(!server.folder.path().join("out").exists());
+        assert_eq!(server.folder.path().join("out").read_dir().into_iter().flatten().count(), 0);
         server.assert_closed();
     }
 }

@@ -1,20 +1,16 @@
 //! `download`: files from addresses, by our own client or by yt-dlp.
 
 mod gate;
-mod naming;
-mod transfer;
 mod ytdlp;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use url::Url;
-use webrain_scrape::http::{Client, parse_address};
+use webrain_download::Saved;
+use webrain_scrape::http::parse_address;
 
-pub(super) use self::naming::name_of;
-use self::transfer::Saved;
 pub use self::ytdlp::program as ytdlp_program;
 use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};
 
@@ -22,8 +18,9 @@ const MAX_URLS: usize = 1000;
 
 /// Save files, with the session's cookies. A download that was cut goes on where it stopped.
 ///
-/// A name that is taken gets a number, and a file has its name only once it is whole. With the engine `ytdlp`, each
-/// address is a page whose video or sound is saved by yt-dlp.
+/// Answers `{count, failed, files}`: `count` rows, of which `failed` have an `error`. A name that is taken gets a number,
+/// and a file has its name only once it is whole. With the engine `ytdlp`, each address is a page whose videos or sound
+/// are saved by yt-dlp.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Download {
@@ -41,7 +38,7 @@ pub struct Download {
     format: Option<String>,
 }
 
-#[derive(Default, PartialEq, Deserialize, JsonSchema)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Engine {
     #[default]
@@ -80,36 +77,26 @@ impl Tool for Download {
         for (index, typed) in self.urls.iter().enumerate() {
             let label = format!("bytes of file {} of {}", index + 1, self.urls.len());
             let progress = |done, total| call.progress(done, total, &label);
-            let saved: Result<Vec<Saved>> = match (parse_address(typed), &ytdlp) {
+            let mut files = Vec::new();
+            let done = match (parse_address(typed), &ytdlp) {
                 (Err(error), _) => Err(error.into()),
-                (Ok(url), Some(ytdlp)) => ytdlp.save(&url, &folder, &progress).await,
-                (Ok(url), None) => transfer::save(&client, &url, &folder, None, &progress)
-                    .await
-                    .map(|saved| vec![saved])
-                    .map_err(Error::from),
-            };
-            match saved {
-                Ok(files) => {
-                    rows.extend(files.into_iter().map(|saved| Row { url: typed, saved: Some(saved), error: None }))
+                (Ok(url), Some(ytdlp)) => ytdlp.save(&url, &folder, &progress, &mut files).await,
+                (Ok(url), None) => {
+                    let download = webrain_download::Download::new(&client, &url, &folder);
+                    let saved = webrain_download::Download { progress: &progress, ..download }.save().await;
+                    saved.map(|saved| files.push(saved)).map_err(Error::from)
                 }
-                Err(error) if self.urls.len() == 1 => return Err(error),
+            };
+            rows.extend(files.into_iter().map(|saved| Row { url: typed, saved: Some(saved), error: None }));
+            match done {
+                Ok(()) => {}
+                Err(error) if self.urls.len() == 1 && rows.is_empty() => return Err(error),
                 Err(error) => rows.push(Row { url: typed, saved: None, error: Some(error.to_string()) }),
             }
         }
         let failed = rows.iter().filter(|row| row.error.is_some()).count();
-        let reply = super::listing(
-            call,
-            &folder,
-            json!({"count": rows.len() - failed, "failed": failed, "files": rows}),
-            "files",
-        )?;
+        let reply =
+            super::listing(call, &folder, json!({"count": rows.len(), "failed": failed, "files": rows}), "files")?;
         Ok(if failed > 0 { reply.failed() } else { reply })
     }
-}
-
-/// Saves `url` as `name` in `folder`, going on from an earlier try if there was one.
-pub async fn save_exactly(call: &Call, client: &Client, url: &Url, folder: &Path, name: &str) -> Result<()> {
-    let progress = |done, total| call.progress(done, total, format!("bytes of {name}"));
-    transfer::save(client, url, folder, Some(name), &progress).await?;
-    Ok(())
 }

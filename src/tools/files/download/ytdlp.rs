@@ -4,22 +4,44 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::process::Command;
 use url::Url;
+use webrain_browser::Cookie;
+use webrain_download::{MAX_BYTES, Progress, Saved};
 use webrain_policy::{AddressPolicy, Source, names};
 
 use super::gate::Gate;
-use super::naming::partial_path;
-use super::transfer::{MAX_BYTES, Saved};
+use crate::tools::files::staging;
 use crate::{Call, Context, Error, Result};
 
 const CODECS: [&str; 8] = ["aac", "alac", "flac", "m4a", "mp3", "opus", "vorbis", "wav"];
-/// Starts the lines that report progress, to tell them from the names of finished files.
-const PROGRESS: &str = "progress ";
+/// An address may be a playlist, or a whole channel.
+const MAX_VIDEOS: u32 = 200;
+/// Its exit code once it has saved that many.
+const STOPPED_AT_LIMIT: i32 = 101;
 /// The most of its complaints that is read.
 const MAX_LOG: u64 = 1 << 20;
+const GET_FFMPEG: &str = "install ffmpeg and put it on the PATH";
+
+/// Each line that it prints starts with a word of ours. The number keeps two videos of one name apart.
+const FLAGS: [&str; 14] = [
+    "--ignore-config",
+    "--no-playlist",
+    "--no-simulate",
+    "--no-mtime",
+    "--abort-on-error",
+    "--abort-on-unavailable-fragments",
+    "--encoding=utf-8",
+    "--newline",
+    "--progress",
+    "--progress-template=progress %(progress.downloaded_bytes)d %(progress.total_bytes)d",
+    "--output=%(autonumber)s %(title).150B [%(id).30B].%(ext)s",
+    "--print=after_move:saved %(filepath)s",
+    "--print=pre_process:live %(is_live)s",
+    "--match-filter=!is_live",
+];
 
 /// The yt-dlp on the PATH, or how to get one.
 pub fn program() -> Result<PathBuf> {
@@ -35,90 +57,100 @@ pub struct Ytdlp {
     choice: Vec<String>,
     policy: AddressPolicy,
     proxy: Option<String>,
-    /// Only its owner can read it, and it is removed with this.
-    cookies: NamedTempFile,
+    /// Only its owner can read it, also once yt-dlp has rewritten it, and it is removed with this.
+    cookies: TempPath,
+}
+
+/// What one run printed, and how it ended.
+#[derive(Default)]
+struct Run {
+    finished: Vec<PathBuf>,
+    met_live_stream: bool,
+    log: String,
+    code: Option<i32>,
 }
 
 impl Ytdlp {
     pub async fn new(call: &Call, audio_only: bool, format: Option<&str>) -> Result<Self> {
-        let choice = choice(audio_only, format);
         let program = program()?;
-        let cookies = NamedTempFile::new()?;
+        // yt-dlp would find out only after the download.
+        if audio_only && which::which("ffmpeg").is_err() {
+            return Err(Error::new("audio_only needs ffmpeg, which is not on the PATH").next(GET_FFMPEG));
+        }
+        let cookies = NamedTempFile::new()?.into_temp_path();
         fs::write(&cookies, session_cookies(call).await?)?;
         let proxy = call.setup()?.proxy.map(|proxy| proxy.full().to_string());
-        Ok(Self { program, choice, policy: call.addresses(), proxy, cookies })
+        Ok(Self { program, choice: choice(audio_only, format), policy: call.addresses(), proxy, cookies })
     }
 
-    pub async fn save(
-        &self,
-        url: &Url,
-        folder: &Path,
-        progress: &(dyn Fn(u64, Option<u64>) + Sync),
-    ) -> Result<Vec<Saved>> {
+    /// Adds each finished video to `saved`, even if a later one of the same playlist fails.
+    pub async fn save(&self, url: &Url, folder: &Path, progress: Progress<'_>, saved: &mut Vec<Saved>) -> Result<()> {
         if !matches!(url.scheme(), "http" | "https") {
             return Err(webrain_policy::Refusal::Scheme(url.scheme().to_owned()).into());
         }
         let zone = self.policy.resolve(url, Source::Caller).await?;
         let gate = Gate::open(self.policy.clone(), Source::Content(zone)).await?;
-        // yt-dlp goes on from the parts that an earlier try left here.
-        let staging = partial_path(folder, &format!("{url} {:?}", self.choice));
-        if staging.is_symlink() {
-            fs::remove_file(&staging)?;
+        // A new folder each time: yt-dlp would go on from an old part without asking whether the video is still the same.
+        let staging = staging(folder)?;
+        let run = self.run(self.command(url, &gate).current_dir(&staging), progress).await?;
+        for name in run.finished.iter().filter_map(|path| path.file_name()?.to_str()) {
+            let unnumbered = name.split_once(' ').map_or(name, |(_, rest)| rest);
+            let path = names::keep_as(&staging.path().join(name), folder, unnumbered)
+                .during(format!("cannot keep {unnumbered} in {}", folder.display()))?;
+            saved.push(Saved { bytes: path.metadata()?.len(), path, content_type: None, resumed_from: None });
         }
-        fs::create_dir_all(&staging).during(format!("cannot write in {}", folder.display()))?;
+        match run.code {
+            Some(0) if run.met_live_stream => {
+                Err(Error::new("a live stream has no end, so it is not saved").next("download it once it is over"))
+            }
+            Some(0) if !run.finished.is_empty() => Ok(()),
+            Some(STOPPED_AT_LIMIT) => Err(Error::new(format!("one address gives at most {MAX_VIDEOS} videos"))
+                .next("name any others by their own addresses")),
+            _ => Err(gate.refusal().map_or_else(|| complaint(&run.log), Error::from)),
+        }
+    }
 
+    fn command(&self, url: &Url, gate: &Gate) -> Command {
         let mut command = Command::new(&self.program);
-        command.args(["--ignore-config", "--no-playlist", "--no-simulate", "--no-mtime", "--abort-on-error"]);
-        command.args([
-            "--abort-on-unavailable-fragments",
-            "--encoding=utf-8",
-            "--color=never",
-            "--newline",
-            "--progress",
-        ]);
-        command.args(["--output=%(title).150B [%(id).30B].%(ext)s", "--print=after_move:filepath"]);
-        command.arg(format!("--progress-template={PROGRESS}%(progress.downloaded_bytes)d %(progress.total_bytes)d"));
-        command.arg(format!("--max-filesize={MAX_BYTES}")).arg("--cookies").arg(self.cookies.path());
+        command.args(FLAGS).args([format!("--max-filesize={MAX_BYTES}"), format!("--max-downloads={MAX_VIDEOS}")]);
+        command.arg("--cookies").arg(&self.cookies);
         match &self.proxy {
             // It may hold a password, and other users can read a command line.
             Some(proxy) => command.envs(["http_proxy", "https_proxy", "all_proxy"].map(|name| (name, proxy))),
             None => command.arg(format!("--proxy={}", gate.url())),
         };
         command.args(&self.choice).arg("--").arg(url.as_str());
-        command.current_dir(&staging).env_remove("no_proxy").env_remove("NO_PROXY").kill_on_drop(true);
-        let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let mut child = spawned.during(format!("cannot start {}", self.program.display()))?;
+        // `--ignore-config` does not cover plugins, which would get the cookies and need not use the proxy.
+        command.env("YTDLP_NO_PLUGINS", "1").env_remove("no_proxy").env_remove("NO_PROXY");
+        command
+    }
 
+    async fn run(&self, command: &mut Command, progress: Progress<'_>) -> Result<Run> {
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        let mut child = command.spawn().during(format!("cannot start {}", self.program.display()))?;
         let (stdout, mut stderr) = child.stdout.take().zip(child.stderr.take()).expect("both were piped");
         let follow = async {
-            let (mut lines, mut finished) = (BufReader::new(stdout).lines(), Vec::new());
+            let (mut lines, mut run) = (BufReader::new(stdout).lines(), Run::default());
             while let Some(line) = lines.next_line().await? {
-                match line.strip_prefix(PROGRESS).and_then(|counts| counts.split_once(' ')) {
-                    Some((done, total)) => progress(done.parse().unwrap_or(0), total.parse().ok()),
-                    None => finished.extend(Path::new(&line).file_name().map(|name| staging.join(name))),
+                match line.split_once(' ').unwrap_or_default() {
+                    ("saved", path) => run.finished.push(path.into()),
+                    ("live", "True") => run.met_live_stream = true,
+                    ("progress", counts) => {
+                        let (done, total) = counts.split_once(' ').unwrap_or_default();
+                        progress(done.parse().unwrap_or(0), total.parse().ok());
+                    }
+                    _ => {}
                 }
             }
-            Ok(finished)
+            Ok(run)
         };
         let listen = async {
             let mut log = Vec::new();
             (&mut stderr).take(MAX_LOG).read_to_end(&mut log).await?;
             tokio::io::copy(&mut stderr, &mut tokio::io::sink()).await.map(|_| log)
         };
-        let (finished, log, status) = tokio::try_join!(follow, listen, child.wait())?;
-
-        if !status.success() || finished.is_empty() {
-            // Stays if it holds parts to go on from.
-            let _ = fs::remove_dir(&staging);
-            return Err(gate.refusal().map_or_else(|| complaint(&String::from_utf8_lossy(&log)), Error::from));
-        }
-        let mut saved = Vec::new();
-        for file in finished.iter().filter(|file| file.is_file()) {
-            let path = names::keep_as(file, folder, &file.file_name().unwrap_or_default().to_string_lossy())?;
-            saved.push(Saved { bytes: path.metadata()?.len(), path, content_type: None, resumed_from: None });
-        }
-        fs::remove_dir_all(&staging)?;
-        Ok(saved)
+        let (run, log, status) = tokio::try_join!(follow, listen, child.wait())?;
+        Ok(Run { log: String::from_utf8_lossy(&log).into_owned(), code: status.code(), ..run })
     }
 }
 
@@ -131,17 +163,26 @@ fn choice(audio_only: bool, format: Option<&str>) -> Vec<String> {
 }
 
 fn complaint(log: &str) -> Error {
-    let lines = || log.lines().rev().filter(|line| !line.trim().is_empty());
+    // A warning is no cause, and one about the cookie file quotes the cookie.
+    let lines = || log.lines().rev().filter(|line| !line.trim().is_empty() && !line.starts_with("WARNING"));
     let line = lines().find(|line| line.starts_with("ERROR")).or(lines().next()).unwrap_or("it saved nothing");
-    Error::new(format!("yt-dlp failed: {}", line.trim_start_matches("ERROR: ")))
-        .next("check the address and the format, or upgrade yt-dlp")
+    let lacks_ffmpeg = line.contains("ffmpeg is not installed");
+    Error::new(format!("yt-dlp failed: {}", line.trim_start_matches("ERROR: "))).next(if lacks_ffmpeg {
+        GET_FFMPEG
+    } else {
+        "check the address and the format, or upgrade yt-dlp"
+    })
 }
 
 /// In the format that yt-dlp reads. It sends each only to its own site.
 async fn session_cookies(call: &Call) -> Result<String> {
-    let cookies = match call.running_session().await? {
+    let mut cookies = match call.running_session().await? {
         Some(session) => session.context.cookies().await?,
         None => Vec::new(),
     };
+    // Python looks for the cookies of a host with no dot, such as localhost, under this other name.
+    for Cookie { domain, .. } in cookies.iter_mut().filter(|cookie| !cookie.domain.contains('.')) {
+        domain.push_str(".local");
+    }
     Ok(crate::tools::account::as_netscape(cookies))
 }

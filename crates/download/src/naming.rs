@@ -1,10 +1,8 @@
-//! What a download is called, while it lasts and when it is done.
-
-use std::path::{Path, PathBuf};
+//! What a download is called.
 
 use percent_encoding::percent_decode_str;
-use sha2::{Digest, Sha256};
 use url::Url;
+use webrain_scrape::http::{HeaderMap, header};
 
 /// For names that come without an extension.
 const EXTENSIONS: [(&str, &str); 12] = [
@@ -22,21 +20,25 @@ const EXTENSIONS: [(&str, &str); 12] = [
     ("video/mp4", "mp4"),
 ];
 
-/// Where the unfinished download of `what` is kept. The name tells nothing of the address, which may hold a key.
-pub fn partial_path(folder: &Path, what: &str) -> PathBuf {
-    let digest: String = Sha256::digest(what)[..8].iter().map(|byte| format!("{byte:02x}")).collect();
-    folder.join(format!(".webrain-{digest}.part"))
-}
-
 /// The name that the server suggests, or else the address. It is not yet safe to write.
-pub fn name_of(url: &Url, disposition: Option<&str>, content_type: Option<&str>) -> String {
+pub fn name_of(url: &Url, headers: &HeaderMap) -> String {
+    // The header is Latin-1 by the standard, and UTF-8 on many servers.
+    let disposition = headers.get(header::CONTENT_DISPOSITION).map(|value| {
+        str::from_utf8(value.as_bytes()).map_or_else(|_| encoding_rs::mem::decode_latin1(value.as_bytes()), Into::into)
+    });
+    let content_type = headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
     let in_path = || url.path_segments()?.rfind(|segment| !segment.is_empty()).map(decoded);
-    let name = disposition.and_then(suggested).or_else(in_path).unwrap_or_else(|| "index".to_owned());
+    let name = disposition.as_deref().and_then(suggested).or_else(in_path).unwrap_or_else(|| "index".to_owned());
     let media_type = content_type.and_then(|declared| declared.split(';').next()).unwrap_or_default().trim();
     match EXTENSIONS.iter().find(|(known, _)| known.eq_ignore_ascii_case(media_type)) {
         Some((_, extension)) if !has_extension(&name) => format!("{name}.{extension}"),
         _ => name,
     }
+}
+
+/// What a gzip archive is called once it is unpacked.
+pub fn without_gzip(name: &str) -> String {
+    name.strip_suffix(".tgz").map_or_else(|| name.trim_end_matches(".gz").to_owned(), |stem| format!("{stem}.tar"))
 }
 
 /// What follows the dot in a version or an article's number is no extension.
@@ -79,9 +81,16 @@ mod tests {
 
     #[test]
     fn the_name_comes_from_the_header_or_else_the_address() {
-        let name = |path: &str, disposition, kind| {
-            name_of(&format!("http://a.test{path}").parse().unwrap(), disposition, kind)
+        let name = |path: &str, disposition: Option<&str>, kind: Option<&str>| {
+            let latin1 = |text| header::HeaderValue::from_bytes(&encoding_rs::mem::encode_latin1_lossy(text)).unwrap();
+            let given = [
+                (header::CONTENT_DISPOSITION, disposition.map(latin1)),
+                (header::CONTENT_TYPE, kind.map(|it| it.parse().unwrap())),
+            ];
+            let headers = given.into_iter().filter_map(|(name, value)| Some((name, value?))).collect();
+            name_of(&format!("http://a.test{path}").parse().unwrap(), &headers)
         };
+        assert_eq!(name("/get", Some("attachment; filename=Übersicht.csv"), None), "Übersicht.csv");
         assert_eq!(name("/get", Some(r#"attachment; FileName="a; \"b\".csv"; size=3"#), None), r#"a; "b".csv"#);
         assert_eq!(name("/get", Some("attachment; filename=a.txt; filename*=UTF-8''%E2%82%AC.txt"), None), "€.txt");
         assert_eq!(name("/get", Some("attachment; filename*=iso-8859-1'en'%A3.txt"), None), "£.txt");
