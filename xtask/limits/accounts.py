@@ -66,6 +66,7 @@ def login_step(t: Trial) -> None:
     client = t.page("<p>Hello")
     client("login", service="shop", profile="slow").works("true")
     client("login", service="shop", profile="deaf").fails("15 s").took(15, 22)
+    t.not_tried("the second look's 7 s", "the answer does not tell them from the step's own time")
 
 
 @trial("Refused sign-ins with one entry", waits=True)

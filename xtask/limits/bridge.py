@@ -77,22 +77,22 @@ def artifact(t: Trial) -> None:
     large = t.site.add("/large", lambda request: request.stream(itertools.repeat(bytes(MB), 300), BYTES))
     t.equal(Path(studio(t, large).works().data["outPath"]).stat().st_size, 300 * MB)
     declared = t.site.add("/declared/*", lambda request: request.stream([b"x"], BYTES, Content_Length=request.number))
-    studio(t, f"{declared}{16 * GB}").fails().lacks("16 GB")
-    studio(t, f"{declared}{16 * GB + 1}").refused("16 GB")
+    studio(t, f"{declared}{256 * GB}").fails().lacks("256 GB")
+    studio(t, f"{declared}{256 * GB + 1}").refused("256 GB")
     hop = t.site.hops(lambda request: request.send(b"boat", BYTES))
-    studio(t, f"{hop}10").works("outPath")
-    studio(t, f"{hop}11").refused("10 times")
-    t.not_tried("an artifact of all 16 GB", "that fills the disk; its size is only declared")
+    studio(t, f"{hop}20").works("outPath")
+    studio(t, f"{hop}21").refused("20")
+    t.not_tried("an artifact of all 256 GB", "that fills the disk; its size is only declared")
 
 
-@trial("An artifact", seconds=140, waits=True)
+@trial("An artifact", seconds=45, waits=True)
 def artifact_silence(t: Trial) -> None:
     def pausing(seconds: int) -> str:
         return t.site.add(
-            f"/{seconds}", lambda request: request.stream([b"x", b"y"], BYTES, every=seconds, Content_Length=2)
+            f"/{seconds}", lambda request: request.stream([b"", b"y"], BYTES, every=seconds, Content_Length=1)
         )
 
     t.together(
-        lambda: studio(t, pausing(115)).works("outPath"),
-        lambda: studio(t, pausing(130)).fails("120 s").took(120, 126),
+        lambda: studio(t, pausing(27)).works("outPath"),
+        lambda: studio(t, pausing(33)).fails("30 s").took(30, 32.9),
     )

@@ -34,6 +34,14 @@ def error_text(t: Trial) -> None:
         t.check(len(answer.text) <= 6_000, f"an error has {len(answer.text)} characters: {answer}")
 
 
+@trial("A reply's heading, and each of its notes")
+def heading(t: Trial) -> None:
+    client, url = t.mcp(), t.site.add("/", prose(4_000)) + "?"
+    client("fetch", url=url.ljust(1_900, "x")).works(url.ljust(1_900, "x"))
+    answer = client("fetch", url=url.ljust(50_000, "x"), query="y" * 50_000).works("left out")
+    t.check(max(map(len, answer.text.splitlines())) <= 2_000, f"a line is too long in: {answer}")
+
+
 @trial("One MCP message on stdio", mb=200)
 def message_size(t: Trial) -> None:
     def call(size: int) -> bytes:
@@ -46,7 +54,12 @@ def message_size(t: Trial) -> None:
     client.ask(call(16 * MB - 1)).works("rope")
     client.ask(call(16 * MB + 1)).refused("16 MB")
     client.ask(call(300 * MB)).refused("16 MB")
-    client("bm25", query="rope", items=["rope"]).works("rope")
+    ping = message(7, "ping", {"_meta": {"deep": "@"}})
+    client.ask(ping.replace(b'"@"', b"[" * 124 + b"]" * 124)).works()
+    client.ask(ping.replace(b'"@"', b"[" * 100_000 + b"]" * 100_000)).refused("128 deep")
+    notice = message(None, "notifications/initialized", {}) + b","
+    client.ask(b"[" + notice * 100 + ping + b"]").refused("100 messages")
+    client.ask(b"[" + notice * 99 + ping + b"]").works()
 
 
 @trial("Steps in one `run`", seconds=60, mb=300)

@@ -3,6 +3,7 @@
 import gzip
 import itertools
 import json
+import socket
 import threading
 import time
 from collections.abc import Iterable
@@ -106,6 +107,7 @@ def address(t: Trial) -> None:
 
     spider(t, t.site.add("/", links(shapes("at", 0) + shapes("past", 1)))).works("trap")
     t.equal((len(t.site.times("/at/")), len(t.site.times("/past/"))), (3, 0))
+    t.not_tried("a long host name", "trials name no host but their own")
 
 
 @trial("`allow` and `deny`", mb=200)
@@ -247,6 +249,14 @@ def warnings(t: Trial) -> None:
     answer = spider(t, t.site.add("/", links(pages)), "--allowed-domains", json.dumps(hosts), "--output", "out.jsonl")
     answer.works("and more")
     t.equal((answer.text.count("over the limit of 300 s"), answer.text.count("set the pace")), (20, 20))
+
+
+@trial("An answer from PostgreSQL", seconds=60, waits=True)
+def store(t: Trial) -> None:
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        address = f"postgres://ann@127.0.0.1:{silent.getsockname()[1]}/crawls"
+        spider(t, t.site.add("/", leaf), "--store", address).fails("20 s").took(20, 24)
+    t.not_tried("30 minutes", "no setting shortens them")
 
 
 @trial("Jobs that have ended")

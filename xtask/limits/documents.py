@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import shutil
 import zlib
 from pathlib import Path
 
@@ -158,6 +159,21 @@ def resolution(t: Trial) -> None:
         t.run("pdf-render", file, flag, value).refused(most)
 
 
+@trial("A PDF that a tab keeps", seconds=60, mb=300)
+def kept(t: Trial) -> None:
+    at, past = (pdf([text("Hello")], padding=32 * MB + more) for more in [-1000, 0])
+    t.site.add("/at", at, PDF)
+    t.site.add("/past", past, PDF)
+    t.site.add("/unstated", lambda request: request.stream([past], PDF))
+    client = t.page("<a href=/at>at</a> <a href=/past>past</a> <a href=/unstated>unstated</a>")
+    for name, requests in [("at", 1), ("past", 2)]:
+        client("click", target=f'link "{name}"').works("PDF")
+        client("pdf_extract", path="t1").works("Hello")
+        t.equal(len(t.site.times(f"/{name}")), requests)
+        client("navigate", url=t.site.url).works()
+    client("click", target='link "unstated"').says("32 MB")
+
+
 @trial("Pages that `navigate` reads of a PDF")
 def navigated(t: Trial) -> None:
     client = t.mcp()
@@ -193,6 +209,20 @@ def downloads(t: Trial) -> None:
     t.run("download", *(f"{folder}{n}" for n in range(1_001))).refused("1,000")
 
 
+@trial("Videos from one address", seconds=90)
+def videos(t: Trial) -> None:
+    # Where scripts/test puts it.
+    t.env["PATH"] += f":{Path(__file__).resolve().parents[2] / 'target/venv/bin'}"
+    if not shutil.which("yt-dlp", path=t.env["PATH"]):
+        t.not_tried("200 videos", "yt-dlp is not installed")
+        return
+    clips = t.site.add("/clip/*", b"video", "video/mp4")
+    page = t.site.add("/", "".join(f'<video src="{clips}{n}.mp4"></video>' for n in range(201)))
+    t.run("download", page, "--engine", "ytdlp", "--dir", "videos").fails("200 videos")
+    t.equal(len(saved(t, "videos", "*.mp4")), 200)
+    t.not_tried("a live stream", "no site here serves one")
+
+
 @trial("Saved files of one name in a folder")
 def namesakes(t: Trial) -> None:
     (t.folder / "files").mkdir()
@@ -210,6 +240,9 @@ def file_size(t: Trial) -> None:
     declared = t.site.add("/declared/*", lambda request: request.stream([b"x"], BYTES, Content_Length=request.number))
     t.run("download", f"{declared}{256 * GB}").fails("broke off").lacks("limit")
     t.run("download", f"{declared}{256 * GB + 1}").refused("256 GB")
+    hop = t.site.hops(lambda request: request.send(b"content", BYTES))
+    t.run("download", f"{hop}20").works()
+    t.run("download", f"{hop}21").refused("20")
     t.not_tried("a file of all 256 GB", "that fills the disk; its size is only declared")
 
 
@@ -285,4 +318,4 @@ def embeddings(t: Trial) -> None:
     client = t.page("<p>Rope")
     client("vision_index").works()
     client("vision_retrieve", query="endless").refused("32 MB")
-    t.not_tried("2 minutes of waiting", "three tries of them are too long")
+    t.not_tried("2 minutes of waiting and 60 s of pause", "three tries of them are too long")

@@ -94,6 +94,8 @@ class Client:
         except BrokenPipeError:
             pass
         for reply in map(json.loads, self.output):
+            if isinstance(reply, list):
+                return answer_of(self.trial, reply[-1], start)
             if "method" not in reply:
                 return answer_of(self.trial, reply, start)
         return Answer(self.trial, False, "the server ended with no answer", time.monotonic() - start)

@@ -51,10 +51,7 @@ def navigation(t: Trial) -> None:
 
 @trial("A page that does not answer", seconds=50, waits=True)
 def frozen(t: Trial) -> None:
-    # It is busy for good, but spends most of that time waiting for the site.
-    t.site.add("/pause", slow(0.2))
-    loop = "for (;;) { const r = new XMLHttpRequest; r.open('GET', '/pause', false); r.send() }"
-    client = t.page(f'<button onclick="{loop}">Freeze</button>')
+    client = t.page('<button onclick="for (;;);">Freeze</button>')
     client("click", target="Freeze").fails("20 s").took(20, 28)
     client("snapshot").works("Freeze")
 
@@ -146,12 +143,14 @@ def targets(t: Trial) -> None:
 
 @trial("A text to type; a script", seconds=60)
 def texts(t: Trial) -> None:
-    client = t.page("<textarea id=box></textarea>")
+    client = t.page("<textarea id=box></textarea><div id=rich contenteditable>Draft</div>")
     client("eval", js="6 * 7".ljust(MB)).works("42")
     client("eval", js="6 * 7".ljust(MB + 1)).refused(str(MB))
     client("type", target="#box", text="x" * (MB + 1)).refused(str(MB))
     client("type", target="#box", text=("word " * 12 + "end\n") * (MB // 64)).works().took(0, 15)
     client("eval", js="box.value.length").works(str(MB))
+    client("type", target="#rich", text="\n".join(["line"] * 2_001)).refused("2,000 lines")
+    client("type", target="#rich", text="\n".join(["line"] * 2_000)).works()
 
 
 @trial("`press --repeat`; `click --count`; `scan --max-scrolls`", seconds=90)
@@ -247,10 +246,18 @@ def window(t: Trial) -> None:
     client("emulate", height=8_001).refused("8,000")
 
 
-@trial("What a page gives back", seconds=90, mb=600)
-def gives_back(t: Trial) -> None:
+@trial("A value from `eval`", seconds=60, mb=400)
+def value(t: Trial) -> None:
     client = t.page("<p>Hello")
-    client("eval", js=f"'x'.repeat({30 * MB})").works("offset")
-    client("eval", js=f"'x'.repeat({300 * MB})").refused("MB", within=10)
-    client("eval", js=f"console.log('x'.repeat({300 * MB}))").works()
-    client("eval", js="6 * 7").works("42")
+    client("eval", js=f"'x'.repeat({32 * MB - 2})").works("offset")
+    for size in [32 * MB + 1, 300 * MB]:
+        client("eval", js=f"'x'.repeat({size})").refused("32 MB", within=6)
+
+
+@trial("One message from the browser; one to it", seconds=60, mb=600)
+def browser_message(t: Trial) -> None:
+    client = t.page("<p>Hello")
+    client("eval", js=f"console.log('x'.repeat({100 * MB}))").works()
+    client("console").works("x" * 1_000)
+    t.not_tried("512 MB", "Chrome takes a minute to send that; one of 100 MB is read")
+    t.not_tried("100 MB to the browser", "the limits on scripts, texts and files come first")

@@ -6,7 +6,7 @@ import json
 from typing import Any
 
 from harness import KB, MB, Answer, Trial, trial
-from loopback import Request
+from loopback import HTML, Request
 
 LINE = "<p>" + "The tide came in over the flats, and the boats lifted one by one. " * 15 + "</p>\n"
 END = "<p>The very last words.</p>"
@@ -44,6 +44,18 @@ def body_time(t: Trial) -> None:
         lambda: t.run("fetch", f"{drip}26").works("The tide"),
         lambda: t.run("fetch", f"{drip}60").fails("30 s").took(30, 33),
     )
+
+
+@trial("A response's headers")
+def headers(t: Trial) -> None:
+    def route(request: Request) -> None:
+        # The site adds four of its own.
+        request.send(prose(4 * KB), HTML, 200, **{f"X-{n}": n for n in range(request.number - 4)})
+
+    url = t.site.add("/headers/*", route)
+    t.run("fetch", f"{url}1000").works("The very last words")
+    t.run("fetch", f"{url}1001").refused("headers")
+    t.not_tried("HTTP/2", "Python's library has no server for it")
 
 
 @trial("A local file, or a rendered page's HTML", seconds=60, mb=900)
@@ -102,7 +114,7 @@ def grid(t: Trial) -> None:
         return t.file("grid.html", f"<table><tr>{head}{rows}</table>")
 
     t.equal(t.run("table", page(100), "--json").works().data["tables"][0][-1]["h99"], "v1999")
-    t.run("table", page(1000)).refused("merged cells")
+    t.run("table", page(1000)).refused("50 places")
 
 
 @trial("The tables or records of one page", seconds=60, mb=1100)
@@ -184,16 +196,16 @@ def selectors(t: Trial) -> None:
     xpath("(" * 17 + "p" + ")" * 17).refused("16")
 
 
-@trial("A CSS selector; an XPath", seconds=40)
+@trial("The work of one selector or XPath on a page", seconds=40)
 def costly_selectors(t: Trial) -> None:
-    """Short ones whose work grows as a power of the page's size must end, with an answer or with the cause."""
+    def extract(file: str, selector: str) -> Answer:
+        return t.run("extract-json", file, "--base-selector", selector, "--fields", '[{"name":"text"}]')
+
     page = t.file("list.html", "<ul>" + "<li><a>Rope</a></li>" * 3_000 + "</ul>")
     deep = t.file("deep.html", "<div><section>" * 100 + "Rope")
-    for file, selector in [
-        (deep, ":is(:is(:is(:is(:is(:is(b div) div) div) div) div) div)"),
-        (page, "//li[count(//li[count(//li) > 1]) > 1]"),
-    ]:
-        t.run("extract-json", file, "--base-selector", selector, "--fields", '[{"name":"text"}]').took(0, 12)
+    extract(page, "//li[count(//li) > 1]").works('"count":3000')
+    extract(page, "//li[count(//li[count(//li) > 1]) > 1]").refused("too much work", within=6)
+    extract(deep, ":is(" * 6 + "b" + " div)" * 6).refused("too much work", within=6)
 
 
 @trial("Patterns", mb=400)

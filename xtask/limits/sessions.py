@@ -102,11 +102,12 @@ def request(t: Trial) -> None:
     client("bm25", query="rope", items=["rope"]).works("rope")
 
 
-@trial("MCP sessions over HTTP")
+@trial("MCP sessions over HTTP", seconds=60)
 def mcp_sessions(t: Trial) -> None:
     server = serve(t)
     clients = [Http(t, server) for _ in range(3_000)]
-    clients[-1]("bm25", query="rope", items=["rope"]).works("rope")
+    clients[-256]("bm25", query="rope", items=["rope"]).works("rope")
+    clients[-257]("bm25", query="rope", items=["rope"]).refused("404")
 
 
 @trial("An idle MCP session over HTTP")
@@ -149,7 +150,9 @@ def download(t: Trial) -> None:
     declared = install(
         "4", lambda request: request.stream([b"x"] * 9, "application/gzip", every=1, Content_Length=GB + 1)
     )
-    declared.refused("1,024 MB").lacks("save it with download")
+    declared.refused("1 GB").lacks("save it with download")
+    long_list = t.site.add("/long", "{}".ljust(16 * MB + 1), "application/json")
+    t.run("install", "--engine", "obscura", "--from", long_list).refused("16 MB")
     t.not_tried(
         "an engine of all 1 GB or 4 GB", "that fills the disk for too long; larger ones are declared and refused"
     )
@@ -158,7 +161,8 @@ def download(t: Trial) -> None:
 @trial("`config.toml`")
 def config(t: Trial) -> None:
     (t.folder / "home").mkdir()
-    t.file("home/config.toml", "version = 1".ljust(MB, "\n"))
+    t.file("home/config.toml", "version = 1 #".ljust(MB))
     t.run("bm25", "rope", "rope").works("rope")
-    t.file("home/config.toml", "version = 1", size=GB)
-    t.run("bm25", "rope", "rope").refused("1 MB")
+    for size in [MB + 1, GB]:
+        t.file("home/config.toml", "version = 1", size=size)
+        t.run("bm25", "rope", "rope").refused("1 MB")
