@@ -43,11 +43,8 @@ async fn a_check_that_clears_by_itself_is_waited_out_and_fetch_gets_through() {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn a_check_that_needs_a_person_gets_a_window_and_its_state_comes_back() {
-    use tokio::io::AsyncBufReadExt;
-    let home = Home::new();
-    let mut screen = home.program("Xvfb").args(["-displayfd", "1", "-screen", "0", "1400x1000x24"]).spawn().unwrap();
-    let display = tokio::io::BufReader::new(screen.stdout.take().unwrap()).lines().next_line().await.unwrap().unwrap();
-    let mut server = home.clone().env("DISPLAY", format!(":{display}")).mcp("").await;
+    let (screen, home) = crate::support::screen::Screen::for_home(Home::new()).await;
+    let mut server = home.mcp("").await;
     // Stands in for the person: it passes only on that screen, and only with the session's cookie.
     let site = guarded("if (screen.width === 1400 && document.cookie.includes('seen')) setTimeout(pass, 1500); document.cookie = 'seen=1'").await;
     let first = server.json(&format!("solve_challenge {} --timeout-ms 100", site.url("/"))).await;
@@ -55,8 +52,7 @@ async fn a_check_that_needs_a_person_gets_a_window_and_its_state_comes_back() {
     assert_eq!(server.json("solve_challenge --timeout-ms 20000").await["challenge_cleared"], true);
     assert_has(&server.ok("snapshot").await, "The article");
     server.close().await;
-    home.program("kill").arg(screen.id().unwrap().to_string()).status().await.unwrap();
-    screen.wait().await.unwrap();
+    screen.close().await;
 }
 
 #[tokio::test]

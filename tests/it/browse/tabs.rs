@@ -97,3 +97,25 @@ async fn upload_takes_a_hidden_input_or_its_button_and_a_bad_path_costs_nothing(
     page.refuses("upload #file a.txt b.txt", &["give one file"]).await;
     page.refuses("upload Other a.txt", &["opened no chooser"]).await;
 }
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_tab_behind_another_in_a_real_window_can_be_captured_and_clicked() {
+    use tokio::io::{AsyncBufReadExt, BufReader};
+
+    use crate::support::{Home, Site, screen::Screen};
+
+    let (screen, home) = Screen::for_home(Home::new()).await;
+    let site = Site::page("<body style='background:#f00'><button onclick=\"this.after('Pressed')\">Go</button>").await;
+    let mut chrome = home.command("chrome --headed --port 0").spawn().unwrap();
+    let line = BufReader::new(chrome.stdout.take().unwrap()).lines().next_line().await.unwrap().unwrap();
+    let home = home.env("CDP_URL", line.strip_prefix("CDP_URL=").unwrap());
+    let (behind, in_front) = (home.mcp("").await, home.mcp("").await);
+    behind.ok(&format!("navigate {}", site.url("/"))).await;
+    in_front.ok("navigate about:blank").await;
+
+    let picture = image::load_from_memory(&behind.step("screenshot").await.images()[0]).unwrap().into_rgb8();
+    assert_eq!(picture.get_pixel(200, 200).0, [255, 0, 0]);
+    super::has_all(behind.ok("click Go").await, &["Pressed"]);
+    screen.close().await;
+}

@@ -2,6 +2,8 @@
 
 mod http;
 pub mod processes;
+#[cfg(target_os = "linux")]
+pub mod screen;
 mod server;
 
 use std::path::{Path, PathBuf};
