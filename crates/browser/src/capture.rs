@@ -12,6 +12,7 @@ use crate::{Error, Metrics, Point, Result, Size, Tab, Target, View, text};
 
 /// The most device pixels that one capture may have.
 const MOST_PIXELS: f64 = 64e6;
+const MOST_LABELS: usize = 2000;
 const LONGEST_SIDE: f64 = 32_000.0;
 /// A window that is hidden draws nothing, and would keep us waiting for ever.
 const FIRST_TRY: Duration = Duration::from_secs(4);
@@ -74,17 +75,6 @@ impl Tab {
     /// A PNG of one area of the page, with the refs of `annotated` drawn on it.
     pub(crate) async fn capture(&self, origin: Point, size: Size, annotated: Option<&View>) -> Result<Vec<u8>> {
         let Metrics { viewport, scroll, .. } = self.metrics().await?;
-        let worlds = self.worlds();
-        let marked = worlds.iter().map(|world| {
-            let own = annotated
-                .into_iter()
-                .flat_map(View::controls)
-                .filter(|control| control.node.document == world.document);
-            let labels: Vec<_> =
-                own.take(2000).map(|control| (control.node.number, control.reference.to_string())).collect();
-            async move { self.ask::<()>(world, "mark", json!([labels])).await.and(self.mask_echoes(world).await) }
-        });
-        let marked = join_all(marked).await;
         let beyond = origin.y < scroll.y
             || origin.y + size.height > scroll.y + viewport.height
             || origin.x + size.width > scroll.x + viewport.width;
@@ -94,18 +84,41 @@ impl Tab {
         let take = |patience| {
             self.unless_stopped(self.page.session.call("Page.captureScreenshot", params.clone()).within(patience))
         };
-        // A frame that could not mask its passwords must not be captured.
-        let mut taken = match marked.into_iter().find(|marked| !matches!(marked, Ok(()) | Err(Error::Navigated))) {
-            Some(unmasked) => unmasked.map(|()| json!(null)),
-            None => take(if beyond { SECOND_TRY } else { FIRST_TRY }).await,
+        let taking = async {
+            match take(if beyond { SECOND_TRY } else { FIRST_TRY }).await {
+                Err(Error::Protocol(_)) if !beyond => {
+                    self.page.session.send("Page.bringToFront", json!({}));
+                    take(SECOND_TRY).await
+                }
+                taken => taken,
+            }
         };
-        if matches!(taken, Err(Error::Protocol(_))) && !beyond {
-            self.page.session.send("Page.bringToFront", json!({}));
-            taken = take(SECOND_TRY).await;
-        }
-        join_all(worlds.iter().map(|world| self.ask::<()>(world, "unmark", json!([])))).await;
+        let taken = self.while_marked(annotated, taking).await;
         let taken =
             taken.map_err(|error| if let Error::Protocol(cause) = error { Error::Capture(cause) } else { error })?;
         STANDARD.decode(text(&taken["data"])).map_err(|error| Error::Capture(error.to_string()))
+    }
+
+    /// Does `work` while secrets are drawn as dots, and the refs of `annotated` are drawn too.
+    pub(crate) async fn while_marked<T>(
+        &self,
+        annotated: Option<&View>,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        let worlds = self.worlds();
+        let marked = worlds.iter().map(|world| async move {
+            let controls = annotated.into_iter().flat_map(View::controls);
+            let own = controls.filter(|control| control.node.document == world.document).take(MOST_LABELS);
+            let labels: Vec<_> = own.map(|control| (control.node.number, control.reference.to_string())).collect();
+            self.ask::<()>(world, "mark", json!([labels])).await.and(self.mask_echoes(world).await)
+        });
+        let mut faults = join_all(marked).await.into_iter().filter_map(Result::err);
+        // A frame that could not mask its secrets must not be shown.
+        let result = match faults.find(|fault| !matches!(fault, Error::Navigated)) {
+            Some(fault) => Err(fault),
+            None => work.await,
+        };
+        join_all(worlds.iter().map(|world| self.ask::<()>(world, "unmark", json!([])))).await;
+        result
     }
 }

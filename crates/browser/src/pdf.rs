@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use futures_util::future::join_all;
 use serde_json::{Value, json};
 use webrain_cdp::Session;
 
@@ -61,16 +60,7 @@ impl Tab {
         }
         let printing =
             self.unless_stopped(async { self.page.session.call("Page.printToPDF", params).within(PRINT_LIMIT).await });
-        let worlds = self.worlds();
-        let masked = join_all(worlds.iter().map(|world| self.ask::<()>(world, "mark", json!([[]])))).await;
-        let printed =
-            match masked.into_iter().find_map(|masked| masked.err().filter(|error| !matches!(error, Error::Navigated)))
-            {
-                Some(unmasked) => Err(unmasked),
-                None => printing.await,
-            };
-        join_all(worlds.iter().map(|world| self.ask::<()>(world, "unmark", json!([])))).await;
-        let (stream, mut written) = (printed?["stream"].take(), 0);
+        let (stream, mut written) = (self.while_marked(None, printing).await?["stream"].take(), 0);
         let copy = drain(&self.page.session, &stream, |piece| {
             written += piece.len() as u64;
             file.write_all(piece)

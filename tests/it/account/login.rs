@@ -180,6 +180,10 @@ async fn a_page_that_repeats_the_password_leaks_it_nowhere() {
     assert_has(&said[1], "a secret is in the page");
     assert_has(&said[2], "[secret]");
     let masked = server.step("screenshot --target '#echo'").await.images();
+    server.ok("pdf --output page.pdf").await;
+    let printed = server.ok("pdf_extract page.pdf").await;
+    assert_has(&printed, "••••");
+    assert_lacks(&printed, "[secret]");
 
     // The same picture as of a page that draws as many dots.
     let dots = "x".repeat(PASSWORD.chars().count());
