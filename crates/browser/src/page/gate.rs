@@ -4,6 +4,7 @@
 //! connected to is checked when it answers, and a document that fails then is never shown.
 
 use std::collections::VecDeque;
+use std::net::IpAddr;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Instant;
@@ -11,7 +12,7 @@ use std::time::Instant;
 use serde_json::{Value, json};
 use url::Url;
 use webrain_cdp::Session;
-use webrain_policy::{Source, Zone};
+use webrain_policy::{AddressPolicy, Source, Zone};
 
 use super::Page;
 use super::state::State;
@@ -72,6 +73,18 @@ impl Gate {
             self.passages.pop_front();
         }
         self.passages.push_back(passage);
+    }
+
+    /// Judges a document by the address that it came from, since a name can resolve differently for the browser than it
+    /// did for us. One that a service worker or a prefetch gives was never held, so its name is judged only now.
+    fn answered(&mut self, policy: &AddressPolicy, loader: String, url: &Url, source: Source, ip: Option<IpAddr>) {
+        if self.passage(&loader).is_none() {
+            let zone = policy.check_url(url, source).map(|zone| zone.unwrap_or(Zone::Public)).map_err(Error::from);
+            self.pass(Passage { loader: loader.clone(), source, zone });
+        }
+        if let Some((passage, ip)) = self.passage(&loader).filter(|passage| passage.zone.is_ok()).zip(ip) {
+            passage.zone = policy.check_ip(ip, passage.source).map_err(Error::from);
+        }
     }
 
     /// Why the document with this loader must not be shown, if so.
@@ -181,16 +194,36 @@ pub(crate) fn auth_required(page: &Page, session: &Session, params: &Value) {
     session.send("Fetch.continueWithAuth", json!({ "requestId": id, "authChallengeResponse": answer }));
 }
 
-/// A name can resolve differently for the browser than it did for us.
 pub(crate) fn document_answered(page: &Page, params: &Value) {
-    let response = &params["response"];
-    let Ok(ip) = text(&response["remoteIPAddress"]).trim_matches(['[', ']']).parse() else { return };
-    let port = Url::parse(&text(&response["url"])).ok().and_then(|url| url.port_or_known_default());
-    // Another port means a proxy, and the address is the proxy's.
-    if port.map(u64::from) != response["remotePort"].as_u64() {
+    let (response, frame, loader) = (&params["response"], text(&params["frameId"]), text(&params["requestId"]));
+    let Some(url) = Url::parse(&text(&response["url"])).ok().filter(|url| url.scheme().starts_with("http")) else {
         return;
-    }
-    if let Some(passage) = page.state().gate.passage(&text(&params["requestId"])) {
-        passage.zone = page.policy.check_ip(ip, passage.source).map_err(Error::from);
+    };
+    // Another port means a proxy, and the address is the proxy's.
+    let direct = url.port_or_known_default().map(u64::from) == response["remotePort"].as_u64();
+    let ip = text(&response["remoteIPAddress"]).trim_matches(['[', ']']).parse().ok().filter(|_| direct);
+    let mut state = page.state();
+    let source = source_of(&mut state, &frame, &loader, Some(url.as_str()).filter(|_| frame == page.target));
+    state.gate.answered(&page.policy, loader, &url, source, ip);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_document_that_was_never_held_is_judged_when_it_answers() {
+        let verdict = |url: &str, source, ip: Option<&str>| {
+            let (mut gate, ip) = (Gate::default(), ip.map(|ip| ip.parse().unwrap()));
+            gate.answered(&AddressPolicy::default(), "1".into(), &url.parse().unwrap(), source, ip);
+            let (zone, refusal) = gate.verdict("1", url, None);
+            (zone.unwrap(), refusal.is_some())
+        };
+        let public = Source::Content(Zone::Public);
+        assert_eq!(verdict("https://app.example/", Source::Caller, None), (Zone::Public, false));
+        assert_eq!(verdict("https://wiki.example/", Source::Caller, Some("10.0.0.7")), (Zone::Private, false));
+        assert_eq!(verdict("http://localhost:3000/", Source::Caller, None), (Zone::Private, false));
+        assert!(verdict("http://localhost:3000/", public, None).1);
+        assert!(verdict("https://wiki.example/", public, Some("10.0.0.7")).1);
     }
 }
