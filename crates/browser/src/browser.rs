@@ -1,6 +1,6 @@
 //! One running browser: started by us, or attached to.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use serde_json::json;
@@ -24,6 +24,8 @@ pub(crate) struct BrowserInner {
     pub policy: AddressPolicy,
     /// Whether a person may be using its windows too.
     pub shared: bool,
+    /// What each context must be told, if the browser lacks commands that we use.
+    pub too_old: OnceLock<String>,
     /// Its WebSocket, if it is not on a pipe.
     endpoint: Option<String>,
     engine: Engine,
@@ -86,9 +88,12 @@ impl Browser {
     /// New tabs wait for us before their first request, so that a popup is under the policy from the start.
     async fn follow_new_tabs(&self) -> Result<(), webrain_cdp::Error> {
         let mut filter = vec![json!({ "type": "page" })];
+        let version = self.0.root.call("Browser.getVersion", json!({})).await?;
+        if let Some(warning) = self.engine().too_old(&text(&version["product"])) {
+            self.0.too_old.get_or_init(|| warning);
+        }
         if self.is_ours()
-            && let Some(identity) =
-                crate::presentation::identity(&self.0.root.call("Browser.getVersion", json!({})).await?)
+            && let Some(identity) = crate::presentation::identity(&version)
         {
             self.0.router.identity.get_or_init(|| identity);
             filter.extend(["shared_worker", "service_worker"].map(|kind| json!({ "type": kind })));
@@ -145,8 +150,8 @@ impl BrowserInner {
         policy: AddressPolicy,
         endpoint: Option<String>,
     ) -> Self {
-        let (time_to_save, process) = Default::default();
-        Self { root: connection.root(), router, policy, shared: true, endpoint, engine, time_to_save, process }
+        let (too_old, time_to_save, process) = Default::default();
+        Self { root: connection.root(), router, policy, shared: true, too_old, endpoint, engine, time_to_save, process }
     }
 }
 

@@ -87,6 +87,7 @@ impl Context {
         inner.browser.0.router.add_context(&inner);
         let identity = inner.browser.0.router.identity.get().cloned();
         inner.state().presets.extend(identity.map(|identity| ("Emulation.setUserAgentOverride", identity)));
+        inner.state().news.extend(inner.browser.0.too_old.get().cloned());
         inner.direct_downloads();
         Self(inner)
     }

@@ -50,12 +50,14 @@ impl ContextInner {
         }
         let Download { id, name, bytes } = state.downloads[at].clone();
         drop(state);
-        let placed = self.options.downloads.as_ref().map(|folder| keep_as(&folder.join(&id), folder, &name));
+        let whole = event["state"] == "completed";
+        let placed =
+            self.options.downloads.as_ref().filter(|_| whole).map(|folder| keep_as(&folder.join(&id), folder, &name));
         if let Some(Ok(path)) = &placed {
             self.state().saved = Some((Instant::now(), path.clone()));
         }
         self.announce(match placed {
-            _ if event["state"] != "completed" => {
+            _ if !whole => {
                 format!("the download of {} failed after {bytes} bytes", quote(&name))
             }
             Some(Ok(path)) => format!("downloaded {} ({bytes} bytes)", path.display()),

@@ -64,6 +64,9 @@ const CHROME: [&str; 14] = [
     "/snap/bin/chromium",
 ];
 
+/// Before it, CDP's markup of a page leaves shadow roots out, and a navigation does not say that it is a download.
+const OLDEST_CHROME: u32 = 140;
+
 impl Engine {
     /// Every engine.
     pub const ALL: [Self; 4] = [Self::Chrome, Self::HeadlessShell, Self::Lightpanda, Self::Obscura];
@@ -109,6 +112,17 @@ impl Engine {
         if self.can(ability) { Ok(()) } else { Err(Error::Unable { engine: self, ability }) }
     }
 
+    /// A warning, if the browser that calls itself `product` is too old to be read whole.
+    pub(crate) fn too_old(self, product: &str) -> Option<String> {
+        let version: u32 = product.split(['/', '.']).nth(1)?.parse().ok()?;
+        (self.is_chromium() && version < OLDEST_CHROME).then(|| {
+            format!(
+                "Chrome {version} is older than {OLDEST_CHROME}, so parts of a page may be missed; {}",
+                self.remedy()
+            )
+        })
+    }
+
     pub(crate) fn variable(self) -> &'static str {
         match self {
             Self::Chrome => "WEBRAIN_CHROME",
@@ -145,5 +159,17 @@ impl FromStr for Engine {
                 crate::quote(name)
             ))),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_old_chrome_is_named() {
+        assert!(Engine::Chrome.too_old("HeadlessChrome/131.0.6778.85").unwrap().starts_with("Chrome 131 is older"));
+        assert_eq!(Engine::Chrome.too_old("Edg/140.0.3485.54"), None);
+        assert_eq!(Engine::Lightpanda.too_old("Chrome/124.0.6367.29"), None);
     }
 }

@@ -16,6 +16,8 @@ use tokio::sync::{mpsc, oneshot, watch};
 use crate::message::{Envelope, Event, mend_surrogates};
 use crate::{Error, transport};
 
+/// Chrome's buffer for one command. Past it the connection ends, and every session with it.
+const MAX_COMMAND_BYTES: usize = 100 << 20;
 const DEFAULT_DEADLINE: Duration = Duration::from_secs(30);
 
 /// Receives a connection's events. It runs on the reading task, so it may send commands but never waits for a reply.
@@ -220,7 +222,13 @@ impl Session {
         if let Some(session) = self.id() {
             message["sessionId"] = session.into();
         }
-        let _ = self.connection.0.outgoing.send(message.to_string());
+        let message = message.to_string();
+        if message.len() < MAX_COMMAND_BYTES {
+            let _ = self.connection.0.outgoing.send(message);
+        } else if let Some(Pending { answer, .. }) = self.connection.take_pending(id) {
+            let message = format!("a command is at most {} MB", MAX_COMMAND_BYTES >> 20);
+            let _ = answer.send(Err(Error::Refused { method, message }));
+        }
     }
 }
 
