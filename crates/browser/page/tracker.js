@@ -14,6 +14,8 @@
  * @property {number} delay How long a timer was set for.
  * @property {unknown[]} line What its ancestors ran or asked for, newest first.
  * @property {number} repeats How many of those were the same as this one.
+ * @property {string} asked For a request, its address without time stamps; for other work, that of its last ancestor.
+ * @property {boolean} again Whether it is a request for the address that its ancestors asked for last.
  */
 
 /** @param {string} channel The name of the events by which our isolated world asks and is answered. */
@@ -57,7 +59,8 @@ function track(channel) {
       if (before[i] === identity) repeats++;
       if (line.length < LINE_LENGTH) line[line.length] = before[i];
     }
-    const work = { kind, label, epoch: owner ? owner.epoch : epoch, started: now(), delay, line, repeats };
+    const born = { epoch: owner ? owner.epoch : epoch, started: now(), asked: owner ? owner.asked : '' };
+    const work = { kind, label, ...born, delay, line, repeats, again: false };
     if (work.epoch === epoch && pending.size < 1000) pending.add(work);
     return work;
   }
@@ -144,8 +147,12 @@ function track(channel) {
   /** @param {unknown} address */
   function request(address) {
     const url = typeof address === 'string' ? address : address instanceof URL ? address.href : '';
-    // Polls often differ only in a time stamp or a counter.
-    return begin('request', url.replace(/\d+/g, ''), url.slice(0, 200));
+    // A poll may differ from the last in a counter, but so does the next page of a list: only rounds tell them apart.
+    const work = begin('request', url.replace(/\d+/g, ''), url.slice(0, 200));
+    const asked = url.replace(/\d{10,}/g, '');
+    work.again = work.repeats > 0 && work.asked === asked;
+    work.asked = asked;
+    return work;
   }
   const bodies = ['text', 'json', 'arrayBuffer', 'blob', 'bytes', 'formData'];
   const task = () => begin('task', {});
@@ -224,9 +231,10 @@ function track(channel) {
     }
     // Pages redefine `toJSON` on arrays and objects, so only strings and numbers go through `stringify`.
     let report = '';
-    pending.forEach(({ kind, label, started, delay, repeats }) => {
+    pending.forEach(({ kind, label, started, delay, repeats, again }) => {
       const timing = `"age":${now() - started},"delay":${delay < 1e9 ? delay : 1e9}`;
-      report += `${report && ','}{"kind":"${kind}","label":${stringify(label)},${timing},"repeats":${repeats}}`;
+      const rounds = `"repeats":${repeats},"again":${again}`;
+      report += `${report && ','}{"kind":"${kind}","label":${stringify(label)},${timing},${rounds}}`;
     });
     apply(dispatch, window, [new Message(`${channel}!`, { detail: `[${report}]` })]);
   }

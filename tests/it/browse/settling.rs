@@ -82,6 +82,11 @@ async fn late_work_of_every_kind_is_in_the_same_reply() {
         ),
         ("/shell", "<div id=root></div><script>setTimeout(() => root.textContent = 'Drawn late', 1300)</script>"),
         ("/late", "<h1>Top</h1><script>setTimeout(() => document.body.append('Drawn soon'), 300)</script>"),
+        (
+            "/paged",
+            "<h1>List</h1><script>(async () => { for (const ms of [50, 60, 70]) await fetch('/slow/' + ms);
+            document.body.append('All pages') })()</script>",
+        ),
         ("/refresh", "<meta http-equiv=refresh content='0;url={other}/late'>Moved"),
     ];
     let page = Page::serve_all(&pages, Router::new()).await;
@@ -98,6 +103,7 @@ async fn late_work_of_every_kind_is_in_the_same_reply() {
         .await;
     page.refuses("wait Never --timeout-ms 100", &["\"Never\" did not appear"]).await;
     assert_has(&page.open("/shell").await, "Drawn late");
+    assert_has(&page.open("/paged").await, "All pages");
     assert_has(&page.open("/refresh").await, "Drawn soon");
 }
 

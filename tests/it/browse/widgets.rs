@@ -35,6 +35,7 @@ async fn native_fields_are_set_and_read_back() {
     page.refuses("type Count many", &["give a plain number"]).await;
     page.refuses("type Zip 12345", &["at most 4 characters"]).await;
     page.refuses("type Digits a1b2", &["did not keep the change: it holds \"12\""]).await;
+    page.refuses("type Digits 12.50", &["it holds \"1250\""]).await;
     page.refuses("select Port Oslo", &["has no option \"Oslo\"; it offers \"Bergen\", \"Porto\""]).await;
     page.refuses("select Stuck Two", &["the page set it to \"One\""]).await;
 }
@@ -124,4 +125,21 @@ async fn scripted_drop_downs_and_sliders_are_one_call() {
     page.says("select Zoom 7", &["= \"7\""]).await;
     page.refuses("select Zoom 12", &["the nearest is 10"]).await;
     assert_eq!(page.eval("[port.value, ship.value, zoom.ariaValueNow]").await, json!(["Porto", "3", "7"]));
+}
+
+#[tokio::test]
+async fn an_open_native_list_takes_no_click_and_fields_may_have_any_name() {
+    let names =
+        ["matches", "closest", "contains", "getAttribute", "localName", "firstChild", "nextSibling", "parentNode"];
+    let fields: String = names.iter().map(|name| format!("<label>{name} <input name={name}></label>")).collect();
+    let page = Page::serve(&format!(
+        "<form onsubmit='event.preventDefault(); out.textContent = `Found ${{this.closest.value}}`; this.className = `sent`'>
+        <p>{fields}<p><select aria-label=Port><option>Bergen<option>Porto</select><p><button>Search</button></form><p id=out>Last"
+    ))
+    .await;
+    super::has_all(page.view.clone(), &["textbox \"parentNode\"", "Last"]);
+    page.ok("type closest Oslo").await;
+    page.says("click Port", &["it offers \"Bergen\", \"Porto\""]).await;
+    page.says("click Search", &["Found Oslo"]).await;
+    page.says("get-html --target form", &["value=\"Oslo\""]).await;
 }

@@ -178,6 +178,13 @@ function guard(node) {
   for (const name of PRESS_EVENTS) addEventListener(name, check, options);
 }
 
+/** The open list of a `<select>` lies outside the page, and takes the next press anywhere as its cue to close. */
+function closeNativeList() {
+  const focused = focusedElement();
+  const isNative = focused instanceof HTMLSelectElement && getComputedStyle(focused).appearance !== 'base-select';
+  if (isNative && focused.matches(':open')) focused.blur();
+}
+
 let pointerMoved = false;
 
 function awaitPointer() {

@@ -2,7 +2,7 @@
 
 // prettier-ignore
 const api = {
-  adopt, aim, arm, awaitPointer, choose, clipboard, corners, field, fileInput, focusEditor, focusField, focusedEntry,
+  adopt, aim, arm, awaitPointer, choose, clipboard, closeNativeList, corners, field, fileInput, focusEditor, focusField, focusedEntry,
   frameAt, guard, held, hiddenMatch, hindrance, hideOverlay, holderOf, html, mark, matching, metrics, nextChange, nextFrame,
   nodeOf, options, overlays, pointed, pointerArrived, probe, read, scrollList, scrollPane, scrollPosition, setPicker,
   unguard, unmark,

@@ -16,9 +16,9 @@ const messages = {
 function noteMessages(records) {
   if (!messages.watching || records.length > 30) return;
   for (const { type, target, addedNodes } of records) {
-    const restyled = type === 'attributes' && target instanceof Element && target.matches(MESSAGE);
+    const restyled = type === 'attributes' && target instanceof Element && unhidden(target).matches(MESSAGE);
     for (const node of restyled || type === 'characterData' ? [target] : addedNodes) {
-      const element = node instanceof Element ? node : node.parentElement;
+      const element = unhidden(node instanceof Element ? node : node.parentElement);
       const length = element?.textContent?.length ?? 0;
       if (element && length > 3 && length < 200 && messages.due.size < 10) messages.due.add(element);
     }

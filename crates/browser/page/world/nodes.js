@@ -34,7 +34,7 @@ function numberOf(element) {
 
 /** The element with this number. Throws if it has left the document. @param {number} number */
 function nodeOf(number) {
-  const element = numbered.get(number)?.deref();
+  const element = unhidden(numbered.get(number)?.deref() ?? null);
   if (!element?.isConnected) throw new Error('webrain: gone');
   return /** @type {HTMLElement} */ (element);
 }
@@ -49,7 +49,7 @@ function adopt(kind, ...nodes) {
 }
 
 /** @param {Element} element */
-const shadowOf = (element) => element.shadowRoot ?? hints.roots.get(element);
+const shadowOf = (element) => unhidden(element).shadowRoot ?? hints.roots.get(element);
 
 /** @param {Node} parent @returns {Node[]} */
 function childrenOf(parent) {
@@ -60,13 +60,14 @@ function childrenOf(parent) {
   const children = [];
   const shadow = parent instanceof Element && shadowOf(parent);
   if (shadow) watchShadow(shadow);
-  for (let child = (shadow || parent).firstChild; child; child = child.nextSibling) children.push(child);
+  for (let child = unhidden((shadow || parent).firstChild); child; child = unhidden(child.nextSibling))
+    children.push(child);
   return children;
 }
 
 /** @param {Node} node @returns {Element | null} */
 function parentOf(node) {
-  const parent = node.parentNode;
+  const parent = unhidden(node.parentNode);
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   // `assignedSlot` is null under a closed root.
@@ -77,7 +78,7 @@ function parentOf(node) {
 /** The element and its ancestors, innermost first. @param {Element | null} element */
 function lineage(element) {
   const found = [];
-  for (; element; element = parentOf(element)) found.push(element);
+  for (element = unhidden(element); element; element = parentOf(element)) found.push(element);
   return found;
 }
 

@@ -32,7 +32,7 @@ class Walk {
     const floating = display !== 'inline' && style.position === 'fixed' && !place.flat;
     const bareModal = floating && !roleOf(element) && isModalPanel(element);
     const role = bareModal ? 'dialog' : roleOf(element);
-    const pointer = style.cursor === 'pointer' || /^(move|grab|\w+-resize)$/.test(style.cursor);
+    const pointer = /^(pointer|move|grab|\w+-resize)$/.test(style.cursor);
     const inline = display.startsWith('inline') || display === 'contents' || display.startsWith('ruby');
     const inner = { ...place, pointer, depth: place.depth + 1 };
     const holdsCells = place.kind === 'table' && role === 'row';

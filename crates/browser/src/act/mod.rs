@@ -1,6 +1,7 @@
 //! Actions. Each finds its target, waits until it can be used, arms the trackers, sends its input once, and settles.
 
 mod aim;
+mod amounts;
 mod dates;
 mod drag;
 mod eval;

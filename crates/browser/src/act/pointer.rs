@@ -163,8 +163,9 @@ impl Tab {
         }
     }
 
-    /// Moves the pointer until the target's own frame has felt it.
+    /// Clears the pointer's way, and moves it until the target's own frame has felt it.
     pub(super) async fn arrive(&self, view: &View, found: &Found, point: Point) -> Result<()> {
+        self.tell_worlds("closeNativeList", json!([])).await;
         if found.point.is_some() || (found.node.document == view.document && self.page.state().sessions().len() == 1) {
             return Ok(());
         }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::aim::Aimed;
 use super::keys::Key;
-use super::{Done, Patience, delivered};
+use super::{Done, Patience, amounts, delivered};
 use crate::settle::Mark;
 use crate::target::{Found, Want};
 use crate::view::NodeId;
@@ -261,6 +261,7 @@ fn holds(held: &str, wanted: &str, field: &Field) -> bool {
         _ if held == wanted => true,
         _ if field.secret && field.kind != Widget::Boxes => false,
         Widget::Code => held.trim_end() == wanted.trim_end(),
+        Widget::Line if let Some(same) = amounts::is_same(held, wanted) => same,
         // A mask may show its own prefix, such as a country code, even when it is empty.
         Widget::Line if wanted_essence.chars().all(|c| c.is_ascii_digit()) => {
             held_essence.contains(&wanted_essence) && held_essence.len() <= wanted_essence.len() + 3

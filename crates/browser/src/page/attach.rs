@@ -23,6 +23,9 @@ const BODY_BUFFER_BYTES: u32 = 20 << 20;
 pub(crate) fn tab(page: &Arc<Page>) {
     page.session.send("Inspector.enable", json!({}));
     page.session.send("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
+    if page.engine.is_chromium() {
+        super::world::stock(&page.session);
+    }
     set_up(page, &page.session);
 }
 

@@ -16,11 +16,14 @@ macro_rules! scripts {
     ($($name:literal)*) => { concat!($(include_str!(concat!("../../page/world/", $name, ".js")),)*) };
 }
 
+const NAME: &str = "webrain";
+
+/// Defines `start`, which sets our scripts up in a document.
 const SCRIPT: &str = concat!(
-    "(() => { 'use strict';\n",
-    scripts!("shims" "nodes" "sight" "roles" "names" "layout" "sheet" "walk" "messages" "aim" "fields" "activity" "lookup" "scroll" "markup" "marks" "overlays"),
+    "function start() { 'use strict';\n",
+    scripts!("shims" "forms" "nodes" "sight" "roles" "names" "layout" "sheet" "walk" "messages" "aim" "fields" "activity" "lookup" "scroll" "markup" "marks" "overlays"),
     scripts!("survey" "signin" "secrets" "storage" "api"),
-    "return api })()"
+    "return api }"
 );
 
 /// Results travel as JSON text, which is quicker than CDP's own encoding and has no limit of depth. A page that may not
@@ -30,6 +33,7 @@ const CALL: &str =
     return result instanceof Promise ? result.then(write) : write(result) }";
 
 const FROZEN_AFTER: Duration = Duration::from_secs(20);
+const SIGN_OF_LIFE: Duration = Duration::from_secs(1);
 const POINTER_EVENTS: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
 /// A node that listens for more kinds of event than this is a framework's root, which hears for the whole app.
 const MOST_EVENT_KINDS: usize = 20;
@@ -51,18 +55,27 @@ pub(crate) struct World {
     frame_owners: Mutex<HashMap<String, u64>>,
 }
 
+/// Has the script lie ready in each document to come: sending it takes several times as long as starting it.
+pub(crate) fn stock(session: &Session) {
+    session.send("Page.addScriptToEvaluateOnNewDocument", json!({ "source": SCRIPT, "worldName": NAME }));
+}
+
 impl World {
     pub async fn install(frame: &Frame) -> Result<Self> {
         let session = frame.session.clone();
-        let created = session.call("Page.createIsolatedWorld", json!({ "frameId": frame.id, "worldName": "webrain" }));
+        let created = session.call("Page.createIsolatedWorld", json!({ "frameId": frame.id, "worldName": NAME }));
         let context = answered(&session, created).await?["executionContextId"].take();
         let evaluate =
             |source: &str| session.call("Runtime.evaluate", json!({ "expression": source, "contextId": context }));
-        let (api, document) = (evaluate(SCRIPT), evaluate("document"));
-        let api = text(&result_of(answered(&session, api).await?)?["objectId"]);
-        let ours = json!({ "objectId": result_of(answered(&session, document).await?)?["objectId"] });
+        let object = async |reply| Ok::<_, Error>(result_of(answered(&session, reply).await?)?["objectId"].take());
+        let (document, stocked) = (evaluate("document"), evaluate("typeof start === 'function' && start()"));
+        let described = session.call("DOM.describeNode", json!({ "objectId": object(document).await? }));
+        let api = match object(stocked).await? {
+            Value::String(api) => api,
+            _ => text(&object(evaluate(&format!("({SCRIPT})()"))).await?),
+        };
         let theirs = async {
-            let node = session.call("DOM.describeNode", ours).await?["node"]["backendNodeId"].take();
+            let node = described.await?["node"]["backendNodeId"].take();
             session.call("DOM.resolveNode", json!({ "backendNodeId": node })).await
         };
         // Without it the scripts get no hints, and see all else.
@@ -209,14 +222,21 @@ impl World {
     }
 }
 
-/// Waits for the page's reply, and stops a script that keeps it from ever giving one.
 async fn answered(session: &Session, reply: Reply) -> Result<Value> {
-    match reply.within(FROZEN_AFTER).await {
-        Err(webrain_cdp::Error::Timeout { seconds, .. }) => {
-            session.send("Runtime.terminateExecution", json!({}));
-            Err(Error::Frozen(seconds))
+    answered_within(session, reply, FROZEN_AFTER).await?.ok_or(Error::Frozen(FROZEN_AFTER.as_secs()))
+}
+
+/// The page's reply, or `None` if `patience` runs out. A script that keeps the page from answering is then stopped.
+pub(crate) async fn answered_within(session: &Session, reply: Reply, patience: Duration) -> Result<Option<Value>> {
+    match reply.within(patience).await {
+        Err(webrain_cdp::Error::Timeout { .. }) => {
+            // With no script running, the command would end the next one, which has done nothing wrong.
+            if session.call("Runtime.evaluate", json!({ "expression": "0" })).within(SIGN_OF_LIFE).await.is_err() {
+                session.send("Runtime.terminateExecution", json!({}));
+            }
+            Ok(None)
         }
-        other => Ok(other?),
+        other => Ok(Some(other?)),
     }
 }
 

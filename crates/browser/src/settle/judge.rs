@@ -49,6 +49,8 @@ pub(super) struct Work {
     pub delay: f64,
     /// How many of its ancestors were the same as it.
     pub repeats: u32,
+    /// Whether it asks for the very address that its ancestors asked for last, which makes it a poll.
+    pub again: bool,
 }
 
 /// The state of a tab after a frame and a task.
@@ -123,8 +125,8 @@ fn is_awaited(work: &Work, facts: &Facts, quiet: f64) -> bool {
         Kind::Timer | Kind::Animation if shows_content => delay <= GRACE && facts.elapsed - age + delay <= SOON,
         Kind::Timer | Kind::Animation => delay <= SOON,
         Kind::Request if shows_content => {
-            let polls = facts.work.iter().any(|work| work.kind == Kind::Request && work.repeats > 0);
-            repeats == 0 && age < if polls { POLLING_GRACE } else { GRACE }
+            let polls = facts.work.iter().any(|work| work.again);
+            !work.again && age < if polls { POLLING_GRACE } else { GRACE }
         }
         Kind::Resource if shows_content && !facts.loading => age < GRACE,
         Kind::Resource if shows_content => age < LOADING_GRACE,
@@ -138,7 +140,7 @@ fn is_awaited(work: &Work, facts: &Facts, quiet: f64) -> bool {
 
 impl Work {
     pub fn new(kind: Kind, label: &str, age: f64, delay: f64) -> Self {
-        Self { kind, label: label.into(), age, delay, repeats: 0 }
+        Self { kind, label: label.into(), age, delay, repeats: 0, again: false }
     }
 
     fn name(&self) -> String {
@@ -214,7 +216,7 @@ mod tests {
         let page = |now, facts: &mut Facts| {
             facts.new_document = true;
             facts.work.extend(request(now, 0.0, 9e9));
-            facts.work.extend(request(now, 100.0, 9e9).map(|poll| Work { repeats: 1, ..poll }));
+            facts.work.extend(request(now, 100.0, 9e9).map(|poll| Work { repeats: 1, again: true, ..poll }));
         };
         assert_eq!(settle(page).0, 200);
     }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use self::judge::{Facts, Judge, Kind, Verdict, Work};
@@ -53,10 +53,14 @@ fn ms(duration: Duration) -> f64 {
 impl Tab {
     /// Marks what the page is doing now as older than the action that follows.
     pub(crate) async fn arm(&self) -> Mark {
-        let armed =
-            self.worlds().into_iter().map(|world| timeout(PROBE_LIMIT, world.call::<()>("arm", json!([*CHANNEL]))));
-        let _ = self.unless_stopped(async { Ok::<_, Error>(join_all(armed).await) }).await;
+        self.tell_worlds("arm", json!([*CHANNEL])).await;
         self.mark()
+    }
+
+    /// Calls one of our scripts in every frame that has them. A frame that is busy or gone holds nothing up.
+    pub(crate) async fn tell_worlds(&self, name: &str, args: Value) {
+        let told = self.worlds().into_iter().map(|world| timeout(PROBE_LIMIT, world.call::<()>(name, args.clone())));
+        let _ = self.unless_stopped(async { Ok::<_, Error>(join_all(told).await) }).await;
     }
 
     pub(crate) fn mark(&self) -> Mark {
