@@ -52,8 +52,12 @@ impl Browser {
         inner.shared = launch.headed;
         inner.time_to_save = if launch.profile.is_some() { TIME_TO_SAVE } else { Duration::ZERO };
         let browser = Self(Arc::new(inner));
-        if browser.follow_new_tabs().await.is_err() {
-            return Err(process.failure().await);
+        match browser.follow_new_tabs().await {
+            Ok(()) => {}
+            Err(webrain_cdp::Error::Timeout { seconds, .. }) => {
+                return Err(process.silence(Duration::from_secs(seconds)));
+            }
+            Err(_) => return Err(process.failure().await),
         }
         *lock(&browser.0.process) = Some(process);
         Ok(browser)

@@ -35,8 +35,8 @@ pub struct Screenshot {
     pub png: Vec<u8>,
     /// The size of what it shows, in CSS pixels.
     pub size: Size,
-    /// The height of what was asked for, if that was too large to capture whole.
-    pub cut_from: Option<f64>,
+    /// The size of what was asked for, if that was too large to capture whole.
+    pub cut_from: Option<Size>,
 }
 
 impl Tab {
@@ -69,7 +69,7 @@ impl Tab {
             height: asked.height.min(LONGEST_SIDE / scale).min((MOST_PIXELS / scale / scale / width).floor()),
         };
         let png = self.capture(origin, size, capture.annotate.then_some(&view)).await?;
-        Ok(Screenshot { png, size, cut_from: (size.height < asked.height).then_some(asked.height) })
+        Ok(Screenshot { png, size, cut_from: (size != asked).then_some(asked) })
     }
 
     /// A PNG of one area of the page, with the refs of `annotated` drawn on it.
@@ -82,7 +82,7 @@ impl Tab {
         let params =
             json!({ "format": "png", "clip": clip, "captureBeyondViewport": beyond, "optimizeForSpeed": true });
         let take = |patience| {
-            self.unless_stopped(self.page.session.call("Page.captureScreenshot", params.clone()).within(patience))
+            self.patiently(self.page.session.call("Page.captureScreenshot", params.clone()).within(patience))
         };
         let taking = async {
             match take(if beyond { SECOND_TRY } else { FIRST_TRY }).await {

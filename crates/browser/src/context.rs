@@ -240,6 +240,12 @@ impl ContextInner {
     pub fn adopt_popup(self: &Arc<Self>, arrival: &Arrival, opener: Option<&Page>) {
         let options = opener.map(|opener| opener.options).unwrap_or_default();
         if options.aside || self.state().pages.len() >= MOST_TABS {
+            if !options.aside {
+                self.announce(format!("a new tab was closed again: {}", Error::TooManyTabs(MOST_TABS)));
+            }
+            // Its opener waits until it runs. Its requests are held, and nobody lets them go.
+            arrival.session.send("Fetch.enable", json!({}));
+            arrival.session.send("Runtime.runIfWaitingForDebugger", json!({}));
             return self.browser.0.root.send("Target.closeTarget", json!({ "targetId": arrival.target() }));
         }
         // A link that is opened with a modifier key names no opener.

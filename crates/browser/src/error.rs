@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::stuck::FROZEN_SECONDS;
 use crate::view::{Described, Ref};
 use crate::{Ability, Engine};
 
@@ -50,8 +51,8 @@ pub enum Error {
     NoDialog,
     #[error("the page was replaced meanwhile; take a snapshot and try again")]
     Navigated,
-    #[error("the page did not answer for {0} s, so its script was stopped; try again, or reload")]
-    Frozen(u64),
+    #[error("the page did not answer for {FROZEN_SECONDS} s, so its script was stopped; take a snapshot, or reload")]
+    Frozen,
     #[error("{url} did not load: {cause}; check the address, and that its server is running")]
     Load { url: String, cause: String },
     #[error("{0} has not answered yet; wait, or navigate elsewhere")]

@@ -29,6 +29,7 @@ mod secrets;
 mod serve;
 mod settle;
 mod storage;
+mod stuck;
 mod survey;
 mod tab;
 mod target;

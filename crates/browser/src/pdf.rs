@@ -59,14 +59,14 @@ impl Tab {
             (params["paperWidth"], params["paperHeight"]) = (width.into(), height.into());
         }
         let printing =
-            self.unless_stopped(async { self.page.session.call("Page.printToPDF", params).within(PRINT_LIMIT).await });
+            self.patiently(async { self.page.session.call("Page.printToPDF", params).within(PRINT_LIMIT).await });
         let (stream, mut written) = (self.while_marked(None, printing).await?["stream"].take(), 0);
         let copy = drain(&self.page.session, &stream, |piece| {
             written += piece.len() as u64;
             file.write_all(piece)
                 .map_err(|error| Error::Invalid(format!("the PDF cannot be written: {error}; free some space")))
         });
-        self.unless_stopped(copy).await?;
+        self.patiently(copy).await?;
         Ok(written)
     }
 }

@@ -72,6 +72,15 @@ impl Process {
     pub async fn failure(mut self) -> Error {
         let cause =
             timeout(LAST_WORDS * 2, self.ended()).await.unwrap_or_else(|_| self.quoting("it did not answer".into()));
+        self.explained(cause)
+    }
+
+    /// Explains a browser that is still running, and has not answered within `limit`.
+    pub fn silence(self, limit: Duration) -> Error {
+        self.explained(self.quoting(format!("it did not answer within {} s", limit.as_secs())))
+    }
+
+    fn explained(&self, cause: String) -> Error {
         let remedy = match cause.to_lowercase() {
             said if said.contains("display") => "a window needs a display: leave out --headed, or set DISPLAY",
             said if said.contains("shared librar") => "install the library that it names",

@@ -50,7 +50,8 @@ impl Launch {
         };
         match tokio::time::timeout(START_LIMIT, listening).await {
             Ok(Some(url)) => Ok(Served { url, process }),
-            _ => Err(process.failure().await),
+            Ok(None) => Err(process.failure().await),
+            Err(_) => Err(process.silence(START_LIMIT)),
         }
     }
 

@@ -71,18 +71,6 @@ impl Tab {
         timeout(FRAME_LIMIT * 2, self.page.until(|state| state.end.filter(|end| *end != End::Crashed))).await.is_ok()
     }
 
-    /// Waits for `work`, unless a dialog opens or the tab ends first.
-    pub(crate) async fn unless_stopped<T, E: Into<Error>>(
-        &self,
-        work: impl IntoFuture<Output = Result<T, E>>,
-    ) -> Result<T> {
-        tokio::select! {
-            biased;
-            obstacle = self.page.until(|state| state.obstacle()) => Err(obstacle),
-            result = work.into_future() => result.map_err(Into::into),
-        }
-    }
-
     /// Sends a command to the tab and waits for its result.
     pub(crate) async fn command(&self, method: &'static str, params: Value) -> Result<Value> {
         self.unless_stopped(self.page.session.call(method, params)).await

@@ -137,7 +137,7 @@ impl Tool for Find {
     const RARE: &[&str] = &["output", "overwrite"];
 
     async fn run(self, call: &Call) -> Result<Reply> {
-        if self.query.trim().is_empty() || self.query.len() > LONGEST_QUERY {
+        if self.query.trim().is_empty() || self.query.chars().count() > LONGEST_QUERY {
             return Err(Error::usage(format!("a query has 1 to {LONGEST_QUERY} characters")).next("give a few words"));
         }
         let asked = (call.shared.max_chars.is_some() || call.shared.output.is_some()).then(|| call.view_chars());

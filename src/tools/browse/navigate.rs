@@ -22,7 +22,7 @@ const LONGEST_CHALLENGE: usize = 4000;
 ///
 /// The first line gives the final address, the title, the HTTP status and `challenge`: null, or the kind of check or
 /// block that stands in place of the content.
-#[derive(Deserialize, Serialize, JsonSchema)]
+#[derive(Default, Deserialize, Serialize, JsonSchema)]
 pub struct Navigate {
     /// An address or a local file.
     url: String,
@@ -73,6 +73,15 @@ impl Tool for Navigate {
         report.header += &format!("{status} challenge: {}", challenge.map_or("null", Challenge::as_str));
         warn_of(challenge, Reply::view(report.to_string())).with_typed(Typed::of(&view, challenge))
     }
+}
+
+/// Loads a page for another tool, as a step that `history` replays.
+pub async fn open(call: &Call, url: &str) -> Result<()> {
+    let (visit, session) = (visit(call, url)?, call.session().await?);
+    let _turn = session.context.turn().await;
+    let done = session.context.tab().await?.navigate(&visit).await?;
+    session.history().record(&Navigate { url: url.into(), ..Navigate::default() }, &done);
+    Ok(())
 }
 
 /// The visit to an address or a local file, as the caller typed it.

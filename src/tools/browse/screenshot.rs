@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::json;
 use webrain_browser::{Capture, Size};
 
-use super::navigate::visit;
+use super::navigate::open;
 use super::{given, optional};
 use crate::output::Output;
 use crate::{Call, Effect, Error, Image, Reply, Result, Shared, Tool, Way};
@@ -44,8 +44,7 @@ impl Tool for Screenshot {
     async fn run(self, call: &Call) -> Result<Reply> {
         let output = call.output()?.map(|output| Ok::<_, Error>((format_of(&output)?, output))).transpose()?;
         if let Some(url) = given(&self.url) {
-            let visit = visit(call, url)?;
-            call.session().await?.context.tab().await?.navigate(&visit).await?;
+            open(call, url).await?;
         }
         let (tab, session) = (call.tab().await?, call.session().await?);
         let capture = Capture { target: optional(&self.target)?, full_page: self.full_page, annotate: self.annotate };
@@ -64,9 +63,9 @@ impl Tool for Screenshot {
         }
         let mut said =
             vec![format!("{width:.0} by {height:.0} px of {}", crate::reply::paging::shorten(&tab.url(), 200))];
-        said.extend(
-            shot.cut_from.map(|whole| format!("the page is {whole:.0} px high, and the rest is too much to capture")),
-        );
+        said.extend(shot.cut_from.map(|Size { width, height }| {
+            format!("the whole is {width:.0} by {height:.0} px, and the rest is too much to capture")
+        }));
         said.extend(
             (shown < height && call.way() == Way::Mcp)
                 .then(|| format!("the image shows the top {shown:.0} px: scroll, or name a target, for the rest")),

@@ -26,6 +26,7 @@ async fn eval_takes_any_form_of_script_and_an_exception_is_an_error() {
     assert_eq!(page.json("eval '(node) => node.textContent' --target #a").await, "One");
     page.refuses("eval nothing.here", &["ReferenceError: nothing is not defined"]).await;
     page.refuses("eval 'Promise.reject(new Error(`no rope`))'", &["Error: no rope"]).await;
+    page.refuses("eval '`x`.repeat(4e7)'", &["over 32 MB"]).await;
     page.refuses("eval '1 +'", &["SyntaxError"]).await;
 }
 

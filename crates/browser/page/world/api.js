@@ -4,7 +4,7 @@
 const api = {
   adopt, aim, arm, awaitPointer, choose, clipboard, closeNativeList, corners, field, fileInput, focusEditor, focusField, focusedEntry,
   frameAt, guard, held, hiddenMatch, hindrance, hideOverlay, holderOf, html, mark, matching, metrics, nextChange, nextFrame,
-  nodeOf, options, overlays, pointed, pointerArrived, probe, read, scrollList, scrollPane, scrollPosition, setPicker,
+  nodeOf, options, overlays, pointed, pointerArrived, probe, read, replaceSelection, scrollList, scrollPane, scrollPosition, setPicker,
   unguard, unmark,
   beginSurvey, dressScreen, endSurvey, screenContent, scrollSurvey,
   showsPdf: () => document.contentType === 'application/pdf' || /^\s*%PDF-\d/.test(document.body?.firstChild?.textContent ?? ''),

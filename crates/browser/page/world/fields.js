@@ -86,6 +86,12 @@ function focusField(node, all) {
   return lineage(focusedElement()).includes(element);
 }
 
+/** @type {(node: number, text: string) => void} */
+function replaceSelection(node, text) {
+  const area = /** @type {HTMLTextAreaElement} */ (nodeOf(node));
+  area.setRangeText(text, area.selectionStart, area.selectionEnd, 'end');
+}
+
 /** @param {number} node */
 function focusEditor(node) {
   /** @type {HTMLElement | null} */ (

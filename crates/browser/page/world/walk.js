@@ -10,6 +10,7 @@ const LEAF_TAGS = words('input select textarea canvas video audio');
 class Walk {
   sheet = new Sheet();
   left = MOST_ELEMENTS;
+  cut = false;
   focused = focusedElement();
   /** @type {Map<Element, string>} */
   backdrops = new Map();
@@ -22,8 +23,7 @@ class Walk {
   element(element, place) {
     const tag = element.localName;
     if (UNSEEN_TAGS.has(tag)) return;
-    if (place.depth > MOST_DEPTH) this.left = 0;
-    if (--this.left < 0) return;
+    if (place.depth > MOST_DEPTH || --this.left < 0) return void (this.cut = true);
     const style = getComputedStyle(element);
     const { display } = style;
     if (display === 'none') return;
@@ -346,7 +346,7 @@ function readElement(top) {
       labelIndex = null;
     }
   }
-  return { lines: walk.sheet.lines, groups: walk.sheet.groups, cut: walk.left < 0 };
+  return { lines: walk.sheet.lines, groups: walk.sheet.groups, cut: walk.cut };
 }
 
 /** The whole document, or one element of it. @param {number | null} node */

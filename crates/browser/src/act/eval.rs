@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 use webrain_cdp::{Reply, Session};
 
 use crate::page::logs::preview;
-use crate::page::world::answered_within;
 use crate::target::Want;
 use crate::{Error, Result, Tab, Target, clip};
 
@@ -99,8 +98,16 @@ impl Run<'_> {
     }
 
     async fn answer(&self, reply: Reply) -> Result<Value> {
-        let reply = self.tab.unless_stopped(answered_within(self.session, reply, self.patience)).await?;
-        let mut reply = reply.ok_or(Error::ScriptTimeout(self.patience.as_secs()))?;
+        let reply = async {
+            match reply.within(self.patience).await {
+                Err(webrain_cdp::Error::Timeout { seconds, .. }) => {
+                    self.tab.stop_endless_scripts().await;
+                    Err(Error::ScriptTimeout(seconds))
+                }
+                other => Ok(other?),
+            }
+        };
+        let mut reply = self.tab.patiently(reply).await?;
         match &reply["exceptionDetails"]["exception"] {
             Value::Null => Ok(reply["result"].take()),
             thrown => Err(Error::Script(clip(preview(thrown).split("\n    at ").next().unwrap_or_default(), 1000))),

@@ -67,6 +67,10 @@ impl Tab {
             Ok(started) => started?,
             Err(_) => {
                 self.page.session.send("Page.stopLoading", json!({}));
+                // A frozen page does not let go.
+                if self.stop_endless_scripts().await {
+                    return Err(Error::Frozen);
+                }
                 return Err(failed(format!("no answer came within {} s", NAVIGATION_LIMIT.as_secs())));
             }
         };

@@ -16,6 +16,8 @@ use crate::{Error, Result, Tab, Target, View, clip, quote};
 const LONGEST_TEXT: usize = 1 << 20;
 /// A text up to this long is sent as keys, for the pages that listen to them. Of a longer one, only the last is a key.
 const MOST_KEYS: usize = 120;
+/// The time that Chrome takes to insert a text grows with the square of its lines.
+const MOST_INSERTED_LINES: usize = 2000;
 
 /// How a field takes its value, as `field` in `page/world/fields.js` gives it.
 #[derive(Debug, Deserialize)]
@@ -113,6 +115,10 @@ impl Tab {
     async fn fill(&self, entry: &Entry, text: &str, append: bool) -> Result<Done> {
         let Entry { found, field, node, .. } = entry;
         let before = if append { self.held(entry, *node).await? } else { String::new() };
+        if field.kind == Widget::Rich && text.lines().count() > MOST_INSERTED_LINES {
+            let takes = format!("at most {MOST_INSERTED_LINES} lines, and append the rest");
+            return Err(Error::NotTaken { target: found.described.clone(), given: "so many lines".into(), takes });
+        }
         let wanted = before + text;
         refuse_misfit(entry, &wanted)?;
         let mark = self.enter(entry, text, append, false).await?;
@@ -180,6 +186,12 @@ impl Tab {
                     self.next_frame().await;
                     self.insert(&c.to_string()).await?;
                 }
+            }
+            Widget::Lines if text.lines().count() > MOST_INSERTED_LINES => {
+                // The last character still comes as input, which is what tells the page.
+                let (bulk, last) = text.split_at(text.floor_char_boundary(text.len() - 1));
+                self.ask_of::<()>(*node, "replaceSelection", &[bulk.into()]).await?;
+                self.insert(last).await?;
             }
             _ => {
                 if field.kind == Widget::Rich && !append {

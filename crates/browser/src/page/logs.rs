@@ -4,14 +4,16 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
-use serde_json::Value;
-use webrain_cdp::Session;
+use serde_json::{Value, json};
+use webrain_cdp::{Event, Session};
 
 use crate::{clip, text};
 
 const MOST_MESSAGES: usize = 500;
 const MOST_REQUESTS: usize = 500;
 const LONGEST_TEXT: usize = 2000;
+/// Parsing a message takes several times its size, and only its start would be kept.
+const LARGEST_PARSED: usize = 8 << 20;
 const SECRET_HEADERS: [&str; 6] =
     ["cookie", "set-cookie", "authorization", "proxy-authorization", "x-api-key", "x-auth-token"];
 
@@ -39,7 +41,11 @@ pub(crate) struct Console {
 }
 
 impl Console {
-    pub fn record(&mut self, params: &Value) {
+    pub fn record(&mut self, event: &Event<'_>) {
+        let params = &match event.params.len() {
+            0..LARGEST_PARSED => event.value(),
+            size => json!({ "type": "warning", "args": [{ "value": format!("(a message of {} MB)", size >> 20) }] }),
+        };
         let thrown = &params["exceptionDetails"];
         let (level, said, top) = match params["args"].as_array() {
             Some(args) => (text(&params["type"]), args.iter().map(preview).collect::<Vec<_>>().join(" "), params),

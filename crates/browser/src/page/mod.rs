@@ -155,7 +155,7 @@ impl Page {
             }
             "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" => {
                 let console = &mut self.state().console;
-                console.record(&event.value());
+                console.record(event);
                 // The browser keeps every logged object alive for a debugger that we never use.
                 if console.count.is_multiple_of(200) {
                     session.send("Runtime.discardConsoleEntries", serde_json::json!({}));

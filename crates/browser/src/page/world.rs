@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Mutex;
-use std::time::Duration;
 
 use futures_util::future::join_all;
 use serde::de::DeserializeOwned;
@@ -32,8 +31,6 @@ const CALL: &str =
     "function (name, args) { const result = this[name](...args), write = (value) => JSON.stringify(value ?? null);
     return result instanceof Promise ? result.then(write) : write(result) }";
 
-const FROZEN_AFTER: Duration = Duration::from_secs(20);
-const SIGN_OF_LIFE: Duration = Duration::from_secs(1);
 const POINTER_EVENTS: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
 /// A node that listens for more kinds of event than this is a framework's root, which hears for the whole app.
 const MOST_EVENT_KINDS: usize = 20;
@@ -64,10 +61,10 @@ impl World {
     pub async fn install(frame: &Frame) -> Result<Self> {
         let session = frame.session.clone();
         let created = session.call("Page.createIsolatedWorld", json!({ "frameId": frame.id, "worldName": NAME }));
-        let context = answered(&session, created).await?["executionContextId"].take();
+        let context = created.await?["executionContextId"].take();
         let evaluate =
             |source: &str| session.call("Runtime.evaluate", json!({ "expression": source, "contextId": context }));
-        let object = async |reply| Ok::<_, Error>(result_of(answered(&session, reply).await?)?["objectId"].take());
+        let object = async |reply: Reply| Ok::<_, Error>(result_of(reply.await?)?["objectId"].take());
         let (document, stocked) = (evaluate("document"), evaluate("typeof start === 'function' && start()"));
         let described = session.call("DOM.describeNode", json!({ "objectId": object(document).await? }));
         let api = match object(stocked).await? {
@@ -102,9 +99,9 @@ impl World {
 
     /// Calls a function of `page/world/api.js`. The call is sent at once, before the future is polled.
     pub fn call<T: DeserializeOwned>(&self, name: &str, args: Value) -> impl Future<Output = Result<T>> + use<T> {
-        let (reply, session) = (self.send(name, args), self.session.clone());
+        let reply = self.send(name, args);
         async move {
-            let Value::String(json) = result_of(answered(&session, reply).await?)?["value"].take() else {
+            let Value::String(json) = result_of(reply.await?)?["value"].take() else {
                 return Err(Error::Navigated);
             };
             webrain_cdp::parse(json)
@@ -219,24 +216,6 @@ impl World {
             adopted.clear();
         }
         adopted.extend(nodes.into_iter().map(|node| (node, kind.into())));
-    }
-}
-
-async fn answered(session: &Session, reply: Reply) -> Result<Value> {
-    answered_within(session, reply, FROZEN_AFTER).await?.ok_or(Error::Frozen(FROZEN_AFTER.as_secs()))
-}
-
-/// The page's reply, or `None` if `patience` runs out. A script that keeps the page from answering is then stopped.
-pub(crate) async fn answered_within(session: &Session, reply: Reply, patience: Duration) -> Result<Option<Value>> {
-    match reply.within(patience).await {
-        Err(webrain_cdp::Error::Timeout { .. }) => {
-            // With no script running, the command would end the next one, which has done nothing wrong.
-            if session.call("Runtime.evaluate", json!({ "expression": "0" })).within(SIGN_OF_LIFE).await.is_err() {
-                session.send("Runtime.terminateExecution", json!({}));
-            }
-            Ok(None)
-        }
-        other => Ok(Some(other?)),
     }
 }
 

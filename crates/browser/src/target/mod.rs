@@ -52,7 +52,7 @@ impl FromStr for Target {
 
     fn from_str(typed: &str) -> Result<Self, Error> {
         let typed = typed.trim();
-        if typed.is_empty() || typed.len() > LONGEST_TARGET {
+        if typed.is_empty() || typed.chars().count() > LONGEST_TARGET {
             let help = r#"give a ref (e5), a role and name (button "Pay"), visible text or a selector"#;
             return Err(Error::Invalid(format!("a target has 1 to {LONGEST_TARGET} characters; {help}")));
         }
