@@ -68,6 +68,9 @@ pub enum Error {
     /// The decoded body is over the cap, in bytes.
     #[error("the body is over the limit of {} MB once decoded; save it with download", *.0 as f64 / 1_048_576.0)]
     TooLarge(u64),
+    /// The answer has more headers, or longer ones, than the client takes.
+    #[error("the headers from {0} are over the limit; open it with navigate")]
+    TooManyHeaders(String),
     /// Redirects did not end.
     #[error("{0} still redirects after {MAX_REDIRECTS} hops, probably in a loop; open it with navigate")]
     Redirects(String),
@@ -98,6 +101,7 @@ impl Error {
         // The TLS error is wrapped in I/O errors, whose `source` passes over it.
         match cause.strip_prefix("invalid peer certificate: ") {
             Some(fault) => Self::Certificate { host, cause: fault.to_owned() },
+            None if cause == "message head is too large" => Self::TooManyHeaders(host),
             None if error.is_builder() => Self::Unsendable(cause),
             None if error.is_connect() => Self::Connect { host, cause },
             None => Self::Broken { host, cause },
