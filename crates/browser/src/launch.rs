@@ -8,6 +8,7 @@ use tokio::process::{Child, Command};
 use webrain_cdp::{Connection, Listener};
 use webrain_policy::AddressPolicy;
 
+use crate::platform::{is_root, spawn_on_pipe};
 use crate::process::Process;
 use crate::scratch::PrivateProfile;
 use crate::{Ability, Engine, Error, Proxy, Result};
@@ -129,57 +130,4 @@ impl Launch {
         }
         flags
     }
-}
-
-#[cfg(unix)]
-fn is_root() -> bool {
-    rustix::process::geteuid().is_root()
-}
-
-#[cfg(not(unix))]
-fn is_root() -> bool {
-    false
-}
-
-/// Chrome reads commands from descriptor 3 and answers on 4.
-#[cfg(unix)]
-fn spawn_on_pipe(mut command: Command, listener: Arc<dyn Listener>) -> std::io::Result<(Child, Connection)> {
-    use command_fds::{CommandFdExt, FdMapping};
-    use tokio::net::unix::pipe::{Receiver, Sender};
-
-    let ((its_read, our_write), (our_read, its_write)) = (std::io::pipe()?, std::io::pipe()?);
-    let mappings =
-        [(its_read.into(), 3), (its_write.into(), 4)].map(|(parent_fd, child_fd)| FdMapping { parent_fd, child_fd });
-    // In a group of its own, it does not get the terminal's Ctrl-C before we can close it gently.
-    command
-        .arg("--remote-debugging-pipe")
-        .process_group(0)
-        .as_std_mut()
-        .fd_mappings(mappings.into())
-        .map_err(std::io::Error::other)?;
-    let child = command.spawn()?;
-    let (read, write) = (Receiver::from_owned_fd(our_read.into())?, Sender::from_owned_fd(our_write.into())?);
-    Ok((child, Connection::over_pipe(read, write, listener)))
-}
-
-/// Chrome takes the pipes as inherited handles, named on its command line.
-#[cfg(windows)]
-#[allow(unsafe_code, reason = "the standard library cannot make a handle inheritable")]
-fn spawn_on_pipe(mut command: Command, listener: Arc<dyn Listener>) -> std::io::Result<(Child, Connection)> {
-    use std::os::windows::io::{AsRawHandle, OwnedHandle, RawHandle};
-
-    unsafe extern "system" {
-        fn SetHandleInformation(handle: RawHandle, mask: u32, flags: u32) -> i32;
-    }
-    const INHERIT: u32 = 1;
-    let ((its_read, our_write), (our_read, its_write)) = (std::io::pipe()?, std::io::pipe()?);
-    let handles = [its_read.as_raw_handle(), its_write.as_raw_handle()];
-    // SAFETY: both handles are open, and owned by this function until after the spawn.
-    if handles.iter().any(|&handle| unsafe { SetHandleInformation(handle, INHERIT, INHERIT) } == 0) {
-        return Err(std::io::Error::last_os_error());
-    }
-    let pipes = format!("--remote-debugging-io-pipes={},{}", handles[0] as usize, handles[1] as usize);
-    let child = command.args(["--remote-debugging-pipe", &pipes]).spawn()?;
-    let file = |handle: OwnedHandle| tokio::fs::File::from_std(handle.into());
-    Ok((child, Connection::over_pipe(file(our_read.into()), file(our_write.into()), listener)))
 }

@@ -18,6 +18,7 @@ mod launch;
 mod lightpanda;
 mod page;
 mod pdf;
+mod platform;
 mod presentation;
 mod process;
 mod profile;

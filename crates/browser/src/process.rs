@@ -101,10 +101,8 @@ impl Process {
     }
 
     fn kill_group(&mut self) {
-        let _group = self.group.take();
-        #[cfg(unix)]
-        if let Some(group) = _group.and_then(|id| rustix::process::Pid::from_raw(id.try_into().ok()?)) {
-            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+        if let Some(leader) = self.group.take() {
+            crate::platform::kill_group(leader);
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use crate::platform::holder;
 use crate::{Error, Result};
 
 /// Chrome keeps session cookies only if it is to restore its last session.
@@ -32,23 +33,4 @@ pub(crate) fn forget_tabs(folder: &Path) {
     for name in ["Sessions", "Sessions_Encrypted"] {
         let _ = std::fs::remove_dir_all(folder.join("Default").join(name));
     }
-}
-
-/// A lock can outlive its owner, but only a living one listens on the socket beside it.
-#[cfg(unix)]
-fn holder(folder: &Path) -> Option<String> {
-    std::os::unix::net::UnixStream::connect(std::fs::read_link(folder.join("SingletonSocket")).ok()?).ok()?;
-    let lock = std::fs::read_link(folder.join("SingletonLock")).unwrap_or_default();
-    let Some((host, id)) = lock.to_str().and_then(|lock| lock.rsplit_once('-')) else {
-        return Some("another browser".into());
-    };
-    let name = std::fs::read_to_string(format!("/proc/{id}/comm")).unwrap_or_else(|_| "a browser".into());
-    Some(format!("{} (process {id} on {host})", name.trim()))
-}
-
-/// The lock file is open without sharing for as long as its owner lives.
-#[cfg(windows)]
-fn holder(folder: &Path) -> Option<String> {
-    let refused = std::fs::File::options().write(true).open(folder.join("lockfile")).err()?;
-    (refused.kind() != std::io::ErrorKind::NotFound).then(|| "another browser".into())
 }

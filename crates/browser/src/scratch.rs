@@ -17,8 +17,7 @@ impl PrivateProfile {
         fs::create_dir_all(scratch)?;
         remove_stale_profiles(scratch);
         let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        crate::platform::keep_private(&mut builder);
         let path = builder.prefix("profile-").tempdir_in(scratch)?.keep();
         // It gets its name only once it is held, so that no other process takes the profile for a stale one.
         let lock = File::create(path.join("new.lock"))?;

@@ -1,11 +1,11 @@
 //! Starting an engine as a CDP server on a loopback port, which is the only way to Lightpanda and Obscura.
 
 use std::net::{Ipv4Addr, TcpListener};
-use std::process::Stdio;
 use std::time::Duration;
 
 use tokio::process::Command;
 
+use crate::platform::tethered;
 use crate::process::Process;
 use crate::{Engine, Launch, Result};
 
@@ -83,23 +83,6 @@ impl Launch {
         }
         Ok(command)
     }
-}
-
-/// A program that cannot outlive us. A watcher in its process group, which is a new one, waits on a pipe of which we
-/// hold the only other end, and ends the group when that closes. It does so even after a SIGKILL, and through wrappers.
-#[cfg(unix)]
-fn tethered(program: &std::path::Path) -> Command {
-    const WATCH: &str = r#"exec 3<&0 </dev/null; { read -r _ <&3; kill -s KILL 0; } >/dev/null 2>&1 & exec "$@" 3<&-"#;
-    let mut command = Command::new("/bin/sh");
-    command.args(["-c", WATCH, "webrain-engine"]).arg(program).stdin(Stdio::piped()).process_group(0);
-    command
-}
-
-#[cfg(not(unix))]
-fn tethered(program: &std::path::Path) -> Command {
-    let mut command = Command::new(program);
-    command.stdin(Stdio::null());
-    command
 }
 
 async fn accepts(port: u16) {
