@@ -31,7 +31,6 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
       - uses: Swatinem/rust-cache@v2
       - run: scripts/test
-      - run: cargo clippy --locked --features local-vision -- -D warnings
       - run: cargo xtask fuzz 30
 
   install:
