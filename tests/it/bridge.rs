@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use webrain_testkit::packages::{npm, project};
 
 use crate::account::{PASSWORD, assert_no_secret_on_disk, set_entry};
-use crate::support::{Home, Site, assert_has, assert_lacks};
+use crate::support::{Home, Site, assert_has};
 
 /// The sign-in takes effect only after a slow request, so a job that does not wait is sent away from `/new`.
 const LOGIN: &str = "<input id=user><input id=pass type=password><button>Sign in</button><script>
@@ -93,7 +93,7 @@ async fn ctrl_c_closes_the_browser_and_credentials_stay_out_of_the_childs_enviro
     assert_eq!(job.wait().await.unwrap().code(), Some(1));
     let log = home.read("log");
     assert_has(log.lines().last().unwrap(), "weles_browser_close");
-    assert_lacks(&log, "Marker");
+    crate::support::assert_lacks(&log, "Marker");
     let started: Value = serde_json::from_str(log.lines().next().unwrap()).unwrap();
     assert!(!home.program("kill").args(["-0", &started["pid"].to_string()]).status().await.unwrap().success());
 }

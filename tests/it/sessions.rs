@@ -5,10 +5,13 @@ use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{Html, IntoResponse};
 use base64::Engine;
 use serde_json::json;
+#[cfg(unix)]
 use tokio::io::{AsyncBufReadExt, BufReader};
 use webrain_testkit::packages::python;
 
-use crate::support::processes::{descendants, ended, eventually, signal};
+use crate::support::processes::{descendants, ended};
+#[cfg(unix)]
+use crate::support::processes::{eventually, signal};
 use crate::support::{Home, Site, assert_has, assert_lacks};
 
 #[tokio::test]

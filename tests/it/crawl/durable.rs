@@ -3,7 +3,9 @@ use std::collections::HashSet;
 use webrain_testkit::Postgres;
 
 use super::*;
-use crate::support::{Home, Ran, assert_has};
+#[cfg(unix)]
+use crate::support::Ran;
+use crate::support::{Home, assert_has};
 
 const PAGES: usize = 150;
 
