@@ -4,7 +4,7 @@ use axum::Router;
 use serde_json::json;
 
 use super::Page;
-use crate::support::assert_has;
+use crate::support::{assert_has, assert_lacks};
 
 const CODE: &str = "def f(a):\n    if (a):\n        return [\"x\"]\n\treturn 0";
 
@@ -144,4 +144,28 @@ async fn an_open_native_list_takes_no_click_and_fields_may_have_any_name() {
     page.says("click Port", &["it offers \"Bergen\", \"Porto\""]).await;
     page.says("click Search", &["Found Oslo"]).await;
     page.says("get-html --target form", &["value=\"Oslo\""]).await;
+}
+
+#[tokio::test]
+async fn a_menu_that_opens_under_the_pointer_gives_the_entry_that_is_named() {
+    let page = Page::serve(
+        r#"<link rel=stylesheet href=/npm/jquery-ui-dist/jquery-ui.min.css>
+        <script src=/npm/jquery/dist/jquery.min.js></script><script src=/npm/jquery-ui-dist/jquery-ui.min.js></script>
+        <label>Town <input id=town></label><div style="padding-left:60px;line-height:24px"><span>Rest here</span></div>
+        <section><div class=dial><p></p><b>1</b></div><div class=dial><p></p><b>2</b></div><div class=dial><p></p><b>3</b></div></section><script>
+        $('#town').autocomplete({ source: ['Berwick', 'Berlin', 'Bern'] });
+        $('.dial p').each((at, bar) => $(bar).slider({ value: at + 1, slide: (_, { value }) => $(bar).next().text(value) }))</script>"#,
+    )
+    .await;
+    for step in ["hover 'Rest here'", "type Town Ber"] {
+        page.ok(step).await;
+    }
+    page.says("click Berlin", &["= \"Berlin\""]).await;
+    page.ok("type Town Ber").await;
+    page.says("select Town Bern", &["= \"Bern\""]).await;
+
+    let first = super::ref_after(&page.view, "slider");
+    for value in ["7", "2"] {
+        assert_lacks(&page.ok(&format!("select {first} {value}")).await, "gone");
+    }
 }

@@ -83,6 +83,21 @@ function isSliding(element) {
   });
 }
 
+/** What has come under the pointer since that last moved. @type {Element | null} */
+let underStillPointer = null;
+addEventListener('mouseover', ({ clientX, clientY }) => (underStillPointer = elementAt(clientX, clientY)), true);
+addEventListener('mousemove', () => (underStillPointer = null), true);
+
+/**
+ * Whether an entry of the same menu has opened under the still pointer. Menus hold that entry's turn back until the next
+ * move, and would choose it in place of the one that the pointer jumps to.
+ * @param {Element} element
+ */
+function awaitsMove(element) {
+  const [under, own] = [lineage(underStillPointer).slice(0, 4), lineage(element).slice(0, 4)];
+  return !under.includes(element) && own.some((each) => under.includes(each) && !ROOT_TAGS.has(each.localName));
+}
+
 /**
  * Scrolls an element into view and finds a point that reaches it, or says why there is none.
  * @param {number} node
@@ -112,7 +127,8 @@ function aim(node, { enabled, alignment }) {
       ({ hit }) => reaches(face, hit) || reaches(element, hit) || isOwnDecoration(element, hit),
     );
     const best = good.find(({ hit }) => !isIntercepted(face, hit)) ?? good[0];
-    if (best) return { point: best.point, scrolled: !!block, restless: performance.now() - activity.lastMove < 60 };
+    const restless = performance.now() - activity.lastMove < 60;
+    if (best) return { point: best.point, scrolled: !!block, restless, stir: awaitsMove(face) };
     cover ??= block && tried.length ? tried[0].hit : null;
   }
   for (const [each, left, top] of before) each.scrollTo({ left, top, behavior: 'instant' });

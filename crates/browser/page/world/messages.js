@@ -33,6 +33,7 @@ function catchMessages(lastChance) {
     const shown =
       element.isConnected &&
       isShown(element) &&
+      !element.querySelector('tr') &&
       !element.closest('button, a, select, textarea, [contenteditable], li, tr, [role=option]');
     if (shown) {
       const text = readElement(element).lines.map(plainText).join(' ');

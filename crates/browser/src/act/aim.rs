@@ -10,7 +10,7 @@ use crate::page::state::Frame;
 use crate::page::world::World;
 use crate::target::{Description, Found, Want};
 use crate::view::NodeId;
-use crate::{Error, Metrics, Point, Result, Tab, Target, View};
+use crate::{Error, Metrics, Point, Result, Tab, Target, View, lock};
 
 /// A target that is ready for the pointer.
 pub(super) struct Aimed {
@@ -31,6 +31,9 @@ struct Aim {
     /// Whether scripts have moved something just now.
     #[serde(default)]
     restless: bool,
+    /// Whether the pointer must move where it lies before it leaves, as a hand's would.
+    #[serde(default)]
+    stir: bool,
 }
 
 /// Where a frame's viewport lies in the top one: its origin and the directions of its axes.
@@ -112,8 +115,12 @@ impl Tab {
         // The frame cannot see what covers it from outside, so after a miss it is told to scroll another way.
         let need = |alignment: Option<u32>| [json!({ "enabled": enabled, "alignment": alignment })];
         let aim: Aim = self.ask_of(found.node, "aim", &need(tries.checked_sub(1).filter(|_| in_frame))).await?;
-        let Aim { restless, scrolled, .. } = aim;
+        let Aim { restless, scrolled, stir, .. } = aim;
         let point = aim.point(view, found, found.node.document)?;
+        let resting = lock(&self.page.memory).pointer;
+        if let Some(resting) = resting.filter(|_| stir) {
+            self.unless_stopped(self.mouse_move(resting, None)).await?;
+        }
         if restless {
             self.next_frame().await;
             let again =

@@ -182,6 +182,7 @@ impl Tab {
     }
 
     pub(super) fn mouse_move(&self, Point { x, y }: Point, held: Option<Button>) -> Reply {
+        crate::lock(&self.page.memory).pointer = Some(Point { x, y });
         let (button, buttons) = held.map_or(("none", 0), Button::name_and_bit);
         let event = json!({ "type": "mouseMoved", "x": x, "y": y, "button": button, "buttons": buttons });
         self.page.session.call("Input.dispatchMouseEvent", event)

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::Done;
 use super::typing::{Entry, Widget};
 use crate::target::{Fit, Found, Want, fit};
-use crate::view::{Described, NodeId};
+use crate::view::{Control, Described, NodeId};
 use crate::{Error, Result, Tab, Target, View, clip, quote};
 
 const MOST_LISTED: usize = 30;
@@ -103,11 +103,15 @@ fn offers(view: &View, entry: &Entry) -> Vec<Offer> {
     let group = view.groups.iter().find(|group| group.node == found.node && !group.is_run());
     let known: HashSet<_> = before.controls().map(|control| control.reference).collect();
     let was_open = before.control_of(found.node).is_some_and(|(_, control)| control.is("expanded") || control.focused);
+    // A suggestion that was there already keeps its ref when the list is drawn anew.
+    let nodes: HashSet<_> = before.controls().map(|control| control.node).collect();
+    let is_listed =
+        |control: &Control| control.role == "option" || (control.role == "clickable" && !nodes.contains(&control.node));
     let eligible: Vec<_> = view
         .placed_controls()
         .filter(|(at, control)| match group {
             Some(group) => group.lines.contains(at),
-            None => !known.contains(&control.reference) || (was_open && control.role == "option"),
+            None => !known.contains(&control.reference) || (was_open && is_listed(control)),
         })
         .map(|(_, control)| control)
         .filter(|control| !control.is_field() && !control.is("disabled") && control.node != found.node)

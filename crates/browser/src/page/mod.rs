@@ -21,7 +21,7 @@ use crate::context::{ContextInner, TabOptions};
 use crate::router::Arrival;
 use crate::tab::TabId;
 use crate::view::Refs;
-use crate::{Scan, View, lock};
+use crate::{Point, Scan, View, lock};
 
 /// The part of a tab that its events reach.
 pub(crate) struct Page {
@@ -54,6 +54,8 @@ pub(crate) struct Memory {
     /// The latest reading.
     pub latest: Option<Arc<View>>,
     pub scan: Option<Scan>,
+    /// Where the pointer was left.
+    pub pointer: Option<Point>,
     /// The short texts that have appeared since the last report, and whether each is marked as a message.
     pub messages: Vec<(String, bool)>,
 }
@@ -97,6 +99,7 @@ impl Page {
                 passed: None,
                 latest: None,
                 scan: None,
+                pointer: None,
                 messages: Vec::new(),
             }),
             passwords: Default::default(),

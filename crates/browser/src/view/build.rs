@@ -265,11 +265,17 @@ impl View {
         }
         let labels: HashSet<_> =
             self.controls().filter(|control| control.role != "link").map(|control| &*control.name).collect();
-        let telling = |lines: &[Line], own: &str| {
-            let unique = || lines.iter().take(30).flat_map(Line::pieces).filter(|&p| p != own && pieces[p] == 1);
+        let telling = |lines: &[Line], own: &Control| {
+            let lines = &lines[..lines.len().min(30)];
+            let unique = || lines.iter().flat_map(Line::pieces).filter(|&p| p != own.name && pieces[p] == 1);
             // The names of a row's other buttons are unique only for as long as it is the only row.
             let is_word = |piece: &&str| piece.chars().any(char::is_alphabetic) && !labels.contains(piece);
-            let best = unique().find(is_word).or_else(|| unique().next());
+            // Its peers in one row tell nothing of it, and a number beside a slider is its read-out.
+            let is_twin =
+                |other: &Control| (&other.role, &other.name) == (&own.role, &own.name) && other.node != own.node;
+            let has_peers = std::cell::LazyCell::new(|| lines.iter().flat_map(Line::controls).any(is_twin));
+            let will_do = |piece: &&str| if labels.contains(piece) { !*has_peers } else { own.role != "slider" };
+            let best = unique().find(is_word).or_else(|| unique().find(will_do));
             best.map(|piece| piece.chars().take(60).collect::<String>())
         };
         let mut items_of = vec![Vec::new(); self.lines.len()];
@@ -284,7 +290,7 @@ impl View {
                 let own_row = matches!(self.lines[at].kind, Kind::Row | Kind::Item).then_some(at..at + 1);
                 let near = own_row.into_iter().chain(items.next()).chain(std::iter::once(at..at + 1));
                 let far = items.chain(std::iter::once(at.saturating_sub(1)..at)).filter(|_| twin);
-                (twin, near.chain(far).find_map(|scope| telling(&self.lines[scope], &control.name)))
+                (twin, near.chain(far).find_map(|scope| telling(&self.lines[scope], control)))
             })
             .collect();
         for (control, (twin, context)) in self.lines.iter_mut().flat_map(Line::controls_mut).zip(found) {
