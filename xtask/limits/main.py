@@ -13,6 +13,7 @@ from harness import TRIALS, attempt
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "limits.md"
 SECTIONS = ["calls", "pages", "sessions", "reading", "crawling", "accounts", "documents", "bridge"]
 WAITING_AT_ONCE = 8
+WORKING_AT_ONCE = 2
 
 # Here and not in main(), since each worker process needs the list too.
 for section in SECTIONS:
@@ -46,9 +47,10 @@ def main(words: list[str]) -> int:
         print(f"No trial has that word. The sections are {', '.join(SECTIONS)}.")
         return 2
     start = time.monotonic()
-    with ProcessPoolExecutor(WAITING_AT_ONCE) as waiting, ProcessPoolExecutor(1) as working:
-        # The longest waits go first, so that none is left running alone at the end.
-        chosen.sort(key=lambda at: -TRIALS[at].seconds if TRIALS[at].waits else 0)
+    with ProcessPoolExecutor(WAITING_AT_ONCE) as waiting, ProcessPoolExecutor(WORKING_AT_ONCE) as working:
+        # The longest waits go first, so that none is left running alone at the end. The heaviest work goes last,
+        # when the waiting trials have started their browsers.
+        chosen.sort(key=lambda at: -TRIALS[at].seconds if TRIALS[at].waits else TRIALS[at].seconds)
         runs = [(waiting if TRIALS[at].waits else working).submit(attempt, at) for at in chosen]
         outcomes = []
         for run in as_completed(runs):

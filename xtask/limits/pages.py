@@ -1,6 +1,5 @@
 """Pages and actions."""
 
-import base64
 import struct
 from pathlib import Path
 
@@ -231,9 +230,17 @@ def reply_image(t: Trial) -> None:
     noise = """<canvas id=c width=2000 height=2000></canvas><script>const d = new ImageData(2000, 2000);
         d.data.forEach((_, at) => d.data[at] = Math.random() * 256); c.getContext('2d').putImageData(d, 0, 0)</script>"""
     client = t.page(noise)
-    t.check(len(client("screenshot", target="#c").works("saved").images[0]) <= 700_000, "the image is over 700 KB")
+
+    def shown() -> tuple[int, int]:
+        """The image's longer side, as the browser reads it, and its size in the reply."""
+        image = client("screenshot", target="#c").works("saved").images[0]
+        script = f"const i = new Image; i.src = 'data:image/*;base64,{image}'; await i.decode(); return i.width"
+        return int(client("eval", js=script).works().text), len(image)
+
+    side, size = shown()
+    t.check(side <= 1568 and size <= 700_000, f"the image has {side} px and {size} bytes")
     client("eval", js="c.width = 2000").works()
-    t.equal(png_size(base64.b64decode(client("screenshot", target="#c").works("saved").images[0])), (1568, 1568))
+    t.equal(shown()[0], 1568)
 
 
 @trial("An emulated window", mb=200)
@@ -258,6 +265,6 @@ def value(t: Trial) -> None:
 def browser_message(t: Trial) -> None:
     client = t.page("<p>Hello")
     client("eval", js=f"console.log('x'.repeat({100 * MB}))").works()
-    client("console").works("x" * 1_000)
+    client("console").works("a message of 100 MB")
     t.not_tried("512 MB", "Chrome takes a minute to send that; one of 100 MB is read")
     t.not_tried("100 MB to the browser", "the limits on scripts, texts and files come first")

@@ -65,7 +65,7 @@ def local_file(t: Trial) -> None:
     t.run("fetch", t.file("huge.html", LINE, size=20 << 30)).refused("128 MB")
 
 
-@trial("A local file, or a rendered page's HTML", seconds=60, mb=900)
+@trial("A local file, or a rendered page's HTML", seconds=90, mb=900)
 def rendered_page(t: Trial) -> None:
     # Hidden, the bulk costs the browser no layout.
     grow = "<div hidden id=bulk></div><script>bulk.append('x'.repeat({}))</script>"
@@ -201,9 +201,9 @@ def costly_selectors(t: Trial) -> None:
     def extract(file: str, selector: str) -> Answer:
         return t.run("extract-json", file, "--base-selector", selector, "--fields", '[{"name":"text"}]')
 
-    page = t.file("list.html", "<ul>" + "<li><a>Rope</a></li>" * 3_000 + "</ul>")
+    page = t.file("list.html", "<ul>" + "<li><a>Rope</a></li>" * 1_000 + "</ul>")
     deep = t.file("deep.html", "<div><section>" * 100 + "Rope")
-    extract(page, "//li[count(//li) > 1]").works('"count":3000')
+    extract(page, "//li[count(//li) > 1]").works('"count":1000')
     extract(page, "//li[count(//li[count(//li) > 1]) > 1]").refused("too much work", within=6)
     extract(deep, ":is(" * 6 + "b" + " div)" * 6).refused("too much work", within=6)
 

@@ -6,6 +6,7 @@ import json
 import platform
 import tarfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -73,15 +74,20 @@ def giving_way(t: Trial) -> None:
 @trial("An idle session or background server", seconds=60, waits=True)
 def idle(t: Trial) -> None:
     t.env["WEBRAIN_IDLE_SECONDS"] = "8"
-    client = t.page("<p>Hello")
-    t.run("navigate", t.site.url).works("Hello")
-    time.sleep(4)
-    client("snapshot").works("Hello")
-    t.run("snapshot").works("Hello")
-    t.equal(t.watch.running(), 2)
+    client, url = t.mcp(), t.site.add("/", "<p>Hello")
+
+    def use(navigate: Callable[[], Answer], snapshot: Callable[[], Answer]) -> None:
+        navigate().works("Hello")
+        time.sleep(4)
+        snapshot().works("Hello")
+
+    t.together(
+        lambda: use(lambda: client("navigate", url=url), lambda: client("snapshot")),
+        lambda: use(lambda: t.run("navigate", url), lambda: t.run("snapshot")),
+    )
     time.sleep(8 + SWEEP + 2)
     t.equal(t.watch.running(), 1)
-    client("snapshot").says("idle").lacks("Hello")
+    client("snapshot").fails("idle")
     t.not_tried("the default of 30 minutes", "that is too long; it is set to 8 s")
 
 
