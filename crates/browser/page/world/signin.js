@@ -256,6 +256,7 @@ function surveySignIn(signInUrl, documentNumber) {
     refuses: (sparse ? [text] : prominent).some(SIGN_IN_WORDS.refusal.test),
     controls: shown.length,
     signOut,
+    holdsSignOut: signOut || pressable.some(signsOut),
     entrance: entrance && name(entrance),
     captcha: awaitsCaptcha(),
     wantsPerson: (sparse ? [text] : prominent).some(SIGN_IN_WORDS.person.test),

@@ -87,6 +87,8 @@ pub struct FrameSurvey {
     pub controls: usize,
     /// Whether it offers to sign out.
     pub sign_out: bool,
+    /// Whether it has a way to sign out at all, if only in a closed menu.
+    pub holds_sign_out: bool,
     /// What offers to sign in.
     pub entrance: Option<Field>,
     /// Whether it shows an unanswered CAPTCHA.

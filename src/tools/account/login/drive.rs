@@ -214,7 +214,12 @@ impl SignIn<'_> {
                 } else {
                     "no sign-in form appeared"
                 };
-                Ending::Failed(format!("{done} within {} s; {url} shows {}", STEP_LIMIT.as_secs(), shown(survey)))
+                Ending::Failed(format!(
+                    "{done} within {} s; {url} shows {}. Check with navigate whether the session is signed in already, and \
+                     else have the user check the entry {account}",
+                    STEP_LIMIT.as_secs(),
+                    shown(survey)
+                ))
             }
         }
     }

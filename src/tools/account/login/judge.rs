@@ -20,6 +20,8 @@ pub struct Progress {
     before_password: Option<u64>,
     /// Whether the page offered to sign out even beside the form, so that the offer shows nothing.
     always_signs_out: bool,
+    /// Whether any page with a form held a way out, even out of sight.
+    held_sign_out: bool,
     /// Where the first form was, and how many links and buttons stood around it.
     first_form: Option<(Url, usize)>,
     /// Whether this is the second look at the sign-in address, after a password that went with no clear outcome.
@@ -109,6 +111,7 @@ impl Progress {
             self.always_signs_out = survey.frames.iter().any(|frame| frame.sign_out);
         }
         self.first_form.get_or_insert_with(|| (survey.url.clone(), survey.frames[0].controls));
+        self.held_sign_out |= survey.frames.iter().any(|frame| frame.holds_sign_out);
         self.code_sent |= !plan.code.is_empty();
     }
 
@@ -297,11 +300,15 @@ impl Judge<'_> {
         }
 
         let shows_something = frames().any(|frame| frame.has_text || frame.controls > 0);
-        if !state_changed || !shows_something || entrance.is_some() || frames().any(|frame| frame.refuses) {
+        let holds_sign_out = frames().any(|frame| frame.holds_sign_out);
+        // Some sites show their form to those who are signed in too, and then give them the same cookie again.
+        let took_effect = state_changed || (moved && holds_sign_out && self.progress.held_sign_out);
+        if !took_effect || !shows_something || entrance.is_some() || frames().any(|frame| frame.refuses) {
             return likely(Verdict::Undecided);
         }
-        let greeted = frames().any(|frame| greets(frame, &self.entry.username));
-        likely(if greeted && !troubled { Verdict::SignedIn } else { Verdict::Unproven })
+        let gained_sign_out = holds_sign_out && !self.progress.held_sign_out;
+        let proven = gained_sign_out || frames().any(|frame| greets(frame, &self.entry.username));
+        likely(if proven && !troubled { Verdict::SignedIn } else { Verdict::Unproven })
     }
 
     /// The sign-in address, asked for with a state, has let the session in without asking for anything.

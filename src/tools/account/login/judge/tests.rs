@@ -89,6 +89,17 @@ fn a_refusal_that_names_the_user_is_not_an_earlier_sign_in() {
 }
 
 #[test]
+fn a_way_out_in_a_closed_menu_proves_a_sign_in_only_if_it_is_new() {
+    let inside = |state| survey(200, state, json!({"text": "ann", "holdsSignOut": true, "controls": 4}));
+    let mut with_menu = form(1, json!({}));
+    with_menu["holdsSignOut"] = true.into();
+    assert_eq!(verdict(&[survey(200, 1, form(1, json!({}))), inside(2)]), "SignedIn");
+    for state in [1, 2] {
+        assert_eq!(verdict(&[survey(200, 1, with_menu.clone()), inside(state)]), "Unproven");
+    }
+}
+
+#[test]
 fn menus_and_the_users_name_are_not_success_without_a_new_state() {
     let page = survey(200, 1, json!({"text": "Sorry, ann", "controls": 9}));
     assert_eq!(verdict(&[survey(200, 1, form(1, json!({}))), page]), "Undecided");
