@@ -104,7 +104,11 @@ def state_origins(t: Trial) -> None:
     pages = [t.new_site().add("/", "<p>Hello<script>localStorage.kept = 1</script>") for _ in range(201)]
     for page in pages:
         client("navigate", url=page).works()
-    client("save_state", service="shop", profile="me").works("200", "left out")
+    answer = client("save_state", service="shop", profile="me")
+    while '"state":"running"' in answer.text:
+        client("job", action="status", wait_ms=30_000)
+        answer = client("job", action="results")
+    answer.works("last 200 origins", "left out")
 
 
 @trial("A cookie file", seconds=60, mb=600)

@@ -14,6 +14,8 @@ PAGE = Path(__file__).resolve().parents[2] / "docs" / "limits.md"
 SECTIONS = ["calls", "pages", "sessions", "reading", "crawling", "accounts", "documents", "bridge"]
 WAITING_AT_ONCE = 8
 WORKING_AT_ONCE = 2
+#: Seconds. Many browsers that start together starve the trials that are being timed.
+STARTS_APART = 2
 
 # Here and not in main(), since each worker process needs the list too.
 for section in SECTIONS:
@@ -51,7 +53,10 @@ def main(words: list[str]) -> int:
         # The longest waits go first, so that none is left running alone at the end. The heaviest work goes last,
         # when the waiting trials have started their browsers.
         chosen.sort(key=lambda at: -TRIALS[at].seconds if TRIALS[at].waits else TRIALS[at].seconds)
-        runs = [(waiting if TRIALS[at].waits else working).submit(attempt, at) for at in chosen]
+        runs = [working.submit(attempt, at) for at in chosen if not TRIALS[at].waits]
+        for at in (at for at in chosen if TRIALS[at].waits):
+            runs.append(waiting.submit(attempt, at))
+            time.sleep(STARTS_APART)
         outcomes = []
         for run in as_completed(runs):
             outcomes.append(run.result())
