@@ -107,7 +107,7 @@ impl Jobs {
         };
         found.ok_or_else(|| {
             let cause = id.map_or_else(|| "there are no jobs".to_owned(), |id| format!("there is no job \"{id:.40}\""));
-            Error::new(format!("{cause}: a job lasts as long as the MCP server that ran it"))
+            Error::new(format!("{cause}: an MCP server keeps the last {KEPT} that have ended, until it stops"))
                 .next("job list shows those that there are; a crawl with a crawldir resumes when it is run again")
         })
     }

@@ -5,13 +5,13 @@
 // The tracker only reports. It leaves no global behind, and wrapped functions behave and print as native ones.
 
 /**
- * @typedef {'timer' | 'frame' | 'task' | 'request' | 'stream' | 'answer'} WorkKind
+ * @typedef {'timer' | 'frame' | 'task' | 'request' | 'stream' | 'answer' | 'talk'} WorkKind
  * @typedef {object} Work
  * @property {WorkKind} kind
  * @property {string} label
  * @property {number} epoch
  * @property {number} started
- * @property {number} delay How long a timer was set for.
+ * @property {number} delay How long a timer was set for, or how long after the question a message came.
  * @property {unknown[]} line What its ancestors ran or asked for, newest first.
  * @property {number} repeats How many of those were the same as this one.
  * @property {string} asked For a request, its address without time stamps; for other work, that of its last ancestor.
@@ -201,11 +201,30 @@ function track(channel) {
       });
     }
   }
-  wrapEvented(window.WebSocket?.prototype, ['send'], 'answer', ['message']);
   wrapEvented(window.Worker?.prototype, ['postMessage'], 'answer', ['message']);
   wrapEvented(window.FileReader?.prototype, ['readAsText', 'readAsDataURL', 'readAsArrayBuffer'], 'task', ['loadend']);
   wrapEvented(window.IDBFactory?.prototype, ['open'], 'task', ['success', 'error', 'blocked'], true);
   wrapEvented(window.IDBDatabase?.prototype, ['transaction'], 'task', ['complete', 'abort'], true);
+
+  /** What each socket was last asked by new work, and its latest word since. @type {WeakMap<WebSocket, Work[]>} */
+  const talks = own(new WeakMap());
+  wrap(window.WebSocket?.prototype, 'send', (native, socket, args) => {
+    const result = apply(native, socket, args);
+    const question = begin('answer', 'send');
+    if (!pending.has(question)) return result;
+    const earlier = talks.get(socket);
+    if (earlier) pending.delete(earlier[1]);
+    else apply(listen, socket, ['message', () => hear(socket)]);
+    talks.set(socket, [question, question]);
+    return result;
+  });
+  /** @param {WebSocket} socket */
+  function hear(socket) {
+    const talk = /** @type {Work[]} */ (talks.get(socket));
+    if (!pending.delete(talk[1])) return;
+    talk[1] = { ...talk[0], kind: 'talk', started: now(), delay: now() - talk[0].started };
+    pending.add(talk[1]);
+  }
 
   // Frameworks slice their rendering with MessageChannel. A message of our own, sent right after, marks its arrival.
   /** @type {Work[]} */

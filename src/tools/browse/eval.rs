@@ -35,8 +35,12 @@ impl Tool for Eval {
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let (target, session) = (optional(&self.target)?, call.session().await?);
-        let value = session.context.tab().await?.eval(&self.js, target.as_ref(), patience(call, LONGEST_RUN)).await?;
-        session.history().record(&self, &Done::default());
+        let (tab, mut done) = (session.context.tab().await?, Done::default());
+        if let Some(target) = &target {
+            done.targets.push(tab.lasting(target).await?);
+        }
+        let value = tab.eval(&self.js, target.as_ref(), patience(call, LONGEST_RUN)).await?;
+        session.history().record(&self, &done);
         Reply::data(value)
     }
 }

@@ -3,7 +3,7 @@
 use axum::Router;
 use axum::body::Body;
 use axum::routing::get;
-use futures_util::{StreamExt, stream};
+use futures_util::{SinkExt, StreamExt, stream};
 use serde_json::json;
 
 use super::Page;
@@ -105,6 +105,27 @@ async fn late_work_of_every_kind_is_in_the_same_reply() {
     assert_has(&page.open("/shell").await, "Drawn late");
     assert_has(&page.open("/paged").await, "All pages");
     assert_has(&page.open("/refresh").await, "Drawn soon");
+}
+
+#[tokio::test]
+async fn an_answer_that_comes_over_a_socket_in_parts_is_heard_out() {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = listener.local_addr().unwrap();
+    tokio::spawn(async move {
+        let mut socket = tokio_tungstenite::accept_async(listener.accept().await.unwrap().0).await.unwrap();
+        socket.next().await;
+        for part in 1..=15 {
+            tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+            socket.send(format!("Part {part}.").into()).await.unwrap();
+        }
+    });
+    let page = Page::serve(&format!(
+        "<button onclick='socket.send(1)'>Ask</button><p id=out></p><script>const socket = new WebSocket('ws://{address}');
+        socket.onopen = socket.onmessage = (event) => out.textContent = event.data ?? 'Open'</script>"
+    ))
+    .await;
+    page.ok("wait Open").await;
+    page.says("click Ask", &["Part 15."]).await;
 }
 
 #[tokio::test]

@@ -169,3 +169,24 @@ async fn a_menu_that_opens_under_the_pointer_gives_the_entry_that_is_named() {
         assert_lacks(&page.ok(&format!("select {first} {value}")).await, "gone");
     }
 }
+
+#[tokio::test]
+async fn drawn_sliders_and_dates_in_parts_are_set_by_keys() {
+    let page = Page::serve(
+        r#"<div style="cursor:pointer;width:300px"><div style="width:12px;height:12px;position:relative">
+        <div style="clip:rect(0,0,0,0);position:absolute"><input id=level type=range aria-label=Level value=20></div></div></div>
+        <p>Due</p><div role=group id=due><span role=spinbutton contenteditable aria-label="day, Due">1</span>.<span
+        role=spinbutton contenteditable aria-label="month, Due">1</span>.<span role=spinbutton contenteditable aria-label="year, Due">2020</span></div>
+        <p onclick="this.append('!')">Tally</p><script>let sent; level.onkeyup = () => sent = level.value</script>"#,
+    )
+    .await;
+    super::has_all(page.view.clone(), &["slider \"Level\" = \"20\""]);
+    page.says("select Level 33", &["= \"33\""]).await;
+    page.refuses("type 'day, Due' 03/04/2027", &["give YYYY-MM-DD"]).await;
+    page.ok("type 'day, Due' '4 March 2027'").await;
+    assert_eq!(page.eval("[sent, due.textContent]").await, json!(["33", "04.03.2027"]));
+    page.refuses("select Tally 5", &["it was clicked, but"]).await;
+
+    page.ok(&format!("eval el.value --target {}", super::ref_after(&page.view, "slider"))).await;
+    page.says("history", &["--target='slider \"Level\"'"]).await;
+}

@@ -127,7 +127,8 @@ function looksUnready() {
   if (!body) return document.contentType === 'text/html';
   if (!document.scripts.length && document.readyState !== 'loading') return false;
   const signs = body.querySelectorAll(
-    '[aria-busy=true], [role=progressbar]:not([aria-valuenow]), [class*=spinner], [class*=skeleton], .loader, .loading',
+    '[aria-busy=true], [role=progressbar]:not([aria-valuenow]), [class*=spinner], [class*=skeleton], .loader, .loading, ' +
+      ':is([role=img], svg):is([aria-label$="ing..."], [aria-label$="ing…"])',
   );
   if ([...signs].slice(0, 20).some((sign) => isShown(sign) && hasArea(sign))) return true;
   const text = body.innerText;

@@ -16,7 +16,9 @@ function faceOf(element) {
   )
     return element;
   const widget = element instanceof HTMLSelectElement && element.nextElementSibling?.querySelector('[role=combobox]');
-  const face = [widget || null, ...labelsOf(element)].find((each) => each && isShown(each) && hasArea(each));
+  const face = [widget || handleOf(element), ...labelsOf(element)].find(
+    (each) => each && isShown(each) && hasArea(each),
+  );
   return /** @type {HTMLElement} */ (face ?? element);
 }
 

@@ -37,6 +37,16 @@ function codeBoxes(first) {
   return [];
 }
 
+/** The year, month and day of a date that is typed in parts, if `part` is one of them. @param {Element} part */
+function dateParts(part) {
+  const parts = part.matches('[role=spinbutton]')
+    ? [...(part.closest('[role=group]')?.querySelectorAll('[role=spinbutton]') ?? [])]
+    : [];
+  const unitOf = (/** @type {Element} */ each) => each.getAttribute('data-type') ?? each.ariaLabel ?? '';
+  const found = [/^year/i, /^month/i, /^day\b/i].flatMap((unit) => parts.filter((each) => unit.test(unitOf(each))));
+  return found.length === 3 && found.includes(part) ? found : [];
+}
+
 /** How a field takes its value. @param {number} node */
 function field(node) {
   const behind = roleOf(nodeOf(node)) === 'combobox' && selectBehind(nodeOf(node));
@@ -48,6 +58,7 @@ function field(node) {
   if (element instanceof HTMLSelectElement)
     kind = faceOf(element).matches('[role=combobox]:not(select)') ? 'dropdown' : 'select';
   else if (element.matches(CODE_EDITOR)) kind = 'code';
+  else if (handleOf(element)) kind = 'slider';
   else if (input && (PICKER_TYPES.has(input.type) || input.type === 'range')) kind = 'picker';
   else if (boxes.length > 1) kind = 'boxes';
   else if (element.matches(TEXT_ENTRY)) kind = input ? 'line' : 'lines';
@@ -62,6 +73,7 @@ function field(node) {
     kind,
     format: input?.type ?? '',
     boxes,
+    date: dateParts(element).map(numberOf),
     most,
     readonly,
     secret,

@@ -39,7 +39,7 @@ function catchMessages(lastChance) {
       const text = readElement(element).lines.map(plainText).join(' ');
       const marked = !!element.closest(MESSAGE) || !!element.querySelector(MESSAGE);
       // "Saving…" and the like are only the wait itself, and a ticking number is no message.
-      const waiting = /(…|\.\.\.|ing)$/.test(text) || (!marked && /\d\s*(s|sec|seconds|%)?$|\d:\d\d/.test(text));
+      const waiting = /(…|\.\.\.|ing)\)?\s*$/.test(text) || (!marked && /\d\s*(s|sec|seconds|%)?$|\d:\d\d/.test(text));
       if (!waiting && /\p{L}{2}/u.test(text) && messages.seen.size < 10) messages.seen.set(text, marked);
     }
     if (shown || lastChance) messages.due.delete(element);

@@ -40,7 +40,7 @@ function givenName(element, role) {
   const outside = sources.filter((source) => source && !(FIELD_ROLES.has(role) && element.contains(source)));
   const editorInput = role === 'textbox' && element.matches(CODE_EDITOR) && element.querySelector('[aria-label]');
   const name =
-    tidy(outside.map((source) => source && drawnText(source)).join(' ')) ||
+    tidy(outside.map((source) => source && (source.getAttribute('aria-label') || drawnText(source))).join(' ')) ||
     tidy((editorInput || element).getAttribute('aria-label')) ||
     tidy(labelsOf(element).map(drawnText).join(' '));
   return FIELD_ROLES.has(role) ? name.replace(/\s*:$/, '') : name;

@@ -31,6 +31,19 @@ function isConcealed(element, style) {
   return (box.right <= 0 || box.bottom <= 0) && isBeforeOrigin(element, box);
 }
 
+/**
+ * The handle that a page draws for a range input which it keeps, clipped to nothing, for keys and screen readers.
+ * @param {Element} input
+ */
+function handleOf(input) {
+  if (!(input instanceof HTMLInputElement) || input.type !== 'range') return null;
+  const clipped = lineage(input)
+    .slice(0, 2)
+    .find((each) => getComputedStyle(each).position === 'absolute' && isConcealed(each, getComputedStyle(each)));
+  const handle = clipped && parentOf(clipped);
+  return handle && isShown(handle) && hasArea(handle) ? /** @type {HTMLElement} */ (handle) : null;
+}
+
 /** A fixed child escapes its parent's clipping. @param {Element} element */
 const hasFixedChild = (element) =>
   childrenOf(element).some((child) => child instanceof Element && getComputedStyle(child).position === 'fixed');

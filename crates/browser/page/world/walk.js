@@ -28,7 +28,10 @@ class Walk {
     const { display } = style;
     if (display === 'none') return;
     if (tag === 'br') return place.kind === 'code' ? this.sheet.add('\n') : this.sheet.end(place);
-    if (isConcealed(element, style) && !isUnderStandIn(element, style)) return;
+    if (isConcealed(element, style) && !isUnderStandIn(element, style)) {
+      const input = element.firstElementChild ?? element;
+      return handleOf(input) ? this.emit(input, 'slider', givenName(input, 'slider')) : undefined;
+    }
     const floating = display !== 'inline' && style.position === 'fixed' && !place.flat;
     const bareModal = floating && !roleOf(element) && isModalPanel(element);
     const role = bareModal ? 'dialog' : roleOf(element);

@@ -1,4 +1,9 @@
-//! Dates and times as people type them, in the form that native pickers take.
+//! Dates and times as people type them, in the form that pickers take.
+
+use super::Done;
+use super::typing::Entry;
+use crate::view::NodeId;
+use crate::{Error, Result, Tab, quote};
 
 const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 
@@ -48,6 +53,35 @@ fn time(text: &str) -> Option<String> {
         _ => return None,
     };
     Some(format!("{:02}{rest}", half.map_or(hour, |(_, shift)| hour % 12 + shift)))
+}
+
+impl Tab {
+    /// Types a whole date into a field that has a part for the year, the month and the day.
+    pub(super) async fn type_date(&self, Entry { found, field, node, .. }: &Entry, given: &str) -> Result<Done> {
+        let (target, date) = (found.described.clone(), standard(given, "date"));
+        let numbers: Vec<_> = date.split('-').collect();
+        if numbers.iter().map(|number| number.parse::<u16>().map(|_| number.len()).ok()).ne([4, 2, 2].map(Some)) {
+            return Err(Error::NotTaken {
+                target,
+                given: quote(given),
+                takes: "YYYY-MM-DD, or this part's number".into(),
+            });
+        }
+        let parts = || field.date.iter().map(|&number| NodeId { number, ..*node }).zip(&numbers);
+        let mark = self.arm().await;
+        for (part, digits) in parts() {
+            self.ask_of::<bool>(part, "focusField", &[true.into()]).await?;
+            self.insert(digits).await?;
+        }
+        let done = self.finish(mark, Done::to(&format!("typed the date {date} at"), found), None).await?;
+        for (part, digits) in parts() {
+            let held = self.ask_of::<String>(part, "held", &[]).await.unwrap_or_default();
+            if held.trim().parse::<u16>().is_ok_and(|number| Ok(number) != digits.parse()) {
+                return Err(Error::NotKept { target, held: format!("it holds {} in place of {digits}", quote(&held)) });
+            }
+        }
+        Ok(done)
+    }
 }
 
 #[cfg(test)]

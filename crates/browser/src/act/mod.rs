@@ -127,6 +127,11 @@ impl Tab {
         }
     }
 
+    /// A spelling of the target that will name the same element in a fresh browser.
+    pub async fn lasting(&self, target: &Target) -> Result<String> {
+        Ok(self.find_target(target, Want::Pointer).await?.1.lasting)
+    }
+
     /// Settles after an action and reads the tab that is current by then. If `before` is given, the action is expected
     /// to change that view.
     pub(crate) async fn finish(&self, mark: Mark, mut done: Done, before: Option<&View>) -> Result<Done> {

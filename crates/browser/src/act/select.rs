@@ -201,7 +201,8 @@ impl Tab {
         let Entry { found, node, .. } = entry;
         let best = |offers: &[Offer]| pick(offers.iter().map(|offer| &*offer.name), value);
         let mut view = entry.view.clone();
-        if offers(&view, entry).is_empty() {
+        let closed = offers(&view, entry).is_empty();
+        if closed {
             view = self.read_after(self.click_found(&view, found).await?).await?;
         }
         let mut seen = offers(&view, entry);
@@ -230,7 +231,10 @@ impl Tab {
         let Some((how, at)) = best(&seen) else {
             self.back_out(typed_over, !seen.is_empty()).await?;
             let offered = listed(names.iter().map(String::as_str), value);
-            return Err(Error::NoSuchOption { target: found.described.clone(), wanted: quote(value), offered });
+            let miss = Error::NoSuchOption { target: found.described.clone(), wanted: quote(value), offered };
+            // What is no field may have done anything at that click.
+            let unsure = closed && entry.field.kind == Widget::None;
+            return Err(if unsure { Error::After { done: "it was clicked".into(), cause: miss.into() } } else { miss });
         };
         let Offer { mut name, found: mut option } = seen.swap_remove(at);
         if how == Fit::Partial && option.described.role == "clickable" {

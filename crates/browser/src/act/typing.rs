@@ -27,6 +27,8 @@ pub(super) struct Field {
     /// An input's type.
     pub format: String,
     boxes: Vec<u32>,
+    /// The year, month and day, if it is one part of a date.
+    pub date: Vec<u32>,
     /// Its greatest length.
     most: Option<usize>,
     pub readonly: bool,
@@ -94,6 +96,9 @@ impl Tab {
         let text = text.replace("\r\n", "\n");
         let entry = self.entry(target, Want::Field).await?;
         let mut done = match entry.field.kind {
+            _ if !entry.field.date.is_empty() && text.parse::<u16>().is_err() && !text.is_empty() => {
+                self.type_date(&entry, &text).await?
+            }
             Widget::Select | Widget::Dropdown | Widget::Slider | Widget::Picker => self.choose(&entry, &text).await?,
             Widget::None => {
                 let (wanted, help) = ("a field that takes text", "name the field itself, or click it to open one");

@@ -131,11 +131,18 @@ pub(crate) struct Network {
     last_id: u64,
     /// The requests of scripts that failed since the last report.
     failures: Vec<String>,
+    /// Since when a WebSocket has been waiting for its handshake.
+    pub connecting: Option<Instant>,
 }
 
 impl Network {
     /// Folds one event in, and gives the request that it concerned.
     pub fn record(&mut self, session: &Session, method: &str, params: &Value) -> Option<&Request> {
+        match method {
+            "Network.webSocketCreated" => self.connecting = Some(Instant::now()),
+            "Network.webSocketHandshakeResponseReceived" | "Network.webSocketClosed" => self.connecting = None,
+            _ => {}
+        }
         let key = params["requestId"].as_str()?;
         let known = self.requests.iter().rposition(|request| request.key == key);
         if method == "Network.requestWillBeSent" {

@@ -19,6 +19,8 @@ const GRACE: f64 = 600.0;
 const POLLING_GRACE: f64 = 200.0;
 /// What it gives to its frames and scripts, which always end.
 const LOADING_GRACE: f64 = 1500.0;
+/// A server that draws the page over a socket answers in many messages. After this long without one, it has finished.
+const LULL: f64 = 250.0;
 /// Without a tracker, this long without a change must stand for "no timer is due".
 const QUIET: f64 = 150.0;
 
@@ -34,6 +36,8 @@ pub(super) enum Kind {
     Stream,
     /// A reply from a socket or a worker, which may never come.
     Answer,
+    /// The latest message on a socket that the action spoke on. More may follow.
+    Talk,
     Animation,
     /// A script, style sheet or frame.
     Resource,
@@ -45,7 +49,7 @@ pub(super) struct Work {
     pub kind: Kind,
     pub label: String,
     pub age: f64,
-    /// How long a timer or animation runs.
+    /// How long a timer or animation runs, or how long after the question a message came.
     pub delay: f64,
     /// How many of its ancestors were the same as it.
     pub repeats: u32,
@@ -133,6 +137,7 @@ fn is_awaited(work: &Work, facts: &Facts, quiet: f64) -> bool {
         Kind::Request | Kind::Resource => true,
         // A frame that is out of view draws nothing.
         Kind::Frame => age < 200.0,
+        Kind::Talk => age < LULL && delay < if shows_content { GRACE } else { 2.0 * SOON },
         Kind::Stream => age < GRACE,
         Kind::Task | Kind::Answer => age < if shows_content { GRACE } else { SOON },
     }
@@ -188,6 +193,16 @@ mod tests {
                 .extend((now < 300.0).then(|| Work::new(Kind::Timer, "", now, 300.0)).or(request(now, 300.0, 1700.0)));
         };
         assert_eq!(settle(page), (1700, vec![]));
+    }
+
+    #[test]
+    fn a_sockets_answer_is_heard_out_unless_it_never_ends() {
+        let page = |last: f64| {
+            move |now: f64, facts: &mut Facts| {
+                facts.work.push(Work::new(Kind::Talk, "", (now - last).max(0.0), now.min(last)))
+            }
+        };
+        assert_eq!([400.0, 9e9].map(|last| settle(page(last))), [(660, vec![]), (2100, vec![])]);
     }
 
     #[test]

@@ -164,7 +164,9 @@ impl Tab {
             state.frames.values().filter_map(|frame| frame.leaving.as_ref()).filter(|(since, _)| *since > mark.at);
         let frames = leaving.map(|(since, url)| Work::new(Kind::Resource, url, ms(since.elapsed()), 0.0));
         let refresh = state.gate.refresh_due.map(|since| Work::new(Kind::Task, "", ms(since.elapsed()) - 1000.0, 0.0));
-        requests.chain(frames).chain(refresh).collect()
+        let connecting = state.network.connecting.filter(|since| *since > mark.at);
+        let socket = connecting.map(|since| Work::new(Kind::Answer, "", ms(since.elapsed()), 0.0));
+        requests.chain(frames).chain(refresh).chain(socket).collect()
     }
 
     /// Waits for the page's next change or frame, or at most `most`. This paces whatever must be tried again.
