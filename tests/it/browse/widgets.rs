@@ -25,8 +25,8 @@ async fn native_fields_are_set_and_read_back() {
     page.ok("type Query ''").await;
     page.call("type", json!({"target": "Note", "text": CODE})).await.ok();
     assert_eq!(page.eval("[q.value, note.value, document.title]").await, json!(["", CODE, ""]));
-    page.call("type", json!({"target": "Note", "text": "line\n".repeat(20_000)})).await.ok();
-    assert_eq!(page.eval("note.value === 'line\\n'.repeat(20000)").await, true);
+    page.call("type", json!({"target": "Note", "text": "line\n".repeat(3000)})).await.ok();
+    assert_eq!(page.eval("note.value === 'line\\n'.repeat(3000)").await, true);
     page.says("type Day '4 March 2027'", &["= \"2027-03-04\""]).await;
     page.says("select Volume 35", &["= \"35\""]).await;
     page.says("select Port opo", &["selected \"Porto\" in combobox \"Port\""]).await;

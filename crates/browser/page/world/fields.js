@@ -102,6 +102,7 @@ function focusField(node, all) {
 function replaceSelection(node, text) {
   const area = /** @type {HTMLTextAreaElement} */ (nodeOf(node));
   area.setRangeText(text, area.selectionStart, area.selectionEnd, 'end');
+  announceChange(area);
 }
 
 /** @param {number} node */

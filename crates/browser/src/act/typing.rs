@@ -193,10 +193,7 @@ impl Tab {
                 }
             }
             Widget::Lines if text.lines().count() > MOST_INSERTED_LINES => {
-                // The last character still comes as input, which is what tells the page.
-                let (bulk, last) = text.split_at(text.floor_char_boundary(text.len() - 1));
-                self.ask_of::<()>(*node, "replaceSelection", &[bulk.into()]).await?;
-                self.insert(last).await?;
+                delivered(self.ask_of::<()>(*node, "replaceSelection", &[text.into()]).await)?;
             }
             _ => {
                 if field.kind == Widget::Rich && !append {
