@@ -90,7 +90,7 @@ function heldTexts() {
   const holds = (/** @type {Element} */ each) =>
     each.matches('input, textarea') ||
     [...each.childNodes].some((child) => child instanceof Text && /\S/.test(child.data));
-  textHolders = /** @type {HTMLElement[]} */ (queryAll(':not(script, style, head *)').filter(holds));
+  textHolders = /** @type {HTMLElement[]} */ (queryAll('title, :not(script, style, head *)').filter(holds));
   return textHolders.map((each) =>
     each instanceof HTMLInputElement || each instanceof HTMLTextAreaElement ? each.value : each.textContent,
   );
@@ -98,7 +98,15 @@ function heldTexts() {
 
 /** Draws those elements' text as dots, until `unmark`. @param {number[]} indexes */
 function maskTexts(indexes) {
-  for (const { style } of indexes.map((index) => textHolders[index])) {
+  for (const holder of indexes.map((index) => textHolders[index])) {
+    if (holder instanceof HTMLTitleElement) {
+      // A printed page carries its title as text.
+      const { text } = holder;
+      holder.text = '••••';
+      unmarkers.unshift(() => (holder.text = text));
+      continue;
+    }
+    const { style } = holder;
     const before = style.cssText;
     style.setProperty('-webkit-text-security', 'disc', 'important');
     unmarkers.unshift(() => (style.cssText = before));
