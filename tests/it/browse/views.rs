@@ -279,3 +279,15 @@ async fn a_ref_stays_with_its_row_and_a_change_names_its_card() {
         page.says(&format!("click {}", ref_after(&page.view, name)), &[&format!("~ in \"{name}\": Qty 10")]).await;
     }
 }
+
+#[tokio::test]
+async fn choosing_one_swatch_costs_none_its_ref() {
+    let swatch = |color| {
+        format!(
+            "<span onclick='className = `selected`; style.background = `black`' style='padding:9px;background:{color}'></span>"
+        )
+    };
+    let page = Page::serve(&["red", "blue", "red", "lime"].map(swatch).concat()).await;
+    let first = super::ref_after(&page.view, "red");
+    assert!(page.ok(&format!("click {first}")).await.ends_with(&format!("gone: {first}")));
+}

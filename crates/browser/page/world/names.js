@@ -59,7 +59,8 @@ function fieldHint(element) {
 
 const ICON_NOISE = words(
   'fa fas far fab fal bi mdi ui icon icons ico glyphicon material symbols outlined lucide feather svg img image btn ' +
-    'button js solid regular sm md lg xl xs fw inline flex block relative absolute cursor pointer items center justify',
+    'button js solid regular sm md lg xl xs fw inline flex block relative absolute cursor pointer items center justify ' +
+    'selected active',
 );
 
 /** The telling words of a class list or a file name. @param {string} source */

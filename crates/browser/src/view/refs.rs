@@ -75,8 +75,13 @@ impl Refs {
             by_node.entry(old.identity.node).or_default().push((reference, &old.identity))
         });
         let unchanged = |item: &Identity| {
-            let same =
-                |old: &Identity| old.role == item.role && old.name == item.name && item.is_of_the_same_record_as(old);
+            // A twin that nothing told apart is still itself once the others have gone.
+            let left_alone = |old: &Identity| old.context.is_empty() && !item.needs_context;
+            let same = |old: &Identity| {
+                old.role == item.role
+                    && old.name == item.name
+                    && (item.is_of_the_same_record_as(old) || left_alone(old))
+            };
             Some(by_node.get(&item.node)?.iter().rfind(|(_, old)| same(old))?.0)
         };
         let mut given: Vec<_> = items.iter().map(unchanged).collect();
