@@ -25,6 +25,8 @@ use crate::{Answer, Call, Error, Reply, Result, app, tools};
 const JOB_AFTER: Duration = Duration::from_secs(32);
 /// How many jobs that have ended are remembered.
 const KEPT: usize = 64;
+/// How many of one client's jobs may be running before its further calls are refused.
+const MOST_RUNNING: usize = 64;
 /// How long cancelled jobs get to close their files.
 const WIND_DOWN: Duration = Duration::from_secs(5);
 
@@ -48,6 +50,10 @@ pub struct Job {
 /// Runs a call, and answers with its job if it has not ended in time.
 pub async fn answer(call: Call, name: String, arguments: Arguments) -> Answer {
     let (started, tool) = (Instant::now(), tools::find(&name).map_or("", |spec| spec.name));
+    if tool != "job" && call.app().jobs.running(&call) >= MOST_RUNNING {
+        let full = Error::new(format!("{MOST_RUNNING} jobs are running, which is the limit"));
+        return Answer::from_error(&full.next("wait for some with job, or cancel them"), call.way());
+    }
     let patience = call.settings().job_after_ms.map_or(JOB_AFTER, Duration::from_millis).min(JOB_AFTER);
     let mut work = tokio::spawn(app::answer(call.clone(), name, arguments));
     let crashed = |error| Answer::from_error(&Error::from(error), crate::Way::Mcp);
@@ -92,6 +98,10 @@ impl Jobs {
         let job = Job { id, tool, client, started, cancel, progress, results };
         jobs.push_back(job.clone());
         job
+    }
+
+    fn running(&self, call: &Call) -> usize {
+        self.lock().iter().filter(|job| job.client == call.caller().client && !job.results.has_ended()).count()
     }
 
     /// The caller's jobs, oldest first.

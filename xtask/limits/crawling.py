@@ -259,6 +259,15 @@ def store(t: Trial) -> None:
     t.not_tried("30 minutes", "no setting shortens them")
 
 
+@trial("Running jobs of one client")
+def running_jobs(t: Trial) -> None:
+    client, url = t.mcp("--job-after-ms", 1), t.site.add("/", slow(None))
+    ids = [client("fetch_http", url=url).data["id"] for _ in range(64)]
+    client("fetch_http", url=url).refused("64 jobs")
+    client("job", action="cancel", id=ids[0]).works("cancelled")
+    client("fetch_http", url=url).works("running")
+
+
 @trial("Jobs that have ended")
 def jobs(t: Trial) -> None:
     client, url = t.mcp("--job-after-ms", 1), t.site.add("/", slow(0.05))

@@ -9,6 +9,7 @@ use webrain_vault::{Credentials, Entry, ExposeSecret};
 
 use super::judge::{Judge, Judgement, Plan, Progress, Verdict};
 use crate::tools::account::challenge::challenge_of;
+use crate::tools::read::OwnTab;
 use crate::{Call, Error, Result};
 
 /// How long one step may take to show an outcome.
@@ -86,7 +87,7 @@ impl SignIn<'_> {
 
     /// Whether the sign-in address, loaded again in a tab aside, has stopped asking. That needs no words.
     async fn is_let_in(&self) -> bool {
-        let Ok(aside) = self.context.new_tab(TabOptions { unaltered: true, aside: true }).await.map(Aside) else {
+        let Ok(aside) = self.context.new_tab(TabOptions { unaltered: true, aside: true }).await.map(OwnTab) else {
             return false;
         };
         let again = SignIn { tab: &aside.0, progress: self.progress.for_second_look(), ..*self };
@@ -248,15 +249,6 @@ impl SignIn<'_> {
         }
         self.tab.unguard();
         self.progress
-    }
-}
-
-/// A tab that is closed however its use ends.
-struct Aside(Tab);
-
-impl Drop for Aside {
-    fn drop(&mut self) {
-        self.0.discard();
     }
 }
 
