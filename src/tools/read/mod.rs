@@ -10,7 +10,7 @@ mod search;
 pub use webrain_crawl::Render;
 
 pub use self::reader::Reader;
-pub use self::render::{load, page_of};
+pub use self::render::{OwnTab, load, page_of};
 use crate::{Shared, Spec};
 
 /// The tools of this group, in the order in which they are listed.
