@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::Serialize;
-use url::Url;
+use url::{Position, Url};
 use webrain_policy::Source;
 use webrain_scrape::http::header::{self, HeaderValue};
 use webrain_scrape::http::{self, Client, Request, Response};
@@ -100,7 +100,11 @@ impl<'a> Download<'a> {
     }
 
     async fn attempt(&self, partial: &mut Partial) -> Result<(), Error> {
-        partial.take_in(self.request(partial.resume_at()).await?, self.progress).await
+        let mut response = self.request(partial.resume_at()).await?;
+        if response.is_sign_in_instead_of(self.url).await? {
+            return Err(Error::SignIn(response.url[..Position::AfterPath].to_owned()));
+        }
+        partial.take_in(response, self.progress).await
     }
 
     async fn request(&self, start: Option<u64>) -> Result<Response, Error> {

@@ -90,6 +90,9 @@ const WAITING_PHRASES: [&str; 3] = ["just a moment", "checking your browser", "a
 const BLOCK_PHRASES: [&str; 5] =
     ["have been blocked", "unusual traffic", "request blocked", "request was blocked", "requested url was rejected"];
 
+const FIREWALL_PHRASES: [&str; 9] =
+    ["blocked", "firewall", "automated", " bots", "your ip", "ray id", "incident id", "support id", "reference id"];
+
 /// Judges a fetched or rendered page.
 pub fn challenge(status: u16, headers: &HeaderMap, document: &Document) -> Option<Challenge> {
     if let Some(declared) = Challenge::declared(headers) {
@@ -132,7 +135,13 @@ pub fn challenge(status: u16, headers: &HeaderMap, document: &Document) -> Optio
         Some(Challenge::Captcha)
     } else {
         let by_vendor = block_marked || BOT_HEADERS.iter().any(|name| headers.contains_key(*name));
-        let forbidden = status == 403 && text < INTERSTITIAL_TEXT && !has_other_purpose(document);
+        // An application's own 403 is its answer. A firewall's speaks of the visitor, cites a case, or leads nowhere.
+        let cites_case = words.split('#').skip(1).any(|rest| rest.split(' ').next().is_some_and(is_case_number));
+        let is_dead_end = headlines(&["access denied"]) && document.named("a").next().is_none();
+        let forbidden = status == 403
+            && text < INTERSTITIAL_TEXT
+            && !has_other_purpose(document)
+            && (says(&FIREWALL_PHRASES) || cites_case || is_dead_end);
         let blocked = status == 429
             || (status == 403 && by_vendor)
             || (refused && says(&BLOCK_PHRASES))
@@ -140,6 +149,11 @@ pub fn challenge(status: u16, headers: &HeaderMap, document: &Document) -> Optio
             || (terse && status < 400 && (block_marked || headlines(&BLOCK_PHRASES)));
         blocked.then_some(Challenge::Blocked)
     }
+}
+
+/// A firewall's reference, such as `18.2f3a`. A plain number is more likely a record's.
+fn is_case_number(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_digit()) && word.trim_end_matches('.').contains('.')
 }
 
 fn headline(document: &Document) -> String {
@@ -242,6 +256,12 @@ mod tests {
             assert_eq!(judge(200, html), None, "{html}");
         }
         assert_eq!(judge(503, "<h1>Down for maintenance</h1>"), None);
+        for own in [
+            "<h1>Forbidden</h1><p>You do not have permission to view order #12.",
+            "<a href=/>Home</a><h1>Access denied</h1>",
+        ] {
+            assert_eq!(judge(403, own), None, "{own}");
+        }
         assert_eq!(judge(404, "<h1>Not found</h1>"), None);
     }
 }

@@ -18,6 +18,7 @@ pub mod patterns;
 pub mod records;
 pub mod search;
 mod shell;
+mod sign_in;
 pub mod table;
 mod text;
 mod write;

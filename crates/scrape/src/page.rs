@@ -11,7 +11,10 @@ use webrain_policy::{Source, Zone};
 use crate::challenge::{Challenge, challenge};
 use crate::dom::{Document, ParseError};
 use crate::http::{HeaderMap, header};
-use crate::text::contains_ignoring_case;
+use crate::text::{clip, contains_ignoring_case, squeeze};
+use crate::write::Format;
+
+const REFUSAL_CHARS: usize = 200;
 
 /// An answer with its body read.
 #[derive(Debug)]
@@ -115,6 +118,17 @@ impl Page {
             Body::Html(document) => challenge(self.status, &self.headers, document),
             _ => Challenge::declared(&self.headers),
         }
+    }
+
+    /// The opening words of an answer that refuses the request, which often say why.
+    pub fn refusal(&self) -> Option<String> {
+        let words = match &self.body {
+            _ if !matches!(self.status, 401 | 403) => return None,
+            Body::Html(document) => squeeze(&document.main_content().write(Format::Text)),
+            Body::Text(text) => squeeze(text),
+            Body::Pdf(_) | Body::Binary(_) => return None,
+        };
+        (!words.is_empty()).then(|| clip(&words, REFUSAL_CHARS))
     }
 
     /// Whether this is a shell that only a browser can fill.

@@ -5,13 +5,16 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::task::block_in_place;
 use webrain_browser::{Tab, quote};
-use webrain_scrape::table::{Table, find_tables, tables};
+use webrain_scrape::table::{Table, Undrawn, find_tables, tables};
 use webrain_scrape::{Document, Next};
 
 use super::paging::{Part, gather, page_limit};
 use crate::tools::browse::given;
-use crate::tools::read::{READING, Reader, Render};
+use crate::tools::read::{READING, Reader, Render, SIGN_IN_FIRST};
 use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};
+
+const SCROLL: &str =
+    "it draws only those in view: navigate to it, then collect the rest with scan, or scroll it and call table again";
 
 /// Get a page's tables as rows.
 ///
@@ -50,16 +53,23 @@ impl Tool for Tables {
         if let Some((target, tab)) = target.zip(reader.tab()).filter(|_| found.tables.is_empty()) {
             found = Found::in_tab(reader.document()?, tab, target).await?;
         }
-        let Found { mut tables, captions, main: Some(Main { index, columns, next }) } = found else {
+        let Found { mut tables, captions, undrawn, main: Some(Main { index, columns, next }) } = found else {
             return Err(no_table(reader.document()?, target));
         };
         if most == 1 {
+            let share = |(at, (rows, &undrawn)): (usize, (&Vec<Value>, _))| {
+                let which = if tables.len() > 1 { format!("table {}", at + 1) } else { "the table".to_owned() };
+                Some(format!("{which} shows {}", share(rows.len(), undrawn, rows.len())?))
+            };
+            let partial: Vec<String> = tables.iter().zip(&undrawn).enumerate().filter_map(share).collect();
             let mut data = Value::from_iter([("tables", tables)]);
             if captions.iter().any(Option::is_some) {
                 data["captions"] = json!(captions);
             }
-            if matches!(next, Next::Link(_) | Next::Script(_)) {
-                data["stopped"] = "there is a next page: set pages to follow it".into();
+            let has_next = matches!(next, Next::Link(_) | Next::Script(_));
+            let advice = if has_next { "there is a next page: set pages to follow it" } else { SCROLL };
+            if has_next || !partial.is_empty() {
+                data["stopped"] = [partial, vec![advice.to_owned()]].concat().join("; ").into();
             }
             return Ok(reader.with_notes(Reply::from(data).with_rows("tables")));
         }
@@ -74,7 +84,14 @@ impl Tool for Tables {
             Ok(Part { rows: table.records(), next: document.next_page(&table.row_nodes, page) })
         };
         let first = Part { rows: tables.swap_remove(index), next };
-        let gathered = gather(call, &mut reader, first, most, read).await;
+        let drawn = first.rows.len();
+        let mut gathered = gather(call, &mut reader, first, most, read).await;
+        if let Some(share) = share(drawn, undrawn[index], gathered.rows.len()) {
+            gathered.stopped += &format!("; these are {share}");
+            if gathered.pages == 1 {
+                gathered.stopped += &format!("; {SCROLL}");
+            }
+        }
         let mut data = json!({"tables": [], "pages": gathered.pages, "stopped": gathered.stopped});
         // Within `json!` every row would be copied.
         data["tables"] = vec![gathered.rows].into();
@@ -87,13 +104,26 @@ impl Tool for Tables {
     }
 }
 
+/// How much of a table the rows that were `read` are, unless they are all of it. It showed `drawn` at first.
+fn share(drawn: usize, undrawn: Undrawn, read: usize) -> Option<String> {
+    match undrawn {
+        Undrawn::Rows(more) => {
+            let total = drawn.saturating_add(more);
+            (more > 0 && read < total).then(|| format!("{read} of {total} rows"))
+        }
+        Undrawn::Unknown => (read == drawn).then(|| format!("{read} of an unknown number of rows")),
+    }
+}
+
 fn no_table(document: &Document, target: Option<&str>) -> Error {
     let what = target.map_or("no table of data".to_owned(), |target| format!("no table for {}", quote(target)));
     let frame = document.named("iframe").chain(document.named("frame")).find_map(|frame| frame.filled_attr("src"));
     let next = if target.is_some() {
         "leave out target to see them all".to_owned()
-    } else if document.named("input").any(|input| input.attr_has("type", "password")) {
-        "this is a sign-in page: use login or restore_state first".to_owned()
+    } else if document.is_sign_in() {
+        format!("this is a sign-in page: {SIGN_IN_FIRST}")
+    } else if tables(document.body()).is_ok_and(|in_menus| !in_menus.is_empty()) {
+        "the list may be empty, which fetch shows; a table in its menus or footer is read only with target".to_owned()
     } else if let Some(url) = frame.and_then(|src| document.resolve(src)).filter(|url| !url.cannot_be_a_base()) {
         format!(
             "for a table in a frame give its ref, or the frame's address, such as {url}; for cards use extract_json"
@@ -108,6 +138,7 @@ fn no_table(document: &Document, target: Option<&str>) -> Error {
 struct Found {
     tables: Vec<Vec<Value>>,
     captions: Vec<Option<String>>,
+    undrawn: Vec<Undrawn>,
     main: Option<Main>,
 }
 
@@ -129,6 +160,7 @@ impl Found {
         Self {
             tables: tables.iter().map(Table::records).collect(),
             captions: tables.iter().map(|table| table.caption.clone()).collect(),
+            undrawn: tables.iter().map(|table| table.undrawn).collect(),
             main,
         }
     }

@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use url::Url;
-use webrain_browser::{Click, Tab, Visit};
+use webrain_browser::{Click, Tab, Visit, quote};
 use webrain_crawl::Render;
 use webrain_policy::{Source, Zone};
 use webrain_scrape::dom::{MAX_HTML_BYTES, ParseError};
@@ -13,6 +13,9 @@ use webrain_scrape::{Body, Challenge, Document, Page};
 use super::render::{OwnTab, load, page_of};
 use crate::tools::browse::visit;
 use crate::{Call, Context, Error, Reply, Result};
+
+/// The next step at a sign-in page.
+pub const SIGN_IN_FIRST: &str = "use login or restore_state first";
 
 /// A page, and the means to go on from it.
 pub struct Reader<'c> {
@@ -61,10 +64,12 @@ impl<'c> Reader<'c> {
     /// Why the page is not the content that was asked for, if it is not.
     pub fn obstacle(&self) -> Option<Error> {
         let Page { url, status, .. } = &self.page;
+        let words = || self.page.refusal().map(|words| format!(", saying {}", quote(&words))).unwrap_or_default();
         match self.page.challenge() {
             Some(challenge) => {
                 let error = Error::new(format!(
-                    "{url} answered HTTP {status} with a challenge in place of its content: {challenge}"
+                    "{url} answered HTTP {status} with a challenge in place of its content: {challenge}{}",
+                    if challenge == Challenge::Blocked { words() } else { String::new() }
                 ));
                 Some(error.next(match challenge {
                     Challenge::Blocked => "sign in first, wait, or see whether navigate gets through",
@@ -72,11 +77,19 @@ impl<'c> Reader<'c> {
                 }))
             }
             None if *status >= 400 => {
-                let next =
-                    if matches!(status, 401 | 403) { "sign in first, or use navigate" } else { "check the address" };
-                Some(Error::new(format!("{url} answered HTTP {status}")).next(next))
+                let next = if matches!(status, 401 | 403) {
+                    "use login or restore_state, with an account that may see it"
+                } else {
+                    "check the address"
+                };
+                Some(Error::new(format!("{url} answered HTTP {status}{}", words())).next(next))
             }
-            None => None,
+            None => {
+                let asked = &self.means.visit.as_ref()?.url;
+                let error =
+                    || Error::new(format!("the site sent its sign-in page, {url}, in place of what was asked for"));
+                self.page.document()?.is_sign_in_instead_of(asked).then(|| error().next(SIGN_IN_FIRST))
+            }
         }
     }
 
@@ -100,6 +113,9 @@ impl<'c> Reader<'c> {
             reply = reply.with_note(
                 "some bytes do not fit the encoding that the page declares (UTF-8 if none), and are shown as \u{FFFD}; with render always, the browser guesses the encoding",
             );
+        }
+        if self.page.document().is_some_and(Document::is_sign_in) && self.obstacle().is_none() {
+            reply = reply.with_note(format!("this is a sign-in page; for what lies behind it, {SIGN_IN_FIRST}"));
         }
         if self.page.needs_browser() {
             reply = reply.with_note("this page needs a browser: scripts fill it; set render to always");

@@ -164,3 +164,28 @@ async fn search_uses_the_configured_service_and_names_a_missing_key() {
     assert_has(&server.fails("search rope --engine brave").await, "BRAVE_API_KEY");
     assert_has(&server.fails("search rope --limit 51").await, "from 1 to 50");
 }
+
+#[tokio::test]
+async fn a_sign_in_page_and_a_refusal_are_named_and_never_given_as_data() {
+    let form = "<h1>Staff</h1><form><div><label>Username:</label><input></div><div><label>Password:</label><input type=password></div></form>";
+    let router = Router::new()
+        .route("/orders", get(Redirect::to("/enter?next=/orders")))
+        .route("/enter", get(Html(form)))
+        .route("/moved", get(Redirect::to("/tides.html")))
+        .route("/tides.html", get(Html(ARTICLE)))
+        .route("/secret", get((StatusCode::FORBIDDEN, Html("<h1>Forbidden</h1><p>You may not view this table"))));
+    let (site, server) = (Site::serve(router).await, without_browser().await);
+    for tool in ["fetch", "table", "extract_json", "get_images", "download", "batch fetch", "spider"] {
+        let reply = server.fails(&format!("{tool} {}", site.url("/orders"))).await;
+        assert_has(&reply, "sign-in page");
+        assert_has(&reply, "use login");
+    }
+    assert_has(&server.ok(&format!("fetch {}", site.url("/enter"))).await, "this is a sign-in page");
+    server.ok(&format!("download {} {} --dir got", site.url("/enter"), site.url("/moved"))).await;
+    assert_eq!(std::fs::read_to_string(server.home.path("got/tides.html")).unwrap(), ARTICLE);
+    for tool in ["fetch", "table", "spider"] {
+        let reply = server.fails(&format!("{tool} {}", site.url("/secret"))).await;
+        assert_has(&reply, "You may not view this table");
+        assert_lacks(&reply, "blocked");
+    }
+}

@@ -18,8 +18,12 @@ function openingTag(element, markHidden) {
     else if (element.value && element.type !== 'file') attributes.set('value', element.value);
   } else if (element instanceof HTMLOptionElement) flag('selected', element.selected);
   if (markHidden && element.isConnected && !element.closest('head') && !UNSEEN_TAGS.has(element.localName)) {
-    const { display, visibility } = getComputedStyle(element);
-    if (display === 'none' || visibility === 'hidden') flag('hidden', true);
+    const style = getComputedStyle(element);
+    if (style.display === 'none' || style.visibility === 'hidden') flag('hidden', true);
+    // Whoever reads the table cannot know from the markup that a stylesheet has these line ends shown.
+    const hasLines = element.firstChild instanceof Text && element.firstChild.data.includes('\n');
+    if (hasLines && /^(pre|break)/.test(style.whiteSpace) && element.closest('td, [role$=cell]'))
+      attributes.set('style', `${attributes.get('style') ?? ''};white-space:pre-wrap`);
   }
   return `<${element.localName}${[...attributes].map(([name, value]) => ` ${name}="${escaped(value)}"`).join('')}>`;
 }

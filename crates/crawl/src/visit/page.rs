@@ -49,7 +49,7 @@ impl Visitor {
             // A page that fails again says more of itself than of its host.
             Some(setback) if setback.signal == Signal::Erred && task.attempts > 0 => {}
             Some(setback) => *signal = setback.signal,
-            None if challenge.is_some() => *signal = Signal::Erred,
+            None if challenge.is_some() || status == 403 => *signal = Signal::Erred,
             None => {}
         }
         if let Some(outcome) = retry(task, setback) {
@@ -125,7 +125,16 @@ impl Visitor {
             (Some(challenge), _) => {
                 record.error = Some(format!("a challenge ({}) stands in for the page", challenge.as_str()))
             }
-            _ if page.status >= 300 => record.error = Some(polite::status_error(page.status)),
+            _ if page.status >= 300 => {
+                let words = page.refusal().map(|words| format!(": {words:?}")).unwrap_or_default();
+                record.error = Some(polite::status_error(page.status) + &words)
+            }
+            (None, Body::Html(document))
+                if task.depth == 0 && document.is_sign_in_instead_of(&self.plan.subject.url) =>
+            {
+                record.error =
+                    Some("it leads to a sign-in page, and a crawl is never signed in; use login, then batch".to_owned())
+            }
             (None, Body::Html(document)) => {
                 let content = if self.plan.subject.whole { document.whole_content() } else { document.main_content() };
                 let content = record.content.insert(content.write(Format::Markdown));

@@ -42,7 +42,8 @@ impl<'a> Survey<'a> {
     /// A link that repeats one just before it and, in a thread, the "Reply" and "Quote" under every post.
     pub(super) fn repeated_links(&self, kind: Kind, root: Node<'a>) -> Vec<(Node<'a>, Fate)> {
         const LOOK_BACK: usize = 4;
-        let outside_text = |node: Node| self.is_kept(node) && !matches!(node.name(), "p" | "pre" | "table");
+        let outside_text =
+            |node: Node| self.is_kept(node) && !matches!(node.name(), "p" | "pre" | "code" | "dt" | "table");
         let is_short_link = |node: &Node| node.name() == "a" && (1..100).contains(&self.measures[*node].text);
         let links: Vec<(Node, String)> =
             root.descendants_where(outside_text).filter(is_short_link).map(|link| (link, link.text())).collect();
@@ -55,15 +56,26 @@ impl<'a> Survey<'a> {
             let is_action =
                 text.len() < 20 && !text.contains(|c: char| c.is_ascii_digit()) && targets[text.as_str()].len() >= 3;
             (kind == Kind::Thread && is_action)
-                || links[index.saturating_sub(LOOK_BACK)..*index].iter().any(|earlier| {
-                    is_same(earlier)
-                        && earlier
-                            .0
-                            .ancestors()
-                            .take(6)
-                            .any(|above| above.contains(*link) && self.measures[above].text < 400)
-                })
+                || !self.is_within_line(*link)
+                    && links[index.saturating_sub(LOOK_BACK)..*index].iter().any(|earlier| {
+                        is_same(earlier)
+                            && earlier
+                                .0
+                                .ancestors()
+                                .take(6)
+                                .any(|above| above.contains(*link) && self.measures[above].text < 400)
+                    })
         };
         links.iter().enumerate().filter(is_repeat).map(|(_, (link, _))| (*link, Fate::Dropped)).collect()
+    }
+
+    /// Whether plain text stands beside a link, as in a sentence or a signature, which would have a hole without it.
+    fn is_within_line(&self, link: Node<'a>) -> bool {
+        let is_inline = |node: &Node| node.display() != Display::Block;
+        link.and_ancestors().take(4).take_while(is_inline).any(|part| {
+            let before = part.preceding_siblings().take(3).take_while(is_inline);
+            let after = part.following_siblings().take(3).take_while(is_inline);
+            before.chain(after).any(|near| self.measures[near].text > self.measures[near].linked)
+        })
     }
 }

@@ -21,6 +21,7 @@ impl<'a> Survey<'a> {
                 return false;
             }
             let found = role_hint(node).max(hint(node)).filter(|&hint| hint >= Hint::Doubtful);
+            let found = found.filter(|&hint| hint != Hint::Overlay || node.tab_label().is_none());
             hints.extend(found.map(|hint| (node, hint)));
             // Highlighters name the parts of code "comment", "tag" and so on.
             !matches!(node.name(), "pre" | "code" | "svg")
@@ -55,11 +56,16 @@ impl<'a> Survey<'a> {
                 .chain(node.preceding_siblings().take(4))
                 .any(|near| near.name() == "p");
             let measure = self.measures[node];
+            let is_in_chapter = || {
+                let is_headed =
+                    |section: Node| section.shown_elements().take(3).any(|part| part.heading_level().is_some());
+                node.parent().is_some_and(|parent| parent.name() == "section" && is_headed(parent))
+                    && node.shown_elements().any(|part| part.name() == "p")
+            };
             declared.is_none()
                 && node.name() == "aside"
                 && beside_text
-                && measure.prose > 0
-                && !measure.is_linked_over(30)
+                && ((measure.prose > 0 && !measure.is_linked_over(30)) || is_in_chapter())
         };
         let is_long_text = |node: Node| self.measures[node].prose > 1000 && !self.measures[node].is_linked_over(12);
         let is_furniture = |&(node, hint): &(Node, Hint)| {
@@ -84,6 +90,8 @@ impl<'a> Survey<'a> {
             match hint {
                 _ if matches!(node.name(), "footer" | "nav" | "select") => true,
                 Hint::Overlay => true,
+                // A box's title is often named after the box.
+                Hint::Furniture if node.name() == "p" && node.parent().is_some_and(is_box_in_text) => false,
                 Hint::Tip => together.text < 300 || (measure.text < 1000 && !outweighs(30) && measure.images < 2),
                 // On a list of other things, a short note named "comments" is a count or a remark.
                 Hint::Comments => {

@@ -53,9 +53,18 @@ impl<'a> Content<'a> {
         self.headline.filter(|_| format != Format::Text).into_iter().chain([self.root])
     }
 
+    /// What to write above `node`, if it is a tab's panel with something in it and no such heading of its own.
+    pub(crate) fn tab_title(&self, node: Node, format: Format) -> Option<String> {
+        let title = node.tab_label()?.text();
+        let shows = |below: &Node| below.name() == "img" || below.as_text().is_some_and(|text| !text.trim().is_empty());
+        let first = node.descendants_where(|below| self.keeps(below, format)).find(shows)?;
+        (!title.is_empty() && first.as_text().map(str::trim) != Some(&title)).then_some(title)
+    }
+
     /// Whether `node` is written, given that its parent is.
     pub(crate) fn keeps(&self, node: Node, format: Format) -> bool {
         node.display() != Display::None
+            && !node.is_tab_label()
             && match self.fates.get(node.index()).copied().unwrap_or_default() {
                 Fate::Kept => true,
                 Fate::KeptInMarkup => format != Format::Text,

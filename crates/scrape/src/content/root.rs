@@ -36,7 +36,8 @@ impl<'a> Survey<'a> {
             }
             (false, _) => (Kind::Wide, wide),
             (true, Some(Kind::Article | Kind::Prose)) => (Kind::Article, core),
-            (true, _) => (Kind::Prose, self.with_its_sections(core)),
+            (true, None) if is_main(&wide) && wide.contains(core) && self.holds_headline(wide) => (Kind::Prose, wide),
+            (true, _) => (Kind::Prose, self.with_its_chapters(self.with_its_sections(core))),
         }
     }
 
@@ -63,10 +64,29 @@ impl<'a> Survey<'a> {
         headed.filter(is_clean).unwrap_or(core)
     }
 
+    /// A manual's page can have several chapters, each with a heading of the headline's rank.
+    fn with_its_chapters(&self, text: Node<'a>) -> Node<'a> {
+        let rank = self.opening_rank(text);
+        let is_chapter = |other: Node<'a>| {
+            other != text
+                && are_alike(other, text)
+                && self.opening_rank(other) == rank
+                && self.measures[other].prose > 0
+        };
+        let has_chapters =
+            |parent: &Node<'a>| self.body.contains(*parent) && self.kept_children(*parent).any(is_chapter);
+        text.parent().filter(|_| rank.is_some() && text.name() != "article").filter(has_chapters).unwrap_or(text)
+    }
+
+    /// The level of the heading that `node` opens with.
+    fn opening_rank(&self, node: Node) -> Option<usize> {
+        let opening = node.shown().find(|&below| below.as_text().is_some() && self.measures[below].text > 0)?;
+        opening.ancestors().take(4).find_map(Node::heading_level)
+    }
+
     /// The innermost element that has nearly all that is worth reading.
     fn wide_root(&self) -> Node<'a> {
         let worth = |node: Node| self.measures[node].worth();
-        let is_main = |node: &Node| node.name() == "main" || node.attr_has("role", "main");
         let total = worth(self.body);
         if let Some(main) = self.kept(self.body).filter(is_main).filter(|&main| worth(main) * 100 > total * 35).last() {
             return main;
@@ -151,10 +171,7 @@ impl<'a> Survey<'a> {
     /// A long chapter is not the whole text: the headed sections beside it belong to it too.
     fn with_like_sections(&self, core: Node<'a>) -> Node<'a> {
         let is_section = |node: Node| {
-            let opening = node.shown().find(|&below| below.as_text().is_some() && self.measures[below].text > 0);
-            let is_headed =
-                opening.is_some_and(|words| words.ancestors().take(4).any(|above| above.heading_level() > Some(1)));
-            is_headed
+            self.opening_rank(node) > Some(1)
                 && node.name() != "article"
                 && self.measures[node].prose > 50
                 && !self.measures[node].is_linked_over(30)
@@ -180,6 +197,10 @@ impl<'a> Survey<'a> {
         let holds_more = |above: &Node| *above == self.body || (!is_flow(*above) && self.measures[*above].text > text);
         block.ancestors().find(holds_more).unwrap_or(self.body)
     }
+}
+
+fn is_main(node: &Node) -> bool {
+    node.name() == "main" || node.attr_has("role", "main")
 }
 
 /// Whether this is one of the things that running text is made of.

@@ -2,6 +2,7 @@
 
 use super::kind::Kind;
 use super::names::{Hint, are_alike, hint, is_callout};
+use super::root::is_flow;
 use super::{Fate, Survey};
 use crate::dom::{Display, Node};
 
@@ -45,7 +46,7 @@ impl<'a> Survey<'a> {
             if fate != Fate::Kept {
                 decisions.push((node, fate));
             }
-            fate == Fate::Kept && !matches!(node.name(), "pre" | "code" | "p" | "li")
+            fate == Fate::Kept && !matches!(node.name(), "pre" | "code" | "p" | "li" | "dd" | "blockquote")
         };
         root.descendants_where(&mut look_inside).for_each(drop);
         decisions
@@ -98,7 +99,8 @@ impl<'a> Survey<'a> {
         };
         let is_beside_the_point = match kind {
             Kind::Article => is_links || self.is_teaser_list(node),
-            _ => is_links && node.shown().all(|below| below.heading_level().is_none()),
+            // A wrapper is no more furniture than the headings, paragraphs and lists in it.
+            _ => is_links && !node.shown().any(|below| is_flow(below) && self.is_kept(below)),
         };
         if is_beside_the_point { Fate::Dropped } else { Fate::Kept }
     }

@@ -4,6 +4,7 @@ mod arena;
 mod node;
 mod parse;
 mod select;
+mod tabs;
 
 use html5ever::LocalName;
 use url::Url;
@@ -59,6 +60,7 @@ pub struct Document {
     strings: String,
     url: Url,
     base: Option<Box<Url>>,
+    tabs: Box<tabs::Tabs>,
 }
 
 #[derive(Debug)]
@@ -99,6 +101,7 @@ impl Document {
             }
         }
         document.unveil();
+        document.open_tabs();
         let base = document.named("base").find_map(|base| base.attr("href"));
         let base = base.and_then(|href| document.url.join(href).ok()).filter(|base| !base.cannot_be_a_base());
         document.base = base.map(Box::new);

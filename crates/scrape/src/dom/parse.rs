@@ -61,6 +61,7 @@ pub(super) fn parse(html: &str, url: Url, scripting_enabled: bool, allowed: Dura
         attributes: Vec::with_capacity(slots.0.len()),
         strings: String::with_capacity(html.len()),
         base: None,
+        tabs: Box::default(),
         url,
     };
     if !scripting_enabled {

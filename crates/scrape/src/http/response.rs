@@ -9,8 +9,12 @@ use url::Url;
 use webrain_policy::Zone;
 
 use super::{Error, Request};
-use crate::Page;
+use crate::sign_in::is_diverted;
+use crate::text::contains_ignoring_case;
+use crate::{Document, Page};
 
+/// How much of a page is looked at for a sign-in form.
+const SIGN_IN_BYTES: usize = 2 << 20;
 /// How long a request without a timeout may be silent.
 const STALL: Duration = Duration::from_secs(30);
 
@@ -47,13 +51,15 @@ pub struct Response {
     deadline: Deadline,
     max_bytes: u64,
     received: u64,
+    /// What was read to look at it, and is still to be given.
+    ahead: Option<Bytes>,
 }
 
 impl Response {
     pub(super) fn new(request: &Request, mut body: reqwest::Response, zone: Zone, deadline: Deadline) -> Self {
         let url = super::request::without_credentials(&request.url);
         let (status, headers) = (body.status().as_u16(), std::mem::take(body.headers_mut()));
-        Self { url, status, headers, zone, body, deadline, max_bytes: request.max_bytes, received: 0 }
+        Self { url, status, headers, zone, body, deadline, max_bytes: request.max_bytes, received: 0, ahead: None }
     }
 
     /// One header's value, if it is text.
@@ -63,6 +69,9 @@ impl Response {
 
     /// The next piece of the decoded body, or `None` at its end.
     pub async fn chunk(&mut self) -> Result<Option<Bytes>, Error> {
+        if let Some(ahead) = self.ahead.take() {
+            return Ok(Some(ahead));
+        }
         let too_large = Error::TooLarge(self.max_bytes);
         if self.body.content_length().is_some_and(|rest| rest > self.max_bytes) {
             return Err(too_large);
@@ -80,6 +89,23 @@ impl Response {
             body.extend_from_slice(&chunk);
         }
         Ok(body.freeze())
+    }
+
+    /// Whether a request for `asked` was sent on to a sign-in page. The body can still be read afterwards.
+    pub async fn is_sign_in_instead_of(&mut self, asked: &Url) -> Result<bool, Error> {
+        let is_page = self.header("content-type").is_some_and(|kind| contains_ignoring_case(kind, "html"));
+        if !(is_page && is_diverted(asked, &self.url)) {
+            return Ok(false);
+        }
+        let mut start = BytesMut::new();
+        while start.len() < SIGN_IN_BYTES
+            && let Some(chunk) = self.chunk().await?
+        {
+            start.extend_from_slice(&chunk);
+        }
+        let start = self.ahead.insert(start.freeze()).clone();
+        let page = Page::from_bytes(self.url.clone(), self.status, self.headers.clone(), self.zone, start);
+        Ok(page.is_ok_and(|page| page.document().is_some_and(Document::is_sign_in)))
     }
 
     /// The body, read and parsed as what it turns out to be.

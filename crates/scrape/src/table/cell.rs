@@ -3,10 +3,19 @@
 use crate::dom::{Display, Node};
 use crate::text::squeeze;
 
+/// What an element takes over from those above it.
+#[derive(Clone, Copy)]
+struct Style {
+    struck: bool,
+    keeps_lines: bool,
+}
+
 pub(super) fn value(cell: Node) -> String {
     let mut out = String::new();
-    collect_marked(cell, &mut out, false);
-    let text = squeeze(&out);
+    let keeps_lines = cell.and_ancestors().take(4).find_map(keeps_lines).unwrap_or_default();
+    collect_marked(cell, &mut out, Style { struck: false, keeps_lines });
+    let text =
+        if out.contains('\n') { out.trim().lines().map(squeeze).collect::<Vec<_>>().join("\n") } else { squeeze(&out) };
     if !text.is_empty() {
         return text;
     }
@@ -17,21 +26,43 @@ pub(super) fn value(cell: Node) -> String {
 }
 
 /// What is struck out stands between `~~`, so that it is neither lost nor read as part of the value beside it.
-fn collect_marked(node: Node, out: &mut String, in_struck: bool) {
-    if in_struck || !node.is_struck_out() {
-        return collect(node, out, in_struck);
+fn collect_marked(node: Node, out: &mut String, style: Style) {
+    let style = Style { keeps_lines: keeps_lines(node).unwrap_or(style.keeps_lines), ..style };
+    if style.struck || !node.is_struck_out() {
+        return collect(node, out, style);
     }
     let mut struck = String::new();
-    collect(node, &mut struck, true);
+    collect(node, &mut struck, Style { struck: true, ..style });
     if !struck.trim().is_empty() {
         out.extend([" ~~", struck.trim(), "~~"]);
     }
     out.push(' ');
 }
 
-fn collect(node: Node, out: &mut String, in_struck: bool) {
+/// Whether the line ends in this element's text are shown, if its markup says.
+fn keeps_lines(node: Node) -> Option<bool> {
+    let declared = node.attr("style").and_then(|style| style.rsplit_once("white-space")?.1.split_once(':'));
+    let declared =
+        declared.map(|(_, value)| ["pre", "break-spaces"].iter().any(|kind| value.trim_start().starts_with(kind)));
+    declared.or_else(|| matches!(node.name(), "pre" | "textarea").then_some(true))
+}
+
+fn end_line(out: &mut String) {
+    if !out.trim_end_matches(' ').ends_with('\n') {
+        out.push('\n');
+    }
+}
+
+fn collect(node: Node, out: &mut String, style: Style) {
     for child in node.children().filter(|child| child.display() != Display::None) {
-        out.extend(child.as_text());
+        if let Some(text) = child.as_text() {
+            if style.keeps_lines || !text.contains('\n') {
+                out.push_str(text);
+            } else {
+                out.push_str(&text.replace('\n', " "));
+            }
+            continue;
+        }
         let is_field = matches!(child.name(), "input" | "select");
         let gap = (is_field || child.display() == Display::Block).then_some(' ');
         out.extend(gap.or_else(|| child.joint()));
@@ -46,7 +77,13 @@ fn collect(node: Node, out: &mut String, in_struck: bool) {
                 out.push_str(&chosen.into_iter().map(Node::text).collect::<Vec<_>>().join(", "));
             }
             "svg" => {}
-            _ => collect_marked(child, out, in_struck),
+            "br" => out.push('\n'),
+            "p" | "pre" => {
+                end_line(out);
+                collect_marked(child, out, style);
+                end_line(out);
+            }
+            _ => collect_marked(child, out, style),
         }
         out.extend(gap);
     }

@@ -147,7 +147,7 @@ fn label(header: Node) -> String {
         let runs = header.descendants_where(|node| node.display() != Display::None && !is_control(node));
         squeeze(&runs.filter_map(Node::as_text).collect::<Vec<_>>().join(" "))
     } else {
-        cell::value(header)
+        squeeze(&cell::value(header))
     };
     text.trim_matches(|c: char| c.is_whitespace() || "▲▼△▽▴▾↑↓↕⇅".contains(c)).to_owned()
 }

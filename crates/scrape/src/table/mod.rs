@@ -47,6 +47,17 @@ pub struct Table<'a> {
     pub rows: Vec<Vec<String>>,
     /// The element of each row.
     pub row_nodes: Vec<Node<'a>>,
+    /// How many more rows it says that it has. A grid often draws only those in view.
+    pub undrawn: Undrawn,
+}
+
+/// The rows of a table that are not in the page, by its `aria-rowcount`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Undrawn {
+    /// This many, which is 0 for a table that is all there.
+    Rows(usize),
+    /// The table itself does not know.
+    Unknown,
 }
 
 impl Table<'_> {
@@ -60,7 +71,7 @@ impl Table<'_> {
 }
 
 /// A page's tables of data, or those that `target` names: a selector, an XPath, or words of a caption, of the heading
-/// above or of a column's name. Tables within menus count only where there are no others.
+/// above or of a column's name. Tables within menus count only if `target` names them.
 pub fn find_tables<'a>(document: &'a Document, target: Option<&str>) -> Result<Vec<Table<'a>>, TableError> {
     let scopes = match target.map(|target| select(document, target)) {
         Some(Ok(scopes)) => scopes,
@@ -79,10 +90,14 @@ pub fn find_tables<'a>(document: &'a Document, target: Option<&str>) -> Result<V
         return Ok(found);
     }
     found = tables(document.body())?;
-    let in_menu = |table: &Table| table.node.ancestors().any(|above| matches!(above.name(), "nav" | "footer"));
+    let in_menu = |table: &Table| {
+        table
+            .node
+            .ancestors()
+            .any(|above| matches!(above.name(), "nav" | "footer") || above.attr_has("role", "navigation"))
+    };
     let Some(target) = target else {
-        let has_others = !found.iter().all(in_menu);
-        found.retain(|table| !(has_others && in_menu(table)));
+        found.retain(|table| !in_menu(table));
         return Ok(found);
     };
     let wanted = squeeze(target.trim().trim_start_matches("table \"").trim_matches('"')).to_lowercase();
@@ -156,11 +171,18 @@ fn read<'a>(
         name if name.is_empty() => names.claim(&format!("column_{}", position + 1)),
         name => names.claim(&name),
     };
+    let undrawn = match node.filled_attr("aria-rowcount") {
+        Some("-1") => Undrawn::Unknown,
+        count => {
+            let count: usize = count.and_then(|count| count.parse().ok()).unwrap_or_default();
+            Undrawn::Rows(count.saturating_sub(grid.rows.len() + usize::from(given.is_some())))
+        }
+    };
     let columns: Vec<String> = given.unwrap_or_else(|| kept.iter().enumerate().map(name).collect());
     let caption = node.children().find(|child| child.name() == "caption").map(Node::text);
-    let caption = caption
-        .or_else(|| node.filled_attr("aria-label").map(str::to_owned))
-        .or_else(|| texts[..titles].iter().map(|line| &line[0]).find(|title| !title.is_empty()).cloned());
+    let caption = caption.or_else(|| node.filled_attr("aria-label").map(str::to_owned)).or_else(|| {
+        texts[..titles].iter().map(|line| &line[0]).find(|title| !title.is_empty()).map(|title| squeeze(title))
+    });
     let (above, below) = texts.split_at_mut(titles + headers);
     let (mut rows, mut row_nodes) = (Vec::new(), Vec::new());
     for (row, line) in grid.rows[titles + headers..].iter().zip(below) {
@@ -176,7 +198,7 @@ fn read<'a>(
         rows.push(kept.iter().enumerate().map(value).collect());
         row_nodes.push(row.node);
     }
-    Ok(Table { node, caption: caption.filter(|caption| !caption.is_empty()), columns, rows, row_nodes })
+    Ok(Table { node, caption: caption.filter(|caption| !caption.is_empty()), columns, rows, row_nodes, undrawn })
 }
 
 /// A row across the whole table that is mostly controls.

@@ -1,13 +1,14 @@
 //! The walk that turns elements into Markdown or plain text.
 
 use super::Format;
+use super::code::{exact_text, language, longest_backticks, numbers_lines};
 use super::lines::{Gap, Lines};
 use crate::content::Content;
 use crate::dom::{Display, Node};
 use crate::media::image_source;
 use crate::table::grid::{Grid, Row, is_table};
 use crate::table::header;
-use crate::text::{name_words, squeeze};
+use crate::text::squeeze;
 
 /// A merged cell's text is repeated in each place that it covers, unless it is longer than this.
 const MAX_REPEATED_CELL: usize = 200;
@@ -69,8 +70,12 @@ impl<'c, 'a> Writer<'c, 'a> {
         if let Some(text) = node.as_text() {
             return self.lines.text(text);
         }
+        if let Some(title) = self.content.tab_title(node, self.format) {
+            self.tab_title(&title);
+        }
         match node.name() {
             "a" => self.link(node),
+            "td" if numbers_lines(node) => {}
             _ if node.display() == Display::Inline && node.is_struck_out() => self.emphasis(node, STRUCK),
             "b" | "strong" => self.emphasis(node, "**"),
             "i" | "em" => self.emphasis(node, "*"),
@@ -105,6 +110,15 @@ impl<'c, 'a> Writer<'c, 'a> {
         self.lines.gap(gap);
         self.children(node);
         self.lines.gap(gap);
+    }
+
+    fn tab_title(&mut self, title: &str) {
+        let sign = if self.lines.markdown { "**" } else { "" };
+        self.lines.gap(Gap::Paragraph);
+        self.lines.mark(sign, sign.to_owned());
+        self.lines.text(title);
+        self.lines.unmark();
+        self.lines.gap(Gap::Paragraph);
     }
 
     fn indented(&mut self, node: Node<'a>, first: String, later: &'static str) {
@@ -335,50 +349,4 @@ fn destination(node: Node, href: &str) -> Option<String> {
         return Some(address);
     }
     Some(address.replace('(', "%28").replace(')', "%29").replace(' ', "%20"))
-}
-
-/// Code with every space, without the line numbers and buttons that highlighters add.
-fn exact_text(code: Node) -> String {
-    fn collect(node: Node, out: &mut String) {
-        for child in node.children().filter(|&child| child.display() != Display::None && !is_gutter(child)) {
-            out.extend(child.as_text().unwrap_or_default().chars().filter_map(|c| match c {
-                '\u{A0}' => Some(' '),
-                '\n' | '\t' => Some(c),
-                _ => Some(c).filter(|c| !c.is_control()),
-            }));
-            collect(child, out);
-            let line_follows =
-                || child.following_siblings().next().and_then(Node::as_text).is_some_and(|t| t.starts_with('\n'));
-            let ends_line = child.display() == Display::Block && !out.ends_with('\n') && !line_follows();
-            if child.name() == "br" || ends_line {
-                out.push('\n');
-            }
-        }
-    }
-    let mut out = String::new();
-    collect(code, &mut out);
-    out
-}
-
-fn is_gutter(node: Node) -> bool {
-    let numbers = |class: &str| matches!(class, "linenos" | "lineno" | "line-number" | "linenumber" | "gutter" | "ln");
-    node.name() == "button" || (node.name() != "code" && node.classes().any(numbers))
-}
-
-fn longest_backticks(code: &str) -> usize {
-    code.split(|c| c != '`').map(str::len).max().unwrap_or(0)
-}
-
-fn language(pre: Node<'_>) -> Option<&str> {
-    let named = |node| {
-        let by_class = Node::classes(node).find_map(|class| {
-            ["language-", "lang-", "highlight-source-", "highlight-"]
-                .iter()
-                .find_map(|prefix| class.strip_prefix(prefix))
-        });
-        by_class.or_else(|| node.attr("data-language")).or_else(|| node.attr("data-lang"))
-    };
-    let name = pre.named("code").take(1).chain(pre.and_ancestors().take(3)).find_map(named)?;
-    let is_plain = name_words(name).any(|word| matches!(word, "default" | "none" | "plaintext"));
-    (!is_plain && name.chars().all(|c| c.is_ascii_alphanumeric() || "+#-_".contains(c))).then_some(name)
 }

@@ -29,6 +29,11 @@ fn write(node: Node, clean: Option<&Content>, out: &mut String) {
     if clean.is_some() && matches!(name, "svg" | "select" | "textarea" | "input" | "object" | "embed" | "source") {
         return;
     }
+    if let Some(title) = clean.and_then(|content| content.tab_title(node, Format::Html)) {
+        out.push_str("<p><b>");
+        escape(&title, false, out);
+        out.push_str("</b></p>");
+    }
     let is_wrapper =
         matches!(name, "html" | "body" | "span" | "font" | "form" | "slot" | "picture" | "xmp" | "plaintext");
     let has_tags = !(name.is_empty() || (clean.is_some() && is_wrapper));

@@ -1,6 +1,7 @@
 //! Writing part of a document as Markdown, plain text or HTML.
 
 mod blocks;
+mod code;
 mod html;
 mod lines;
 

@@ -142,3 +142,52 @@ fn content_that_is_offered_only_without_scripts_is_read() {
     assert!(page.main_content().write(Format::Text).contains("keep11x"));
     assert!(!page.is_shell());
 }
+
+#[test]
+fn every_chapter_of_a_manual_s_page_stays_however_long_the_first_is() {
+    let chapter = |name: &str, length| {
+        format!("<section><h1>keep{name}x</h1>{}</section>", paragraphs(&format!("keep{name}"), length))
+    };
+    for wrapper in ["<div role=main>", "<div>"] {
+        assert_keeps("", &format!("{wrapper}{}{}{}</div>", chapter("A", 60), chapter("B", 2), chapter("C", 1)));
+    }
+}
+
+#[test]
+fn links_that_are_part_of_a_manual_s_text_stay() {
+    let boxes = "<blockquote><div><p><a href=/serial>keepQuotex</a></p></div></blockquote>\
+        <div class=changed><p>Now calls <a href=#c>keepChangex_create_module()</a></p></div>\
+        <aside class=sidebar><p class=sidebar-title>keepBoxx</p><ul><li><a href=/t>keepTutorialx for beginners</a></ul></aside>";
+    assert_keeps("", &format!("<main><section><h1>Loaders</h1>{}{boxes}</section></main>", paragraphs("keep", 12)));
+    for (open, close) in [("<dl><dt>", "</dl>"), ("<div>", "</div>")] {
+        let html = format!(
+            "<main><h1>Frames</h1>{open}<a href=#f>Frame</a> *back(<b><a href=#f>Frame</a></b> *frame){close}</main>"
+        );
+        assert!(document(&html).main_content().write(Format::Text).contains("Frame *back(Frame *frame)"));
+    }
+}
+
+#[test]
+fn each_tab_is_read_under_its_label_open_or_not() {
+    let radio = |n| format!("<input type=radio name=__tabbed_1 id=t{n}>");
+    let (one, two) = (radio(1), radio(2));
+    let (linux, mac) = ("<label for=t1>Linux</label>", "<label for=t2><a href=#t2>macOS</a></label>");
+    let (apt, brew) = ("<div><p>apt</div>", "<div hidden><p>brew</div>");
+    let list = "<ul role=tablist class=nav><li role=tab id=l aria-controls=a>Linux<li role=tab id=m>macOS</ul>";
+    for tabs in [
+        format!(
+            "<div>{one}{two}<div>{linux}{mac}</div><div>{apt}{brew}</div><div hidden><button></button></div></div>"
+        ),
+        format!("<div>{one}{linux}{apt}{two}{mac}{brew}</div>"),
+        format!("<div><div>{one}{linux}{two}{mac}</div><div>{apt}{brew}</div></div>"),
+        format!("<div>{list}<div><div role=tabpanel>apt</div><div role=tabpanel class=hidden>brew</div></div></div>"),
+        format!(
+            "{list}<div><div role=tabpanel id=a>apt</div></div><div role=tabpanel aria-labelledby=m hidden>brew</div>"
+        ),
+    ] {
+        let markdown = assert_keeps("", &format!("<main><h1>Install</h1>{}{tabs}</main>", paragraphs("keep", 3)));
+        assert!(markdown.ends_with("breakwater.\n\n**Linux**\n\napt\n\n**macOS**\n\nbrew"), "{tabs}\n{markdown}");
+    }
+    let choice = "<div><input type=radio name=pay id=c><label for=c>Card</label><div hidden>Number</div></div>";
+    assert_eq!(document(choice).whole_content().write(Format::Text), "Card");
+}

@@ -98,3 +98,11 @@ fn what_is_struck_out_is_marked_in_plain_text_too() {
     let page = document("<p>Now <del>5</del> 4, not <span style='text-decoration:line-through'>6</span>");
     assert_eq!(page.whole_content().write(Format::Text), "Now ~~5~~ 4, not ~~6~~");
 }
+
+#[test]
+fn a_column_of_line_numbers_is_no_code() {
+    let html = "<div class=language-python><table><tr><td><div><pre><span>9</span>\n<span>10</span></pre></div>\
+        <td><div><pre><code>def f():\n    pass</code></pre></div></table></div>";
+    assert_eq!(markdown(html), "```python\ndef f():\n    pass\n```");
+    assert!(markdown("<table><tr><td><pre>3\n1</pre><td><pre>4</pre></table>").contains("3\n1"));
+}

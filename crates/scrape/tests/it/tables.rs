@@ -129,3 +129,18 @@ fn a_struck_out_value_is_marked_and_not_joined_to_the_new_one() {
         <td style='text-decoration: line-through'>Fram</table>";
     assert_eq!(read(html), json!([[{"A": "~~5~~ 4", "B": "~~5~~ 4", "C": "~~Fram~~"}]]));
 }
+
+#[test]
+fn a_cell_keeps_the_line_ends_that_it_shows() {
+    let html = "<table><tr><th>Long<br>note<tr><td>a <br>\n b<tr><td style='white-space: pre-wrap'>c\n\n<b>d\ne</b>\
+        <tr><td>f\ng<tr><td><p>h</p>\n<p>i</p></table>";
+    let rows = ["a\nb", "c\n\nd\ne", "f g", "h\ni"].map(|cell| json!({"Long note": cell}));
+    assert_eq!(read(html), json!([rows]));
+}
+
+#[test]
+fn a_menu_s_table_never_stands_in_for_an_empty_list() {
+    let html = "<nav><table id=apps><tr><th>Users<td>Add<tr><th>Groups<td>Add</table></nav><p>0 results";
+    assert_eq!(read(html), json!([]));
+    assert_eq!(find_tables(&document(html), Some("#apps")).unwrap().len(), 1);
+}

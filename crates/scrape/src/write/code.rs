@@ -1,0 +1,67 @@
+//! Code as its author wrote it, out of the markup that highlighters make of it.
+
+use crate::dom::{Display, Node};
+use crate::text::name_words;
+
+/// Code with every space, without the line numbers and buttons that highlighters add.
+pub(super) fn exact_text(code: Node) -> String {
+    fn collect(node: Node, out: &mut String) {
+        for child in node.children().filter(|&child| child.display() != Display::None && !is_gutter(child)) {
+            out.extend(child.as_text().unwrap_or_default().chars().filter_map(|c| match c {
+                '\u{A0}' => Some(' '),
+                '\n' | '\t' => Some(c),
+                _ => Some(c).filter(|c| !c.is_control()),
+            }));
+            collect(child, out);
+            let line_follows =
+                || child.following_siblings().next().and_then(Node::as_text).is_some_and(|t| t.starts_with('\n'));
+            let ends_line = child.display() == Display::Block && !out.ends_with('\n') && !line_follows();
+            if child.name() == "br" || ends_line {
+                out.push('\n');
+            }
+        }
+    }
+    let mut out = String::new();
+    collect(code, &mut out);
+    out
+}
+
+fn is_gutter(node: Node) -> bool {
+    let numbers = |class: &str| matches!(class, "linenos" | "lineno" | "line-number" | "linenumber" | "gutter" | "ln");
+    node.name() == "button" || (node.name() != "code" && node.classes().any(numbers)) || numbers_lines(node)
+}
+
+/// Whether this is a cell that only counts the lines of the code in the next.
+pub(super) fn numbers_lines(cell: Node) -> bool {
+    let words =
+        || cell.shown().filter_map(Node::as_text).flat_map(str::split_whitespace).map(|word| word.parse::<u32>().ok());
+    let has_pre = |node: Node| node.named("pre").next().is_some();
+    cell.name() == "td"
+        && words()
+            .next()
+            .flatten()
+            .is_some_and(|first| words().zip(u64::from(first)..).all(|(word, n)| word.map(u64::from) == Some(n)))
+        && has_pre(cell)
+        && cell.following_siblings().find(|next| next.is_element()).is_some_and(has_pre)
+}
+
+pub(super) fn longest_backticks(code: &str) -> usize {
+    code.split(|c| c != '`').map(str::len).max().unwrap_or(0)
+}
+
+pub(super) fn language(pre: Node<'_>) -> Option<&str> {
+    let named = |node| {
+        let by_class = Node::classes(node).find_map(|class| {
+            ["language-", "lang-", "highlight-source-", "highlight-"]
+                .iter()
+                .find_map(|prefix| class.strip_prefix(prefix))
+        });
+        by_class.or_else(|| node.attr("data-language")).or_else(|| node.attr("data-lang"))
+    };
+    // With line numbers, a table stands between the code and the wrapper that names its language.
+    let table = pre.ancestors().take(6).find(|above| above.name() == "table");
+    let wrappers = [pre].into_iter().chain(table).flat_map(|inner| inner.and_ancestors().take(3));
+    let name = pre.named("code").take(1).chain(wrappers).find_map(named)?;
+    let is_plain = name_words(name).any(|word| matches!(word, "default" | "none" | "plaintext"));
+    (!is_plain && name.chars().all(|c| c.is_ascii_alphanumeric() || "+#-_".contains(c))).then_some(name)
+}
