@@ -31,6 +31,7 @@ async fn rendered(tab: &Tab) -> Result<Rendered> {
 pub struct OwnTab(pub Tab);
 
 impl OwnTab {
+    /// Opens a blank one in the call's session.
     pub async fn open(call: &Call) -> Result<Self> {
         let options = TabOptions { aside: true, ..TabOptions::default() };
         Ok(Self(call.session().await?.context.new_tab(options).await?))
