@@ -148,8 +148,8 @@ def texts(t: Trial) -> None:
     client("type", target="#box", text="x" * (MB + 1)).refused(str(MB))
     client("type", target="#box", text=("word " * 12 + "end\n") * (MB // 64)).works().took(0, 15)
     client("eval", js="box.value.length").works(str(MB))
-    client("type", target="#rich", text="\n".join(["line"] * 2_001)).refused("2,000 lines")
-    client("type", target="#rich", text="\n".join(["line"] * 2_000)).works()
+    client("type", target="#rich", text="\n".join(["line"] * 501)).refused("500 lines")
+    client("type", target="#rich", text="\n".join(["line"] * 500)).works().took(0, 10)
 
 
 @trial("`press --repeat`; `click --count`; `scan --max-scrolls`", seconds=90)

@@ -17,7 +17,7 @@ const LONGEST_TEXT: usize = 1 << 20;
 /// A text up to this long is sent as keys, for the pages that listen to them. Of a longer one, only the last is a key.
 const MOST_KEYS: usize = 120;
 /// The time that Chrome takes to insert a text grows with the square of its lines.
-const MOST_INSERTED_LINES: usize = 2000;
+const MOST_INSERTED_LINES: usize = 500;
 
 /// How a field takes its value, as `field` in `page/world/fields.js` gives it.
 #[derive(Debug, Deserialize)]
