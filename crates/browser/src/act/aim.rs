@@ -12,6 +12,9 @@ use crate::target::{Description, Found, Want};
 use crate::view::NodeId;
 use crate::{Error, Metrics, Point, Result, Tab, Target, View, lock};
 
+/// How many ways of scrolling `aim` in `page/world/aim.js` takes in turn.
+const ALIGNMENTS: u32 = 3;
+
 /// A target that is ready for the pointer.
 pub(super) struct Aimed {
     pub view: Arc<View>,
@@ -88,6 +91,7 @@ impl Tab {
         enabled: bool,
         patience: &mut Patience,
     ) -> Result<Aimed> {
+        let mut covered = None;
         loop {
             let view =
                 if target.is_ref() && patience.tries == 0 { self.view_of_refs().await } else { self.view().await }?;
@@ -99,6 +103,15 @@ impl Tab {
                 Ok((point, found)) => return Ok(Aimed { view, found, point }),
                 // What a style alone has revealed is not in a view that was not read anew.
                 Err(Error::Stale { .. }) if patience.tries == 0 => patience.tries += 1,
+                Err(error @ Error::Covered { .. }) => {
+                    covered = Some((patience.tries, error.clone()));
+                    patience.endure(self, error).await?;
+                }
+                // Scrolling a frame another way to dodge a cover can put the target past the window's edge.
+                Err(error @ Error::Unreachable(_)) => {
+                    let recent = covered.clone().filter(|(at, _)| patience.tries - at < ALIGNMENTS);
+                    patience.endure(self, recent.map_or(error, |(_, covered)| covered)).await?;
+                }
                 Err(error) => patience.endure(self, error).await?,
             }
         }
