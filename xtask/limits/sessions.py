@@ -116,9 +116,18 @@ def mcp_sessions(t: Trial) -> None:
     clients[-257]("bm25", query="rope", items=["rope"]).refused("404")
 
 
-@trial("An idle MCP session over HTTP")
+@trial("An idle MCP session over HTTP", seconds=340, waits=True)
 def idle_mcp_session(t: Trial) -> None:
-    t.not_tried("12 hours", "no setting shortens them")
+    """The client only posts, so it answers no ping, and it outwaits rmcp's default of 300 s."""
+    server, url = serve(t), t.site.add("/", "<p>Hello")
+    client = Http(t, server)
+    client("open_session", session_id="kept").works()
+    client("navigate", url=url).works("Hello")
+    client("navigate", url=url, session_id="kept").works("Hello")
+    time.sleep(310)
+    client("snapshot").works("Hello")
+    Http(t, server)("snapshot", session_id="kept").works("Hello")
+    t.not_tried("all 12 hours", "no setting shortens them; 310 s are waited")
 
 
 @trial("An engine's start", seconds=50, waits=True)
