@@ -105,6 +105,8 @@ pub struct Call {
     pub(crate) lease: Arc<std::sync::OnceLock<Arc<crate::session::Slot>>>,
     /// Whether it is a step that another action follows, so that it need not say what changed.
     pub(crate) interim: bool,
+    /// Whether it is one of many, so that it waits for a busy host where a single call would say so at once.
+    pub(crate) patient: bool,
 }
 
 impl Call {
@@ -113,7 +115,8 @@ impl Call {
         let cancel = app.stopping.child_token();
         let progress = watch::Sender::new(Progress::default());
         let (results, shared, lease) = Default::default();
-        Self { app, caller, started: Instant::now(), cancel, progress, results, shared, lease, interim: false }
+        let started = Instant::now();
+        Self { app, caller, started, cancel, progress, results, shared, lease, interim: false, patient: false }
     }
 
     /// A call for one step of this one: the same caller, session and cancellation, with a deadline of its own.

@@ -19,6 +19,7 @@ pub struct Reply {
     body: Body,
     heading: Option<String>,
     notes: Vec<String>,
+    warnings: Vec<String>,
     typed: Option<Value>,
     rows: Option<&'static str>,
     images: Vec<Image>,
@@ -53,7 +54,8 @@ impl From<Value> for Reply {
 
 impl Reply {
     fn of(body: Body) -> Self {
-        Self { body, heading: None, notes: Vec::new(), typed: None, rows: None, images: Vec::new(), failed: false }
+        let (heading, notes, warnings, typed, rows, images) = Default::default();
+        Self { body, heading, notes, warnings, typed, rows, images, failed: false }
     }
 
     /// Text that is never cut: a view that has folded itself into [`crate::Call::view_chars`], or a short message.
@@ -90,6 +92,17 @@ impl Reply {
     pub fn with_note(mut self, note: impl Into<String>) -> Self {
         self.notes.push(note.into());
         self
+    }
+
+    /// A note that the result may not be what was wanted. A tool that runs this one passes it on.
+    pub fn with_warning(mut self, warning: impl Into<String>) -> Self {
+        let note = self.warnings.push_mut(warning.into()).clone();
+        self.with_note(note)
+    }
+
+    /// The notes that are warnings.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// What `--json` and `.json` files give for a reply in text. [`Reply::content`] adds its text as `content`.

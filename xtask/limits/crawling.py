@@ -251,6 +251,17 @@ def warnings(t: Trial) -> None:
     t.equal((answer.text.count("over the limit of 300 s"), answer.text.count("set the pace")), (20, 20))
 
 
+@trial("Warnings in a batch's summary")
+def batch_warnings(t: Trial) -> None:
+    """Each page lacks another field."""
+    names = [f"f{number}" for number in range(25)]
+    items = ["".join(f"<b class={name}>1</b>" for name in names if name != gap) for gap in names]
+    urls = [t.site.add(f"/{number}", f"<p>{item}") for number, item in enumerate(items)]
+    fields = [{"name": name, "selector": f".{name}"} for name in names]
+    answer = t.mcp()("batch", op="extract", urls=urls, base_selector="p", fields=fields, output="out.jsonl")
+    t.equal(answer.works("and 5 more").text.count("no match for"), 20)
+
+
 @trial("An answer from PostgreSQL", seconds=60, waits=True)
 def store(t: Trial) -> None:
     with socket.create_server(("127.0.0.1", 0)) as silent:

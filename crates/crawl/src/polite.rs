@@ -63,18 +63,34 @@ pub fn status_error(status: u16) -> String {
     format!("HTTP {status} {name}").trim_end().to_owned()
 }
 
+/// How often one address outside a crawl has been put off by a busy host. It is tried twice more.
+#[derive(Debug, Default)]
+pub struct Patience(i64);
+
+impl Patience {
+    /// Takes the pause that this answer calls for, and says whether to ask again.
+    pub async fn waits_out(&mut self, status: u16, headers: &HeaderMap) -> bool {
+        let Some(pause) = self.pause_ms(status, headers) else { return false };
+        tokio::time::sleep(Duration::from_millis(pause.unsigned_abs())).await;
+        true
+    }
+
+    fn pause_ms(&mut self, status: u16, headers: &HeaderMap) -> Option<i64> {
+        let busy = Setback::of_status(status, headers).filter(|it| matches!(it.signal, Signal::Busy(_)))?;
+        // Counting from 1 makes the two pauses outlast a limit that is kept by the second.
+        self.0 += 1;
+        busy.wait_ms(self.0).filter(|_| self.0 <= 2)
+    }
+}
+
 /// Sends a request, and again while the host says that it is busy.
 pub async fn send(client: &Client, request: Request) -> Result<Response, http::Error> {
-    let mut attempts = 0;
+    let mut patience = Patience::default();
     loop {
         let response = client.send(request.clone()).await?;
-        let busy =
-            Setback::of_status(response.status, &response.headers).filter(|it| matches!(it.signal, Signal::Busy(_)));
-        let Some(wait) = busy.and_then(|busy| busy.wait_ms(attempts)).filter(|_| attempts < 2) else {
+        if !patience.waits_out(response.status, &response.headers).await {
             return Ok(response);
-        };
-        tokio::time::sleep(Duration::from_millis(wait as u64)).await;
-        attempts += 1;
+        }
     }
 }
 
@@ -135,6 +151,17 @@ mod tests {
     fn retries_back_off_and_end() {
         assert_eq!(waits(500, &[]), [250, 500, 1000]);
         assert!(waits(404, &[]).is_empty());
+    }
+
+    #[test]
+    fn outside_a_crawl_only_a_busy_host_is_asked_again_and_only_twice() {
+        let pauses = |status, headers: &[&str]| {
+            let (mut patience, headers) = (Patience::default(), http::parse_headers(headers).unwrap());
+            std::iter::from_fn(|| patience.pause_ms(status, &headers)).collect::<Vec<_>>()
+        };
+        assert_eq!(pauses(429, &[]), [500, 1000]);
+        assert_eq!(pauses(503, &["Retry-After: 60"]), [60_000; 2]);
+        assert!(pauses(429, &["Retry-After: 61"]).is_empty() && pauses(500, &[]).is_empty());
     }
 
     #[test]

@@ -131,6 +131,13 @@ impl Page {
         (!words.is_empty()).then(|| clip(&words, REFUSAL_CHARS))
     }
 
+    /// Whether the server refuses for want of a user name and password in the request.
+    pub fn asks_basic_credentials(&self) -> bool {
+        let demands = self.headers.get_all("www-authenticate").into_iter().filter_map(|value| value.to_str().ok());
+        let mut schemes = demands.flat_map(|demand| demand.split(',')).filter_map(|it| it.split_whitespace().next());
+        self.status == 401 && schemes.any(|scheme| scheme.eq_ignore_ascii_case("basic"))
+    }
+
     /// Whether this is a shell that only a browser can fill.
     pub fn needs_browser(&self) -> bool {
         !self.rendered && self.status < 400 && self.document().is_some_and(Document::is_shell)

@@ -38,6 +38,12 @@ pub(crate) fn is_diverted(asked: &Url, reached: &Url) -> bool {
     !names_sign_in(asked) && (!from.eq_ignore_ascii_case(to) || names_sign_in(reached))
 }
 
+/// Whether nothing in the address says that it is an HTML file, or a page to sign in on.
+pub(crate) fn names_no_page(url: &Url) -> bool {
+    let path = url.path().to_ascii_lowercase();
+    !(names_sign_in(url) || path.ends_with(".html") || path.ends_with(".htm"))
+}
+
 fn names_sign_in(url: &Url) -> bool {
     url[Position::BeforePath..].split(['/', '?', '&', '=', '#', '.', ';']).any(|part| {
         let word = part.replace(['-', '_'], "").to_ascii_lowercase();

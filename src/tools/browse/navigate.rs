@@ -12,6 +12,7 @@ use webrain_scrape::Challenge;
 use super::look::{Format, Typed, typed};
 use super::{ACTION, act, optional, report, tell, warn_of};
 use crate::tools::files::opened_pdf;
+use crate::tools::read::{GIVE_CREDENTIALS, page_of};
 use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};
 
 const SELECTOR_PATIENCE: Duration = Duration::from_secs(15);
@@ -71,7 +72,11 @@ impl Tool for Navigate {
         let (mut report, challenge) = tell(call, &session.context, done).await?;
         let status = if view.status == Some(200) { " status: 200" } else { "" };
         report.header += &format!("{status} challenge: {}", challenge.map_or("null", Challenge::as_str));
-        warn_of(challenge, Reply::view(report.to_string())).with_typed(Typed::of(&view, challenge))
+        let mut reply = warn_of(challenge, Reply::view(report.to_string()));
+        if view.status == Some(401) && page_of(&tab).await.is_ok_and(|page| page.asks_basic_credentials()) {
+            reply = reply.with_note(GIVE_CREDENTIALS);
+        }
+        reply.with_typed(Typed::of(&view, challenge))
     }
 }
 
@@ -106,7 +111,7 @@ pub async fn challenge(tab: &Tab, view: &View) -> Option<Challenge> {
     if view.status < Some(400) && view.plain_text().len() > LONGEST_CHALLENGE {
         return None;
     }
-    crate::tools::read::page_of(tab).await.ok()?.challenge()
+    page_of(tab).await.ok()?.challenge()
 }
 
 /// Go back or forward, or reload.

@@ -1,30 +1,29 @@
 //! `batch`: one job over many addresses.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use futures_util::StreamExt;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use webrain_browser::Capture;
-use webrain_crawl::{Render, list, polite};
+use webrain_crawl::polite::{self, Patience};
+use webrain_crawl::{Render, list};
 use webrain_policy::Source;
 
 use super::addresses;
 use super::lanes::{Lane, Lanes};
+use super::warnings::Warnings;
 use crate::jobs::{Rows, in_one_line};
 use crate::output::Output;
 use crate::registry::Arguments;
 use crate::session::{Setup, parse_cdp_url};
+use crate::tools::read::page_of;
 use crate::{Call, Context, Effect, Reply, Result, Shared, Tool, app, tools};
 
 /// Addresses at once unless `concurrency` says otherwise: any of them may need a tab.
 const AT_ONCE: usize = 8;
 const MOST_TABS: usize = 32;
-/// How often an address is tried again while its host says that it is busy, and the longest wait for that.
-const RETRIES: u32 = 2;
-const LONGEST_PAUSE_SECONDS: u64 = 60;
 
 /// Fetch, extract from, interact with or photograph many addresses.
 ///
@@ -106,10 +105,11 @@ impl Tool for Batch {
         let mut rows = Rows::new(call, Self::NAME, columns, None)?.with_records("data");
         let work =
             Work { arguments: self.arguments(call)?, lanes: self.lanes(call, in_all).await?, batch: &self, call };
-        let (mut count, mut failed) = (0, 0);
+        let (mut count, mut failed, mut warnings) = (0, 0, Warnings::default());
         let results = polite::spread(urls, per_host, in_all, |index, url| work.result(index, url));
         let mut results = Box::pin(results.take_until(call.cancellation().cancelled()));
         while let Some(mut result) = results.next().await {
+            warnings.gather(&result);
             rows.push(&columns.iter().map(|&name| (name.to_owned(), result[name].take())).collect::<Arguments>())?;
             (count, failed) = (count + 1, failed + usize::from(result["failed"] == true));
             call.progress(count as u64, Some(total as u64), format!("{failed} failed"));
@@ -117,7 +117,7 @@ impl Tool for Batch {
         drop(results);
         work.lanes.close().await;
         let mut summary = json!({"count": count, "failed": failed});
-        if let warnings @ [_, ..] = work.lanes.failures().as_slice() {
+        if let warnings @ [_, ..] = [work.lanes.failures(), warnings.lines()].concat().as_slice() {
             summary["warnings"] = warnings.into();
         }
         if count < total {
@@ -186,17 +186,9 @@ struct Work<'a> {
 }
 
 impl Work<'_> {
+    /// An address that waits for a busy host keeps its slot there, so the host gets its pause.
     async fn result(&self, index: usize, url: String) -> Value {
-        let mut result = Value::Null;
-        for attempt in 0..=RETRIES {
-            result = self.attempt(index, &url).await.unwrap_or_else(|error| json!({"error": error.to_string()}));
-            let busy = (result["status"] == 429 || result["status"] == 503) && attempt < RETRIES;
-            match result["retry_after"].as_u64().unwrap_or(1 << attempt) {
-                // This keeps its slot at the host, so the host gets its pause.
-                pause @ 0..=LONGEST_PAUSE_SECONDS if busy => tokio::time::sleep(Duration::from_secs(pause)).await,
-                _ => break,
-            }
-        }
+        let mut result = self.attempt(index, &url).await.unwrap_or_else(|error| json!({"error": error.to_string()}));
         result["error"] = result["error"].as_str().map(in_one_line).into();
         (result["final_url"], result["failed"]) = (result["url"].take(), result["error"].is_string().into());
         result["url"] = url.into();
@@ -209,7 +201,8 @@ impl Work<'_> {
             list::address(url)?;
         }
         let reads = matches!(op, Op::Fetch | Op::Extract);
-        let read = async |call| {
+        let read = async |mut call: Call| {
+            call.patient = true;
             let mut result = perform(call, op.shape().0, with_url(&self.arguments, url)).await?;
             if result["error"].is_string() {
                 result["content"] = Value::Null;
@@ -226,7 +219,7 @@ impl Work<'_> {
     }
 
     async fn in_tab(&self, lane: &Lane<'_>, index: usize, url: &str) -> Result<Value> {
-        let mut page = perform(lane.call(), "navigate", with_url(&Arguments::new(), url)).await?;
+        let mut page = open(lane, url).await?;
         match (page["challenge"].as_str(), page["status"].as_u64()) {
             _ if page["error"].is_string() => {}
             (Some(challenge), _) => page["error"] = format!("a challenge ({challenge}) stands in for the page").into(),
@@ -253,12 +246,28 @@ impl Work<'_> {
     }
 }
 
-/// Runs another tool, and gives its typed reply, with `error` if it failed.
+/// Loads `url` in the lane's tab, and again while its host says that it is busy.
+async fn open(lane: &Lane<'_>, url: &str) -> Result<Value> {
+    let mut patience = Patience::default();
+    loop {
+        let opened = perform(lane.call(), "navigate", with_url(&Arguments::new(), url)).await?;
+        if opened["status"].as_u64() < Some(400) {
+            return Ok(opened);
+        }
+        let page = page_of(&lane.call().tab().await?).await?;
+        if !patience.waits_out(page.status, &page.headers).await {
+            return Ok(opened);
+        }
+    }
+}
+
+/// Runs another tool, and gives its typed reply, with its `warnings`, and with `error` if it failed.
 async fn perform(mut call: Call, tool: &str, arguments: Arguments) -> Result<Value> {
     let invocation = tools::find_enabled(tool, call.settings())?.prepare(arguments)?;
     let reply = app::invoke(&mut call, invocation).await?;
-    let failure = reply.failure();
+    let (failure, warnings) = (reply.failure(), json!(reply.warnings()));
     let mut data = reply.into_data();
+    data["warnings"] = warnings;
     if let (Some(failure), true) = (failure, data["error"].is_null()) {
         data["error"] = failure.into();
     }

@@ -8,6 +8,7 @@ mod means;
 mod sitemap;
 mod spider;
 mod validate;
+mod warnings;
 pub mod worker;
 
 use crate::Spec;

@@ -113,7 +113,7 @@ impl Tool for ExtractJson {
         data.into_iter().for_each(|(key, value)| answer[key] = value);
         let mut reply = Reply::from(answer).with_rows("data");
         if !unmatched.is_empty() {
-            reply = reply.with_note(format!(
+            reply = reply.with_warning(format!(
                 "no match for {} in any record; autoschema shows the fields that there are",
                 unmatched.join(", ")
             ));

@@ -9,7 +9,7 @@ mod search;
 
 pub use webrain_crawl::Render;
 
-pub use self::reader::{Reader, SIGN_IN_FIRST};
+pub use self::reader::{GIVE_CREDENTIALS, Reader, SIGN_IN_FIRST};
 pub use self::render::{OwnTab, load, page_of};
 use crate::{Shared, Spec};
 

@@ -5,9 +5,10 @@ use std::io::Read;
 use url::Url;
 use webrain_browser::{Click, Tab, Visit, quote};
 use webrain_crawl::Render;
+use webrain_crawl::polite::Patience;
 use webrain_policy::{Source, Zone};
 use webrain_scrape::dom::{MAX_HTML_BYTES, ParseError};
-use webrain_scrape::http::{Client, Request, parse_headers};
+use webrain_scrape::http::{Client, Request, parse_headers, pass_credentials};
 use webrain_scrape::{Body, Challenge, Document, Page};
 
 use super::render::{OwnTab, load, page_of};
@@ -16,6 +17,9 @@ use crate::{Call, Context, Error, Reply, Result};
 
 /// The next step at a sign-in page.
 pub const SIGN_IN_FIRST: &str = "use login or restore_state first";
+/// The next step where the server itself asks who is there, which no form can answer.
+pub const GIVE_CREDENTIALS: &str =
+    "the server asks for HTTP Basic credentials; write the address as scheme://user:password@host/";
 
 /// A page, and the means to go on from it.
 pub struct Reader<'c> {
@@ -41,6 +45,7 @@ impl<'c> Reader<'c> {
         let render = render.unwrap_or_default();
         let mut means = Means { call, render, visit: None, client: None, own_tab: None, current_tab: None };
         let page = match url.filter(|url| !url.trim().is_empty()) {
+            Some(typed) if call.patient => means.load_patiently(visit(call, typed)?, false).await?,
             Some(typed) => means.load(visit(call, typed)?).await?,
             None => page_of(means.current_tab.insert(call.tab().await.or_try("give url, or navigate first")?)).await?,
         };
@@ -77,10 +82,11 @@ impl<'c> Reader<'c> {
                 }))
             }
             None if *status >= 400 => {
-                let next = if matches!(status, 401 | 403) {
-                    "use login or restore_state, with an account that may see it"
-                } else {
-                    "check the address"
+                let next = match status {
+                    _ if self.page.asks_basic_credentials() => GIVE_CREDENTIALS,
+                    401 | 403 => "use login or restore_state, with an account that may see it",
+                    408 | 429 | 500.. => "try again later",
+                    _ => "check the address",
                 };
                 Some(Error::new(format!("{url} answered HTTP {status}{}", words())).next(next))
             }
@@ -110,15 +116,15 @@ impl<'c> Reader<'c> {
     /// Adds what the caller should know of how the page was read.
     pub fn with_notes(&self, mut reply: Reply) -> Reply {
         if self.page.garbled {
-            reply = reply.with_note(
+            reply = reply.with_warning(
                 "some bytes do not fit the encoding that the page declares (UTF-8 if none), and are shown as \u{FFFD}; with render always, the browser guesses the encoding",
             );
         }
         if self.page.document().is_some_and(Document::is_sign_in) && self.obstacle().is_none() {
-            reply = reply.with_note(format!("this is a sign-in page; for what lies behind it, {SIGN_IN_FIRST}"));
+            reply = reply.with_warning(format!("this is a sign-in page; for what lies behind it, {SIGN_IN_FIRST}"));
         }
         if self.page.needs_browser() {
-            reply = reply.with_note("this page needs a browser: scripts fill it; set render to always");
+            reply = reply.with_warning("this page needs a browser: scripts fill it; set render to always");
         }
         reply
     }
@@ -142,14 +148,18 @@ impl<'c> Reader<'c> {
         Ok(())
     }
 
-    /// Follows a link of the page at hand.
+    /// Follows a link of the page at hand, at the pace that the host asks for.
     pub async fn follow(&mut self, url: Url) -> Result<()> {
         let from_file = self.page.url.scheme() == "file";
         if url.scheme() == "file" && !from_file {
             return Err(webrain_policy::Refusal::Scheme("file".to_owned()).into());
         }
-        let visit = Visit { source: Source::Content(self.page.zone), ..visit(self.means.call, url.as_str())? };
-        self.page = if self.page.rendered { self.means.show(&visit).await? } else { self.means.load(visit).await? };
+        let mut visit = Visit { source: Source::Content(self.page.zone), ..visit(self.means.call, url.as_str())? };
+        // A browser remembers them by itself.
+        if let Some(last) = self.means.visit.as_ref().filter(|_| !self.page.rendered) {
+            pass_credentials(&last.url, &mut visit.url);
+        }
+        self.page = self.means.load_patiently(visit, self.page.rendered).await?;
         Ok(())
     }
 
@@ -168,6 +178,16 @@ impl Means<'_> {
     /// A saved page's scripts would call out to wherever it came from, so they run only on request.
     fn may_render(&self, page: &Page) -> bool {
         self.render == Render::Auto && page.url.scheme() != "file"
+    }
+
+    async fn load_patiently(&mut self, visit: Visit, in_browser: bool) -> Result<Page> {
+        let mut patience = Patience::default();
+        loop {
+            let page = if in_browser { self.show(&visit).await? } else { self.load(visit.clone()).await? };
+            if !patience.waits_out(page.status, &page.headers).await {
+                return Ok(page);
+            }
+        }
     }
 
     async fn load(&mut self, visit: Visit) -> Result<Page> {

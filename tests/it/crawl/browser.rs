@@ -35,7 +35,7 @@ async fn a_batch_fetches_and_extracts_past_bad_and_busy_addresses() {
     let list =
         |name: &str| Html((1..=3).map(|n| format!("<div class=item><h2>{name} {n}</h2></div>")).collect::<String>());
     let turned_away = std::sync::Arc::new(std::sync::atomic::AtomicBool::new(false));
-    let busy = async move || match turned_away.swap(true, std::sync::atomic::Ordering::SeqCst) {
+    let busy = async move || match turned_away.fetch_xor(true, std::sync::atomic::Ordering::SeqCst) {
         false => Err((StatusCode::TOO_MANY_REQUESTS, [("retry-after", "0")])),
         true => Ok(list("Chain")),
     };
@@ -58,6 +58,9 @@ async fn a_batch_fetches_and_extracts_past_bad_and_busy_addresses() {
     );
 
     assert_has(&sheet, "answered HTTP 404; check the address\n");
+
+    let shown = server.json(&format!("batch interact {} --steps snapshot", urls[3])).await;
+    assert_eq!((column(&shown, "status"), site.hits("/busy")), (json!([200]), 6));
 
     assert_has(&server.fails(&format!("batch interact {}", urls[0])).await, "needs steps");
     assert_has(&server.fails(&format!("batch fetch {} --base-selector li", urls[0])).await, "base_selector");

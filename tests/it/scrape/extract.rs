@@ -1,3 +1,8 @@
+use axum::Router;
+use axum::extract::Path;
+use axum::http::{HeaderMap, StatusCode};
+use axum::response::Html;
+use axum::routing::get;
 use serde_json::json;
 
 use super::{table, without_browser};
@@ -32,6 +37,25 @@ async fn table_follows_a_numbered_pager_into_a_file_and_says_why_it_stopped() {
         assert_has(answer["stopped"].as_str().unwrap(), why);
     }
     assert_has(&server.fails(&format!("table {} --target Cargo", site.url("/1"))).await, "no table for \"Cargo\"");
+}
+
+#[tokio::test]
+async fn a_pager_waits_for_a_busy_host_and_keeps_the_credentials_of_its_address() {
+    let put_off = std::sync::Arc::new(std::sync::Mutex::new(std::collections::HashSet::from([1])));
+    let page = async move |Path(at): Path<usize>, headers: HeaderMap| {
+        if headers.get("authorization").is_none_or(|given| given != "Basic YW5uOnJvcGU=") {
+            return Err((StatusCode::UNAUTHORIZED, [("www-authenticate", "Basic realm=\"parts\"")]));
+        } else if put_off.lock().unwrap().insert(at) {
+            return Err((StatusCode::TOO_MANY_REQUESTS, [("retry-after", "0")]));
+        }
+        let next = if at < 3 { format!("<a href=/{}>Next</a>", at + 1) } else { String::new() };
+        Ok(Html(table(at * 2..at * 2 + 2) + &next))
+    };
+    let (site, server) = (Site::serve(Router::new().route("/{at}", get(page))).await, without_browser().await);
+    assert_has(&server.fails(&format!("table {}", site.url("/1"))).await, "HTTP Basic credentials");
+    let answer = server.json(&format!("table {} --pages 9", site.url("/1").replace("//", "//ann:rope@"))).await;
+    assert_eq!(json!([answer["pages"], answer["stopped"]]), json!([3, "this is the last page"]));
+    assert_eq!((site.hits("/2"), site.hits("/3")), (2, 2));
 }
 
 #[tokio::test]

@@ -171,6 +171,8 @@ async fn a_sign_in_page_and_a_refusal_are_named_and_never_given_as_data() {
     let router = Router::new()
         .route("/orders", get(Redirect::to("/enter?next=/orders")))
         .route("/enter", get(Html(form)))
+        .route("/login", get(Html(form)))
+        .route("/orders.csv", get(Html(form)))
         .route("/moved", get(Redirect::to("/tides.html")))
         .route("/tides.html", get(Html(ARTICLE)))
         .route("/secret", get((StatusCode::FORBIDDEN, Html("<h1>Forbidden</h1><p>You may not view this table"))));
@@ -181,7 +183,10 @@ async fn a_sign_in_page_and_a_refusal_are_named_and_never_given_as_data() {
         assert_has(&reply, "use login");
     }
     assert_has(&server.ok(&format!("fetch {}", site.url("/enter"))).await, "this is a sign-in page");
-    server.ok(&format!("download {} {} --dir got", site.url("/enter"), site.url("/moved"))).await;
+    let batch = server.json(&format!("batch fetch {0} {1} {0}?2", site.url("/enter"), site.url("/moved"))).await;
+    assert_has(batch["warnings"][0].as_str().unwrap(), "/enter and 1 more: this is a sign-in page");
+    assert_has(&server.fails(&format!("download {} --dir got", site.url("/orders.csv"))).await, "sign-in page");
+    server.ok(&format!("download {} {} --dir got", site.url("/login"), site.url("/moved"))).await;
     assert_eq!(std::fs::read_to_string(server.home.path("got/tides.html")).unwrap(), ARTICLE);
     for tool in ["fetch", "table", "spider"] {
         let reply = server.fails(&format!("{tool} {}", site.url("/secret"))).await;

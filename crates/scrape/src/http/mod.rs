@@ -9,7 +9,7 @@ mod response;
 pub use client::{Client, Options, USER_AGENT};
 pub use cookies::{Cookies, Jar};
 pub use error::Error;
-pub use request::{MAX_BODY_BYTES, MAX_REDIRECTS, Request, parse_address, parse_headers};
+pub use request::{MAX_BODY_BYTES, MAX_REDIRECTS, Request, parse_address, parse_headers, pass_credentials};
 pub use reqwest::header::{self, HeaderMap};
 pub use reqwest::{Method, StatusCode};
 pub use response::Response;

@@ -90,11 +90,17 @@ impl Request {
             }
             let harmless = next.headers.iter().filter(|(name, _)| HARMLESS_HEADERS.contains(name));
             next.headers = harmless.map(|(name, value)| (name.clone(), value.clone())).collect();
-        } else if next.url.username().is_empty() {
-            // These fail only for an address without a host, which shares no origin.
-            let _ = (next.url.set_username(self.url.username()), next.url.set_password(self.url.password()));
         }
+        pass_credentials(&self.url, &mut next.url);
         Ok(Some(next))
+    }
+}
+
+/// Gives `to` the user name and password in `from`, if it may have them and has none of its own.
+pub fn pass_credentials(from: &Url, to: &mut Url) {
+    if shares_credentials(from, to) && to.username().is_empty() {
+        // These fail only for an address without a host, which shares no origin.
+        let _ = (to.set_username(from.username()), to.set_password(from.password()));
     }
 }
 

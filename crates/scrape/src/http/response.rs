@@ -9,7 +9,7 @@ use url::Url;
 use webrain_policy::Zone;
 
 use super::{Error, Request};
-use crate::sign_in::is_diverted;
+use crate::sign_in::{is_diverted, names_no_page};
 use crate::text::contains_ignoring_case;
 use crate::{Document, Page};
 
@@ -91,10 +91,11 @@ impl Response {
         Ok(body.freeze())
     }
 
-    /// Whether a request for `asked` was sent on to a sign-in page. The body can still be read afterwards.
+    /// Whether a sign-in page came in place of the file at `asked`. The body can still be read afterwards.
     pub async fn is_sign_in_instead_of(&mut self, asked: &Url) -> Result<bool, Error> {
         let is_page = self.header("content-type").is_some_and(|kind| contains_ignoring_case(kind, "html"));
-        if !(is_page && is_diverted(asked, &self.url)) {
+        let is_attached = self.header("content-disposition").is_some_and(|it| contains_ignoring_case(it, "attachment"));
+        if !is_page || is_attached || !(is_diverted(asked, &self.url) || names_no_page(asked)) {
             return Ok(false);
         }
         let mut start = BytesMut::new();
