@@ -79,7 +79,8 @@ fn is_placeholder(node: Node) -> bool {
         || matches!(id, "root" | "app" | "__next" | "__nuxt" | "___gatsby" | "svelte" | "main" | "content");
     let waits = node.attr("aria-busy") == Some("true")
         || node.classes().flat_map(name_words).any(|word| matches!(word, "spinner" | "skeleton"));
-    waits || (mounts && is_blank(node))
+    let repeats = ["v-for", "v-cloak", "ng-repeat", "ng-cloak"].iter().any(|name| node.attr(name).is_some());
+    waits || repeats || (mounts && is_blank(node))
 }
 
 fn is_empty_container(node: Node) -> bool {
@@ -99,6 +100,7 @@ mod tests {
             "<h1>The harbour's timetable for today</h1><p>Loading…</p><script src=a.js></script>",
             "<h1>The harbour's timetable for today</h1><ul id=l></ul><script>l.innerHTML = x</script>",
             "<h1>The harbour's timetable for today</h1><p>{{ ship.name }}</p><script type=module src=a.js></script>",
+            "<h1>The harbour's timetable for today</h1><x-row v-for='ship in ships'></x-row><script src=a.js></script>",
             &format!("{menu}<main></main><footer>All rights are reserved</footer><script src=a.js></script>"),
         ] {
             assert!(test_document(body).is_shell(), "{body}");

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use super::kind::Kind;
+use super::names::are_alike;
 use super::{Fate, Survey};
 use crate::dom::{Display, Node};
 
@@ -31,9 +32,15 @@ impl<'a> Survey<'a> {
             let first =
                 *first_with.entry((text, BuildHasherDefault::<DefaultHasher>::new().hash_one(ends))).or_insert(node);
             let styles = |node: Node<'a>| node.and_ancestors().take(3).map(|above| above.classes().next());
-            let is_copy = !first.contains(node) && !styles(first).eq(styles(node)) && first.text() == node.text();
+            let says_same = !first.contains(node) && first.text() == node.text();
+            // A manual says the same in two places with the same markup, each time among other text.
+            let is_said_again = || {
+                are_alike(first, node) && node.ancestors().take(2).any(|above| self.measures[above].prose > 2 * text)
+            };
+            let is_copy = says_same && !styles(first).eq(styles(node)) && !is_said_again();
             copies.extend(is_copy.then_some((node, Fate::Dropped)));
-            !is_copy
+            // What is inside a like item would be compared with the earlier item, and not with its own counterpart.
+            !says_same
         };
         root.descendants_where(&mut look_inside).for_each(drop);
         copies

@@ -90,6 +90,7 @@ impl<'a> Survey<'a> {
             match hint {
                 _ if matches!(node.name(), "footer" | "nav" | "select") => true,
                 Hint::Overlay => true,
+                Hint::Signature => declared == Some(Kind::Thread) && !outweighs(55),
                 // A box's title is often named after the box.
                 Hint::Furniture if node.name() == "p" && node.parent().is_some_and(is_box_in_text) => false,
                 Hint::Tip => together.text < 300 || (measure.text < 1000 && !outweighs(30) && measure.images < 2),

@@ -134,7 +134,10 @@ impl Document {
             survey.decide(survey.fringes(root));
         }
         let kept = survey.measures[root].text;
-        if kept == 0 || (kept < 50 && kept * 20 < whole) {
+        let title = || survey.kept(root).find(|node| node.heading_level().is_some());
+        let is_title_alone =
+            kept < 200 && kept * 2 < whole && title().is_some_and(|title| survey.measures[title].text == kept);
+        if kept == 0 || is_title_alone || (kept < 50 && kept * 20 < whole) {
             return self.whole_content();
         }
         let headline = survey.headline.filter(|headline| headline.index() < root.index() && !headline.contains(root));

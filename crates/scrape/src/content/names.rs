@@ -14,6 +14,8 @@ pub(super) enum Hint {
     Byline,
     /// Often furniture, and often just a wrapper: it is dropped only if it has little prose.
     Doubtful,
+    /// In a thread it closes a post, and in a manual it says how a function is called.
+    Signature,
     /// Readers' comments.
     Comments,
     /// Never what a page is for, unless it wraps what is.
@@ -29,13 +31,15 @@ fn word_hint(word: &str) -> Option<Hint> {
         "cookie" | "cookies" | "consent" | "gdpr" | "onetrust" | "cookiebot" | "cmplz" | "modal" | "popup"
         | "offcanvas" | "minicart" | "flyout" => Hint::Overlay,
         "lightbox" | "tooltip" | "popover" | "rollover" | "hovercard" => Hint::Tip,
-        "nav" | "navbar" | "breadcrumb" | "breadcrumbs" | "crumbs" | "footer" | "sidebar" | "submenu" | "megamenu"
-        | "topbar" | "pagination" | "pager" | "share" | "sharing" | "sharedaddy" | "shares" | "addthis"
-        | "newsletter" | "subscribe" | "signup" | "related" | "relatedposts" | "recommended" | "recommendations"
-        | "recirc" | "upsell" | "upsells" | "outbrain" | "taboola" | "ad" | "ads" | "advert" | "advertisement"
-        | "advertising" | "adsense" | "dfp" | "sponsored" | "skip" | "login" | "copyright" | "signature" | "facet"
-        | "facets" | "toolbar" | "editsection" | "headerlink" | "noprint" | "nocontent" | "respond" | "trending"
-        | "ticker" | "donate" | "donation" | "mailchimp" | "optin" | "readmore" | "feedback" => Hint::Furniture,
+        "nav" | "navbar" | "navheader" | "navfooter" | "breadcrumb" | "breadcrumbs" | "crumbs" | "footer"
+        | "sidebar" | "submenu" | "megamenu" | "topbar" | "pagination" | "pager" | "share" | "sharing"
+        | "sharedaddy" | "shares" | "addthis" | "newsletter" | "subscribe" | "signup" | "related" | "relatedposts"
+        | "recommended" | "recommendations" | "recirc" | "upsell" | "upsells" | "outbrain" | "taboola" | "ad"
+        | "ads" | "advert" | "advertisement" | "advertising" | "adsense" | "dfp" | "sponsored" | "skip" | "login"
+        | "copyright" | "facet" | "facets" | "toolbar" | "editsection" | "headerlink" | "noprint" | "nocontent"
+        | "respond" | "trending" | "ticker" | "donate" | "donation" | "mailchimp" | "optin" | "readmore"
+        | "feedback" => Hint::Furniture,
+        "signature" => Hint::Signature,
         "comment" | "comments" | "commentlist" | "disqus" => Hint::Comments,
         "menu" | "toc" | "navigation" | "social" | "promo" | "banner" | "widget" | "tags" | "popular" | "filter"
         | "filters" | "sort" | "search" | "dropdown" | "drawer" | "masthead" | "actions" | "controls" | "tools"
@@ -82,9 +86,21 @@ pub(super) fn hint(node: Node) -> Option<Hint> {
     // Other ids are made from the content, for links to it: from a section's title, or a function's name.
     let names_a_part = |id: &str| {
         let is_titled = node.shown().take(6).any(|below| below.heading_level().is_some());
+        let is_section = || {
+            let mut kinds = node.classes().take(MOST_CLASSES).map(|class| class.trim_end_matches(char::is_numeric));
+            kinds.any(|kind| kind.ends_with("sect") || matches!(kind, "section" | "chapter"))
+        };
+        let is_among_its_like = || {
+            let mut near = node.following_siblings().take(4).chain(node.preceding_siblings().take(4));
+            node.attr("class").is_some() && near.any(|near| are_alike(near, node))
+        };
         match node.name() {
             _ if id.contains('.') => false,
-            "div" => !(is_titled && (node.attr_has("class", "section") || name_words(id).count() > 3)),
+            "div" if is_titled => !(is_section() || name_words(id).count() > 3),
+            "div" => {
+                !(name_words(id).count() > 2
+                    && (is_among_its_like() || node.shown().take(30).any(|below| below.name() == "th")))
+            }
             "section" => !is_titled || (id == "comments" && node.attr("class").is_some()),
             name => matches!(name, "ul" | "ol" | "form" | "table" | "td" | "header" | "aside"),
         }

@@ -154,6 +154,27 @@ fn every_chapter_of_a_manual_s_page_stays_however_long_the_first_is() {
 }
 
 #[test]
+fn a_word_in_a_name_does_not_take_a_part_out_of_a_manual() {
+    let parts = [
+        "<table><tr><th>Function<tr><td><p class=func_signature>keepSignaturex ( ) → name</table>",
+        "<div class=sect2 id=TYPES-DATE><h3>Dates</h3><p>keepSectionx</div>",
+        "<div class=table id=TYPES-DATE-TABLE><table><tr><th>Example<tr><td>keepTablex</table></div>",
+        "<div class=para><p>keepBeforex</div><div class=para id=recommended-storage-settings><p>keepAnchoredx</div>",
+    ];
+    let text = paragraphs("keep", 12);
+    assert_keeps("", &format!("<main><h1>Types</h1>{text}{}</main>", parts.concat()));
+
+    let again = "<div class=para><p>Again: if the server offers this, the client may ask for objects that it has not listed anywhere.</div>";
+    let again = format!("<div class=box>{again}</div>");
+    let twice =
+        format!("<main><h1>Offers</h1><div class=a>{text}{again}</div><div class=b>{text}{again}<p>End</div></main>");
+    assert_eq!(document(&twice).main_content().write(Format::Text).matches("Again:").count(), 2);
+
+    let contents = "<h1>Types</h1><div class=toc><a href=/a>Numbers and money</a> <a href=/b>Dates and times</a></div>";
+    assert!(document(contents).main_content().write(Format::Text).contains("Dates and times"));
+}
+
+#[test]
 fn links_that_are_part_of_a_manual_s_text_stay() {
     let boxes = "<blockquote><div><p><a href=/serial>keepQuotex</a></p></div></blockquote>\
         <div class=changed><p>Now calls <a href=#c>keepChangex_create_module()</a></p></div>\
