@@ -154,8 +154,9 @@ async fn in_the_users_browser_we_use_its_cookies_and_close_only_our_own_tab() {
     let browser = descendants(served.id().unwrap());
     served.kill().await.unwrap();
     ended(&browser).await;
-    let refusal = second.fails(&format!("navigate {} --session-id profile", shop.url("/"))).await;
-    assert_has(&refusal, "no browser answers");
+    // The first call may set off before the connection is seen to close, and then says only that.
+    let step = format!("navigate {} --session-id profile", shop.url("/"));
+    eventually("the address is tried anew", async || second.fails(&step).await.contains("no browser answers")).await;
 }
 
 #[tokio::test]
