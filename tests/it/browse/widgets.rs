@@ -9,6 +9,28 @@ use crate::support::{assert_has, assert_lacks};
 const CODE: &str = "def f(a):\n    if (a):\n        return [\"x\"]\n\treturn 0";
 
 #[tokio::test]
+async fn a_label_leads_to_its_own_field_however_that_is_drawn() {
+    let page = Page::serve(
+        r#"<p>Small <input type=radio name=size id=small> Large <input type=radio name=size id=large></p>
+        <div><label for=zone>Zone</label> <div style="display:inline-block;position:relative" onclick="list.hidden = false">
+            <div style="opacity:0;position:absolute;z-index:-1"><input id=zone role=combobox readonly></div><div id=chosen style=width:200px>Choose</div></div></div>
+        <div id=list role=listbox hidden onclick="chosen.textContent = event.target.textContent; hidden = true"><p role=option>North<p role=option>South</div>
+        <div>Tags <button>Add</button></div><div><input aria-label=Day></div>
+        <input type=checkbox role=switch aria-label=Express aria-checked=false onclick="ariaChecked = ariaChecked != 'true'; return false">
+        <input type=checkbox aria-label=Gift aria-checked=false>"#,
+    )
+    .await;
+    page.ok("check Large").await;
+    assert_eq!(page.eval("[small.checked, large.checked]").await, json!([false, true]));
+    page.says("select Zone South", &["selected \"South\" in combobox \"Zone\""]).await;
+    page.refuses("type Tags Red", &["Tags"]).await;
+    for name in ["Express", "Gift"] {
+        assert_lacks(&page.ok(&format!("check {name}")).await, "already");
+        assert_lacks(&page.ok(&format!("check {name} --checked false")).await, "already");
+    }
+}
+
+#[tokio::test]
 async fn native_fields_are_set_and_read_back() {
     let page = Page::serve(
         r#"<form onsubmit="event.preventDefault(); this.after('Sent ' + q.value)"><input id=q aria-label=Query value=old></form>

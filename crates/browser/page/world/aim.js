@@ -16,7 +16,7 @@ function faceOf(element) {
   )
     return element;
   const widget = element instanceof HTMLSelectElement && element.nextElementSibling?.querySelector('[role=combobox]');
-  const face = [widget || handleOf(element), ...labelsOf(element)].find(
+  const face = [widget || handleOf(element) || dropDownOf(element), ...labelsOf(element)].find(
     (each) => each && isShown(each) && hasArea(each),
   );
   return /** @type {HTMLElement} */ (face ?? element);

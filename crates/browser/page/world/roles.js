@@ -132,12 +132,19 @@ const isReadOnly = (element) =>
   element.matches('input[readonly], textarea[readonly], [aria-readonly=true]') ||
   !!element.querySelector('.cm-content[contenteditable=false], .cm-content[aria-readonly=true], textarea[readonly]');
 
+/** What a native box and its `aria-checked` last agreed on. @type {WeakMap<Element, boolean>} */
+const agreedStates = new WeakMap();
+
 /** @type {(element: Element) => boolean | 'mixed' | null} */
 function checkedState(element) {
-  if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type)) {
-    return element.indeterminate ? 'mixed' : element.checked;
-  }
   const given = element.getAttribute('aria-checked') ?? element.getAttribute('aria-pressed');
+  if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type)) {
+    if (element.indeterminate) return 'mixed';
+    if (given === `${element.checked}`) agreedStates.set(element, element.checked);
+    // Pages that keep both may update only one, so the one that has changed is right.
+    else if (given === `${!element.checked}` && agreedStates.has(element)) return !agreedStates.get(element);
+    return element.checked;
+  }
   return given === null ? null : given === 'mixed' ? given : given === 'true';
 }
 

@@ -44,6 +44,18 @@ function handleOf(input) {
   return handle && isShown(handle) && hasArea(handle) ? /** @type {HTMLElement} */ (handle) : null;
 }
 
+/**
+ * What a page draws for a drop-down whose input it keeps in a transparent holder until that has the focus.
+ * @param {Element} input
+ */
+function dropDownOf(input) {
+  const holder = input.matches('input[role=combobox]:only-of-type') && parentOf(input);
+  if (!holder || getComputedStyle(holder).opacity !== '0' || !hasArea(input)) return null;
+  const shown = holder.nextElementSibling ?? holder.previousElementSibling;
+  const fits = holder.getBoundingClientRect().height < 2 * input.getBoundingClientRect().height;
+  return fits && shown && isShown(shown) && hasArea(shown) ? /** @type {HTMLElement} */ (parentOf(holder)) : null;
+}
+
 /** A fixed child escapes its parent's clipping. @param {Element} element */
 const hasFixedChild = (element) =>
   childrenOf(element).some((child) => child instanceof Element && getComputedStyle(child).position === 'fixed');

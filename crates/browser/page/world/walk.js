@@ -30,7 +30,8 @@ class Walk {
     if (tag === 'br') return place.kind === 'code' ? this.sheet.add('\n') : this.sheet.end(place);
     if (isConcealed(element, style) && !isUnderStandIn(element, style)) {
       const input = element.firstElementChild ?? element;
-      return handleOf(input) ? this.emit(input, 'slider', givenName(input, 'slider')) : undefined;
+      if (handleOf(input) || dropDownOf(input)) this.emit(input, roleOf(input), givenName(input, roleOf(input)));
+      return;
     }
     const floating = display !== 'inline' && style.position === 'fixed' && !place.flat;
     const bareModal = floating && !roleOf(element) && isModalPanel(element);
@@ -255,7 +256,7 @@ class Walk {
     const control = /** @type {HTMLElement} */ (label.control);
     const role = roleOf(control);
     const name = givenName(control, role);
-    const drawn = isShown(control) && hasArea(control);
+    const drawn = (isShown(control) && hasArea(control)) || !!dropDownOf(control);
     const standsIn = !drawn && control.matches('[type=checkbox], [type=radio], [type=file]');
     if (standsIn) this.emit(control, role, name || iconName(label));
     const repeated = name.length <= MOST_NAME && name.includes(drawnText(label).replace(/\s*:$/, ''));

@@ -117,10 +117,11 @@ pub(super) fn best<'a>(view: &'a View, named: &Named, want: Want) -> Option<(Fit
         let line = &view.lines[at];
         let partly = fit_bare(&line.plain(), &wanted).filter(|_| !wanted.is_empty())?;
         let fit = line.pieces().filter_map(|piece| fit_bare(piece, &wanted)).fold(partly, Fit::max);
-        // Words beside or above a field are its label.
+        // Words beside a field are its label, and so are those above it that have their line to themselves.
+        let is_alone = partly == Fit::Whole && line.controls().next().is_none();
         let beside = view.lines[at..]
             .iter()
-            .take(2)
+            .take(1 + usize::from(is_alone))
             .zip(at..)
             .find_map(|(line, at)| Some((at, line.controls().find(|c| want.suits(c))?)));
         match (fit, want, beside) {

@@ -200,7 +200,8 @@ impl View {
         }
     }
 
-    /// A field with no label is called by the words before it, and a box by the words after it, as a person would.
+    /// A field with no label is called by the words before it, as a person would. So is a box on a line that starts
+    /// with words and ends with a box; any other is called by the words after it.
     fn name_bare_fields(&mut self) {
         let label = |part: Option<&Part>| match part? {
             Part::Text(text) => {
@@ -209,7 +210,10 @@ impl View {
             }
             Part::Control(_) => None,
         };
+        let is_bare_box = |part: &Part| matches!(part, Part::Control(control) if control.name.is_empty() && matches!(&*control.role, "checkbox" | "radio"));
         for at in 0..self.lines.len() {
+            let parts = &self.lines[at].parts;
+            let words_lead = parts.last().is_some_and(is_bare_box) && matches!(parts[0], Part::Text(_));
             for index in 0..self.lines[at].parts.len() {
                 let parts = &self.lines[at].parts;
                 let Part::Control(control) = &parts[index] else { continue };
@@ -223,7 +227,9 @@ impl View {
                 };
                 let name = match &*control.role {
                     _ if !control.name.is_empty() => None,
-                    "checkbox" | "radio" if self.lines[at].kind != Kind::Row => label(parts.get(index + 1)),
+                    "checkbox" | "radio" if self.lines[at].kind == Kind::Row => None,
+                    "checkbox" | "radio" if words_lead => before(),
+                    "checkbox" | "radio" => label(parts.get(index + 1)),
                     // The words beside a slider are its read-out, and change with it.
                     "textbox" | "searchbox" | "combobox" | "spinbutton" if parts.len() > 1 || index == 0 => before(),
                     _ => None,
