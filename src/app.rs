@@ -1,6 +1,7 @@
 //! The state that outlives calls, and the life of a call from its name to its answer.
 
 use std::panic::AssertUnwindSafe;
+use std::sync::atomic::Ordering;
 
 use futures_util::FutureExt;
 use tokio_util::sync::CancellationToken;
@@ -63,14 +64,19 @@ pub(crate) async fn invoke(call: &mut Call, invocation: Invocation) -> Result<Re
         Format::of(&output.path)?;
         output.check()?;
     }
+    let is_cut_off = async {
+        call.cancellation().cancelled().await;
+        !(spec.winds_down || call.winds_down.load(Ordering::Relaxed))
+    };
     let reply = tokio::select! {
         biased;
-        () = call.cancellation().cancelled(), if !spec.winds_down => return Err(Error::cancelled()),
+        true = is_cut_off => return Err(Error::cancelled()),
         outcome = AssertUnwindSafe(start(call)).catch_unwind() => outcome.map_err(|_| {
             Error::new(format!("{} hit a bug in webrain", spec.name)).next("report it, with the log on stderr")
         })??,
     };
-    let reply = reply.masked();
+    let was_cut_short = call.winds_down.load(Ordering::Relaxed) && call.cancellation().is_cancelled();
+    let reply = if was_cut_short { reply.failed() } else { reply }.masked();
     match output {
         Some(output) => reply.save(&output),
         None => Ok(reply),

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -105,8 +106,10 @@ pub struct Call {
     pub(crate) lease: Arc<std::sync::OnceLock<Arc<crate::session::Slot>>>,
     /// Whether it is a step that another action follows, so that it need not say what changed.
     pub(crate) interim: bool,
-    /// Whether it is one of many, so that it waits for a busy host where a single call would say so at once.
-    pub(crate) patient: bool,
+    /// Whether it reads one of a batch's addresses.
+    pub(crate) batched: bool,
+    /// Set once it has made something that it would rather give than lose to a cancellation, which it then watches.
+    pub(crate) winds_down: Arc<AtomicBool>,
 }
 
 impl Call {
@@ -114,9 +117,21 @@ impl Call {
     pub fn new(app: Arc<App>, caller: Arc<Caller>) -> Self {
         let cancel = app.stopping.child_token();
         let progress = watch::Sender::new(Progress::default());
-        let (results, shared, lease) = Default::default();
+        let (results, shared, lease, winds_down) = Default::default();
         let started = Instant::now();
-        Self { app, caller, started, cancel, progress, results, shared, lease, interim: false, patient: false }
+        Self {
+            app,
+            caller,
+            started,
+            cancel,
+            progress,
+            results,
+            shared,
+            lease,
+            interim: false,
+            batched: false,
+            winds_down,
+        }
     }
 
     /// A call for one step of this one: the same caller, session and cancellation, with a deadline of its own.

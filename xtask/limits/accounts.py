@@ -3,7 +3,7 @@
 import json
 
 from harness import KB, MB, Answer, Trial, trial
-from loopback import slow
+from loopback import Request, slow
 
 FORM = "<form method=post action={}><input name=user><input name=pass type=password><button>Sign in</button></form>"
 
@@ -136,3 +136,18 @@ def challenge(t: Trial) -> None:
     client("solve_challenge", url=t.site.url, timeout_ms=600_000).works()
     client("solve_challenge", url=t.site.url, timeout_ms=600_001).refused("600,000")
     t.not_tried("waiting all 10 minutes, and the window's 15", "they are too long")
+
+
+@trial("Origins with HTTP Basic credentials", seconds=90)
+def basic_origins(t: Trial) -> None:
+    def guarded(request: Request) -> None:
+        if request.headers["Authorization"]:
+            request.send("<p>Inside")
+        else:
+            request.send("<p>Who?", status=401, WWW_Authenticate="Basic")
+
+    client, urls = t.mcp(), [t.new_site().add("/", guarded) for _ in range(101)]
+    for url in urls:
+        client("navigate", url=url.replace("//", "//ann:rope@")).works("Inside")
+    client("fetch_http", url=urls[1]).says("Inside")
+    client("fetch_http", url=urls[0]).says("401")

@@ -69,6 +69,7 @@ pub(crate) struct ContextState {
     /// The origins that its tabs have shown, the latest first.
     pub origins: Vec<String>,
     pub secrets: crate::secrets::Secrets,
+    pub credentials: crate::credentials::Credentials,
 }
 
 impl Context {

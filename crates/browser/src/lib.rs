@@ -9,6 +9,7 @@ mod browser;
 mod capture;
 mod context;
 mod cookies;
+mod credentials;
 mod download;
 mod emulate;
 mod engine;

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use percent_encoding::percent_decode_str;
-use serde_json::{Value, json};
+use serde_json::Value;
 use url::Url;
 
+use crate::credentials::{answer, decoded};
 use crate::{Error, Result};
 
 /// A proxy. It is shown without its user and password.
@@ -40,16 +40,8 @@ impl Proxy {
 
     /// The answer to `Fetch.authRequired`. A site's own demand never gets the proxy's password.
     pub(crate) fn answer(&self, challenge: &Value, repeated: bool) -> Value {
-        if challenge["source"] != "Proxy" || repeated || self.0.username().is_empty() {
-            return json!({ "response": "CancelAuth" });
-        }
-        let (username, password) = (decoded(self.0.username()), self.password().unwrap_or_default());
-        json!({ "response": "ProvideCredentials", "username": username, "password": password })
+        answer(&self.0, challenge["source"] != "Proxy" || repeated || self.0.username().is_empty())
     }
-}
-
-fn decoded(text: &str) -> String {
-    percent_decode_str(text).decode_utf8_lossy().into_owned()
 }
 
 impl FromStr for Proxy {

@@ -15,7 +15,7 @@ const ERROR_PAGE_BYTES: usize = 1 << 20;
 /// The verdict on one address.
 #[derive(Debug, Default, Serialize)]
 pub struct Validity {
-    /// The address as it was given.
+    /// The address as it was given, less any password.
     pub url: String,
     /// Whether it answered with success, after any redirects.
     pub alive: bool,
@@ -40,9 +40,10 @@ pub async fn validate(client: &Client, typed: String, timeout: Duration) -> Vali
         request.timeout = Some(timeout);
         Ok::<_, http::Error>((asked, polite::send(client, request).await?))
     };
+    let url = http::as_shown(&typed);
     let (asked, mut response) = match answer.await {
         Ok(answer) => answer,
-        Err(error) => return Validity { url: typed, error: Some(error.to_string()), ..Validity::default() },
+        Err(error) => return Validity { url, error: Some(error.to_string()), ..Validity::default() },
     };
     let (status, alive) = (response.status, (200..300).contains(&response.status));
     let final_url = (crate::address::clean(response.url.clone()) != asked).then(|| response.url.to_string());
@@ -52,5 +53,5 @@ pub async fn validate(client: &Client, typed: String, timeout: Duration) -> Vali
         challenge = page.ok().and_then(|page| page.challenge());
     }
     let error = (!alive).then(|| polite::status_error(status));
-    Validity { url: typed, alive, status: Some(status), final_url, challenge, error }
+    Validity { url, alive, status: Some(status), final_url, challenge, error }
 }

@@ -95,6 +95,8 @@ impl Page {
 
     /// Parses what a browser showed. Its text is never decoded again.
     pub fn from_rendered(Rendered { url, status, headers, zone, html }: Rendered) -> Result<Self, ParseError> {
+        // Links are resolved against this address, and must not inherit a password from it.
+        let url = crate::http::without_credentials(&url);
         let body = Body::Html(Document::parse(&html, url.clone())?);
         Ok(Self { url, status, headers, zone, rendered: true, garbled: false, body })
     }

@@ -30,6 +30,11 @@ impl Document {
     pub fn is_sign_in_instead_of(&self, asked: &Url) -> bool {
         is_diverted(asked, self.url()) && self.is_sign_in()
     }
+
+    /// Whether this is a sign-in page although `asked` does not say so, with or without a redirect.
+    pub fn is_sign_in_unnamed_by(&self, asked: &Url) -> bool {
+        !names_sign_in(asked) && self.is_sign_in()
+    }
 }
 
 /// Whether `reached` is another page than `asked`, which is not one to sign in on.
@@ -38,10 +43,14 @@ pub(crate) fn is_diverted(asked: &Url, reached: &Url) -> bool {
     !names_sign_in(asked) && (!from.eq_ignore_ascii_case(to) || names_sign_in(reached))
 }
 
-/// Whether nothing in the address says that it is an HTML file, or a page to sign in on.
+/// Whether the address is that of another sort of file, or says neither that it is HTML nor that it is to sign in on.
 pub(crate) fn names_no_page(url: &Url) -> bool {
-    let path = url.path().to_ascii_lowercase();
-    !(names_sign_in(url) || path.ends_with(".html") || path.ends_with(".htm"))
+    let name = url.path().rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
+    match name.rsplit_once('.').map(|(_, extension)| extension) {
+        Some("html" | "htm") => false,
+        None | Some("php" | "asp" | "aspx" | "jsp" | "cgi" | "do") => !names_sign_in(url),
+        Some(_) => true,
+    }
 }
 
 fn names_sign_in(url: &Url) -> bool {

@@ -32,6 +32,9 @@ impl History {
         for (name, lasting) in named.collect::<Vec<_>>().into_iter().zip(&done.targets) {
             arguments[name] = lasting.as_str().into();
         }
+        if let Some(Value::String(url)) = arguments.get_mut("url") {
+            *url = webrain_scrape::http::as_shown(url);
+        }
         if done.secret {
             arguments["text"] = "PASSWORD".into();
         }

@@ -61,7 +61,8 @@ where
 
 /// What changed. A step that another action follows says only what it did, and leaves the changes to the last.
 pub async fn report(call: &Call, context: &Context, done: Done) -> Result<Reply> {
-    let bare = done.view.clone().filter(|view| view.controls().next().is_none());
+    // Chrome's PDF viewer has controls too, in a frame.
+    let bare = done.view.clone().filter(|view| !view.has_own_controls());
     let (report, challenge) = tell(call, context, done).await?;
     let reply = warn_of(challenge, Reply::view(report.to_string()));
     Ok(match bare.zip(context.current()) {

@@ -191,7 +191,7 @@ impl Work<'_> {
         let mut result = self.attempt(index, &url).await.unwrap_or_else(|error| json!({"error": error.to_string()}));
         result["error"] = result["error"].as_str().map(in_one_line).into();
         (result["final_url"], result["failed"]) = (result["url"].take(), result["error"].is_string().into());
-        result["url"] = url.into();
+        result["url"] = webrain_scrape::http::as_shown(&url).into();
         result
     }
 
@@ -202,7 +202,7 @@ impl Work<'_> {
         }
         let reads = matches!(op, Op::Fetch | Op::Extract);
         let read = async |mut call: Call| {
-            call.patient = true;
+            call.batched = true;
             let mut result = perform(call, op.shape().0, with_url(&self.arguments, url)).await?;
             if result["error"].is_string() {
                 result["content"] = Value::Null;

@@ -34,6 +34,7 @@ impl Tool for Sitemap {
             return Err(Error::usage(format!("max_urls is {limit}")).next(format!("give 1 to {MOST_URLS}")));
         }
         let (client, url) = (means::client(call, call.addresses())?, parse_address(&self.url).map_err(Error::usage)?);
+        let client = client.with_credentials(vec![url.clone()]);
         let progress = |files, urls| call.progress(files as u64, None, format!("sitemaps read, {urls} addresses"));
         let listing = webrain_crawl::list_site(&client, url, limit, call.cancellation(), progress).await?;
         let reply = Reply::data(listing)?.with_rows("urls");

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
+use std::sync::atomic::Ordering;
 
 use serde_json::Value;
 use tokio::task::block_in_place;
@@ -60,14 +61,18 @@ pub async fn gather(
             Next::Link(_) | Next::Script(_) => {}
         }
         call.progress(pages as u64, None, format!("{} rows", rows.len()));
-        let part = match advance(reader, next, pages, &read).await {
-            Ok(part) => part,
-            Err(error) => break format!("page {} could not be read: {}", pages + 1, in_one_line(error)),
+        call.winds_down.store(true, Ordering::Relaxed);
+        let (part, failed) = match call.cancellation().run_until_cancelled(advance(reader, next, pages, &read)).await {
+            Some(Ok(advanced)) => advanced,
+            Some(Err(error)) => break format!("page {} could not be read: {}", pages + 1, in_one_line(error)),
+            None => break format!("it was cancelled before page {}", pages + 1),
         };
-        if !seen.insert(hasher.hash_one(&part.rows)) {
-            break format!("page {} repeats an earlier one", pages + 1);
-        } else if part.rows.is_empty() {
-            break format!("page {} has no rows", pages + 1);
+        match (seen.insert(hasher.hash_one(&part.rows)), part.rows.is_empty(), failed) {
+            (true, false, _) => {}
+            // It is not clicked again: the page may have counted itself on, and would then skip one.
+            (.., Some(request)) => break format!("page {} could not be read: request failed: {request}", pages + 1),
+            (false, ..) => break format!("page {} repeats an earlier one", pages + 1),
+            _ => break format!("page {} has no rows", pages + 1),
         }
         // "Load more" keeps the earlier rows on the page.
         if part.rows.starts_with(&rows[shown_from..]) {
@@ -80,20 +85,21 @@ pub async fn gather(
     Gathered { rows, pages, stopped }
 }
 
+/// The next part, and a request of the page's scripts that failed on the way to it.
 async fn advance(
     reader: &mut Reader<'_>,
     mut next: Next,
     page: usize,
     read: &(impl Fn(&Document, usize) -> Result<Part> + Sync),
-) -> Result<Part> {
+) -> Result<(Part, Option<String>)> {
     if matches!(next, Next::Script(_)) && !reader.page.rendered {
         reader.move_to_browser().await.map_err(|error| error.during("the pager works by script"))?;
         next = block_in_place(|| read(reader.document()?, page))?.next;
     }
-    match next {
-        Next::Link(url) => reader.follow(url).await?,
+    let failed = match next {
+        Next::Link(url) => reader.follow(url).await.map(|()| None)?,
         Next::Script(selector) => reader.click(&selector).await?,
         Next::End | Next::NoPager => return Err(Error::new("in the browser, the pager offers no next page")),
-    }
-    block_in_place(|| read(reader.document()?, page + 1))
+    };
+    Ok((block_in_place(|| read(reader.document()?, page + 1))?, failed))
 }

@@ -91,7 +91,7 @@ impl Tool for ExtractJson {
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let most = page_limit(self.pages)?;
-        let mut reader = Reader::open(call, self.url.as_deref(), self.render).await?;
+        let mut reader = Reader::open_first_of(most, call, self.url.as_deref(), self.render).await?;
         let mut first = block_in_place(|| self.first_page(reader.document()?))?;
         if first.is_none() && reader.retry_in_browser().await? {
             first = block_in_place(|| self.first_page(reader.document()?))?;

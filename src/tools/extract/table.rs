@@ -45,7 +45,7 @@ impl Tool for Tables {
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let (most, target) = (page_limit(self.pages)?, given(&self.target));
-        let mut reader = Reader::open(call, self.url.as_deref(), self.render).await?;
+        let mut reader = Reader::open_first_of(most, call, self.url.as_deref(), self.render).await?;
         let mut found = Found::in_page(reader.document()?, target)?;
         if found.tables.iter().all(Vec::is_empty) && reader.retry_in_browser().await? {
             found = Found::in_page(reader.document()?, target)?;

@@ -1,4 +1,4 @@
-//! A call's HTTP client: its policy, its proxy and its session's cookies.
+//! A call's HTTP client: its policy, its proxy and its session's cookies and credentials.
 
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
@@ -30,10 +30,9 @@ impl Call {
                 _ => last.insert((options.clone(), Client::new(options)?)).1.clone(),
             }
         };
-        Ok(client.with_cookies(match session {
-            Some(session) => Arc::new(SessionCookies::of(&session.context).await?),
-            None => Arc::new(Jar::default()),
-        }))
+        let Some(session) = session else { return Ok(client.with_cookies(Arc::new(Jar::default()))) };
+        let cookies = Arc::new(SessionCookies::of(&session.context).await?);
+        Ok(client.with_cookies(cookies).with_credentials(session.context.basic_credentials()))
     }
 }
 

@@ -3,13 +3,15 @@
 mod client;
 mod fetch;
 mod fetch_http;
+mod obstacle;
 mod reader;
 mod render;
 mod search;
 
 pub use webrain_crawl::Render;
 
-pub use self::reader::{GIVE_CREDENTIALS, Reader, SIGN_IN_FIRST};
+pub use self::obstacle::{GIVE_CREDENTIALS, SIGN_IN_FIRST};
+pub use self::reader::Reader;
 pub use self::render::{OwnTab, load, page_of};
 use crate::{Shared, Spec};
 

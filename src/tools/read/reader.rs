@@ -3,23 +3,18 @@
 use std::io::Read;
 
 use url::Url;
-use webrain_browser::{Click, Tab, Visit, quote};
+use webrain_browser::{Click, Tab, Visit};
 use webrain_crawl::Render;
 use webrain_crawl::polite::Patience;
 use webrain_policy::{Source, Zone};
 use webrain_scrape::dom::{MAX_HTML_BYTES, ParseError};
 use webrain_scrape::http::{Client, Request, parse_headers, pass_credentials};
-use webrain_scrape::{Body, Challenge, Document, Page};
+use webrain_scrape::{Body, Document, Page};
 
+use super::obstacle::{self, SIGN_IN_FIRST};
 use super::render::{OwnTab, load, page_of};
 use crate::tools::browse::visit;
 use crate::{Call, Context, Error, Reply, Result};
-
-/// The next step at a sign-in page.
-pub const SIGN_IN_FIRST: &str = "use login or restore_state first";
-/// The next step where the server itself asks who is there, which no form can answer.
-pub const GIVE_CREDENTIALS: &str =
-    "the server asks for HTTP Basic credentials; write the address as scheme://user:password@host/";
 
 /// A page, and the means to go on from it.
 pub struct Reader<'c> {
@@ -42,10 +37,20 @@ struct Means<'c> {
 impl<'c> Reader<'c> {
     /// Reads an address or a local file or, without one, the current tab.
     pub async fn open(call: &'c Call, url: Option<&str>, render: Option<Render>) -> Result<Self> {
+        Self::open_first_of(1, call, url, render).await
+    }
+
+    /// Reads the first of up to so many `pages`. Longer work waits for a busy host; one page says so at once.
+    pub async fn open_first_of(
+        pages: usize,
+        call: &'c Call,
+        url: Option<&str>,
+        render: Option<Render>,
+    ) -> Result<Self> {
         let render = render.unwrap_or_default();
         let mut means = Means { call, render, visit: None, client: None, own_tab: None, current_tab: None };
         let page = match url.filter(|url| !url.trim().is_empty()) {
-            Some(typed) if call.patient => means.load_patiently(visit(call, typed)?, false).await?,
+            Some(typed) if pages > 1 || call.batched => means.load_patiently(visit(call, typed)?, false).await?,
             Some(typed) => means.load(visit(call, typed)?).await?,
             None => page_of(means.current_tab.insert(call.tab().await.or_try("give url, or navigate first")?)).await?,
         };
@@ -68,35 +73,12 @@ impl<'c> Reader<'c> {
 
     /// Why the page is not the content that was asked for, if it is not.
     pub fn obstacle(&self) -> Option<Error> {
-        let Page { url, status, .. } = &self.page;
-        let words = || self.page.refusal().map(|words| format!(", saying {}", quote(&words))).unwrap_or_default();
-        match self.page.challenge() {
-            Some(challenge) => {
-                let error = Error::new(format!(
-                    "{url} answered HTTP {status} with a challenge in place of its content: {challenge}{}",
-                    if challenge == Challenge::Blocked { words() } else { String::new() }
-                ));
-                Some(error.next(match challenge {
-                    Challenge::Blocked => "sign in first, wait, or see whether navigate gets through",
-                    _ => "use solve_challenge, which waits it out or hands it to the user",
-                }))
-            }
-            None if *status >= 400 => {
-                let next = match status {
-                    _ if self.page.asks_basic_credentials() => GIVE_CREDENTIALS,
-                    401 | 403 => "use login or restore_state, with an account that may see it",
-                    408 | 429 | 500.. => "try again later",
-                    _ => "check the address",
-                };
-                Some(Error::new(format!("{url} answered HTTP {status}{}", words())).next(next))
-            }
-            None => {
-                let asked = &self.means.visit.as_ref()?.url;
-                let error =
-                    || Error::new(format!("the site sent its sign-in page, {url}, in place of what was asked for"));
-                self.page.document()?.is_sign_in_instead_of(asked).then(|| error().next(SIGN_IN_FIRST))
-            }
-        }
+        obstacle::refusal(&self.page).or_else(|| {
+            let (asked, document) = (&self.means.visit.as_ref()?.url, self.page.document()?);
+            // In a batch nobody would see a note beside the page.
+            let is_unasked = self.means.call.batched && document.is_sign_in_unnamed_by(asked);
+            (is_unasked || document.is_sign_in_instead_of(asked)).then(|| obstacle::sign_in_page(&self.page))
+        })
     }
 
     /// The document, unless an error page, a challenge or another sort of file stands in its place.
@@ -163,14 +145,15 @@ impl<'c> Reader<'c> {
         Ok(())
     }
 
-    /// Clicks an element of the page at hand, which a browser must be showing.
-    pub async fn click(&mut self, selector: &str) -> Result<()> {
+    /// Clicks an element of the page at hand, which a browser must be showing. Gives a request that then failed.
+    pub async fn click(&mut self, selector: &str) -> Result<Option<String>> {
         let tab = self.tab().ok_or_else(|| Error::new("that needs a browser"))?.clone();
         let session = self.means.call.session().await?;
         let _turn = session.context.turn().await;
+        let earlier = tab.requests().0.last().map(|request| request.id);
         tab.click(&selector.parse()?, &Click::default()).await?;
         self.page = page_of(&tab).await?;
-        Ok(())
+        Ok(tab.requests().0.iter().filter(|request| Some(request.id) > earlier).find_map(|request| request.fault()))
     }
 }
 

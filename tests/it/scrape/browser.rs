@@ -90,3 +90,11 @@ async fn a_grid_says_how_much_of_it_is_drawn_and_keeps_the_lines_that_a_styleshe
     }
     assert_eq!(read("/whole").await["stopped"], json!(null));
 }
+
+#[tokio::test]
+async fn a_pager_whose_request_fails_is_not_said_to_repeat() {
+    let html = table(0..2) + "<button onclick=\"fetch('/missing')\">Next</button><script>0</script>";
+    let (site, server) = (Site::page(html).await, Server::start().await);
+    let answer = server.json(&format!("table {} --pages 9", site.url("/"))).await;
+    assert_has(answer["stopped"].as_str().unwrap(), "page 2 could not be read: request failed: GET");
+}

@@ -6,7 +6,7 @@ use axum::routing::get;
 use serde_json::json;
 
 use super::{table, without_browser};
-use crate::support::{Site, assert_has};
+use crate::support::{Home, Site, assert_has};
 
 fn cards(class: &str, items: std::ops::Range<usize>) -> String {
     items
@@ -41,7 +41,7 @@ async fn table_follows_a_numbered_pager_into_a_file_and_says_why_it_stopped() {
 
 #[tokio::test]
 async fn a_pager_waits_for_a_busy_host_and_keeps_the_credentials_of_its_address() {
-    let put_off = std::sync::Arc::new(std::sync::Mutex::new(std::collections::HashSet::from([1])));
+    let put_off = std::sync::Arc::new(std::sync::Mutex::new(std::collections::HashSet::new()));
     let page = async move |Path(at): Path<usize>, headers: HeaderMap| {
         if headers.get("authorization").is_none_or(|given| given != "Basic YW5uOnJvcGU=") {
             return Err((StatusCode::UNAUTHORIZED, [("www-authenticate", "Basic realm=\"parts\"")]));
@@ -55,7 +55,20 @@ async fn a_pager_waits_for_a_busy_host_and_keeps_the_credentials_of_its_address(
     assert_has(&server.fails(&format!("table {}", site.url("/1"))).await, "HTTP Basic credentials");
     let answer = server.json(&format!("table {} --pages 9", site.url("/1").replace("//", "//ann:rope@"))).await;
     assert_eq!(json!([answer["pages"], answer["stopped"]]), json!([3, "this is the last page"]));
-    assert_eq!((site.hits("/2"), site.hits("/3")), (2, 2));
+    assert_eq!(["/1", "/2", "/3"].map(|path| site.hits(path)), [3, 2, 2]);
+}
+
+#[tokio::test]
+async fn a_cancelled_pager_keeps_its_rows() {
+    let site = Site::page(table(0..2) + "<a href=/never>Next</a>").await;
+    let server = Home::new().mcp("--job-after-ms 1").await;
+    let job = server.json(&format!("table {} --pages 9", site.url("/"))).await;
+    site.asked("/never").await;
+    let id = job["id"].as_str().unwrap();
+    assert_eq!(server.json(&format!("job cancel {id}")).await["state"], "cancelled");
+    let results = server.fails(&format!("job results {id}")).await;
+    assert_has(&results, "Rope 1");
+    assert_has(&results, "cancelled before page 2");
 }
 
 #[tokio::test]

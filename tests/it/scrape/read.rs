@@ -183,9 +183,12 @@ async fn a_sign_in_page_and_a_refusal_are_named_and_never_given_as_data() {
         assert_has(&reply, "use login");
     }
     assert_has(&server.ok(&format!("fetch {}", site.url("/enter"))).await, "this is a sign-in page");
-    let batch = server.json(&format!("batch fetch {0} {1} {0}?2", site.url("/enter"), site.url("/moved"))).await;
-    assert_has(batch["warnings"][0].as_str().unwrap(), "/enter and 1 more: this is a sign-in page");
-    assert_has(&server.fails(&format!("download {} --dir got", site.url("/orders.csv"))).await, "sign-in page");
+    let batch = server.json(&format!("batch fetch {0} {1} {0}?2", site.url("/login"), site.url("/moved"))).await;
+    assert_has(batch["warnings"][0].as_str().unwrap(), "/login and 1 more: this is a sign-in page");
+    for tool in ["download", "batch fetch", "batch extract"] {
+        assert_has(&server.fails(&format!("{tool} {}", site.url("/orders.csv"))).await, "sign-in page");
+    }
+    assert_has(&server.fails(&format!("download {}?by=login", site.url("/orders.csv"))).await, "sign-in page");
     server.ok(&format!("download {} {} --dir got", site.url("/login"), site.url("/moved"))).await;
     assert_eq!(std::fs::read_to_string(server.home.path("got/tides.html")).unwrap(), ARTICLE);
     for tool in ["fetch", "table", "spider"] {

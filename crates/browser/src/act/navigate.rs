@@ -52,12 +52,19 @@ impl Tab {
             "data" if self.page.policy.allow_domains.is_empty() && *source == Source::Caller => {}
             _ => drop(self.page.policy.check_url(url, *source)?),
         }
+        let (url, origins) = {
+            let credentials = &mut self.context.0.state().credentials;
+            // The other engines do not tell of a server's challenge.
+            let url = if self.page.engine.is_chromium() { credentials.take_from(url)? } else { url.clone() };
+            (url, credentials.origins())
+        };
         self.prepare_to_leave(url.as_str(), *source);
-        let reblock = self.page.update(|state| {
-            state.files = files.clone();
-            std::mem::replace(&mut state.blocking, *blocking) != *blocking
+        let holds_others = self.page.update(|state| {
+            let differs = state.blocking != *blocking || state.gate.heard != origins;
+            (state.files, state.blocking, state.gate.heard) = (files.clone(), *blocking, origins);
+            differs
         });
-        if reblock {
+        if holds_others {
             self.page.session.send("Fetch.enable", gate::patterns(&self.page, *blocking));
         }
         let mark = self.mark();

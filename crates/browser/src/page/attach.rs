@@ -43,7 +43,8 @@ fn set_up(page: &Arc<Page>, session: &Session) {
     }
     let tree = session.call("Page.getFrameTree", json!({}));
     session.send("Network.enable", json!({ "maxTotalBufferSize": BODY_BUFFER_BYTES, "maxPostDataSize": 1 << 16 }));
-    session.send("Fetch.enable", super::gate::patterns(page, page.state().blocking));
+    let blocking = page.state().blocking;
+    session.send("Fetch.enable", super::gate::patterns(page, blocking));
     if !page.options.unaltered {
         session.send("Runtime.enable", json!({}));
         session.send("Page.addScriptToEvaluateOnNewDocument", json!({ "source": *TRACKER }));

@@ -52,8 +52,10 @@ pub(crate) struct Gate {
     /// When the page said that it will refresh within a second.
     pub refresh_due: Option<Instant>,
     passages: VecDeque<Passage>,
-    /// The requests that have been given the proxy's password.
-    signed: VecDeque<Value>,
+    /// The requests that have been given a password, and whether the proxy's or the server's.
+    signed: VecDeque<[Value; 2]>,
+    /// The origins whose challenges this tab hears.
+    pub heard: Vec<String>,
 }
 
 /// The latest hop of one document's request.
@@ -119,18 +121,22 @@ pub(crate) fn check_file(url: &Url, files: Option<&FileRule>) -> Result<Zone> {
 /// The requests that must wait for our word. Each costs a round trip, so all are held only if the policy needs it.
 pub(crate) fn patterns(page: &Page, blocking: Blocking) -> Value {
     let answers = super::viewer::pattern(page).into_iter();
-    // A proxy can ask for its password only on a request that is held.
-    let signs_in = page.proxy.as_ref().is_some_and(|proxy| proxy.password().is_some());
-    if signs_in || page.policy.refuse_private || !page.policy.allow_domains.is_empty() {
+    // A password can be asked for only on a request that is held.
+    let (by_proxy, origins) =
+        (page.proxy.as_ref().is_some_and(|proxy| proxy.password().is_some()), page.state().gate.heard.clone());
+    let signs_in = by_proxy || !origins.is_empty();
+    if by_proxy || page.policy.refuse_private || !page.policy.allow_domains.is_empty() {
         let all: Vec<_> = answers.chain([json!({ "urlPattern": "*" })]).collect();
         return json!({ "patterns": all, "handleAuthRequests": signs_in });
     }
     let always = ["file:*", "*://169.254.*", "*://100.100.100.200*", "*://[*", "*://metadata*"].map(String::from);
     let trackers = TRACKERS.split_whitespace().filter(|_| blocking.trackers).map(|host| format!("*{host}/*"));
-    let by_address = always.into_iter().chain(trackers).map(|pattern| json!({ "urlPattern": pattern }));
+    let challenging = origins.iter().map(|origin| format!("{origin}/*"));
+    let by_address =
+        always.into_iter().chain(trackers).chain(challenging).map(|pattern| json!({ "urlPattern": pattern }));
     let kinds = HEAVY_KINDS.into_iter().filter(|_| blocking.resources).chain(["Document"]);
     let by_kind = kinds.map(|kind| json!({ "resourceType": kind }));
-    json!({ "patterns": by_address.chain(by_kind).chain(answers).collect::<Vec<_>>() })
+    json!({ "patterns": by_address.chain(by_kind).chain(answers).collect::<Vec<_>>(), "handleAuthRequests": signs_in })
 }
 
 fn is_tracker(url: &Url) -> bool {
@@ -187,10 +193,17 @@ pub(crate) fn request_paused(page: &Arc<Page>, session: &Session, params: &Value
 
 /// A request that is challenged again had the wrong password, and would be for ever.
 pub(crate) fn auth_required(page: &Page, session: &Session, params: &Value) {
-    let (id, signed) = (&params["requestId"], &mut page.state().gate.signed);
-    let answer = page.proxy.as_ref().map(|proxy| proxy.answer(&params["authChallenge"], signed.contains(id)));
-    signed.push_front(id.clone());
-    signed.truncate(MOST_PASSAGES);
+    let (id, challenge) = (&params["requestId"], &params["authChallenge"]);
+    let repeated = {
+        let (asked, signed) = ([id.clone(), challenge["source"].clone()], &mut page.state().gate.signed);
+        let repeated = signed.contains(&asked);
+        signed.push_front(asked);
+        signed.truncate(MOST_PASSAGES);
+        repeated
+    };
+    let given = page.context.upgrade().and_then(|context| context.state().credentials.answer(challenge, repeated));
+    let answer = given.or_else(|| Some(page.proxy.as_ref()?.answer(challenge, repeated)));
+    let answer = answer.unwrap_or_else(|| json!({ "response": "Default" }));
     session.send("Fetch.continueWithAuth", json!({ "requestId": id, "authChallengeResponse": answer }));
 }
 

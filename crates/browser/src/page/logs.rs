@@ -165,18 +165,9 @@ impl Network {
             }
             _ => return None,
         }
-        let outcome = match method {
-            "Network.responseReceived" => request.status.filter(|code| *code >= 400).map(|code| code.to_string()),
-            "Network.loadingFailed" if request.status.is_none() => {
-                request.failure.clone().filter(|why| !why.contains("ABORTED") && !why.contains("BY_CLIENT"))
-            }
-            _ => None,
-        };
-        if let Some(outcome) =
-            outcome.filter(|_| matches!(&*request.kind, "fetch" | "xhr") && self.failures.len() < MOST_REQUESTS)
-        {
-            self.failures.push(format!("{} {} {outcome}", request.method, crate::quote(&clip(&request.url, 120))));
-        }
+        let is_news =
+            method == "Network.responseReceived" || (method == "Network.loadingFailed" && request.status.is_none());
+        self.failures.extend(request.fault().filter(|_| is_news && self.failures.len() < MOST_REQUESTS));
         Some(request)
     }
 
@@ -239,6 +230,16 @@ impl Network {
 }
 
 impl Request {
+    /// Its method, address and outcome, if a script made it and it failed.
+    pub fn fault(&self) -> Option<String> {
+        let outcome = match self.status {
+            _ if !matches!(&*self.kind, "fetch" | "xhr") => None,
+            Some(code) => (code >= 400).then(|| code.to_string()),
+            None => self.failure.clone().filter(|why| !why.contains("ABORTED") && !why.contains("BY_CLIENT")),
+        }?;
+        Some(format!("{} {} {outcome}", self.method, crate::quote(&clip(&self.url, 120))))
+    }
+
     fn answer(&mut self, response: &Value) {
         self.status = status(&response["status"]).or(self.status);
         (self.mime, self.response_headers) = (text(&response["mimeType"]), headers(&response["headers"]));

@@ -359,6 +359,7 @@ pub(crate) fn explain(failure: &str) -> String {
         }
         "TOO_MANY_REDIRECTS" => "it redirects in a loop",
         "UNSAFE_PORT" => "browsers refuse that port",
+        "INVALID_AUTH_CREDENTIALS" => "its server wants a user name and password in the address",
         "FILE_NOT_FOUND" => "there is no such file",
         "PROXY_CONNECTION_FAILED" => "the proxy was not reached (--allow-domains, if given, must name it too)",
         code if code.starts_with("CERT_") => "its certificate is not trusted",

@@ -121,6 +121,11 @@ impl View {
         self.lines.iter().flat_map(Line::controls)
     }
 
+    /// Whether it has any control outside its frames.
+    pub fn has_own_controls(&self) -> bool {
+        self.controls().any(|control| control.node.document == self.document)
+    }
+
     /// The words alone, a line for each line.
     pub fn plain_text(&self) -> String {
         self.lines.iter().map(Line::plain).collect::<Vec<_>>().join("\n")

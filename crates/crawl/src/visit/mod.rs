@@ -79,11 +79,8 @@ impl Visitor {
     }
 
     fn request(&self, task: &Task) -> Request {
-        let (mut url, seed) = (task.url.clone(), &self.plan.subject.url);
-        if !seed.username().is_empty() && seed.origin() == url.origin() {
-            // These fail only for an address without a host.
-            let _ = (url.set_username(seed.username()), url.set_password(seed.password()));
-        }
+        let mut url = task.url.clone();
+        webrain_scrape::http::pass_credentials(&self.plan.subject.url, &mut url);
         let mut request = Request::get(url, task.source);
         request.timeout = Some(Duration::from_millis(self.plan.timeout_ms));
         request

@@ -84,7 +84,6 @@ impl Visitor {
 
     async fn render(&self, task: &Task, url: &Url) -> Result<Page, String> {
         let mut rendered = self.means.renderer.render(url, task.source).await.map_err(|error| error.to_string())?;
-        // Links are resolved against this address, and must not inherit a password from it.
         rendered.url = address::clean(rendered.url);
         let parsed = compute(rendered.html.len() > INLINE_BYTES, move || Page::from_rendered(rendered)).await;
         parsed.map_err(|error| error.to_string())

@@ -37,6 +37,7 @@ pub struct Options {
 pub struct Client {
     shared: Arc<Shared>,
     cookies: Option<Arc<dyn Cookies>>,
+    credentials: Arc<[Url]>,
 }
 
 /// Each route has its own pool, so that a connection allowed to the caller is never reused for public content.
@@ -64,12 +65,17 @@ impl Client {
         let proxy =
             proxy.map_err(|_| Error::Setup("write the proxy as http://host:port or socks5://host:port".into()))?;
         let shared = Shared { options, proxy, system_proxy: Matcher::from_system(), pools: Default::default() };
-        Ok(Self { shared: Arc::new(shared), cookies: None })
+        Ok(Self { shared: Arc::new(shared), cookies: None, credentials: Arc::default() })
     }
 
     /// The same client, sending and keeping these cookies.
     pub fn with_cookies(&self, cookies: Arc<dyn Cookies>) -> Self {
-        Self { shared: self.shared.clone(), cookies: Some(cookies) }
+        Self { cookies: Some(cookies), ..self.clone() }
+    }
+
+    /// The same client, sending each of these addresses' origins the user name and password in it.
+    pub fn with_credentials(&self, addresses: Vec<Url>) -> Self {
+        Self { credentials: addresses.into(), ..self.clone() }
     }
 
     /// The policy that this client follows.
@@ -124,7 +130,11 @@ impl Client {
             headers.insert(header::CONTENT_LENGTH, request.body.as_ref().map_or(0, |body| body.len()).into());
         }
         let pool = self.shared.pool(route, url.scheme() == "https")?;
-        let mut outgoing = pool.request(request.method.clone(), url.clone()).headers(headers);
+        let mut signed = url.clone();
+        if !headers.contains_key(header::AUTHORIZATION) {
+            self.credentials.iter().for_each(|known| super::pass_credentials(known, &mut signed));
+        }
+        let mut outgoing = pool.request(request.method.clone(), signed).headers(headers);
         if let Some(body) = &request.body {
             outgoing = outgoing.body(body.clone());
         }

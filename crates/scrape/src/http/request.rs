@@ -98,7 +98,11 @@ impl Request {
 
 /// Gives `to` the user name and password in `from`, if it may have them and has none of its own.
 pub fn pass_credentials(from: &Url, to: &mut Url) {
-    if shares_credentials(from, to) && to.username().is_empty() {
+    if (!from.username().is_empty() || from.password().is_some())
+        && to.username().is_empty()
+        && to.password().is_none()
+        && shares_credentials(from, to)
+    {
         // These fail only for an address without a host, which shares no origin.
         let _ = (to.set_username(from.username()), to.set_password(from.password()));
     }
@@ -111,12 +115,19 @@ fn shares_credentials(from: &Url, to: &Url) -> bool {
 }
 
 /// The address as it may be shown, and as links are resolved against it.
-pub(super) fn without_credentials(url: &Url) -> Url {
+pub(crate) fn without_credentials(url: &Url) -> Url {
     let mut url = url.clone();
     if !url.username().is_empty() || url.password().is_some() {
         let _ = (url.set_username(""), url.set_password(None));
     }
     url
+}
+
+/// An address as it was typed, for a reply or a file: unless it has a password, which is left out.
+pub fn as_shown(typed: &str) -> String {
+    let with_password = Some(typed).filter(|typed| typed.contains('@')).and_then(|typed| parse_address(typed).ok());
+    let with_password = with_password.filter(|url| url.password().is_some());
+    with_password.map_or_else(|| typed.to_owned(), |url| without_credentials(&url).into())
 }
 
 /// Reads an address as people type it: `example.com/a` is `https`, and `localhost:3000` is `http`.

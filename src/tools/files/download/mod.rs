@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use webrain_download::Saved;
-use webrain_scrape::http::parse_address;
+use webrain_scrape::http::{as_shown, parse_address};
 
 pub use self::ytdlp::program as ytdlp_program;
 use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};
@@ -47,8 +47,8 @@ enum Engine {
 }
 
 #[derive(Serialize)]
-struct Row<'a> {
-    url: &'a str,
+struct Row {
+    url: String,
     #[serde(flatten)]
     saved: Option<Saved>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -87,11 +87,11 @@ impl Tool for Download {
                     saved.map(|saved| files.push(saved)).map_err(Error::from)
                 }
             };
-            rows.extend(files.into_iter().map(|saved| Row { url: typed, saved: Some(saved), error: None }));
+            rows.extend(files.into_iter().map(|saved| Row { url: as_shown(typed), saved: Some(saved), error: None }));
             match done {
                 Ok(()) => {}
                 Err(error) if self.urls.len() == 1 && rows.is_empty() => return Err(error),
-                Err(error) => rows.push(Row { url: typed, saved: None, error: Some(error.to_string()) }),
+                Err(error) => rows.push(Row { url: as_shown(typed), saved: None, error: Some(error.to_string()) }),
             }
         }
         let failed = rows.iter().filter(|row| row.error.is_some()).count();

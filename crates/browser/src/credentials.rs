@@ -1,0 +1,100 @@
+//! The user name and password in an address, kept for the server's challenge.
+//!
+//! A page that was loaded with them in its address would pass them on in every link, and could not call `fetch`.
+
+use percent_encoding::percent_decode_str;
+use serde_json::{Value, json};
+use url::Url;
+
+use crate::{Context, Error, Result, quote, text};
+
+const MOST_ORIGINS: usize = 100;
+
+/// What the caller has given for each origin, the latest first.
+#[derive(Default)]
+pub(crate) struct Credentials(Vec<Given>);
+
+struct Given {
+    url: Url,
+    /// The scheme of the challenge that they have answered.
+    scheme: Option<String>,
+}
+
+impl Credentials {
+    /// Keeps what `url` holds, and gives the address without it.
+    pub fn take_from(&mut self, url: &Url) -> Result<Url> {
+        let mut bare = url.clone();
+        if (url.username().is_empty() && url.password().is_none()) || bare.set_username("").is_err() {
+            return Ok(bare);
+        }
+        let _ = bare.set_password(None);
+        let earlier = self.0.iter().position(|given| given.url.origin() == url.origin());
+        let scheme = earlier.and_then(|at| self.0[at].scheme.clone());
+        if let Some(user) = earlier.map(|at| self.0[at].url.username()).filter(|_| scheme.is_some())
+            && user != url.username()
+        {
+            // The browser goes on sending the first user's, and has no command to forget them.
+            return Err(Error::Invalid(format!(
+                "this session is signed in there as {}; use open_session for another user",
+                quote(&decoded(user))
+            )));
+        }
+        self.0.retain(|given| given.url.origin() != url.origin());
+        self.0.insert(0, Given { url: url.clone(), scheme });
+        self.0.truncate(MOST_ORIGINS);
+        Ok(bare)
+    }
+
+    /// The origins that may challenge.
+    pub fn origins(&self) -> Vec<String> {
+        self.0.iter().map(|given| given.url.origin().ascii_serialization()).collect()
+    }
+
+    /// The answer to a server's challenge, if there are credentials for it. One that is `repeated` has refused them.
+    pub fn answer(&mut self, challenge: &Value, repeated: bool) -> Option<Value> {
+        let origin = Url::parse(&text(&challenge["origin"])).ok().filter(|_| challenge["source"] == "Server")?.origin();
+        let given = self.0.iter_mut().find(|given| given.url.origin() == origin)?;
+        given.scheme = (!repeated).then(|| text(&challenge["scheme"]));
+        Some(answer(&given.url, repeated))
+    }
+}
+
+/// The answer to `Fetch.authRequired` with what `url` holds.
+pub(crate) fn answer(url: &Url, withheld: bool) -> Value {
+    let [username, password] = [url.username(), url.password().unwrap_or_default()].map(decoded);
+    match withheld {
+        true => json!({ "response": "CancelAuth" }),
+        false => json!({ "response": "ProvideCredentials", "username": username, "password": password }),
+    }
+}
+
+pub(crate) fn decoded(text: &str) -> String {
+    percent_decode_str(text).decode_utf8_lossy().into_owned()
+}
+
+impl Context {
+    /// An address with user name and password for each origin that has taken them as HTTP Basic credentials.
+    pub fn basic_credentials(&self) -> Vec<Url> {
+        let state = self.0.state();
+        let taken = state.credentials.0.iter().filter(|given| given.scheme.as_deref() == Some("basic"));
+        taken.map(|given| given.url.clone()).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_their_own_origin_gets_them_and_never_a_proxy() {
+        let mut credentials = Credentials::default();
+        let bare = credentials.take_from(&"http://ann:a%40b@a.test:81/x".parse().unwrap()).unwrap();
+        assert_eq!(bare.as_str(), "http://a.test:81/x");
+        let mut password = |source: &str, origin: &str| {
+            let answer = credentials.answer(&json!({"source": source, "origin": origin, "scheme": "basic"}), false);
+            answer.map(|answer| text(&answer["password"]))
+        };
+        assert_eq!(password("Server", "http://a.test:81").as_deref(), Some("a@b"));
+        assert_eq!([password("Server", "http://a.test"), password("Proxy", "http://a.test:81")], [None, None]);
+    }
+}

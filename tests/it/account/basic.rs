@@ -1,0 +1,57 @@
+//! A server that asks for HTTP Basic credentials, which the caller writes in the address.
+
+use axum::Router;
+use axum::extract::Request;
+use axum::http::StatusCode;
+use axum::middleware::{Next, from_fn};
+use axum::response::{Html, IntoResponse};
+use axum::routing::get;
+
+use crate::support::{Server, Site, assert_has, assert_lacks};
+
+const APP: &str =
+    "<div id=root></div><script>fetch('stock').then(async got => root.innerHTML = await got.text())</script>";
+
+async fn guarded() -> Site {
+    let check = async |request: Request, next: Next| match request.headers().get("authorization") {
+        Some(given) if given == "Basic YW5uOk1hcmtlcjc3" => next.run(request).await,
+        _ => (StatusCode::UNAUTHORIZED, [("www-authenticate", "Basic realm=\"stock\"")]).into_response(),
+    };
+    Site::serve_with(|port| {
+        Router::new()
+            .route("/", get(Html(APP)))
+            .route("/stock", get("<p>Twelve coils of <a href=rope>rope</a> are in the store</p>"))
+            .route("/robots.txt", get(format!("Sitemap: http://127.0.0.1:{port}/map")))
+            .route("/map", get(format!("<urlset><url><loc>http://127.0.0.1:{port}/</loc></url></urlset>")))
+            .layer(from_fn(check))
+    })
+    .await
+}
+
+#[tokio::test]
+async fn credentials_in_an_address_sign_the_session_in_and_show_nowhere() {
+    let (site, server) = (guarded().await, Server::start().await);
+    let signed = |credentials: &str| site.url("/").replace("//", &format!("//{credentials}@"));
+    for url in [site.url("/"), signed("bob:wrong")] {
+        assert_has(&server.ok(&format!("navigate {url}")).await, "HTTP Basic credentials");
+    }
+    let url = signed("ann:Marker77");
+    for (step, words) in [
+        (format!("navigate {url}"), "Twelve coils"),
+        ("clean".to_owned(), "/rope"),
+        (format!("fetch {url}"), "Twelve coils"),
+        (format!("spider {url} --max-pages 1"), "Twelve coils"),
+        (format!("sitemap {url}"), "/map"),
+        (format!("batch screenshot {url}"), ".png"),
+        (format!("validate_urls {url}"), r#""alive":1"#),
+        (format!("download {url}stock {}", site.url("/map")), r#""failed":0"#),
+        ("network".to_owned(), "/stock"),
+        ("history".to_owned(), "navigate"),
+    ] {
+        let reply = server.ok(&step).await;
+        assert_has(&reply, words);
+        assert_lacks(&reply, "Marker77");
+    }
+    assert_has(&server.fails(&format!("fetch {}", site.other_url("/stock"))).await, "HTTP 401");
+    assert_has(&server.fails(&format!("navigate {}", signed("bob:other"))).await, "signed in there as \"ann\"");
+}
