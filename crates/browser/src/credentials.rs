@@ -23,11 +23,7 @@ struct Given {
 impl Credentials {
     /// Keeps what `url` holds, and gives the address without it.
     pub fn take_from(&mut self, url: &Url) -> Result<Url> {
-        let mut bare = url.clone();
-        if (url.username().is_empty() && url.password().is_none()) || bare.set_username("").is_err() {
-            return Ok(bare);
-        }
-        let _ = bare.set_password(None);
+        let Some(bare) = without_credentials(url) else { return Ok(url.clone()) };
         let earlier = self.0.iter().position(|given| given.url.origin() == url.origin());
         let scheme = earlier.and_then(|at| self.0[at].scheme.clone());
         if let Some(user) = earlier.map(|at| self.0[at].url.username()).filter(|_| scheme.is_some())
@@ -57,6 +53,12 @@ impl Credentials {
         given.scheme = (!repeated).then(|| text(&challenge["scheme"]));
         Some(answer(&given.url, repeated))
     }
+}
+
+/// The address without its user name and password, if it has either.
+pub(crate) fn without_credentials(url: &Url) -> Option<Url> {
+    let mut bare = url.clone();
+    bare.set_username("").and(bare.set_password(None)).ok().and((bare != *url).then_some(bare))
 }
 
 /// The answer to `Fetch.authRequired` with what `url` holds.

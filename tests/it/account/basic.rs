@@ -4,10 +4,12 @@ use axum::Router;
 use axum::extract::Request;
 use axum::http::StatusCode;
 use axum::middleware::{Next, from_fn};
-use axum::response::{Html, IntoResponse};
+use axum::response::{Html, IntoResponse, Redirect};
 use axum::routing::get;
 
-use crate::support::{Server, Site, assert_has, assert_lacks};
+use webrain_testkit::packages::python;
+
+use crate::support::{Home, Server, Site, assert_has, assert_lacks};
 
 const APP: &str =
     "<div id=root></div><script>fetch('stock').then(async got => root.innerHTML = await got.text())</script>";
@@ -23,7 +25,9 @@ async fn guarded() -> Site {
             .route("/stock", get("<p>Twelve coils of <a href=rope>rope</a> are in the store</p>"))
             .route("/robots.txt", get(format!("Sitemap: http://127.0.0.1:{port}/map")))
             .route("/map", get(format!("<urlset><url><loc>http://127.0.0.1:{port}/</loc></url></urlset>")))
+            .route("/away", get(Redirect::to(&format!("http://localhost:{port}/stock"))))
             .layer(from_fn(check))
+            .route("/open", get(Redirect::to(&format!("http://localhost:{port}/stock"))))
     })
     .await
 }
@@ -54,4 +58,26 @@ async fn credentials_in_an_address_sign_the_session_in_and_show_nowhere() {
     }
     assert_has(&server.fails(&format!("fetch {}", site.other_url("/stock"))).await, "HTTP 401");
     assert_has(&server.fails(&format!("navigate {}", signed("bob:other"))).await, "signed in there as \"ann\"");
+}
+
+#[tokio::test]
+async fn no_engine_takes_them_along_to_another_origin() {
+    let site = guarded().await;
+    let signed = |path| site.url(path).replace("//", "//ann:Marker77@");
+    for engine in ["chrome", "lightpanda"] {
+        let server =
+            Home::new().env("WEBRAIN_LIGHTPANDA", python("lightpanda")).mcp(&format!("--engine {engine}")).await;
+        let reply = server.ok(&format!("navigate {}", signed("/"))).await;
+        assert_has(&reply, "Twelve coils");
+        assert_lacks(&(reply + &server.ok("network").await + &server.ok("clean").await), "Marker77");
+        for path in ["/open", "/away"] {
+            assert_has(&server.ok(&format!("navigate {}", signed(path))).await, "status: 401");
+        }
+    }
+    let mut elsewhere = site.requests();
+    elsewhere.retain(|seen| seen.header("host").is_some_and(|host| host.starts_with("localhost")));
+    assert!(
+        elsewhere.len() >= 4 && elsewhere.iter().all(|seen| seen.header("authorization").is_none()),
+        "{elsewhere:?}"
+    );
 }

@@ -54,7 +54,7 @@ impl Tab {
         }
         let (url, origins) = {
             let credentials = &mut self.context.0.state().credentials;
-            // The other engines do not tell of a server's challenge.
+            // Lightpanda would take the answer to a challenge along on a redirect to another origin.
             let url = if self.page.engine.is_chromium() { credentials.take_from(url)? } else { url.clone() };
             (url, credentials.origins())
         };

@@ -18,6 +18,7 @@ use webrain_policy::AddressPolicy;
 
 use self::state::State;
 use crate::context::{ContextInner, TabOptions};
+use crate::credentials::without_credentials;
 use crate::router::Arrival;
 use crate::tab::TabId;
 use crate::view::Refs;
@@ -115,7 +116,8 @@ impl Page {
     /// An address with any password masked in its query, where a form that is sent by GET puts it.
     pub fn without_passwords(&self, url: &str) -> String {
         let (place, query) = url.split_at(url.find('?').unwrap_or(url.len()));
-        format!("{place}{}", self.passwords.text(query))
+        let bare = place.contains('@').then(|| without_credentials(&place.parse().ok()?)).flatten();
+        format!("{}{}", bare.as_ref().map_or(place, url::Url::as_str), self.passwords.text(query))
     }
 
     /// Changes the state and wakes whoever waits on it.
