@@ -19,6 +19,7 @@ impl<'a> Survey<'a> {
                 || !self.is_kept(node)
                 || text < 80
                 || matches!(node.name(), "pre" | "table" | "blockquote")
+                || node.is_listing()
             {
                 return false;
             }
@@ -33,11 +34,7 @@ impl<'a> Survey<'a> {
                 *first_with.entry((text, BuildHasherDefault::<DefaultHasher>::new().hash_one(ends))).or_insert(node);
             let styles = |node: Node<'a>| node.and_ancestors().take(3).map(|above| above.classes().next());
             let says_same = !first.contains(node) && first.text() == node.text();
-            // A manual says the same in two places with the same markup, each time among other text.
-            let is_said_again = || {
-                are_alike(first, node) && node.ancestors().take(2).any(|above| self.measures[above].prose > 2 * text)
-            };
-            let is_copy = says_same && !styles(first).eq(styles(node)) && !is_said_again();
+            let is_copy = says_same && !are_alike(first, node) && !styles(first).eq(styles(node));
             copies.extend(is_copy.then_some((node, Fate::Dropped)));
             // What is inside a like item would be compared with the earlier item, and not with its own counterpart.
             !says_same
@@ -49,8 +46,9 @@ impl<'a> Survey<'a> {
     /// A link that repeats one just before it and, in a thread, the "Reply" and "Quote" under every post.
     pub(super) fn repeated_links(&self, kind: Kind, root: Node<'a>) -> Vec<(Node<'a>, Fate)> {
         const LOOK_BACK: usize = 4;
-        let outside_text =
-            |node: Node| self.is_kept(node) && !matches!(node.name(), "p" | "pre" | "code" | "dt" | "table");
+        let outside_text = |node: Node| {
+            self.is_kept(node) && !matches!(node.name(), "p" | "pre" | "code" | "dt" | "table") && !node.is_listing()
+        };
         let is_short_link = |node: &Node| node.name() == "a" && (1..100).contains(&self.measures[*node].text);
         let links: Vec<(Node, String)> =
             root.descendants_where(outside_text).filter(is_short_link).map(|link| (link, link.text())).collect();

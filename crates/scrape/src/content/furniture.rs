@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::kind::Kind;
 use super::measure::Measure;
-use super::names::{Hint, hint, is_callout};
+use super::names::{Hint, hint, is_callout, is_chapter, is_readers_comment};
 use super::{Fate, Survey};
 use crate::dom::{Display, Node};
 
@@ -24,7 +24,7 @@ impl<'a> Survey<'a> {
             let found = found.filter(|&hint| hint != Hint::Overlay || node.tab_label().is_none());
             hints.extend(found.map(|hint| (node, hint)));
             // Highlighters name the parts of code "comment", "tag" and so on.
-            !matches!(node.name(), "pre" | "code" | "svg")
+            !matches!(node.name(), "pre" | "code" | "svg") && !node.is_listing()
         };
         self.body.descendants_where(&mut look_inside).for_each(drop);
 
@@ -54,7 +54,7 @@ impl<'a> Survey<'a> {
                 .following_siblings()
                 .take(4)
                 .chain(node.preceding_siblings().take(4))
-                .any(|near| near.name() == "p");
+                .any(|near| near.name() == "p" || self.measures.own_prose(near) > 0);
             let measure = self.measures[node];
             let is_in_chapter = || {
                 let is_headed =
@@ -63,8 +63,8 @@ impl<'a> Survey<'a> {
                     && node.shown_elements().any(|part| part.name() == "p")
             };
             declared.is_none()
-                && node.name() == "aside"
-                && beside_text
+                && (node.name() == "aside" || node.attr("class") == Some("sidebar"))
+                && (beside_text || node.parent().is_some_and(is_chapter))
                 && ((measure.prose > 0 && !measure.is_linked_over(30)) || is_in_chapter())
         };
         let is_long_text = |node: Node| self.measures[node].prose > 1000 && !self.measures[node].is_linked_over(12);
@@ -97,6 +97,7 @@ impl<'a> Survey<'a> {
                 // On a list of other things, a short note named "comments" is a count or a remark.
                 Hint::Comments => {
                     !comments_are_content
+                        && (declared.is_some() || is_readers_comment(node))
                         && (measure.text > 200 || matches!(declared, Some(Kind::Article | Kind::Prose)))
                 }
                 Hint::Furniture => !(outweighs(55) || is_box_in_text(node) || (is_long_text(node) && outweighs(35))),

@@ -104,6 +104,11 @@ impl<'a> Survey<'a> {
         self.headline.is_some_and(|headline| node.contains(headline))
     }
 
+    /// A page that declares no kind and shows code is taken for a manual, in which every section counts.
+    fn has_code(&self, scope: Node<'a>) -> bool {
+        self.kept(scope).any(|node| matches!(node.name(), "pre" | "code" | "tt") || node.is_listing())
+    }
+
     /// Gives these nodes a fate, and measures what is left.
     fn decide(&mut self, decisions: Vec<(Node, Fate)>) {
         if !decisions.is_empty() {
@@ -125,8 +130,11 @@ impl Document {
             survey.decide(survey.other_articles());
         }
         let (kind, root) = survey.choose_root(declared);
-        survey.decide(survey.trimmings(kind, declared, root));
-        survey.decide(survey.copies(root));
+        let is_manual = declared.is_none() && survey.has_code(root);
+        survey.decide(survey.trimmings(kind, declared, root, is_manual));
+        if !is_manual {
+            survey.decide(survey.copies(root));
+        }
         if matches!(kind, Kind::Thread | Kind::Wide) {
             survey.decide(survey.repeated_links(kind, root));
         }

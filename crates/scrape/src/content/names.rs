@@ -86,17 +86,14 @@ pub(super) fn hint(node: Node) -> Option<Hint> {
     // Other ids are made from the content, for links to it: from a section's title, or a function's name.
     let names_a_part = |id: &str| {
         let is_titled = node.shown().take(6).any(|below| below.heading_level().is_some());
-        let is_section = || {
-            let mut kinds = node.classes().take(MOST_CLASSES).map(|class| class.trim_end_matches(char::is_numeric));
-            kinds.any(|kind| kind.ends_with("sect") || matches!(kind, "section" | "chapter"))
-        };
+        let is_spelled_out = || node.shown().take(40).any(|below| below.as_text().map(str::trim) == Some(id));
         let is_among_its_like = || {
             let mut near = node.following_siblings().take(4).chain(node.preceding_siblings().take(4));
             node.attr("class").is_some() && near.any(|near| are_alike(near, node))
         };
         match node.name() {
-            _ if id.contains('.') => false,
-            "div" if is_titled => !(is_section() || name_words(id).count() > 3),
+            _ if id.contains('.') || is_spelled_out() => false,
+            "div" if is_titled => !(is_chapter(node) || name_words(id).count() > 3),
             "div" => {
                 !(name_words(id).count() > 2
                     && (is_among_its_like() || node.shown().take(30).any(|below| below.name() == "th")))
@@ -119,6 +116,24 @@ pub(super) fn hint(node: Node) -> Option<Hint> {
     };
     let by_class = classes().map(|class| if unseen(class) { Some(Hint::Overlay) } else { name_hint(class) });
     by_class.max().flatten().max(by_id)
+}
+
+/// Whether a class says that this is a chapter or a section of a text.
+pub(super) fn is_chapter(node: Node) -> bool {
+    let mut kinds = node.classes().take(MOST_CLASSES).map(|class| class.trim_end_matches(char::is_numeric));
+    kinds.any(|kind| kind.ends_with("sect") || matches!(kind, "section" | "chapter"))
+}
+
+/// Manuals name a function's description a comment too. Those of readers come as a list, or say who wrote them.
+pub(super) fn is_readers_comment(node: Node) -> bool {
+    let names = || node.classes().take(MOST_CLASSES).chain(node.attr("id")).flat_map(name_words);
+    let is_signed = |below: Node| {
+        matches!(below.name(), "time" | "img" | "form" | "cite")
+            || below.classes().take(MOST_CLASSES).any(|class| name_hint(class) == Some(Hint::Byline))
+    };
+    node.attr("id").is_some()
+        || !names().any(|word| word.eq_ignore_ascii_case("comment"))
+        || node.shown().take(200).any(is_signed)
 }
 
 /// Whether two elements look like two of a kind: the same tag, and the same first class or no class.

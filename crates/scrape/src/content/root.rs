@@ -37,6 +37,7 @@ impl<'a> Survey<'a> {
             (false, _) => (Kind::Wide, wide),
             (true, Some(Kind::Article | Kind::Prose)) => (Kind::Article, core),
             (true, None) if is_main(&wide) && wide.contains(core) && self.holds_headline(wide) => (Kind::Prose, wide),
+            (true, None) if wide.contains(core) && self.has_code(wide) => (Kind::Prose, wide),
             (true, _) => (Kind::Prose, self.with_its_chapters(self.with_its_sections(core))),
         }
     }
@@ -98,6 +99,7 @@ impl<'a> Survey<'a> {
             if total < u64::from(SMALL_PAGE)
                 || worth(child) * 100 < total * needed
                 || self.has_flow(root)
+                || self.kept_children(root).any(|other| other != child && other.attr_has("class", "footnote"))
                 || is_flow(child)
             {
                 break;

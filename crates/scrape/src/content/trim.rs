@@ -36,25 +36,36 @@ const ELSEWHERE: [&str; 25] = [
 ];
 
 impl<'a> Survey<'a> {
-    pub(super) fn trimmings(&self, kind: Kind, declared: Option<Kind>, root: Node<'a>) -> Vec<(Node<'a>, Fate)> {
+    pub(super) fn trimmings(
+        &self,
+        kind: Kind,
+        declared: Option<Kind>,
+        root: Node<'a>,
+        is_manual: bool,
+    ) -> Vec<(Node<'a>, Fate)> {
         let mut decisions = Vec::new();
+        // Under a manual's subheadings, a date or a line of links is a part of what is documented.
+        let is_subheading = |node: &Node| node.heading_level().is_some() && Some(*node) != self.headline;
+        let manual_from = is_manual.then(|| self.kept(root).find(is_subheading)).flatten().map(Node::index);
         let mut look_inside = |node: Node<'a>| {
             if node.display() == Display::Text || !self.is_kept(node) {
                 return false;
             }
-            let fate = self.fate(node, kind, declared, root);
+            let fate = self.fate(node, kind, declared, root, manual_from.is_some_and(|from| node.index() > from));
             if fate != Fate::Kept {
                 decisions.push((node, fate));
             }
-            fate == Fate::Kept && !matches!(node.name(), "pre" | "code" | "p" | "li" | "dd" | "blockquote")
+            fate == Fate::Kept
+                && !node.is_listing()
+                && !matches!(node.name(), "pre" | "code" | "p" | "li" | "dd" | "blockquote")
         };
         root.descendants_where(&mut look_inside).for_each(drop);
         decisions
     }
 
-    fn fate(&self, node: Node<'a>, kind: Kind, declared: Option<Kind>, root: Node<'a>) -> Fate {
+    fn fate(&self, node: Node<'a>, kind: Kind, declared: Option<Kind>, root: Node<'a>, in_manual: bool) -> Fate {
         let (measure, all) = (self.measures[node], self.measures[root]);
-        if measure.text == 0 || measure.text * 2 > all.text || node.name() == "tr" {
+        if measure.text == 0 || node.is_listing() || measure.text * 2 > all.text || node.name() == "tr" {
             return Fate::Kept;
         }
         if self.leads_elsewhere(node) && measure.prose * 3 <= all.prose {
@@ -75,6 +86,7 @@ impl<'a> Survey<'a> {
             return Fate::KeptInMarkup;
         }
         if hint == Some(Hint::Byline)
+            && !in_manual
             && !self.holds_headline(node)
             && measure.prose * 4 < all.prose
             && node.display() == Display::Block
@@ -95,6 +107,8 @@ impl<'a> Survey<'a> {
             "p" => measure.is_linked_over(80) && measure.text > 25,
             "ul" | "ol" => measure.is_linked_over(80) && measure.linked > measure.links * 35,
             _ if node.heading_level().is_some() => false,
+            _ if hint == Some(Hint::Signature) => false,
+            _ if in_manual => measure.is_linked_over(85),
             _ => measure.is_linked_over(50) && node.named("th").next().is_none(),
         };
         let is_beside_the_point = match kind {

@@ -81,6 +81,7 @@ impl<'c, 'a> Writer<'c, 'a> {
             "i" | "em" => self.emphasis(node, "*"),
             "code" | "kbd" | "samp" | "tt" => self.code(node),
             "pre" | "xmp" | "listing" | "plaintext" => self.preformatted(node),
+            "div" if node.is_listing() => self.preformatted(node),
             "br" => self.lines.line_break(),
             "img" => self.image(node),
             "math" => self.formula(node),

@@ -3,6 +3,17 @@
 use crate::dom::{Display, Node};
 use crate::text::name_words;
 
+impl Node<'_> {
+    /// Whether this is code with an element for each line, where others have a `<pre>`.
+    pub(crate) fn is_listing(self) -> bool {
+        let names_code =
+            |class| name_words(class).any(|word| matches!(word, "fragment" | "code" | "highlight" | "source"));
+        self.name() == "div"
+            && self.children().take(2).any(|first| first.name() == "div" && first.attr_has("class", "line"))
+            && self.classes().any(names_code)
+    }
+}
+
 /// Code with every space, without the line numbers and buttons that highlighters add.
 pub(super) fn exact_text(code: Node) -> String {
     fn collect(node: Node, out: &mut String) {
@@ -28,7 +39,11 @@ pub(super) fn exact_text(code: Node) -> String {
 
 fn is_gutter(node: Node) -> bool {
     let numbers = |class: &str| matches!(class, "linenos" | "lineno" | "line-number" | "linenumber" | "gutter" | "ln");
-    node.name() == "button" || (node.name() != "code" && node.classes().any(numbers)) || numbers_lines(node)
+    // `ttc` holds what pops up over a name.
+    node.name() == "button"
+        || node.attr("class") == Some("ttc")
+        || (node.name() != "code" && node.classes().any(numbers))
+        || numbers_lines(node)
 }
 
 /// Whether this is a cell that only counts the lines of the code in the next.

@@ -175,6 +175,22 @@ fn a_word_in_a_name_does_not_take_a_part_out_of_a_manual() {
 }
 
 #[test]
+fn a_page_with_code_keeps_every_section_box_and_remark() {
+    let line = "<div class=line>  <a href=/m>keepMatrixx</a> m;</div>";
+    let parts = [
+        &format!("<h2>Use</h2><div class=fragment>{line}<div class=line>}}</div><div class=ttc>junk</div></div>"),
+        "<div class=api_metadata>keepSincex v10</div>",
+        &format!("<div class=section><h3>Tips</h3><div class=sidebar>{}</div></div>", paragraphs("keepBox", 1)),
+        &format!("<div class=tsd-comment>{}</div>", paragraphs("keepComment", 3)),
+        "<section id=BaseCookie><div>class <span>BaseCookie</span></div><p>keepClassx</section>",
+    ];
+    let (long, short) = (paragraphs("keep", 40), paragraphs("keepAbove", 2));
+    let markdown = assert_keeps("", &format!("<div><h1>Maps</h1>{long}{}</div>", parts.concat()));
+    assert!(markdown.contains("```\n  keepMatrixx m;\n}\n```"), "{markdown}");
+    assert_keeps("", &format!("<div><h1>Maps</h1>{long}<pre>x</pre></div><div class=footnote>{short}</div>"));
+}
+
+#[test]
 fn links_that_are_part_of_a_manual_s_text_stay() {
     let boxes = "<blockquote><div><p><a href=/serial>keepQuotex</a></p></div></blockquote>\
         <div class=changed><p>Now calls <a href=#c>keepChangex_create_module()</a></p></div>\
