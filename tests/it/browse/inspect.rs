@@ -78,7 +78,10 @@ async fn the_page_can_be_inspected_and_emulated() {
 #[tokio::test]
 async fn logs_are_kept_in_buffers_of_a_fixed_size() {
     let page = Page::serve("<p>Chatty").await;
-    page.eval("for (let i = 0; i < 520; i++) { console.log(i, 'x'.repeat(9000)); await fetch('/missing?' + i) }").await;
+    for from in (0..520).step_by(65) {
+        let chatter = "console.log(i, 'x'.repeat(9000)); await fetch('/missing?' + i)";
+        page.eval(&format!("for (let i = {from}; i < {from} + 65; i++) {{ {chatter} }}")).await;
+    }
     for (tool, rows) in [("console", "messages"), ("network", "requests")] {
         page.ok(&format!("{tool} --output {tool}.json")).await;
         let kept: serde_json::Value = serde_json::from_str(&page.home.read(&format!("{tool}.json"))).unwrap();
