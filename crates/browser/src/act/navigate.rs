@@ -1,11 +1,11 @@
 //! Loading pages, moving through a tab's history, and answering its dialogs.
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::time::timeout;
 use url::Url;
 use webrain_policy::Source;
 
-use super::Done;
+use super::{Done, Patience};
 use crate::page::gate::{self, Blocking, FileRule};
 use crate::page::state::{End, explain};
 use crate::tab::{FRAME_LIMIT, NAVIGATION_LIMIT};
@@ -112,11 +112,13 @@ impl Tab {
         };
         let url = self.page.state().top().url.clone();
         self.prepare_to_leave(&url, Source::Caller);
+        // Asked before a reload too, since Chromium refuses that at the same moments and in the same words.
+        let is_needed = history != History::Reload || self.page.engine.is_chromium();
+        let listed = if is_needed { self.history().await? } else { Value::Null };
         let mark = self.arm().await;
         let sent = if history == History::Reload {
             self.command("Page.reload", json!({})).await
         } else {
-            let listed = self.command("Page.getNavigationHistory", json!({})).await?;
             let index = listed["currentIndex"].as_i64().and_then(|at| usize::try_from(at + step).ok());
             // The blank page that every tab starts with is not a place to go back to.
             let entry =
@@ -134,6 +136,17 @@ impl Tab {
         // Two entries of one document may share an address, and then nothing shows the move.
         let _ = timeout(FRAME_LIMIT, moved).await;
         self.finish(mark, Done::default().with_whole_view(), None).await
+    }
+
+    /// The browser tells of a new document a moment before it takes commands about it.
+    async fn history(&self) -> Result<Value> {
+        let mut patience = Patience::new();
+        loop {
+            match self.command("Page.getNavigationHistory", json!({})).await {
+                Ok(listed) => return Ok(listed),
+                Err(error) => patience.endure(self, error).await?,
+            }
+        }
     }
 
     /// Whoever asks for another page has no use for this one's dialog, and a crashed tab comes back with it.
