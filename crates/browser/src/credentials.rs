@@ -26,13 +26,13 @@ impl Credentials {
         let Some(bare) = without_credentials(url) else { return Ok(url.clone()) };
         let earlier = self.0.iter().position(|given| given.url.origin() == url.origin());
         let scheme = earlier.and_then(|at| self.0[at].scheme.clone());
-        if let Some(user) = earlier.map(|at| self.0[at].url.username()).filter(|_| scheme.is_some())
-            && user != url.username()
+        if let Some(known) = earlier.map(|at| &self.0[at].url).filter(|_| scheme.is_some())
+            && (known.username(), known.password()) != (url.username(), url.password())
         {
-            // The browser goes on sending the first user's, and has no command to forget them.
+            // The browser goes on sending the first ones, and has no command to forget them.
             return Err(Error::Invalid(format!(
-                "this session is signed in there as {}; use open_session for another user",
-                quote(&decoded(user))
+                "this session is signed in there as {}; use open_session for another user or password",
+                quote(&decoded(known.username()))
             )));
         }
         self.0.retain(|given| given.url.origin() != url.origin());

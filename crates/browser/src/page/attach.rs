@@ -43,7 +43,8 @@ fn set_up(page: &Arc<Page>, session: &Session) {
     }
     let tree = session.call("Page.getFrameTree", json!({}));
     session.send("Network.enable", json!({ "maxTotalBufferSize": BODY_BUFFER_BYTES, "maxPostDataSize": 1 << 16 }));
-    let blocking = page.state().blocking;
+    let (blocking, origins) = (page.state().blocking, context.state().credentials.origins());
+    page.state().gate.heard = origins;
     session.send("Fetch.enable", super::gate::patterns(page, blocking));
     if !page.options.unaltered {
         session.send("Runtime.enable", json!({}));
