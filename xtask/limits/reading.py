@@ -255,3 +255,21 @@ def bm25(t: Trial) -> None:
     client("bm25", query="w999999", items=items).works('"index":999999')
     client("bm25", query="w1", items=[*items, "more"]).refused("1,000,000")
     client("bm25", query=" ".join(items[:100_000]), items=items[:100_000]).works("index").took(0, 3)
+
+
+@trial("Scrolling a grid that draws only the rows in view", seconds=120)
+def endless_grid(t: Trial) -> None:
+    client = t.page(
+        """<div id=pane style="height:200px;overflow:auto" onscroll="draw()"><div style="height:2000000px">
+        <table id=grid><thead><tr><th>Id<th>Part<tbody id=rows></table></div></div><script>function draw() {
+            const first = Math.floor(pane.scrollTop / 20);
+            grid.style.cssText = `border-spacing:0;transform:translateY(${first * 20}px)`;
+            rows.innerHTML = [...Array(12).keys()].map(n => `<tr style=height:20px><td>${first + n}<td>Rope`).join('');
+        } draw()</script>"""
+    )
+    answer = client("table", output="rows.csv")
+    while '"running"' in answer.text:
+        answer = client("job", action="results", wait_ms=30_000)
+    answer.works("of an unknown number of rows")
+    ids = [line.split(",")[0] for line in (t.folder / "rows.csv").read_text().splitlines()[1:]]
+    t.check(len(ids) > 2_000 and ids == [str(n) for n in range(len(ids))], f"{len(ids)} rows, or not in order")

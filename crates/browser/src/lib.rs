@@ -14,6 +14,7 @@ mod download;
 mod emulate;
 mod engine;
 mod error;
+mod grids;
 mod inspect;
 mod launch;
 mod lightpanda;

@@ -101,5 +101,6 @@ async fn advance(
         Next::Script(selector) => reader.click(&selector).await?,
         Next::End | Next::NoPager => return Err(Error::new("in the browser, the pager offers no next page")),
     };
+    reader.sweep_grids().await?;
     Ok((block_in_place(|| read(reader.document()?, page + 1))?, failed))
 }

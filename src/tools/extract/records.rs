@@ -96,6 +96,9 @@ impl Tool for ExtractJson {
         if first.is_none() && reader.retry_in_browser().await? {
             first = block_in_place(|| self.first_page(reader.document()?))?;
         }
+        if reader.sweep_grids().await? {
+            first = block_in_place(|| self.first_page(reader.document()?))?;
+        }
         let Some(FirstPage { schema, part, said: mut data }) = first else {
             return Err(self.nothing_in(reader.document()?));
         };

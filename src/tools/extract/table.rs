@@ -14,7 +14,7 @@ use crate::tools::read::{READING, Reader, Render, SIGN_IN_FIRST};
 use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};
 
 const SCROLL: &str =
-    "it draws only those in view: navigate to it, then collect the rest with scan, or scroll it and call table again";
+    "it draws only those in view: set render to always, or navigate to it and collect the rest with scan";
 
 /// Get a page's tables as rows.
 ///
@@ -48,6 +48,9 @@ impl Tool for Tables {
         let mut reader = Reader::open_first_of(most, call, self.url.as_deref(), self.render).await?;
         let mut found = Found::in_page(reader.document()?, target)?;
         if found.tables.iter().all(Vec::is_empty) && reader.retry_in_browser().await? {
+            found = Found::in_page(reader.document()?, target)?;
+        }
+        if reader.sweep_grids().await? {
             found = Found::in_page(reader.document()?, target)?;
         }
         if let Some((target, tab)) = target.zip(reader.tab()).filter(|_| found.tables.is_empty()) {
@@ -175,7 +178,15 @@ impl Found {
         let own = tables(part.body())?;
         // The same tables within the page have its pager, and lack what is hidden. One in a frame is not there.
         let mut twins = find_tables(document, None)?;
-        twins.retain(|twin| own.iter().any(|table| table.node.raw_text() == twin.node.raw_text()));
+        // A grid's twin has the rows that are not drawn too.
+        let is_part = |table: &Table, twin: &Table| {
+            twin.rows.len() > table.rows.len()
+                && twin.columns == table.columns
+                && twin.rows.windows(table.rows.len().max(1)).any(|run| run == table.rows)
+        };
+        twins.retain(|twin| {
+            own.iter().any(|table| table.node.raw_text() == twin.node.raw_text() || is_part(table, twin))
+        });
         Ok(Self::of(if twins.len() == own.len() { &twins } else { &own }))
     }
 }

@@ -12,7 +12,7 @@ use webrain_scrape::http::{Client, Request, parse_headers, pass_credentials};
 use webrain_scrape::{Body, Document, Page};
 
 use super::obstacle::{self, SIGN_IN_FIRST};
-use super::render::{OwnTab, load, page_of};
+use super::render::{OwnTab, load, page_of, page_with_all_rows};
 use crate::tools::browse::visit;
 use crate::{Call, Context, Error, Reply, Result};
 
@@ -128,6 +128,14 @@ impl<'c> Reader<'c> {
         }
         self.page = self.means.show(&visit).await?;
         Ok(())
+    }
+
+    /// Adds the rows that the page's grids draw only when they are scrolled to, and says whether there were any.
+    pub async fn sweep_grids(&mut self) -> Result<bool> {
+        let Some(tab) = self.tab().filter(|_| self.page.rendered).cloned() else { return Ok(false) };
+        let session = self.means.call.session().await?;
+        let _turn = session.context.turn().await;
+        Ok(page_with_all_rows(&tab).await?.map(|page| self.page = page).is_some())
     }
 
     /// Follows a link of the page at hand, at the pace that the host asks for.

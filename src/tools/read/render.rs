@@ -1,13 +1,19 @@
 //! Pages as the session's browser shows them.
 
-use webrain_browser::{Tab, TabOptions, Visit};
+use webrain_browser::{Document, Tab, TabOptions, Visit};
 use webrain_scrape::{Page, Rendered};
 
 use crate::{Call, Error, Result};
 
 /// What a tab shows now, parsed.
 pub async fn page_of(tab: &Tab) -> Result<Page> {
-    Ok(Page::from_rendered(rendered(tab).await?)?)
+    Ok(Page::from_rendered(rendered(tab.document().await?)?)?)
+}
+
+/// The same with all the rows of its grids, if one draws only some.
+pub async fn page_with_all_rows(tab: &Tab) -> Result<Option<Page>> {
+    let Some(document) = tab.document_with_all_rows().await? else { return Ok(None) };
+    Ok(Some(Page::from_rendered(rendered(document)?)?))
 }
 
 /// Loads a page in a tab, and gives what it then shows.
@@ -17,11 +23,10 @@ pub async fn load(tab: &Tab, visit: &Visit) -> Result<Rendered> {
         let error = Error::new(format!("the browser shows no page: {}", done.summary));
         return Err(error.next("set render to never, or use navigate"));
     }
-    rendered(tab).await
+    rendered(tab.document().await?)
 }
 
-async fn rendered(tab: &Tab) -> Result<Rendered> {
-    let document = tab.document().await?;
+fn rendered(document: Document) -> Result<Rendered> {
     let headers = document.headers.iter().filter_map(|(name, value)| Some((name.parse().ok()?, value.parse().ok()?)));
     let (url, status) = (document.url.parse()?, document.status.unwrap_or(200));
     Ok(Rendered { url, status, headers: headers.collect(), zone: document.zone, html: document.html })

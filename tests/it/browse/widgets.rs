@@ -16,7 +16,7 @@ async fn a_label_leads_to_its_own_field_however_that_is_drawn() {
             <div style="opacity:0;position:absolute;z-index:-1"><input id=zone role=combobox readonly></div><div id=chosen style=width:200px>Choose</div></div></div>
         <div id=list role=listbox hidden onclick="chosen.textContent = event.target.textContent; hidden = true"><p role=option>North<p role=option>South</div>
         <div>Tags <button>Add</button></div><div><input aria-label=Day></div>
-        <input type=checkbox role=switch aria-label=Express aria-checked=false onclick="ariaChecked = ariaChecked != 'true'; return false">
+        <label>Express <input type=checkbox hidden role=switch aria-checked=false onclick="ariaChecked = ariaChecked != 'true'; return false"></label>
         <input type=checkbox aria-label=Gift aria-checked=false>"#,
     )
     .await;
@@ -28,6 +28,49 @@ async fn a_label_leads_to_its_own_field_however_that_is_drawn() {
         assert_lacks(&page.ok(&format!("check {name}")).await, "already");
         assert_lacks(&page.ok(&format!("check {name} --checked false")).await, "already");
     }
+}
+
+#[tokio::test]
+async fn fields_without_labels_go_by_their_own_words_or_by_none() {
+    let page = Page::serve(
+        "<form><p>Yes <input type=radio name=a value=y> No <input type=radio name=a value=n> (required)</p>
+        <p><input name=h> hours <input name=m> minutes</p><p>Stay <input name=w> weeks <input name=d> days</p>
+        <table><tr><td>Plan<td><input type=radio name=p value=free> Free <input type=radio name=p value=pro> Pro
+        <tr><td>News<td><input type=checkbox name=news><td>Offers<td><input type=checkbox name=offers>
+        <tr><td>Admin<td><input type=checkbox name=read><td><input type=checkbox name=write></table></form>",
+    )
+    .await;
+    for step in ["check No", "type hours 7", "check Pro", "check Offers"] {
+        page.ok(step).await;
+    }
+    for step in ["type weeks 2", "check Admin"] {
+        page.refuses(step, &["matches 2"]).await;
+    }
+    let sent = page.eval("[...new FormData(document.forms[0])].filter(it => it[1]).join(' ')").await;
+    assert_eq!(sent, "a,n h,7 p,pro offers,on");
+}
+
+#[tokio::test]
+async fn a_list_that_only_clips_is_searched_both_ways_and_offers_nothing_outside_it() {
+    let page = Page::serve(
+        r#"<div role=combobox aria-label=City id=city onclick="list.style.visibility = ''; draw()">None</div>
+        <div id=list style="visibility:hidden;height:100px;overflow:hidden" onscroll="draw()"><div style="height:1200px"><div id=rows></div></div></div>
+        <table><tr onclick="0"><td>Ann<td><a onclick="document.title = 'deleted'">Delete</a><tr onclick="0"><td>Bob<td><a onclick="0">Delete</a></table>
+        <script>function draw() {
+            const first = Math.floor(list.scrollTop / 20);
+            rows.style.paddingTop = first * 20 + 'px';
+            rows.innerHTML = [0, 1, 2, 3, 4].filter(n => first + n < 60).map(n => `<div role=option style="display:flex;height:20px"
+                onclick="city.textContent = this.textContent; list.style.visibility = 'hidden'"><i></i><span>City ${first + n}</span><i></i></div>`).join('');
+        }</script>"#,
+    )
+    .await;
+    for name in ["City 45", "City 3"] {
+        page.says(&format!("select City '{name}'"), &[&format!("selected \"{name}\" in")]).await;
+    }
+    page.refuses("select City Delete", &["has no option"]).await;
+    assert_eq!(page.eval("document.title").await, "");
+    page.ok("click 'clickable \"Delete\" #2'").await;
+    page.says("history", &["clickable \"Delete\" in \"Bob\""]).await;
 }
 
 #[tokio::test]

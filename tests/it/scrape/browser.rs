@@ -98,3 +98,25 @@ async fn a_pager_whose_request_fails_is_not_said_to_repeat() {
     let answer = server.json(&format!("table {} --pages 9", site.url("/"))).await;
     assert_has(answer["stopped"].as_str().unwrap(), "page 2 could not be read: request failed: GET");
 }
+
+#[tokio::test]
+async fn a_grid_that_draws_few_rows_in_two_parts_is_read_whole_and_scrolled_back() {
+    let html = r#"<div role=grid><div role=row aria-rowindex=1><div role=columnheader aria-colindex=1>Id</div></div>
+        <div role=row aria-rowindex=1><div role=columnheader aria-colindex=2>Part</div></div>
+        <div id=pane style="height:200px;overflow:auto" onscroll="draw()"><div style="height:1400px;display:flex">
+        <div id=pinned></div><div id=rest></div></div></div></div>
+        <script>function draw() {
+            const first = Math.floor(pane.scrollTop / 20), shown = [...Array(11).keys()].map(n => first + n).filter(n => n < 70);
+            [pinned, rest].forEach((part, at) => {
+                part.style.paddingTop = first * 20 + 'px';
+                part.innerHTML = shown.map(n => `<div role=row aria-rowindex=${n + 2} style=height:20px>
+                    <div role=gridcell aria-colindex=${at + 1}>${at ? 'Rope' : n}</div></div>`).join('');
+            });
+        }
+        pane.scrollTop = 300; draw()</script>"#;
+    let (site, server) = (Site::page(html).await, Server::start().await);
+    server.ok(&format!("navigate {}", site.url("/"))).await;
+    let rows: Vec<_> = (0..70).map(|n| json!({"Id": n.to_string(), "Part": "Rope"})).collect();
+    assert_eq!(server.json("table").await, json!({"tables": [rows]}));
+    assert_eq!(server.json("eval pane.scrollTop").await, 300);
+}

@@ -6,6 +6,7 @@ const api = {
   frameAt, guard, held, hiddenMatch, hindrance, hideOverlay, holderOf, html, mark, matching, metrics, nextChange, nextFrame,
   nodeOf, options, overlays, pointed, pointerArrived, probe, read, replaceSelection, scrollList, scrollPane, scrollPosition, setPicker,
   unguard, unmark,
+  beginSweep, endSweep, sweepOn,
   beginSurvey, dressScreen, endSurvey, screenContent, scrollSurvey,
   showsPdf: () => document.contentType === 'application/pdf' || /^\s*%PDF-\d/.test(document.body?.firstChild?.textContent ?? ''),
   chooseAuthenticator, dumpStorage, fillChecked, heldTexts, loadStorage, maskTexts, pressDirectly, readable, surveySignIn,

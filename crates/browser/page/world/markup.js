@@ -7,8 +7,8 @@ const RAW_TAGS = words('script style xmp iframe noembed noframes noscript');
 const escaped = (text) =>
   text.replace(/[&<>"]/g, (mark) => `&${{ '&': 'amp', '<': 'lt', '>': 'gt' }[mark] ?? 'quot'};`);
 
-/** @type {(element: Element, markHidden: boolean) => string} */
-function openingTag(element, markHidden) {
+/** @type {(element: Element, markHidden: boolean, hasMoreRows?: boolean) => string} */
+function openingTag(element, markHidden, hasMoreRows) {
   const attributes = new Map(element.getAttributeNames().map((name) => [name, element.getAttribute(name) ?? '']));
   const flag = (/** @type {string} */ name, /** @type {boolean} */ on) =>
     on ? attributes.set(name, '') : attributes.delete(name);
@@ -17,6 +17,7 @@ function openingTag(element, markHidden) {
     else if (/^(checkbox|radio)$/.test(element.type)) flag('checked', element.checked);
     else if (element.value && element.type !== 'file') attributes.set('value', element.value);
   } else if (element instanceof HTMLOptionElement) flag('selected', element.selected);
+  if (hasMoreRows && !attributes.has('aria-rowcount')) attributes.set('aria-rowcount', '-1');
   if (markHidden && element.isConnected && !element.closest('head') && !UNSEEN_TAGS.has(element.localName)) {
     const style = getComputedStyle(element);
     if (style.display === 'none' || style.visibility === 'hidden') flag('hidden', true);
@@ -29,21 +30,30 @@ function openingTag(element, markHidden) {
 }
 
 /** @type {(node: number | null, markHidden: boolean) => string} */
-function html(node, markHidden) {
-  const out = node || !document.doctype ? [] : ['<!DOCTYPE html>'];
+const html = (node, markHidden) => markupOf(node ? nodeOf(node) : document.documentElement, markHidden);
+
+/**
+ * @param {Element} top
+ * @param {boolean} markHidden
+ * @param {{rows: Map<Element, string>, unfinished: Set<Element>}} [swept] Rows to write in place of those drawn now.
+ */
+function markupOf(top, markHidden, swept) {
+  const out = top === document.documentElement && document.doctype ? ['<!DOCTYPE html>'] : [];
   /** @type {(Node | string)[]} */
-  const stack = [node ? nodeOf(node) : document.documentElement];
+  const stack = [top];
   for (let next; (next = stack.pop());) {
     if (typeof next === 'string') out.push(next);
     else if (next instanceof Text)
       out.push(RAW_TAGS.has(next.parentElement?.localName ?? '') ? next.data : escaped(next.data));
     else if (next instanceof Element) {
       const tag = next.localName;
-      if (tag !== 'slot') out.push(openingTag(next, markHidden));
+      if (tag !== 'slot') out.push(openingTag(next, markHidden, swept?.unfinished.has(next)));
       if (VOID_TAGS.has(tag)) continue;
       if (tag !== 'slot') stack.push(`</${tag}>`);
       const content = next instanceof HTMLTemplateElement ? childrenOf(next.content) : childrenOf(next);
-      if (next instanceof HTMLTextAreaElement) out.push(escaped(next.value));
+      const rows = swept?.rows.get(next);
+      if (rows) out.push(rows);
+      else if (next instanceof HTMLTextAreaElement) out.push(escaped(next.value));
       else for (const child of content.reverse()) stack.push(child);
     }
   }

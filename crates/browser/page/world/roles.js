@@ -141,8 +141,9 @@ function checkedState(element) {
   if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type)) {
     if (element.indeterminate) return 'mixed';
     if (given === `${element.checked}`) agreedStates.set(element, element.checked);
-    // Pages that keep both may update only one, so the one that has changed is right.
-    else if (given === `${!element.checked}` && agreedStates.has(element)) return !agreedStates.get(element);
+    // A page that draws the box itself may update only one of the two, so the one that has changed is right.
+    else if (given === `${!element.checked}` && agreedStates.has(element) && !(isShown(element) && hasArea(element)))
+      return !agreedStates.get(element);
     return element.checked;
   }
   return given === null ? null : given === 'mixed' ? given : given === 'true';

@@ -51,13 +51,20 @@ function scrollPane(node, direction) {
   };
 }
 
-/** Scrolls the list that holds an option by a screen, and says whether it moved. @param {number} node */
-function scrollList(node) {
-  const list = lineage(nodeOf(node))
+/**
+ * Scrolls the list that holds an option by a screen or, if `anew` and it is not there, to its top. Says whether it moved.
+ * @type {(node: number, anew: boolean) => boolean}
+ */
+function scrollList(node, anew) {
+  const around = lineage(nodeOf(node))
     .slice(1, 6)
-    .find((each) => each !== document.scrollingElement && scrolls(each, false));
+    .filter((each) => !ROOT_TAGS.has(each.localName));
+  // A list with a scroll bar of its own making only clips.
+  const clipsMore = (/** @type {Element} */ each) =>
+    getComputedStyle(each).overflowY === 'hidden' && each.scrollHeight > each.clientHeight * 1.2;
+  const list = around.find((each) => scrolls(each, false)) ?? around.findLast(clipsMore);
   const before = list?.scrollTop;
-  list?.scrollBy({ top: list.clientHeight * 0.9, behavior: 'instant' });
+  list?.scrollBy({ top: anew && before ? -before : list.clientHeight * 0.9, behavior: 'instant' });
   return list?.scrollTop !== before;
 }
 

@@ -187,6 +187,9 @@ class Walk {
       return;
     }
     const inside = this.apart(element, style, { ...place, mute: false, delegate: null });
+    // A drop-down that gives its role to its frame and to its input is one control.
+    if (wrapsField && inside.controls().some((control) => control.role === role))
+      return this.sheet.append(inside, place, inline);
     if (
       inside.lines.length ||
       hasArea(element) ||
@@ -201,7 +204,7 @@ class Walk {
    * @type {(element: Element, role: string, given: string, inside: Sheet, place: Place, inline: boolean) => void}
    */
   wrapper(element, role, given, inside, place, inline) {
-    const texts = inside.lines.map((line) => plainText(line).replace(PICTURES, '$1'));
+    const texts = inside.lines.map((line) => withoutEmptyCells(plainText(line)).replace(PICTURES, '$1'));
     const whole = tidy(texts.join(' '));
     const wordy = /[\p{L}\p{N}]/u.test(whole);
     const heading = inside.lines.find((line) => /^h\d$/.test(line.kind) && line.kind !== place.kind);
@@ -282,6 +285,9 @@ class Walk {
     });
   }
 }
+
+/** Boxes side by side are written as cells, and a name has no use for the empty ones. @param {string} text */
+const withoutEmptyCells = (text) => (/[^|\s]/.test(text) ? text.replace(/^(\| )+|( \|)+(?= \||$)/g, '') : text);
 
 const PICTURE = '(image: ';
 const PICTURES = /\(image: (.*?)\)(?= |$)/g;

@@ -107,11 +107,15 @@ fn offers(view: &View, entry: &Entry) -> Vec<Offer> {
     let nodes: HashSet<_> = before.controls().map(|control| control.node).collect();
     let is_listed =
         |control: &Control| control.role == "option" || (control.role == "clickable" && !nodes.contains(&control.node));
+    // What else is on the page may get a new ref meanwhile, and is no option for that.
+    let named: HashSet<_> = before.controls().map(|control| (control.node, &control.name)).collect();
+    let is_new =
+        |control: &Control| !known.contains(&control.reference) && !named.contains(&(control.node, &control.name));
     let eligible: Vec<_> = view
         .placed_controls()
         .filter(|(at, control)| match group {
             Some(group) => group.lines.contains(at),
-            None => !known.contains(&control.reference) || (was_open && is_listed(control)),
+            None => is_new(control) || (was_open && is_listed(control)),
         })
         .map(|(_, control)| control)
         .filter(|control| !control.is_field() && !control.is("disabled") && control.node != found.node)
@@ -216,13 +220,14 @@ impl Tab {
             view = self.retype(search, value).await?;
             seen = offers(&view, entry);
         }
-        for _ in 0..MOST_SCREENS {
+        for screen in 0..MOST_SCREENS {
             let fresh: Vec<_> =
                 seen.iter().map(|offer| offer.name.clone()).filter(|name| !names.contains(name)).collect();
             names.extend(fresh);
-            let Some(last) = seen.last().filter(|_| best(&seen).is_none()) else { break };
+            // The first or last may be a part of the list's frame.
+            let Some(inner) = seen.get(seen.len() / 2).filter(|_| best(&seen).is_none()) else { break };
             let mark = self.arm().await;
-            if !self.ask_of::<bool>(last.found.node, "scrollList", &[]).await? {
+            if !self.ask_of::<bool>(inner.found.node, "scrollList", &[(screen == 0).into()]).await? {
                 break;
             }
             view = self.read_after(mark).await?;
@@ -232,6 +237,17 @@ impl Tab {
             self.back_out(typed_over, !seen.is_empty()).await?;
             let offered = listed(names.iter().map(String::as_str), value);
             let miss = Error::NoSuchOption { target: found.described.clone(), wanted: quote(value), offered };
+            let value_in = |view: &View| view.control_of(found.node_in(view)).map(|(_, field)| field.value.clone());
+            // Some lists choose whatever the letters typed so far begin.
+            if let Some((was, held)) = value_in(&entry.view).zip(value_in(&*self.view().await?))
+                && was != held
+                && !held.is_empty()
+            {
+                return Err(Error::After {
+                    done: format!("the search left it holding {}", quote(&held)),
+                    cause: miss.into(),
+                });
+            }
             // What is no field may have done anything at that click.
             let unsure = closed && entry.field.kind == Widget::None;
             return Err(if unsure { Error::After { done: "it was clicked".into(), cause: miss.into() } } else { miss });

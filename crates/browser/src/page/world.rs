@@ -21,7 +21,7 @@ const NAME: &str = "webrain";
 const SCRIPT: &str = concat!(
     "function start() { 'use strict';\n",
     scripts!("shims" "forms" "nodes" "sight" "roles" "names" "layout" "sheet" "walk" "messages" "aim" "fields" "activity" "lookup" "scroll" "markup" "marks" "overlays"),
-    scripts!("survey" "signin" "secrets" "storage" "api"),
+    scripts!("grids" "survey" "signin" "secrets" "storage" "api"),
     "return api }"
 );
 

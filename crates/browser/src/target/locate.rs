@@ -132,6 +132,10 @@ impl Tab {
                 let found = Found { lasting: target.typed.clone(), ..Found::control(view, control) };
                 self.narrowed(found, words).await
             }
+            // The row that the caller named outlasts the control's place among its namesakes.
+            [Match::Control(_, control)] if matches!(&target.form, Form::Named(named) if named.within.is_some()) => {
+                Ok(Found { lasting: target.typed.clone(), ..Found::control(view, control) })
+            }
             [Match::Control(_, control)] => Ok(Found::control(view, control)),
             [Match::Group(group)] => {
                 Ok(Found { node: group.node, described: group.into(), lasting: target.typed.clone(), point: None })

@@ -1,7 +1,7 @@
 //! Which lines and controls of a view answer to a name. Pure.
 
 use super::Named;
-use crate::view::{Control, Described, Group, Kind, View, normalise};
+use crate::view::{Control, Described, Group, Kind, Line, Part, View, normalise};
 use crate::{clip, quote};
 
 const MOST_CANDIDATES: usize = 8;
@@ -113,21 +113,24 @@ pub(super) fn best<'a>(view: &'a View, named: &Named, want: Want) -> Option<(Fit
     });
     let lines = (0..view.lines.len())
         .filter(|&at| role.is_none_or(|role| role == "text") && !matches!(view.lines[at].kind, Kind::Heading(_)));
-    let texts = lines.filter_map(|at| {
+    let texts = lines.flat_map(|at| {
         let line = &view.lines[at];
-        let partly = fit_bare(&line.plain(), &wanted).filter(|_| !wanted.is_empty())?;
+        let Some(partly) = fit_bare(&line.plain(), &wanted).filter(|_| !wanted.is_empty()) else { return Vec::new() };
         let fit = line.pieces().filter_map(|piece| fit_bare(piece, &wanted)).fold(partly, Fit::max);
+        if fit == Fit::Whole && matches!(want, Want::Pointer | Want::Part) {
+            return vec![(7, fit, Match::Text(at))];
+        }
         // Words beside a field are its label, and so are those above it that have their line to themselves.
         let is_alone = partly == Fit::Whole && line.controls().next().is_none();
-        let beside = view.lines[at..]
-            .iter()
-            .take(1 + usize::from(is_alone))
-            .zip(at..)
-            .find_map(|(line, at)| Some((at, line.controls().find(|c| want.suits(c))?)));
-        match (fit, want, beside) {
-            (Fit::Whole, Want::Pointer | Want::Part, _) => Some((7, fit, Match::Text(at))),
-            (Fit::Whole, _, Some((at, control))) => Some((6, fit, Match::Control(at, control))),
-            _ => Some((2 * u8::from(fit == Fit::Whole), fit, Match::Text(at))),
+        let fields = match view.lines.get(at + 1).filter(|_| is_alone) {
+            Some(below) => {
+                below.controls().filter(|it| want.suits(it)).take(1).map(|it| Match::Control(at + 1, it)).collect()
+            }
+            None => labelled_by(line, &wanted, want).into_iter().map(|it| Match::Control(at, it)).collect::<Vec<_>>(),
+        };
+        match fit {
+            Fit::Whole if !fields.is_empty() => fields.into_iter().map(|field| (6, fit, field)).collect(),
+            _ => vec![(2 * u8::from(fit == Fit::Whole), fit, Match::Text(at))],
         }
     });
     let is_within = |found: &Match<'_>| named.within.as_ref().is_none_or(|row| found.is_within(view, row));
@@ -139,6 +142,23 @@ pub(super) fn best<'a>(view: &'a View, named: &Named, want: Want) -> Option<(Fit
         None => narrow(view, &mut matches),
     }
     Some((fit, matches))
+}
+
+/// The fields of a line that these words in it may stand for: the next one if the line ends with a field, else any.
+fn labelled_by<'a>(line: &'a Line, wanted: &str, want: Want) -> Vec<&'a Control> {
+    let ends_in_words = matches!(line.parts.last(), Some(Part::Text(text)) if text.chars().any(char::is_alphanumeric));
+    let is_label = |text: &str| {
+        text.rsplit('|').find(|cell| !cell.trim().is_empty()).and_then(|cell| fit_bare(cell, wanted))
+            == Some(Fit::Whole)
+    };
+    let next = line.parts.windows(2).find_map(|pair| match pair {
+        [Part::Text(text), Part::Control(control)] if is_label(text) && want.suits(control) => Some(&**control),
+        _ => None,
+    });
+    match next.filter(|_| want != Want::Checkable && !ends_in_words) {
+        Some(next) => vec![next],
+        None => line.controls().filter(|control| want.suits(control)).collect(),
+    }
 }
 
 /// Behind a modal dialog nothing can be used, and links to one address are as good as each other.

@@ -200,47 +200,6 @@ impl View {
         }
     }
 
-    /// A field with no label is called by the words before it, as a person would. So is a box on a line that starts
-    /// with words and ends with a box; any other is called by the words after it.
-    fn name_bare_fields(&mut self) {
-        let label = |part: Option<&Part>| match part? {
-            Part::Text(text) => {
-                let cell = text.split('|').map(str::trim).rfind(|cell| !cell.is_empty())?;
-                (cell.len() <= 50).then(|| cell.trim_end_matches([':', ' ']).to_owned())
-            }
-            Part::Control(_) => None,
-        };
-        let is_bare_box = |part: &Part| matches!(part, Part::Control(control) if control.name.is_empty() && matches!(&*control.role, "checkbox" | "radio"));
-        for at in 0..self.lines.len() {
-            let parts = &self.lines[at].parts;
-            let words_lead = parts.last().is_some_and(is_bare_box) && matches!(parts[0], Part::Text(_));
-            for index in 0..self.lines[at].parts.len() {
-                let parts = &self.lines[at].parts;
-                let Part::Control(control) = &parts[index] else { continue };
-                let before = || match index.checked_sub(1) {
-                    Some(before) => label(parts.get(before)),
-                    None => {
-                        let above =
-                            self.lines[..at].last().filter(|line| matches!(line.kind, Kind::Text | Kind::Term))?;
-                        label(above.parts.first().filter(|_| above.parts.len() == 1))
-                    }
-                };
-                let name = match &*control.role {
-                    _ if !control.name.is_empty() => None,
-                    "checkbox" | "radio" if self.lines[at].kind == Kind::Row => None,
-                    "checkbox" | "radio" if words_lead => before(),
-                    "checkbox" | "radio" => label(parts.get(index + 1)),
-                    // The words beside a slider are its read-out, and change with it.
-                    "textbox" | "searchbox" | "combobox" | "spinbutton" if parts.len() > 1 || index == 0 => before(),
-                    _ => None,
-                };
-                if let (Some(name), Part::Control(control)) = (name, &mut self.lines[at].parts[index]) {
-                    control.name = name;
-                }
-            }
-        }
-    }
-
     /// A section runs from its heading to the next of the same or a higher rank, within its region.
     fn add_sections(&mut self) {
         let mut bounds = vec![self.lines.len(); self.lines.len()];
@@ -267,7 +226,8 @@ impl View {
         let mut pieces = HashMap::<_, u32>::new();
         for line in &self.lines {
             line.controls().for_each(|control| *names.entry((&control.role, &control.name)).or_default() += 1);
-            line.pieces().for_each(|piece| *pieces.entry(piece).or_default() += 1);
+            // A row that can be clicked says its cells twice, since they are its name.
+            line.pieces().collect::<HashSet<_>>().into_iter().for_each(|piece| *pieces.entry(piece).or_default() += 1);
         }
         let labels: HashSet<_> =
             self.controls().filter(|control| control.role != "link").map(|control| &*control.name).collect();

@@ -7,6 +7,7 @@ mod build;
 mod change;
 mod find;
 mod fold;
+mod labels;
 mod refs;
 mod tree;
 mod write;

@@ -61,6 +61,35 @@ fn span(cell: Node, html: &str, aria: &str) -> Option<usize> {
     value[..value.find(|c: char| !c.is_ascii_digit()).unwrap_or(value.len())].parse().ok()
 }
 
+/// Each row with its cells. A scripted grid places them by style and numbers them, and has a row with pinned columns in parts.
+fn in_shown_order(nodes: Vec<Node<'_>>) -> Vec<(Node<'_>, Vec<Node<'_>>)> {
+    let number = |node: Node, name| node.attr(name)?.trim().parse::<u32>().ok();
+    let mut rows: Vec<_> = nodes.into_iter().map(|row| (row, outermost(row, is_cell))).collect();
+    let is_numbered = |(row, cells): &(Node, Vec<Node>)| {
+        number(*row, "aria-rowindex").is_some() && cells.iter().all(|&cell| number(cell, "aria-colindex").is_some())
+    };
+    if !rows.iter().all(is_numbered) {
+        return rows;
+    }
+    // Some grids number their header and their body each from 1.
+    let place = |(row, cells): &(Node, Vec<Node>)| {
+        (!cells.iter().any(|&cell| has_role(cell, &["columnheader"])), number(*row, "aria-rowindex"))
+    };
+    let column = |cell: &Node| number(*cell, "aria-colindex");
+    rows.sort_by_cached_key(place);
+    rows.iter_mut().for_each(|(_, cells)| cells.sort_by_key(column));
+    rows.dedup_by(|part, row| {
+        let joins = place(part) == place(row)
+            && !part.1.iter().any(|cell| row.1.binary_search_by_key(&column(cell), column).is_ok());
+        if joins {
+            row.1.append(&mut part.1);
+            row.1.sort_by_key(column);
+        }
+        joins
+    });
+    rows
+}
+
 impl<'a> Grid<'a> {
     /// Lays the table out, or gives `None` if it would be out of all proportion to its markup.
     pub fn of(table: Node<'a>) -> Option<Self> {
@@ -70,7 +99,7 @@ impl<'a> Grid<'a> {
             Some("tfoot") => 2,
             _ => 1,
         });
-        let marked_up: Vec<Vec<Node>> = nodes.iter().map(|&row| outermost(row, is_cell)).collect();
+        let (nodes, marked_up): (Vec<Node>, Vec<Vec<Node>>) = in_shown_order(nodes).into_iter().unzip();
         let budget = MAX_COLUMN_SPAN + MAX_GROWTH * marked_up.iter().map(Vec::len).sum::<usize>();
         // A span wider than all the cells of the table means "the whole row".
         let widest = marked_up.iter().map(Vec::len).sum::<usize>().clamp(1, MAX_COLUMN_SPAN);
