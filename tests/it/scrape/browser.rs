@@ -109,8 +109,8 @@ async fn a_grid_that_draws_few_rows_in_two_parts_is_read_whole_and_scrolled_back
             const first = Math.floor(pane.scrollTop / 20), shown = [...Array(11).keys()].map(n => first + n).filter(n => n < 70);
             [pinned, rest].forEach((part, at) => {
                 part.style.paddingTop = first * 20 + 'px';
-                part.innerHTML = shown.map(n => `<div role=row aria-rowindex=${n + 2} style=height:20px>
-                    <div role=gridcell aria-colindex=${at + 1}>${at ? 'Rope' : n}</div></div>`).join('');
+                part.innerHTML = shown.map(n => `<div><div role=row aria-rowindex=${n + 2} style=height:20px>
+                    <div role=gridcell aria-colindex=${at + 1}>${at ? 'Rope' : n}</div></div></div>`).join('');
             });
         }
         pane.scrollTop = 300; draw()</script>"#;

@@ -47,6 +47,13 @@ function roomyPane(grid, lengths) {
   return pane.scrollHeight - heads - drawn > 1.5 * boxes[0]?.height ? pane : null;
 }
 
+/** What holds a row among the others: some grids wrap each on its own. @type {(row: Element, pane: Element) => Element} */
+function groupOf(row, pane) {
+  const holdsRows = (/** @type {Element} */ each) =>
+    each === pane || each.childElementCount > 1 || each.matches(`tbody, [role=rowgroup], ${GRID}`);
+  return lineage(row).slice(1).find(holdsRows) ?? pane;
+}
+
 /** Scrolls every such grid to its top, and says whether there is one. */
 function beginSweep() {
   const lengths = new Map();
@@ -65,7 +72,7 @@ function sweepOn() {
     const { pane, groups } = sweep;
     const [before, origin] = [pane.scrollTop, pane.getBoundingClientRect().top - pane.scrollTop];
     const drawn = drawnRows(pane);
-    for (const [parent, rows] of Map.groupBy(drawn, ({ row }) => /** @type {Element} */ (row.parentElement))) {
+    for (const [parent, rows] of Map.groupBy(drawn, ({ row }) => groupOf(row, pane))) {
       const group = groups.get(parent) ?? { bottom: -Infinity, words: '', rows: [] };
       groups.set(parent, group);
       // A grid that only estimates the room for undrawn rows shifts them a little, so the last one is found again.
@@ -88,7 +95,8 @@ function sweepOn() {
 function endSweep() {
   const groups = sweeps.flatMap((sweep) => [...sweep.groups]);
   const rows = new Map(groups.map(([parent, { rows }]) => [parent, rows.join('')]));
-  const unfinished = new Set(sweeps.filter(({ ended }) => !ended).map(({ grid }) => grid));
+  const isWhole = (/** @type {Sweep} */ { ended, groups }) => ended && groups.keys().every((each) => each.isConnected);
+  const unfinished = new Set(sweeps.filter((sweep) => !isWhole(sweep)).map(({ grid }) => grid));
   const markup = markupOf(document.documentElement, true, { rows, unfinished });
   for (const { pane, start } of sweeps.splice(0)) pane.scrollTo({ top: start, behavior: 'instant' });
   return markup;

@@ -52,7 +52,9 @@ function markupOf(top, markHidden, swept) {
       if (tag !== 'slot') stack.push(`</${tag}>`);
       const content = next instanceof HTMLTemplateElement ? childrenOf(next.content) : childrenOf(next);
       const rows = swept?.rows.get(next);
-      if (rows) out.push(rows);
+      const isHeader = (/** @type {Node} */ child) =>
+        child instanceof Element && child.querySelector('[role=columnheader]');
+      if (rows) stack.push(rows, ...content.filter(isHeader).reverse());
       else if (next instanceof HTMLTextAreaElement) out.push(escaped(next.value));
       else for (const child of content.reverse()) stack.push(child);
     }
