@@ -51,10 +51,7 @@ async fn an_interrupt_or_a_full_disk_keeps_whole_lines_and_says_how_to_go_on() {
     let interrupted = Ran::from(crawl.wait_with_output().await.unwrap());
     assert_has(&interrupted.stdout, "run the same again");
     assert_has(&interrupted.fails(1), "cancelled");
-    // Which 13 depends on the order in which the requests arrived.
-    let kept = json_lines(&home.read("out.jsonl"));
-    let different: std::collections::HashSet<_> = kept.iter().map(|line| &line["url"]).collect();
-    assert_eq!((kept.len(), different.len()), (13, 13));
+    assert_different_pages(&json_lines(&home.read("out.jsonl")), 13);
 
     // A limit on the size of files fails writes as a full disk does.
     gate.open(usize::MAX);

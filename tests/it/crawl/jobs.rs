@@ -14,7 +14,7 @@ async fn a_long_crawl_answers_with_a_job_that_can_be_followed_paged_and_cancelle
     while partial["progress"]["done"] != 4 {
         partial = server.json(&format!("job results {id} --wait-ms 50")).await;
     }
-    assert_each_page_once(partial["results"].as_array().unwrap(), 4);
+    assert_different_pages(partial["results"].as_array().unwrap(), 4);
     gate.open(40);
     let status = server.json(&format!("job status {id} --wait-ms 30000")).await;
     assert_eq!((&status["state"], &status["summary"]["pages"]), (&json!("done"), &json!(40)));

@@ -61,6 +61,13 @@ fn json_lines(text: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap_or_else(|error| panic!("{error}: {line}"))).collect()
 }
 
+/// Asserts that `lines` hold so many different pages. Which ones a gate let through depends on their order of arrival.
+#[track_caller]
+fn assert_different_pages(lines: &[Value], pages: usize) {
+    let different: std::collections::HashSet<_> = lines.iter().map(|line| &line["url"]).collect();
+    assert_eq!((lines.len(), different.len()), (pages, pages));
+}
+
 /// Asserts that `lines` hold each page of a [`gated_site`] once, with its own text.
 #[track_caller]
 fn assert_each_page_once(lines: &[Value], pages: usize) {
