@@ -48,7 +48,7 @@ function roomyPane(grid, lengths) {
 }
 
 /** What holds a row among the others: some grids wrap each on its own. @type {(row: Element, pane: Element) => Element} */
-function groupOf(row, pane) {
+function rowGroupOf(row, pane) {
   const holdsRows = (/** @type {Element} */ each) =>
     each === pane || each.childElementCount > 1 || each.matches(`tbody, [role=rowgroup], ${GRID}`);
   return lineage(row).slice(1).find(holdsRows) ?? pane;
@@ -72,7 +72,7 @@ function sweepOn() {
     const { pane, groups } = sweep;
     const [before, origin] = [pane.scrollTop, pane.getBoundingClientRect().top - pane.scrollTop];
     const drawn = drawnRows(pane);
-    for (const [parent, rows] of Map.groupBy(drawn, ({ row }) => groupOf(row, pane))) {
+    for (const [parent, rows] of Map.groupBy(drawn, ({ row }) => rowGroupOf(row, pane))) {
       const group = groups.get(parent) ?? { bottom: -Infinity, words: '', rows: [] };
       groups.set(parent, group);
       // A grid that only estimates the room for undrawn rows shifts them a little, so the last one is found again.
