@@ -61,22 +61,24 @@ fn json_lines(text: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap_or_else(|error| panic!("{error}: {line}"))).collect()
 }
 
+/// The number of a line's page, which must have its own text.
+fn page_number(line: &Value) -> usize {
+    let number: usize = line["url"].as_str().unwrap().rsplit('/').next().unwrap().parse().unwrap();
+    assert!(line["content"].as_str().is_some_and(|text| text.contains(&format!("marker{number}x"))), "{line}");
+    number
+}
+
 /// Asserts that `lines` hold so many different pages. Which ones a gate let through depends on their order of arrival.
 #[track_caller]
 fn assert_different_pages(lines: &[Value], pages: usize) {
-    let different: std::collections::HashSet<_> = lines.iter().map(|line| &line["url"]).collect();
+    let different: std::collections::HashSet<_> = lines.iter().map(page_number).collect();
     assert_eq!((lines.len(), different.len()), (pages, pages));
 }
 
 /// Asserts that `lines` hold each page of a [`gated_site`] once, with its own text.
 #[track_caller]
 fn assert_each_page_once(lines: &[Value], pages: usize) {
-    let number = |line: &Value| {
-        let number: usize = line["url"].as_str().unwrap().rsplit('/').next().unwrap().parse().unwrap();
-        assert!(line["content"].as_str().is_some_and(|text| text.contains(&format!("marker{number}x"))), "{line}");
-        number
-    };
-    let mut numbers: Vec<_> = lines.iter().map(number).collect();
+    let mut numbers: Vec<_> = lines.iter().map(page_number).collect();
     numbers.sort_unstable();
     assert_eq!(numbers, (0..pages).collect::<Vec<_>>());
 }
