@@ -27,6 +27,6 @@ impl Tab {
             }
         }
         let html = self.ask(&world, "endSweep", json!([])).await?;
-        Ok(Some(Document { html, ..self.document().await? }))
+        Ok(Some(Document::of(self.top().await?, html)))
     }
 }

@@ -56,6 +56,13 @@ pub struct Document {
     pub html: String,
 }
 
+impl Document {
+    pub(crate) fn of(top: crate::page::state::Frame, html: String) -> Self {
+        let (status, headers) = top.response.map(|response| (response.status, response.headers)).unzip();
+        Self { url: top.url, status, headers: headers.unwrap_or_default(), zone: top.zone, html }
+    }
+}
+
 impl Tab {
     /// The sizes of the window and the page.
     pub async fn metrics(&self) -> Result<Metrics> {
@@ -66,8 +73,7 @@ impl Tab {
     pub async fn document(&self) -> Result<Document> {
         let top = self.top().await?;
         let html = if top.is_bare_error() { String::new() } else { self.markup(None, true).await? };
-        let (status, headers) = top.response.map(|response| (response.status, response.headers)).unzip();
-        Ok(Document { url: top.url, status, headers: headers.unwrap_or_default(), zone: top.zone, html })
+        Ok(Document::of(top, html))
     }
 
     /// The markup of the page or of one element, with shadow content in place and no passwords.
