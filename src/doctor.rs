@@ -8,8 +8,8 @@ use axum::response::Html;
 use serde::Serialize;
 use url::Url;
 use webrain_browser::{ContextOptions, Engine, Visit};
+use webrain_net::{Client, Method, Options, Request, parse_headers};
 use webrain_policy::Source;
-use webrain_scrape::http::{Client, Method, Options, Request, parse_headers};
 
 use crate::mcp::http;
 use crate::session::{Setup, program, start_browser};

@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 use url::Url;
 use webrain_browser::Engine;
+use webrain_net::{Client, Options, Request, Response};
 use webrain_policy::Source;
-use webrain_scrape::http::{Client, Options, Request, Response};
 
 use self::release::Release;
 use crate::settings::Settings;

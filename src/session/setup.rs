@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use url::Url;
 use webrain_browser::{Browser, Engine, Launch, Proxy};
+use webrain_net::{Client, Options, Request};
 use webrain_policy::{AddressPolicy, Source};
-use webrain_scrape::http::{Client, Options, Request};
 
 use crate::settings::Settings;
 use crate::{Error, Result};

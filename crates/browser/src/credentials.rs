@@ -5,6 +5,7 @@
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 use url::Url;
+use webrain_policy::{has_credentials, without_credentials};
 
 use crate::{Context, Error, Result, quote, text};
 
@@ -23,7 +24,9 @@ struct Given {
 impl Credentials {
     /// Keeps what `url` holds, and gives the address without it.
     pub fn take_from(&mut self, url: &Url) -> Result<Url> {
-        let Some(bare) = without_credentials(url) else { return Ok(url.clone()) };
+        if !has_credentials(url) {
+            return Ok(url.clone());
+        }
         let earlier = self.0.iter().position(|given| given.url.origin() == url.origin());
         let scheme = earlier.and_then(|at| self.0[at].scheme.clone());
         if let Some(known) = earlier.map(|at| &self.0[at].url).filter(|_| scheme.is_some())
@@ -38,7 +41,7 @@ impl Credentials {
         self.0.retain(|given| given.url.origin() != url.origin());
         self.0.insert(0, Given { url: url.clone(), scheme });
         self.0.truncate(MOST_ORIGINS);
-        Ok(bare)
+        Ok(without_credentials(url))
     }
 
     /// The origins that may challenge.
@@ -53,12 +56,6 @@ impl Credentials {
         given.scheme = (!repeated).then(|| text(&challenge["scheme"]));
         Some(answer(&given.url, repeated))
     }
-}
-
-/// The address without its user name and password, if it has either.
-pub(crate) fn without_credentials(url: &Url) -> Option<Url> {
-    let mut bare = url.clone();
-    bare.set_username("").and(bare.set_password(None)).ok().and((bare != *url).then_some(bare))
 }
 
 /// The answer to `Fetch.authRequired` with what `url` holds.

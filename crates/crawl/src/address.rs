@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use sha2::{Digest, Sha256};
 use url::{Position, Url};
+use webrain_policy::{has_credentials, without_credentials};
 
 /// Parameters that follow a visitor and never choose a page. Names that start with `utm_` count too.
 const TRACKING: [&str; 15] = [
@@ -28,9 +29,8 @@ const TRACKING: [&str; 15] = [
 /// The address to keep: without its fragment, credentials, tracking parameters and session id.
 pub(crate) fn clean(mut url: Url) -> Url {
     url.set_fragment(None);
-    if !url.username().is_empty() || url.password().is_some() {
-        // These fail only for an address without a host, which has no credentials.
-        let _ = (url.set_username(""), url.set_password(None));
+    if has_credentials(&url) {
+        url = without_credentials(&url);
     }
     if let Some((path, _)) = url.path().split_once(";jsessionid=") {
         let path = path.to_owned();

@@ -5,7 +5,7 @@ use webrain_policy::Source;
 
 use crate::frontier::{Frontier, Past};
 use crate::scope::Scope;
-use crate::{Counts, Error, MAX_CONCURRENCY, Means, Plan, Stop, Store, Summary, blocking, worker};
+use crate::{Clients, Counts, Error, MAX_CONCURRENCY, Plan, Stop, Store, Summary, blocking, worker};
 
 /// Where a crawl's lines go. It is called on a thread that may block.
 ///
@@ -47,14 +47,14 @@ impl Crawl {
     pub async fn run<S: Sink>(
         mut self,
         output: String,
-        means: Means,
+        clients: Clients,
         mut sink: S,
         cancel: &CancellationToken,
     ) -> (Summary, S) {
         let cancel = cancel.child_token();
         let _stop_with_us = cancel.clone().drop_guard();
         blocking(move || {
-            let result = self.crawl(&output, &means, &mut sink, &cancel);
+            let result = self.crawl(&output, &clients, &mut sink, &cancel);
             let stopped = match &result {
                 Err(_) => Stop::Failed,
                 Ok(()) if cancel.is_cancelled() => Stop::Cancelled,
@@ -78,7 +78,7 @@ impl Crawl {
     fn crawl(
         &mut self,
         output: &str,
-        means: &Means,
+        clients: &Clients,
         sink: &mut impl Sink,
         cancel: &CancellationToken,
     ) -> Result<(), Error> {
@@ -99,7 +99,7 @@ impl Crawl {
             Ok(())
         };
         self.frontier.start(&self.store, output, self.fresh)?;
-        worker::work(&mut self.frontier, means, cancel, &mut write_out).map(drop)
+        worker::work(&mut self.frontier, clients, cancel, &mut write_out).map(drop)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Crawling: a frontier in SQLite or PostgreSQL, the workers that empty it politely, and work on lists of addresses.
 //!
-//! This crate knows nothing of browsers. It is handed a [`webrain_scrape::Renderer`].
+//! This crate knows nothing of browsers. It is handed a [`webrain_load::Loader`].
 
 mod address;
 mod crawl;
@@ -9,11 +9,11 @@ mod frontier;
 pub mod list;
 mod listing;
 mod plan;
-pub mod polite;
 mod report;
 pub mod robots;
 mod scope;
 pub mod sitemap;
+mod spread;
 mod store;
 mod throttle;
 mod traps;
@@ -24,11 +24,12 @@ mod worker;
 pub use crawl::{Crawl, Sink};
 pub use error::Error;
 pub use listing::{SiteListing, SitemapSource, list_site};
-pub use plan::{MAX_CONCURRENCY, Plan, Render, Strategy, Subject};
+pub use plan::{MAX_CONCURRENCY, Plan, Strategy, Subject};
 pub use report::{Counts, Skipped, Stop, Summary};
+pub use spread::{Concurrency, spread};
 pub use store::{Postgres, Store};
 pub use validate::{Validity, validate};
-pub use visit::{Means, PdfReader};
+pub use visit::{Clients, PdfReader};
 pub use worker::serve;
 
 fn to_json(value: &impl serde::Serialize) -> String {

@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::Value;
 use url::Url;
-use webrain_scrape::http;
 
 /// The most addresses in one list.
 pub const MAX_ADDRESSES: usize = 100_000;
@@ -77,14 +76,14 @@ pub fn parse(text: &str) -> Result<Vec<String>, ListError> {
 
 /// An entry as an address. A stray cell such as `junk`, `42` or `ann@a.test` is none, although it could be read as a
 /// host: a name without a dot needs its scheme or its port.
-pub fn address(entry: &str) -> Result<Url, http::Error> {
-    let url = http::parse_address(entry)?;
+pub fn address(entry: &str) -> Result<Url, webrain_net::Error> {
+    let url = webrain_net::parse_address(entry)?;
     let bare = entry.trim().trim_matches(['<', '>']).trim_start_matches("//");
     let has_port = url.port().is_some() && bare.starts_with(|c: char| c.is_alphabetic() || c == '[');
     if bare.contains("://") || has_port || WHOLE.is_match(bare) {
         Ok(url)
     } else {
-        Err(http::Error::Address(entry.to_owned()))
+        Err(webrain_net::Error::Address(entry.to_owned()))
     }
 }
 
@@ -124,7 +123,7 @@ fn markup(text: &str) -> Vec<String> {
     let base = "file:///".parse().expect("the address is valid");
     match crate::sitemap::parse(text.as_bytes(), &base) {
         Ok(listing) => listing.pages.into_iter().chain(listing.sitemaps).map(String::from).collect(),
-        Err(_) => webrain_scrape::Document::parse(text, base)
+        Err(_) => webrain_extract::Document::parse(text, base)
             .map(|page| page.links().map(|link| link.url.into()).collect())
             .unwrap_or_default(),
     }
@@ -269,7 +268,7 @@ mod tests {
     #[test]
     fn a_stray_cell_is_not_taken_for_a_host() {
         for stray in ["junk", "n/a", "42", "3.14", "12:30", "TBD.", "ann@a.test", "htp:/oops", "-"] {
-            assert!(matches!(address(stray), Err(http::Error::Address(_))), "{stray}");
+            assert!(matches!(address(stray), Err(webrain_net::Error::Address(_))), "{stray}");
         }
         for meant in
             ["a.test", "<a.test/x?y>", "http://intranet/", "intranet:8080/x", "localhost", "10.0.0.9", "[::1]:81"]

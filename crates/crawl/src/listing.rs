@@ -8,13 +8,13 @@ use futures_util::stream::FuturesOrdered;
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 use url::Url;
+use webrain_load::Page;
+use webrain_net::{Client, Request, describe_status};
 use webrain_policy::Source;
-use webrain_scrape::Page;
-use webrain_scrape::http::{self, Client, Request};
 
 use crate::robots::{AGENT, Robots};
 use crate::sitemap::{self, Listing, MAX_FILES, MAX_NESTING, Unreadable};
-use crate::{Error, address, polite};
+use crate::{Error, address, robots};
 
 const AT_ONCE: usize = 4;
 /// After so many sitemaps in a row that do not answer, the rest are not tried.
@@ -53,7 +53,7 @@ struct File {
 
 /// Why a file gave nothing.
 enum Miss {
-    Http(http::Error),
+    Http(webrain_net::Error),
     Status(u16),
     /// With the feeds and sitemaps that it points to, if it is a page.
     Unreadable(Unreadable, Vec<File>),
@@ -115,7 +115,8 @@ impl Walk<'_> {
                 });
             }
             let Some((result, file)) = reading.next().await else { break };
-            silences = if matches!(result, Err(Miss::Http(http::Error::Timeout { .. }))) { silences + 1 } else { 0 };
+            silences =
+                if matches!(result, Err(Miss::Http(webrain_net::Error::Timeout { .. }))) { silences + 1 } else { 0 };
             match result {
                 Ok(found) => self.take(&file, found),
                 Err(miss) => self.missed(&file, &miss),
@@ -139,9 +140,9 @@ impl Walk<'_> {
     /// Queues what robots.txt names, or else reads the first of the usual addresses that answers.
     async fn discover(&mut self, page: &Url, feeds: Vec<File>) {
         let at = |path| page.join(path).unwrap_or_else(|_| page.clone());
-        let answer = polite::send(self.client, Request::get(at("/robots.txt"), Source::Caller)).await;
+        let answer = self.client.send_with_retries(Request::get(at("/robots.txt"), Source::Caller)).await;
         if let Some(mut response) = answer.ok().filter(|response| response.status == 200) {
-            let robots = Robots::parse(&polite::robots_text(&mut response).await.unwrap_or_default(), AGENT);
+            let robots = Robots::parse(&robots::read_text(&mut response).await.unwrap_or_default(), AGENT);
             self.delay = robots.delay.unwrap_or_default().min(Duration::from_secs(60));
             for url in robots.sitemaps.iter().filter_map(|named| response.url.join(named).ok()) {
                 self.enqueue(File { url, source: Source::Content(response.zone), nesting: 0 });
@@ -193,7 +194,7 @@ impl Walk<'_> {
     fn missed(&mut self, file: &File, miss: &Miss) {
         let cause = match miss {
             Miss::Http(error) => error.to_string(),
-            Miss::Status(status) => polite::status_error(*status),
+            Miss::Status(status) => describe_status(*status),
             Miss::Unreadable(why, _) => why.to_string(),
         };
         self.warn(format!("{}: {cause}", address::clean(file.url.clone())));
@@ -209,7 +210,7 @@ impl Walk<'_> {
 async fn read(client: &Client, file: &File) -> Result<(Listing, Source), Miss> {
     let mut request = Request::get(file.url.clone(), file.source);
     request.max_bytes = sitemap::MAX_BYTES;
-    let mut response = polite::send(client, request).await.map_err(Miss::Http)?;
+    let mut response = client.send_with_retries(request).await.map_err(Miss::Http)?;
     if response.status >= 300 {
         return Err(Miss::Status(response.status));
     }

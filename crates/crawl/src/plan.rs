@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use url::Url;
+use webrain_load::Render;
 use webrain_policy::AddressPolicy;
 
 use crate::address;
@@ -18,17 +19,6 @@ pub enum Strategy {
     Bfs,
     Dfs,
     Bestfirst,
-}
-
-/// When a page goes to the browser.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
-#[serde(rename_all = "lowercase")]
-#[allow(missing_docs, reason = "a comment on a variant would turn the flat schema into a oneOf")]
-pub enum Render {
-    #[default]
-    Auto,
-    Never,
-    Always,
 }
 
 /// A crawl: which pages it is about, and the limits of this run.

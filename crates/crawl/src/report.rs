@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use webrain_scrape::Challenge;
+use webrain_load::Challenge;
 
 /// One line of the output.
 #[derive(Debug, Default, Serialize)]

@@ -128,6 +128,16 @@ fn matches(pattern: &str, path: &str) -> bool {
     if anchored { rest.ends_with(last) } else { rest.contains(last) }
 }
 
+/// The text of a robots.txt, up to [`MAX_BYTES`].
+pub(crate) async fn read_text(response: &mut webrain_net::Response) -> Result<String, webrain_net::Error> {
+    let mut body = response.peek(MAX_BYTES).await?;
+    if body.len() == MAX_BYTES {
+        // Half of a rule would be another rule.
+        body.truncate(body.iter().rposition(|byte| b"\r\n".contains(byte)).unwrap_or(0));
+    }
+    Ok(encoding_rs::UTF_8.decode(&body).0.into_owned())
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

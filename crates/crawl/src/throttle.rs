@@ -1,6 +1,7 @@
 //! How fast one host is asked. Pure: it is given the time, in milliseconds, and what the host did.
 
 use serde::{Deserialize, Serialize};
+use webrain_net::retry::{MAX_RETRY_AFTER, RetryCause};
 
 /// A host that answers within this time shows no sign of load.
 const QUICK_MS: i64 = 100;
@@ -9,9 +10,9 @@ const MAX_LATENCY_GAP_MS: i64 = 5_000;
 const ERROR_GAPS_MS: (i64, i64) = (50, 1_000);
 const BUSY_GAPS_MS: (i64, i64) = (250, 2_000);
 /// The longest pause that a `Retry-After` gets.
-pub(crate) const MAX_PAUSE_MS: i64 = 60_000;
+const MAX_PAUSE_MS: i64 = MAX_RETRY_AFTER.as_millis() as i64;
 /// A host is given up after so many failures in a row over so long a time, by either pair.
-const PATIENCE: [(u32, i64); 2] = [(20, 20_000), (3, 2 * MAX_PAUSE_MS)];
+const FAILURE_LIMITS: [(u32, i64); 2] = [(20, 20_000), (3, 2 * MAX_PAUSE_MS)];
 
 /// What a request showed of its host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +27,18 @@ pub(crate) enum Signal {
     Busy(Option<i64>),
     /// It, or the server behind it, did not answer.
     Silent,
+}
+
+impl From<RetryCause> for Signal {
+    fn from(cause: RetryCause) -> Self {
+        match cause {
+            RetryCause::RateLimited(asked) | RetryCause::Unavailable(asked) => {
+                Self::Busy(asked.map(|pause| pause.as_millis() as i64))
+            }
+            RetryCause::ServerError => Self::Erred,
+            RetryCause::Connection | RetryCause::Timeout => Self::Silent,
+        }
+    }
 }
 
 /// The pace of one host, shared by all workers through the store.
@@ -107,7 +120,7 @@ impl Throttle {
     /// Why the host should be left alone for this run, once it has done nothing but fail for long enough.
     pub fn exhausted(&self, now: i64) -> Option<String> {
         let lasted = now - self.failing_since;
-        let over = PATIENCE.iter().any(|&(count, time)| self.failures >= count && lasted >= time);
+        let over = FAILURE_LIMITS.iter().any(|&(count, time)| self.failures >= count && lasted >= time);
         over.then(|| format!("{} requests in a row failed or were turned away in {} s", self.failures, lasted / 1000))
     }
 }

@@ -2,18 +2,16 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use webrain_load::{Challenge, Page};
+use webrain_net::{Client, Request, describe_status, without_password};
 use webrain_policy::Source;
-use webrain_scrape::Challenge;
-use webrain_scrape::http::{self, Client, Request};
-
-use crate::polite;
 
 /// Enough of an error page to tell whether it is a challenge.
 const ERROR_PAGE_BYTES: usize = 1 << 20;
 
 /// The verdict on one address.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Validity {
     /// The address as it was given, less any password.
     pub url: String,
@@ -38,9 +36,9 @@ pub async fn validate(client: &Client, typed: String, timeout: Duration) -> Vali
         let mut request = Request::get(crate::list::address(&typed)?, Source::Caller);
         let asked = crate::address::clean(request.url.clone());
         request.timeout = Some(timeout);
-        Ok::<_, http::Error>((asked, polite::send(client, request).await?))
+        Ok::<_, webrain_net::Error>((asked, client.send_with_retries(request).await?))
     };
-    let url = http::as_shown(&typed);
+    let url = without_password(&typed);
     let (asked, mut response) = match answer.await {
         Ok(answer) => answer,
         Err(error) => return Validity { url, error: Some(error.to_string()), ..Validity::default() },
@@ -48,10 +46,10 @@ pub async fn validate(client: &Client, typed: String, timeout: Duration) -> Vali
     let (status, alive) = (response.status, (200..300).contains(&response.status));
     let final_url = (crate::address::clean(response.url.clone()) != asked).then(|| response.url.to_string());
     let mut challenge = None;
-    if !alive && let Ok(body) = polite::start_of_body(&mut response, ERROR_PAGE_BYTES).await {
-        let page = webrain_scrape::Page::from_bytes(response.url, status, response.headers, response.zone, body.into());
+    if !alive && let Ok(body) = response.peek(ERROR_PAGE_BYTES).await {
+        let page = Page::from_bytes(response.url, status, response.headers, response.zone, body);
         challenge = page.ok().and_then(|page| page.challenge());
     }
-    let error = (!alive).then(|| polite::status_error(status));
+    let error = (!alive).then(|| describe_status(status));
     Validity { url, alive, status: Some(status), final_url, challenge, error }
 }

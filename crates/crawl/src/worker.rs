@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::frontier::{self, Finished, Frontier, Outcome, Turn};
 use crate::visit::Visitor;
-use crate::{Error, Means, Plan, Store, blocking};
+use crate::{Clients, Error, Plan, Store, blocking};
 
 /// How many requests a worker has open over all hosts, unless `concurrency` allows one host more.
 const OPEN_REQUESTS: usize = 64;
@@ -28,14 +28,14 @@ const OUTAGE: Duration = Duration::from_secs(20);
 /// Returns how many pages this worker read.
 pub(crate) fn work(
     frontier: &mut Frontier,
-    means: &Means,
+    clients: &Clients,
     cancel: &CancellationToken,
     mut after: impl FnMut(&mut Frontier) -> Result<(), Error>,
 ) -> Result<u64, Error> {
     let (sender, arrivals) = mpsc::channel();
     // Dropping this ends the requests that are still open.
     let mut running = JoinSet::new();
-    let mut visitor = Arc::new(Visitor::new(means, &frontier.plan, "")?);
+    let mut visitor = Arc::new(Visitor::new(clients, &frontier.plan, "")?);
     let (mut holding, mut finished, mut pages) = (Vec::new(), Vec::<Finished>::new(), 0);
     let mut failure = None;
     loop {
@@ -51,7 +51,7 @@ pub(crate) fn work(
         let grant = through_outages(cancel, || frontier.exchange(&turn))?;
         pages += finished.drain(..).filter(|done| matches!(done.outcome, Outcome::Page(_))).count() as u64;
         if visitor.plan != frontier.plan || visitor.home != frontier.ledger.home {
-            visitor = Arc::new(Visitor::new(means, &frontier.plan, &frontier.ledger.home)?);
+            visitor = Arc::new(Visitor::new(clients, &frontier.plan, &frontier.ledger.home)?);
         }
         for task in grant.tasks {
             holding.push(task.key);
@@ -98,10 +98,10 @@ fn through_outages<T>(cancel: &CancellationToken, mut attempt: impl FnMut() -> R
 
 /// Works on every running crawl in a store until `cancel` fires, or until there has been none for `idle`.
 ///
-/// `equip` gives the means for a crawl under its own policy. Returns how many pages were read.
+/// `equip` gives the clients for a crawl under its own policy. Returns how many pages were read.
 pub async fn serve(
     store: Store,
-    equip: impl Fn(&Plan) -> Result<Means, Error> + Send + Sync + 'static,
+    equip: impl Fn(&Plan) -> Result<Clients, Error> + Send + Sync + 'static,
     idle: Option<Duration>,
     cancel: &CancellationToken,
 ) -> Result<u64, Error> {
@@ -145,14 +145,14 @@ pub async fn serve(
 fn join(
     store: &Store,
     crawl: i64,
-    equip: &impl Fn(&Plan) -> Result<Means, Error>,
+    equip: &impl Fn(&Plan) -> Result<Clients, Error>,
     cancel: &CancellationToken,
 ) -> Result<u64, Error> {
     let mut frontier = Frontier::join(store, crawl)?;
-    let means = equip(&frontier.plan)?;
+    let clients = equip(&frontier.plan)?;
     let seed = crate::address::clean(frontier.plan.subject.url.clone());
     tracing::info!("joined the crawl of {seed}");
-    let pages = work(&mut frontier, &means, cancel, |_| Ok(()))?;
+    let pages = work(&mut frontier, &clients, cancel, |_| Ok(()))?;
     tracing::info!("left the crawl of {seed} after {pages} pages");
     Ok(pages)
 }

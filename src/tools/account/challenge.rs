@@ -10,7 +10,7 @@ use tokio::sync::watch;
 use tokio::time::{Instant, timeout, timeout_at};
 use url::Url;
 use webrain_browser::{Browser, ContextOptions, Error as BrowserError, Tab, TabOptions, Visit};
-use webrain_scrape::Challenge;
+use webrain_load::Challenge;
 
 use super::state::State;
 use crate::platform::has_display;
@@ -63,7 +63,7 @@ impl Tool for SolveChallenge {
             );
         }
         let url = match given(&self.url) {
-            Some(url) => webrain_scrape::parse_address(url)?,
+            Some(url) => webrain_net::parse_address(url)?,
             None => Url::parse(&call.tab().await?.url())?,
         };
         let session = call.session().await?;

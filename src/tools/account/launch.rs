@@ -137,7 +137,7 @@ impl Tool for Launch {
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let account = self.names.account()?;
-        let mut url = given(&self.url).map(webrain_scrape::parse_address).transpose()?;
+        let mut url = given(&self.url).map(webrain_net::parse_address).transpose()?;
         if let Some(reply) =
             elsewhere(call, &account, Self::NAME, json!({"url": url, "headless": self.headless})).await?
         {

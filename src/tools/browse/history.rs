@@ -33,7 +33,7 @@ impl History {
             arguments[name] = lasting.as_str().into();
         }
         if let Some(Value::String(url)) = arguments.get_mut("url") {
-            *url = webrain_scrape::http::as_shown(url);
+            *url = webrain_net::without_password(url);
         }
         if done.secret {
             arguments["text"] = "PASSWORD".into();

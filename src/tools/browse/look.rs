@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use webrain_browser::{Condition, Control, View};
-use webrain_scrape::Challenge;
+use webrain_load::Challenge;
 
 use super::navigate::challenge;
 use super::{ACTION, given, optional, report};

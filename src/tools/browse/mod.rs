@@ -11,7 +11,7 @@ mod tabs;
 
 use serde::Serialize;
 use webrain_browser::{Context, Done, Report, Tab, Target};
-use webrain_scrape::Challenge;
+use webrain_load::Challenge;
 
 pub use self::history::History;
 pub use self::navigate::{challenge, visit};

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::Url;
 use webrain_browser::{Blocking, Condition, History, Tab, View, Visit};
-use webrain_scrape::Challenge;
+use webrain_load::Challenge;
 
 use super::look::{Format, Typed, typed};
 use super::{ACTION, act, optional, report, tell, warn_of};
@@ -99,7 +99,7 @@ pub fn visit(call: &Call, typed: &str) -> Result<Visit> {
     let url = match is_path {
         true => Url::from_file_path(files.read(typed)?)
             .map_err(|()| Error::usage(format!("{typed} is not a usable path")))?,
-        false => webrain_scrape::parse_address(typed)?,
+        false => webrain_net::parse_address(typed)?,
     };
     let rule =
         Arc::new(move |path: &std::path::Path| files.read(path).map(drop).map_err(|refusal| refusal.to_string()));

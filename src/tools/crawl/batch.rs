@@ -7,8 +7,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use webrain_browser::Capture;
-use webrain_crawl::polite::{self, Patience};
-use webrain_crawl::{Render, list};
+use webrain_crawl::{Concurrency, list, spread};
+use webrain_load::Render;
+use webrain_net::describe_status;
+use webrain_net::retry::{Backoff, RetryCause};
 use webrain_policy::Source;
 
 use super::addresses;
@@ -51,7 +53,7 @@ pub struct Batch {
     /// For extract: CSS for each item; otherwise each page's main list.
     base_selector: Option<String>,
     /// For extract: as in extract_json.
-    #[schemars(with = "Option<Vec<webrain_scrape::records::Field>>")]
+    #[schemars(with = "Option<Vec<webrain_extract::records::Field>>")]
     fields: Option<Value>,
     /// For fetch: markdown, text or html.
     format: Option<String>,
@@ -106,9 +108,10 @@ impl Tool for Batch {
         let work =
             Work { arguments: self.arguments(call)?, lanes: self.lanes(call, in_all).await?, batch: &self, call };
         let (mut count, mut failed, mut warnings) = (0, 0, Warnings::default());
-        let results = polite::spread(urls, per_host, in_all, |index, url| work.result(index, url));
+        let results = spread(urls, Concurrency { per_host, total: in_all }, |index, url| work.result(index, url));
         let mut results = Box::pin(results.take_until(call.cancellation().cancelled()));
-        while let Some(mut result) = results.next().await {
+        while let Some(result) = results.next().await {
+            let mut result = result?;
             warnings.gather(&result);
             rows.push(&columns.iter().map(|&name| (name.to_owned(), result[name].take())).collect::<Arguments>())?;
             (count, failed) = (count + 1, failed + usize::from(result["failed"] == true));
@@ -191,7 +194,7 @@ impl Work<'_> {
         let mut result = self.attempt(index, &url).await.unwrap_or_else(|error| json!({"error": error.to_string()}));
         result["error"] = result["error"].as_str().map(in_one_line).into();
         (result["final_url"], result["failed"]) = (result["url"].take(), result["error"].is_string().into());
-        result["url"] = webrain_scrape::http::as_shown(&url).into();
+        result["url"] = webrain_net::without_password(&url).into();
         result
     }
 
@@ -223,7 +226,7 @@ impl Work<'_> {
         match (page["challenge"].as_str(), page["status"].as_u64()) {
             _ if page["error"].is_string() => {}
             (Some(challenge), _) => page["error"] = format!("a challenge ({challenge}) stands in for the page").into(),
-            (_, Some(status @ 400..)) => page["error"] = polite::status_error(status as u16).into(),
+            (_, Some(status @ 400..)) => page["error"] = describe_status(status as u16).into(),
             _ if self.batch.op == Op::Screenshot => page["file"] = json!(self.photograph(lane, index).await?),
             _ => {
                 let mut ran = perform(lane.call(), "run", self.arguments.clone()).await?;
@@ -248,14 +251,14 @@ impl Work<'_> {
 
 /// Loads `url` in the lane's tab, and again while its host says that it is busy.
 async fn open(lane: &Lane<'_>, url: &str) -> Result<Value> {
-    let mut patience = Patience::default();
+    let mut backoff = Backoff::default();
     loop {
         let opened = perform(lane.call(), "navigate", with_url(&Arguments::new(), url)).await?;
         if opened["status"].as_u64() < Some(400) {
             return Ok(opened);
         }
         let page = page_of(&lane.call().tab().await?).await?;
-        if !patience.waits_out(page.status, &page.headers).await {
+        if !backoff.wait(RetryCause::of_busy_status(page.status, &page.headers)).await {
             return Ok(opened);
         }
     }

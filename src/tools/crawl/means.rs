@@ -6,10 +6,10 @@ use std::sync::Arc;
 use futures_util::future::BoxFuture;
 use url::Url;
 use webrain_browser::{Blocking, Visit};
-use webrain_crawl::Means;
+use webrain_crawl::Clients;
+use webrain_load::{Loader, RenderError, Rendered, Renderer};
+use webrain_net::{Client, Jar, Options};
 use webrain_policy::{AddressPolicy, Source};
-use webrain_scrape::http::{Client, Jar, Options};
-use webrain_scrape::{RenderError, Rendered, Renderer};
 
 use super::lanes::Lanes;
 use crate::jobs::in_one_line;
@@ -25,11 +25,14 @@ pub fn client(call: &Call, policy: AddressPolicy) -> Result<Client> {
 }
 
 /// All that a crawl under `policy` needs.
-pub fn equip(call: &Call, policy: AddressPolicy) -> Result<Means> {
+pub fn equip(call: &Call, policy: AddressPolicy) -> Result<Clients> {
     let setup = Setup { isolated: true, policy: policy.clone(), ..Setup::of(call.settings())? };
-    Ok(Means {
-        client: client(call, policy)?.with_cookies(Arc::new(Jar::default())),
-        renderer: Arc::new(Tabs(Lanes::new(call, vec![setup], TABS, Vec::new()))),
+    Ok(Clients {
+        loader: Loader {
+            client: client(call, policy)?.with_cookies(Arc::new(Jar::default())),
+            renderer: Arc::new(Tabs(Lanes::new(call, vec![setup], TABS, Vec::new()))),
+            files: None,
+        },
         pdf: Arc::new(|bytes| {
             Box::pin(async move {
                 let read = webrain_pdf::read(&bytes, webrain_pdf::Format::Markdown, None).await;

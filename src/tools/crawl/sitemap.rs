@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use webrain_scrape::parse_address;
+use webrain_net::parse_address;
 
 use super::means;
 use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};

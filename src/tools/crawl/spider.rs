@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use webrain_crawl::{Counts, Crawl, Plan, Render, Sink, Stop, Store, Strategy, Subject, Summary};
-use webrain_scrape::parse_address;
+use webrain_crawl::{Counts, Crawl, Plan, Sink, Stop, Store, Strategy, Subject, Summary};
+use webrain_load::Render;
+use webrain_net::parse_address;
 
 use super::{addresses, means, worker};
 use crate::jobs::Rows;

@@ -4,7 +4,7 @@ use futures_util::StreamExt;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use webrain_crawl::{polite, validate};
+use webrain_crawl::{Concurrency, spread, validate};
 
 use super::{addresses, means};
 use crate::jobs::Rows;
@@ -40,10 +40,11 @@ impl Tool for ValidateUrls {
         let mut rows = Rows::new(call, Self::NAME, COLUMNS, None)?;
         let (client, timeout, total) =
             (means::client(call, call.addresses())?, addresses::timeout(self.timeout_ms), urls.len());
-        let verdicts = polite::spread(urls, per_host, in_all, |_, url| validate(&client, url, timeout));
+        let verdicts = spread(urls, Concurrency { per_host, total: in_all }, |_, url| validate(&client, url, timeout));
         let mut verdicts = std::pin::pin!(verdicts.take_until(call.cancellation().cancelled()));
         let (mut count, mut alive) = (0, 0);
         while let Some(verdict) = verdicts.next().await {
+            let verdict = verdict?;
             rows.push(&verdict)?;
             (count, alive) = (count + 1, alive + usize::from(verdict.alive));
             call.progress(count as u64, Some(total as u64), format!("{} dead", count - alive));

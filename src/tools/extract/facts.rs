@@ -7,8 +7,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use tokio::task::block_in_place;
 use webrain_browser::quote;
-use webrain_scrape::patterns::Pattern;
-use webrain_scrape::{Body, MediaKind, bm25};
+use webrain_extract::patterns::Pattern;
+use webrain_extract::{MediaKind, bm25};
+use webrain_load::Body;
 
 use crate::tools::files::within;
 use crate::tools::read::{READING, Reader, Render};
@@ -127,7 +128,7 @@ impl Tool for Media {
         for request in reader.tab().map(|tab| tab.requests().0).unwrap_or_default() {
             let url = url::Url::parse(&request.url).ok().filter(|url| url.scheme().starts_with("http"));
             media.extend(
-                url.and_then(|url| Some(webrain_scrape::Media { kind: MediaKind::of(&url, &request.mime)?, url })),
+                url.and_then(|url| Some(webrain_extract::Media { kind: MediaKind::of(&url, &request.mime)?, url })),
             );
         }
         let mut seen = HashSet::new();

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 
 use serde_json::Value;
 use tokio::task::block_in_place;
-use webrain_scrape::{Document, Next};
+use webrain_extract::{Document, Next};
 
 use crate::jobs::in_one_line;
 use crate::tools::files::within;

@@ -5,10 +5,10 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 use tokio::task::block_in_place;
 use webrain_browser::quote;
-use webrain_scrape::records::{
+use webrain_extract::records::{
     self, Candidate, Field, Schema, SchemaError, adapt, autoschema, extract, propose_fields,
 };
-use webrain_scrape::{Document, Next};
+use webrain_extract::{Document, Next};
 
 use super::paging::{Part, gather, page_limit};
 use crate::tools::browse::given;

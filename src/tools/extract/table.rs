@@ -5,8 +5,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::task::block_in_place;
 use webrain_browser::{Tab, quote};
-use webrain_scrape::table::{Table, Undrawn, find_tables, tables};
-use webrain_scrape::{Document, Next};
+use webrain_extract::table::{Table, Undrawn, find_tables, tables};
+use webrain_extract::{Document, Next};
 
 use super::paging::{Part, gather, page_limit};
 use crate::tools::browse::given;
@@ -57,7 +57,7 @@ impl Tool for Tables {
             found = Found::in_tab(reader.document()?, tab, target).await?;
         }
         let Found { mut tables, captions, undrawn, main: Some(Main { index, columns, next }) } = found else {
-            return Err(no_table(reader.document()?, target));
+            return Err(no_table(reader.document()?, reader.page.is_sign_in(), target));
         };
         if most == 1 {
             let share = |(at, (rows, &undrawn)): (usize, (&Vec<Value>, _))| {
@@ -118,12 +118,12 @@ fn share(drawn: usize, undrawn: Undrawn, read: usize) -> Option<String> {
     }
 }
 
-fn no_table(document: &Document, target: Option<&str>) -> Error {
+fn no_table(document: &Document, is_sign_in: bool, target: Option<&str>) -> Error {
     let what = target.map_or("no table of data".to_owned(), |target| format!("no table for {}", quote(target)));
     let frame = document.named("iframe").chain(document.named("frame")).find_map(|frame| frame.filled_attr("src"));
     let next = if target.is_some() {
         "leave out target to see them all".to_owned()
-    } else if document.is_sign_in() {
+    } else if is_sign_in {
         format!("this is a sign-in page: {SIGN_IN_FIRST}")
     } else if tables(document.body()).is_ok_and(|in_menus| !in_menus.is_empty()) {
         "the list may be empty, which fetch shows; a table in its menus or footer is read only with target".to_owned()

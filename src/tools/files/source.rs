@@ -6,10 +6,10 @@ use std::time::Duration;
 use bytes::Bytes;
 use url::Url;
 use webrain_browser::Tab;
-use webrain_download::name_of;
+use webrain_net::download::name_of;
+use webrain_net::{HeaderMap, Request};
 use webrain_pdf::{Document, Format, Info, Limits, Reader};
 use webrain_policy::Source;
-use webrain_scrape::http::{self, HeaderMap, Request};
 
 use crate::reply::paging::head;
 use crate::{Call, Error, Result};
@@ -69,7 +69,9 @@ impl Pdf {
     async fn fetch(call: &Call, url: Url, source: Source) -> Result<Self> {
         let mut request = Request::get(url, source);
         (request.timeout, request.max_bytes) = (None, Limits::default().file);
-        request.headers.insert(http::header::ACCEPT, http::header::HeaderValue::from_static("application/pdf,*/*"));
+        request
+            .headers
+            .insert(webrain_net::header::ACCEPT, webrain_net::header::HeaderValue::from_static("application/pdf,*/*"));
         let mut response = call.http().await?.send(request).await?;
         if !(200..300).contains(&response.status) {
             let error = Error::new(format!("{} answered {}", response.url, response.status));

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use futures_util::future::BoxFuture;
 use url::Url;
 use webrain_browser::{Context, Cookie};
-use webrain_scrape::http::{Client, Cookies, Jar, Options};
+use webrain_net::{Client, Cookies, Jar, Options};
 
 use crate::{Call, Context as _, Result};
 

@@ -5,8 +5,9 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::task::block_in_place;
 use webrain_browser::quote;
-use webrain_scrape::bm25::best_passages;
-use webrain_scrape::{About, Body, Format};
+use webrain_extract::bm25::best_passages;
+use webrain_extract::{About, Format};
+use webrain_load::Body;
 
 use super::{READING, Reader, Render};
 use crate::tools::browse::given;
@@ -133,8 +134,8 @@ impl<'a> Reading<'a> {
             "url": page.url, "status": page.status, "title": about.title, "author": about.author, "date": about.date,
             "via": reader.via(), "rendered": page.rendered, "needs_browser": page.needs_browser(), "challenge": page.challenge(),
         });
-        if let Some(wait_ms) = webrain_crawl::polite::retry_after(&page.headers) {
-            typed["retry_after"] = wait_ms.unsigned_abs().div_ceil(1000).into();
+        if let Some(wait) = webrain_net::retry::retry_after(&page.headers) {
+            typed["retry_after"] = (wait.as_secs_f64().ceil() as u64).into();
         }
         let reply = reader.with_notes(Reply::content(text).with_heading(heading).with_typed(typed)?);
         let reply = notes.into_iter().fold(reply, Reply::with_note);

@@ -3,10 +3,11 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
+use webrain_load::decode;
+use webrain_net::header::{CONTENT_TYPE, HeaderValue};
+use webrain_net::parse_address;
+use webrain_net::{HeaderMap, Method, Request, parse_headers};
 use webrain_policy::Source;
-use webrain_scrape::http::header::{CONTENT_TYPE, HeaderValue};
-use webrain_scrape::http::{HeaderMap, Method, Request, parse_headers};
-use webrain_scrape::{decode, parse_address};
 
 use super::READING;
 use crate::tools::browse::given;
@@ -52,7 +53,7 @@ impl Tool for FetchHttp {
         }
         let mut response = call.http().await?.send(request).await?;
         let bytes = response.bytes().await?;
-        let body = decode(&bytes, &response.headers).map(|(text, _)| text);
+        let body = decode(&bytes, &response.headers).map(|decoded| decoded.text);
         let answer =
             json!({"url": response.url, "status": response.status, "headers": shown(&response.headers), "body": body});
         let reply = Reply::data(answer)?;

@@ -8,7 +8,7 @@ mod reader;
 mod render;
 mod search;
 
-pub use webrain_crawl::Render;
+pub use webrain_load::Render;
 
 pub use self::obstacle::{GIVE_CREDENTIALS, SIGN_IN_FIRST};
 pub use self::reader::Reader;

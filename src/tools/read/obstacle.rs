@@ -1,8 +1,8 @@
 //! Saying why a page is not the content that was asked for, and what to do about it.
 
 use webrain_browser::quote;
-use webrain_crawl::polite::retry_after;
-use webrain_scrape::{Challenge, Page};
+use webrain_load::{Challenge, Page};
+use webrain_net::retry::retry_after;
 
 use crate::Error;
 
@@ -25,12 +25,12 @@ pub fn refusal(page: &Page) -> Option<Error> {
         Some(challenge) => challenged(challenge),
     });
     let later = || match retry_after(&page.headers) {
-        Some(wait_ms) => format!("try again in {} s, as it asks", wait_ms.unsigned_abs().div_ceil(1000)),
+        Some(wait) => format!("try again in {} s, as it asks", wait.as_secs_f64().ceil()),
         None => "try again later".to_owned(),
     };
     Some(match (challenge, status) {
         (None | Some(Challenge::Blocked), 429) | (None, 408 | 500..) => error.next(later()),
-        (Some(Challenge::Blocked), _) => error.next("sign in first, wait, or see whether navigate gets through"),
+        (Some(Challenge::Blocked), 400..) => error.next("sign in first, wait, or see whether navigate gets through"),
         (Some(_), _) => error.next("use solve_challenge, which waits it out or hands it to the user"),
         _ if page.asks_basic_credentials() => error.next(GIVE_CREDENTIALS),
         (_, 401 | 403) => error.next("use login or restore_state, with an account that may see it"),

@@ -1,35 +1,30 @@
 //! Getting the page that a reading tool is to read: over HTTP, from a file, from the browser, or the current tab.
 
-use std::io::Read;
+use std::sync::Arc;
 
+use futures_util::future::BoxFuture;
+use tokio::sync::OnceCell;
 use url::Url;
 use webrain_browser::{Click, Tab, Visit};
-use webrain_crawl::Render;
-use webrain_crawl::polite::Patience;
-use webrain_policy::{Source, Zone};
-use webrain_scrape::dom::{MAX_HTML_BYTES, ParseError};
-use webrain_scrape::http::{Client, Request, parse_headers, pass_credentials};
-use webrain_scrape::{Body, Document, Page};
+use webrain_extract::Document;
+use webrain_load::{Body, Loader, Page, Render, RenderError, Rendered, Renderer, Retry};
+use webrain_policy::Source;
 
 use super::obstacle::{self, SIGN_IN_FIRST};
 use super::render::{OwnTab, load, page_of, page_with_all_rows};
 use crate::tools::browse::visit;
 use crate::{Call, Context, Error, Reply, Result};
 
-/// A page, and the means to go on from it.
+/// A page, and what is needed to go on from it.
 pub struct Reader<'c> {
     /// The page at hand.
     pub page: Page,
-    means: Means<'c>,
-}
-
-struct Means<'c> {
     call: &'c Call,
     render: Render,
-    /// Where the page at hand came from, and on whose word.
-    visit: Option<Visit>,
-    client: Option<Client>,
-    own_tab: Option<OwnTab>,
+    /// The address that was asked for, and who named it. The current tab has none.
+    asked: Option<(Url, Source)>,
+    loader: Option<Loader>,
+    browser: Arc<SessionBrowser>,
     /// The caller's tab, for as long as it shows the page at hand.
     current_tab: Option<Tab>,
 }
@@ -48,18 +43,30 @@ impl<'c> Reader<'c> {
         render: Option<Render>,
     ) -> Result<Self> {
         let render = render.unwrap_or_default();
-        let mut means = Means { call, render, visit: None, client: None, own_tab: None, current_tab: None };
-        let page = match url.filter(|url| !url.trim().is_empty()) {
-            Some(typed) if pages > 1 || call.batched => means.load_patiently(visit(call, typed)?, false).await?,
-            Some(typed) => means.load(visit(call, typed)?).await?,
-            None => page_of(means.current_tab.insert(call.tab().await.or_try("give url, or navigate first")?)).await?,
+        let browser = SessionBrowser::new(call).await?;
+        let Some(typed) = url.filter(|url| !url.trim().is_empty()) else {
+            let tab = call.tab().await.or_try("give url, or navigate first")?;
+            let page = page_of(&tab).await?;
+            return Ok(Self { page, call, render, asked: None, loader: None, browser, current_tab: Some(tab) });
         };
-        Ok(Self { page, means })
+        let url = visit(call, typed)?.url;
+        let loader = loader(call, &browser, vec![url.clone()]).await?;
+        let retry = if pages > 1 || call.batched { Retry::WhenBusy } else { Retry::Never };
+        let page = loader.load(&url, Source::Caller, render, retry).await?;
+        Ok(Self {
+            page,
+            call,
+            render,
+            asked: Some((url, Source::Caller)),
+            loader: Some(loader),
+            browser,
+            current_tab: None,
+        })
     }
 
     /// The tab that shows the page, if a browser does.
     pub fn tab(&self) -> Option<&Tab> {
-        self.means.own_tab.as_ref().map(|own| &own.0).or(self.means.current_tab.as_ref())
+        self.browser.tab.get().map(|own| &own.0).or(self.current_tab.as_ref())
     }
 
     /// Where the page came from, in a word.
@@ -74,10 +81,10 @@ impl<'c> Reader<'c> {
     /// Why the page is not the content that was asked for, if it is not.
     pub fn obstacle(&self) -> Option<Error> {
         obstacle::refusal(&self.page).or_else(|| {
-            let (asked, document) = (&self.means.visit.as_ref()?.url, self.page.document()?);
+            let (asked, _) = self.asked.as_ref()?;
             // In a batch nobody would see a note beside the page.
-            let is_unasked = self.means.call.batched && document.is_sign_in_unnamed_by(asked);
-            (is_unasked || document.is_sign_in_instead_of(asked)).then(|| obstacle::sign_in_page(&self.page))
+            let is_unasked = self.call.batched && self.page.is_unexpected_sign_in(asked);
+            (is_unasked || self.page.is_sign_in_instead_of(asked)).then(|| obstacle::sign_in_page(&self.page))
         })
     }
 
@@ -102,7 +109,7 @@ impl<'c> Reader<'c> {
                 "some bytes do not fit the encoding that the page declares (UTF-8 if none), and are shown as \u{FFFD}; with render always, the browser guesses the encoding",
             );
         }
-        if self.page.document().is_some_and(Document::is_sign_in) && self.obstacle().is_none() {
+        if self.page.is_sign_in() && self.obstacle().is_none() {
             reply = reply.with_warning(format!("this is a sign-in page; for what lies behind it, {SIGN_IN_FIRST}"));
         }
         if self.page.needs_browser() {
@@ -113,27 +120,34 @@ impl<'c> Reader<'c> {
 
     /// Tries the browser for a page whose HTML lacks what is sought, and says whether it did.
     pub async fn retry_in_browser(&mut self) -> Result<bool> {
-        let may_differ = !self.page.rendered && self.page.document().is_some_and(Document::has_scripts);
-        if !(may_differ && self.means.may_render(&self.page)) {
+        if !self.page.may_differ_in_browser() || !self.may_render() {
             return Ok(false);
         }
-        self.move_to_browser().await.map(|()| true)
+        self.move_to_browser().await?;
+        Ok(true)
+    }
+
+    /// A saved page's scripts would call out to wherever it came from, so they run only on request.
+    fn may_render(&self) -> bool {
+        self.render == Render::Auto && self.page.url.scheme() != "file"
     }
 
     /// Loads the page at hand in the browser, unless it is there already.
     pub async fn move_to_browser(&mut self) -> Result<()> {
-        let Some(visit) = self.means.visit.clone().filter(|_| !self.page.rendered) else { return Ok(()) };
-        if !self.means.may_render(&self.page) {
+        let (false, Some(loader), Some((url, source))) = (self.page.rendered, &self.loader, &self.asked) else {
+            return Ok(());
+        };
+        if !self.may_render() {
             return Err(Error::new("that needs a browser").next("set render to always"));
         }
-        self.page = self.means.show(&visit).await?;
+        self.page = loader.render(url, *source).await?;
         Ok(())
     }
 
     /// Adds the rows that the page's grids draw only when they are scrolled to, and says whether there were any.
     pub async fn sweep_grids(&mut self) -> Result<bool> {
         let Some(tab) = self.tab().filter(|_| self.page.rendered).cloned() else { return Ok(false) };
-        let session = self.means.call.session().await?;
+        let session = self.call.session().await?;
         let _turn = session.context.turn().await;
         Ok(page_with_all_rows(&tab).await?.map(|page| self.page = page).is_some())
     }
@@ -144,19 +158,21 @@ impl<'c> Reader<'c> {
         if url.scheme() == "file" && !from_file {
             return Err(webrain_policy::Refusal::Scheme("file".to_owned()).into());
         }
-        let mut visit = Visit { source: Source::Content(self.page.zone), ..visit(self.means.call, url.as_str())? };
-        // A browser remembers them by itself.
-        if let Some(last) = self.means.visit.as_ref().filter(|_| !self.page.rendered) {
-            pass_credentials(&last.url, &mut visit.url);
-        }
-        self.page = self.means.load_patiently(visit, self.page.rendered).await?;
+        let source = Source::Content(self.page.zone);
+        let render = if self.page.rendered { Render::Always } else { self.render };
+        let loader = match &self.loader {
+            Some(loader) => loader,
+            None => self.loader.insert(loader(self.call, &self.browser, Vec::new()).await?),
+        };
+        self.page = loader.load(&url, source, render, Retry::WhenBusy).await?;
+        self.asked = Some((url, source));
         Ok(())
     }
 
     /// Clicks an element of the page at hand, which a browser must be showing. Gives a request that then failed.
     pub async fn click(&mut self, selector: &str) -> Result<Option<String>> {
         let tab = self.tab().ok_or_else(|| Error::new("that needs a browser"))?.clone();
-        let session = self.means.call.session().await?;
+        let session = self.call.session().await?;
         let _turn = session.context.turn().await;
         let earlier = tab.requests().0.last().map(|request| request.id);
         tab.click(&selector.parse()?, &Click::default()).await?;
@@ -165,76 +181,37 @@ impl<'c> Reader<'c> {
     }
 }
 
-impl Means<'_> {
-    /// A saved page's scripts would call out to wherever it came from, so they run only on request.
-    fn may_render(&self, page: &Page) -> bool {
-        self.render == Render::Auto && page.url.scheme() != "file"
+/// A loader with the session's cookies and browser, which also sends the credentials in these addresses.
+async fn loader(call: &Call, browser: &Arc<SessionBrowser>, credentials: Vec<Url>) -> Result<Loader> {
+    let client = call.http().await?.with_credentials(credentials);
+    Ok(Loader { client, renderer: browser.clone(), files: Some(call.files()) })
+}
+
+/// Renders in the call's session, in one background tab that is opened at first need.
+struct SessionBrowser {
+    call: Call,
+    was_running: bool,
+    tab: OnceCell<OwnTab>,
+}
+
+impl SessionBrowser {
+    async fn new(call: &Call) -> Result<Arc<Self>> {
+        let was_running = call.running_session().await?.is_some();
+        Ok(Arc::new(Self { call: call.clone(), was_running, tab: OnceCell::new() }))
     }
 
-    async fn load_patiently(&mut self, visit: Visit, in_browser: bool) -> Result<Page> {
-        let mut patience = Patience::default();
-        loop {
-            let page = if in_browser { self.show(&visit).await? } else { self.load(visit.clone()).await? };
-            if !patience.waits_out(page.status, &page.headers).await {
-                return Ok(page);
-            }
-        }
+    async fn show(&self, url: &Url, source: Source) -> Result<Rendered> {
+        let tab = self.tab.get_or_try_init(|| OwnTab::open(&self.call)).await?;
+        load(&tab.0, &Visit { source, ..visit(&self.call, url.as_str())? }).await
+    }
+}
+
+impl Renderer for SessionBrowser {
+    fn render<'a>(&'a self, url: &'a Url, source: Source) -> BoxFuture<'a, Result<Rendered, RenderError>> {
+        Box::pin(async move { self.show(url, source).await.map_err(|error| RenderError(error.to_string())) })
     }
 
-    async fn load(&mut self, visit: Visit) -> Result<Page> {
-        let visit = self.visit.insert(visit).clone();
-        if self.render == Render::Always {
-            return self.show(&visit).await;
-        }
-        let page = if visit.url.scheme() == "file" { self.read_file(&visit.url)? } else { self.get(&visit).await? };
-        if !self.may_render(&page) {
-            return Ok(page);
-        }
-        // A running browser may have passed the check already. None is started for one: that is solve_challenge's job.
-        let was_passed = page.challenge().is_some() && self.call.running_session().await?.is_some();
-        if was_passed || (page.needs_browser() && page.challenge().is_none()) {
-            return self.show(&visit).await.during(format!("{} needs a browser", page.url));
-        }
-        Ok(page)
-    }
-
-    async fn show(&mut self, visit: &Visit) -> Result<Page> {
-        let tab = match self.own_tab.take() {
-            Some(tab) => tab,
-            None => OwnTab::open(self.call).await?,
-        };
-        Ok(Page::from_rendered(load(&self.own_tab.insert(tab).0, visit).await?)?)
-    }
-
-    async fn get(&mut self, visit: &Visit) -> Result<Page> {
-        let client = match &self.client {
-            Some(client) => client,
-            None => self.client.insert(self.call.http().await?),
-        };
-        let mut request = Request::get(visit.url.clone(), visit.source);
-        loop {
-            let page = client.send(request.clone()).await?.page().await?;
-            let onward = page.document().and_then(Document::refresh);
-            match onward.map(|url| request.redirect(url, 302, page.zone)).transpose()?.flatten() {
-                Some(next) => request = next,
-                None => return Ok(page),
-            }
-        }
-    }
-
-    fn read_file(&self, url: &Url) -> Result<Page> {
-        let path = url.to_file_path().map_err(|()| Error::usage(format!("{url} names no local file")))?;
-        let path = self.call.files().read(path)?;
-        let mut bytes = Vec::new();
-        let read =
-            std::fs::File::open(&path).and_then(|file| file.take(MAX_HTML_BYTES as u64 + 1).read_to_end(&mut bytes));
-        if read.during(format!("cannot read {}", path.display()))? > MAX_HTML_BYTES {
-            return Err(ParseError::TooLong.into());
-        }
-        let is_html =
-            path.extension().is_some_and(|extension| extension.to_string_lossy().to_ascii_lowercase().contains("htm"));
-        let headers = parse_headers(is_html.then_some("Content-Type: text/html").as_slice())?;
-        // A file is trusted as the user's own network is.
-        Ok(Page::from_bytes(url.clone(), 200, headers, Zone::Private, bytes.into())?)
+    fn may_have_clearance(&self) -> bool {
+        self.was_running
     }
 }

@@ -1,7 +1,7 @@
 //! Pages as the session's browser shows them.
 
 use webrain_browser::{Document, Tab, TabOptions, Visit};
-use webrain_scrape::{Page, Rendered};
+use webrain_load::{Page, Rendered};
 
 use crate::{Call, Error, Result};
 

@@ -3,8 +3,8 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
-use webrain_scrape::parse_address;
-use webrain_scrape::search::{MAX_RESULTS, Service};
+use webrain_net::parse_address;
+use webrain_search::{MAX_RESULTS, Service};
 
 use crate::settings::Settings;
 use crate::tools::browse::given;

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use serde_json::Value;
 use url::Url;
-use webrain_crawl::polite::retry_after;
+use webrain_net::retry::{Backoff, RetryCause};
+use webrain_net::{Client, Method, Request, header};
 use webrain_policy::Source;
-use webrain_scrape::http::{self, Client, Method, Request, header};
 use webrain_vision::{Service, Tile, Vector};
 
 use super::failure;
@@ -17,10 +17,6 @@ use crate::{Call, Context, Error, Result};
 
 /// A local server may first have to load its model.
 const TIMEOUT: Duration = Duration::from_secs(120);
-const TRIES: u32 = 3;
-const BACK_OFF: Duration = Duration::from_millis(500);
-/// A limit on the rate is usually one a minute.
-const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 
 pub struct Models {
     remote: Option<Remote>,
@@ -81,7 +77,7 @@ impl Models {
 
 /// A client for addresses that come from the settings, which no page had a say in, and which get no cookies.
 pub fn own_client() -> Result<Client> {
-    Ok(Client::new(http::Options::default())?)
+    Ok(Client::new(webrain_net::Options::default())?)
 }
 
 struct Remote {
@@ -95,7 +91,7 @@ impl Remote {
     fn configured(call: &Call) -> Result<Option<Self>> {
         let settings = call.settings();
         let Some(address) = &settings.embed_url else { return Ok(None) };
-        let url = endpoint(http::parse_address(address).during("EMBED_URL")?);
+        let url = endpoint(webrain_net::parse_address(address).during("EMBED_URL")?);
         let images = settings.embed_images.as_deref().map(str::parse).transpose().map_err(failure)?;
         let name = url[url::Position::BeforeHost..url::Position::AfterPath].to_owned();
         let service = Service { name, model: settings.embed_model.clone(), images };
@@ -113,23 +109,19 @@ impl Remote {
                 .headers
                 .insert(header::AUTHORIZATION, format!("Bearer {}", key.trim()).parse().during("EMBED_API_KEY")?);
         }
-        let mut tries = 1;
+        let mut backoff = Backoff::default();
         loop {
             let mut response =
                 self.client.send(request.clone()).await.map_err(|error| fault(format!("failed: {error}")))?;
             let answer = response.bytes().await.map_err(|error| fault(format!("failed: {error}")))?;
-            let asked = retry_after(&response.headers).map(|ms| Duration::from_millis(ms.unsigned_abs()));
-            let pause = asked.unwrap_or(BACK_OFF * tries * tries);
-            match response.status {
-                200 => return self.service.vectors(&answer, count).map_err(failure),
-                408 | 429 | 500.. if tries < TRIES && pause <= LONGEST_PAUSE => tokio::time::sleep(pause).await,
-                status => {
-                    // Cut only after masking: a refusal may quote the key.
-                    let said = webrain_redact::global().text(&String::from_utf8_lossy(&answer)).into_owned();
-                    return Err(fault(format!("answered {status}: {}", head(said.trim(), 300))));
-                }
+            if response.status == 200 {
+                return self.service.vectors(&answer, count).map_err(failure);
             }
-            tries += 1;
+            if !backoff.wait(RetryCause::of_status(response.status, &response.headers)).await {
+                // Cut only after masking: a refusal may quote the key.
+                let said = webrain_redact::global().text(&String::from_utf8_lossy(&answer)).into_owned();
+                return Err(fault(format!("answered {}: {}", response.status, head(said.trim(), 300))));
+            }
         }
     }
 }

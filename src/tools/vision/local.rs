@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use tokio::sync::Mutex;
 use tokio::task::block_in_place;
-use webrain_download::Download;
-use webrain_scrape::http::parse_address;
+use webrain_net::download::Download;
+use webrain_net::parse_address;
 use webrain_vision::Siglip;
 
 use super::embed::own_client;
@@ -47,7 +47,7 @@ impl Local {
             std::fs::create_dir_all(&folder).during(format!("cannot make {}", folder.display()))?;
             let url = parse_address(&format!("{hub}/{model}/resolve/main/{file}"))?;
             let progress = |done, total| call.progress(done, total, format!("bytes of {file}"));
-            Download { name: Some(file), progress: &progress, ..Download::new(&client, &url, &folder) }
+            Download { name: Some(file), progress: &progress, ..webrain_load::download(&client, &url, &folder) }
                 .save()
                 .await
                 .during(format!("cannot fetch {file} of {model}"))

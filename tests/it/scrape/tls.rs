@@ -10,8 +10,24 @@ const SERVER: &str = "const [key, cert] = ['site.key', 'site.pem'].map(name => f
         response.end(`<html><p>Sent over HTTP/${request.httpVersion}`);
     }).listen(0, '127.0.0.1', () => console.log(String(server.address().port)))";
 
-#[tokio::test]
-async fn https_needs_a_trusted_certificate_for_the_very_host() {
+/// Answers by the path, and then closes the connection without TLS's `close_notify`.
+const ABRUPT_SERVER: &str = r"const [key, cert] = ['site.key', 'site.pem'].map(name => fs.readFileSync(name));
+    const text = 'All of the text', packed = zlib.gzipSync(text);
+    const answers = {
+        '/plain': ['', text],
+        '/packed': ['Content-Encoding: gzip\r\n', packed],
+        '/short': ['Content-Length: 100\r\n', text],
+        '/packed-short': [`Content-Encoding: gzip\r\nContent-Length: ${packed.length}\r\n`, packed.subarray(0, 20)],
+        '/no-last-chunk': ['Transfer-Encoding: chunked\r\n', `f\r\n${text}\r\n`],
+    };
+    const server = tls.createServer({key, cert}, socket => socket.on('error', () => {}).once('data', request => {
+        const [headers, body] = answers[String(request).split(' ')[1]];
+        socket.write(`HTTP/1.1 200 OK\r\n${headers}\r\n`);
+        socket.write(body, () => socket.destroy());
+    })).listen(0, '127.0.0.1', () => console.log(String(server.address().port)))";
+
+/// Runs `script` with a certificate for localhost from `authority.pem`. Gives the keys, the process and its port.
+async fn serve(script: &str) -> (Home, tokio::process::Child, String) {
     let keys = Home::new();
     for (name, more) in [
         ("stranger", ""),
@@ -27,8 +43,27 @@ async fn https_needs_a_trusted_certificate_for_the_very_host() {
         let made = keys.program("openssl").args(line.split_whitespace()).output().await.unwrap();
         assert!(made.status.success(), "{}", String::from_utf8_lossy(&made.stderr));
     }
-    let mut node = keys.program("node").args(["-e", SERVER]).spawn().unwrap();
+    let mut node = keys.program("node").args(["-e", script]).spawn().unwrap();
     let port = BufReader::new(node.stdout.take().unwrap()).lines().next_line().await.unwrap().unwrap();
+    (keys, node, port)
+}
+
+#[tokio::test]
+async fn a_body_may_end_without_close_notify_unless_it_is_cut_short() {
+    let (keys, _node, port) = serve(ABRUPT_SERVER).await;
+    let home = Home::new().env("SSL_CERT_FILE", keys.path("authority.pem"));
+    for path in ["plain", "packed"] {
+        assert_has(&home.run(&format!("fetch https://localhost:{port}/{path}")).await.ok(), "All of the text");
+    }
+    for path in ["short", "packed-short", "no-last-chunk"] {
+        assert_has(&home.run(&format!("fetch https://localhost:{port}/{path}")).await.fails(1), "broke off");
+    }
+    assert_has(&home.run(&format!("download https://localhost:{port}/plain")).await.ok(), r#""bytes":15"#);
+}
+
+#[tokio::test]
+async fn https_needs_a_trusted_certificate_for_the_very_host() {
+    let (keys, _node, port) = serve(SERVER).await;
     let (named, numbered) = (format!("https://localhost:{port}/"), format!("https://127.0.0.1:{port}/"));
 
     let proxy = Site::page("proxied").await;
@@ -40,7 +75,7 @@ async fn https_needs_a_trusted_certificate_for_the_very_host() {
     let wary = Home::new().env("SSL_CERT_FILE", keys.path("stranger.pem"));
     assert_has(
         &wary.run(&format!("fetch {named}")).await.fails(1),
-        "is not trusted: UnknownIssuer; if a private authority",
+        "is not trusted: UnknownIssuer; the server may have left out its intermediate certificate",
     );
     assert_has(&wary.run(&format!("spider {named} --json")).await.stdout, r#""retries":0"#);
 }

@@ -10,9 +10,9 @@ use webrain::tools::account::cookie_file;
 use webrain::{App, Call, Caller, Way};
 use webrain_browser::Target;
 use webrain_crawl::robots::{AGENT, Robots};
-use webrain_scrape::records::{Field, Schema, autoschema, extract};
-use webrain_scrape::table::find_tables;
-use webrain_scrape::{Document, Format};
+use webrain_extract::records::{Field, Schema, autoschema, extract};
+use webrain_extract::table::find_tables;
+use webrain_extract::{Document, Format};
 
 pub struct Parser {
     pub name: &'static str,
@@ -65,7 +65,7 @@ fn markdown(bytes: &[u8]) -> bool {
             content.write(format);
         }
     }
-    let _ = (page.about(), page.structured_data(), page.images(), page.media(), page.refresh(), page.links().count());
+    let _ = (page.about(), page.structured_data(), page.images(), page.media(), page.links().count());
     true
 }
 

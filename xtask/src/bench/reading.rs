@@ -13,7 +13,7 @@ pub fn corpus(words: &[String]) -> Result {
         "--release",
         "--quiet",
         "--package",
-        "webrain-scrape",
+        "webrain-extract",
         "--example",
         "main_text",
     ]))?;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde_json::Value;
 use url::Url;
-use webrain_scrape::http::header::HeaderName;
+use webrain_net::header::HeaderName;
 
 use super::credential::Credential;
 use crate::config::{Section, text};

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use secrecy::ExposeSecret;
 use url::Url;
-use webrain_download::{Download, Error};
+use webrain_net::download::{Download, Error};
+use webrain_net::header::{HeaderName, HeaderValue};
+use webrain_net::{Client, Jar, Options, Request};
 use webrain_policy::{Source, names};
-use webrain_scrape::http::header::{HeaderName, HeaderValue};
-use webrain_scrape::http::{self, Client, Jar, Request};
 
 use super::{Failure, Job, Out, Secret, Studio};
 
@@ -30,12 +30,12 @@ pub async fn save(
         .and_then(|()| tempfile::Builder::new().prefix(".webrain-").tempdir_in(folder))
         .map_err(unwritable)?;
 
-    let client = Client::new(http::Options { policy: job.policy.clone(), ..http::Options::default() })?;
+    let client = Client::new(Options { policy: job.policy.clone(), ..Options::default() })?;
     let client = client.with_cookies(Arc::new(Jar::default()));
     let download = Download {
         source: Source::Content(job.policy.resolve(&studio.generate_url, Source::Caller).await?),
         prepare: &|request| prepare(studio, headers, url, request),
-        ..Download::new(&client, url, staging.path())
+        ..webrain_load::download(&client, url, staging.path())
     };
     let saved = download.save().await.map_err(|error| explain(url, error))?.path;
     if is_folder {

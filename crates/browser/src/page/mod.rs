@@ -18,7 +18,6 @@ use webrain_policy::AddressPolicy;
 
 use self::state::State;
 use crate::context::{ContextInner, TabOptions};
-use crate::credentials::without_credentials;
 use crate::router::Arrival;
 use crate::tab::TabId;
 use crate::view::Refs;
@@ -116,7 +115,11 @@ impl Page {
     /// An address with any password masked in its query, where a form that is sent by GET puts it.
     pub fn without_passwords(&self, url: &str) -> String {
         let (place, query) = url.split_at(url.find('?').unwrap_or(url.len()));
-        let bare = place.contains('@').then(|| without_credentials(&place.parse().ok()?)).flatten();
+        let bare = place
+            .parse()
+            .ok()
+            .filter(webrain_policy::has_credentials)
+            .map(|url| webrain_policy::without_credentials(&url));
         format!("{}{}", bare.as_ref().map_or(place, url::Url::as_str), self.passwords.text(query))
     }
 

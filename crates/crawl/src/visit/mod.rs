@@ -1,4 +1,4 @@
-//! Carrying out one task: a request, and what its answer means for the crawl.
+//! Carrying out one task: a request, and what its answer clients for the crawl.
 
 mod page;
 
@@ -9,14 +9,14 @@ use std::time::Duration;
 use bytes::Bytes;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
+use webrain_load::Loader;
+use webrain_net::retry::RetryCause;
+use webrain_net::{Request, Response, describe_status};
 use webrain_policy::{Source, Zone};
-use webrain_scrape::Renderer;
-use webrain_scrape::http::{self, Client, Request, Response};
 
 use crate::frontier::{Finished, Kind, Link, Outcome, Task};
-use crate::polite::{self, Setback};
 use crate::report::Skip;
-use crate::robots::{AGENT, Robots};
+use crate::robots::{self, AGENT, Robots};
 use crate::scope::Scope;
 use crate::sitemap::{self, Listing, MAX_NESTING, Unreadable};
 use crate::throttle::Signal;
@@ -27,18 +27,16 @@ pub type PdfReader = Arc<dyn Fn(Bytes) -> BoxFuture<'static, Result<String, Stri
 
 /// What a worker fetches and reads pages with. All of it must follow the crawl's address policy.
 #[derive(Clone)]
-pub struct Means {
-    /// For every page.
-    pub client: Client,
-    /// For pages that need a browser.
-    pub renderer: Arc<dyn Renderer>,
+pub struct Clients {
+    /// For every request.
+    pub loader: Loader,
     /// For PDFs.
     pub pdf: PdfReader,
 }
 
 /// Carries out the tasks of one crawl.
 pub(crate) struct Visitor {
-    means: Means,
+    clients: Clients,
     scope: Scope,
     pub plan: Plan,
     /// The site that the first page redirected to.
@@ -49,8 +47,10 @@ pub(crate) struct Visitor {
 type Found = (Outcome, Vec<Link>);
 
 impl Visitor {
-    pub fn new(means: &Means, plan: &Plan, home: &str) -> Result<Self, Error> {
-        Ok(Self { means: means.clone(), scope: Scope::new(plan)?, plan: plan.clone(), home: home.to_owned() })
+    pub fn new(clients: &Clients, plan: &Plan, home: &str) -> Result<Self, Error> {
+        let mut clients = clients.clone();
+        clients.loader.client = clients.loader.client.with_credentials(vec![plan.subject.url.clone()]);
+        Ok(Self { clients, scope: Scope::new(plan)?, plan: plan.clone(), home: home.to_owned() })
     }
 
     pub async fn visit(self: Arc<Self>, task: Task) -> Finished {
@@ -69,9 +69,9 @@ impl Visitor {
         let (outcome, links) = match AssertUnwindSafe(work).catch_unwind().await {
             Ok(Ok(found)) => found,
             Ok(Err(error)) => {
-                let setback = Setback::of_error(&error);
-                signal = setback.map_or(signal, |setback| setback.signal);
-                (retry(&task, setback).unwrap_or_else(|| give_up(&task, &error)), Vec::new())
+                let retry_cause = RetryCause::of_error(&error);
+                signal = retry_cause.map_or(signal, Signal::from);
+                (retry(&task, retry_cause).unwrap_or_else(|| give_up(&task, &error)), Vec::new())
             }
             Err(_) => (failure(&task, "webrain failed while reading it; please report this".into()), Vec::new()),
         };
@@ -79,36 +79,34 @@ impl Visitor {
     }
 
     fn request(&self, task: &Task) -> Request {
-        let mut url = task.url.clone();
-        webrain_scrape::http::pass_credentials(&self.plan.subject.url, &mut url);
-        let mut request = Request::get(url, task.source);
+        let mut request = Request::get(task.url.clone(), task.source);
         request.timeout = Some(Duration::from_millis(self.plan.timeout_ms));
         request
     }
 
     /// RFC 9309: a missing file allows everything, and one that cannot be reached forbids everything.
-    async fn robots(&self, task: &Task, signal: &mut Signal) -> Result<Found, http::Error> {
+    async fn robots(&self, task: &Task, signal: &mut Signal) -> Result<Found, webrain_net::Error> {
         let mut request = self.request(task);
         request.max_bytes = u64::MAX;
-        let mut response = match self.means.client.send(request).await {
-            Err(http::Error::Redirects(_)) => return Ok((Outcome::Rules(String::new()), Vec::new())),
+        let mut response = match self.clients.loader.client.send(request).await {
+            Err(webrain_net::Error::Redirects(_)) => return Ok((Outcome::Rules(String::new()), Vec::new())),
             answer => answer?,
         };
         *signal = Signal::Answered(0);
         let text = match response.status {
-            200..300 => polite::robots_text(&mut response).await?,
+            200..300 => robots::read_text(&mut response).await?,
             429 | 500.. if !self.plan.subject.ignore_robots => {
-                let setback = Setback::of_status(response.status, &response.headers);
-                *signal = setback.map_or(Signal::Erred, |setback| setback.signal);
-                let status = polite::status_error(response.status);
+                let retry_cause = RetryCause::of_status(response.status, &response.headers);
+                *signal = retry_cause.map_or(Signal::Erred, Signal::from);
+                let status = describe_status(response.status);
                 let why = format!("its robots.txt answers {status}, which forbids crawling until it can be read");
-                return Ok((retry(task, setback).unwrap_or(Outcome::Closed(why)), Vec::new()));
+                return Ok((retry(task, retry_cause).unwrap_or(Outcome::Closed(why)), Vec::new()));
             }
             _ => String::new(),
         };
         let mut links = Vec::new();
         if !self.plan.subject.ignore_sitemap && self.plan.max_depth > 0 && self.scope.covers(&task.url, &self.home) {
-            let source = led_on(task, response.zone);
+            let source = source_of_links(task, response.zone);
             let named =
                 Robots::parse(&text, AGENT).sitemaps.into_iter().filter_map(|named| response.url.join(&named).ok());
             links.extend(named.filter(is_web).map(|url| Link::new(url, Kind::Sitemap, source)));
@@ -119,22 +117,23 @@ impl Visitor {
         Ok((Outcome::Rules(text), links))
     }
 
-    async fn sitemap(&self, task: &Task, signal: &mut Signal) -> Result<Found, http::Error> {
+    async fn sitemap(&self, task: &Task, signal: &mut Signal) -> Result<Found, webrain_net::Error> {
         let mut request = self.request(task);
         request.max_bytes = sitemap::MAX_BYTES;
-        let mut response = self.means.client.send(request).await?;
-        let setback = Setback::of_status(response.status, &response.headers).filter(|_| task.kind == Kind::Sitemap);
-        *signal = setback.map_or(Signal::Answered(0), |setback| setback.signal);
+        let mut response = self.clients.loader.client.send(request).await?;
+        let retry_cause =
+            RetryCause::of_status(response.status, &response.headers).filter(|_| task.kind == Kind::Sitemap);
+        *signal = retry_cause.map_or(Signal::Answered(0), Signal::from);
         if response.status >= 300 {
-            let failed = || failure(task, polite::status_error(response.status));
-            return Ok((retry(task, setback).unwrap_or_else(failed), Vec::new()));
+            let failed = || failure(task, describe_status(response.status));
+            return Ok((retry(task, retry_cause).unwrap_or_else(failed), Vec::new()));
         }
         let bytes = response.bytes().await?;
         Ok(self.listed(task, &response, bytes).await.unwrap_or_else(|why| (failure(task, why.to_string()), Vec::new())))
     }
 
     async fn listed(&self, task: &Task, response: &Response, bytes: Bytes) -> Result<Found, Unreadable> {
-        let (base, source) = (response.url.clone(), led_on(task, response.zone));
+        let (base, source) = (response.url.clone(), source_of_links(task, response.zone));
         let Listing { pages, mut sitemaps, mut damage } =
             crate::blocking(move || sitemap::parse(&bytes, &base)).await?;
         if task.hops > MAX_NESTING && !sitemaps.is_empty() {
@@ -162,19 +161,22 @@ fn is_web(url: &url::Url) -> bool {
     matches!(url.scheme(), "http" | "https")
 }
 
-/// Who names the addresses in an answer. Once public content has had a say, a later page cannot win the trust back.
-fn led_on(task: &Task, zone: Zone) -> Source {
+/// The source of the addresses in a response. A chain that has passed through a public server stays untrusted.
+fn source_of_links(task: &Task, zone: Zone) -> Source {
     if task.source == Source::Content(Zone::Public) { task.source } else { Source::Content(zone) }
 }
 
-fn retry(task: &Task, setback: Option<Setback>) -> Option<Outcome> {
-    setback?.wait_ms(task.attempts).map(Outcome::Retry)
+fn retry(task: &Task, retry_cause: Option<RetryCause>) -> Option<Outcome> {
+    let delay = retry_cause?.delay(task.attempts as u32)?;
+    Some(Outcome::Retry(delay.as_millis() as i64))
 }
 
-fn give_up(task: &Task, error: &http::Error) -> Outcome {
+fn give_up(task: &Task, error: &webrain_net::Error) -> Outcome {
     match error {
-        http::Error::Refused(_) if task.kind == Kind::Page && task.depth > 0 => Outcome::Skipped(Skip::Refused),
-        http::Error::Connect { .. } | http::Error::Certificate { .. } | http::Error::Refused(_)
+        webrain_net::Error::Refused(_) if task.kind == Kind::Page && task.depth > 0 => Outcome::Skipped(Skip::Refused),
+        webrain_net::Error::Connect { .. }
+        | webrain_net::Error::Certificate { .. }
+        | webrain_net::Error::Refused(_)
             if task.kind == Kind::Robots =>
         {
             Outcome::Closed(error.to_string())

@@ -4,24 +4,25 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use url::Url;
+use webrain_extract::{Document, Format};
+use webrain_load::{Body, Challenge, Page, Render, Step};
+use webrain_net::retry::RetryCause;
+use webrain_net::{MAX_REDIRECTS, Response, describe_status};
 use webrain_policy::Source;
-use webrain_scrape::http::{self, MAX_REDIRECTS, Response};
-use webrain_scrape::{Body, Challenge, Document, Format, Page};
 
-use super::{Found, Visitor, is_web, led_on, retry};
+use super::{Found, Visitor, is_web, retry, source_of_links};
 use crate::frontier::{Line, Link, Outcome, Task, Verdict};
-use crate::polite::{self, Setback};
 use crate::report::{Record, Skip};
 use crate::throttle::Signal;
-use crate::{Render, address, to_json, traps};
+use crate::{address, to_json, traps};
 
 /// A larger page is parsed off the runtime's threads. For a smaller one the hand-over costs more than it saves.
 const INLINE_BYTES: usize = 256 * 1024;
 
 impl Visitor {
-    pub(super) async fn page(self: &Arc<Self>, task: &Task, signal: &mut Signal) -> Result<Found, http::Error> {
+    pub(super) async fn page(self: &Arc<Self>, task: &Task, signal: &mut Signal) -> Result<Found, webrain_net::Error> {
         let (request, started) = (self.request(task), Instant::now());
-        let mut response = self.means.client.hop(&request).await?;
+        let mut response = self.clients.loader.client.hop(&request).await?;
         *signal = Signal::Answered(started.elapsed().as_millis() as i64);
         // A redirect goes back through the frontier, so that its target meets the scope, robots.txt and the duplicates.
         if let Some(next) = request.follow(&response)? {
@@ -40,53 +41,45 @@ impl Visitor {
         }
         let large = bytes.len() > INLINE_BYTES;
         let Response { url, status, headers, zone, .. } = response;
-        let mut page = compute(large, move || Page::from_bytes(url, status, headers, zone, bytes)).await?;
+        let mut page = match compute(large, move || Page::from_bytes(url, status, headers, zone, bytes)).await {
+            Ok(page) => page,
+            Err(error) => return Ok((unread(task, error.to_string()), Vec::new())),
+        };
 
         let challenge = page.challenge();
         let is_check = challenge.is_some_and(|challenge| challenge != Challenge::Blocked);
-        let setback = Setback::of_status(status, &page.headers).filter(|_| status == 429 || !is_check);
-        match setback {
+        let retry_cause = RetryCause::of_status(status, &page.headers).filter(|_| status == 429 || !is_check);
+        match retry_cause {
             // A page that fails again says more of itself than of its host.
-            Some(setback) if setback.signal == Signal::Erred && task.attempts > 0 => {}
-            Some(setback) => *signal = setback.signal,
+            Some(RetryCause::ServerError) if task.attempts > 0 => {}
+            Some(retry_cause) => *signal = retry_cause.into(),
             None if challenge.is_some() || status == 403 => *signal = Signal::Erred,
             None => {}
         }
-        if let Some(outcome) = retry(task, setback) {
+        if let Some(outcome) = retry(task, retry_cause) {
             return Ok((outcome, Vec::new()));
         }
         let mut problem = None;
-        if status < 300
-            && challenge.is_none()
-            && let Some(document) = page.document()
-        {
-            if let Some(target) = document.refresh() {
-                return Ok(self.redirect(task, target, led_on(task, zone)));
+        let loader = &self.clients.loader;
+        match loader.next_step(&page, challenge, self.plan.render) {
+            Step::Follow(target) => return Ok(self.redirect(task, target, source_of_links(task, zone))),
+            Step::Render => match loader.render(&task.url, task.source).await {
+                Ok(rendered) => page = rendered,
+                Err(_) if task.attempts == 0 => return Ok((Outcome::Retry(0), Vec::new())),
+                Err(cause) => problem = Some(format!("the page needs a browser: {cause}")),
+            },
+            Step::Done if self.plan.render == Render::Never && page.needs_browser() => {
+                problem = Some("the page needs a browser, and render is never".to_owned());
             }
-            match (self.plan.render, page.needs_browser()) {
-                (Render::Never, true) => problem = Some("the page needs a browser, and render is never".to_owned()),
-                (Render::Always, _) | (Render::Auto, true) => match self.render(task, &request.url).await {
-                    Ok(rendered) => page = rendered,
-                    Err(_) if task.attempts == 0 => return Ok((Outcome::Retry(0), Vec::new())),
-                    Err(cause) => problem = Some(format!("the page needs a browser: {cause}")),
-                },
-                _ => {}
-            }
+            Step::Done => {}
         }
         if let Body::Pdf(bytes) = &page.body {
-            let text = (self.means.pdf)(bytes.clone()).await;
+            let text = (self.clients.pdf)(bytes.clone()).await;
             page.body = Body::Text(text.map_err(|cause| problem = Some(cause)).unwrap_or_default());
         }
         let challenge = if page.rendered { page.challenge() } else { challenge };
         let (this, task) = (Arc::clone(self), task.clone());
         Ok(compute(large, move || this.read(&task, page, challenge, problem)).await)
-    }
-
-    async fn render(&self, task: &Task, url: &Url) -> Result<Page, String> {
-        let mut rendered = self.means.renderer.render(url, task.source).await.map_err(|error| error.to_string())?;
-        rendered.url = address::clean(rendered.url);
-        let parsed = compute(rendered.html.len() > INLINE_BYTES, move || Page::from_rendered(rendered)).await;
-        parsed.map_err(|error| error.to_string())
     }
 
     fn redirect(&self, task: &Task, target: Url, source: Source) -> Found {
@@ -111,7 +104,7 @@ impl Visitor {
     }
 
     fn read(&self, task: &Task, page: Page, challenge: Option<Challenge>, problem: Option<String>) -> Found {
-        let (url, source) = (address::clean(page.url.clone()), led_on(task, page.zone));
+        let (url, source) = (address::clean(page.url.clone()), source_of_links(task, page.zone));
         if url != task.url && self.scope.judge(&url, source, &self.home).is_some() {
             return self.redirect(task, url, source);
         }
@@ -126,11 +119,9 @@ impl Visitor {
             }
             _ if page.status >= 300 => {
                 let words = page.refusal().map(|words| format!(": {words:?}")).unwrap_or_default();
-                record.error = Some(polite::status_error(page.status) + &words)
+                record.error = Some(describe_status(page.status) + &words)
             }
-            (None, Body::Html(document))
-                if task.depth == 0 && document.is_sign_in_instead_of(&self.plan.subject.url) =>
-            {
+            (None, _) if task.depth == 0 && page.is_sign_in_instead_of(&self.plan.subject.url) => {
                 record.error =
                     Some("it leads to a sign-in page, and a crawl is never signed in; use login, then batch".to_owned())
             }

@@ -14,10 +14,10 @@ use futures_util::future::BoxFuture;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 use url::Url;
-use webrain_crawl::{Counts, Crawl, Means, Plan, Sink, Store, Summary};
+use webrain_crawl::{Clients, Counts, Crawl, Plan, Sink, Store, Summary};
+use webrain_load::{Loader, RenderError, Rendered, Renderer};
+use webrain_net::{Client, Jar, Options};
 use webrain_policy::Source;
-use webrain_scrape::http::{Client, Jar, Options};
-use webrain_scrape::{RenderError, Rendered, Renderer};
 use webrain_testkit::Site;
 
 /// A site whose every answer is a function of the path and query.
@@ -65,10 +65,9 @@ fn client() -> Client {
     Client::new(Options::default()).unwrap().with_cookies(Arc::new(Jar::default()))
 }
 
-fn means() -> Means {
-    Means {
-        client: client(),
-        renderer: Arc::new(NoBrowser),
+fn clients() -> Clients {
+    Clients {
+        loader: Loader { client: client(), renderer: Arc::new(NoBrowser), files: None },
         pdf: Arc::new(|_| Box::pin(async { Err("no reader".into()) })),
     }
 }
@@ -126,7 +125,7 @@ async fn crawl_in(store: Store, room: usize, url: &str, change: impl FnOnce(&mut
     change(&mut plan);
     let crawl = Crawl::open(plan, store, false).await.unwrap();
     let (summary, sink) =
-        crawl.run(String::new(), means(), Lines { lines: Vec::new(), room }, &CancellationToken::new()).await;
+        crawl.run(String::new(), clients(), Lines { lines: Vec::new(), room }, &CancellationToken::new()).await;
     Crawled { summary, lines: sink.lines }
 }
 

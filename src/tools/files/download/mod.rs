@@ -8,8 +8,8 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use webrain_download::Saved;
-use webrain_scrape::http::{as_shown, parse_address};
+use webrain_net::download::Saved;
+use webrain_net::{parse_address, without_password};
 
 pub use self::ytdlp::program as ytdlp_program;
 use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};
@@ -82,16 +82,22 @@ impl Tool for Download {
                 (Err(error), _) => Err(error.into()),
                 (Ok(url), Some(ytdlp)) => ytdlp.save(&url, &folder, &progress, &mut files).await,
                 (Ok(url), None) => {
-                    let download = webrain_download::Download::new(&client, &url, &folder);
-                    let saved = webrain_download::Download { progress: &progress, ..download }.save().await;
+                    let download = webrain_load::download(&client, &url, &folder);
+                    let saved = webrain_net::download::Download { progress: &progress, ..download }.save().await;
                     saved.map(|saved| files.push(saved)).map_err(Error::from)
                 }
             };
-            rows.extend(files.into_iter().map(|saved| Row { url: as_shown(typed), saved: Some(saved), error: None }));
+            rows.extend(files.into_iter().map(|saved| Row {
+                url: without_password(typed),
+                saved: Some(saved),
+                error: None,
+            }));
             match done {
                 Ok(()) => {}
                 Err(error) if self.urls.len() == 1 && rows.is_empty() => return Err(error),
-                Err(error) => rows.push(Row { url: as_shown(typed), saved: None, error: Some(error.to_string()) }),
+                Err(error) => {
+                    rows.push(Row { url: without_password(typed), saved: None, error: Some(error.to_string()) })
+                }
             }
         }
         let failed = rows.iter().filter(|row| row.error.is_some()).count();

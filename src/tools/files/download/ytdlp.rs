@@ -9,7 +9,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::process::Command;
 use url::Url;
 use webrain_browser::Cookie;
-use webrain_download::{MAX_BYTES, Progress, Saved};
+use webrain_net::download::{MAX_BYTES, Progress, Saved};
 use webrain_policy::{AddressPolicy, Source, names};
 
 use super::gate::Gate;

@@ -1,0 +1,108 @@
+use webrain_extract::Format;
+
+use crate::document;
+
+fn markdown(html: &str) -> String {
+    document(html).whole_content().write(Format::Markdown)
+}
+
+#[test]
+fn prose_keeps_its_structure() {
+    let html = "<h2>Tide <em>tables</em></h2><p>Read <b> the </b><a href='../a (1)'>chart</a>,<br>then <code>go `x`</code>.\
+        <ol start=9><li><p>One</p><ul><li>deep</ul><li>Two</ol><blockquote><p>A<p>B</blockquote>";
+    let expected = "## Tide *tables*\n\nRead **the** [chart](https://site.test/a%20%281%29),\nthen `` go `x` ``.\n\n\
+        9. One\n\n   - deep\n10. Two\n\n> A\n>\n> B";
+    assert_eq!(markdown(html), expected);
+}
+
+#[test]
+fn words_and_numbers_that_only_looks_set_apart_stay_apart() {
+    assert_eq!(
+        markdown("<span>Mass</span><span>10<sup>3</sup> m<sup>2</sup></span> <span>T</span><span>he</span>"),
+        "Mass 10^3 m2 The"
+    );
+}
+
+#[test]
+fn page_text_does_not_become_markup() {
+    let html = "<p># 1 *star* a_b [x](y) &lt;page> 2 * 3\u{1b}[0m<p>1. no";
+    assert_eq!(markdown(html), "\\# 1 \\*star\\* a_b [x\\](y) \\<page> 2 * 3[0m\n\n1\\. no");
+}
+
+#[test]
+fn highlighted_code_keeps_every_space() {
+    let html =
+        "<pre><code class=language-py><span>if</span><span> </span>x:\n<span>    </span>y  =  '```'\n\n</code></pre>";
+    assert_eq!(markdown(html), "````py\nif x:\n    y  =  '```'\n````");
+}
+
+#[test]
+fn merged_cells_keep_their_columns_and_layout_tables_unwrap() {
+    let data = "<table><tr><th>Port<th>Day<th>Ship<tr><td rowspan=2>Oslo<td>Mon<td>A|B<tr><td colspan=2>closed</table>";
+    let grid = "| Port | Day | Ship |\n| --- | --- | --- |\n| Oslo | Mon | A\\|B |\n| Oslo | closed | closed |";
+    assert_eq!(markdown(&format!("<table><tr><td><h1>Ferries</h1><td>{data}</table>")), format!("# Ferries\n\n{grid}"));
+}
+
+#[test]
+fn images_have_addresses_and_never_data() {
+    let html = "<img src='data:image/png;base64,AAAA' alt=Chart><p><img src=data:, data-src=/b.png alt='A [b]'>";
+    assert_eq!(markdown(html), "Chart\n\n![A \\[b\\]](https://site.test/b.png)");
+}
+
+#[test]
+fn a_card_that_is_a_link_names_its_address_once() {
+    assert_eq!(
+        markdown("<a href=/1><p>New</p><h3>Rope</h3><p>5 m</p></a>"),
+        "New\n\n### [Rope](https://site.test/1)\n\n5 m"
+    );
+}
+
+#[test]
+fn hidden_text_is_left_out_and_shadow_content_is_composed() {
+    let html = "<p hidden>a</p><p style='DISPLAY: none !important'>b</p><template>c</template>\
+        <x-card><template shadowrootmode=open><h2><slot name=t>d</slot></h2><slot></slot></template>Body<i slot=t>Title</i></x-card>";
+    assert_eq!(markdown(html), "## *Title*\n\nBody");
+}
+
+#[test]
+fn a_hundred_thousand_nested_elements_lose_no_text() {
+    let html = format!("<p>first</p>{}<p>A <a href=/x>deep</a> link</p>", "<div>".repeat(100_000));
+    assert_eq!(markdown(&html), "first\n\nA [deep](https://site.test/x) link");
+    for opener in ["<b><i><div></b>x ", "<table><tr><td>x ", "<ul><li>x ", "<font id=1><p>x ", "<svg><g>"] {
+        let page = document(&format!("{}<p>last", opener.repeat(1500)));
+        assert!(page.main_content().write(Format::Markdown).contains("last"));
+        webrain_extract::records::autoschema(&page, 1);
+        let text = page.whole_content().write(Format::Text);
+        assert_eq!(text.matches('x').count(), if opener.contains('x') { 1500 } else { 0 }, "{opener}");
+        assert!(text.ends_with("last"), "{opener}");
+    }
+}
+
+#[test]
+fn tags_that_multiply_when_reopened_are_refused() {
+    let html: String = (0..500).map(|n| format!("<p><b id={n}>x</p>")).collect();
+    let refusal = webrain_extract::Document::parse(&html, "https://site.test/".parse().unwrap()).unwrap_err();
+    assert_eq!(refusal, webrain_extract::dom::ParseError::TooManyNodes);
+}
+
+#[test]
+fn neither_a_title_nor_a_row_of_data_becomes_a_table_s_header() {
+    let titled = "<table><tr><th colspan=2>Ferries<tr><th>Port<th>Fare<tr><td>Oslo<td>10</table>";
+    assert_eq!(markdown(titled), "Ferries\n\n| Port | Fare |\n| --- | --- |\n| Oslo | 10 |");
+    let bare = "<table><tr><td>Oslo<td>Norway<tr><td>Rome<td>Italy</table>";
+    assert_eq!(markdown(bare), "| | |\n| --- | --- |\n| Oslo | Norway |\n| Rome | Italy |");
+}
+
+#[test]
+fn what_is_struck_out_is_marked_in_plain_text_too() {
+    let page = document("<p>Now <del>5</del> 4, not <span style='text-decoration:line-through'>6</span>");
+    assert_eq!(page.whole_content().write(Format::Text), "Now ~~5~~ 4, not ~~6~~");
+}
+
+#[test]
+fn a_column_of_line_numbers_is_no_code() {
+    let html = "<div class=language-python><table><tr><td><div><pre><span>9</span>\n<span>10</span></pre></div>\
+        <td><div><pre><code>def f():\n    pass</code></pre></div></table></div>";
+    assert_eq!(markdown(html), "```python\ndef f():\n    pass\n```");
+    assert!(markdown("<table><tr><td><pre>3\n1</pre><td><pre>4</pre></table>").contains("3\n1"));
+}

@@ -1,0 +1,133 @@
+//! Telling a page that scripts have yet to fill from one that is merely short.
+
+use webrain_extract::dom::{Display, Document, Node};
+use webrain_extract::text::{contains_ignoring_case, name_words, weight};
+
+/// With this much text outside its menus, a page is worth reading as it is.
+const ENOUGH_TEXT: u32 = 600;
+/// With less, a `<noscript>` that asks for JavaScript marks a shell.
+const SHORT_TEXT: u32 = 200;
+/// With less, so does an inline script that writes to the page.
+const VERY_SHORT_TEXT: u32 = 100;
+/// With less, so does any script.
+const ALMOST_NO_TEXT: u32 = 25;
+
+/// Whether the page has scripts that a browser would run.
+pub(crate) fn has_scripts(document: &Document) -> bool {
+    document.named("script").any(runs)
+}
+
+/// Whether the content is missing and the page's scripts would supply it.
+pub(crate) fn is_shell(document: &Document) -> bool {
+    let in_content = |node: Node| {
+        node.display() != Display::None && !matches!(node.name(), "nav" | "header" | "footer" | "aside" | "select")
+    };
+    let content = || document.body().descendants_where(in_content);
+    let mut text = 0;
+    for run in content().filter_map(Node::as_text) {
+        text += weight(run);
+        if text >= ENOUGH_TEXT {
+            return false;
+        }
+    }
+    if !has_scripts(document) {
+        return false;
+    }
+    if text < ALMOST_NO_TEXT && !content().any(|node| matches!(node.name(), "input" | "textarea")) {
+        return true;
+    }
+    if content().any(is_placeholder) {
+        return true;
+    }
+    let asks_for_scripts = |noscript: Node| contains_ignoring_case(&noscript.raw_text(), "javascript");
+    if text < SHORT_TEXT && document.named("noscript").any(asks_for_scripts) {
+        return true;
+    }
+    let writes = |script: Node| runs(script) && script.children().filter_map(Node::as_text).any(builds_content);
+    document.named("script").any(writes) && (text < VERY_SHORT_TEXT || content().any(is_empty_container))
+}
+
+fn runs(script: Node) -> bool {
+    script.filled_attr("type").is_none_or(|kind| kind == "module" || contains_ignoring_case(kind, "script"))
+}
+
+fn builds_content(script: &str) -> bool {
+    const DOM_WRITES: [&str; 12] = [
+        "innerHTML",
+        "innerText",
+        "textContent",
+        "document.write",
+        ".append",
+        "insertAdjacent",
+        "insertRow",
+        "replaceChildren",
+        "attachShadow",
+        ".html(",
+        "location.replace",
+        "location.href=",
+    ];
+    DOM_WRITES.iter().any(|call| script.contains(call))
+}
+
+fn is_blank(node: Node) -> bool {
+    node.shown().all(|below| below.as_text().map_or(below.name() != "img", |text| text.trim().is_empty()))
+}
+
+/// A framework's empty mount point, a spinner, or a template still to be filled.
+fn is_placeholder(node: Node) -> bool {
+    if let Some(text) = node.as_text().map(str::trim) {
+        let loading = text.len() < 40 && text.get(..7).is_some_and(|word| word.eq_ignore_ascii_case("loading"));
+        let in_code = || node.ancestors().any(|above| matches!(above.name(), "pre" | "code"));
+        return loading || (text.contains("{{") && text.contains("}}") && !in_code());
+    }
+    let id = node.attr("id").unwrap_or_default();
+    let is_mount_point = matches!(node.name(), "main" | "app-root" | "tbody")
+        || matches!(id, "root" | "app" | "__next" | "__nuxt" | "___gatsby" | "svelte" | "main" | "content");
+    let is_loading = node.attr("aria-busy") == Some("true")
+        || node.classes().flat_map(name_words).any(|word| matches!(word, "spinner" | "skeleton"));
+    let is_template = ["v-for", "v-cloak", "ng-repeat", "ng-cloak"].iter().any(|name| node.attr(name).is_some());
+    is_loading || is_template || (is_mount_point && is_blank(node))
+}
+
+fn is_empty_container(node: Node) -> bool {
+    let container = node.display() == Display::Block || node.name().contains('-');
+    container && (node.attr("id").is_some() || matches!(node.name(), "ul" | "ol" | "table")) && is_blank(node)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::test_document;
+
+    #[test]
+    fn pages_that_scripts_fill_are_shells() {
+        let menu = format!("<nav>{}</nav>", "<a href=/>A section of the site</a>".repeat(80));
+        for body in [
+            "<div id=root></div><script src=app.js></script>",
+            "<h1>The harbour's timetable for today</h1><p>Loading…</p><script src=a.js></script>",
+            "<h1>The harbour's timetable for today</h1><ul id=l></ul><script>l.innerHTML = x</script>",
+            "<h1>The harbour's timetable for today</h1><p>{{ ship.name }}</p><script type=module src=a.js></script>",
+            "<h1>The harbour's timetable for today</h1><x-row v-for='ship in ships'></x-row><script src=a.js></script>",
+            &format!("{menu}<main></main><footer>All rights are reserved</footer><script src=a.js></script>"),
+        ] {
+            assert!(is_shell(&test_document(body)), "{body}");
+        }
+    }
+
+    #[test]
+    fn short_and_finished_pages_are_not() {
+        let long = format!("<p>{}</p><div id=app></div><script src=a.js></script>", "Words to read. ".repeat(60));
+        let forum =
+            format!("<div id=app></div><script src=a.js></script><noscript><p>{}</noscript>", "A post. ".repeat(200));
+        for body in [
+            &forum,
+            "",
+            "<p>Hi</p>",
+            "<p>Hi</p><script type=application/ld+json>{}</script>",
+            "<h1>Closed today</h1><p>The harbour opens again on Monday.</p><script src=stats.js></script>",
+            &long,
+        ] {
+            assert!(!is_shell(&test_document(body)), "{body}");
+        }
+    }
+}
