@@ -70,8 +70,8 @@ pub async fn examine(settings: &Settings) -> Result<Findings> {
     for engine in Engine::ALL {
         let setup = Setup { engine: Some(engine), headed: chosen.headed && engine.name() == main, ..Setup::default() };
         checks.push(match program(engine, settings) {
-            None if engine.name() != main => Check::absent(engine.name(), webrain_browser::Error::NoEngine(engine)),
-            None => Check::of(main, Err(webrain_browser::Error::NoEngine(engine).into())),
+            None if engine.name() != main => Check::absent(engine.name(), engine.not_found()),
+            None => Check::of(main, Err(engine.not_found().into())),
             Some(program) => Check::of(engine.name(), try_engine(&setup, &program, &page, settings).await),
         });
     }

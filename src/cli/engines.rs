@@ -49,7 +49,7 @@ impl EngineCommand {
             Self::Doctor { find: true, .. } => {
                 let found = program(chosen, &settings).map(|program| program.display().to_string());
                 let found = settings.cdp_url.is_some().then(|| "CDP_URL".into()).or(found);
-                terminal::say(&found.ok_or_else(|| Error::usage(webrain_browser::Error::NoEngine(chosen)))?)?;
+                terminal::say(&found.ok_or_else(|| Error::usage(chosen.not_found()))?)?;
             }
             Self::Doctor { json, .. } => {
                 let findings = until_interrupted(async |_| doctor::examine(&settings).await)?;

@@ -14,7 +14,7 @@ pub(super) fn too_large() -> ErrorData {
 /// The message in `bytes`, or those of a batch, which revision 2025-03-26 obliges a server to take.
 pub(super) fn messages(bytes: &mut [u8]) -> Result<Vec<Value>, ErrorData> {
     // JavaScript writes half of a UTF-16 pair as an escape that our parser rejects.
-    webrain_cdp::mend_surrogates(bytes);
+    webrain_cdp::replace_lone_surrogates(bytes);
     let json = serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)).map_err(|error| {
         ErrorData::parse_error(format!("a message is UTF-8 JSON, nested less than 128 deep: {error}"), None)
     })?;

@@ -200,11 +200,11 @@ impl Sessions {
         if let Owner::Client(client) = &slot.owner
             && lock(&self.expired).extract_if(.., |other| other == client).count() > 0
         {
-            context.announce(format!("{EXPIRED}; this is a new one"));
+            context.add_notice(format!("{EXPIRED}; this is a new one"));
         }
         let history = before.map(|before| {
-            context.take_over(&before.context);
-            context.announce(format!("{LOST}; this is a new one"));
+            context.continue_numbering_from(&before.context);
+            context.add_notice(format!("{LOST}; this is a new one"));
             std::mem::take(&mut *before.history())
         });
         let session = Arc::new(Session { context, history: history.unwrap_or_default().into() });

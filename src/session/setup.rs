@@ -64,7 +64,7 @@ impl Setup {
         let engine = self.engine.unwrap_or_default();
         Ok(Launch {
             engine,
-            program: program(engine, settings).ok_or(webrain_browser::Error::NoEngine(engine))?,
+            program: program(engine, settings).ok_or(engine.not_found())?,
             headed: self.headed,
             profile: self.profile.clone(),
             // In a shared browser, each context has its own.

@@ -105,7 +105,7 @@ impl Page<'_> {
             match self.tab.eval(&script, None, A_DAY).await {
                 Ok(Value::Array(mut found)) if !found.is_empty() => return Ok(found.remove(0)),
                 Ok(_) | Err(BrowserError::Navigated) if Instant::now() < until => {
-                    self.tab.await_change(LOOK_EVERY).await
+                    self.tab.wait_for_change(LOOK_EVERY).await
                 }
                 Ok(_) => return Err(self.timed_out(format!("the selector {}", json!(selector)))),
                 Err(BrowserError::Script(cause)) => {

@@ -12,6 +12,7 @@ mod engines;
 mod files;
 mod http;
 mod install;
+mod layers;
 mod manual;
 mod protocol;
 mod run;

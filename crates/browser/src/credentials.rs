@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use url::Url;
 use webrain_policy::{has_credentials, without_credentials};
 
-use crate::{Context, Error, Result, quote, text};
+use crate::{Error, Result, quote, text};
 
-const MOST_ORIGINS: usize = 100;
+const MAX_ORIGINS: usize = 100;
 
 /// What the caller has given for each origin, the latest first.
 #[derive(Default)]
@@ -40,8 +40,14 @@ impl Credentials {
         }
         self.0.retain(|given| given.url.origin() != url.origin());
         self.0.insert(0, Given { url: url.clone(), scheme });
-        self.0.truncate(MOST_ORIGINS);
+        self.0.truncate(MAX_ORIGINS);
         Ok(without_credentials(url))
+    }
+
+    /// The addresses whose credentials a server has accepted for HTTP Basic authentication.
+    pub fn accepted_as_basic(&self) -> Vec<Url> {
+        let accepted = self.0.iter().filter(|given| given.scheme.as_deref() == Some("basic"));
+        accepted.map(|given| given.url.clone()).collect()
     }
 
     /// The origins that may challenge.
@@ -69,15 +75,6 @@ pub(crate) fn answer(url: &Url, withheld: bool) -> Value {
 
 pub(crate) fn decoded(text: &str) -> String {
     percent_decode_str(text).decode_utf8_lossy().into_owned()
-}
-
-impl Context {
-    /// An address with user name and password for each origin that has taken them as HTTP Basic credentials.
-    pub fn basic_credentials(&self) -> Vec<Url> {
-        let state = self.0.state();
-        let taken = state.credentials.0.iter().filter(|given| given.scheme.as_deref() == Some("basic"));
-        taken.map(|given| given.url.clone()).collect()
-    }
 }
 
 #[cfg(test)]

@@ -22,8 +22,8 @@ pub enum Engine {
 
 /// Something that not every engine can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "each is described by its words in `Display`")]
-pub enum Ability {
+#[allow(missing_docs, reason = "each is described in `action`")]
+pub enum Capability {
     Window,
     Profile,
     Tabs,
@@ -33,9 +33,10 @@ pub enum Ability {
     Emulation,
 }
 
-impl fmt::Display for Ability {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
+impl Capability {
+    /// The words that complete "the engine cannot".
+    fn action(self) -> &'static str {
+        match self {
             Self::Window => "show a window",
             Self::Profile => "keep a profile",
             Self::Tabs => "open a second tab",
@@ -43,7 +44,7 @@ impl fmt::Display for Ability {
             Self::Printing => "print pages",
             Self::Layout => "scroll, hover, drag, aim at a point or click in special ways",
             Self::Emulation => "emulate devices",
-        })
+        }
     }
 }
 
@@ -97,23 +98,32 @@ impl Engine {
         places.iter().find_map(|place| which::which(Path::new(place)).ok())
     }
 
-    /// Whether it has the ability.
-    pub fn can(self, ability: Ability) -> bool {
+    /// Whether it has the capability.
+    pub fn can(self, capability: Capability) -> bool {
         match self {
             Self::Chrome => true,
-            Self::HeadlessShell => ability != Ability::Window,
+            Self::HeadlessShell => capability != Capability::Window,
             Self::Lightpanda => false,
-            Self::Obscura => !matches!(ability, Ability::Window | Ability::Profile),
+            Self::Obscura => !matches!(capability, Capability::Window | Capability::Profile),
         }
     }
 
     /// Refuses, by name, what it cannot do.
-    pub fn require(self, ability: Ability) -> Result<()> {
-        if self.can(ability) { Ok(()) } else { Err(Error::Unable { engine: self, ability }) }
+    pub fn require(self, capability: Capability) -> Result<()> {
+        if self.can(capability) {
+            Ok(())
+        } else {
+            Err(Error::Unsupported { engine: self.name(), action: capability.action() })
+        }
+    }
+
+    /// The error for when its program is not installed.
+    pub fn not_found(self) -> Error {
+        Error::NoEngine { engine: self.name(), remedy: self.remedy() }
     }
 
     /// A warning, if the browser that calls itself `product` is too old to be read whole.
-    pub(crate) fn too_old(self, product: &str) -> Option<String> {
+    pub(crate) fn version_warning(self, product: &str) -> Option<String> {
         let version: u32 = product.split(['/', '.']).nth(1)?.parse().ok()?;
         (self.is_chromium() && version < OLDEST_CHROME).then(|| {
             format!(
@@ -168,8 +178,10 @@ mod tests {
 
     #[test]
     fn an_old_chrome_is_named() {
-        assert!(Engine::Chrome.too_old("HeadlessChrome/131.0.6778.85").unwrap().starts_with("Chrome 131 is older"));
-        assert_eq!(Engine::Chrome.too_old("Edg/140.0.3485.54"), None);
-        assert_eq!(Engine::Lightpanda.too_old("Chrome/124.0.6367.29"), None);
+        assert!(
+            Engine::Chrome.version_warning("HeadlessChrome/131.0.6778.85").unwrap().starts_with("Chrome 131 is older")
+        );
+        assert_eq!(Engine::Chrome.version_warning("Edg/140.0.3485.54"), None);
+        assert_eq!(Engine::Lightpanda.version_warning("Chrome/124.0.6367.29"), None);
     }
 }

@@ -2,9 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::stuck::FROZEN_SECONDS;
 use crate::view::{Described, Ref};
-use crate::{Ability, Engine};
 
 /// The result of anything that this crate does.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -13,10 +11,10 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, Debug, thiserror::Error)]
 #[allow(missing_docs, reason = "each variant is documented by its message")]
 pub enum Error {
-    #[error("{0} was not found; {remedy}", remedy = .0.remedy())]
-    NoEngine(Engine),
-    #[error("{engine} cannot {ability}; use a session with the chrome engine")]
-    Unable { engine: Engine, ability: Ability },
+    #[error("{engine} was not found; {remedy}")]
+    NoEngine { engine: &'static str, remedy: String },
+    #[error("{engine} cannot {action}; use a session with the chrome engine")]
+    Unsupported { engine: &'static str, action: &'static str },
     #[error("the browser {} did not start: {cause}; {remedy}", program.display())]
     Launch { program: PathBuf, cause: String, remedy: String },
     #[error(
@@ -51,8 +49,8 @@ pub enum Error {
     NoDialog,
     #[error("the page was replaced meanwhile; take a snapshot and try again")]
     Navigated,
-    #[error("the page did not answer for {FROZEN_SECONDS} s, so its script was stopped; take a snapshot, or reload")]
-    Frozen,
+    #[error("the page did not answer for {0} s, so its script was stopped; take a snapshot, or reload")]
+    Frozen(u64),
     #[error("{url} did not load: {cause}; check the address, and that its server is running")]
     Load { url: String, cause: String },
     #[error("{0} has not answered yet; wait, or navigate elsewhere")]
@@ -129,7 +127,7 @@ impl From<webrain_cdp::Error> for Error {
 
 impl Error {
     /// Whether waiting a moment may clear it.
-    pub(crate) fn may_pass(&self) -> bool {
+    pub(crate) fn is_transient(&self) -> bool {
         use Error::{Covered, Disabled, Gone, Hidden, Missing, Moving, Navigated, ReadOnly, Unreachable};
         matches!(
             self,

@@ -2,14 +2,14 @@
 
 use serde_json::json;
 
-use crate::{Ability, Document, Result, Tab};
+use crate::{Capability, Document, Result, Tab};
 
 const MOST_SCREENS: usize = 500;
 
 impl Tab {
     /// The top document with every row of such grids, or `None` if it has none. They are scrolled back afterwards.
     pub async fn document_with_all_rows(&self) -> Result<Option<Document>> {
-        if self.require(Ability::Layout).is_err() || self.top().await?.is_bare_error() {
+        if self.require(Capability::Layout).is_err() || self.top().await?.is_empty_error_page() {
             return Ok(None);
         }
         let world = self.top_world().await?;

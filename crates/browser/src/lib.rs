@@ -3,79 +3,66 @@
 //! A [`Browser`] holds [`Context`]s, each with its own cookies and tabs. A [`Tab`] is read as a [`View`] and acted on
 //! through [`Target`]s. Each action waits for the work that it starts, and [`Context::report`] says what changed.
 //! No CDP type leaves this crate.
+//!
+//! The modules are layers. Each imports only from those listed before it:
+//!
+//! 1. `view`, `error`, `engine`, `proxy` and other plain types: no I/O.
+//! 2. `process`: starting and ending an engine.
+//! 3. `page`: the state of tabs and contexts, kept up to date from the browser's events.
+//! 4. `handle`: [`Browser`], [`Context`] and [`Tab`], and reading a tab's view.
+//! 5. `settle` and `target`: waiting for a page's work, and finding an element.
+//! 6. `act`: the actions.
+//! 7. `capture` and `report`: screenshots, PDFs, logs, and what an action changed.
 
 mod act;
-mod browser;
 mod capture;
-mod context;
-mod cookies;
 mod credentials;
-mod download;
-mod emulate;
 mod engine;
 mod error;
+mod geometry;
 mod grids;
-mod inspect;
-mod launch;
-mod lightpanda;
+mod handle;
 mod page;
-mod pdf;
-mod platform;
-mod presentation;
 mod process;
-mod profile;
 mod proxy;
 mod report;
-mod router;
-mod scratch;
 mod secrets;
-mod serve;
 mod settle;
-mod storage;
-mod stuck;
 mod survey;
-mod tab;
 mod target;
+mod util;
 mod view;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
+pub use act::emulate::Emulation;
+pub use act::mouse::{Button, Click};
+pub use act::navigate::{History, Visit};
+pub use act::result::ActionResult;
+pub use act::scroll::Direction;
 pub use act::signin;
-pub use act::{Button, Click, Condition, Direction, Done, History, Scan, Visit};
-pub use browser::Browser;
-pub use capture::{Capture, Screenshot};
-pub use context::{Context, ContextOptions, TabOptions};
-pub use cookies::Cookie;
-pub use emulate::Emulation;
-pub use engine::{Ability, Engine};
+pub use act::storage::Storage;
+pub use act::wait::Condition;
+pub use capture::inspect::Document;
+pub use capture::pdf::Print;
+pub use capture::screenshot::{Capture, Screenshot};
+pub use engine::{Capability, Engine};
 pub use error::{Error, Result};
-pub use inspect::{Document, Metrics, Point, Size};
-pub use launch::Launch;
-pub use page::gate::{Blocking, FileRule};
+pub use geometry::{Metrics, Point, Size};
+pub use handle::browser::Browser;
+pub use handle::context::Context;
+pub use handle::cookies::Cookie;
+pub use handle::tab::Tab;
+pub use page::context::ContextOptions;
 pub use page::logs::{Message, Request};
-pub use pdf::Print;
+pub use page::memory::Scan;
+pub use page::policy::{Blocking, FileRule};
+pub use page::state::TabId;
+pub use page::tab::TabOptions;
+pub use process::launch::Launch;
+pub use process::scratch::remove_stale_profiles;
+pub use process::serve::CdpServer;
 pub use proxy::Proxy;
 pub use report::Report;
-pub use scratch::remove_stale_profiles;
-pub use serve::Served;
-pub use storage::Storage;
 pub use survey::{Area, Screen, Survey, Word};
-pub use tab::{Tab, TabId};
 pub use target::Target;
+pub(crate) use util::{clip, lock, text};
 pub use view::{Control, Described, Ref, View, quote};
-
-/// No lock here guards an invariant that a panic could leave half kept, so poisoning is ignored.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// A string field of a loosely parsed message; empty if it is not there.
-pub(crate) fn text(value: &serde_json::Value) -> String {
-    value.as_str().unwrap_or_default().to_owned()
-}
-
-/// At most `most` characters, and a mark if there were more. Secrets are masked first: half of one is not recognised.
-pub(crate) fn clip(text: &str, most: usize) -> String {
-    let text = &*if text.len() > most { webrain_redact::global().text(text) } else { text.into() };
-    text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(at, _)| format!("{}…", &text[..at]))
-}

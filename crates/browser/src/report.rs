@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::target::Want;
 use crate::view::{NodeId, Written};
-use crate::{Context, Done, Error, Result, Tab, Target, View, lock, quote};
+use crate::{ActionResult, Context, Error, Result, Tab, Target, View, lock, quote};
 
 /// The reply to an action, in the order in which it is written.
 #[derive(Debug, Default)]
@@ -36,7 +36,7 @@ impl Report {
     }
 }
 
-fn no_change(done: &Done) -> String {
+fn no_change(done: &ActionResult) -> String {
     let look = if done.altered { " in the text (a screenshot shows any change of look)" } else { "" };
     match done.requests {
         0 => format!("nothing changed{look}"),
@@ -52,10 +52,10 @@ struct HiddenMatch {
 
 impl Context {
     /// What has changed in the current tab since the caller was last told, in at most `budget` characters.
-    pub async fn report(&self, done: Done, budget: usize) -> Result<Report> {
+    pub async fn report(&self, done: ActionResult, budget: usize) -> Result<Report> {
         let mut report = Report { summary: done.summary.clone(), notes: done.notes.clone(), ..Report::default() };
         let Some(tab) = self.current() else {
-            report.notes.extend(self.news(None));
+            report.notes.extend(self.take_notices(None));
             return Ok(report);
         };
         let view = match done.view.clone().filter(|view| view.document == tab.mark().document) {
@@ -64,13 +64,13 @@ impl Context {
         };
         let view = match view {
             Err(open @ Error::DialogOpen(_)) => {
-                report.notes.extend(self.news(Some(&tab)).into_iter().chain([open.to_string()]));
+                report.notes.extend(self.take_notices(Some(&tab)).into_iter().chain([open.to_string()]));
                 return Ok(report);
             }
             other => other?,
         };
-        report.notes.extend(self.news(Some(&tab)));
-        let told = lock(&tab.page.memory).tell(&view);
+        report.notes.extend(self.take_notices(Some(&tab)));
+        let told = lock(&tab.page.memory).mark_reported(&view);
         let messages = std::mem::take(&mut lock(&tab.page.memory).messages);
         let same_document = told.as_deref().filter(|told| told.document == view.document);
         let change = same_document.map(|told| (told, view.since(told, done.actor)));
@@ -107,11 +107,11 @@ impl Context {
     }
 
     /// Only what was done, where the tab now is, and any new message. The next full report tells what changed.
-    pub fn report_briefly(&self, done: Done) -> Report {
+    pub fn report_briefly(&self, done: ActionResult) -> Report {
         let tab = self.current();
         let mut report = Report { summary: done.summary, notes: done.notes, ..Report::default() };
         if let (Some(tab), Some(view)) = (&tab, done.view) {
-            let before = lock(&tab.page.memory).passed.replace(view.clone());
+            let before = lock(&tab.page.memory).after_last_action.replace(view.clone());
             if done.whole
                 || before.as_ref().is_none_or(|before| before.document != view.document || before.url != view.url)
             {
@@ -119,24 +119,19 @@ impl Context {
             }
             report.page = view.messages_since(before.as_deref());
         }
-        report.notes.extend(self.news(tab.as_ref()));
-        report.notes.extend(tab.and_then(|tab| tab.page.state().obstacle()).map(|obstacle| obstacle.to_string()));
+        report.notes.extend(self.take_notices(tab.as_ref()));
+        report.notes.extend(tab.and_then(|tab| tab.page.state().interruption()).map(|obstacle| obstacle.to_string()));
         report
     }
 
     /// What has happened besides changes to the page: tabs, downloads, a file chooser and console errors.
-    pub fn news(&self, tab: Option<&Tab>) -> Vec<String> {
-        let mut state = self.0.state();
-        let mut news: Vec<_> = state.news.drain(..).collect();
-        news.extend(
-            state
-                .downloads
-                .iter()
-                .map(|file| format!("still downloading {} ({} bytes so far)", quote(&file.name), file.bytes)),
-        );
+    pub fn take_notices(&self, tab: Option<&Tab>) -> Vec<String> {
+        let mut state = self.state();
+        let mut news: Vec<_> = state.notices.drain(..).collect();
+        news.extend(state.downloads.take_notices());
         drop(state);
         let Some(mut state) = tab.map(|tab| tab.page.state()) else { return news };
-        if state.chooser.as_mut().is_some_and(|chooser| !std::mem::replace(&mut chooser.announced, true)) {
+        if state.file_chooser.as_mut().is_some_and(|chooser| !std::mem::replace(&mut chooser.reported, true)) {
             news.push("a file chooser opened; give it files with upload, on the same target".into());
         }
         news.extend(state.console.untold.take().map(|(count, first)| match count {
@@ -156,7 +151,7 @@ impl Tab {
     /// Reads the tab, and notes that the caller has been shown this view.
     pub async fn show(&self) -> Result<Arc<View>> {
         let view = self.view().await?;
-        lock(&self.page.memory).tell(&view);
+        lock(&self.page.memory).mark_reported(&view);
         Ok(view)
     }
 
@@ -175,7 +170,8 @@ impl Tab {
             Some(target) => Arc::new(self.part(target).await?),
             None => self.show().await?,
         };
-        let mut report = Report { header: view.header(), notes: self.context.news(Some(self)), ..Report::default() };
+        let mut report =
+            Report { header: view.header(), notes: self.context.take_notices(Some(self)), ..Report::default() };
         report.page = match (target, offset) {
             (None, None) => view.write(None, report.room(budget)),
             _ => view.write_page(offset.unwrap_or_default(), report.room(budget)),

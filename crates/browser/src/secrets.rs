@@ -4,44 +4,31 @@ use futures_util::future::join_all;
 use serde_json::json;
 use url::Url;
 
+use crate::page::context::Guard;
 use crate::page::world::World;
-use crate::{Error, Result, Tab, TabId};
-
-/// What a context knows of its sign-ins.
-#[derive(Default)]
-pub(crate) struct Secrets {
-    guards: Vec<Guard>,
-    /// The tabs that have been given a secret.
-    pub given_to: Vec<TabId>,
-}
-
-/// A sign-in that has not ended, whose tab may yet receive a secret.
-struct Guard {
-    tab: TabId,
-    origins: Vec<String>,
-}
+use crate::{Error, Result, Tab};
 
 impl Tab {
     /// Keeps `eval` out of this tab and its popups, and service workers out of its requests, until [`Tab::unguard`].
     pub fn guard(&self, origins: &[String]) {
-        self.context.0.state().secrets.guards.push(Guard { tab: self.id(), origins: origins.to_vec() });
+        self.context.state().secrets.guards.push(Guard { tab: self.id(), origins: origins.to_vec() });
         self.page.session.send("Network.setBypassServiceWorker", json!({ "bypass": true }));
     }
 
     /// Whether it is guarded, and so has run no script of the caller's.
     pub fn is_guarded(&self) -> bool {
-        self.is_open() && self.context.0.state().secrets.guards.iter().any(|guard| guard.tab == self.id())
+        self.is_open() && self.context.state().secrets.guards.iter().any(|guard| guard.tab == self.id())
     }
 
     /// Ends the guard.
     pub fn unguard(&self) {
-        self.context.0.state().secrets.guards.retain(|guard| guard.tab != self.id());
+        self.context.state().secrets.guards.retain(|guard| guard.tab != self.id());
         self.page.session.send("Network.setBypassServiceWorker", json!({ "bypass": false }));
     }
 
     /// Whether a password or a code has been filled into it.
     pub fn was_given_secret(&self) -> bool {
-        self.context.0.state().secrets.given_to.contains(&self.id())
+        self.context.state().secrets.given_to.contains(&self.id())
     }
 
     /// Loads `url` as a new document, with no way back to one that was given a secret.
@@ -67,7 +54,7 @@ impl Tab {
     pub(crate) async fn admit_script(&self) -> Result<()> {
         let origin = Url::parse(&self.url()).map(|url| url.origin().ascii_serialization()).unwrap_or_default();
         let had_secret = {
-            let state = &mut self.context.0.state().secrets;
+            let state = &mut self.context.state().secrets;
             let covers = |guard: &Guard| guard.tab == self.id() || Some(guard.tab) == self.page.opener;
             if state.guards.iter().any(|guard| covers(guard) && guard.origins.contains(&origin)) {
                 let next = "finish it with login, or use another tab";

@@ -9,10 +9,11 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::timeout;
 
-use crate::page::state::Frame;
+use crate::handle::read::MAX_FRAME_DEPTH;
+use crate::handle::tab::FRAME_TIMEOUT;
+use crate::page::frame::Frame;
 use crate::page::world::World;
-use crate::tab::{DEEPEST_FRAME, FRAME_LIMIT};
-use crate::{Ability, Metrics, Result, Tab};
+use crate::{Capability, Metrics, Result, Tab};
 
 /// More would be a page of absurd width, or tiles that are far larger than the window.
 const MOST_SCREENS: usize = 1000;
@@ -138,7 +139,7 @@ impl Tab {
     /// Scrolls through the page and captures it, down to the depth that `depth` gives for the window's size and the
     /// page's width. Bars that are pinned to the window show once.
     pub async fn survey(&self, depth: impl Fn((u32, u32), u32) -> u32) -> Result<Survey> {
-        self.require(Ability::Screenshots)?;
+        self.require(Capability::Screenshots)?;
         self.view().await?;
         let world = self.top_world().await?;
         let _surveying = Surveying(&world);
@@ -193,9 +194,9 @@ impl Tab {
             let mut content: Content = self.ask(&*self.world(&frame).await?, "screenContent", json!([])).await?;
             let mut children = self.children_of(&frame);
             for (id, place) in std::mem::take(&mut content.frames) {
-                let Some(child) = children.remove(&id).filter(|_| depth < DEEPEST_FRAME) else { continue };
+                let Some(child) = children.remove(&id).filter(|_| depth < MAX_FRAME_DEPTH) else { continue };
                 // A frame that cannot be read is still in the picture.
-                let Ok(Ok(mut inner)) = timeout(FRAME_LIMIT, self.content(child, depth + 1)).await else { continue };
+                let Ok(Ok(mut inner)) = timeout(FRAME_TIMEOUT, self.content(child, depth + 1)).await else { continue };
                 inner.shift(place.x, place.y);
                 let passages = content.words.last().map_or(0, |word| word.passage + 1);
                 content

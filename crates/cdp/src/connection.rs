@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::{mpsc, oneshot, watch};
 
-use crate::message::{Envelope, Event, mend_surrogates};
+use crate::message::{Envelope, Event, replace_lone_surrogates};
 use crate::{Error, transport};
 
 /// Chrome's buffer for one command. Past it the connection ends, and every session with it.
@@ -125,7 +125,7 @@ impl Connection {
     }
 
     fn receive(&self, mut bytes: Vec<u8>, listener: &dyn Listener) {
-        mend_surrogates(&mut bytes);
+        replace_lone_surrogates(&mut bytes);
         let text = String::from_utf8_lossy(&bytes);
         match serde_json::from_str::<Envelope<'_>>(&text) {
             Ok(Envelope { id: Some(id), result, error, .. }) => {
@@ -244,7 +244,7 @@ pub struct Reply {
 
 impl Reply {
     /// Replaces the default deadline of 30 s.
-    pub fn within(mut self, deadline: Duration) -> Self {
+    pub fn timeout(mut self, deadline: Duration) -> Self {
         self.deadline = deadline;
         self
     }
@@ -319,7 +319,7 @@ mod tests {
         let (connection, mut browser, heard) = connect();
         let garbled = connection.root().call("A.a", json!({}));
         let orphan = connection.session("s").call("B.b", json!({}));
-        let silent = connection.root().call("C.c", json!({})).within(Duration::from_millis(1));
+        let silent = connection.root().call("C.c", json!({})).timeout(Duration::from_millis(1));
         let last = connection.root().call("D.d", json!({}));
         let detached = r#"{"method":"Target.detachedFromTarget","params":{"sessionId":"s"}}"#;
         say(&mut browser, &[r#"{"id":1,"result":{oops}}"#, detached]).await;

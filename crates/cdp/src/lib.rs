@@ -8,7 +8,7 @@ mod message;
 mod transport;
 
 pub use connection::{Connection, Listener, Reply, Session};
-pub use message::{Event, mend_surrogates, parse};
+pub use message::{Event, parse, replace_lone_surrogates};
 
 /// Why a command has no result.
 #[derive(Clone, Debug, thiserror::Error)]

@@ -39,12 +39,12 @@ impl Event<'_> {
 /// Parses JSON that a page wrote, in which a string may hold half of a UTF-16 pair.
 pub fn parse<T: DeserializeOwned>(json: String) -> serde_json::Result<T> {
     let mut bytes = json.into_bytes();
-    mend_surrogates(&mut bytes);
+    replace_lone_surrogates(&mut bytes);
     serde_json::from_slice(&bytes)
 }
 
 /// Overwrites each lone surrogate escape, which `serde_json` rejects, with that of U+FFFD.
-pub fn mend_surrogates(json: &mut [u8]) {
+pub fn replace_lone_surrogates(json: &mut [u8]) {
     let unit = |json: &[u8], at: usize| {
         let digits = json.get(at..at + 6)?.strip_prefix(b"\\u")?;
         u16::from_str_radix(str::from_utf8(digits).ok()?, 16).ok()

@@ -24,7 +24,7 @@ const LONGEST_WAIT_MS: u64 = 600_000;
 const TIME_TO_HAND_OVER: Duration = Duration::from_secs(7);
 const WINDOW_LIFE: Duration = Duration::from_secs(900);
 const LOOK_EVERY: Duration = Duration::from_millis(300);
-const UNALTERED: TabOptions = TabOptions { unaltered: true, aside: false };
+const UNALTERED: TabOptions = TabOptions { uninstrumented: true, background: false };
 
 /// Wait for a site's check for bots to clear, or hand it to the user. Later calls in the session then get through.
 ///
@@ -77,7 +77,7 @@ impl Tool for SolveChallenge {
 
         let _turn = session.context.turn().await;
         // A check may refuse a page that finds itself altered. In a visible one the user may be halfway through it.
-        let tab = match session.context.current().filter(Tab::is_unaltered) {
+        let tab = match session.context.current().filter(Tab::is_uninstrumented) {
             Some(tab) if tab.url() == url.as_str() && call.setup()?.headed => tab,
             Some(tab) if !tab.is_guarded() && challenge_of(&tab).await.is_ok_and(|it| it.is_some()) => {
                 visit(tab, &url).await?
@@ -138,7 +138,7 @@ async fn await_clearing(tab: &Tab, until: Instant) -> Result<Option<Challenge>> 
             Err(BrowserError::Navigated) if Instant::now() < until + TIME_TO_HAND_OVER => clear_before = false,
             Err(error) => return Err(error.into()),
         }
-        tab.await_change(LOOK_EVERY).await;
+        tab.wait_for_change(LOOK_EVERY).await;
     }
 }
 

@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::task::JoinHandle;
-use webrain_browser::{Done, Visit};
+use webrain_browser::{ActionResult, Visit};
 use webrain_vault::Account;
 
 use super::{Names, with_vault};
@@ -96,7 +96,7 @@ where
     }
     let reply = work(call.clone(), account).await?;
     if let Some(session) = call.running_session().await?.filter(|_| reply.failure().is_none()) {
-        session.history().record(tool, &Done::default());
+        session.history().record(tool, &ActionResult::default());
     }
     Ok(reply)
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use webrain_browser::Done;
+use webrain_browser::ActionResult;
 
 use super::look::patience;
 use super::optional;
@@ -35,9 +35,9 @@ impl Tool for Eval {
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let (target, session) = (optional(&self.target)?, call.session().await?);
-        let (tab, mut done) = (session.context.tab().await?, Done::default());
+        let (tab, mut done) = (session.context.tab().await?, ActionResult::default());
         if let Some(target) = &target {
-            done.targets.push(tab.lasting(target).await?);
+            done.targets.push(tab.stable_target(target).await?);
         }
         let value = tab.eval(&self.js, target.as_ref(), patience(call, LONGEST_RUN)).await?;
         session.history().record(&self, &done);

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use webrain_browser::Done;
+use webrain_browser::ActionResult;
 
 use crate::registry::words::quote;
 use crate::tools::run::{HEADER, VERSION};
@@ -26,7 +26,7 @@ pub struct History {
 
 impl History {
     /// Adds a call that has succeeded, with its refs replaced by targets that last.
-    pub fn record<T: Tool + Serialize>(&mut self, tool: &T, done: &Done) {
+    pub fn record<T: Tool + Serialize>(&mut self, tool: &T, done: &ActionResult) {
         let Ok(Value::Object(mut arguments)) = serde_json::to_value(tool) else { return };
         let named = TARGETS.into_iter().filter(|name| arguments.get(*name).is_some_and(Value::is_string));
         for (name, lasting) in named.collect::<Vec<_>>().into_iter().zip(&done.targets) {

@@ -10,7 +10,7 @@ mod screenshot;
 mod tabs;
 
 use serde::Serialize;
-use webrain_browser::{Context, Done, Report, Tab, Target};
+use webrain_browser::{ActionResult, Context, Report, Tab, Target};
 use webrain_load::Challenge;
 
 pub use self::history::History;
@@ -49,7 +49,7 @@ pub const ACTION: &[Shared] = &[Shared::Session, Shared::Budget];
 pub async fn act<T, F>(call: &Call, tool: &T, action: impl FnOnce(Tab) -> F) -> Result<Reply>
 where
     T: Tool + Serialize + Sync,
-    F: Future<Output = webrain_browser::Result<Done>>,
+    F: Future<Output = webrain_browser::Result<ActionResult>>,
 {
     call.tab().await?;
     let session = call.session().await?;
@@ -60,7 +60,7 @@ where
 }
 
 /// What changed. A step that another action follows says only what it did, and leaves the changes to the last.
-pub async fn report(call: &Call, context: &Context, done: Done) -> Result<Reply> {
+pub async fn report(call: &Call, context: &Context, done: ActionResult) -> Result<Reply> {
     // Chrome's PDF viewer has controls too, in a frame.
     let bare = done.view.clone().filter(|view| !view.has_own_controls());
     let (report, challenge) = tell(call, context, done).await?;
@@ -74,7 +74,7 @@ pub async fn report(call: &Call, context: &Context, done: Done) -> Result<Reply>
 }
 
 /// The report, and the challenge if the action has led to one.
-async fn tell(call: &Call, context: &Context, done: Done) -> Result<(Report, Option<Challenge>)> {
+async fn tell(call: &Call, context: &Context, done: ActionResult) -> Result<(Report, Option<Challenge>)> {
     let view = done.view.clone();
     let report =
         if call.interim { context.report_briefly(done) } else { context.report(done, call.view_chars()).await? };

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use webrain_browser::{Context, Done, TabOptions, quote};
+use webrain_browser::{ActionResult, Context, TabOptions, quote};
 
 use super::navigate::visit;
 use super::{ACTION, given, report};
@@ -48,7 +48,7 @@ impl Tool for Tabs {
             (Action::Switch, Some(id)) => {
                 let tab = context.tab_named(id)?;
                 context.switch_to(&tab);
-                Done::saying(format!("the current tab is {}", tab.id())).with_whole_view()
+                ActionResult::new(format!("the current tab is {}", tab.id())).with_whole_view()
             }
             (Action::Close, id) => {
                 let tab = match id {
@@ -59,7 +59,7 @@ impl Tool for Tabs {
                 if !tab.close().await {
                     return Err(Error::new(format!("tab {id} has not closed")).next("try again"));
                 }
-                Done::saying(format!("closed tab {id}"))
+                ActionResult::new(format!("closed tab {id}"))
             }
         };
         session.history().record(&self, &done);
@@ -68,12 +68,12 @@ impl Tool for Tabs {
 }
 
 /// A tab whose page does not load is closed again, so that a failure changes nothing.
-async fn open(call: &Call, context: &Context, url: Option<&str>) -> Result<Done> {
+async fn open(call: &Call, context: &Context, url: Option<&str>) -> Result<ActionResult> {
     let visit = url.map(|url| visit(call, url)).transpose()?;
     let _turn = context.turn().await;
     let (before, tab) = (context.current(), context.new_tab(TabOptions::default()).await?);
     let summary = format!("opened tab {}", tab.id());
-    let Some(visit) = visit else { return Ok(Done::saying(summary)) };
+    let Some(visit) = visit else { return Ok(ActionResult::new(summary)) };
     match tab.navigate(&visit).await {
         Ok(mut done) => {
             done.summary = summary;
@@ -97,5 +97,5 @@ async fn list(context: &Context) -> Result<Reply> {
         typed.push(json!({"id": id.to_string(), "url": url, "title": title, "current": Some(id) == current}));
     }
     let text = if lines.is_empty() { "no tab is open".into() } else { lines.join("\n") };
-    context.news(None).into_iter().fold(Reply::view(text), Reply::with_note).with_typed(json!({"tabs": typed}))
+    context.take_notices(None).into_iter().fold(Reply::view(text), Reply::with_note).with_typed(json!({"tabs": typed}))
 }

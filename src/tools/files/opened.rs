@@ -5,7 +5,7 @@ use std::time::Instant;
 use serde_json::json;
 use tokio::io::AsyncReadExt;
 use url::Url;
-use webrain_browser::{Done, Tab};
+use webrain_browser::{ActionResult, Tab};
 use webrain_pdf::Format;
 
 use super::source::{Pdf, describe};
@@ -21,7 +21,7 @@ pub async fn opened_pdf(
     tab: &Tab,
     url: &Url,
     since: Instant,
-    done: &Done,
+    done: &ActionResult,
     as_json: bool,
 ) -> Result<Option<Reply>> {
     let context = &call.session().await?.context;
@@ -59,6 +59,7 @@ pub async fn opened_pdf(
         }
     };
     let rest = (text.len() < whole.len()).then(|| format!("this is only the start: pdf_extract {handle} gives all"));
-    let notes = rest.into_iter().chain(reading.text_notes()).chain([done.summary.clone()]).chain(context.news(None));
+    let notes =
+        rest.into_iter().chain(reading.text_notes()).chain([done.summary.clone()]).chain(context.take_notices(None));
     Ok(Some(notes.filter(|note| !note.is_empty()).fold(reply, Reply::with_note)))
 }

@@ -177,7 +177,12 @@ impl<'c> Reader<'c> {
         let earlier = tab.requests().0.last().map(|request| request.id);
         tab.click(&selector.parse()?, &Click::default()).await?;
         self.page = page_of(&tab).await?;
-        Ok(tab.requests().0.iter().filter(|request| Some(request.id) > earlier).find_map(|request| request.fault()))
+        Ok(tab
+            .requests()
+            .0
+            .iter()
+            .filter(|request| Some(request.id) > earlier)
+            .find_map(|request| request.failure_summary()))
     }
 }
 

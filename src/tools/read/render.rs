@@ -38,7 +38,7 @@ pub struct OwnTab(pub Tab);
 impl OwnTab {
     /// Opens a blank one in the call's session.
     pub async fn open(call: &Call) -> Result<Self> {
-        let options = TabOptions { aside: true, ..TabOptions::default() };
+        let options = TabOptions { background: true, ..TabOptions::default() };
         Ok(Self(call.session().await?.context.new_tab(options).await?))
     }
 }

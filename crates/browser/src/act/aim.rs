@@ -5,8 +5,8 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Patience;
-use crate::page::state::Frame;
+use super::retry::Retry;
+use crate::page::frame::Frame;
 use crate::page::world::World;
 use crate::target::{Description, Found, Want};
 use crate::view::NodeId;
@@ -16,7 +16,7 @@ use crate::{Error, Metrics, Point, Result, Tab, Target, View, lock};
 const ALIGNMENTS: u32 = 3;
 
 /// A target that is ready for the pointer.
-pub(super) struct Aimed {
+pub(super) struct Actionable {
     pub view: Arc<View>,
     pub found: Found,
     /// In the top frame's viewport.
@@ -84,35 +84,35 @@ impl Aim {
 
 impl Tab {
     /// Finds a target and waits until the pointer can reach it and, if `enabled`, use it.
-    pub(super) async fn approach(
+    pub(super) async fn wait_actionable(
         &self,
         target: &Target,
         want: Want,
         enabled: bool,
-        patience: &mut Patience,
-    ) -> Result<Aimed> {
+        retry: &mut Retry,
+    ) -> Result<Actionable> {
         let mut covered = None;
         loop {
             let view =
-                if target.is_ref() && patience.tries == 0 { self.view_of_refs().await } else { self.view().await }?;
+                if target.is_ref() && retry.failures == 0 { self.cached_view().await } else { self.view().await }?;
             let attempt = async {
                 let found = self.locate(&view, target, want).await?;
-                Ok((self.aim(&view, &found, enabled, patience.tries).await?, found))
+                Ok((self.aim(&view, &found, enabled, retry.failures).await?, found))
             };
             match attempt.await {
-                Ok((point, found)) => return Ok(Aimed { view, found, point }),
+                Ok((point, found)) => return Ok(Actionable { view, found, point }),
                 // What a style alone has revealed is not in a view that was not read anew.
-                Err(Error::Stale { .. }) if patience.tries == 0 => patience.tries += 1,
+                Err(Error::Stale { .. }) if retry.failures == 0 => retry.failures += 1,
                 Err(error @ Error::Covered { .. }) => {
-                    covered = Some((patience.tries, error.clone()));
-                    patience.endure(self, error).await?;
+                    covered = Some((retry.failures, error.clone()));
+                    retry.after(self, error).await?;
                 }
                 // Scrolling a frame another way to dodge a cover can put the target past the window's edge.
                 Err(error @ Error::Unreachable(_)) => {
-                    let recent = covered.clone().filter(|(at, _)| patience.tries - at < ALIGNMENTS);
-                    patience.endure(self, recent.map_or(error, |(_, covered)| covered)).await?;
+                    let recent = covered.clone().filter(|(at, _)| retry.failures - at < ALIGNMENTS);
+                    retry.after(self, recent.map_or(error, |(_, covered)| covered)).await?;
                 }
-                Err(error) => patience.endure(self, error).await?,
+                Err(error) => retry.after(self, error).await?,
             }
         }
     }
@@ -121,7 +121,7 @@ impl Tab {
         if let Some(point) = found.point {
             return Ok(point);
         }
-        if self.require(crate::Ability::Layout).is_err() {
+        if self.require(crate::Capability::Layout).is_err() {
             return self.aim_without_layout(found, enabled).await;
         }
         let in_frame = found.node.document != view.document;
@@ -162,7 +162,7 @@ impl Tab {
     /// The frames from the top one down to that of `node`, and where each lies.
     pub(crate) async fn placements(&self, node: NodeId) -> Result<Vec<(Arc<World>, Placement)>> {
         let innermost = self.world_of(node)?;
-        let frames: Vec<Frame> = self.page.state().lineage(&innermost.frame).cloned().collect();
+        let frames: Vec<Frame> = self.page.state().ancestors(&innermost.frame).cloned().collect();
         let mut placed: Vec<(Arc<World>, Placement)> = Vec::new();
         // The browser measures boxes in the viewport of the outermost frame of each session.
         let mut session_root = Placement::TOP;

@@ -1,7 +1,7 @@
 //! Dates and times as people type them, in the form that pickers take.
 
-use super::Done;
-use super::typing::Entry;
+use super::field::Entry;
+use super::result::ActionResult;
 use crate::view::NodeId;
 use crate::{Error, Result, Tab, quote};
 
@@ -57,7 +57,11 @@ fn time(text: &str) -> Option<String> {
 
 impl Tab {
     /// Types a whole date into a field that has a part for the year, the month and the day.
-    pub(super) async fn type_date(&self, Entry { found, field, node, .. }: &Entry, given: &str) -> Result<Done> {
+    pub(super) async fn type_date(
+        &self,
+        Entry { found, field, node, .. }: &Entry,
+        given: &str,
+    ) -> Result<ActionResult> {
         let (target, date) = (found.described.clone(), standard(given, "date"));
         let numbers: Vec<_> = date.split('-').collect();
         if numbers.iter().map(|number| number.parse::<u16>().map(|_| number.len()).ok()).ne([4, 2, 2].map(Some)) {
@@ -73,7 +77,7 @@ impl Tab {
             self.ask_of::<bool>(part, "focusField", &[true.into()]).await?;
             self.insert(digits).await?;
         }
-        let done = self.finish(mark, Done::to(&format!("typed the date {date} at"), found), None).await?;
+        let done = self.finish(mark, ActionResult::on(&format!("typed the date {date} at"), found), None).await?;
         for (part, digits) in parts() {
             let held = self.ask_of::<String>(part, "held", &[]).await.unwrap_or_default();
             if held.trim().parse::<u16>().is_ok_and(|number| Ok(number) != digits.parse()) {

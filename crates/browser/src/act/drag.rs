@@ -1,7 +1,9 @@
 //! Dragging, in steps as a hand would. The browser turns the same steps into native drag-and-drop where the page uses it.
 
-use super::aim::Aimed;
-use super::{Button, Done, Patience, delivered};
+use super::aim::Actionable;
+use super::mouse::Button;
+use super::result::{ActionResult, delivered};
+use super::retry::Retry;
 use crate::target::Want;
 use crate::{Point, Result, Tab, Target};
 
@@ -9,14 +11,15 @@ const STEPS: u32 = 10;
 
 impl Tab {
     /// Drags one target onto another.
-    pub async fn drag(&self, from: &Target, to: &Target) -> Result<Done> {
-        self.require(crate::Ability::Layout)?;
-        let mut patience = Patience::new();
+    pub async fn drag(&self, from: &Target, to: &Target) -> Result<ActionResult> {
+        self.require(crate::Capability::Layout)?;
+        let mut retry = Retry::new();
         // Wherever the pointer was, a menu may close when it leaves, and shift the page.
-        let first = self.approach(from, Want::Pointer, true, &mut patience).await?;
+        let first = self.wait_actionable(from, Want::Pointer, true, &mut retry).await?;
         self.unless_stopped(self.mouse_move(first.point, None)).await?;
-        let goal = self.approach(to, Want::Pointer, false, &mut patience).await?.found;
-        let Aimed { view, found, point: start } = self.approach(from, Want::Pointer, true, &mut patience).await?;
+        let goal = self.wait_actionable(to, Want::Pointer, false, &mut retry).await?.found;
+        let Actionable { view, found, point: start } =
+            self.wait_actionable(from, Want::Pointer, true, &mut retry).await?;
         let (low, high) = self.bounds(found.node, false).await?;
         let size = Point { x: high.x - low.x, y: high.y - low.y };
         let viewport = self.metrics().await?.viewport;
@@ -40,9 +43,9 @@ impl Tab {
         let moved = moves.await;
         let released = self.unless_stopped(self.mouse_button(end, Button::Left, false, 1, 0)).await;
         delivered(moved.and(released))?;
-        let mut done = Done::to("dragged", &found);
+        let mut done = ActionResult::on("dragged", &found);
         done.summary += &format!(" to {}", goal.described);
-        done.targets.push(goal.lasting);
+        done.targets.push(goal.stable_target);
         self.finish(mark, done, Some(&view)).await
     }
 

@@ -33,7 +33,7 @@ impl Tab {
             }
             None => {
                 let top = self.top().await?;
-                top.fault.map_or(Ok((top.session, None)), Err)?
+                top.error.map_or(Ok((top.session, None)), Err)?
             }
         };
         let run = Run { tab: self, session: &session, element, group: &group, patience };
@@ -99,15 +99,15 @@ impl Run<'_> {
 
     async fn answer(&self, reply: Reply) -> Result<Value> {
         let reply = async {
-            match reply.within(self.patience).await {
+            match reply.timeout(self.patience).await {
                 Err(webrain_cdp::Error::Timeout { seconds, .. }) => {
-                    self.tab.stop_endless_scripts().await;
+                    self.tab.page.stop_endless_scripts().await;
                     Err(Error::ScriptTimeout(seconds))
                 }
                 other => Ok(other?),
             }
         };
-        let mut reply = self.tab.patiently(reply).await?;
+        let mut reply = self.tab.page.unless_interrupted(reply).await?;
         match &reply["exceptionDetails"]["exception"] {
             Value::Null => Ok(reply["result"].take()),
             thrown => Err(Error::Script(clip(preview(thrown).split("\n    at ").next().unwrap_or_default(), 1000))),

@@ -3,10 +3,12 @@
 use serde_json::json;
 use webrain_cdp::Reply;
 
-use super::{Done, delivered};
+use super::result::{ActionResult, delivered};
 use crate::{Error, Result, Tab, quote};
 
-const MOST_REPEATS: u32 = 500;
+const MAX_REPEATS: u32 = 500;
+/// A text up to this long is sent as keys, for the pages that listen to them. Of a longer one, only the last is a key.
+pub(super) const MAX_KEYS: usize = 120;
 const ALT: u8 = 1;
 const CONTROL: u8 = 2;
 const META: u8 = 4;
@@ -139,20 +141,20 @@ impl Key {
 
 impl Tab {
     /// Presses a key or a chord, `repeat` times, wherever the focus is.
-    pub async fn press(&self, chord: &str, repeat: u32) -> Result<Done> {
+    pub async fn press(&self, chord: &str, repeat: u32) -> Result<ActionResult> {
         let key = Key::parse(chord)?;
-        if !(1..=MOST_REPEATS).contains(&repeat) {
-            return Err(Error::Invalid(format!("repeat is from 1 to {MOST_REPEATS}; call again for more")));
+        if !(1..=MAX_REPEATS).contains(&repeat) {
+            return Err(Error::Invalid(format!("repeat is from 1 to {MAX_REPEATS}; call again for more")));
         }
-        let before = self.view_of_refs().await?;
+        let before = self.cached_view().await?;
         let mark = self.arm().await;
-        self.strike(std::iter::repeat_n(key, repeat as usize)).await?;
+        self.send_keys(std::iter::repeat_n(key, repeat as usize)).await?;
         let times = if repeat > 1 { format!(" {repeat} times") } else { String::new() };
-        self.finish(mark, Done::saying(format!("pressed {chord}{times}")), Some(&before)).await
+        self.finish(mark, ActionResult::new(format!("pressed {chord}{times}")), Some(&before)).await
     }
 
     /// Sends keys one after another, and waits until the page has had them all.
-    pub(super) async fn strike(&self, keys: impl IntoIterator<Item = Key>) -> Result<()> {
+    pub(super) async fn send_keys(&self, keys: impl IntoIterator<Item = Key>) -> Result<()> {
         let sent: Vec<_> = keys.into_iter().flat_map(|key| self.send_key(&key)).collect();
         for reply in sent {
             delivered(self.unless_stopped(reply).await)?;
@@ -160,8 +162,22 @@ impl Tab {
         Ok(())
     }
 
-    pub(super) async fn strike_chord(&self, chord: &str) -> Result<()> {
-        self.strike([Key::parse(chord)?]).await
+    pub(super) async fn send_chord(&self, chord: &str) -> Result<()> {
+        self.send_keys([Key::parse(chord)?]).await
+    }
+
+    /// Line breaks and tabs go in as text, since as keys they would send a message or leave the field.
+    pub(super) async fn insert(&self, text: &str) -> Result<()> {
+        let last = text.char_indices().next_back().map_or(0, |(at, _)| at);
+        let keys_from = match text.rfind(char::is_control) {
+            Some(at) => last.max(text.ceil_char_boundary(at + 1)),
+            None if text.chars().count() > MAX_KEYS => last,
+            None => 0,
+        };
+        if keys_from > 0 {
+            delivered(self.command("Input.insertText", json!({ "text": text[..keys_from] })).await)?;
+        }
+        self.send_keys(text[keys_from..].chars().map(Key::character)).await
     }
 
     fn send_key(&self, key: &Key) -> Vec<Reply> {

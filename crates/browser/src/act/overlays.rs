@@ -5,12 +5,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde_json::json;
 
-use super::Done;
+use super::result::ActionResult;
 use crate::target::{Description, Found};
 use crate::view::{Control, NodeId};
 use crate::{Result, Tab, View};
 
-const MOST_LAYERS: usize = 6;
+const MAX_LAYERS: usize = 6;
 
 /// Buttons that refuse, then buttons that only close. "OK" and "Got it" are neither: on a consent notice they agree.
 const SAFE_BUTTONS: [&str; 2] = [
@@ -43,10 +43,10 @@ fn safe_button(layer: &View) -> Option<&Control> {
 
 impl Tab {
     /// Refuses or closes each layer over the page. One that offers only agreement is hidden, unanswered.
-    pub async fn dismiss_overlays(&self) -> Result<Done> {
+    pub async fn dismiss_overlays(&self) -> Result<ActionResult> {
         let mut cleared = Vec::new();
         let mut pressed = Vec::new();
-        for _ in 0..2 * MOST_LAYERS {
+        for _ in 0..2 * MAX_LAYERS {
             let view = self.view().await?;
             let world = self.top_world().await?;
             let layers: Vec<Description> = self.ask(&world, "overlays", json!([])).await?;
@@ -78,6 +78,6 @@ impl Tab {
             };
             self.settle(mark).await?;
         }
-        Ok(Done::saying(if cleared.is_empty() { "nothing covers the page".into() } else { cleared.join("\n") }))
+        Ok(ActionResult::new(if cleared.is_empty() { "nothing covers the page".into() } else { cleared.join("\n") }))
     }
 }

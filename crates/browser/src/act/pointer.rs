@@ -1,60 +1,28 @@
 //! Clicking, hovering and ticking boxes, with trusted input.
 
 use serde_json::json;
-use webrain_cdp::Reply;
 
-use super::aim::Aimed;
+use super::aim::Actionable;
 use super::keys::modifier_bit;
-use super::{Done, Patience, delivered};
+use super::mouse::Click;
+use super::result::{ActionResult, delivered};
+use super::retry::Retry;
 use crate::settle::Mark;
 use crate::target::{Found, Want};
 use crate::{Error, Point, Result, Tab, Target, View};
 
-const MOST_CLICKS: u32 = 3;
+const MAX_CLICKS: u32 = 3;
 /// After a scroll the browser takes a few frames to learn which frame lies under a point.
-const MOST_FRAMES_TO_ARRIVE: usize = 20;
-
-/// A mouse button.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Button {
-    /// The main button.
-    #[default]
-    Left,
-    /// The one that opens a context menu.
-    Right,
-    /// The wheel.
-    Middle,
-}
-
-/// How to click. The default is one click of the left button.
-#[derive(Clone, Debug, Default)]
-pub struct Click {
-    /// Which button.
-    pub button: Button,
-    /// 2 for a double click; 0 counts as 1.
-    pub count: u32,
-    /// Keys held meanwhile: `Shift`, `Control`, `Alt`, `Meta`.
-    pub modifiers: Vec<String>,
-}
-
-impl Button {
-    fn name_and_bit(self) -> (&'static str, u8) {
-        match self {
-            Self::Left => ("left", 1),
-            Self::Right => ("right", 2),
-            Self::Middle => ("middle", 4),
-        }
-    }
-}
+const MAX_FRAMES_TO_ARRIVE: usize = 20;
 
 impl Tab {
     /// Clicks a target.
-    pub async fn click(&self, target: &Target, click: &Click) -> Result<Done> {
-        if click.count > MOST_CLICKS {
-            return Err(Error::Invalid(format!("count is at most {MOST_CLICKS}; to click again and again, use run")));
+    pub async fn click(&self, target: &Target, click: &Click) -> Result<ActionResult> {
+        if click.count > MAX_CLICKS {
+            return Err(Error::Invalid(format!("count is at most {MAX_CLICKS}; to click again and again, use run")));
         }
-        let (Aimed { view, found, .. }, mark) = self.click_target(target, Want::Pointer, click).await?;
-        let mut done = self.finish(mark, Done::to("clicked", &found), Some(&view)).await?;
+        let (Actionable { view, found, .. }, mark) = self.click_target(target, Want::Pointer, click).await?;
+        let mut done = self.finish(mark, ActionResult::on("clicked", &found), Some(&view)).await?;
         // A native list opens outside the page, where no view can show it.
         if found.described.role == "combobox"
             && let Ok(offered) = self.native_options(found.node).await
@@ -65,17 +33,18 @@ impl Tab {
     }
 
     /// Moves the pointer onto a target and leaves it there.
-    pub async fn hover(&self, target: &Target) -> Result<Done> {
-        self.require(crate::Ability::Layout)?;
-        let Aimed { view, found, point } = self.approach(target, Want::Pointer, false, &mut Patience::new()).await?;
+    pub async fn hover(&self, target: &Target) -> Result<ActionResult> {
+        self.require(crate::Capability::Layout)?;
+        let Actionable { view, found, point } =
+            self.wait_actionable(target, Want::Pointer, false, &mut Retry::new()).await?;
         let mark = self.arm().await;
         delivered(self.arrive(&view, &found, point).await)?;
         delivered(self.unless_stopped(self.mouse_move(point, None)).await)?;
-        self.finish(mark, Done::to("hovering over", &found), Some(&view)).await
+        self.finish(mark, ActionResult::on("hovering over", &found), Some(&view)).await
     }
 
     /// Sets a checkbox, radio button or switch, and reads it back.
-    pub async fn check(&self, target: &Target, checked: bool) -> Result<Done> {
+    pub async fn check(&self, target: &Target, checked: bool) -> Result<ActionResult> {
         let (_, found) = self.find_target(target, Want::Checkable).await?;
         let verb = if checked { "checked" } else { "unchecked" };
         let Some(state) = self.field(found.node).await?.checked else {
@@ -86,7 +55,10 @@ impl Tab {
             });
         };
         if state == checked {
-            return Ok(Done { summary: format!("{} was {verb} already", found.described), ..Done::to(verb, &found) });
+            return Ok(ActionResult {
+                summary: format!("{} was {verb} already", found.described),
+                ..ActionResult::on(verb, &found)
+            });
         }
         if !checked && found.described.role == "radio" {
             return Err(Error::WrongKind {
@@ -95,8 +67,8 @@ impl Tab {
                 help: "check another radio button of its group",
             });
         }
-        let (Aimed { found, .. }, mark) = self.click_target(target, Want::Checkable, &Click::default()).await?;
-        let done = self.finish(mark, Done::to(verb, &found), None).await?;
+        let (Actionable { found, .. }, mark) = self.click_target(target, Want::Checkable, &Click::default()).await?;
+        let done = self.finish(mark, ActionResult::on(verb, &found), None).await?;
         let node = done.view.as_ref().map_or(found.node, |view| found.node_in(view));
         match self.field(node).await.map(|field| field.checked) {
             Ok(Some(state)) if state != checked => {
@@ -108,37 +80,37 @@ impl Tab {
 
     /// Presses a target once it can be used. A press that a late shift would have put elsewhere never reaches the page,
     /// so it can be tried again.
-    pub(super) async fn click_target(&self, target: &Target, want: Want, click: &Click) -> Result<(Aimed, Mark)> {
-        let mut patience = Patience::new();
+    pub(super) async fn click_target(&self, target: &Target, want: Want, click: &Click) -> Result<(Actionable, Mark)> {
+        let mut retry = Retry::new();
         loop {
-            let aimed = self.approach(target, want, true, &mut patience).await?;
+            let aimed = self.wait_actionable(target, want, true, &mut retry).await?;
             let mark = self.arm().await;
             match self.press_at(&aimed.view, &aimed.found, aimed.point, click).await {
                 Ok(()) => return Ok((aimed, mark)),
-                Err(error) => patience.endure(self, error).await?,
+                Err(error) => retry.after(self, error).await?,
             }
         }
     }
 
     /// Clicks an element that has been found already, as part of a larger action.
     pub(super) async fn click_found(&self, view: &View, found: &Found) -> Result<Mark> {
-        let mut patience = Patience::new();
+        let mut retry = Retry::new();
         loop {
             let attempt = async {
-                let point = self.aim(view, found, true, patience.tries).await?;
+                let point = self.aim(view, found, true, retry.failures).await?;
                 let mark = self.arm().await;
                 self.press_at(view, found, point, &Click::default()).await.map(|()| mark)
             };
             match attempt.await {
-                Err(error) if !matches!(error, Error::Gone) => patience.endure(self, error).await?,
+                Err(error) if !matches!(error, Error::Gone) => retry.after(self, error).await?,
                 outcome => return outcome,
             }
         }
     }
 
     async fn press_at(&self, view: &View, found: &Found, point: Point, click: &Click) -> Result<()> {
-        if self.require(crate::Ability::Layout).is_err() {
-            return delivered(self.press_without_layout(found, click).await);
+        if self.require(crate::Capability::Layout).is_err() {
+            return delivered(self.click_without_layout(found, click).await);
         }
         let bits = click.modifiers.iter().flat_map(|names| names.split('+')).map(modifier_bit);
         let modifiers = bits.collect::<Result<Vec<_>>>()?.into_iter().fold(0, |all, bit| all | bit);
@@ -171,7 +143,7 @@ impl Tab {
         }
         let world = self.world_of(found.node)?;
         self.ask::<()>(&world, "awaitPointer", json!([])).await?;
-        for _ in 0..MOST_FRAMES_TO_ARRIVE {
+        for _ in 0..MAX_FRAMES_TO_ARRIVE {
             self.unless_stopped(self.mouse_move(point, None)).await?;
             if self.ask(&world, "pointerArrived", json!([])).await? {
                 return Ok(());
@@ -179,26 +151,5 @@ impl Tab {
             self.next_frame().await;
         }
         Err(Error::Unreachable(found.described.clone()))
-    }
-
-    pub(super) fn mouse_move(&self, Point { x, y }: Point, held: Option<Button>) -> Reply {
-        crate::lock(&self.page.memory).pointer = Some(Point { x, y });
-        let (button, buttons) = held.map_or(("none", 0), Button::name_and_bit);
-        let event = json!({ "type": "mouseMoved", "x": x, "y": y, "button": button, "buttons": buttons });
-        self.page.session.call("Input.dispatchMouseEvent", event)
-    }
-
-    pub(super) fn mouse_button(
-        &self,
-        Point { x, y }: Point,
-        button: Button,
-        down: bool,
-        count: u32,
-        modifiers: u8,
-    ) -> Reply {
-        let (button, bit) = button.name_and_bit();
-        let (kind, buttons) = if down { ("mousePressed", bit) } else { ("mouseReleased", 0) };
-        let event = json!({ "type": kind, "x": x, "y": y, "button": button, "buttons": buttons, "clickCount": count, "modifiers": modifiers });
-        self.page.session.call("Input.dispatchMouseEvent", event)
     }
 }

@@ -6,12 +6,12 @@ use std::fmt;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::Done;
+use super::result::ActionResult;
 use crate::target::{Description, Want};
 use crate::view::NodeId;
-use crate::{Error, Result, Tab, Target, View, lock};
+use crate::{Error, Result, Scan, Tab, Target, View, lock};
 
-const MOST_SCROLLS: u32 = 1000;
+const MAX_SCROLLS: u32 = 1000;
 
 /// Which way to scroll: by most of a screen, or to an end.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,15 +32,6 @@ impl fmt::Display for Direction {
     }
 }
 
-/// A feed, gathered by scrolling it.
-#[derive(Clone, Debug)]
-pub struct Scan {
-    /// How far it went, and why it stopped.
-    pub summary: String,
-    /// Every line that was seen, once.
-    pub text: String,
-}
-
 /// As `scrollPane` in `page/world/scroll.js` gives it.
 #[derive(Deserialize)]
 struct Scrolled {
@@ -51,8 +42,8 @@ struct Scrolled {
 
 impl Tab {
     /// Scrolls the pane that holds `target` or, with none, the pane that a person would.
-    pub async fn scroll(&self, direction: Direction, target: Option<&Target>) -> Result<Done> {
-        self.require(crate::Ability::Layout)?;
+    pub async fn scroll(&self, direction: Direction, target: Option<&Target>) -> Result<ActionResult> {
+        self.require(crate::Capability::Layout)?;
         let (view, found) = match target {
             Some(target) => self.find_target(target, Want::Part).await.map(|(view, found)| (view, Some(found)))?,
             None => (self.view().await?, None),
@@ -61,11 +52,11 @@ impl Tab {
         let Some((document, Scrolled { pane, moved })) =
             self.scroll_pane(&view, found.as_ref().map(|found| found.node), direction).await?
         else {
-            return Ok(Done::saying("nothing scrolls that way: all of it is in view"));
+            return Ok(ActionResult::new("nothing scrolls that way: all of it is in view"));
         };
         let number = pane.as_ref().map(|pane| pane.node);
         let name = pane.map_or("the page".into(), |pane| pane.in_view(&view, document).to_string());
-        let mut done = self.finish(mark, Done::default(), None).await?;
+        let mut done = self.finish(mark, ActionResult::default(), None).await?;
         let across = matches!(direction, Direction::Left | Direction::Right);
         let position = async {
             self.ask::<(u64, u64)>(
@@ -86,7 +77,7 @@ impl Tab {
         } else {
             format!("scrolled {name} by {moved} px{place}")
         };
-        done.targets.extend(found.map(|found| found.lasting));
+        done.targets.extend(found.map(|found| found.stable_target));
         done.scrolled = moved > 0;
         Ok(done)
     }
@@ -113,9 +104,9 @@ impl Tab {
 
     /// Scrolls down until nothing new comes, at most `most` times, keeping the lines that a list recycles.
     pub async fn scan(&self, target: Option<&Target>, most: u32) -> Result<Scan> {
-        self.require(crate::Ability::Layout)?;
-        if most > MOST_SCROLLS {
-            return Err(Error::Invalid(format!("max_scrolls is at most {MOST_SCROLLS}; call again to go on")));
+        self.require(crate::Capability::Layout)?;
+        if most > MAX_SCROLLS {
+            return Err(Error::Invalid(format!("max_scrolls is at most {MAX_SCROLLS}; call again to go on")));
         }
         let mut node = match target {
             Some(target) => Some(self.find_target(target, Want::Part).await?.1.node),
@@ -134,7 +125,7 @@ impl Tab {
             // The row that was named may be recycled, but its pane stays.
             node = scrolled.and_then(|(document, scrolled)| Some(NodeId { document, number: scrolled.pane?.node }));
             if !moved {
-                self.pause(super::FIRST_CHANGE).await;
+                self.wait_for_change(super::finish::FIRST_CHANGE_TIMEOUT).await;
             }
             view = self.read_after(mark).await?;
             if seen.add(&view) == 0 && !moved {
@@ -144,7 +135,7 @@ impl Tab {
         };
         let scan = Scan { summary: format!("scrolled {scrolls} times and {ending}"), text: seen.write() };
         let mut memory = lock(&self.page.memory);
-        memory.tell(&view);
+        memory.mark_reported(&view);
         Ok(memory.scan.insert(scan).clone())
     }
 

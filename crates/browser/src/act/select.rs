@@ -6,15 +6,15 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::Done;
-use super::typing::{Entry, Widget};
+use super::field::{Entry, Widget};
+use super::result::ActionResult;
 use crate::target::{Fit, Found, Want, fit};
 use crate::view::{Control, Described, NodeId};
 use crate::{Error, Result, Tab, Target, View, clip, quote};
 
-const MOST_LISTED: usize = 30;
+const MAX_LISTED: usize = 30;
 /// How many screens of a list that draws only what is in view are searched.
-const MOST_SCREENS: usize = 40;
+const MAX_SCREENS: usize = 40;
 
 /// As `options` in `page/world/fields.js` gives it.
 #[derive(Deserialize)]
@@ -45,14 +45,14 @@ fn pick<'a>(names: impl Iterator<Item = &'a str>, wanted: &str) -> Option<(Fit, 
 
 fn listed<'a>(names: impl Iterator<Item = &'a str>, wanted: &str) -> String {
     let mut names: Vec<_> = names.collect();
-    if names.len() > MOST_LISTED {
+    if names.len() > MAX_LISTED {
         let start: String = wanted.to_lowercase().chars().take(2).collect();
         names.sort_by_key(|name| !name.to_lowercase().starts_with(&start));
     }
-    let shown: Vec<_> = names.iter().take(MOST_LISTED).map(|name| quote(&clip(name, 60))).collect();
+    let shown: Vec<_> = names.iter().take(MAX_LISTED).map(|name| quote(&clip(name, 60))).collect();
     match names.len() {
         0 => "none".into(),
-        count if count > MOST_LISTED => format!("{} and {} more", shown.join(", "), count - MOST_LISTED),
+        count if count > MAX_LISTED => format!("{} and {} more", shown.join(", "), count - MAX_LISTED),
         _ => shown.join(", "),
     }
 }
@@ -126,7 +126,7 @@ fn offers(view: &View, entry: &Entry) -> Vec<Offer> {
         .filter(|control| !has_roles || control.role == "option" || control.role.starts_with("menuitem"));
     let offer = |name: String, node, described| Offer {
         name,
-        found: Found { node, described, lasting: String::new(), point: None },
+        found: Found { node, described, stable_target: String::new(), point: None },
     };
     let controls: Vec<_> = controls.map(|control| offer(control.name.clone(), control.node, control.into())).collect();
     if !controls.is_empty() {
@@ -143,11 +143,11 @@ fn offers(view: &View, entry: &Entry) -> Vec<Offer> {
 
 impl Tab {
     /// Chooses an option of any drop-down or autocomplete, or sets a slider, and reads the result back.
-    pub async fn select(&self, target: &Target, value: &str) -> Result<Done> {
+    pub async fn select(&self, target: &Target, value: &str) -> Result<ActionResult> {
         self.choose(&self.entry(target, Want::Choice).await?, value).await
     }
 
-    pub(super) async fn choose(&self, entry: &Entry, value: &str) -> Result<Done> {
+    pub(super) async fn choose(&self, entry: &Entry, value: &str) -> Result<ActionResult> {
         match entry.field.kind {
             Widget::Select => self.choose_native(entry, value).await,
             Widget::Picker => self.set_picker(entry, value).await,
@@ -160,17 +160,17 @@ impl Tab {
         Ok(self.ask_of::<NativeList>(node, "options", &[]).await?.offered(""))
     }
 
-    async fn choose_native(&self, Entry { found, node, .. }: &Entry, value: &str) -> Result<Done> {
+    async fn choose_native(&self, Entry { found, node, .. }: &Entry, value: &str) -> Result<ActionResult> {
         let list: NativeList = self.ask_of(*node, "options", &[]).await?;
         let target = found.described.clone();
         let Some(chosen) = list.indexes_of(value) else {
             return Err(Error::NoSuchOption { target, wanted: quote(value), offered: list.offered(value) });
         };
         let mark = self.arm().await;
-        super::delivered(self.ask_of::<()>(*node, "choose", &[json!(chosen)]).await)?;
+        super::result::delivered(self.ask_of::<()>(*node, "choose", &[json!(chosen)]).await)?;
         let labels: HashSet<_> = chosen.iter().map(|&at| &*list.options[at].label).collect();
         let verb = format!("selected {} in", listed(chosen.iter().map(|&at| &*list.options[at].label), ""));
-        let done = self.finish(mark, Done::to(&verb, found), None).await?;
+        let done = self.finish(mark, ActionResult::on(&verb, found), None).await?;
         let node = done.view.as_ref().filter(|_| *node == found.node).map_or(*node, |view| found.node_in(view));
         if let Ok(after) = self.ask_of::<NativeList>(node, "options", &[]).await {
             let held = || after.options.iter().filter(|option| option.selected).map(|option| &*option.label);
@@ -181,7 +181,7 @@ impl Tab {
         Ok(done)
     }
 
-    async fn set_picker(&self, Entry { found, node, field, .. }: &Entry, given: &str) -> Result<Done> {
+    async fn set_picker(&self, Entry { found, node, field, .. }: &Entry, given: &str) -> Result<ActionResult> {
         let target = found.described.clone();
         let value = super::dates::standard(given, &field.format);
         let mark = self.arm().await;
@@ -190,8 +190,8 @@ impl Tab {
             return Err(Error::NotTaken { target, given: quote(given), takes });
         }
         let wanted = set.clone().ok().and_then(Result::ok);
-        super::delivered(set)?;
-        let done = self.finish(mark, Done::to("set", found), None).await?;
+        super::result::delivered(set)?;
+        let done = self.finish(mark, ActionResult::on("set", found), None).await?;
         match (wanted, self.ask_of::<String>(*node, "held", &[]).await) {
             (Some(wanted), Ok(held)) if held != wanted => {
                 Err(Error::NotKept { target, held: format!("it holds {}", quote(&held)) })
@@ -201,7 +201,7 @@ impl Tab {
     }
 
     /// Opens the list and, if the option is not in it, searches by typing and then by scrolling.
-    async fn choose_scripted(&self, entry: &Entry, value: &str) -> Result<Done> {
+    async fn choose_scripted(&self, entry: &Entry, value: &str) -> Result<ActionResult> {
         let Entry { found, node, .. } = entry;
         let best = |offers: &[Offer]| pick(offers.iter().map(|offer| &*offer.name), value);
         let mut view = entry.view.clone();
@@ -220,7 +220,7 @@ impl Tab {
             view = self.retype(search, value).await?;
             seen = offers(&view, entry);
         }
-        for screen in 0..MOST_SCREENS {
+        for screen in 0..MAX_SCREENS {
             let fresh: Vec<_> =
                 seen.iter().map(|offer| offer.name.clone()).filter(|name| !names.contains(name)).collect();
             names.extend(fresh);
@@ -257,22 +257,18 @@ impl Tab {
             (name, option) = (value.into(), self.narrowed(option, value).await?);
         }
         let mark = self.click_found(&view, &option).await?;
-        let done = self.finish(mark, Done::to(&format!("selected {} in", quote(&name)), found), None).await?;
+        let done = self.finish(mark, ActionResult::on(&format!("selected {} in", quote(&name)), found), None).await?;
         match done.view.as_ref().and_then(|after| refusal(entry, after, &name, option.node)) {
             Some(held) => Err(Error::NotKept { target: found.described.clone(), held }),
             None => Ok(done),
         }
     }
 
-    pub(super) async fn read_after(&self, mark: crate::settle::Mark) -> Result<Arc<View>> {
-        Ok(self.settle_and_read(mark).await?.1)
-    }
-
     async fn retype(&self, node: NodeId, text: &str) -> Result<Arc<View>> {
         let mark = self.arm().await;
         self.ask_of::<bool>(node, "focusField", &[true.into()]).await?;
         if text.is_empty() {
-            self.strike_chord("Backspace").await?
+            self.send_chord("Backspace").await?
         } else {
             self.insert(text).await?
         }
@@ -287,7 +283,7 @@ impl Tab {
                 .controls()
                 .any(|control| control.role == "option" || (control.is_field() && control.is("expanded")));
         }
-        if open { self.strike_chord("Escape").await } else { Ok(()) }
+        if open { self.send_chord("Escape").await } else { Ok(()) }
     }
 }
 

@@ -9,9 +9,9 @@ use serde_json::json;
 use tokio::time::timeout;
 use url::Url;
 
-use super::Done;
+use super::result::ActionResult;
+use crate::handle::tab::FRAME_TIMEOUT;
 use crate::page::world::World;
-use crate::tab::FRAME_LIMIT;
 use crate::target::Found;
 use crate::view::NodeId;
 use crate::{Error, Result, Tab};
@@ -33,7 +33,7 @@ impl From<(u64, u32)> for Field {
 /// The group of fields in a frame that most looks like a step of a sign-in.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-pub struct Step {
+pub struct LoginForm {
     /// Where the username goes.
     pub user: Option<Field>,
     /// Where the password goes.
@@ -58,7 +58,7 @@ pub struct Step {
     pub unanswered: Option<String>,
 }
 
-impl Step {
+impl LoginForm {
     /// Whether `field` is its password or part of its code.
     pub fn holds(&self, field: Option<&Field>) -> bool {
         field.is_some_and(|field| self.password.iter().chain(&self.code).chain(&self.lone).any(|own| own == field))
@@ -68,11 +68,11 @@ impl Step {
 /// What one frame shows of a sign-in.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-pub struct FrameSurvey {
+pub struct LoginFrame {
     /// Its origin; `null` if it is sandboxed.
     pub origin: String,
     /// Its form.
-    pub step: Option<Step>,
+    pub step: Option<LoginForm>,
     /// Whether it shows any text.
     pub has_text: bool,
     /// Its lines that greet somebody.
@@ -105,13 +105,13 @@ pub struct FrameSurvey {
 
 /// What a tab shows of a sign-in.
 #[derive(Clone, Debug)]
-pub struct Survey {
+pub struct LoginPage {
     /// The top document's address.
     pub url: Url,
     /// Its HTTP status.
     pub status: Option<u16>,
     /// The frames that can be seen, the top one first.
-    pub frames: Vec<FrameSurvey>,
+    pub frames: Vec<LoginFrame>,
     /// A number that changes with the cookies and the frames' storage; 0 if there are none.
     pub state: u64,
     /// Whether a request is waiting for its answer.
@@ -120,18 +120,18 @@ pub struct Survey {
 
 impl Tab {
     /// Looks at the tab as a sign-in at `sign_in_url` would.
-    pub async fn survey_sign_in(&self, sign_in_url: &Url) -> Result<Survey> {
+    pub async fn read_login_page(&self, sign_in_url: &Url) -> Result<LoginPage> {
         // Reading the view sets our scripts up in every frame that can be seen.
         let view = self.view().await?;
         let look = async |world: &World| {
-            let survey = self.ask::<FrameSurvey>(world, "surveySignIn", json!([sign_in_url, world.document]));
-            timeout(FRAME_LIMIT, survey).await.unwrap_or(Err(Error::Navigated))
+            let survey = self.ask::<LoginFrame>(world, "surveySignIn", json!([sign_in_url, world.document]));
+            timeout(FRAME_TIMEOUT, survey).await.unwrap_or(Err(Error::Navigated))
         };
         let worlds = self.worlds();
         let mut looks = join_all(worlds.iter().map(|world| look(world))).await.into_iter();
         let top = match looks.next() {
             Some(top) if worlds[0].document == view.document => top?,
-            _ if self.top().await?.is_bare_error() => FrameSurvey::default(),
+            _ if self.top().await?.is_empty_error_page() => LoginFrame::default(),
             _ => return Err(Error::Navigated),
         };
         let frames: Vec<_> = std::iter::once(top).chain(looks.flatten()).collect();
@@ -144,7 +144,7 @@ impl Tab {
         let page = self.page.state();
         let open = page.network.open().filter(|request| request.started.elapsed() < LONGEST_ANSWER);
         let waiting = open.into_iter().any(|request| matches!(&*request.kind, "fetch" | "xhr" | "document" | "script"));
-        Ok(Survey {
+        Ok(LoginPage {
             url: Url::parse(&view.url).map_err(|_| Error::Navigated)?,
             status: view.status,
             frames,
@@ -161,7 +161,7 @@ impl Tab {
     /// Fills a secret, if the field's document has one of `origins` at that moment.
     pub async fn fill_secret(&self, field: &Field, secret: &str, origins: &[String]) -> Result<()> {
         if !self.was_given_secret() {
-            self.context.0.state().secrets.given_to.push(self.id());
+            self.context.state().secrets.given_to.push(self.id());
         }
         self.fill_checked(field, secret, origins, true).await
     }
@@ -184,7 +184,7 @@ impl Tab {
                 }
             }
         }
-        super::delivered(self.settle(mark).await)
+        super::result::delivered(self.settle(mark).await)
     }
 
     async fn fill_checked(&self, field: &Field, text: &str, origins: &[String], secret: bool) -> Result<()> {
@@ -198,57 +198,26 @@ impl Tab {
     }
 
     /// Presses a button or link once, and waits for the work that it starts.
-    pub async fn press_field(&self, button: &Field) -> Result<()> {
+    pub async fn click_field(&self, button: &Field) -> Result<()> {
         let view = self.view().await?;
         let described = self.describe(&view, button.0).await?;
-        let found = Found { node: button.0, described, lasting: String::new(), point: None };
+        let found = Found { node: button.0, described, stable_target: String::new(), point: None };
         let mark = match self.click_found(&view, &found).await {
             Err(Error::Covered { .. } | Error::Moving(_) | Error::Unreachable(_)) => {
                 let mark = self.arm().await;
-                super::delivered(self.ask_of::<()>(button.0, "pressDirectly", &[]).await)?;
+                super::result::delivered(self.ask_of::<()>(button.0, "pressDirectly", &[]).await)?;
                 mark
             }
             other => other?,
         };
-        self.finish(mark, Done::default(), None).await.map(drop)
+        self.finish(mark, ActionResult::default(), None).await.map(drop)
     }
 
     /// Presses Enter in a field, and waits for the work that it starts.
-    pub async fn enter_field(&self, field: &Field) -> Result<()> {
+    pub async fn press_enter_in(&self, field: &Field) -> Result<()> {
         self.ask_of::<bool>(field.0, "focusField", &[false.into()]).await?;
         let mark = self.arm().await;
-        self.strike_chord("Enter").await?;
-        self.finish(mark, Done::default(), None).await.map(drop)
-    }
-
-    /// Waits for the page's next change, or at most `most`.
-    pub async fn await_change(&self, most: Duration) {
-        self.pause(most).await;
-    }
-
-    /// The newest window that this tab has opened and that is still open, or else this tab.
-    pub fn frontmost(&self) -> Self {
-        self.context.tabs().into_iter().rfind(|tab| tab.page.opener == Some(self.id())).unwrap_or_else(|| self.clone())
-    }
-
-    /// Whether `view` is of the document that the tab still has, with no other on its way.
-    pub fn still_shows(&self, view: &crate::View) -> bool {
-        let state = self.page.state();
-        state.top().document == view.document && state.top().leaving.is_none()
-    }
-
-    /// Whether its pages get no tracker.
-    pub fn is_unaltered(&self) -> bool {
-        self.page.options.unaltered
-    }
-
-    /// Whether it is one of `context`'s tabs.
-    pub fn is_in(&self, context: &crate::Context) -> bool {
-        std::sync::Arc::ptr_eq(&self.context.0, &context.0)
-    }
-
-    /// Whether the tab is still open.
-    pub fn is_open(&self) -> bool {
-        self.page.state().end.is_none()
+        self.send_chord("Enter").await?;
+        self.finish(mark, ActionResult::default(), None).await.map(drop)
     }
 }

@@ -1,13 +1,13 @@
 //! Setting a scripted slider with its arrow keys.
 
-use super::Done;
+use super::field::Entry;
 use super::keys::Key;
-use super::typing::Entry;
+use super::result::ActionResult;
 use crate::view::NodeId;
 use crate::{Error, Result, Tab, View, quote};
 
-const MOST_STEPS: f64 = 2000.0;
-const MOST_ROUNDS: usize = 6;
+const MAX_STEPS: f64 = 2000.0;
+const MAX_ROUNDS: usize = 6;
 
 fn numbers(text: &str) -> Vec<f64> {
     let plain = text.replace(',', "").replace('−', "-");
@@ -42,7 +42,7 @@ impl Readout {
 
 impl Tab {
     /// One key shows where the value is read and how far a key moves it. The rest is arithmetic.
-    pub(super) async fn slide(&self, Entry { view, found, node, .. }: &Entry, value: &str) -> Result<Done> {
+    pub(super) async fn slide(&self, Entry { view, found, node, .. }: &Entry, value: &str) -> Result<ActionResult> {
         let target = found.described.clone();
         let &[goal] = &*numbers(value) else {
             return Err(Error::NotTaken { target, given: quote(value), takes: "a number".into() });
@@ -51,7 +51,7 @@ impl Tab {
             let mark = self.arm().await;
             self.ask_of::<bool>(*node, "focusField", &[false.into()]).await?;
             let key = Key::parse(if steps > 0.0 { "ArrowUp" } else { "ArrowDown" })?;
-            self.strike(std::iter::repeat_n(key, steps.abs().min(MOST_STEPS) as usize)).await?;
+            self.send_keys(std::iter::repeat_n(key, steps.abs().min(MAX_STEPS) as usize)).await?;
             self.read_after(mark).await
         };
         let (mut direction, mut after) = (1.0, nudge(1.0).await?);
@@ -68,7 +68,7 @@ impl Tab {
             });
         };
         let step = (now - start) * direction;
-        for _ in 0..MOST_ROUNDS {
+        for _ in 0..MAX_ROUNDS {
             let (steps, last) = (((goal - now) / step).round(), now);
             if steps != 0.0 {
                 after = nudge(steps).await?;
@@ -86,8 +86,8 @@ impl Tab {
                 takes: format!("a value that it can reach: the nearest is {now}"),
             });
         }
-        let mut done = Done::to("set", found);
+        let mut done = ActionResult::on("set", found);
         done.summary += &format!(" to {now}");
-        Ok(Done { view: Some(after), ..done })
+        Ok(ActionResult { view: Some(after), ..done })
     }
 }

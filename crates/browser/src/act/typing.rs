@@ -1,95 +1,23 @@
 //! Setting any field to a text, and reading it back.
 
-use std::sync::Arc;
+use serde_json::json;
 
-use serde::Deserialize;
-use serde_json::{Value, json};
-
-use super::aim::Aimed;
-use super::keys::Key;
-use super::{Done, Patience, amounts, delivered};
+use super::amounts;
+use super::field::{Entry, Field, Widget};
+use super::keys::{Key, MAX_KEYS};
+use super::result::{ActionResult, delivered};
 use crate::settle::Mark;
-use crate::target::{Found, Want};
+use crate::target::Want;
 use crate::view::NodeId;
-use crate::{Error, Result, Tab, Target, View, clip, quote};
+use crate::{Error, Result, Tab, Target, clip, quote};
 
 const LONGEST_TEXT: usize = 1 << 20;
-/// A text up to this long is sent as keys, for the pages that listen to them. Of a longer one, only the last is a key.
-const MOST_KEYS: usize = 120;
 /// The time that Chrome takes to insert a text grows with the square of its lines.
-const MOST_INSERTED_LINES: usize = 500;
-
-/// How a field takes its value, as `field` in `page/world/fields.js` gives it.
-#[derive(Debug, Deserialize)]
-pub(super) struct Field {
-    pub node: u32,
-    pub kind: Widget,
-    /// An input's type.
-    pub format: String,
-    boxes: Vec<u32>,
-    /// The year, month and day, if it is one part of a date.
-    pub date: Vec<u32>,
-    /// Its greatest length.
-    most: Option<usize>,
-    pub readonly: bool,
-    secret: bool,
-    /// `true`, `false` or `"mixed"`, for what can be checked.
-    pub checked: Option<Value>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Widget {
-    Line,
-    Lines,
-    Rich,
-    Code,
-    /// One box for each character of a code.
-    Boxes,
-    /// A native date, time, colour or range.
-    Picker,
-    Select,
-    /// A scripted drop-down that takes no text itself.
-    Dropdown,
-    /// A scripted slider.
-    Slider,
-    None,
-}
-
-/// A field that is ready to be set.
-pub(super) struct Entry {
-    pub view: Arc<View>,
-    pub found: Found,
-    pub field: Field,
-    /// The element that takes the value, which may lie inside the one that was named.
-    pub node: NodeId,
-}
+const MAX_INSERTED_LINES: usize = 500;
 
 impl Tab {
-    pub(super) async fn field(&self, node: NodeId) -> Result<Field> {
-        self.ask_of(node, "field", &[]).await
-    }
-
-    /// Finds a field and waits until it can be set. A read-only line may still open a list of choices.
-    pub(super) async fn entry(&self, target: &Target, want: Want) -> Result<Entry> {
-        let mut patience = Patience::new();
-        loop {
-            let Aimed { view, found, .. } = self.approach(target, want, true, &mut patience).await?;
-            let error = match self.field(found.node).await {
-                Ok(field) if field.readonly && (want == Want::Field || field.kind != Widget::Line) => {
-                    Error::ReadOnly(found.described)
-                }
-                Ok(field) => {
-                    return Ok(Entry { node: NodeId { number: field.node, ..found.node }, view, found, field });
-                }
-                Err(error) => error,
-            };
-            patience.endure(self, error).await?;
-        }
-    }
-
     /// Replaces what a field holds with `text`, or appends to it, and then presses Enter if `submit`.
-    pub async fn type_text(&self, target: &Target, text: &str, append: bool, submit: bool) -> Result<Done> {
+    pub async fn type_text(&self, target: &Target, text: &str, append: bool, submit: bool) -> Result<ActionResult> {
         if text.len() > LONGEST_TEXT {
             return Err(Error::Invalid(format!("a text is at most {LONGEST_TEXT} bytes; append it in parts")));
         }
@@ -111,23 +39,23 @@ impl Tab {
             return Ok(done);
         }
         let (before, mark) = (done.view.take(), self.arm().await);
-        self.strike_chord("Enter").await?;
+        self.send_chord("Enter").await?;
         done.summary += " and pressed Enter";
         done.notes.clear();
         self.finish(mark, done, before.as_deref()).await
     }
 
-    async fn fill(&self, entry: &Entry, text: &str, append: bool) -> Result<Done> {
+    async fn fill(&self, entry: &Entry, text: &str, append: bool) -> Result<ActionResult> {
         let Entry { found, field, node, .. } = entry;
         let before = if append { self.held(entry, *node).await? } else { String::new() };
-        if field.kind == Widget::Rich && text.lines().count() > MOST_INSERTED_LINES {
-            let takes = format!("at most {MOST_INSERTED_LINES} lines, and append the rest");
+        if field.kind == Widget::Rich && text.lines().count() > MAX_INSERTED_LINES {
+            let takes = format!("at most {MAX_INSERTED_LINES} lines, and append the rest");
             return Err(Error::NotTaken { target: found.described.clone(), given: "so many lines".into(), takes });
         }
         let wanted = before + text;
         refuse_misfit(entry, &wanted)?;
         let mark = self.enter(entry, text, append, false).await?;
-        let mut done = self.finish(mark, Done::to("typed into", found), None).await?;
+        let mut done = self.finish(mark, ActionResult::on("typed into", found), None).await?;
         for paced in [true, false] {
             // A field that has gone has been taken by the page, as the last box of a code often is.
             let Some(view) = &done.view else { break };
@@ -138,7 +66,7 @@ impl Tab {
                 break;
             }
             // Masks that move the caret between keys scramble quick typing. An emptied field has done something else.
-            if !paced || held.is_empty() || wanted.chars().count() > MOST_KEYS || field.kind == Widget::Code {
+            if !paced || held.is_empty() || wanted.chars().count() > MAX_KEYS || field.kind == Widget::Code {
                 let held = if field.secret {
                     "it holds something else".into()
                 } else {
@@ -147,7 +75,7 @@ impl Tab {
                 return Err(Error::NotKept { target: found.described.clone(), held });
             }
             let mark = self.enter(entry, &wanted, false, true).await?;
-            done = self.finish(mark, Done::to("typed into", found), None).await?;
+            done = self.finish(mark, ActionResult::on("typed into", found), None).await?;
         }
         Ok(done)
     }
@@ -177,50 +105,36 @@ impl Tab {
             Widget::Boxes => {
                 for (&number, c) in field.boxes.iter().zip(text.chars().filter(|c| c.is_alphanumeric())) {
                     self.ask_of::<bool>(NodeId { number, ..*node }, "focusField", &[true.into()]).await?;
-                    self.strike([Key::character(c)]).await?;
+                    self.send_keys([Key::character(c)]).await?;
                 }
             }
             Widget::Code => {
-                self.strike_chord(if append { "Mod+End" } else { "Mod+A" }).await?;
+                self.send_chord(if append { "Mod+End" } else { "Mod+A" }).await?;
                 self.next_frame().await;
                 self.ask::<String>(&*self.world_of(*node)?, "clipboard", json!(["paste", text])).await?;
             }
             _ if paced => {
-                self.strike_chord("Backspace").await?;
+                self.send_chord("Backspace").await?;
                 for c in text.chars() {
                     self.next_frame().await;
                     self.insert(&c.to_string()).await?;
                 }
             }
-            Widget::Lines if text.lines().count() > MOST_INSERTED_LINES => {
+            Widget::Lines if text.lines().count() > MAX_INSERTED_LINES => {
                 delivered(self.ask_of::<()>(*node, "replaceSelection", &[text.into()]).await)?;
             }
             _ => {
                 if field.kind == Widget::Rich && !append {
                     // Editors that keep a selection of their own follow the key, not the script.
-                    self.strike_chord("Mod+A").await?;
+                    self.send_chord("Mod+A").await?;
                 }
                 self.insert(text).await?;
             }
         }
         if text.is_empty() && !append {
-            self.strike_chord("Backspace").await?;
+            self.send_chord("Backspace").await?;
         }
         Ok(mark)
-    }
-
-    /// Line breaks and tabs go in as text, since as keys they would send a message or leave the field.
-    pub(super) async fn insert(&self, text: &str) -> Result<()> {
-        let last = text.char_indices().next_back().map_or(0, |(at, _)| at);
-        let keys_from = match text.rfind(char::is_control) {
-            Some(at) => last.max(text.ceil_char_boundary(at + 1)),
-            None if text.chars().count() > MOST_KEYS => last,
-            None => 0,
-        };
-        if keys_from > 0 {
-            delivered(self.command("Input.insertText", json!({ "text": text[..keys_from] })).await)?;
-        }
-        self.strike(text[keys_from..].chars().map(Key::character)).await
     }
 
     async fn held(&self, Entry { field, .. }: &Entry, node: NodeId) -> Result<String> {
@@ -232,11 +146,11 @@ impl Tab {
             }
             Widget::Code => {
                 self.ask_of::<()>(node, "focusEditor", &[]).await?;
-                self.strike_chord("Mod+A").await?;
+                self.send_chord("Mod+A").await?;
                 // An editor that leaves selecting to the browser hears of it a task later.
                 self.next_frame().await;
                 let copied: String = self.ask(&*self.world_of(node)?, "clipboard", json!(["copy", ""])).await?;
-                self.strike_chord("ArrowRight").await?;
+                self.send_chord("ArrowRight").await?;
                 Ok(copied.replace("\r\n", "\n"))
             }
             _ => self.ask_of(node, "held", &[]).await,

@@ -7,8 +7,9 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::time::timeout;
 
-use super::{Click, Done, delivered};
-use crate::page::state::Chooser;
+use super::mouse::Click;
+use super::result::{ActionResult, delivered};
+use crate::page::state::FileChooser;
 use crate::target::Want;
 use crate::view::NodeId;
 use crate::{Error, Result, Tab, Target, quote};
@@ -25,7 +26,7 @@ struct FileInput {
 
 impl Tab {
     /// Gives files to a target. The caller has checked that they may be read.
-    pub async fn upload(&self, target: &Target, paths: &[PathBuf]) -> Result<Done> {
+    pub async fn upload(&self, target: &Target, paths: &[PathBuf]) -> Result<ActionResult> {
         if let Some(path) = paths.iter().find(|path| !path.is_file()) {
             return Err(Error::Invalid(format!("{} is not a file; check the path", path.display())));
         }
@@ -34,11 +35,11 @@ impl Tab {
             Some(input) if input.disabled => return Err(Error::Disabled(found.described)),
             Some(FileInput { node: number, multiple, .. }) => {
                 let world = self.world_of(NodeId { number, ..found.node })?;
-                Chooser {
+                FileChooser {
                     session: world.session.clone(),
                     input: world.backend_id(number).await?,
                     multiple,
-                    announced: true,
+                    reported: true,
                 }
             }
             None => self.open_chooser(target).await?.ok_or_else(|| Error::WrongKind {
@@ -56,28 +57,29 @@ impl Tab {
         let given =
             chooser.session.call("DOM.setFileInputFiles", json!({ "files": files, "backendNodeId": chooser.input }));
         delivered(self.unless_stopped(given).await)?;
-        self.page.update(|state| state.chooser = None);
+        self.page.update(|state| state.file_chooser = None);
         let names: Vec<_> = paths.iter().filter_map(|path| Some(quote(&path.file_name()?.to_string_lossy()))).collect();
-        self.finish(mark, Done::to(&format!("gave {} to", names.join(", ")), &found), None).await
+        self.finish(mark, ActionResult::on(&format!("gave {} to", names.join(", ")), &found), None).await
     }
 
     /// Clicks a target and catches the chooser that it opens. If it opens none, one that is open already will do.
-    async fn open_chooser(&self, target: &Target) -> Result<Option<Chooser>> {
+    async fn open_chooser(&self, target: &Target) -> Result<Option<FileChooser>> {
         let intercept = |enabled: bool| {
             let sessions = self.page.state().sessions();
             sessions
                 .iter()
                 .for_each(|each| each.send("Page.setInterceptFileChooserDialog", json!({ "enabled": enabled })));
         };
-        let earlier = self.page.update(|state| state.chooser.take());
+        let earlier = self.page.update(|state| state.file_chooser.take());
         intercept(true);
         let opened = async {
             self.click_target(target, Want::Pointer, &Click::default()).await?;
-            let opened = self.page.until(|state| state.chooser.as_ref().map(|chooser| Ok::<_, Error>(chooser.clone())));
+            let opened =
+                self.page.wait_for(|state| state.file_chooser.as_ref().map(|chooser| Ok::<_, Error>(chooser.clone())));
             timeout(TIME_TO_OPEN, self.unless_stopped(opened)).await.ok().transpose()
         };
         let opened = opened.await;
-        intercept(!self.context.0.browser.0.shared);
+        intercept(!self.context.data.browser.interactive);
         match (opened, earlier) {
             (Ok(None) | Err(_), Some(earlier)) => Ok(Some(earlier)),
             (opened, _) => opened,

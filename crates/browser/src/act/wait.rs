@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::Done;
+use super::result::ActionResult;
 use crate::target::Want;
 use crate::{Error, Result, Tab, Target, View, quote};
 
@@ -28,7 +28,7 @@ fn url_matches(url: &str, pattern: &str) -> bool {
 
 impl Tab {
     /// Waits until `condition` holds, and the page has settled.
-    pub async fn wait(&self, condition: &Condition, patience: Duration) -> Result<Done> {
+    pub async fn wait(&self, condition: &Condition, patience: Duration) -> Result<ActionResult> {
         let started = Instant::now();
         let unmet = loop {
             let mark = self.arm().await;
@@ -40,13 +40,13 @@ impl Tab {
             match unmet {
                 None => return self.finish(mark, self.met(condition), None).await,
                 Some(what) if started.elapsed() >= patience => break what,
-                Some(_) => self.pause(PACE.min(patience.saturating_sub(started.elapsed()))).await,
+                Some(_) => self.wait_for_change(PACE.min(patience.saturating_sub(started.elapsed()))).await,
             }
         };
         Err(Error::WaitTimeout { seconds: started.elapsed().as_secs_f64(), what: unmet })
     }
 
-    fn met(&self, Condition { text, gone, target, url }: &Condition) -> Done {
+    fn met(&self, Condition { text, gone, target, url }: &Condition) -> ActionResult {
         let said = [
             text.as_ref().map(|text| format!("{} is there", quote(text))),
             gone.as_ref().map(|gone| format!("{} is gone", quote(gone))),
@@ -54,9 +54,9 @@ impl Tab {
             url.as_ref().map(|_| format!("the address is {}", self.url())),
         ];
         let said: Vec<_> = said.into_iter().flatten().collect();
-        Done {
+        ActionResult {
             sought: text.clone(),
-            ..Done::saying(if said.is_empty() { "the page has settled".into() } else { said.join("; ") })
+            ..ActionResult::new(if said.is_empty() { "the page has settled".into() } else { said.join("; ") })
         }
     }
 
@@ -83,7 +83,7 @@ impl Tab {
             Ok(found) => Ok(self.ask_of(found.node, "isThere", &[]).await.unwrap_or(false)),
             Err(Error::Ambiguous { .. }) => Ok(true),
             Err(Error::Stale { .. }) => Ok(false),
-            Err(error) if error.may_pass() => Ok(false),
+            Err(error) if error.is_transient() => Ok(false),
             Err(error) => Err(error),
         }
     }

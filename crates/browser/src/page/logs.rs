@@ -9,8 +9,8 @@ use webrain_cdp::{Event, Session};
 
 use crate::{clip, text};
 
-const MOST_MESSAGES: usize = 500;
-const MOST_REQUESTS: usize = 500;
+const MAX_MESSAGES: usize = 500;
+const MAX_REQUESTS: usize = 500;
 const LONGEST_TEXT: usize = 2000;
 /// Parsing a message takes several times its size, and only its start would be kept.
 const LARGEST_PARSED: usize = 8 << 20;
@@ -60,7 +60,7 @@ impl Console {
         }
         self.count += 1;
         self.messages.push_back(Message { level, text: clip(&said, LONGEST_TEXT), source: source.unwrap_or_default() });
-        if self.messages.len() > MOST_MESSAGES {
+        if self.messages.len() > MAX_MESSAGES {
             self.messages.pop_front();
             self.dropped += 1;
         }
@@ -167,14 +167,14 @@ impl Network {
         }
         let is_news =
             method == "Network.responseReceived" || (method == "Network.loadingFailed" && request.status.is_none());
-        self.failures.extend(request.fault().filter(|_| is_news && self.failures.len() < MOST_REQUESTS));
+        self.failures.extend(request.failure_summary().filter(|_| is_news && self.failures.len() < MAX_REQUESTS));
         Some(request)
     }
 
     fn begin(&mut self, session: &Session, key: &str, params: &Value) -> Option<&Request> {
         let sent = &params["request"];
         let url = sent["url"].as_str().filter(|url| !url.starts_with("data:"))?;
-        if self.requests.len() == MOST_REQUESTS {
+        if self.requests.len() == MAX_REQUESTS {
             let oldest = self.requests.iter().position(|request| request.took.is_some() && request.kind != "document");
             self.requests.remove(oldest.unwrap_or_default());
             self.dropped += 1;
@@ -231,7 +231,7 @@ impl Network {
 
 impl Request {
     /// Its method, address and outcome, if a script made it and it failed.
-    pub fn fault(&self) -> Option<String> {
+    pub fn failure_summary(&self) -> Option<String> {
         let outcome = match self.status {
             _ if !matches!(&*self.kind, "fetch" | "xhr") => None,
             Some(code) => (code >= 400).then(|| code.to_string()),

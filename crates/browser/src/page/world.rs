@@ -8,7 +8,6 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use webrain_cdp::{Reply, Session};
 
-use super::state::Frame;
 use crate::{Error, Result, lock, text};
 
 macro_rules! scripts {
@@ -58,15 +57,15 @@ pub(crate) fn stock(session: &Session) {
 }
 
 impl World {
-    pub async fn install(frame: &Frame) -> Result<Self> {
-        let session = frame.session.clone();
-        let created = session.call("Page.createIsolatedWorld", json!({ "frameId": frame.id, "worldName": NAME }));
+    pub async fn install(session: &Session, frame: &str, document: u64) -> Result<Self> {
+        let session = session.clone();
+        let created = session.call("Page.createIsolatedWorld", json!({ "frameId": frame, "worldName": NAME }));
         let context = created.await?["executionContextId"].take();
         let evaluate =
             |source: &str| session.call("Runtime.evaluate", json!({ "expression": source, "contextId": context }));
         let object = async |reply: Reply| Ok::<_, Error>(result_of(reply.await?)?["objectId"].take());
-        let (document, stocked) = (evaluate("document"), evaluate("typeof start === 'function' && start()"));
-        let described = session.call("DOM.describeNode", json!({ "objectId": object(document).await? }));
+        let (document_reply, stocked) = (evaluate("document"), evaluate("typeof start === 'function' && start()"));
+        let described = session.call("DOM.describeNode", json!({ "objectId": object(document_reply).await? }));
         let api = match object(stocked).await? {
             Value::String(api) => api,
             _ => text(&object(evaluate(&format!("({SCRIPT})()"))).await?),
@@ -78,16 +77,7 @@ impl World {
         // Without it the scripts get no hints, and see all else.
         let document_object = theirs.await.unwrap_or_default()["object"]["objectId"].take();
         let (adopted, frame_owners) = Default::default();
-        Ok(Self {
-            session,
-            frame: frame.id.clone(),
-            document: frame.document,
-            context,
-            api,
-            document_object,
-            adopted,
-            frame_owners,
-        })
+        Ok(Self { session, frame: frame.into(), document, context, api, document_object, adopted, frame_owners })
     }
 
     fn send(&self, name: &str, args: Value) -> Reply {

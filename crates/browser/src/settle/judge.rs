@@ -78,7 +78,7 @@ pub(super) struct Facts {
 pub(super) enum Verdict {
     Wait,
     /// Answer now, and mention what is still busy.
-    Done(Vec<String>),
+    Settled(Vec<String>),
 }
 
 /// Judges one document after one action.
@@ -109,7 +109,7 @@ impl Judge {
         busy.sort();
         busy.dedup();
         busy.truncate(4);
-        Verdict::Done(busy)
+        Verdict::Settled(busy)
     }
 }
 
@@ -169,7 +169,7 @@ mod tests {
             let mut facts = Facts { elapsed: ms.into(), tracked: true, ..Facts::default() };
             page(ms.into(), &mut facts);
             match judge.weigh(&facts) {
-                Verdict::Done(busy) => Some((ms, busy)),
+                Verdict::Settled(busy) => Some((ms, busy)),
                 Verdict::Wait => None,
             }
         };

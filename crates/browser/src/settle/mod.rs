@@ -12,10 +12,10 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use self::judge::{Facts, Judge, Kind, Verdict, Work};
+use crate::handle::tab::{FRAME_TIMEOUT, NAVIGATION_TIMEOUT};
 use crate::page::attach::CHANNEL;
-use crate::page::state::Frame;
+use crate::page::frame::Frame;
 use crate::page::world::World;
-use crate::tab::{FRAME_LIMIT, NAVIGATION_LIMIT};
 use crate::{Error, Result, Tab};
 
 /// How long a frame may take over a probe before it is left out of that round.
@@ -70,36 +70,24 @@ impl Tab {
     /// Waits until the work since `mark` is done, following the tab through any new documents.
     pub(crate) async fn settle(&self, mark: Mark) -> Result<Settled> {
         let mut judges = HashMap::<u64, Judge>::new();
-        while mark.at.elapsed() < NAVIGATION_LIMIT || judges.is_empty() {
+        while mark.at.elapsed() < NAVIGATION_TIMEOUT || judges.is_empty() {
             let top = self.top().await?;
             let judge = judges.entry(top.document).or_default();
-            if top.fault.is_some() {
+            if top.error.is_some() {
                 return Ok(Settled::default());
             }
             let facts = match self.in_document(&top, self.gather(&top, mark)).await {
                 Err(Error::Navigated) => {
-                    self.await_commit(top.document).await;
+                    self.wait_for_commit(top.document).await;
                     continue;
                 }
                 other => other?,
             };
-            if let Verdict::Done(busy) = judge.weigh(&facts) {
+            if let Verdict::Settled(busy) = judge.weigh(&facts) {
                 return Ok(Settled { busy, altered: facts.changes > 0 });
             }
         }
         Ok(Settled { busy: vec!["the page keeps loading other pages".into()], altered: true })
-    }
-
-    /// Waits for `work`, unless the top frame starts to leave its document first.
-    pub(crate) async fn in_document<T>(&self, top: &Frame, work: impl Future<Output = Result<T>>) -> Result<T> {
-        let left = self
-            .page
-            .until(|state| (state.top().document != top.document || state.top().leaving.is_some()).then_some(()));
-        tokio::select! {
-            biased;
-            () = left => Err(Error::Navigated),
-            result = work => result,
-        }
     }
 
     async fn gather(&self, top: &Frame, mark: Mark) -> Result<Facts> {
@@ -117,11 +105,11 @@ impl Tab {
         };
         // A frame matters if it has been read, or if it is new and may be about to be.
         let matters = |frame: &&Frame| {
-            frame.leaving.is_none()
+            frame.pending.is_none()
                 && (frame.world.initialized() || (frame.committed > mark.at && frame.response.is_some()))
         };
         let inner = join_all(frames.iter().filter(matters).take(20).map(|frame| async move {
-            (frame, timeout(if frame.world.initialized() { PROBE_LIMIT } else { FRAME_LIMIT }, probe(frame)).await)
+            (frame, timeout(if frame.world.initialized() { PROBE_LIMIT } else { FRAME_TIMEOUT }, probe(frame)).await)
         }));
         let inner: Vec<_> =
             inner.await.into_iter().filter_map(|(frame, probe)| Some((frame, probe.ok()?.ok()?))).collect();
@@ -160,25 +148,29 @@ impl Tab {
             };
             Some(Work::new(kind, &request.url, ms(request.started.elapsed()), 0.0))
         });
-        let leaving =
-            state.frames.values().filter_map(|frame| frame.leaving.as_ref()).filter(|(since, _)| *since > mark.at);
-        let frames = leaving.map(|(since, url)| Work::new(Kind::Resource, url, ms(since.elapsed()), 0.0));
-        let refresh = state.gate.refresh_due.map(|since| Work::new(Kind::Task, "", ms(since.elapsed()) - 1000.0, 0.0));
+        let leaving = state
+            .frames
+            .values()
+            .filter_map(|frame| frame.pending.as_ref())
+            .filter(|pending| pending.started > mark.at);
+        let frames = leaving.map(|pending| Work::new(Kind::Resource, &pending.url, ms(pending.started.elapsed()), 0.0));
+        let refresh = state.refresh_scheduled.map(|since| Work::new(Kind::Task, "", ms(since.elapsed()) - 1000.0, 0.0));
         let connecting = state.network.connecting.filter(|since| *since > mark.at);
         let socket = connecting.map(|since| Work::new(Kind::Answer, "", ms(since.elapsed()), 0.0));
         requests.chain(frames).chain(refresh).chain(socket).collect()
     }
 
     /// Waits for the page's next change or frame, or at most `most`. This paces whatever must be tried again.
-    pub(crate) async fn pause(&self, most: Duration) {
+    pub async fn wait_for_change(&self, most: Duration) {
         let Ok(top) = self.top().await else { return };
         let changed = async |world: Arc<World>| {
             world.call::<()>("nextChange", json!([ms(most)])).await?;
             world.call::<()>("nextFrame", json!([])).await
         };
         let in_page = async { self.unless_stopped(changed(self.world(&top).await?)).await };
-        let moved =
-            self.page.until(|state| (state.top().document != top.document || state.obstacle().is_some()).then_some(()));
+        let moved = self
+            .page
+            .wait_for(|state| (state.top().document != top.document || state.interruption().is_some()).then_some(()));
         // A page that cannot answer at all must not turn the caller's loop into a spin.
         let _ = timeout(most + Duration::from_millis(50), async {
             if self.in_document(&top, in_page).await.is_err() {

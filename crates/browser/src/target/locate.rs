@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::matching::{self, Fit, Match, Want};
-use super::{Form, Named, Target, looks_like_selector};
+use super::parse::{Form, Named, Target, looks_like_selector};
 use crate::view::{Control, Described, NodeId, View};
 use crate::{Error, Point, Ref, Result, Tab, clip, lock};
 
@@ -15,7 +15,7 @@ pub(crate) struct Found {
     pub node: NodeId,
     pub described: Described,
     /// A target that will name it in a fresh browser.
-    pub lasting: String,
+    pub stable_target: String,
     /// The exact place, if the target was a point.
     pub point: Option<Point>,
 }
@@ -43,7 +43,12 @@ impl Description {
 
 impl Found {
     pub fn control(view: &View, control: &Control) -> Self {
-        Self { node: control.node, described: control.into(), lasting: matching::lasting(view, control), point: None }
+        Self {
+            node: control.node,
+            described: control.into(),
+            stable_target: matching::lasting(view, control),
+            point: None,
+        }
     }
 
     /// Its node in a later view, where the page may have drawn it anew.
@@ -105,8 +110,8 @@ impl Tab {
             return Ok(Found::control(view, control));
         }
         if let Some(group) = view.groups.iter().find(|group| group.reference == reference) {
-            let lasting = format!("{} {}", group.role, crate::quote(&group.name)).trim_start().into();
-            return Ok(Found { node: group.node, described: group.into(), lasting, point: None });
+            let stable_target = format!("{} {}", group.role, crate::quote(&group.name)).trim_start().into();
+            return Ok(Found { node: group.node, described: group.into(), stable_target, point: None });
         }
         let identity = |tab: &Tab| lock(&tab.page.memory).refs.identity(reference).cloned();
         if let Some(old) = identity(self) {
@@ -129,23 +134,26 @@ impl Tab {
             [Match::Control(_, control)]
                 if control.role == "clickable" && matching::fit(&control.name, words) == Some(Fit::Partial) =>
             {
-                let found = Found { lasting: target.typed.clone(), ..Found::control(view, control) };
+                let found = Found { stable_target: target.typed.clone(), ..Found::control(view, control) };
                 self.narrowed(found, words).await
             }
             // The row that the caller named outlasts the control's place among its namesakes.
             [Match::Control(_, control)] if matches!(&target.form, Form::Named(named) if named.within.is_some()) => {
-                Ok(Found { lasting: target.typed.clone(), ..Found::control(view, control) })
+                Ok(Found { stable_target: target.typed.clone(), ..Found::control(view, control) })
             }
             [Match::Control(_, control)] => Ok(Found::control(view, control)),
-            [Match::Group(group)] => {
-                Ok(Found { node: group.node, described: group.into(), lasting: target.typed.clone(), point: None })
-            }
+            [Match::Group(group)] => Ok(Found {
+                node: group.node,
+                described: group.into(),
+                stable_target: target.typed.clone(),
+                point: None,
+            }),
             [Match::Text(at)] => {
                 let block = view.lines[at].node;
                 let node = NodeId { number: self.ask_of(block, "holderOf", &[words.into()]).await?, ..block };
                 let described = Described { role: "text".into(), name: clip(words, 60), reference: None };
                 let described = view.control_of(node).map_or(described, |(_, control)| control.into());
-                Ok(Found { node, described, lasting: target.typed.clone(), point: None })
+                Ok(Found { node, described, stable_target: target.typed.clone(), point: None })
             }
             _ => Err(Error::Ambiguous {
                 target: target.to_string(),
@@ -185,7 +193,7 @@ impl Tab {
             return Ok(Some(Found {
                 node,
                 described: described.remove(0),
-                lasting: target.typed.clone(),
+                stable_target: target.typed.clone(),
                 point: None,
             }));
         }
@@ -194,7 +202,7 @@ impl Tab {
     }
 
     async fn by_point(&self, view: &View, target: &Target, point: Point, want: Want) -> Result<Found> {
-        self.require(crate::Ability::Layout)?;
+        self.require(crate::Capability::Layout)?;
         let world = self.top_world().await?;
         let Some(hit) = self.ask::<Option<Description>>(&world, "pointed", json!([point.x, point.y])).await? else {
             // "1,200" is also a price.
@@ -210,7 +218,7 @@ impl Tab {
         Ok(Found {
             node,
             described: hit.in_view(view, world.document),
-            lasting: target.typed.clone(),
+            stable_target: target.typed.clone(),
             point: Some(point),
         })
     }

@@ -1,6 +1,6 @@
 //! Which lines and controls of a view answer to a name. Pure.
 
-use super::Named;
+use super::parse::Named;
 use crate::view::{Control, Described, Group, Kind, Line, Part, View, normalise};
 use crate::{clip, quote};
 

@@ -1,14 +1,11 @@
 //! From what the scripts read in each frame to one view. Every string from a page enters through [`defuse`].
 
-use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
 
-use regex::Regex;
 use serde::Deserialize;
 
-use super::{Control, Group, Kind, Line, NodeId, Part, Ref, View};
+use super::{Control, Group, Kind, Line, NodeId, Part, Ref, View, defuse};
 
 /// Longer lines are split, so that folding and paging can work on whole lines.
 const LONGEST_LINE: usize = 900;
@@ -92,16 +89,6 @@ impl RawLine {
             _ => "",
         }
     }
-}
-
-/// Alters whatever in page text could pass for our fence or for a ref.
-pub(crate) fn defuse(text: &str) -> Cow<'_, str> {
-    static FORGERY: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?i)<(\s*/\s*page\b|\s*page\s*>)|\[(e\d+)\]").expect("the pattern is valid"));
-    FORGERY.replace_all(text, |found: &regex::Captures<'_>| match found.get(1) {
-        Some(fence) => format!("‹{}", fence.as_str()),
-        None => format!("({})", &found[2]),
-    })
 }
 
 impl View {

@@ -2,9 +2,8 @@
 
 use std::fmt::Write;
 
-use super::build::defuse;
 use super::write::write_parts;
-use super::{Kind, Line, Part, View, Written, quote};
+use super::{Kind, Line, Part, View, Written, defuse, normalise, quote};
 
 /// A search is for one fact or one control: further hits cost more than they tell.
 const MOST_HITS: usize = 8;
@@ -13,12 +12,6 @@ const USUAL_BUDGET: usize = 1600;
 const WHOLE_LINE: usize = 280;
 /// In a reference page, a hit this close below a term is shown with it.
 const FARTHEST_TERM: usize = 12;
-
-/// Lower case, single spaces and plain quotes.
-pub(crate) fn normalise(text: &str) -> String {
-    let plain = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    plain.to_lowercase().replace(['‘', '’'], "'").replace(['“', '”'], "\"")
-}
 
 /// Words, with each character of a script that is written without spaces as a word of its own.
 fn words(text: &str) -> impl Iterator<Item = &str> {

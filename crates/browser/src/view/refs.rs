@@ -1,24 +1,13 @@
 //! Refs: numbers that are never reused, each tied to one element by its node, role, name and row.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{Control, Group, Kind, Line, NodeId, View};
+use super::{Control, Group, Kind, Line, NodeId, Ref, View};
 
 /// How many refs that are no longer in view are remembered, to rebind or explain them.
 const MOST_ABSENT: usize = 10_000;
-
-/// The name by which a reply points at an element: `e35`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Ref(pub(crate) u64);
-
-impl fmt::Display for Ref {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "e{}", self.0)
-    }
-}
 
 /// What a ref stands for.
 #[derive(Clone, Debug)]

@@ -4,15 +4,11 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Write};
 
 use super::fold::{Fate, fold};
-use super::{Control, Described, Group, Kind, Line, Part, View};
+use super::model::{is_item_number, join};
+use super::{Control, Described, Group, Kind, Line, Part, View, quote};
 
 /// A menu shorter than this is cheaper to repeat than to refer to.
 const SHORTEST_REPEAT: usize = 100;
-
-/// Text in double quotes, on one line.
-pub fn quote(text: &str) -> String {
-    serde_json::Value::from(super::build::defuse(text)).to_string()
-}
 
 /// Page content inside its fence, then what was left out and how to get it.
 #[derive(Debug, Default)]
@@ -26,22 +22,6 @@ impl fmt::Display for Written {
         let fenced = (!self.body.is_empty()).then(|| format!("<page>\n{}\n</page>", self.body.trim_end()));
         out.write_str(&fenced.iter().chain(&self.notes).map(String::as_str).collect::<Vec<_>>().join("\n"))
     }
-}
-
-/// Joins a line's parts, with a space wherever a control would otherwise touch a word.
-pub(super) fn join<'a>(parts: impl Iterator<Item = (&'a Part, String)>) -> String {
-    let mut line = String::new();
-    let mut after_control = false;
-    for (part, text) in parts {
-        let control = matches!(part, Part::Control(_));
-        let open = line.ends_with(|c: char| c.is_whitespace() || "([{“‘".contains(c)) || line.is_empty();
-        if !open && (control || (after_control && text.starts_with(char::is_alphanumeric))) {
-            line.push(' ');
-        }
-        line += if is_item_number(&line) { text.trim_start() } else { &text };
-        after_control = control;
-    }
-    line
 }
 
 impl fmt::Display for Control {
@@ -60,10 +40,6 @@ pub(super) fn write_parts(parts: &[Part]) -> String {
         Part::Text(text) => (part, text.clone()),
         Part::Control(control) => (part, control.to_string()),
     }))
-}
-
-fn is_item_number(text: &str) -> bool {
-    text.strip_suffix(". ").is_some_and(|number| number.parse::<i64>().is_ok())
 }
 
 impl fmt::Display for Line {

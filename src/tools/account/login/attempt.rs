@@ -52,7 +52,7 @@ impl Logins {
         if tab.is_open() {
             context.switch_to(&tab.frontmost());
         }
-        context.news(None);
+        context.take_notices(None);
 
         match ending {
             Ok(Ending::SignedIn(_) | Ending::Unsure(_)) => {}
@@ -71,7 +71,7 @@ impl Logins {
 
     /// A guarded tab. It replaces what the account's last failure left, unless that has been put to other use.
     async fn fresh_tab(&self, entry: &Entry, context: &Context) -> Result<Tab> {
-        let fresh = context.new_tab(TabOptions { unaltered: true, ..TabOptions::default() }).await?;
+        let fresh = context.new_tab(TabOptions { uninstrumented: true, ..TabOptions::default() }).await?;
         fresh.guard(&entry.origins);
         let failed = &mut self.lock().failed;
         failed.retain(|(_, tab, url)| tab.is_open() && tab.url() == *url);

@@ -3,7 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use tokio::time::{Instant, sleep, timeout, timeout_at};
-use webrain_browser::signin::Survey;
+use webrain_browser::signin::LoginPage;
 use webrain_browser::{Context, Error as BrowserError, Tab, TabOptions, Visit};
 use webrain_vault::{Credentials, Entry, ExposeSecret};
 
@@ -70,7 +70,7 @@ impl SignIn<'_> {
                 Verdict::Send(plan) => self.send(&tab, &plan, &survey).await,
                 Verdict::Enter(entrance) => {
                     self.progress.note_entered();
-                    tab.press_field(&entrance).await
+                    tab.click_field(&entrance).await
                 }
                 Verdict::Unproven if self.progress.sent_password() && self.is_let_in().await => {
                     return Ok(self.ending(Verdict::SignedIn, &survey));
@@ -87,7 +87,8 @@ impl SignIn<'_> {
 
     /// Whether the sign-in address, loaded again in a tab aside, has stopped asking. That needs no words.
     async fn is_let_in(&self) -> bool {
-        let Ok(aside) = self.context.new_tab(TabOptions { unaltered: true, aside: true }).await.map(OwnTab) else {
+        let Ok(aside) = self.context.new_tab(TabOptions { uninstrumented: true, background: true }).await.map(OwnTab)
+        else {
             return false;
         };
         let again = SignIn { tab: &aside.0, progress: self.progress.for_second_look(), ..*self };
@@ -101,12 +102,12 @@ impl SignIn<'_> {
         let mut held: Option<(Verdict, Instant)> = None;
         loop {
             let (tab, late) = (self.tab.frontmost(), started.elapsed() > limit);
-            let survey = match tab.survey_sign_in(&self.entry.url).await {
+            let survey = match tab.read_login_page(&self.entry.url).await {
                 Ok(survey) => survey,
                 Err(BrowserError::DialogOpen(dialog)) if !late => {
                     tab.answer_dialog(false, None).await?;
                     if self.progress.sent_password()
-                        && self.judge(&tab.survey_sign_in(&self.entry.url).await?, false).is_form()
+                        && self.judge(&tab.read_login_page(&self.entry.url).await?, false).is_form()
                     {
                         return Ok(Seen::Dialog(dialog));
                     }
@@ -136,16 +137,16 @@ impl SignIn<'_> {
                 return Ok(Seen::Page(if unsettled { Verdict::Undecided } else { verdict }, survey));
             }
             held = Some((verdict, since));
-            tab.await_change(LOOK_EVERY).await;
+            tab.wait_for_change(LOOK_EVERY).await;
         }
     }
 
-    fn judge(&self, survey: &Survey, challenged: bool) -> Judgement {
+    fn judge(&self, survey: &LoginPage, challenged: bool) -> Judgement {
         let has_seed = self.credentials.seed.is_some();
         Judge { entry: self.entry, has_seed, progress: &self.progress, survey, challenged }.judge()
     }
 
-    async fn send(&mut self, tab: &Tab, plan: &Plan, survey: &Survey) -> Result<(), BrowserError> {
+    async fn send(&mut self, tab: &Tab, plan: &Plan, survey: &LoginPage) -> Result<(), BrowserError> {
         let origins = &self.entry.origins;
         if let Some(field) = &plan.user {
             tab.fill_user(field, &self.entry.username, origins).await?;
@@ -161,23 +162,23 @@ impl SignIn<'_> {
                 sleep(left).await;
             }
             tab.fill_code(&plan.code, seed.code_at(SystemTime::now()).expose_secret(), origins).await?;
-            let now = tab.survey_sign_in(&self.entry.url).await?;
+            let now = tab.read_login_page(&self.entry.url).await?;
             let mut frames = now.frames.iter();
             let untouched =
                 frames.find(|frame| frame.step.as_ref().is_some_and(|step| step.holds(plan.last()) && !step.emptied));
-            let alerts = |survey: &Survey| survey.frames.iter().map(|frame| frame.alerts.len()).sum::<usize>();
+            let alerts = |survey: &LoginPage| survey.frames.iter().map(|frame| frame.alerts.len()).sum::<usize>();
             if untouched.is_none() || alerts(&now) > alerts(survey) || (now.waiting && !survey.waiting) {
                 return Ok(());
             }
         }
         match (&plan.step.submit, plan.last()) {
-            (Some(button), _) => tab.press_field(button).await,
-            (None, Some(field)) => tab.enter_field(field).await,
+            (Some(button), _) => tab.click_field(button).await,
+            (None, Some(field)) => tab.press_enter_in(field).await,
             (None, None) => Ok(()),
         }
     }
 
-    fn ending(&self, verdict: Verdict, survey: &Survey) -> Ending {
+    fn ending(&self, verdict: Verdict, survey: &LoginPage) -> Ending {
         let (url, account) = (&survey.url, &self.entry.account);
         match verdict {
             Verdict::SignedIn if self.progress.sent_password() => {
@@ -253,12 +254,12 @@ impl SignIn<'_> {
 }
 
 enum Seen {
-    Page(Verdict, Survey),
+    Page(Verdict, LoginPage),
     /// A dialog that answered the form, which is still there.
     Dialog(String),
 }
 
-fn shown(survey: &Survey) -> String {
+fn shown(survey: &LoginPage) -> String {
     let text: Vec<_> = survey.frames.iter().flat_map(|frame| &frame.outline).map(String::as_str).collect();
     if text.is_empty() { "nothing".into() } else { format!("{:?}", cut(&text.join(" / "))) }
 }

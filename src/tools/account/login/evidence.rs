@@ -1,7 +1,7 @@
 //! Small signs of where a sign-in has landed.
 
 use url::Url;
-use webrain_browser::signin::FrameSurvey;
+use webrain_browser::signin::LoginFrame;
 
 // Programmers name their routes in English, whatever language the pages are in.
 const REFUSALS: &str = "approve banned blocked denied disabled error fail failed failure forbidden inactive invalid \
@@ -30,7 +30,7 @@ pub fn names_trouble(url: &Url, sign_in: &Url, code_sent: bool) -> bool {
 }
 
 /// Whether the frame greets this user by name, in a line of its own, and shows no error.
-pub fn greets(frame: &FrameSurvey, username: &str) -> bool {
+pub fn greets(frame: &LoginFrame, username: &str) -> bool {
     let username = username.to_lowercase();
     let name = username.split('@').next().unwrap_or_default();
     let is_for_user = |line: &String| {

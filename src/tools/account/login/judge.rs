@@ -1,7 +1,7 @@
 //! Decides what a sign-in does next from what its tab shows. It touches no browser.
 
 use url::Url;
-use webrain_browser::signin::{Field, FrameSurvey, Step, Survey};
+use webrain_browser::signin::{Field, LoginForm, LoginFrame, LoginPage};
 use webrain_vault::Entry;
 
 use super::evidence::{greets, is_elsewhere, names_trouble};
@@ -50,7 +50,7 @@ pub struct Plan {
     pub user: Option<Field>,
     pub password: Option<Field>,
     pub code: Vec<Field>,
-    pub step: Step,
+    pub step: LoginForm,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -103,7 +103,7 @@ impl Plan {
 }
 
 impl Progress {
-    pub fn note_sent(&mut self, plan: &Plan, survey: &Survey) {
+    pub fn note_sent(&mut self, plan: &Plan, survey: &LoginPage) {
         let alerts = survey.frames.iter().flat_map(|frame| frame.alerts.clone()).collect();
         self.sent.extend(plan.last().map(|field| Sent { shape: plan.shape(), field: field.clone(), alerts }));
         if plan.password.is_some() {
@@ -147,7 +147,7 @@ pub struct Judge<'a> {
     pub entry: &'a Entry,
     pub has_seed: bool,
     pub progress: &'a Progress,
-    pub survey: &'a Survey,
+    pub survey: &'a LoginPage,
     /// Whether the page is a check for bots.
     pub challenged: bool,
 }
@@ -156,18 +156,18 @@ impl Judge<'_> {
     pub fn judge(&self) -> Judgement {
         let forms = self.survey.frames.iter().filter_map(|frame| Some((frame, self.plan(frame)?)));
         // An advertisement's form must not hide the site's own.
-        let rank = |(frame, plan): &(&FrameSurvey, Plan)| (self.entry.allows(&frame.origin), plan.password.is_some());
+        let rank = |(frame, plan): &(&LoginFrame, Plan)| (self.entry.allows(&frame.origin), plan.password.is_some());
         match forms.rev().max_by_key(rank) {
             Some((frame, plan)) => self.with_form(frame, plan),
             None => self.without_form(),
         }
     }
 
-    fn any(&self, test: impl Fn(&FrameSurvey) -> bool) -> bool {
+    fn any(&self, test: impl Fn(&LoginFrame) -> bool) -> bool {
         self.survey.frames.iter().any(test)
     }
 
-    fn plan(&self, frame: &FrameSurvey) -> Option<Plan> {
+    fn plan(&self, frame: &LoginFrame) -> Option<Plan> {
         let step = frame.step.clone()?;
         let signs_out = self.any(|frame| frame.sign_out) && !self.progress.always_signs_out;
         let after_password = self.progress.sent_password();
@@ -197,7 +197,7 @@ impl Judge<'_> {
         Some(plan)
     }
 
-    fn with_form(&self, frame: &FrameSurvey, plan: Plan) -> Judgement {
+    fn with_form(&self, frame: &LoginFrame, plan: Plan) -> Judgement {
         let origins = [Some(&frame.origin), plan.step.sends_to.as_ref()];
         if let Some(origin) = origins.into_iter().flatten().find(|origin| !self.entry.allows(origin)) {
             return likely(Verdict::Foreign(origin.clone()));
@@ -252,7 +252,7 @@ impl Judge<'_> {
 
     fn without_form(&self) -> Judgement {
         let Some(top) = self.survey.frames.first() else { return likely(Verdict::Undecided) };
-        let own = |frame: &&FrameSurvey| frame.origin == top.origin || self.entry.allows(&frame.origin);
+        let own = |frame: &&LoginFrame| frame.origin == top.origin || self.entry.allows(&frame.origin);
         let frames = || self.survey.frames.iter().filter(own);
         let signs_out = frames().any(|frame| frame.sign_out) && !self.progress.always_signs_out;
         let bare = top.controls < MANY_CONTROLS;
@@ -312,7 +312,7 @@ impl Judge<'_> {
     }
 
     /// The sign-in address, asked for with a state, has let the session in without asking for anything.
-    fn was_let_through(&self, top: &FrameSurvey, moved: bool) -> bool {
+    fn was_let_through(&self, top: &LoginFrame, moved: bool) -> bool {
         let inside = match self.progress.first_form.as_ref().filter(|_| self.progress.second_look) {
             // Where the address stays, a refusal has the menus that the form had, and the inside has more.
             Some((_, menus)) => top.alerts.is_empty() && (moved || top.controls >= menus + MANY_CONTROLS),

@@ -7,12 +7,12 @@ use super::*;
 
 const HOME: &str = "https://shop.example";
 
-fn survey(status: u16, state: u64, mut frame: Value) -> Survey {
+fn survey(status: u16, state: u64, mut frame: Value) -> LoginPage {
     frame.as_object_mut().unwrap().entry("origin").or_insert(HOME.into());
     let path = frame["path"].as_str().unwrap_or(if frame["step"].is_null() { "/next" } else { "/in" });
     let url = format!("{}{path}", frame["origin"].as_str().unwrap()).parse().unwrap();
     frame["hasText"] = frame["text"].as_str().is_some_and(|text| !text.is_empty()).into();
-    Survey { url, status: Some(status), frames: vec![serde_json::from_value(frame).unwrap()], state, waiting: false }
+    LoginPage { url, status: Some(status), frames: vec![serde_json::from_value(frame).unwrap()], state, waiting: false }
 }
 
 fn form(document: u64, more: Value) -> Value {
@@ -22,7 +22,7 @@ fn form(document: u64, more: Value) -> Value {
 }
 
 /// Sends each form but the last, and gives the verdict on the last page. One after `Unproven` is the second look.
-fn verdict(pages: &[Survey]) -> String {
+fn verdict(pages: &[LoginPage]) -> String {
     let further = ["https://sso.example".to_owned()];
     let entry = Entry::new(Account::new("shop", "main").unwrap(), &format!("{HOME}/in"), "ann", &further).unwrap();
     let (mut progress, mut last) = (Progress::default(), Verdict::Undecided);

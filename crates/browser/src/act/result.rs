@@ -1,0 +1,58 @@
+//! The result of an action.
+
+use std::sync::Arc;
+
+use crate::target::Found;
+use crate::view::NodeId;
+use crate::{Error, Result, View};
+
+/// An action that has happened and settled, ready for [`Context::report`](crate::Context::report).
+#[derive(Clone, Debug, Default)]
+pub struct ActionResult {
+    /// What was done, in a line.
+    pub summary: String,
+    /// Its targets, spelled so that they will name the same elements in a fresh browser.
+    pub targets: Vec<String>,
+    /// Whether it filled a password field, so that its text must not be kept.
+    pub secret: bool,
+    /// The current tab's view afterwards, unless a dialog is open or no tab is left.
+    pub view: Option<Arc<View>>,
+    /// Whether the report shows the whole view, not only what changed.
+    pub(crate) whole: bool,
+    /// Whether the page was scrolled, so that another part of a folded view is of interest.
+    pub(crate) scrolled: bool,
+    /// Words that were waited for, whose line the report shows even if it is not new.
+    pub(crate) sought: Option<String>,
+    /// Whether the document was altered at all, if only in its look.
+    pub(crate) altered: bool,
+    /// How many requests the page has sent since.
+    pub(crate) requests: usize,
+    /// The element acted on.
+    pub(crate) actor: Option<NodeId>,
+    pub(crate) notes: Vec<String>,
+}
+
+impl ActionResult {
+    /// Something that was done without any input to a page, such as a change of tab.
+    pub fn new(summary: impl Into<String>) -> Self {
+        Self { summary: summary.into(), ..Self::default() }
+    }
+
+    /// Asks for the whole view in the report.
+    pub fn with_whole_view(self) -> Self {
+        Self { whole: true, ..self }
+    }
+
+    pub(super) fn on(verb: &str, found: &Found) -> Self {
+        let (summary, targets) = (format!("{verb} {}", found.described), vec![found.stable_target.clone()]);
+        Self { summary, targets, actor: Some(found.node), ..Self::default() }
+    }
+}
+
+/// Input that ends in a dialog or closes its own tab has still been delivered.
+pub(super) fn delivered<T>(sent: Result<T>) -> Result<()> {
+    match sent {
+        Ok(_) | Err(Error::DialogOpen(_) | Error::TabClosed | Error::Navigated) => Ok(()),
+        Err(error) => Err(error),
+    }
+}

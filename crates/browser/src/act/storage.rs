@@ -1,0 +1,88 @@
+//! A context's local storage and IndexedDB, read and written with no request to any site.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use url::Url;
+
+use crate::page::context::MAX_ORIGINS;
+use crate::page::intercept::BLANK_DOCUMENT_PATH;
+use crate::{Context, Error, Result, Tab, TabOptions, Visit};
+
+/// What one origin has stored.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Storage {
+    /// Scheme, host and port.
+    pub origin: String,
+    /// The keys and values of its local storage.
+    pub local: Vec<(String, String)>,
+    /// Its IndexedDB databases, as `page/world/storage.js` writes them.
+    pub databases: Vec<Value>,
+    /// How many records could not be read out, such as keys that may not be exported.
+    pub skipped: usize,
+}
+
+/// A tab for our own work, closed however that ends.
+struct Workbench(Tab);
+
+impl Drop for Workbench {
+    fn drop(&mut self) {
+        self.0.discard();
+    }
+}
+
+impl Workbench {
+    async fn open(context: &Context) -> Result<Self> {
+        let bench = Self(context.new_tab(TabOptions { background: true, ..TabOptions::default() }).await?);
+        bench.0.command("Network.setBypassServiceWorker", json!({ "bypass": true })).await?;
+        Ok(bench)
+    }
+
+    async fn ask<T: serde::de::DeserializeOwned>(&self, origin: &str, name: &str, args: Value) -> Result<T> {
+        let url = Url::parse(origin)
+            .and_then(|url| url.join(BLANK_DOCUMENT_PATH))
+            .ok()
+            .filter(|url| url.scheme().starts_with("http"));
+        let url =
+            url.ok_or_else(|| Error::Invalid(format!("{} is not an origin; correct the file", crate::quote(origin))))?;
+        self.0.navigate(&Visit::to(url)).await?;
+        self.0.ask(&*self.0.top_world().await?, name, args).await
+    }
+}
+
+impl Context {
+    /// The storage of the last 200 origins that its tabs have shown, and of `further` ones. Empty ones are left out.
+    pub async fn storage(&self, further: &[String]) -> Result<Vec<Storage>> {
+        further.iter().for_each(|origin| self.data.record_origin(origin.clone()));
+        let origins = self.state().origins.clone();
+        let bench = Workbench::open(self).await?;
+        let mut found = Vec::new();
+        for origin in origins.into_iter().take(MAX_ORIGINS) {
+            match bench.ask::<Storage>(&origin, "dumpStorage", json!([])).await {
+                Ok(stored) if stored.local.is_empty() && stored.databases.is_empty() => {}
+                Err(Error::Refused(_)) => {}
+                stored => found.push(Storage { origin, ..stored? }),
+            }
+        }
+        Ok(found)
+    }
+
+    /// What to tell the user if [`Context::storage`] does not reach every origin that was shown.
+    pub fn storage_left_out(&self) -> Option<String> {
+        (self.state().origins.len() > MAX_ORIGINS)
+            .then(|| format!("only the storage of the last {MAX_ORIGINS} origins is kept; earlier ones are left out"))
+    }
+
+    /// Adds to each origin's storage, replacing items and records of the same key.
+    pub async fn add_storage(&self, storage: &[Storage]) -> Result<()> {
+        if storage.is_empty() {
+            return Ok(());
+        }
+        let bench = Workbench::open(self).await?;
+        for stored in storage {
+            bench.ask::<()>(&stored.origin, "loadStorage", json!([stored])).await?;
+            self.data.record_origin(stored.origin.clone());
+        }
+        Ok(())
+    }
+}

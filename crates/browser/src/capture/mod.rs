@@ -1,0 +1,5 @@
+//! Taking content out of a tab in forms other than the view: screenshots, PDFs, HTML and logs.
+
+pub(crate) mod inspect;
+pub(crate) mod pdf;
+pub(crate) mod screenshot;

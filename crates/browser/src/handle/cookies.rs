@@ -1,0 +1,47 @@
+//! A context's cookies.
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::{Context, Error, Result};
+
+/// A cookie, as the browser keeps it.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Cookie {
+    /// Its name.
+    pub name: String,
+    /// Its value.
+    pub value: String,
+    /// Its host, or with a leading dot a domain and its subdomains.
+    pub domain: String,
+    /// The path under which it is sent.
+    pub path: String,
+    /// When it expires, in seconds since 1970; negative for the end of the session.
+    pub expires: f64,
+    /// Whether scripts cannot read it.
+    pub http_only: bool,
+    /// Whether it is sent only over HTTPS.
+    pub secure: bool,
+    /// `Strict`, `Lax` or `None`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub same_site: Option<String>,
+    /// For a partitioned cookie, `{topLevelSite, hasCrossSiteAncestor}`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub partition_key: Option<serde_json::Value>,
+}
+
+impl Context {
+    /// Every cookie.
+    pub async fn cookies(&self) -> Result<Vec<Cookie>> {
+        let mut stored = self.root().call("Storage.getCookies", self.data.scoped(json!({}))).await?;
+        serde_json::from_value(stored["cookies"].take())
+            .map_err(|_| Error::Protocol("the browser's cookies could not be read".into()))
+    }
+
+    /// Adds cookies, replacing those of the same name, domain and path.
+    pub async fn set_cookies(&self, cookies: &[Cookie]) -> Result<()> {
+        self.root().call("Storage.setCookies", self.data.scoped(json!({ "cookies": cookies }))).await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,118 @@
+//! Reading a tab's view across its frames.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, join_all};
+use serde_json::json;
+use tokio::time::timeout;
+
+use super::tab::FRAME_TIMEOUT;
+use crate::page::frame::Frame;
+use crate::page::memory::Memory;
+use crate::view::{NodeId, ReadFrame, Reading};
+use crate::{Error, Metrics, Result, Tab, View, lock};
+
+const MAX_FRAMES_PER_DOCUMENT: usize = 50;
+/// Hidden frames are not read, but each must be looked up to learn that it is hidden.
+const MAX_FRAME_LOOKUPS: usize = 500;
+pub(crate) const MAX_FRAME_DEPTH: usize = 8;
+/// How often a read starts again because the page navigated during it.
+const MAX_READ_ATTEMPTS: usize = 10;
+
+impl Tab {
+    /// The sizes of the window and the page.
+    pub async fn metrics(&self) -> Result<Metrics> {
+        self.ask(&*self.top_world().await?, "metrics", json!([])).await
+    }
+
+    /// Reads what the tab shows now.
+    pub async fn view(&self) -> Result<Arc<View>> {
+        let mut attempts = 0;
+        let mut view = loop {
+            attempts += 1;
+            let document = self.document_id();
+            match self.read_top().await {
+                Err(Error::Navigated) if attempts < MAX_READ_ATTEMPTS => self.wait_for_commit(document).await,
+                other => break other?,
+            }
+        };
+        let Memory { refs, last_reported, last_read, .. } = &mut *lock(&self.page.memory);
+        refs.bind(&mut view, last_reported.as_deref());
+        Ok(last_read.insert(Arc::new(view)).clone())
+    }
+
+    /// The last view that was read if the DOM has not changed since, else a new one. Its styles and values may be out
+    /// of date, so it is good for finding a ref's element but not for a report.
+    pub(crate) async fn cached_view(&self) -> Result<Arc<View>> {
+        let top = self.top().await?;
+        let Some(last) = lock(&self.page.memory).last_read.clone() else { return self.view().await };
+        let has_frames = self.page.state().frames.len() > 1;
+        if has_frames || last.document != top.document || last.url != self.url() {
+            return self.view().await;
+        }
+        let unread = async { self.ask::<bool>(&*self.world(&top).await?, "isUnread", json!([])).await };
+        match self.in_document(&top, unread).await {
+            Ok(false) => Ok(last),
+            _ => self.view().await,
+        }
+    }
+
+    async fn read_top(&self) -> Result<View> {
+        let top = self.top().await?;
+        let read = if top.is_empty_error_page() {
+            ReadFrame { document: top.document, ..ReadFrame::default() }
+        } else {
+            self.in_document(&top, self.read_frame(top.clone(), None, 0)).await?
+        };
+        Ok(View::build(&self.url(), top.response.map(|response| response.status), read))
+    }
+
+    /// One element's part of the view.
+    pub(crate) async fn view_of(&self, node: NodeId, whole: &View) -> Result<View> {
+        let world = self.world_of(node)?;
+        let frame = self.page.state().frames.get(&world.frame).cloned().ok_or(Error::Gone)?;
+        let mut part = View::build(&whole.url, whole.status, self.read_frame(frame, Some(node.number), 0).await?);
+        lock(&self.page.memory).refs.bind_part(&mut part, whole);
+        Ok(part)
+    }
+
+    fn read_frame(&self, frame: Frame, only: Option<u32>, depth: usize) -> BoxFuture<'_, Result<ReadFrame>> {
+        async move {
+            let world = self.world(&frame).await?;
+            let children = self.children_of(&frame);
+            let ids: Vec<_> = children.keys().take(MAX_FRAME_LOOKUPS).cloned().collect();
+            self.unless_stopped(world.learn_hints(&ids).map(Ok::<_, Error>)).await?;
+            let reading: Reading = self.ask(&world, "read", json!([only])).await?;
+            reading.passwords.iter().for_each(|password| self.page.passwords.add(password));
+            lock(&self.page.memory).record_messages(&reading.messages);
+            let shown = reading.frame_ids().filter_map(|id| children.get(id)).enumerate();
+            let read = shown.map(|(index, child)| self.read_child(child, index, depth + 1));
+            let frames = join_all(read.collect::<Vec<_>>()).await.into_iter().collect();
+            Ok(ReadFrame { document: world.document, reading, frames })
+        }
+        .boxed()
+    }
+
+    pub(crate) fn children_of(&self, frame: &Frame) -> HashMap<String, Frame> {
+        let state = self.page.state();
+        let children = state.frames.values().filter(|child| child.parent.as_ref() == Some(&frame.id));
+        children.map(|child| (child.id.clone(), child.clone())).collect()
+    }
+
+    async fn read_child(&self, frame: &Frame, index: usize, depth: usize) -> (String, Result<ReadFrame, String>) {
+        let read = if index >= MAX_FRAMES_PER_DOCUMENT || depth > MAX_FRAME_DEPTH {
+            Err("not read: too many frames".into())
+        } else if frame.pending.is_some() {
+            Err("not loaded".into())
+        } else {
+            match timeout(FRAME_TIMEOUT, self.read_frame(frame.clone(), None, depth)).await {
+                Ok(Ok(read)) => Ok(read),
+                Ok(Err(error)) if frame.error.is_some() => Err(format!("not loaded: {error}")),
+                _ => Err("not loaded".into()),
+            }
+        };
+        (frame.id.clone(), read)
+    }
+}

@@ -1,0 +1,58 @@
+//! What we remember of a tab between calls: its refs, and the views that the caller has seen.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+use crate::view::Refs;
+use crate::{Point, View};
+
+const MAX_MESSAGES: usize = 20;
+
+/// The text of a feed, collected by scrolling it.
+#[derive(Clone, Debug)]
+pub struct Scan {
+    /// How far it went, and why it stopped.
+    pub summary: String,
+    /// Every line that was seen, once.
+    pub text: String,
+}
+
+pub(crate) struct Memory {
+    pub refs: Refs,
+    /// The view that the last full report showed. The next report is compared with it.
+    pub last_reported: Option<Arc<View>>,
+    /// The view after the last action, even if its report was only a brief one.
+    pub after_last_action: Option<Arc<View>>,
+    /// The view that was read last, for any purpose.
+    pub last_read: Option<Arc<View>>,
+    pub scan: Option<Scan>,
+    /// Where the pointer was left.
+    pub pointer: Option<Point>,
+    /// The short texts that have appeared since the last report, and whether each is marked as a message.
+    pub messages: Vec<(String, bool)>,
+}
+
+impl Memory {
+    pub fn new(last_ref: Arc<AtomicU64>) -> Self {
+        Self {
+            refs: Refs::new(last_ref),
+            last_reported: None,
+            after_last_action: None,
+            last_read: None,
+            scan: None,
+            pointer: None,
+            messages: Vec::new(),
+        }
+    }
+
+    pub fn record_messages(&mut self, messages: &[(String, bool)]) {
+        self.messages.extend_from_slice(messages);
+        self.messages.drain(..self.messages.len().saturating_sub(MAX_MESSAGES));
+    }
+
+    /// Records that the caller has been shown a view, and returns the one that was shown before.
+    pub fn mark_reported(&mut self, view: &Arc<View>) -> Option<Arc<View>> {
+        self.after_last_action = Some(view.clone());
+        self.last_reported.replace(view.clone())
+    }
+}

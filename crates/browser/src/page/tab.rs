@@ -1,0 +1,117 @@
+//! One tab's record: its settings, its state, and waiting for that state to change.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Instant;
+
+use webrain_cdp::Session;
+use webrain_policy::{AddressPolicy, has_credentials, without_credentials};
+
+use super::context::ContextData;
+use super::memory::Memory;
+use super::state::{AttachedTarget, State, TabId};
+use crate::{Engine, lock};
+
+/// How a tab is set up.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TabOptions {
+    /// Inject no tracker, so that its pages find nothing altered. Settling then waits for a quiet period.
+    pub uninstrumented: bool,
+    /// Keep it out of the list of tabs and never make it current: it is for our own work.
+    pub background: bool,
+}
+
+/// What is known of a tab. Events update it, and a [`Tab`](crate::Tab) handle reads it.
+pub(crate) struct Page {
+    pub id: TabId,
+    /// The browser's id for the tab, and for its top frame.
+    pub target: String,
+    pub session: Session,
+    pub context: Arc<ContextData>,
+    pub opener: Option<TabId>,
+    pub opened: Instant,
+    pub options: TabOptions,
+    pub memory: Mutex<Memory>,
+    /// What its password fields have held, to be masked in its addresses and logs. Its text is not masked, since a
+    /// password may be an ordinary word.
+    pub passwords: webrain_redact::Redactor,
+    state: Mutex<State>,
+}
+
+impl Page {
+    pub fn new(
+        context: &Arc<ContextData>,
+        id: TabId,
+        target: &AttachedTarget,
+        options: TabOptions,
+        opener: Option<&Page>,
+    ) -> Self {
+        let state = State::new(target, opener.map(Page::state).as_deref());
+        Self {
+            id,
+            target: target.id(),
+            session: target.session.clone(),
+            context: context.clone(),
+            opener: opener.map(|opener| opener.id),
+            opened: Instant::now(),
+            options,
+            memory: Mutex::new(Memory::new(context.last_ref.clone())),
+            passwords: Default::default(),
+            state: Mutex::new(state),
+        }
+    }
+
+    pub fn engine(&self) -> Engine {
+        self.context.browser.engine
+    }
+
+    pub fn policy(&self) -> &AddressPolicy {
+        &self.context.browser.policy
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        lock(&self.state)
+    }
+
+    /// An address without its credentials, and with any password masked in its query, where a GET form puts it.
+    pub fn without_passwords(&self, url: &str) -> String {
+        let (base, query) = url.split_at(url.find('?').unwrap_or(url.len()));
+        let query = self.passwords.text(query);
+        if let Ok(parsed) = base.parse()
+            && has_credentials(&parsed)
+        {
+            return format!("{}{query}", without_credentials(&parsed));
+        }
+        format!("{base}{query}")
+    }
+
+    /// Changes the state and wakes whoever waits on it.
+    pub fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        let result = change(&mut self.state());
+        self.context.changed.send_replace(());
+        result
+    }
+
+    /// Waits until `read` returns a value.
+    pub async fn wait_for<T>(&self, read: impl Fn(&State) -> Option<T>) -> T {
+        let mut changes = self.context.changed.subscribe();
+        loop {
+            if let Some(found) = read(&self.state()) {
+                return found;
+            }
+            // We hold the sender, so this cannot fail.
+            let _ = changes.changed().await;
+        }
+    }
+
+    /// Waits until `condition` holds.
+    pub async fn wait_until(&self, condition: impl Fn(&State) -> bool) {
+        self.wait_for(|state| condition(state).then_some(())).await;
+    }
+
+    /// Queues a notice for the next report, unless this is a background tab.
+    pub fn add_notice(&self, notice: String) {
+        if !self.options.background {
+            self.context.add_notice(notice);
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! An engine's process: what it says on stderr, why it failed, and ending it with its children.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::process::{Child, ChildStdin};
+use tokio::sync::watch;
+use tokio::time::timeout;
+
+use super::scratch::PrivateProfile;
+use crate::{Error, clip};
+
+const KEPT_LINES: usize = 64;
+const QUOTED_LINES: usize = 8;
+const LAST_WORDS: Duration = Duration::from_secs(2);
+
+/// An engine that we started, in a process group of its own. The group ends when this is dropped.
+pub(crate) struct Process {
+    child: Child,
+    group: Option<u32>,
+    /// Waiting for a child closes its stdin, which here would end it.
+    _stdin: Option<ChildStdin>,
+    program: PathBuf,
+    stderr: watch::Receiver<VecDeque<String>>,
+    private_profile: Option<PrivateProfile>,
+}
+
+impl Process {
+    pub fn new(mut child: Child, program: PathBuf, private_profile: Option<PrivateProfile>) -> Self {
+        let ((lines, stderr), pipe) = (watch::channel(VecDeque::new()), child.stderr.take());
+        tokio::spawn(async move {
+            let Some(mut pipe) = pipe.map(|pipe| BufReader::new(pipe).split(b'\n')) else { return };
+            while let Ok(Some(line)) = pipe.next_segment().await {
+                let line = clip(String::from_utf8_lossy(&line).trim(), 300);
+                tracing::debug!("browser: {line}");
+                lines.send_modify(|lines| {
+                    lines.extend(Some(line).filter(|line| !line.is_empty() && !line.contains("dbus")));
+                    lines.drain(..lines.len().saturating_sub(KEPT_LINES));
+                });
+            }
+        });
+        Self { group: child.id(), _stdin: child.stdin.take(), child, program, stderr, private_profile }
+    }
+
+    /// Waits until it writes `words`, and gives the word that follows. `None` if it ends first.
+    pub async fn says(&mut self, words: &str) -> Option<String> {
+        let after = |line: &String| Some(line.split_once(words)?.1.split(' ').next()?.to_owned());
+        self.stderr.wait_for(|lines| lines.iter().any(|line| line.contains(words))).await.ok()?.iter().find_map(after)
+    }
+
+    /// Waits until it ends by itself, and says how.
+    pub async fn ended(&mut self) -> String {
+        let status = self.child.wait().await;
+        self.silent().await;
+        self.quoting(status.map_or_else(|error| error.to_string(), |status| format!("it ended with {status}")))
+    }
+
+    /// Its children hold the other end of stderr, so that is closed once they have all gone.
+    async fn silent(&mut self) {
+        let _ = timeout(LAST_WORDS, self.stderr.wait_for(|_| false)).await;
+    }
+
+    fn quoting(&self, ending: String) -> String {
+        let lines = self.stderr.borrow();
+        let said: Vec<_> = lines.iter().skip(lines.len().saturating_sub(QUOTED_LINES)).map(String::as_str).collect();
+        if said.is_empty() { ending } else { format!("{ending}, saying: {}", said.join(" / ")) }
+    }
+
+    /// Explains a browser that never answered, in its own words.
+    pub async fn launch_error(mut self) -> Error {
+        let cause =
+            timeout(LAST_WORDS * 2, self.ended()).await.unwrap_or_else(|_| self.quoting("it did not answer".into()));
+        self.explained(cause)
+    }
+
+    /// Explains a browser that is still running, and has not answered within `limit`.
+    pub fn timeout_error(self, limit: Duration) -> Error {
+        self.explained(self.quoting(format!("it did not answer within {} s", limit.as_secs())))
+    }
+
+    fn explained(&self, cause: String) -> Error {
+        let remedy = match cause.to_lowercase() {
+            said if said.contains("display") => "a window needs a display: leave out --headed, or set DISPLAY",
+            said if said.contains("shared librar") => "install the library that it names",
+            said if said.contains("sandbox") => "install its sandbox helper or allow user namespaces",
+            _ => "check that it is the right program, or run `webrain doctor`",
+        };
+        Error::Launch { program: self.program.clone(), cause, remedy: remedy.into() }
+    }
+
+    /// Gives it `grace` to exit by itself, then ends it with its children and removes a private profile.
+    pub async fn end(mut self, grace: Duration) {
+        let _ = timeout(grace, self.child.wait()).await;
+        self.kill_group();
+        let _ = self.child.kill().await;
+        if self.private_profile.is_some() {
+            self.silent().await;
+        }
+    }
+
+    fn kill_group(&mut self) {
+        if let Some(leader) = self.group.take() {
+            super::platform::kill_group(leader);
+        }
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.kill_group();
+    }
+}
