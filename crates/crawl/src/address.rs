@@ -72,7 +72,7 @@ pub(crate) fn key(role: &str, url: &Url) -> i64 {
 
 /// Equal for the same content at addresses that are usually, but not always, the same page: with and without
 /// `www.`, TLS, a final slash or `index.html`.
-pub(crate) fn twin_key(url: &Url, content: &str) -> i64 {
+pub(crate) fn content_key(url: &Url, content: &str) -> i64 {
     let path = normalise_escapes(url.path());
     let (folder, file) = path.rsplit_once('/').unwrap_or_default();
     let path = if matches!(file, "" | "index.html" | "index.htm" | "index.php") { folder } else { &path };
@@ -144,7 +144,7 @@ mod tests {
 
     #[test]
     fn an_index_page_is_its_folder_only_when_the_content_agrees() {
-        let twin = |url: &str, content| twin_key(&url.parse().unwrap(), content);
+        let twin = |url: &str, content| content_key(&url.parse().unwrap(), content);
         assert_eq!(twin("http://site.test/a/index.html", "x"), twin("https://www.site.test/a", "x"));
         assert_ne!(twin("http://site.test/a/index.html", "x"), twin("http://site.test/a/", "y"));
         assert_ne!(twin("http://site.test/a", "x"), twin("http://site.test/b", "x"));

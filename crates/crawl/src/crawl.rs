@@ -1,9 +1,9 @@
-//! A crawl from the side of the one who asked for it: open it, work on it, write its lines out, sum it up.
+//! Running a crawl: open it, work on it, write its lines and summarise it.
 
 use tokio_util::sync::CancellationToken;
 use webrain_policy::Source;
 
-use crate::frontier::{Frontier, Past};
+use crate::frontier::{Frontier, PreviousRun};
 use crate::scope::Scope;
 use crate::{Clients, Counts, Error, MAX_CONCURRENCY, Plan, Stop, Store, Summary, blocking, worker};
 
@@ -22,7 +22,7 @@ pub trait Sink: Send + 'static {
 pub struct Crawl {
     frontier: Frontier,
     store: Store,
-    past: Past,
+    previous: PreviousRun,
     fresh: bool,
 }
 
@@ -31,14 +31,14 @@ impl Crawl {
     pub async fn open(plan: Plan, store: Store, fresh: bool) -> Result<Self, Error> {
         check(&plan)?;
         blocking(move || {
-            Frontier::find(&store, plan, fresh).map(|(frontier, past)| Self { frontier, store, past, fresh })
+            Frontier::find(&store, plan, fresh).map(|(frontier, previous)| Self { frontier, store, previous, fresh })
         })
         .await
     }
 
     /// The output that the last run of this crawl was given, or an empty string.
     pub fn last_output(&self) -> &str {
-        &self.past.output
+        &self.previous.output
     }
 
     /// Crawls to the end or until `cancel` fires. `output` names what `sink` writes, for [`Self::last_output`].
@@ -60,15 +60,21 @@ impl Crawl {
                 Ok(()) if cancel.is_cancelled() => Stop::Cancelled,
                 Ok(()) => Stop::Complete,
             };
-            let (counts, resumed, (skipped, warnings)) =
-                (self.frontier.ledger.counts, self.past.pages, Default::default());
-            let mut summary = Summary { stopped, counts, resumed, skipped, warnings, error: None };
+            let mut summary = Summary {
+                stopped,
+                counts: self.frontier.crawl_state.counts,
+                resumed: self.previous.pages,
+                skipped: Default::default(),
+                warnings: Vec::new(),
+                error: None,
+            };
             let summed = match result {
                 Err(Error::Connection { .. }) => Ok(()),
                 _ => self.frontier.summarise(&mut summary),
             };
             if let Err(error) = result.and(summed) {
-                (summary.stopped, summary.error) = (Stop::Failed, Some(error.to_string()));
+                summary.stopped = Stop::Failed;
+                summary.error = Some(error.to_string());
             }
             (summary, sink)
         })
@@ -84,7 +90,7 @@ impl Crawl {
     ) -> Result<(), Error> {
         let (mut written, temporary) = (0, matches!(self.store, Store::Temporary));
         let mut write_out = |frontier: &mut Frontier| {
-            while written < frontier.ledger.counts.pages {
+            while written < frontier.crawl_state.counts.pages {
                 let lines = frontier.lines(written)?;
                 if lines.is_empty() {
                     return Err(Error::Gone);
@@ -95,7 +101,7 @@ impl Crawl {
                     frontier.discard_lines(written)?;
                 }
             }
-            sink.progress(&frontier.ledger.counts);
+            sink.progress(&frontier.crawl_state.counts);
             Ok(())
         };
         self.frontier.start(&self.store, output, self.fresh)?;

@@ -52,7 +52,7 @@ pub enum ListError {
 
 /// The addresses in a saved list, in order.
 ///
-/// Titles, comments and empty rows are passed over. Any other entry is kept even if it is no address, so that it is
+/// Titles, comments and empty rows are skipped. Any other entry is kept even if it is no address, so that it is
 /// reported in its place and not lost.
 pub fn parse(text: &str) -> Result<Vec<String>, ListError> {
     let lines_of = text.trim_start_matches('\u{feff}').split_inclusive('\n');

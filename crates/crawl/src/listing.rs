@@ -16,11 +16,12 @@ use crate::robots::{AGENT, Robots};
 use crate::sitemap::{self, Listing, MAX_FILES, MAX_NESTING, Unreadable};
 use crate::{Error, address, robots};
 
-const AT_ONCE: usize = 4;
+const CONCURRENCY: usize = 4;
 /// After so many sitemaps in a row that do not answer, the rest are not tried.
-const MAX_SILENCES: usize = 12;
+const MAX_TIMEOUTS: usize = 12;
+const MAX_CRAWL_DELAY: Duration = Duration::from_secs(60);
 /// Where sitemaps usually are when robots.txt does not say.
-const USUAL: [&str; 3] = ["/sitemap.xml", "/sitemap_index.xml", "/sitemap.xml.gz"];
+const DEFAULT_PATHS: [&str; 3] = ["/sitemap.xml", "/sitemap_index.xml", "/sitemap.xml.gz"];
 
 /// What a site lists.
 #[derive(Debug, Default, Serialize)]
@@ -52,14 +53,14 @@ struct File {
 }
 
 /// Why a file gave nothing.
-enum Miss {
+enum ReadError {
     Http(webrain_net::Error),
     Status(u16),
     /// With the feeds and sitemaps that it points to, if it is a page.
     Unreadable(Unreadable, Vec<File>),
 }
 
-struct Walk<'a> {
+struct Lister<'a> {
     client: &'a Client,
     limit: usize,
     listing: SiteListing,
@@ -80,32 +81,32 @@ pub async fn list_site(
     progress: impl Fn(usize, usize),
 ) -> Result<SiteListing, Error> {
     let (listing, pages, files, queue, delay) = Default::default();
-    let mut walk = Walk { client, limit, listing, pages, files, queue, delay };
-    match cancel.run_until_cancelled(walk.run(url, progress)).await {
+    let mut lister = Lister { client, limit, listing, pages, files, queue, delay };
+    match cancel.run_until_cancelled(lister.run(url, progress)).await {
         Some(result) => result?,
-        None => walk.warn("cancelled before all sitemaps were read".into()),
+        None => lister.warn("cancelled before all sitemaps were read".into()),
     }
-    Ok(SiteListing { count: walk.listing.urls.len(), ..walk.listing })
+    Ok(SiteListing { count: lister.listing.urls.len(), ..lister.listing })
 }
 
-impl Walk<'_> {
+impl Lister<'_> {
     async fn run(&mut self, url: Url, progress: impl Fn(usize, usize)) -> Result<(), Error> {
         let start = File { url, source: Source::Caller, nesting: 0 };
         self.files.insert(address::key("sitemap", &start.url));
         match read(self.client, &start).await {
             Ok(found) => self.take(&start, found),
-            Err(Miss::Http(error)) => return Err(Error::Listing(error.to_string())),
-            Err(Miss::Unreadable(Unreadable::Other, feeds)) => self.discover(&start.url, feeds).await,
-            Err(miss) => {
+            Err(ReadError::Http(error)) => return Err(Error::Listing(error.to_string())),
+            Err(ReadError::Unreadable(Unreadable::Other, feeds)) => self.discover(&start.url, feeds).await,
+            Err(failure) => {
                 if start.url.path() != "/" {
-                    self.missed(&start, &miss);
+                    self.warn_unread(&start, &failure);
                 }
                 self.discover(&start.url, Vec::new()).await;
             }
         }
-        let (client, mut reading, mut silences) = (self.client, FuturesOrdered::new(), 0);
-        let (at_once, delay) = (if self.delay.is_zero() { AT_ONCE } else { 1 }, self.delay);
-        while self.listing.urls.len() < self.limit && silences < MAX_SILENCES {
+        let (client, mut reading, mut timeouts) = (self.client, FuturesOrdered::new(), 0);
+        let (at_once, delay) = (if self.delay.is_zero() { CONCURRENCY } else { 1 }, self.delay);
+        while self.listing.urls.len() < self.limit && timeouts < MAX_TIMEOUTS {
             while reading.len() < at_once
                 && let Some(file) = self.queue.pop_front()
             {
@@ -115,21 +116,24 @@ impl Walk<'_> {
                 });
             }
             let Some((result, file)) = reading.next().await else { break };
-            silences =
-                if matches!(result, Err(Miss::Http(webrain_net::Error::Timeout { .. }))) { silences + 1 } else { 0 };
+            timeouts = if matches!(result, Err(ReadError::Http(webrain_net::Error::Timeout { .. }))) {
+                timeouts + 1
+            } else {
+                0
+            };
             match result {
                 Ok(found) => self.take(&file, found),
-                Err(miss) => self.missed(&file, &miss),
+                Err(failure) => self.warn_unread(&file, &failure),
             }
             progress(self.listing.sources.len(), self.listing.urls.len());
         }
         if let unread @ 1.. = self.queue.len() + reading.len() {
-            let why = if silences < MAX_SILENCES { "max_urls was reached" } else { "the site stopped answering" };
+            let why = if timeouts < MAX_TIMEOUTS { "max_urls was reached" } else { "the site stopped answering" };
             self.warn(format!("{why}, with {unread} sitemaps unread"));
         }
         if self.listing.sources.is_empty() {
             let tried = match self.listing.warnings.as_slice() {
-                [] => format!("none is named in robots.txt or on the page, or is at {}", USUAL.join(", ")),
+                [] => format!("none is named in robots.txt or on the page, or is at {}", DEFAULT_PATHS.join(", ")),
                 warnings => warnings[..warnings.len().min(3)].join("; "),
             };
             return Err(Error::Listing(format!("no sitemap or feed was found: {tried}; follow links with spider")));
@@ -141,14 +145,17 @@ impl Walk<'_> {
     async fn discover(&mut self, page: &Url, feeds: Vec<File>) {
         let at = |path| page.join(path).unwrap_or_else(|_| page.clone());
         let answer = self.client.send_with_retries(Request::get(at("/robots.txt"), Source::Caller)).await;
-        if let Some(mut response) = answer.ok().filter(|response| response.status == 200) {
+        if let Ok(mut response) = answer
+            && response.status == 200
+        {
             let robots = Robots::parse(&robots::read_text(&mut response).await.unwrap_or_default(), AGENT);
-            self.delay = robots.delay.unwrap_or_default().min(Duration::from_secs(60));
+            self.delay = robots.delay.unwrap_or_default().min(MAX_CRAWL_DELAY);
             for url in robots.sitemaps.iter().filter_map(|named| response.url.join(named).ok()) {
                 self.enqueue(File { url, source: Source::Content(response.zone), nesting: 0 });
             }
         }
-        for path in USUAL.into_iter().take(if self.queue.is_empty() { USUAL.len() } else { 0 }) {
+        let guesses: &[&str] = if self.queue.is_empty() { &DEFAULT_PATHS } else { &[] };
+        for &path in guesses {
             let file = File { url: at(path), source: Source::Caller, nesting: 0 };
             match read(self.client, &file).await {
                 Ok(found) => {
@@ -156,11 +163,13 @@ impl Walk<'_> {
                     self.take(&file, found);
                     break;
                 }
-                Err(Miss::Status(400..500) | Miss::Unreadable(Unreadable::Other, _)) => {}
-                Err(miss) => self.missed(&file, &miss),
+                Err(ReadError::Status(400..500) | ReadError::Unreadable(Unreadable::Other, _)) => {}
+                Err(failure) => self.warn_unread(&file, &failure),
             }
         }
-        feeds.into_iter().for_each(|feed| self.enqueue(feed));
+        for feed in feeds {
+            self.enqueue(feed);
+        }
     }
 
     fn enqueue(&mut self, file: File) {
@@ -188,14 +197,16 @@ impl Walk<'_> {
             }
             self.listing.urls.push(page.into());
         }
-        found.sitemaps.into_iter().for_each(|url| self.enqueue(File { url, source, nesting: file.nesting + 1 }));
+        for url in found.sitemaps {
+            self.enqueue(File { url, source, nesting: file.nesting + 1 });
+        }
     }
 
-    fn missed(&mut self, file: &File, miss: &Miss) {
-        let cause = match miss {
-            Miss::Http(error) => error.to_string(),
-            Miss::Status(status) => describe_status(*status),
-            Miss::Unreadable(why, _) => why.to_string(),
+    fn warn_unread(&mut self, file: &File, failure: &ReadError) {
+        let cause = match failure {
+            ReadError::Http(error) => error.to_string(),
+            ReadError::Status(status) => describe_status(*status),
+            ReadError::Unreadable(why, _) => why.to_string(),
         };
         self.warn(format!("{}: {cause}", address::clean(file.url.clone())));
     }
@@ -207,14 +218,14 @@ impl Walk<'_> {
     }
 }
 
-async fn read(client: &Client, file: &File) -> Result<(Listing, Source), Miss> {
+async fn read(client: &Client, file: &File) -> Result<(Listing, Source), ReadError> {
     let mut request = Request::get(file.url.clone(), file.source);
     request.max_bytes = sitemap::MAX_BYTES;
-    let mut response = client.send_with_retries(request).await.map_err(Miss::Http)?;
+    let mut response = client.send_with_retries(request).await.map_err(ReadError::Http)?;
     if response.status >= 300 {
-        return Err(Miss::Status(response.status));
+        return Err(ReadError::Status(response.status));
     }
-    let bytes = response.bytes().await.map_err(Miss::Http)?;
+    let bytes = response.bytes().await.map_err(ReadError::Http)?;
     let (url, headers, zone) = (response.url, response.headers, response.zone);
     let source = Source::Content(zone);
     crate::blocking(move || match sitemap::parse(&bytes, &url) {
@@ -222,7 +233,7 @@ async fn read(client: &Client, file: &File) -> Result<(Listing, Source), Miss> {
         Err(why) => {
             let feeds =
                 Page::from_bytes(url, 200, headers, zone, bytes).map(|page| feeds_of(&page)).unwrap_or_default();
-            Err(Miss::Unreadable(why, feeds.into_iter().map(|url| File { url, source, nesting: 0 }).collect()))
+            Err(ReadError::Unreadable(why, feeds.into_iter().map(|url| File { url, source, nesting: 0 }).collect()))
         }
     })
     .await

@@ -88,7 +88,7 @@ pub struct Counts {
     pub slowdowns: u64,
 }
 
-/// The addresses that were passed over for one reason.
+/// The addresses that were skipped for one reason.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Skipped {
     /// How many different ones.
@@ -107,7 +107,7 @@ pub struct Summary {
     pub counts: Counts,
     /// How many of the pages came from earlier runs.
     pub resumed: u64,
-    /// What was passed over, by reason.
+    /// What was skipped, by reason.
     pub skipped: BTreeMap<String, Skipped>,
     /// Hosts that were slowed or given up, and sitemaps that could not be read.
     pub warnings: Vec<String>,

@@ -31,14 +31,14 @@ struct Rule {
 
 /// Whom a run of `User-agent` lines addresses.
 #[derive(Clone, Copy, Default)]
-struct Audience {
+struct UserAgents {
     us: bool,
     everyone: bool,
     /// A record has followed the run, so the next `User-agent` line starts another.
     ended: bool,
 }
 
-impl Audience {
+impl UserAgents {
     fn add(&mut self, name: &str, agent: &str) {
         if self.ended {
             *self = Self::default();
@@ -56,11 +56,11 @@ impl Audience {
 }
 
 impl Robots {
-    /// Reads the groups that apply to `agent`. Lines that make no sense are passed over, as the RFC requires.
+    /// Reads the groups that apply to `agent`. Lines that make no sense are skipped, as the RFC requires.
     pub fn parse(text: &str, agent: &str) -> Self {
         let (mut ours, mut shared, mut sitemaps) = (Self::default(), Self::default(), Vec::new());
         // Only a rule ends a group, but a delay is meant for the names just above it.
-        let (mut for_rules, mut for_delay) = (Audience::default(), Audience::default());
+        let (mut for_rules, mut for_delay) = (UserAgents::default(), UserAgents::default());
         let mut named = false;
         for (key, value) in text.trim_start_matches('\u{feff}').split(['\n', '\r']).filter_map(record) {
             match key.as_str() {

@@ -40,20 +40,20 @@ impl Scope {
         })
     }
 
-    /// Whether `url` is on a host of the crawl. `home` is the site that the first page redirected to.
-    pub fn covers(&self, url: &Url, home: &str) -> bool {
+    /// Whether `url` is on a host of the crawl. `moved_to` is the site that the first page redirected to.
+    pub fn covers(&self, url: &Url, moved_to: &str) -> bool {
         let (site, host) = (address::site(url), url.host_str().unwrap_or_default());
         let within = |(domain, port): &(String, Option<u16>)| {
             host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
                 && port.is_none_or(|port| url.port_or_known_default() == Some(port))
         };
-        site == self.seed || site == home || self.domains.iter().any(within)
+        site == self.seed || site == moved_to || self.domains.iter().any(within)
     }
 
     /// Why a link is not followed, as far as its address tells.
-    pub fn judge(&self, url: &Url, source: Source, home: &str) -> Option<Skip> {
+    pub fn skip_reason(&self, url: &Url, source: Source, moved_to: &str) -> Option<Skip> {
         let matches = |set: &RegexSet| set.is_match(url.as_str()) || set.is_match(&url[Position::BeforePath..]);
-        if !self.covers(url, home) {
+        if !self.covers(url, moved_to) {
             Some(Skip::OffSite)
         } else if self.policy.check_url(url, source).is_err() {
             Some(Skip::Refused)
@@ -64,7 +64,7 @@ impl Scope {
         } else if is_file(url) {
             Some(Skip::NotAPage)
         } else {
-            (!self.ignore_traps && traps::is_runaway(url)).then_some(Skip::Trap)
+            (!self.ignore_traps && traps::looks_endless(url)).then_some(Skip::Trap)
         }
     }
 
@@ -113,40 +113,40 @@ mod tests {
     use super::*;
     use crate::Subject;
 
-    fn judge(change: impl FnOnce(&mut Subject), url: &str) -> Option<Skip> {
+    fn skip_reason(change: impl FnOnce(&mut Subject), url: &str) -> Option<Skip> {
         let mut plan = Plan::new("http://site.test/blog".parse().unwrap());
         change(&mut plan.subject);
-        Scope::new(&plan).unwrap().judge(&url.parse().unwrap(), Source::Content(Zone::Public), "moved.test")
+        Scope::new(&plan).unwrap().skip_reason(&url.parse().unwrap(), Source::Content(Zone::Public), "moved.test")
     }
 
     #[test]
     fn the_scope_is_the_first_host_and_where_it_moved_to() {
         for url in ["https://www.site.test/post/1", "http://moved.test/", "http://site.test/Node.js"] {
-            assert_eq!(judge(|_| {}, url), None, "{url}");
+            assert_eq!(skip_reason(|_| {}, url), None, "{url}");
         }
         for url in ["http://shop.site.test/", "http://site.test:81/", "http://site.test.other.test/"] {
-            assert_eq!(judge(|_| {}, url), Some(Skip::OffSite), "{url}");
+            assert_eq!(skip_reason(|_| {}, url), Some(Skip::OffSite), "{url}");
         }
-        assert_eq!(judge(|_| {}, "http://site.test/a.JPG?w=1"), Some(Skip::NotAPage));
+        assert_eq!(skip_reason(|_| {}, "http://site.test/a.JPG?w=1"), Some(Skip::NotAPage));
     }
 
     #[test]
     fn allowed_domains_add_their_subdomains_but_not_private_addresses_on_a_public_word() {
         let wider = |subject: &mut Subject| subject.allowed_domains = vec!["https://Other.test/, 10.0.0.1".into()];
-        assert_eq!(judge(wider, "http://docs.other.test:81/"), None);
-        assert_eq!(judge(wider, "http://another.test/"), Some(Skip::OffSite));
-        assert_eq!(judge(wider, "http://10.0.0.1/"), Some(Skip::Refused));
+        assert_eq!(skip_reason(wider, "http://docs.other.test:81/"), None);
+        assert_eq!(skip_reason(wider, "http://another.test/"), Some(Skip::OffSite));
+        assert_eq!(skip_reason(wider, "http://10.0.0.1/"), Some(Skip::Refused));
     }
 
     #[test]
     fn a_pattern_is_text_a_glob_or_a_regular_expression() {
         for pattern in ["/post/", "/post/*", "*.html", "?page=", r"^/post/\d+", "https?://site.test/p", ".*post.*"] {
             let allow = |subject: &mut Subject| subject.allow = vec![pattern.into()];
-            assert_eq!(judge(allow, "http://site.test/post/1.html?page=2"), None, "{pattern}");
-            assert_eq!(judge(allow, "http://site.test/about.html5"), Some(Skip::NotAllowed), "{pattern}");
+            assert_eq!(skip_reason(allow, "http://site.test/post/1.html?page=2"), None, "{pattern}");
+            assert_eq!(skip_reason(allow, "http://site.test/about.html5"), Some(Skip::NotAllowed), "{pattern}");
         }
         let both = |subject: &mut Subject| (subject.allow, subject.deny) = (vec!["/a".into()], vec!["/b".into()]);
-        assert_eq!(judge(both, "http://site.test/a/b"), Some(Skip::Denied));
+        assert_eq!(skip_reason(both, "http://site.test/a/b"), Some(Skip::Denied));
         assert!(patterns("deny", &["(".into()]).unwrap_err().to_string().starts_with("deny has a pattern"));
     }
 }

@@ -22,11 +22,11 @@ pub(crate) enum Signal {
     /// It answered after this many milliseconds.
     Answered(i64),
     /// It answered with an error or a challenge.
-    Erred,
+    Failed,
     /// It asked for fewer requests, and perhaps for a pause of this many milliseconds.
     Busy(Option<i64>),
     /// It, or the server behind it, did not answer.
-    Silent,
+    NoResponse,
 }
 
 impl From<RetryCause> for Signal {
@@ -35,8 +35,8 @@ impl From<RetryCause> for Signal {
             RetryCause::RateLimited(asked) | RetryCause::Unavailable(asked) => {
                 Self::Busy(asked.map(|pause| pause.as_millis() as i64))
             }
-            RetryCause::ServerError => Self::Erred,
-            RetryCause::Connection | RetryCause::Timeout => Self::Silent,
+            RetryCause::ServerError => Self::Failed,
+            RetryCause::Connection | RetryCause::Timeout => Self::NoResponse,
         }
     }
 }
@@ -62,13 +62,13 @@ impl Throttle {
     }
 
     /// How many requests may start from `now` to `horizon`.
-    pub fn turns(&self, now: i64, horizon: i64) -> usize {
+    pub fn available_starts(&self, now: i64, horizon: i64) -> usize {
         let Ok(span) = usize::try_from(horizon - self.due.max(now)) else { return 0 };
         span.checked_div(self.gap as usize).map_or(usize::MAX, |more| more + 1)
     }
 
-    /// Books the next request, and gives its start.
-    pub fn book(&mut self, now: i64) -> i64 {
+    /// Schedules the next request, and gives its start.
+    pub fn schedule(&mut self, now: i64) -> i64 {
         let start = self.due.max(now);
         self.due = start + self.gap;
         start
@@ -86,8 +86,8 @@ impl Throttle {
                 self.gap = target.max((self.gap + target) / 2);
                 self.failures = 0;
             }
-            Signal::Erred => self.widen(ERROR_GAPS_MS, now),
-            Signal::Silent => {
+            Signal::Failed => self.widen(ERROR_GAPS_MS, now),
+            Signal::NoResponse => {
                 self.widen(ERROR_GAPS_MS, now);
                 self.fail(now);
             }
@@ -140,7 +140,7 @@ mod tests {
     #[test]
     fn a_quick_host_is_not_paced_and_one_slow_page_does_not_change_that() {
         let throttle = after(&[Signal::Answered(20), Signal::Answered(9_000), Signal::Answered(20)]);
-        assert_eq!(throttle.turns(30_000, 30_000), usize::MAX);
+        assert_eq!(throttle.available_starts(30_000, 30_000), usize::MAX);
     }
 
     #[test]
@@ -148,36 +148,36 @@ mod tests {
         let slow = [Signal::Answered(2_100); 2];
         assert_eq!(after(&slow).gap, 500);
         let mut throttle = after(&[slow[0], slow[1], Signal::Answered(10)]);
-        assert_eq!(throttle.turns(30_000, 30_600), 3);
-        assert_eq!([throttle.book(30_000), throttle.book(30_000)], [30_000, 30_250]);
+        assert_eq!(throttle.available_starts(30_000, 30_600), 3);
+        assert_eq!([throttle.schedule(30_000), throttle.schedule(30_000)], [30_000, 30_250]);
     }
 
     #[test]
     fn errors_double_the_gap_once_a_burst_and_never_lower_it() {
-        assert_eq!(after(&[Signal::Erred; 3]).gap, 200);
+        assert_eq!(after(&[Signal::Failed; 3]).gap, 200);
         let mut burst = Throttle::default();
-        (0..32).for_each(|_| burst.observe(Signal::Silent, 1_000, 32));
+        (0..32).for_each(|_| burst.observe(Signal::NoResponse, 1_000, 32));
         assert_eq!((burst.gap, burst.exhausted(1_000)), (50, None));
-        assert_eq!(after(&[Signal::Answered(12_100), Signal::Answered(12_100), Signal::Erred]).gap, 3_000);
+        assert_eq!(after(&[Signal::Answered(12_100), Signal::Answered(12_100), Signal::Failed]).gap, 3_000);
     }
 
     #[test]
     fn retry_after_is_obeyed_up_to_its_cap() {
         assert_eq!(after(&[Signal::Busy(Some(7_000))]).due, 17_000);
         assert_eq!(after(&[Signal::Busy(Some(86_400_000))]).due, 10_000 + MAX_PAUSE_MS);
-        assert_eq!(after(&[Signal::Busy(None)]).turns(10_000, 10_100), 0);
+        assert_eq!(after(&[Signal::Busy(None)]).available_starts(10_000, 10_100), 0);
     }
 
     #[test]
     fn crawl_delay_means_one_request_at_a_time_with_that_pause_between() {
         let mut throttle = Throttle { delay: 3_000, ..Throttle::default() };
         throttle.observe(Signal::Answered(5), 1_000, 8);
-        assert_eq!((throttle.slots(8), throttle.book(1_001)), (1, 4_000));
+        assert_eq!((throttle.slots(8), throttle.schedule(1_001)), (1, 4_000));
     }
 
     #[test]
     fn a_host_that_only_fails_is_given_up_and_one_answer_forgives_it() {
-        let mut throttle = after(&[Signal::Silent; 20]);
+        let mut throttle = after(&[Signal::NoResponse; 20]);
         assert!(throttle.exhausted(200_000).is_some());
         throttle.observe(Signal::Answered(5), 200_000, 4);
         assert_eq!(throttle.exhausted(900_000), None);

@@ -1,4 +1,4 @@
-//! Telling the endless corners of a site from its pages.
+//! Crawler traps: endless calendars, and loops of relative links or filters.
 
 use std::sync::LazyLock;
 
@@ -13,7 +13,7 @@ const MAX_PARAMETERS: usize = 32;
 const MAX_REPEATS: usize = 3;
 
 /// How many dated pages may say the same thing before the dates that they link to count as a calendar.
-pub(crate) const BLANK_DATES: i64 = 30;
+pub(crate) const MAX_EMPTY_DATES: i64 = 30;
 
 static DATED: LazyLock<Regex> = LazyLock::new(|| {
     let month = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec";
@@ -23,7 +23,7 @@ static DATED: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Whether an address has grown the way that those made by a loop of relative links or filters do.
-pub(crate) fn is_runaway(url: &Url) -> bool {
+pub(crate) fn looks_endless(url: &Url) -> bool {
     let pairs = url.query().unwrap_or_default().split('&');
     // Numbers repeat in honest addresses, such as /1/1/1/1.
     let words = url.path().split('/').filter(|segment| !segment.bytes().all(|byte| byte.is_ascii_digit()));
@@ -68,14 +68,14 @@ mod tests {
     }
 
     #[test]
-    fn loops_of_relative_links_and_filters_are_runaways() {
+    fn loops_of_relative_links_and_filters_look_endless() {
         let long = format!("/{}", "x".repeat(MAX_LENGTH));
         let deep: String = (0..=MAX_SEGMENTS).map(|n| format!("/{n}")).collect();
         for path in ["/a/b/a/b/a/b/a/b", "/?s=1&s=1&s=1&s=1", &long, &deep] {
-            assert!(is_runaway(&at(path)), "{path}");
+            assert!(looks_endless(&at(path)), "{path}");
         }
         for path in ["/", "/docs/docs/api/docs", "/1/1/1/1/1", "/?tag=a&tag=b&tag=c&tag=d"] {
-            assert!(!is_runaway(&at(path)), "{path}");
+            assert!(!looks_endless(&at(path)), "{path}");
         }
     }
 

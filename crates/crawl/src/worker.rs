@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
-use crate::frontier::{self, Finished, Frontier, Outcome, Turn};
+use crate::frontier::{self, Finished, Frontier, Outcome, SyncRequest};
 use crate::visit::Visitor;
 use crate::{Clients, Error, Plan, Store, blocking};
 
@@ -16,14 +16,14 @@ use crate::{Clients, Error, Plan, Store, blocking};
 const OPEN_REQUESTS: usize = 64;
 /// How long a worker with nothing to report waits before it asks for more.
 const POLL: Duration = Duration::from_millis(50);
-/// How long a finished task waits for others to share its exchange.
-const GATHER: Duration = Duration::from_millis(4);
+/// How long a finished task waits for others to share its sync.
+const BATCH_WINDOW: Duration = Duration::from_millis(4);
 /// How often a service looks for crawls to join.
-const LOOKOUT: Duration = Duration::from_millis(200);
+const JOIN_POLL: Duration = Duration::from_millis(200);
 /// How long a lost connection to the store is tried again.
-const OUTAGE: Duration = Duration::from_secs(20);
+const MAX_OUTAGE: Duration = Duration::from_secs(20);
 
-/// Works on a crawl until it is over or `cancel` fires, calling `after` after each exchange. Blocks.
+/// Works on a crawl until it is over or `cancel` fires, calling `after` after each sync. Blocks.
 ///
 /// Returns how many pages this worker read.
 pub(crate) fn work(
@@ -41,27 +41,27 @@ pub(crate) fn work(
     loop {
         let leaving = cancel.is_cancelled() || failure.is_some();
         holding.retain(|key| !leaving && finished.iter().all(|done| done.task.key != *key));
-        let room = OPEN_REQUESTS.max(frontier.plan.concurrency).saturating_sub(holding.len());
-        let turn = Turn { finished: &finished, holding: &holding, room, leaving };
+        let capacity = OPEN_REQUESTS.max(frontier.plan.concurrency).saturating_sub(holding.len());
+        let turn = SyncRequest { finished: &finished, holding: &holding, capacity, leaving };
         if let Some(failure) = failure {
             // Only to hand the leases back. If that fails too, they run out by themselves.
-            let _ = frontier.exchange(&turn);
+            let _ = frontier.sync(&turn);
             return Err(failure);
         }
-        let grant = through_outages(cancel, || frontier.exchange(&turn))?;
+        let response = retry_during_outage(cancel, || frontier.sync(&turn))?;
         pages += finished.drain(..).filter(|done| matches!(done.outcome, Outcome::Page(_))).count() as u64;
-        if visitor.plan != frontier.plan || visitor.home != frontier.ledger.home {
-            visitor = Arc::new(Visitor::new(clients, &frontier.plan, &frontier.ledger.home)?);
+        if visitor.plan != frontier.plan || visitor.moved_to != frontier.crawl_state.moved_to {
+            visitor = Arc::new(Visitor::new(clients, &frontier.plan, &frontier.crawl_state.moved_to)?);
         }
-        for task in grant.tasks {
+        for task in response.tasks {
             holding.push(task.key);
             let (visit, sender) = (Arc::clone(&visitor).visit(task), sender.clone());
             running.spawn(async move { drop(sender.send(visit.await)) });
         }
         while running.try_join_next().is_some() {}
-        match through_outages(cancel, || after(frontier)) {
-            Ok(()) if leaving || grant.over && holding.is_empty() => return Ok(pages),
-            Ok(()) => gather(&arrivals, holding.len(), &mut finished),
+        match retry_during_outage(cancel, || after(frontier)) {
+            Ok(()) if leaving || response.over && holding.is_empty() => return Ok(pages),
+            Ok(()) => receive_finished(&arrivals, holding.len(), &mut finished),
             Err(error @ Error::Connection { .. }) => return Err(error),
             Err(error) => failure = Some(error),
         }
@@ -69,10 +69,10 @@ pub(crate) fn work(
 }
 
 /// Waits for finished tasks. Half of those that are open make a batch, so the other half keeps the cores busy.
-fn gather(arrivals: &Receiver<Finished>, open: usize, finished: &mut Vec<Finished>) {
+fn receive_finished(arrivals: &Receiver<Finished>, open: usize, finished: &mut Vec<Finished>) {
     let Ok(first) = arrivals.recv_timeout(POLL) else { return };
     finished.push(first);
-    let deadline = Instant::now() + GATHER;
+    let deadline = Instant::now() + BATCH_WINDOW;
     while finished.len() * 2 < open
         && let Ok(next) = arrivals.recv_timeout(deadline.saturating_duration_since(Instant::now()))
     {
@@ -82,11 +82,14 @@ fn gather(arrivals: &Receiver<Finished>, open: usize, finished: &mut Vec<Finishe
 }
 
 /// Tries again, backing off, while the store cannot be reached.
-fn through_outages<T>(cancel: &CancellationToken, mut attempt: impl FnMut() -> Result<T, Error>) -> Result<T, Error> {
+fn retry_during_outage<T>(
+    cancel: &CancellationToken,
+    mut attempt: impl FnMut() -> Result<T, Error>,
+) -> Result<T, Error> {
     let (began, mut pause) = (Instant::now(), Duration::from_millis(20));
     loop {
         match attempt() {
-            Err(error @ Error::Connection { .. }) if began.elapsed() < OUTAGE && !cancel.is_cancelled() => {
+            Err(error @ Error::Connection { .. }) if began.elapsed() < MAX_OUTAGE && !cancel.is_cancelled() => {
                 tracing::info!("{error}");
                 std::thread::sleep(pause);
                 pause = (pause * 2).min(Duration::from_secs(1));
@@ -98,14 +101,14 @@ fn through_outages<T>(cancel: &CancellationToken, mut attempt: impl FnMut() -> R
 
 /// Works on every running crawl in a store until `cancel` fires, or until there has been none for `idle`.
 ///
-/// `equip` gives the clients for a crawl under its own policy. Returns how many pages were read.
+/// `make_clients` gives the clients for a crawl under its own policy. Returns how many pages were read.
 pub async fn serve(
     store: Store,
-    equip: impl Fn(&Plan) -> Result<Clients, Error> + Send + Sync + 'static,
+    make_clients: impl Fn(&Plan) -> Result<Clients, Error> + Send + Sync + 'static,
     idle: Option<Duration>,
     cancel: &CancellationToken,
 ) -> Result<u64, Error> {
-    let (cancel, equip) = (cancel.child_token(), Arc::new(equip));
+    let (cancel, make_clients) = (cancel.child_token(), Arc::new(make_clients));
     let _stop_with_us = cancel.clone().drop_guard();
     blocking(move || {
         let runtime = tokio::runtime::Handle::current();
@@ -114,16 +117,16 @@ pub async fn serve(
         let (mut joined, mut declined) = (HashSet::new(), HashSet::new());
         let (mut pages, mut last_work) = (0, Instant::now());
         while !joined.is_empty() || !cancel.is_cancelled() && idle.is_none_or(|idle| last_work.elapsed() < idle) {
-            let running = through_outages(&cancel, || frontier::running_crawls(&mut *db))?;
+            let running = retry_during_outage(&cancel, || frontier::running_crawls(&mut *db))?;
             declined.retain(|crawl| running.contains(crawl));
             for crawl in running.into_iter().filter(|crawl| !cancel.is_cancelled() && !declined.contains(crawl)) {
                 if joined.insert(crawl) {
-                    let (store, equip, cancel, sender) =
-                        (store.clone(), Arc::clone(&equip), cancel.clone(), sender.clone());
-                    runtime.spawn_blocking(move || sender.send((crawl, join(&store, crawl, &*equip, &cancel))));
+                    let (store, make_clients, cancel, sender) =
+                        (store.clone(), Arc::clone(&make_clients), cancel.clone(), sender.clone());
+                    runtime.spawn_blocking(move || sender.send((crawl, join(&store, crawl, &*make_clients, &cancel))));
                 }
             }
-            let Ok((crawl, result)) = ended.recv_timeout(LOOKOUT) else { continue };
+            let Ok((crawl, result)) = ended.recv_timeout(JOIN_POLL) else { continue };
             joined.remove(&crawl);
             last_work = Instant::now();
             match result {
@@ -145,11 +148,11 @@ pub async fn serve(
 fn join(
     store: &Store,
     crawl: i64,
-    equip: &impl Fn(&Plan) -> Result<Clients, Error>,
+    make_clients: &impl Fn(&Plan) -> Result<Clients, Error>,
     cancel: &CancellationToken,
 ) -> Result<u64, Error> {
     let mut frontier = Frontier::join(store, crawl)?;
-    let clients = equip(&frontier.plan)?;
+    let clients = make_clients(&frontier.plan)?;
     let seed = crate::address::clean(frontier.plan.subject.url.clone());
     tracing::info!("joined the crawl of {seed}");
     let pages = work(&mut frontier, &clients, cancel, |_| Ok(()))?;

@@ -8,9 +8,9 @@ const K1: f64 = 1.2;
 const B: f64 = 0.75;
 /// A passage ends at the first blank line after this many bytes, or at any line after three times as many.
 const PASSAGE_BYTES: usize = 500;
-const MOST_PASSAGES: usize = 8;
+const MAX_PASSAGES: usize = 8;
 /// A passage is kept if it scores at least this share of the best one's score.
-const LEAST_SHARE: f64 = 0.4;
+const MIN_SHARE: f64 = 0.4;
 /// Unicode's word rules join across these. We split there, so that `retries` finds `max_retries` and `join` finds
 /// `path.join`.
 const WORD_JOINERS: [char; 7] = ['_', '.', ':', ',', ';', '\'', '’'];
@@ -151,9 +151,9 @@ pub fn best_passages(text: &str, query: &str) -> Passages {
         words
     };
     let mut hits = rank(query, &passages.iter().map(searched).collect::<Vec<_>>());
-    let least = hits.first().map_or(0.0, |best| best.score * LEAST_SHARE);
-    hits.retain(|hit| hit.score >= least);
-    hits.truncate(MOST_PASSAGES);
+    let min_score = hits.first().map_or(0.0, |best| best.score * MIN_SHARE);
+    hits.retain(|hit| hit.score >= min_score);
+    hits.truncate(MAX_PASSAGES);
     hits.sort_by_key(|hit| hit.index);
     let mut parts: Vec<String> = Vec::new();
     let mut last: Option<usize> = None;

@@ -8,7 +8,7 @@ use serde::Serialize;
 use url::Url;
 
 use crate::dom::{Document, Node};
-use crate::text::squeeze;
+use crate::text::collapse_whitespace;
 
 /// Where lazy loaders keep the real address, while `src` holds a placeholder.
 const LAZY_SOURCES: [&str; 4] = ["data-src", "data-lazy-src", "data-original", "data-lazy"];
@@ -123,7 +123,7 @@ impl Document {
                 _ => background(node),
             };
             let size = |side| node.attr(side).and_then(|value| value.trim().trim_end_matches("px").parse().ok());
-            let alt = squeeze(node.attr("alt").or_else(|| node.attr("aria-label")).unwrap_or_default());
+            let alt = collapse_whitespace(node.attr("alt").or_else(|| node.attr("aria-label")).unwrap_or_default());
             Some(Image { src: self.loadable(source?)?, alt, width: size("width"), height: size("height") })
         };
         let is_pixel =

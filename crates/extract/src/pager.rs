@@ -61,7 +61,7 @@ const DOUBLE_ARROWS: [&str; 2] = ["»", ">>"];
 
 /// How surely a control leads to the next page.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Sureness {
+enum Confidence {
     Named,
     Numbered,
     Arrow,
@@ -101,12 +101,12 @@ fn is_disabled(control: Node) -> bool {
 }
 
 /// Carousels, calendars and wizards have "next" buttons too.
-fn is_elsewhere(control: Node) -> bool {
+fn is_in_other_widget(control: Node) -> bool {
     const WIDGETS: [&str; 8] = ["carousel", "slider", "slick", "swiper", "gallery", "calendar", "datepicker", "wizard"];
     control.and_ancestors().take(4).any(|node| has_name(node, &WIDGETS))
 }
 
-fn sureness(control: Node) -> Option<Sureness> {
+fn confidence(control: Node) -> Option<Confidence> {
     if control.range().len() > 30 {
         return None;
     }
@@ -119,18 +119,18 @@ fn sureness(control: Node) -> Option<Sureness> {
     let is_named_next =
         words(&text).is_empty() && control.and_ancestors().take(2).any(|node| has_name(node, &["next"]));
     if control.attr_has("rel", "next") || says(&NEXT_WORDS) || is_named_next {
-        Some(Sureness::Named)
+        Some(Confidence::Named)
     } else if says(&["last", "last page"]) {
         None
     } else if ARROWS.contains(&text.as_str()) {
-        Some(Sureness::Arrow)
+        Some(Confidence::Arrow)
     } else if DOUBLE_ARROWS.contains(&text.as_str()) {
-        Some(Sureness::DoubleArrow)
+        Some(Confidence::DoubleArrow)
     } else {
         // A bare "More" is usually a menu.
         let is_more = says(&MORE_WORDS[..4])
             || (says(&MORE_WORDS[4..]) && control.attr("href").is_some_and(|href| href.contains('?')));
-        is_more.then_some(Sureness::More)
+        is_more.then_some(Confidence::More)
     }
 }
 
@@ -180,19 +180,19 @@ fn number_runs<'a>(outside: impl Iterator<Item = Node<'a>>) -> Vec<Vec<Number<'a
     runs.retain(|run| {
         run.windows(2).any(|pair| pair[0].value + 1 == pair[1].value)
             && run.iter().any(|n| n.control.is_some() || n.is_marked)
-            && !is_elsewhere(run[0].element)
+            && !is_in_other_widget(run[0].element)
     });
     runs
 }
 
 impl Document {
-    /// The way on from a list whose `items` are in document order. `page` counts from 1, for pagers that mark no page.
+    /// How to reach the next page of a list whose `items` are in document order. `page` counts from 1, for pagers that mark no page.
     pub fn next_page(&self, items: &[Node], page: usize) -> Next {
         let is_item = |node: Node| items.binary_search_by_key(&node.index(), |item| item.index()).is_ok();
         let outside =
             || self.body().descendants_where(|node| node.display() != crate::dom::Display::None && !is_item(node));
-        // `None` stands for a pager with no way on.
-        let mut ways: Vec<(Sureness, Node, Option<Node>)> = Vec::new();
+        // `None` stands for a pager with no next page.
+        let mut candidates: Vec<(Confidence, Node, Option<Node>)> = Vec::new();
         for run in number_runs(outside()) {
             let current = run
                 .iter()
@@ -201,20 +201,21 @@ impl Document {
                 .map_or(page, |n| n.value);
             let next = run.iter().find(|n| n.value == current + 1);
             // A pager that shows a window of pages goes on through its arrows.
-            let sureness = if next.is_some() { Sureness::Numbered } else { Sureness::More };
-            ways.push((sureness, run[0].element, next.map(|n| n.control.unwrap_or(n.element))));
+            let confidence = if next.is_some() { Confidence::Numbered } else { Confidence::More };
+            candidates.push((confidence, run[0].element, next.map(|n| n.control.unwrap_or(n.element))));
         }
-        for control in outside().filter(|&node| is_control(node) && !is_elsewhere(node)) {
-            ways.extend(
-                sureness(control).map(|sureness| (sureness, control, (!is_disabled(control)).then_some(control))),
-            );
+        for control in outside().filter(|&node| is_control(node) && !is_in_other_widget(node)) {
+            if let Some(confidence) = confidence(control) {
+                let next = if is_disabled(control) { None } else { Some(control) };
+                candidates.push((confidence, control, next));
+            }
         }
         // The pager that shares the smallest container with the list is its own.
         let distance =
             |place: Node| items.first().and_then(|item| item.ancestors().position(|above| above.contains(place)));
         let is_above = |place: Node| items.first().is_some_and(|item| place.index() < item.index());
-        let best = ways.into_iter().min_by_key(|&(sureness, place, _)| {
-            (sureness >= Sureness::Arrow, distance(place), is_above(place), sureness)
+        let best = candidates.into_iter().min_by_key(|&(confidence, place, _)| {
+            (confidence >= Confidence::Arrow, distance(place), is_above(place), confidence)
         });
         let declared =
             || self.resolve(self.named("link").find(|link| link.attr_has("rel", "next"))?.filled_attr("href")?);

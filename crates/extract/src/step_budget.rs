@@ -5,14 +5,14 @@ use std::panic::{self, AssertUnwindSafe};
 
 use crate::dom::Document;
 
-/// A query may take this many steps, and [`STEPS_A_NODE`] for each node of the page. A step is about one look at a node.
-pub(crate) const LEAST_STEPS: usize = 100_000_000;
-const STEPS_A_NODE: usize = 200;
+/// A query may take this many steps, and [`STEPS_PER_NODE`] for each node of the page. A step is about one look at a node.
+pub(crate) const MIN_STEPS: usize = 100_000_000;
+const STEPS_PER_NODE: usize = 200;
 /// How much text counts as one step.
-pub(crate) const BYTES_A_STEP: usize = 16;
+pub(crate) const BYTES_PER_STEP: usize = 16;
 
 thread_local! {
-    static LEFT: Cell<usize> = const { Cell::new(usize::MAX) };
+    static STEPS_LEFT: Cell<usize> = const { Cell::new(usize::MAX) };
 }
 
 /// A query that took all of its steps.
@@ -35,10 +35,10 @@ impl StepBudget {
 
     /// Does `work`, unless it runs out of steps.
     pub fn bound<T>(&self, document: &Document, work: impl FnOnce() -> T) -> Result<T, TooMuchWork> {
-        let allowed = LEAST_STEPS + STEPS_A_NODE * document.node_count();
-        let outer = LEFT.replace(allowed - self.spent.get());
+        let allowed = MIN_STEPS + STEPS_PER_NODE * document.node_count();
+        let outer = STEPS_LEFT.replace(allowed - self.spent.get());
         let done = panic::catch_unwind(AssertUnwindSafe(work));
-        self.spent.set(allowed - LEFT.replace(outer));
+        self.spent.set(allowed - STEPS_LEFT.replace(outer));
         done.map_err(|cause| match cause.downcast::<OutOfSteps>() {
             Ok(_) => TooMuchWork(self.query.clone()),
             Err(panic) => panic::resume_unwind(panic),
@@ -50,8 +50,8 @@ struct OutOfSteps;
 
 /// Counts steps. The last one unwinds to [`StepBudget::bound`], since the selector engine has no way to be told to stop.
 pub(crate) fn spend(steps: usize) {
-    match LEFT.get().checked_sub(steps) {
-        Some(left) => LEFT.set(left),
+    match STEPS_LEFT.get().checked_sub(steps) {
+        Some(left) => STEPS_LEFT.set(left),
         None => panic::resume_unwind(Box::new(OutOfSteps)),
     }
 }

@@ -1,7 +1,7 @@
 //! Small helpers for text taken from pages.
 
 /// The text with each run of white space as one space, and none at the ends.
-pub fn squeeze(text: &str) -> String {
+pub fn collapse_whitespace(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for word in text.split_whitespace() {
         if !out.is_empty() {
@@ -42,9 +42,9 @@ pub fn name_words(name: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The first `most` characters, with an ellipsis if there were more.
-pub fn clip(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
+/// The first `max_chars` characters, with an ellipsis if there were more.
+pub fn clip(text: &str, max_chars: usize) -> String {
+    match text.char_indices().nth(max_chars) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     }

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use url::Url;
 use webrain_extract::dom::ParseError;
-use webrain_extract::text::{clip, contains_ignoring_case, squeeze};
+use webrain_extract::text::{clip, collapse_whitespace, contains_ignoring_case};
 use webrain_extract::{Document, Format};
 use webrain_net::{HeaderMap, Response};
 use webrain_policy::{Zone, without_credentials};
@@ -104,8 +104,8 @@ impl Page {
     pub fn refusal(&self) -> Option<String> {
         let words = match &self.body {
             _ if !matches!(self.status, 401 | 403) => return None,
-            Body::Html(document) => squeeze(&document.main_content().write(Format::Text)),
-            Body::Text(text) => squeeze(text),
+            Body::Html(document) => collapse_whitespace(&document.main_content().write(Format::Text)),
+            Body::Text(text) => collapse_whitespace(text),
             Body::Pdf(_) | Body::Binary(_) => return None,
         };
         if words.is_empty() { None } else { Some(clip(&words, REFUSAL_CHARS)) }

@@ -5,7 +5,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde_json::Value;
 use url::{Url, form_urlencoded};
 use webrain_extract::dom::{Document, Node, Selector};
-use webrain_extract::text::{clip, squeeze};
+use webrain_extract::text::{clip, collapse_whitespace};
 use webrain_load::{Body, Page};
 
 use crate::{SearchError, SearchResult, Service};
@@ -23,9 +23,12 @@ pub(super) fn listing(service: &Service, page: &Page) -> Result<Listing, SearchE
         _ if page.status != 200 => None,
         (Service::DuckDuckGo, Some(document), _) => duckduckgo(document),
         (Service::Bing, Some(document), _) => bing(document),
-        (Service::Google { .. }, _, Some(json)) if json["kind"] == "customsearch#search" => {
-            from_json(&json["items"], ["title", "link", "snippet"], json["queries"]["nextPage"].is_array(), squeeze)
-        }
+        (Service::Google { .. }, _, Some(json)) if json["kind"] == "customsearch#search" => from_json(
+            &json["items"],
+            ["title", "link", "snippet"],
+            json["queries"]["nextPage"].is_array(),
+            collapse_whitespace,
+        ),
         (Service::Brave { .. }, _, Some(json)) if json["type"] == "search" => {
             let has_more = json["query"]["more_results_available"] == true;
             from_json(&json["web"]["results"], ["title", "url", "description"], has_more, |html| {
@@ -41,7 +44,7 @@ pub(super) fn listing(service: &Service, page: &Page) -> Result<Listing, SearchE
                 );
                 return Err(SearchError::Refused { service: service.name(), cause });
             }
-            from_json(&json["results"], ["title", "url", "content"], true, squeeze)
+            from_json(&json["results"], ["title", "url", "content"], true, collapse_whitespace)
         }
         _ => None,
     };

@@ -70,7 +70,7 @@ impl Lanes {
 
     /// Opens a session on the next browser, or gives `None` if that one failed and there are others.
     async fn open(&self) -> Result<Option<(String, Arc<Session>)>> {
-        let id = format!("lane-{:08x}", rand::random::<u32>());
+        let id = format!("pool-{:08x}", rand::random::<u32>());
         let setup = {
             let mut state = self.state();
             state.ids.push(id.clone());

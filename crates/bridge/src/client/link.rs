@@ -95,7 +95,7 @@ impl Link {
         }
     }
 
-    /// Masks secrets, then shortens, then defuses terminal codes.
+    /// Masks secrets, then shortens, then escapes terminal codes.
     pub fn quote(&self, text: &str) -> String {
         let masked = self.options.redactor.text(text);
         let mut characters = masked.chars().map(|c| if c.is_control() && !"\n\t".contains(c) { '\u{fffd}' } else { c });

@@ -1,6 +1,6 @@
 //! JSON-RPC 2.0 over a child's standard streams, for any MCP server.
 //!
-//! The streams are served by threads, not tasks, so that a client can still say goodbye from `Drop` while a panic
+//! The streams are served by threads, not tasks, so that a client can still close its session from `Drop` while a panic
 //! or an exit is taking the runtime down.
 
 mod link;

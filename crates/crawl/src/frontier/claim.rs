@@ -4,18 +4,18 @@ use url::Url;
 
 use super::offer::Offer;
 use super::task::source_of;
-use super::{Frontier, Kind, LEASE_MS, Lease, Link, NOBODY, Task, state};
+use super::{Frontier, Kind, LEASE_MS, Lease, Link, NO_WORKER, Task, state};
 use crate::report::Skip;
 use crate::robots::{AGENT, Robots};
 use crate::store::{Row, values};
 use crate::throttle::Throttle;
 use crate::{Error, Strategy, address, to_json};
 
-/// How far ahead a request is booked. Workers come back sooner than this, so a paced host misses no turn.
+/// How far ahead a request is scheduled. Workers come back sooner than this, so a throttled host is never left idle.
 const HORIZON_MS: i64 = 100;
 /// RFC 9309 lets a robots.txt be kept for a day.
-const RULES_LAST_MS: i64 = 24 * 60 * 60 * 1000;
-const RULES_KEPT: usize = 256;
+const ROBOTS_TTL_MS: i64 = 24 * 60 * 60 * 1000;
+const MAX_CACHED_ROBOTS: usize = 256;
 /// How long a breadth-first crawl waits for a slow page before going two levels below it.
 const LEVEL_WAIT_MS: i64 = 5_000;
 
@@ -28,14 +28,14 @@ struct Host {
 }
 
 impl Frontier {
-    /// Leases up to `room` tasks, or gives `None` when the crawl is over.
-    pub(super) fn claim(&mut self, room: usize, leases: &mut Vec<Lease>) -> Result<Option<Vec<Task>>, Error> {
-        let left = self.plan.max_pages.saturating_sub(self.ledger.counts.pages);
+    /// Leases up to `capacity` tasks, or gives `None` when the crawl is over.
+    pub(super) fn claim(&mut self, capacity: usize, leases: &mut Vec<Lease>) -> Result<Option<Vec<Task>>, Error> {
+        let left = self.plan.max_pages.saturating_sub(self.crawl_state.counts.pages);
         // Every lease may become a line, so it holds a place under the limit.
-        let room = room.min(usize::try_from(left).unwrap_or(usize::MAX).saturating_sub(leases.len()));
+        let capacity = capacity.min(usize::try_from(left).unwrap_or(usize::MAX).saturating_sub(leases.len()));
         let sql = "SELECT origin, throttle, read_at, attempts FROM webrain_hosts \
                    WHERE crawl = $1 AND waiting = 1 AND closed = '' ORDER BY due LIMIT $2";
-        let hosts = self.db.run(sql, values![self.crawl, (room + leases.len() + 1) as i64])?;
+        let hosts = self.db.run(sql, values![self.crawl, (capacity + leases.len() + 1) as i64])?;
         if left == 0 || hosts.is_empty() && leases.is_empty() && !self.refill()? {
             return Ok(None);
         }
@@ -43,17 +43,19 @@ impl Frontier {
         for row in hosts {
             let host =
                 Host { origin: row.text(0).into(), throttle: row.json(1)?, read_at: row.int(2), attempts: row.int(3) };
-            tasks.extend(self.claim_from(host, room - tasks.len(), leases)?);
+            tasks.extend(self.claim_from(host, capacity - tasks.len(), leases)?);
         }
         self.write_leases(&leases[held..])?;
         Ok(Some(tasks))
     }
 
-    fn claim_from(&mut self, mut host: Host, room: usize, leases: &mut Vec<Lease>) -> Result<Vec<Task>, Error> {
+    fn claim_from(&mut self, mut host: Host, capacity: usize, leases: &mut Vec<Lease>) -> Result<Vec<Task>, Error> {
         let rules_key = address::digest(&["robots", &host.origin]);
-        let unread = host.read_at + RULES_LAST_MS < self.now;
-        let room = room.min(self.free_slots(&host, leases)).min(host.throttle.turns(self.now, self.now + HORIZON_MS));
-        if room == 0 || leases.iter().any(|lease| lease.key == rules_key) {
+        let unread = host.read_at + ROBOTS_TTL_MS < self.now;
+        let capacity = capacity
+            .min(self.free_slots(&host, leases))
+            .min(host.throttle.available_starts(self.now, self.now + HORIZON_MS));
+        if capacity == 0 || leases.iter().any(|lease| lease.key == rules_key) {
             return Ok(Vec::new());
         }
         let sql = "SELECT key, url, kind, source, depth, hops, attempts FROM webrain_addresses \
@@ -61,13 +63,13 @@ impl Frontier {
         let (mut tasks, mut drained, mut blocked) = (Vec::new(), false, false);
         // A few rounds get past addresses that robots.txt forbids, without keeping the lock for a long run of them.
         for round in 0..4 {
-            let wanted = (room - tasks.len()) << (2 * round);
+            let wanted = (capacity - tasks.len()) << (2 * round);
             // One more tells now whether the host is drained, which would otherwise cost its delay to learn.
             let rows = self.db.run(sql, values![self.crawl, &*host.origin, wanted as i64 + 1])?;
             let mut states = Vec::new();
             for row in &rows {
                 let mut task = task_of(row)?;
-                blocked = tasks.len() == room || self.is_ahead(&task, leases);
+                blocked = tasks.len() == capacity || self.is_ahead(&task, leases);
                 if blocked {
                     break;
                 } else if unread {
@@ -81,7 +83,7 @@ impl Frontier {
                     states.push((task.key, Skip::Robots.name()));
                     continue;
                 }
-                task.wait_ms = host.throttle.book(self.now) - self.now;
+                task.wait_ms = host.throttle.schedule(self.now) - self.now;
                 let (origin, since, expires) = (host.origin.clone(), self.now, self.now + LEASE_MS);
                 leases.push(Lease { key: task.key, origin, depth: task.depth, worker: self.worker, since, expires });
                 tasks.push(task);
@@ -90,10 +92,10 @@ impl Frontier {
                     break;
                 }
             }
-            self.ledger.counts.queued = self.ledger.counts.queued.saturating_sub(states.len() as u64);
+            self.crawl_state.counts.queued = self.crawl_state.counts.queued.saturating_sub(states.len() as u64);
             self.set_states(states.into_iter())?;
             drained = !blocked && rows.len() <= wanted;
-            if blocked || drained || tasks.len() == room {
+            if blocked || drained || tasks.len() == capacity {
                 break;
             }
         }
@@ -109,10 +111,10 @@ impl Frontier {
     fn free_slots(&self, host: &Host, leases: &[Lease]) -> usize {
         // One server answers both http and https.
         let name = host.origin.split_once(':').unwrap_or_default().1;
-        let open = leases.iter().filter(|lease| lease.worker != NOBODY && lease.origin.ends_with(name));
+        let open = leases.iter().filter(|lease| lease.worker != NO_WORKER && lease.origin.ends_with(name));
         let slots = host.throttle.slots(self.plan.concurrency);
-        // A worker fills its slots in the exchange that frees them, so without shares the first would keep them all.
-        let (workers, place) = (self.ledger.workers.len(), self.ledger.workers.range(..self.worker).count());
+        // A worker fills its slots in the sync that frees them, so without shares the first would keep them all.
+        let (workers, place) = (self.crawl_state.workers.len(), self.crawl_state.workers.range(..self.worker).count());
         let share = (slots / workers + usize::from(place < slots % workers)).max(1);
         let mine = open.clone().filter(|lease| lease.worker == self.worker).count();
         slots.saturating_sub(open.count()).min(share.saturating_sub(mine))
@@ -126,7 +128,7 @@ impl Frontier {
 
     fn rules(&mut self, host: &Host, key: i64) -> Result<&Robots, Error> {
         if self.robots.get(&host.origin).is_none_or(|(read_at, _)| *read_at != host.read_at) {
-            if self.robots.len() >= RULES_KEPT {
+            if self.robots.len() >= MAX_CACHED_ROBOTS {
                 self.robots.clear();
             }
             let rules = Robots::parse(&self.note("robots", key)?, AGENT);
@@ -137,7 +139,7 @@ impl Frontier {
 
     /// With nothing queued or open, looks for more to do, and says whether there may be any.
     fn refill(&mut self) -> Result<bool, Error> {
-        Ok(self.ledger.cut && self.follow_nearer_pages()? || self.release_sitemaps()?)
+        Ok(self.crawl_state.hit_max_depth && self.follow_nearer_pages()? || self.release_sitemaps()?)
     }
 
     /// Offers again the links of pages that were crawled at a greater depth than they turned out to have.
@@ -166,8 +168,8 @@ impl Frontier {
             "SELECT key, origin FROM webrain_addresses WHERE crawl = $1 AND state = 'deferred' ORDER BY serial LIMIT 2";
         let sitemaps = self.db.run(sql, values![self.crawl])?;
         self.set_states(sitemaps.iter().map(|row| (row.int(0), state::QUEUED)))?;
-        self.ledger.counts.queued += sitemaps.len() as u64;
-        self.wake(sitemaps.iter().map(|row| row.text(1)))?;
+        self.crawl_state.counts.queued += sitemaps.len() as u64;
+        self.mark_hosts_waiting(sitemaps.iter().map(|row| row.text(1)))?;
         Ok(!sitemaps.is_empty())
     }
 }

@@ -1,10 +1,10 @@
-//! Taking in finished tasks: their lines, their links, and what they showed of their hosts.
+//! Recording finished tasks: their lines, their links, and what they showed of their hosts.
 
 use std::collections::BTreeMap;
 
 use super::offer::Offer;
 use super::task::source_code;
-use super::{Finished, Frontier, Kind, Lease, Line, NOBODY, Outcome, Verdict, state};
+use super::{Finished, Frontier, Kind, Lease, Line, NO_WORKER, Outcome, Verdict, state};
 use crate::report::Skip;
 use crate::robots::{AGENT, Robots};
 use crate::store::values;
@@ -14,16 +14,16 @@ use crate::{Error, address, to_json, traps};
 /// A longer `Crawl-delay` is neither waited out nor broken: the host is left alone.
 const MAX_DELAY_MS: i64 = 300_000;
 
-/// What the marks say of a line.
+/// What a line's fingerprints show.
 #[derive(Clone, Copy, Default)]
 struct Seen {
     duplicate: bool,
-    blank_date: bool,
+    empty_calendar: bool,
 }
 
 impl Frontier {
     pub(super) fn finish(&mut self, finished: &[Finished], leases: &mut Vec<Lease>) -> Result<(), Error> {
-        // Without its lease a task is now another worker's, or was taken in by an exchange whose answer got lost.
+        // Without its lease a task is now another worker's, or was recorded by a sync whose answer got lost.
         let leased = finished.iter().filter_map(|done| {
             let at = leases.iter().position(|lease| lease.key == done.task.key && lease.worker == self.worker)?;
             Some((done, leases.swap_remove(at)))
@@ -40,12 +40,12 @@ impl Frontier {
             let (links, hops) = (done.links.iter(), done.task.hops + 1);
             match &done.outcome {
                 Outcome::Page(_) => offers.extend(links.map(|link| {
-                    let trap = (seen.blank_date && traps::is_dated(&link.url)).then_some(Skip::Trap);
+                    let trap = (seen.empty_calendar && traps::is_dated(&link.url)).then_some(Skip::Trap);
                     Offer { skip: link.skip.or(trap), ..Offer::at(depth + 1, link) }
                 })),
                 Outcome::Redirect => {
                     if let (0, Some(link)) = (depth, done.links.first()) {
-                        self.ledger.home = address::site(&link.url).to_owned();
+                        self.crawl_state.moved_to = address::site(&link.url).to_owned();
                     }
                     offers.extend(links.map(|link| Offer { hops, by_redirect: true, ..Offer::at(depth, link) }));
                 }
@@ -58,14 +58,14 @@ impl Frontier {
                         ..Offer::at(1, link)
                     }))
                 }
-                Outcome::Retry(wait) => retries.push(Lease { worker: NOBODY, expires: self.now + wait, ..lease }),
+                Outcome::Retry(wait) => retries.push(Lease { worker: NO_WORKER, expires: self.now + wait, ..lease }),
                 Outcome::Closed(_) | Outcome::Skipped(_) => {}
             }
             if let Outcome::Listed(Some(warning)) = &done.outcome {
                 self.warn(warning)?;
             }
         }
-        self.ledger.counts.retries += retries.len() as u64;
+        self.crawl_state.counts.retries += retries.len() as u64;
         self.write_leases(&retries)?;
         leases.extend(retries);
         self.offer(offers)
@@ -73,7 +73,9 @@ impl Frontier {
 
     fn observe_hosts(&mut self, finished: &[&Finished], ended: &[Lease]) -> Result<(), Error> {
         let mut by_host = BTreeMap::<_, Vec<_>>::new();
-        finished.iter().zip(ended).for_each(|(done, lease)| by_host.entry(&*lease.origin).or_default().push(*done));
+        for (done, lease) in finished.iter().zip(ended) {
+            by_host.entry(&*lease.origin).or_default().push(*done);
+        }
         let sql = "SELECT throttle, read_at, attempts, closed FROM webrain_hosts WHERE crawl = $1 AND origin = $2";
         let hosts =
             self.db.each(sql, &by_host.keys().map(|&origin| values![self.crawl, origin]).collect::<Vec<_>>())?;
@@ -84,7 +86,8 @@ impl Frontier {
             for done in finished {
                 match &done.outcome {
                     Outcome::Rules(text) => {
-                        (read_at, attempts) = (self.now, 0);
+                        read_at = self.now;
+                        attempts = 0;
                         throttle.delay = self.keep_rules(origin, done.task.key, text)?;
                         if throttle.delay > MAX_DELAY_MS {
                             closed = format!("its Crawl-delay is over the limit of {} s", MAX_DELAY_MS / 1000);
@@ -95,7 +98,7 @@ impl Frontier {
                     _ => {}
                 }
                 if let Signal::Busy(_) = done.signal {
-                    self.ledger.counts.slowdowns += 1;
+                    self.crawl_state.counts.slowdowns += 1;
                     self.warn(&format!("{origin} asked for fewer requests (429 or 503), and the crawl slowed down"))?;
                 }
                 throttle.observe(done.signal, self.now, self.plan.concurrency);
@@ -123,13 +126,15 @@ impl Frontier {
     fn mark(&mut self, finished: &[&Finished]) -> Result<Vec<Seen>, Error> {
         let sql = "INSERT INTO webrain_marks VALUES ($1, $2, 1) \
                    ON CONFLICT (key, crawl) DO UPDATE SET seen = webrain_marks.seen + 1 RETURNING seen";
-        let keys =
-            finished.iter().filter_map(|done| line_of(done)).flat_map(|line| line.marks.iter().chain(&line.calendar));
+        let keys = finished
+            .iter()
+            .filter_map(|done| line_of(done))
+            .flat_map(|line| line.fingerprints.iter().chain(&line.calendar));
         let counts = self.db.each(sql, &keys.map(|&key| values![self.crawl, key]).collect::<Vec<_>>())?;
         let mut counts = counts.iter().flatten().map(|row| row.int(0));
         let mut seen = |line: &Line| Seen {
-            duplicate: counts.by_ref().take(line.marks.len()).max() > Some(1),
-            blank_date: line.calendar.and_then(|_| counts.next()) > Some(traps::BLANK_DATES),
+            duplicate: counts.by_ref().take(line.fingerprints.len()).max() > Some(1),
+            empty_calendar: line.calendar.and_then(|_| counts.next()) > Some(traps::MAX_EMPTY_DATES),
         };
         Ok(finished.iter().map(|done| line_of(done).map(&mut seen).unwrap_or_default()).collect())
     }
@@ -156,7 +161,7 @@ impl Frontier {
         let (mut lines, mut links) = (Vec::new(), Vec::new());
         for (done, seen) in finished.iter().zip(seen).filter(|(_, seen)| !seen.duplicate) {
             let Some(line) = line_of(done) else { continue };
-            let counts = &mut self.ledger.counts;
+            let counts = &mut self.crawl_state.counts;
             counts.pages += 1;
             counts.failed += u64::from(line.verdict == Verdict::Failed);
             counts.challenged += u64::from(line.verdict == Verdict::Challenged);
@@ -166,7 +171,7 @@ impl Frontier {
             let is_nearer = |key| self.offered.get(key).is_some_and(|(depth, _)| *depth <= 2);
             let followed = done.links.iter().filter(|link| link.skip.is_none() && !is_nearer(&link.key));
             let followed: Vec<_> = followed.map(|link| (&link.url, source_code(link.source), link.score)).collect();
-            if !followed.is_empty() && !seen.blank_date {
+            if !followed.is_empty() && !seen.empty_calendar {
                 links.push((done.task.key, to_json(&followed)));
             }
         }

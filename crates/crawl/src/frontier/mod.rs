@@ -1,6 +1,6 @@
 //! The addresses that a crawl has met, and who is working on which.
 //!
-//! A worker's only dealing with it is the exchange: one transaction that takes its finished tasks, with their lines
+//! A worker uses it only through `sync`: one transaction that takes its finished tasks, with their lines
 //! and links, and leases it more. A line is stored only by the worker that still holds the lease, in the transaction
 //! that ends the lease, so no crash can lose or repeat one. A lease is also one of its host's request slots.
 
@@ -17,7 +17,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use open::{Past, running_crawls};
+pub(crate) use open::{PreviousRun, running_crawls};
 pub(crate) use task::{Finished, Kind, Line, Link, Outcome, Task, Verdict};
 
 use crate::robots::Robots;
@@ -27,9 +27,9 @@ use crate::{Counts, Error, Plan, to_json};
 /// How long a lease outlasts its worker.
 const LEASE_MS: i64 = 10_000;
 /// How long a silent worker keeps its share of each host's slots.
-const PRESENCE_MS: i64 = 2_000;
+const WORKER_TIMEOUT_MS: i64 = 2_000;
 /// The holder of the leases on addresses that wait to be tried again.
-const NOBODY: i64 = 0;
+const NO_WORKER: i64 = 0;
 
 /// The states of an address, besides the reasons for skipping it.
 mod state {
@@ -49,52 +49,55 @@ pub(crate) struct Frontier {
     crawl: i64,
     worker: i64,
     /// The worker that started the crawl, and whose leaving pauses it.
-    leads: bool,
+    is_owner: bool,
     pub plan: Plan,
     plan_text: String,
-    /// As of the last exchange.
-    pub ledger: Ledger,
+    /// As of the last sync.
+    pub crawl_state: CrawlState,
     offered: offer::Offered,
     /// By origin, with the time at which each was read.
     robots: HashMap<String, (i64, Robots)>,
-    /// The store's time during an exchange.
+    /// The store's time during a sync.
     now: i64,
     /// Lets tests move time on.
-    skew: i64,
+    clock_offset: i64,
 }
 
 /// What a crawl counts and remembers as a whole.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Ledger {
+pub(crate) struct CrawlState {
     pub counts: Counts,
     /// The site that the first page redirected to.
-    pub home: String,
+    #[serde(rename = "home")]
+    pub moved_to: String,
     /// Tells the crawl from one with the same plan that it replaced.
-    edition: u32,
+    #[serde(rename = "edition")]
+    generation: u32,
     /// Numbers the addresses in the order in which they were met.
     serial: i64,
     sitemaps: u64,
     /// Some address was too deep.
-    cut: bool,
+    #[serde(rename = "cut")]
+    hit_max_depth: bool,
     /// When each worker was last heard from.
     workers: BTreeMap<i64, i64>,
 }
 
-/// A worker's side of an exchange.
+/// A worker's side of a sync.
 #[derive(Default)]
-pub(crate) struct Turn<'a> {
+pub(crate) struct SyncRequest<'a> {
     pub finished: &'a [Finished],
     /// The keys of the tasks that it is still working on. Any other lease of its own is given back.
     pub holding: &'a [i64],
     /// How many more tasks it wants.
-    pub room: usize,
-    /// This is its last exchange.
+    pub capacity: usize,
+    /// This is its last sync.
     pub leaving: bool,
 }
 
-/// The frontier's side of an exchange.
+/// The frontier's side of a sync.
 #[derive(Debug)]
-pub(crate) struct Grant {
+pub(crate) struct SyncResponse {
     pub tasks: Vec<Task>,
     /// There will be no more.
     pub over: bool,
@@ -111,29 +114,29 @@ struct Lease {
 }
 
 impl Frontier {
-    /// Takes a worker's finished tasks and leases it more. After an error it can be repeated with the same turn.
-    pub fn exchange(&mut self, turn: &Turn) -> Result<Grant, Error> {
+    /// Takes a worker's finished tasks and leases it more. After an error it can be repeated with the same request.
+    pub fn sync(&mut self, turn: &SyncRequest) -> Result<SyncResponse, Error> {
         self.transaction(|this| {
-            let wanted = this.lock()? || this.leads;
+            let wanted = this.lock()? || this.is_owner;
             let mut leases = this.leases()?;
             this.finish(turn.finished, &mut leases)?;
-            this.tend(turn.holding, &mut leases)?;
-            let claim = if wanted && !turn.leaving { this.claim(turn.room, &mut leases)? } else { None };
-            let running = claim.is_some() || wanted && turn.leaving && !this.leads;
+            this.renew_leases(turn.holding, &mut leases)?;
+            let claim = if wanted && !turn.leaving { this.claim(turn.capacity, &mut leases)? } else { None };
+            let running = claim.is_some() || wanted && turn.leaving && !this.is_owner;
             if turn.leaving {
-                this.ledger.workers.remove(&this.worker);
+                this.crawl_state.workers.remove(&this.worker);
             }
             this.save(running)?;
-            Ok(Grant { over: claim.is_none(), tasks: claim.unwrap_or_default() })
+            Ok(SyncResponse { over: claim.is_none(), tasks: claim.unwrap_or_default() })
         })
     }
 
     fn transaction<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T, Error>) -> Result<T, Error> {
-        let before = self.ledger.clone();
+        let before = self.crawl_state.clone();
         let result = self.db.begin().and_then(|()| work(self)).and_then(|done| self.db.commit().map(|()| done));
         if result.is_err() {
-            self.db.abandon();
-            self.ledger = before;
+            self.db.rollback();
+            self.crawl_state = before;
             self.offered.clear();
         }
         result
@@ -149,20 +152,21 @@ impl Frontier {
             if plan.policy != self.plan.policy {
                 return Err(Error::Gone);
             }
-            (self.plan, self.plan_text) = (plan, row.text(0).to_owned());
+            self.plan = plan;
+            self.plan_text = row.text(0).to_owned();
         }
-        if std::mem::replace(&mut self.ledger, row.json(1)?).edition != self.ledger.edition {
+        if std::mem::replace(&mut self.crawl_state, row.json(1)?).generation != self.crawl_state.generation {
             self.offered.clear();
         }
-        self.now = self.db.now()? + self.skew;
-        self.ledger.workers.retain(|_, heard| *heard + PRESENCE_MS > self.now);
-        self.ledger.workers.insert(self.worker, self.now);
+        self.now = self.db.now()? + self.clock_offset;
+        self.crawl_state.workers.retain(|_, heard| *heard + WORKER_TIMEOUT_MS > self.now);
+        self.crawl_state.workers.insert(self.worker, self.now);
         Ok(row.int(2) == 1)
     }
 
     fn save(&mut self, running: bool) -> Result<(), Error> {
         let sql = "UPDATE webrain_crawls SET ledger = $2, running = $3 WHERE crawl = $1";
-        self.db.run(sql, values![self.crawl, to_json(&self.ledger), i64::from(running)]).map(drop)
+        self.db.run(sql, values![self.crawl, to_json(&self.crawl_state), i64::from(running)]).map(drop)
     }
 
     fn leases(&mut self) -> Result<Vec<Lease>, Error> {
@@ -192,7 +196,7 @@ impl Frontier {
     }
 
     /// Renews this worker's leases, and queues again what is due for a retry or was left by its worker.
-    fn tend(&mut self, holding: &[i64], leases: &mut Vec<Lease>) -> Result<(), Error> {
+    fn renew_leases(&mut self, holding: &[i64], leases: &mut Vec<Lease>) -> Result<(), Error> {
         let (me, now) = (self.worker, self.now);
         let is_over =
             |lease: &mut Lease| if lease.worker == me { !holding.contains(&lease.key) } else { lease.expires <= now };
@@ -200,8 +204,8 @@ impl Frontier {
         self.end_leases(ended.iter().map(|lease| lease.key))?;
         let sql = "UPDATE webrain_addresses SET state = 'queued' WHERE crawl = $1 AND key = $2 RETURNING key";
         let rows: Vec<_> = ended.iter().map(|lease| values![self.crawl, lease.key]).collect();
-        self.ledger.counts.queued += self.db.each(sql, &rows)?.iter().flatten().count() as u64;
-        self.wake(ended.iter().map(|lease| lease.origin.as_str()))?;
+        self.crawl_state.counts.queued += self.db.each(sql, &rows)?.iter().flatten().count() as u64;
+        self.mark_hosts_waiting(ended.iter().map(|lease| lease.origin.as_str()))?;
         let aging = leases.iter().filter(|lease| lease.worker == me && lease.expires - now < LEASE_MS * 4 / 5);
         self.write_leases(&aging.map(|lease| Lease { expires: now + LEASE_MS, ..lease.clone() }).collect::<Vec<_>>())
     }

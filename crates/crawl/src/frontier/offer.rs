@@ -10,7 +10,7 @@ use crate::throttle::Throttle;
 use crate::{Error, Strategy, address, sitemap, to_json};
 
 /// How many addresses a worker remembers having offered, which bounds its memory.
-const REMEMBERED: usize = 100_000;
+const MAX_OFFERED: usize = 100_000;
 /// How many addresses are looked up at a time.
 const BATCH: usize = 2_000;
 /// A best-first crawl reads this many sitemaps without waiting for links to run out, to look for its keywords there.
@@ -48,7 +48,7 @@ struct Entry {
 
 impl Entry {
     /// Whether it was skipped for a reason that may not hold for the next link to it.
-    fn is_held_back(&self) -> bool {
+    fn may_be_requeued(&self) -> bool {
         let reasons = [Skip::TooDeep, Skip::Trap, Skip::Nofollow, Skip::OffSite, Skip::Denied, Skip::NotAllowed];
         reasons.iter().any(|reason| reason.name() == self.state)
     }
@@ -82,7 +82,7 @@ impl Frontier {
                 (it.int(0), Entry { state: it.text(1).into(), depth: it.int(2), hops: it.int(3), rank: it.int(4) })
             })
             .collect();
-        if self.offered.len() > REMEMBERED {
+        if self.offered.len() > MAX_OFFERED {
             self.offered.clear();
         }
         let (mut rows, mut woken) = (Vec::new(), BTreeSet::new());
@@ -93,7 +93,7 @@ impl Frontier {
             }
             let new = self.merge(offer, old);
             if offer.skip.is_none() {
-                let waits = new.state == state::QUEUED || new.is_held_back();
+                let waits = new.state == state::QUEUED || new.may_be_requeued();
                 self.offered.insert(link.key, (new.depth, if waits { new.rank } else { i64::MIN }));
             } else {
                 self.offered.entry(link.key).or_insert((i64::MAX, i64::MAX));
@@ -103,13 +103,13 @@ impl Frontier {
             }
             let origin = address::origin(&link.url);
             if new.state == state::QUEUED && old.is_none_or(|old| old.state != state::QUEUED) {
-                self.ledger.counts.queued += 1;
+                self.crawl_state.counts.queued += 1;
                 woken.insert(origin.clone());
             }
-            self.ledger.cut |= new.state == Skip::TooDeep.name();
-            self.ledger.serial += 1;
+            self.crawl_state.hit_max_depth |= new.state == Skip::TooDeep.name();
+            self.crawl_state.serial += 1;
             let (url, kind, source) = (link.url.as_str(), link.kind.name(), source_code(link.source));
-            let (crawl, serial, state) = (self.crawl, self.ledger.serial, new.state.clone());
+            let (crawl, serial, state) = (self.crawl, self.crawl_state.serial, new.state.clone());
             rows.push(values![
                 crawl, link.key, url, origin, kind, source, state, new.depth, new.hops, new.rank, serial
             ]);
@@ -119,21 +119,21 @@ impl Frontier {
                    ON CONFLICT (key, crawl) DO UPDATE SET url = excluded.url, source = excluded.source, \
                    state = excluded.state, depth = excluded.depth, hops = excluded.hops, rank = excluded.rank";
         self.db.each(sql, &rows)?;
-        self.wake(woken.iter().map(String::as_str))
+        self.mark_hosts_waiting(woken.iter().map(String::as_str))
     }
 
     fn admit_sitemap(&mut self) -> Result<bool, Error> {
-        self.ledger.sitemaps += 1;
-        if self.ledger.sitemaps == sitemap::MAX_FILES + 1 {
+        self.crawl_state.sitemaps += 1;
+        if self.crawl_state.sitemaps == sitemap::MAX_FILES + 1 {
             self.warn(&format!("the site has more than {} sitemaps; the rest were not read", sitemap::MAX_FILES))?;
         }
-        Ok(self.ledger.sitemaps <= sitemap::MAX_FILES)
+        Ok(self.crawl_state.sitemaps <= sitemap::MAX_FILES)
     }
 
     /// What an address's row becomes after an offer.
     fn merge(&self, offer: &Offer, old: Option<&Entry>) -> Entry {
         let depth = old.map_or(offer.depth, |old| old.depth.min(offer.depth));
-        let early = self.plan.subject.strategy == Strategy::Bestfirst && self.ledger.sitemaps <= EARLY_SITEMAPS;
+        let early = self.plan.subject.strategy == Strategy::Bestfirst && self.crawl_state.sitemaps <= EARLY_SITEMAPS;
         let state = match offer.skip {
             Some(skip) => skip.name(),
             None if depth > i64::from(self.plan.max_depth) => Skip::TooDeep.name(),
@@ -145,7 +145,7 @@ impl Frontier {
         let nearer = depth < old.depth;
         match old.state.as_str() {
             _ if offer.skip.is_some() => old.clone(),
-            _ if old.is_held_back() => fresh,
+            _ if old.may_be_requeued() => fresh,
             // Asked again, since it may lead elsewhere now that a cookie is set. If it is a loop, the hops add up.
             state::REDIRECTED if offer.by_redirect || nearer => fresh,
             state::QUEUED => Entry { depth, rank: old.rank.min(fresh.rank), ..old.clone() },
@@ -155,7 +155,7 @@ impl Frontier {
     }
 
     /// Notes that these hosts have addresses in the queue.
-    pub(super) fn wake<'a>(&mut self, origins: impl Iterator<Item = &'a str>) -> Result<(), Error> {
+    pub(super) fn mark_hosts_waiting<'a>(&mut self, origins: impl Iterator<Item = &'a str>) -> Result<(), Error> {
         let sql = "INSERT INTO webrain_hosts VALUES ($1, $2, 1, 0, $3, 0, 0, '') \
                    ON CONFLICT (origin, crawl) DO UPDATE SET waiting = 1 WHERE webrain_hosts.waiting = 0";
         let rows: Vec<_> = origins.map(|origin| values![self.crawl, origin, to_json(&Throttle::default())]).collect();

@@ -3,14 +3,14 @@
 use webrain_policy::Source;
 
 use super::offer::Offer;
-use super::{Frontier, Kind, Ledger, Link};
+use super::{CrawlState, Frontier, Kind, Link};
 use crate::store::{Database, values};
 use crate::throttle::Throttle;
 use crate::{Error, Plan, Store, address, to_json};
 
 /// What a run finds of the runs before it.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(crate) struct Past {
+pub(crate) struct PreviousRun {
     pub pages: u64,
     /// The file that the last one wrote, or empty.
     pub output: String,
@@ -20,14 +20,14 @@ pub(crate) struct Past {
 pub(crate) fn running_crawls(db: &mut dyn Database) -> Result<Vec<i64>, Error> {
     let sql = "SELECT crawl FROM webrain_crawls WHERE running = 1";
     let rows = db.begin().and_then(|()| db.run(sql, values![])).and_then(|rows| db.commit().map(|()| rows));
-    Ok(rows.inspect_err(|_| db.abandon())?.iter().map(|row| row.int(0)).collect())
+    Ok(rows.inspect_err(|_| db.rollback())?.iter().map(|row| row.int(0)).collect())
 }
 
 impl Frontier {
-    fn new(db: Box<dyn Database>, crawl: i64, plan: Plan, leads: bool) -> Self {
-        let (plan_text, ledger, offered, robots) = Default::default();
+    fn new(db: Box<dyn Database>, crawl: i64, plan: Plan, is_owner: bool) -> Self {
+        let (plan_text, crawl_state, offered, robots) = Default::default();
         let worker = rand::random_range(1..i64::MAX);
-        Self { db, crawl, worker, leads, plan, plan_text, ledger, offered, robots, now: 0, skew: 0 }
+        Self { db, crawl, worker, is_owner, plan, plan_text, crawl_state, offered, robots, now: 0, clock_offset: 0 }
     }
 
     /// Joins a crawl that another process started.
@@ -39,20 +39,20 @@ impl Frontier {
     }
 
     /// Looks a crawl up in its store, changing nothing.
-    pub fn find(store: &Store, plan: Plan, fresh: bool) -> Result<(Self, Past), Error> {
+    pub fn find(store: &Store, plan: Plan, fresh: bool) -> Result<(Self, PreviousRun), Error> {
         let mut this = Self::new(store.open()?, plan.subject.id(), plan, true);
-        let mut past = Past::default();
+        let mut previous = PreviousRun::default();
         for row in this.db.run("SELECT crawl, plan, ledger, output FROM webrain_crawls", values![])? {
             if row.int(0) == this.crawl {
-                let pages = if fresh { 0 } else { row.json::<Ledger>(2)?.counts.pages };
-                past = Past { pages, output: row.text(3).to_owned() };
+                let pages = if fresh { 0 } else { row.json::<CrawlState>(2)?.counts.pages };
+                previous = PreviousRun { pages, output: row.text(3).to_owned() };
             } else if !store.is_shared() && !fresh {
                 let theirs = row.json::<Plan>(1)?.subject;
                 let differences = theirs.differences(&this.plan.subject).join(" and ");
                 return Err(Error::OtherCrawl { url: address::clean(theirs.url).into(), differences });
             }
         }
-        Ok((this, past))
+        Ok((this, previous))
     }
 
     /// Starts the crawl, or takes it up under this run's limits.
@@ -60,16 +60,16 @@ impl Frontier {
         let alone = !store.is_shared();
         self.transaction(|this| {
             if fresh {
-                this.forget(alone)?;
+                this.delete_crawls(alone)?;
             }
             let sql = "INSERT INTO webrain_crawls VALUES ($1, $2, $3, $4, 1) \
                        ON CONFLICT (crawl) DO UPDATE SET plan = excluded.plan, output = excluded.output";
-            let ledger = Ledger { edition: rand::random(), ..Ledger::default() };
-            this.db.run(sql, values![this.crawl, to_json(&this.plan), to_json(&ledger), output])?;
+            let crawl_state = CrawlState { generation: rand::random(), ..CrawlState::default() };
+            this.db.run(sql, values![this.crawl, to_json(&this.plan), to_json(&crawl_state), output])?;
             this.lock()?;
             if alone {
                 // This process has the file to itself, so whoever held a lease is dead.
-                this.ledger.workers.retain(|worker, _| *worker == this.worker);
+                this.crawl_state.workers.retain(|worker, _| *worker == this.worker);
                 this.db.run("UPDATE webrain_leases SET expires = 0 WHERE crawl = $1", values![this.crawl])?;
             }
             this.requeue()?;
@@ -80,9 +80,9 @@ impl Frontier {
     }
 
     /// Removes this crawl from the store, or every crawl.
-    fn forget(&mut self, all: bool) -> Result<(), Error> {
+    fn delete_crawls(&mut self, all: bool) -> Result<(), Error> {
         let (first, last) = if all { (i64::MIN, i64::MAX) } else { (self.crawl, self.crawl) };
-        [
+        let statements = [
             "DELETE FROM webrain_crawls WHERE crawl BETWEEN $1 AND $2",
             "DELETE FROM webrain_addresses WHERE crawl BETWEEN $1 AND $2",
             "DELETE FROM webrain_hosts WHERE crawl BETWEEN $1 AND $2",
@@ -90,9 +90,11 @@ impl Frontier {
             "DELETE FROM webrain_results WHERE crawl BETWEEN $1 AND $2",
             "DELETE FROM webrain_notes WHERE crawl BETWEEN $1 AND $2",
             "DELETE FROM webrain_marks WHERE crawl BETWEEN $1 AND $2",
-        ]
-        .into_iter()
-        .try_for_each(|sql| self.db.sweep(sql, values![first, last]).map(drop))
+        ];
+        for sql in statements {
+            self.db.run_slow(sql, values![first, last])?;
+        }
+        Ok(())
     }
 
     /// Applies this run's depth limit, and gives another chance to the hosts that the last run gave up.
@@ -101,19 +103,19 @@ impl Frontier {
                    WHERE crawl = $1 AND closed <> ''";
         self.db.run(sql, values![self.crawl, to_json(&Throttle::default())])?;
         let limit = values![self.crawl, i64::from(self.plan.max_depth)];
-        if self.ledger.cut {
+        if self.crawl_state.hit_max_depth {
             let sql = "UPDATE webrain_addresses SET state = 'queued' WHERE crawl = $1 AND state = 'max_depth' AND depth <= $2";
-            self.db.sweep(sql, limit.clone())?;
+            self.db.run_slow(sql, limit.clone())?;
         }
         let sql = "SELECT origin, count(*), max(depth) FROM webrain_addresses WHERE crawl = $1 AND state = 'queued' GROUP BY origin";
-        let hosts = self.db.sweep(sql, values![self.crawl])?;
+        let hosts = self.db.run_slow(sql, values![self.crawl])?;
         if hosts.iter().any(|host| host.int(2) > i64::from(self.plan.max_depth)) {
             let sql =
                 "UPDATE webrain_addresses SET state = 'max_depth' WHERE crawl = $1 AND state = 'queued' AND depth > $2";
-            self.db.sweep(sql, limit)?;
-            self.ledger.cut = true;
+            self.db.run_slow(sql, limit)?;
+            self.crawl_state.hit_max_depth = true;
         }
-        self.ledger.counts.queued = hosts.iter().map(|host| host.int(1) as u64).sum();
-        self.wake(hosts.iter().map(|host| host.text(0)))
+        self.crawl_state.counts.queued = hosts.iter().map(|host| host.int(1) as u64).sum();
+        self.mark_hosts_waiting(hosts.iter().map(|host| host.text(0)))
     }
 }

@@ -16,8 +16,8 @@ pub(crate) enum Kind {
     Page,
     /// A sitemap that the site names.
     Sitemap,
-    /// The usual address of a sitemap, whose absence is no news.
-    Guess,
+    /// The usual address of a sitemap, whose absence is not worth a warning.
+    GuessedSitemap,
     Robots,
 }
 
@@ -26,13 +26,13 @@ impl Kind {
         match self {
             Self::Page => "page",
             Self::Sitemap => "sitemap",
-            Self::Guess => "guess",
+            Self::GuessedSitemap => "guess",
             Self::Robots => "robots",
         }
     }
 
     pub(super) fn named(name: &str) -> Self {
-        [Self::Sitemap, Self::Guess].into_iter().find(|kind| kind.name() == name).unwrap_or(Self::Page)
+        [Self::Sitemap, Self::GuessedSitemap].into_iter().find(|kind| kind.name() == name).unwrap_or(Self::Page)
     }
 }
 
@@ -107,12 +107,12 @@ pub(crate) struct Line {
     pub verdict: Verdict,
     pub rendered: bool,
     /// Keys of its final address and its content. If either is known, the page is a duplicate.
-    pub marks: Vec<i64>,
+    pub fingerprints: Vec<i64>,
     /// See [`crate::traps::calendar_key`].
     pub calendar: Option<i64>,
 }
 
-/// What came of a task.
+/// The result of a task.
 #[derive(Debug)]
 pub(crate) enum Outcome {
     Page(Line),
@@ -129,7 +129,7 @@ pub(crate) enum Outcome {
     Skipped(Skip),
 }
 
-/// A task and all that came of it.
+/// A task and all its results.
 #[derive(Debug)]
 pub(crate) struct Finished {
     pub task: Task,

@@ -1,4 +1,4 @@
-//! One suite of stories, told to each store.
+//! One suite of scenarios, run on each store.
 
 use webrain_policy::Source;
 
@@ -7,7 +7,7 @@ use crate::report::Skip;
 use crate::throttle::Signal;
 use crate::{Stop, Store, Strategy, Summary, address};
 
-const STORIES: [fn(&dyn Fn() -> Store); 13] = [
+const SCENARIOS: [fn(&dyn Fn() -> Store); 13] = [
     robots_txt_comes_first_and_decides,
     a_place_under_the_page_limit_is_held_before_the_request,
     each_strategy_has_its_order,
@@ -24,17 +24,17 @@ const STORIES: [fn(&dyn Fn() -> Store); 13] = [
 ];
 
 #[test]
-fn every_story_holds_on_sqlite() {
+fn every_scenario_holds_on_sqlite() {
     let runtime = tokio::runtime::Runtime::new().unwrap();
     let _inside = runtime.enter();
-    for story in STORIES {
+    for story in SCENARIOS {
         let folder = tempfile::tempdir().unwrap();
         story(&|| Store::Folder(folder.path().into()));
     }
 }
 
 #[test]
-fn every_story_holds_on_postgresql_with_those_of_several_workers() {
+fn every_scenario_holds_on_postgresql_with_those_of_several_workers() {
     let (runtime, server) = (tokio::runtime::Runtime::new().unwrap(), webrain_testkit::Postgres::start());
     let _inside = runtime.enter();
     let store = || Store::Postgres(Box::new(server.url().parse().unwrap()));
@@ -47,7 +47,7 @@ fn every_story_holds_on_postgresql_with_those_of_several_workers() {
     workers_share_a_hosts_slots_and_its_delay(&store);
     a_dead_workers_pages_return_and_its_late_answer_is_dropped(&store);
     a_worker_forgets_what_it_offered_to_a_crawl_that_was_started_afresh(&store);
-    STORIES.iter().for_each(|story| story(&store));
+    SCENARIOS.iter().for_each(|story| story(&store));
 }
 
 fn link(path: &str) -> Link {
@@ -60,14 +60,14 @@ fn plan(change: impl FnOnce(&mut Plan)) -> Plan {
     plan
 }
 
-/// A worker whose requests the story answers.
-struct Hand {
+/// A worker whose requests the test answers.
+struct TestWorker {
     frontier: Frontier,
     open: Vec<Task>,
     over: bool,
 }
 
-impl Hand {
+impl TestWorker {
     fn start(store: &Store, plan: Plan, fresh: bool) -> Self {
         let (mut frontier, _) = Frontier::find(store, plan, fresh).unwrap();
         frontier.start(store, "", fresh).unwrap();
@@ -87,13 +87,14 @@ impl Hand {
         Self { frontier: Frontier::join(&store(), self.frontier.crawl).unwrap(), open: Vec::new(), over: false }
     }
 
-    /// Makes an exchange, and gives the paths of the new tasks.
+    /// Makes a sync, and gives the paths of the new tasks.
     fn turn(&mut self, finished: &[Finished]) -> Vec<String> {
         let holding: Vec<_> = self.open.iter().map(|task| task.key).collect();
-        let grant = self.frontier.exchange(&Turn { finished, holding: &holding, room: 64, leaving: false }).unwrap();
-        self.over = grant.over;
-        self.open.extend(grant.tasks.iter().cloned());
-        grant.tasks.iter().map(|task| task.url.path().to_owned()).collect()
+        let response =
+            self.frontier.sync(&SyncRequest { finished, holding: &holding, capacity: 64, leaving: false }).unwrap();
+        self.over = response.over;
+        self.open.extend(response.tasks.iter().cloned());
+        response.tasks.iter().map(|task| task.url.path().to_owned()).collect()
     }
 
     fn answer(&mut self, path: &str, outcome: Outcome, links: &[&str]) -> Finished {
@@ -104,8 +105,8 @@ impl Hand {
     }
 
     fn page(&mut self, path: &str, links: &[&str]) -> Finished {
-        let marks = vec![address::digest(&[path])];
-        let line = Line { json: path.into(), verdict: Verdict::Read, rendered: false, marks, calendar: None };
+        let fingerprints = vec![address::digest(&[path])];
+        let line = Line { json: path.into(), verdict: Verdict::Read, rendered: false, fingerprints, calendar: None };
         self.answer(path, Outcome::Page(line), links)
     }
 
@@ -127,7 +128,7 @@ impl Hand {
     }
 
     fn summary(&mut self) -> Summary {
-        let (counts, (skipped, warnings)) = (self.frontier.ledger.counts, Default::default());
+        let (counts, (skipped, warnings)) = (self.frontier.crawl_state.counts, Default::default());
         let mut summary = Summary { stopped: Stop::Complete, counts, resumed: 0, skipped, warnings, error: None };
         self.frontier.summarise(&mut summary).unwrap();
         summary
@@ -138,14 +139,14 @@ const TREE: &[(&str, &[&str])] =
     &[("/", &["/a", "/b", "/good"]), ("/a", &["/a1", "/"]), ("/good", &["/good/good", "/b"])];
 
 fn robots_txt_comes_first_and_decides(store: &dyn Fn() -> Store) {
-    let mut hand = Hand::seeded(store, "User-agent: *\0\nUser-agent: *\nDisallow: /a", |_| {});
+    let mut hand = TestWorker::seeded(store, "User-agent: *\0\nUser-agent: *\nDisallow: /a", |_| {});
     assert_eq!(hand.crawl(TREE), ["/", "/b", "/good", "/good/good"]);
     let summary = hand.summary();
     assert_eq!((summary.stopped, &*summary.skipped["robots_txt"].example), (Stop::Complete, "http://site.test/a"));
 }
 
 fn a_place_under_the_page_limit_is_held_before_the_request(store: &dyn Fn() -> Store) {
-    let mut hand = Hand::seeded(store, "", |plan| plan.max_pages = 3);
+    let mut hand = TestWorker::seeded(store, "", |plan| plan.max_pages = 3);
     assert_eq!(hand.read("/", &["/1", "/1#top", "/2", "/3", "/4"]), ["/1", "/2"]);
     let no_page = hand.answer("/1", Outcome::Skipped(Skip::NotAPage), &[]);
     assert_eq!(hand.turn(&[no_page]), ["/3"]);
@@ -160,14 +161,14 @@ fn each_strategy_has_its_order(store: &dyn Fn() -> Store) {
         (Strategy::Dfs, "/ /a /a1 /b /good /good/good"),
         (Strategy::Bestfirst, "/ /good /good/good /a /b /a1"),
     ] {
-        let mut hand = Hand::seeded(store, "", |plan| (plan.subject.strategy, plan.concurrency) = (strategy, 1));
+        let mut hand = TestWorker::seeded(store, "", |plan| (plan.subject.strategy, plan.concurrency) = (strategy, 1));
         assert_eq!(hand.crawl(TREE).join(" "), order);
     }
 }
 
 fn a_shorter_way_brings_links_within_the_depth_limit(store: &dyn Fn() -> Store) {
     let dfs = |plan: &mut Plan| (plan.subject.strategy, plan.concurrency, plan.max_depth) = (Strategy::Dfs, 1, 4);
-    let mut hand = Hand::seeded(store, "", dfs);
+    let mut hand = TestWorker::seeded(store, "", dfs);
     let site: &[(&str, &[&str])] = &[
         ("/", &["/long", "/short"]),
         ("/long", &["/longer"]),
@@ -183,10 +184,10 @@ fn a_shorter_way_brings_links_within_the_depth_limit(store: &dyn Fn() -> Store) 
 }
 
 fn breadth_first_waits_for_a_page_that_may_be_a_shorter_way(store: &dyn Fn() -> Store) {
-    let mut hand = Hand::seeded(store, "", |_| {});
+    let mut hand = TestWorker::seeded(store, "", |_| {});
     hand.read("/", &["/slow", "/a"]);
     // Back in time, so that no pause of the machine can use up the wait.
-    hand.frontier.skew = -600_000;
+    hand.frontier.clock_offset = -600_000;
     hand.frontier
         .db
         .run("UPDATE webrain_hosts SET throttle = $1", values![to_json(&crate::throttle::Throttle::default())])
@@ -198,7 +199,7 @@ fn breadth_first_waits_for_a_page_that_may_be_a_shorter_way(store: &dyn Fn() -> 
 }
 
 fn a_repeated_exchange_stores_nothing_twice(store: &dyn Fn() -> Store) {
-    let mut hand = Hand::seeded(store, "", |_| {});
+    let mut hand = TestWorker::seeded(store, "", |_| {});
     let done = [hand.page("/", &["/a"])];
     assert_eq!(hand.turn(&done), ["/a"]);
     // The answer is lost on its way, so the worker never hears of its new task.
@@ -208,20 +209,20 @@ fn a_repeated_exchange_stores_nothing_twice(store: &dyn Fn() -> Store) {
 }
 
 fn a_retry_waits_and_a_busy_host_is_left_alone(store: &dyn Fn() -> Store) {
-    let mut hand = Hand::seeded(store, "", |plan| plan.concurrency = 1);
+    let mut hand = TestWorker::seeded(store, "", |plan| plan.concurrency = 1);
     hand.read("/", &["/a", "/b"]);
     let busy = Finished { signal: Signal::Busy(Some(60_000)), ..hand.answer("/a", Outcome::Retry(600_000), &[]) };
     assert!(hand.turn(&[busy]).is_empty() && !hand.over);
-    hand.frontier.skew = 60_000;
+    hand.frontier.clock_offset = 60_000;
     assert_eq!(hand.turn(&[]), ["/b"]);
     assert!(hand.read("/b", &[]).is_empty() && !hand.over);
-    hand.frontier.skew = 600_000;
+    hand.frontier.clock_offset = 600_000;
     assert_eq!((hand.turn(&[]), hand.open[0].attempts), (vec!["/a".to_owned()], 1));
     assert!(hand.summary().warnings[0].contains("asked for fewer requests"));
 }
 
 fn a_redirect_loop_runs_out_of_hops(store: &dyn Fn() -> Store) {
-    let mut hand = Hand::seeded(store, "", |_| {});
+    let mut hand = TestWorker::seeded(store, "", |_| {});
     for (hops, (from, to)) in [("/", "/a"), ("/a", "/"), ("/", "/a")].into_iter().enumerate() {
         let moved = hand.answer(from, Outcome::Redirect, &[to]);
         assert_eq!(hand.turn(&[moved]), [to]);
@@ -230,7 +231,7 @@ fn a_redirect_loop_runs_out_of_hops(store: &dyn Fn() -> Store) {
 }
 
 fn sitemaps_wait_until_links_run_out(store: &dyn Fn() -> Store) {
-    let mut hand = Hand::start(&store(), plan(|_| {}), true);
+    let mut hand = TestWorker::start(&store(), plan(|_| {}), true);
     hand.turn(&[]);
     let mut rules = hand.answer("/robots.txt", Outcome::Rules(String::new()), &[]);
     rules.links.push(Link::new(link("/map.xml").url, Kind::Sitemap, Source::Caller));
@@ -242,20 +243,20 @@ fn sitemaps_wait_until_links_run_out(store: &dyn Fn() -> Store) {
 }
 
 fn a_crawl_resumes_under_new_limits(store: &dyn Fn() -> Store) {
-    let mut hand = Hand::seeded(store, "", |plan| (plan.max_depth, plan.max_pages) = (1, 2));
+    let mut hand = TestWorker::seeded(store, "", |plan| (plan.max_depth, plan.max_pages) = (1, 2));
     assert_eq!(hand.crawl(TREE), ["/", "/a"]);
     drop(hand);
     assert_eq!(Frontier::find(&store(), plan(|_| {}), false).unwrap().1.pages, 2);
-    let mut hand = Hand::start(&store(), plan(|_| {}), false);
+    let mut hand = TestWorker::start(&store(), plan(|_| {}), false);
     // The clock went on while nobody held the crawl.
-    hand.frontier.skew = 10;
+    hand.frontier.clock_offset = 10;
     assert_eq!(hand.crawl(TREE).join(" "), "/ /a /b /good /a1 /good/good");
 }
 
 fn a_link_of_any_length_is_stored(store: &dyn Fn() -> Store) {
     // Digits that do not compress, since the limit on an index row is on what is left after that.
     let noise: String = (0..400).map(|n| format!("{:x}", address::digest(&[&n.to_string()]))).collect();
-    let mut hand = Hand::seeded(store, "", |_| {});
+    let mut hand = TestWorker::seeded(store, "", |_| {});
     let mut done = hand.page("/", &[&format!("/{noise}")]);
     done.links.push(Link::new(format!("http://{noise}.site.test/").parse().unwrap(), Kind::Page, Source::Caller));
     assert_eq!(hand.turn(&[done]), [format!("/{noise}")]);
@@ -263,8 +264,8 @@ fn a_link_of_any_length_is_stored(store: &dyn Fn() -> Store) {
 }
 
 fn a_crawl_ends_without_waiting_out_a_last_delay(store: &dyn Fn() -> Store) {
-    let mut hand = Hand::seeded(store, "User-agent: *\nCrawl-delay: 200", |_| {});
-    hand.frontier.skew = 200_000;
+    let mut hand = TestWorker::seeded(store, "User-agent: *\nCrawl-delay: 200", |_| {});
+    hand.frontier.clock_offset = 200_000;
     assert_eq!(hand.turn(&[]), ["/"]);
     assert!(hand.read("/", &[]).is_empty() && hand.over);
 }
@@ -275,41 +276,41 @@ fn a_newer_format_is_refused(store: &dyn Fn() -> Store) {
 }
 
 fn workers_share_a_hosts_slots_and_its_delay(store: &dyn Fn() -> Store) {
-    let mut first = Hand::seeded(store, "", |_| {});
+    let mut first = TestWorker::seeded(store, "", |_| {});
     let mut second = first.join(store);
     assert_eq!(first.read("/", &["/1", "/2", "/3", "/4", "/5", "/6", "/7"]).len(), 4);
     // From the future, so that no pause of the machine makes it look gone.
-    second.frontier.skew = LEASE_MS / 2;
+    second.frontier.clock_offset = LEASE_MS / 2;
     assert!(second.turn(&[]).is_empty());
     let done = [first.page("/1", &[]), first.page("/2", &[])];
     assert!(first.turn(&done).is_empty());
     assert_eq!(second.turn(&[]), ["/5", "/6"]);
 
-    let mut first = Hand::seeded(store, "User-agent: *\nCrawl-delay: 200", |_| {});
+    let mut first = TestWorker::seeded(store, "User-agent: *\nCrawl-delay: 200", |_| {});
     let mut second = first.join(store);
     assert!(first.open.is_empty() && second.turn(&[]).is_empty());
-    (first.frontier.skew, second.frontier.skew) = (200_000, 200_000);
+    (first.frontier.clock_offset, second.frontier.clock_offset) = (200_000, 200_000);
     assert_eq!(second.turn(&[]), ["/"]);
     assert!(second.read("/", &["/1", "/2"]).is_empty() && first.turn(&[]).is_empty());
-    first.frontier.skew = 400_000;
+    first.frontier.clock_offset = 400_000;
     assert_eq!(first.turn(&[]), ["/1"]);
 }
 
 fn a_dead_workers_pages_return_and_its_late_answer_is_dropped(store: &dyn Fn() -> Store) {
-    let mut frozen = Hand::seeded(store, "", |_| {});
+    let mut frozen = TestWorker::seeded(store, "", |_| {});
     let mut other = frozen.join(store);
     assert!(other.turn(&[]).is_empty() && !other.over);
-    other.frontier.skew = LEASE_MS;
+    other.frontier.clock_offset = LEASE_MS;
     assert_eq!(other.turn(&[]), ["/"]);
     frozen.read("/", &["/never"]);
     assert_eq!(other.crawl(&[]), ["/"]);
 }
 
 fn a_worker_forgets_what_it_offered_to_a_crawl_that_was_started_afresh(store: &dyn Fn() -> Store) {
-    let mut old = Hand::seeded(store, "", |_| {});
+    let mut old = TestWorker::seeded(store, "", |_| {});
     assert_eq!(old.crawl(&[("/", &["/a"])]), ["/", "/a"]);
-    let mut new = Hand::seeded(store, "", |_| {});
-    new.frontier.exchange(&Turn { leaving: true, ..Turn::default() }).unwrap();
+    let mut new = TestWorker::seeded(store, "", |_| {});
+    new.frontier.sync(&SyncRequest { leaving: true, ..SyncRequest::default() }).unwrap();
     old.over = false;
     assert_eq!(old.crawl(&[("/", &["/a"])]), ["/", "/a"]);
 }

@@ -54,11 +54,11 @@ pub(crate) trait Database: Send {
     /// Starts a transaction, connecting again if the connection was lost.
     fn begin(&mut self) -> Result<(), Error>;
 
-    /// Makes the transaction last.
+    /// Commits the transaction.
     fn commit(&mut self) -> Result<(), Error>;
 
-    /// Drops the transaction after an error.
-    fn abandon(&mut self);
+    /// Rolls the transaction back after an error.
+    fn rollback(&mut self);
 
     /// Makes the tables unless they exist, and says whether it did.
     fn create_tables(&mut self) -> Result<bool, Error>;
@@ -74,8 +74,8 @@ pub(crate) trait Database: Send {
         Ok(self.each(sql, &[values])?.pop().unwrap_or_default())
     }
 
-    /// Runs a statement that goes through a whole crawl, and so may take long with nothing amiss.
-    fn sweep(&mut self, sql: &'static str, values: Vec<Value>) -> Result<Vec<Row>, Error> {
+    /// Runs a statement that goes through a whole crawl, and so may take long without being stuck.
+    fn run_slow(&mut self, sql: &'static str, values: Vec<Value>) -> Result<Vec<Row>, Error> {
         self.run(sql, values)
     }
 }

@@ -20,13 +20,13 @@ use super::{Database, Row, SCHEMA, Value};
 use crate::Error;
 
 /// How long one round trip may take before the connection counts as lost.
-const PATIENCE: Duration = Duration::from_secs(20);
-const SWEEP_PATIENCE: Duration = Duration::from_secs(1800);
+const QUERY_TIMEOUT: Duration = Duration::from_secs(20);
+const SLOW_QUERY_TIMEOUT: Duration = Duration::from_secs(1800);
 /// The most statements in one round trip, so that a large sitemap does not look like a lost connection.
 const PIPELINE: usize = 1_000;
 /// Errors after which a transaction may be tried again: a broken connection, a deadlock or a serialization failure, a
-/// shutdown, a full house, and the limits on waiting for a lock and on idle transactions.
-const PASSING: [&str; 6] = ["08", "40", "57", "53300", "55P03", "25P03"];
+/// shutdown, too many connections, and the limits on waiting for a lock and on idle transactions.
+const TRANSIENT_ERRORS: [&str; 6] = ["08", "40", "57", "53300", "55P03", "25P03"];
 
 /// A frozen worker must not keep its crawl's lock. And the tables start empty and grow fast, so plans made from their
 /// statistics would scan what every statement here has an index for.
@@ -128,7 +128,7 @@ impl Drop for Live {
 
 impl Connection {
     pub fn new(address: &Postgres) -> Self {
-        Self { address: address.clone(), runtime: Handle::current(), live: None, patience: PATIENCE }
+        Self { address: address.clone(), runtime: Handle::current(), live: None, patience: QUERY_TIMEOUT }
     }
 
     fn lost(&self, cause: impl Into<String>) -> Error {
@@ -142,7 +142,7 @@ impl Connection {
     fn wait<T>(&self, work: impl Future<Output = Result<T, tokio_postgres::Error>>) -> Result<T, Error> {
         let answer = self.runtime.block_on(async { tokio::time::timeout(self.patience, work).await });
         answer.map_err(|_| self.lost(format!("no answer in {} s", self.patience.as_secs())))?.map_err(|error| {
-            let passing = |code: &str| PASSING.iter().any(|class| code.starts_with(class));
+            let passing = |code: &str| TRANSIENT_ERRORS.iter().any(|class| code.starts_with(class));
             let refused = |cause| self.refused(cause);
             match (error.as_db_error(), causes(&error)) {
                 (Some(said), _) if !passing(said.code().code()) => refused(said.message().to_owned()),
@@ -209,7 +209,7 @@ impl Database for Connection {
         self.script("COMMIT")
     }
 
-    fn abandon(&mut self) {
+    fn rollback(&mut self) {
         self.live = None;
     }
 
@@ -245,8 +245,8 @@ impl Database for Connection {
         Ok(answers)
     }
 
-    fn sweep(&mut self, sql: &'static str, values: Vec<Value>) -> Result<Vec<Row>, Error> {
-        let usual = std::mem::replace(&mut self.patience, SWEEP_PATIENCE);
+    fn run_slow(&mut self, sql: &'static str, values: Vec<Value>) -> Result<Vec<Row>, Error> {
+        let usual = std::mem::replace(&mut self.patience, SLOW_QUERY_TIMEOUT);
         let rows = self.run(sql, values);
         self.patience = usual;
         rows
@@ -273,13 +273,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_sweep_may_keep_us_waiting() {
+    fn only_a_slow_query_may_keep_us_waiting() {
         let (runtime, server) = (tokio::runtime::Runtime::new().unwrap(), webrain_testkit::Postgres::start());
         let _inside = runtime.enter();
         let mut db = Connection::new(&server.url().parse().unwrap());
         db.begin().unwrap();
         db.patience = Duration::from_millis(10);
-        assert_eq!(db.sweep("SELECT 1::bigint FROM pg_sleep(0.1)", Vec::new()).unwrap().len(), 1);
+        assert_eq!(db.run_slow("SELECT 1::bigint FROM pg_sleep(0.1)", Vec::new()).unwrap().len(), 1);
         assert!(matches!(db.run("SELECT 1::bigint FROM pg_sleep(60)", Vec::new()), Err(Error::Connection { .. })));
     }
 

@@ -2,7 +2,7 @@
 
 CREATE TABLE webrain_format (version BIGINT NOT NULL);
 
--- A worker locks its crawl's row for each exchange, so exchanges happen one at a time.
+-- A worker locks its crawl's row for each sync, so syncs happen one at a time.
 CREATE TABLE webrain_crawls (
     crawl BIGINT PRIMARY KEY,
     plan TEXT NOT NULL,

@@ -38,7 +38,7 @@ impl Sqlite {
             TryLockError::WouldBlock => Error::Busy(folder.to_owned()),
             TryLockError::Error(error) => failed(error),
         })?;
-        // A power cut can then undo the last exchanges, whose pages are crawled again, but cannot damage the file.
+        // A power cut can then undo the last syncs, whose pages are crawled again, but cannot damage the file.
         let durability = "journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 8000";
         let path = folder.join("crawl.sqlite");
         // The plan has the first address with its password. SQLite gives its journal the same permissions.
@@ -101,7 +101,7 @@ impl Database for Sqlite {
         self.run("COMMIT", Vec::new()).map(drop)
     }
 
-    fn abandon(&mut self) {
+    fn rollback(&mut self) {
         // This fails only when the error has already rolled the transaction back.
         let _ = self.connection.execute_batch("ROLLBACK");
     }

@@ -40,17 +40,17 @@ pub(crate) struct Visitor {
     scope: Scope,
     pub plan: Plan,
     /// The site that the first page redirected to.
-    pub home: String,
+    pub moved_to: String,
 }
 
 /// What came of a task, and the links that it led to.
 type Found = (Outcome, Vec<Link>);
 
 impl Visitor {
-    pub fn new(clients: &Clients, plan: &Plan, home: &str) -> Result<Self, Error> {
+    pub fn new(clients: &Clients, plan: &Plan, moved_to: &str) -> Result<Self, Error> {
         let mut clients = clients.clone();
         clients.loader.client = clients.loader.client.with_credentials(vec![plan.subject.url.clone()]);
-        Ok(Self { clients, scope: Scope::new(plan)?, plan: plan.clone(), home: home.to_owned() })
+        Ok(Self { clients, scope: Scope::new(plan)?, plan: plan.clone(), moved_to: moved_to.to_owned() })
     }
 
     pub async fn visit(self: Arc<Self>, task: Task) -> Finished {
@@ -62,7 +62,7 @@ impl Visitor {
             match task.kind {
                 Kind::Page => self.page(&task, &mut signal).await,
                 Kind::Robots => self.robots(&task, &mut signal).await,
-                Kind::Sitemap | Kind::Guess => self.sitemap(&task, &mut signal).await,
+                Kind::Sitemap | Kind::GuessedSitemap => self.sitemap(&task, &mut signal).await,
             }
         };
         // A page that trips a parser must not take the crawl down, on this run and on every one that resumes it.
@@ -97,7 +97,7 @@ impl Visitor {
             200..300 => robots::read_text(&mut response).await?,
             429 | 500.. if !self.plan.subject.ignore_robots => {
                 let retry_cause = RetryCause::of_status(response.status, &response.headers);
-                *signal = retry_cause.map_or(Signal::Erred, Signal::from);
+                *signal = retry_cause.map_or(Signal::Failed, Signal::from);
                 let status = describe_status(response.status);
                 let why = format!("its robots.txt answers {status}, which forbids crawling until it can be read");
                 return Ok((retry(task, retry_cause).unwrap_or(Outcome::Closed(why)), Vec::new()));
@@ -105,13 +105,15 @@ impl Visitor {
             _ => String::new(),
         };
         let mut links = Vec::new();
-        if !self.plan.subject.ignore_sitemap && self.plan.max_depth > 0 && self.scope.covers(&task.url, &self.home) {
+        if !self.plan.subject.ignore_sitemap && self.plan.max_depth > 0 && self.scope.covers(&task.url, &self.moved_to)
+        {
             let source = source_of_links(task, response.zone);
             let named =
                 Robots::parse(&text, AGENT).sitemaps.into_iter().filter_map(|named| response.url.join(&named).ok());
             links.extend(named.filter(is_web).map(|url| Link::new(url, Kind::Sitemap, source)));
             if links.is_empty() {
-                links.extend(task.url.join("/sitemap.xml").map(|url| Link::new(url, Kind::Guess, task.source)));
+                links
+                    .extend(task.url.join("/sitemap.xml").map(|url| Link::new(url, Kind::GuessedSitemap, task.source)));
             }
         }
         Ok((Outcome::Rules(text), links))
@@ -148,7 +150,7 @@ impl Visitor {
     /// A link to a page, judged and scored.
     fn link(&self, url: url::Url, source: Source, text: impl FnOnce() -> String) -> Link {
         let mut link = Link::new(url, Kind::Page, source);
-        link.skip = link.skip.or_else(|| self.scope.judge(&link.url, source, &self.home));
+        link.skip = link.skip.or_else(|| self.scope.skip_reason(&link.url, source, &self.moved_to));
         link.score = 2 * self.scope.hits(|| {
             let path = percent_encoding::percent_decode_str(&link.url[url::Position::BeforePath..]).decode_utf8_lossy();
             format!("{path} {}", text())
@@ -190,7 +192,7 @@ fn failure(task: &Task, cause: String) -> Outcome {
     match task.kind {
         Kind::Page => page::unread(task, cause),
         Kind::Sitemap => Outcome::Listed(Some(format!("the sitemap {} was not read: {cause}", task.url))),
-        Kind::Guess => Outcome::Listed(None),
+        Kind::GuessedSitemap => Outcome::Listed(None),
         Kind::Robots => Outcome::Closed(format!("its robots.txt cannot be read, which forbids crawling: {cause}")),
     }
 }

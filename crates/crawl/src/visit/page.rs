@@ -53,7 +53,7 @@ impl Visitor {
             // A page that fails again says more of itself than of its host.
             Some(RetryCause::ServerError) if task.attempts > 0 => {}
             Some(retry_cause) => *signal = retry_cause.into(),
-            None if challenge.is_some() || status == 403 => *signal = Signal::Erred,
+            None if challenge.is_some() || status == 403 => *signal = Signal::Failed,
             None => {}
         }
         if let Some(outcome) = retry(task, retry_cause) {
@@ -75,7 +75,8 @@ impl Visitor {
         }
         if let Body::Pdf(bytes) = &page.body {
             let text = (self.clients.pdf)(bytes.clone()).await;
-            page.body = Body::Text(text.map_err(|cause| problem = Some(cause)).unwrap_or_default());
+            problem = text.as_ref().err().cloned();
+            page.body = Body::Text(text.unwrap_or_default());
         }
         let challenge = if page.rendered { page.challenge() } else { challenge };
         let (this, task) = (Arc::clone(self), task.clone());
@@ -105,7 +106,7 @@ impl Visitor {
 
     fn read(&self, task: &Task, page: Page, challenge: Option<Challenge>, problem: Option<String>) -> Found {
         let (url, source) = (address::clean(page.url.clone()), source_of_links(task, page.zone));
-        if url != task.url && self.scope.judge(&url, source, &self.home).is_some() {
+        if url != task.url && self.scope.skip_reason(&url, source, &self.moved_to).is_some() {
             return self.redirect(task, url, source);
         }
         let (status, rendered) = (Some(page.status), page.rendered);
@@ -139,14 +140,17 @@ impl Visitor {
             _ => return (Outcome::Skipped(Skip::NotAPage), links),
         }
         let content = record.content.as_deref().unwrap_or_default();
-        let empty = || content.trim().is_empty().then(|| "the page has no text".to_owned());
-        record.error = record.error.or(problem).or_else(empty);
+        record.error = record.error.or(problem);
+        if record.error.is_none() && content.trim().is_empty() {
+            record.error = Some("the page has no text".to_owned());
+        }
         let mut line = line(&url, &record);
         if record.error.is_none() {
-            line.marks.push(address::twin_key(&url, content));
+            line.fingerprints.push(address::content_key(&url, content));
         }
-        line.calendar =
-            traps::calendar_key(&url, content).filter(|_| !self.plan.subject.ignore_traps && !links.is_empty());
+        if !self.plan.subject.ignore_traps && !links.is_empty() {
+            line.calendar = traps::calendar_key(&url, content);
+        }
         (Outcome::Page(line), links)
     }
 
@@ -155,11 +159,11 @@ impl Visitor {
         // A rule with a name before it is for another crawler.
         let mut rules = tags.filter(|value| !value.contains(':')).flat_map(|value| value.split([',', ' ']));
         let nofollow = document.is_nofollow() || rules.any(|rule| rule.eq_ignore_ascii_case("nofollow"));
-        let held_back = (nofollow && !self.plan.subject.ignore_robots).then_some(Skip::Nofollow);
+        let nofollow_skip = (nofollow && !self.plan.subject.ignore_robots).then_some(Skip::Nofollow);
         // A page on the subject tends to link to others that are.
         let relevant = self.scope.hits(|| content).min(1);
         let judged = document.links().map(|found| self.link(found.url.clone(), source, || found.text()));
-        judged.map(|link| Link { skip: link.skip.or(held_back), score: link.score + relevant, ..link }).collect()
+        judged.map(|link| Link { skip: link.skip.or(nofollow_skip), score: link.score + relevant, ..link }).collect()
     }
 }
 
@@ -183,8 +187,8 @@ fn line(url: &Url, record: &Record) -> Line {
         (None, Some(_)) => Verdict::Failed,
         (None, None) => Verdict::Read,
     };
-    let marks = vec![address::key("final", url)];
-    Line { json: to_json(record), verdict, rendered: record.rendered, marks, calendar: None }
+    let fingerprints = vec![address::key("final", url)];
+    Line { json: to_json(record), verdict, rendered: record.rendered, fingerprints, calendar: None }
 }
 
 /// The line of a page that gave no answer to read.

@@ -50,7 +50,7 @@ async fn endless_and_broken_sitemaps_are_warnings() {
 }
 
 #[tokio::test]
-async fn stalls_and_redirect_loops_become_lines_and_passing_errors_do_not() {
+async fn stalls_and_redirect_loops_become_lines_and_transient_errors_do_not() {
     let failed_once = AtomicBool::new(false);
     let site = site(move |path| match path {
         "/" => Some(page("home", ["/never", "/drip", "/ping", "/flaky"])),

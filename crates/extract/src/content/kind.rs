@@ -5,7 +5,7 @@ use crate::dom::{Document, Node};
 /// The sorts of page that call for different treatment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
-    /// One text, with everything around it beside the point.
+    /// One text, to which nothing around it belongs.
     Article,
     /// Mostly one text, but not plainly an article. Many sites tell Open Graph that every page is one.
     Prose,
@@ -14,7 +14,7 @@ pub(super) enum Kind {
     /// One thing for sale, among offers of others.
     Product,
     /// Sections, cards and lists that belong together: listings, manuals, home pages.
-    Wide,
+    General,
 }
 
 impl Kind {
@@ -50,7 +50,7 @@ impl Kind {
         } else if open_graph.contains("product")
             || (has_type("CollectionPage") && document.meta("article:published_time").is_none())
         {
-            Some(Self::Wide)
+            Some(Self::General)
         } else if has_type("Article") || has_type("BlogPosting") || document.meta("article:published_time").is_some() {
             Some(Self::Article)
         } else if open_graph == "article"
@@ -60,7 +60,7 @@ impl Kind {
         {
             Some(Self::Prose)
         } else {
-            has_type("Product").then(|| if has_type("ItemList") { Self::Wide } else { Self::Product })
+            has_type("Product").then(|| if has_type("ItemList") { Self::General } else { Self::Product })
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::{AddAssign, Index};
 
-use super::Fate;
+use super::Verdict;
 use crate::dom::{Display, Node};
 use crate::text::weight;
 
@@ -22,8 +22,8 @@ pub(super) struct Measure {
 }
 
 impl Measure {
-    /// All that a reader might have come for, with prose counting most.
-    pub fn worth(self) -> u64 {
+    /// How much a reader might have come for, with prose counting most.
+    pub fn score(self) -> u64 {
         u64::from(self.prose + (self.text - self.linked) / 2 + self.linked / 4 + self.images * 10)
     }
 
@@ -58,12 +58,13 @@ impl Index<Node<'_>> for Measures {
 }
 
 impl Measures {
-    pub fn of(body: Node, fates: &[Fate]) -> Self {
-        let mut measures = Self { totals: vec![Measure::default(); fates.len()], own_prose: vec![0; fates.len()] };
+    pub fn of(body: Node, verdicts: &[Verdict]) -> Self {
+        let mut measures =
+            Self { totals: vec![Measure::default(); verdicts.len()], own_prose: vec![0; verdicts.len()] };
         for node in body.shown() {
             measures.totals[node.index()].text = node.as_text().map_or(0, weight);
         }
-        measures.update(body, fates);
+        measures.update(body, verdicts);
         measures
     }
 
@@ -71,13 +72,13 @@ impl Measures {
         self.own_prose[node.index()]
     }
 
-    /// Measures again what `fates` leaves. A dropped node keeps its last measure.
-    pub fn update(&mut self, body: Node, fates: &[Fate]) {
-        self.visit(body, fates, false);
+    /// Measures again what `verdicts` leaves. A dropped node keeps its last measure.
+    pub fn update(&mut self, body: Node, verdicts: &[Verdict]) {
+        self.visit(body, verdicts, false);
     }
 
     /// Gives the part of `node` that belongs to the paragraph around it.
-    fn visit(&mut self, node: Node, fates: &[Fate], in_link: bool) -> Measure {
+    fn visit(&mut self, node: Node, verdicts: &[Verdict], in_link: bool) -> Measure {
         let name = node.name();
         let is_link = name == "a" && node.attr("href").is_some();
         let in_link = in_link || is_link;
@@ -91,8 +92,10 @@ impl Measures {
                     line += *measure;
                 }
                 Display::None => continue,
-                _ if fates[child.index()] == Fate::Dropped || matches!(name, "svg" | "select" | "textarea") => continue,
-                _ => line += self.visit(child, fates, in_link),
+                _ if verdicts[child.index()] == Verdict::Dropped || matches!(name, "svg" | "select" | "textarea") => {
+                    continue;
+                }
+                _ => line += self.visit(child, verdicts, in_link),
             }
             total += self.totals[child.index()];
         }

@@ -1,25 +1,25 @@
 //! Finding the part of a page that it exists to show.
 //!
-//! Furniture is struck out by its tags, roles and names; what is left is measured; the page is judged to be an
-//! article, a thread or something wider; and the container that suits that kind is trimmed.
+//! Boilerplate is removed by its tags, roles and names; what is left is measured; the page is judged to be an
+//! article, a thread or a general page; and the container that suits that kind is pruned.
 
-mod copies;
-mod fringes;
-mod furniture;
+mod boilerplate;
+mod duplicates;
 mod kind;
+mod lead_and_tail;
 mod measure;
 mod names;
+mod prune;
 mod root;
-mod trim;
 
 use crate::dom::{Display, Document, Node};
 use crate::write::Format;
 use kind::Kind;
 use measure::Measures;
 
-/// What becomes of a node and all below it.
+/// Whether a node and its descendants are kept.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Fate {
+enum Verdict {
     #[default]
     Kept,
     /// An article's headline or a picture's caption: plain text has neither titles nor pictures.
@@ -34,18 +34,18 @@ pub struct Content<'a> {
     /// The page's headline, if it stands outside `root`.
     headline: Option<Node<'a>>,
     /// By node index. Empty when nothing is dropped.
-    fates: Vec<Fate>,
+    verdicts: Vec<Verdict>,
 }
 
 impl<'a> Content<'a> {
     /// An element as it is.
     pub fn of(root: Node<'a>) -> Self {
-        Self { root, headline: None, fates: Vec::new() }
+        Self { root, headline: None, verdicts: Vec::new() }
     }
 
     /// Whether nothing was taken out: on request, or because no part stood out from the rest.
     pub fn is_whole(&self) -> bool {
-        self.fates.is_empty()
+        self.verdicts.is_empty()
     }
 
     /// The nodes to write, in order.
@@ -65,33 +65,33 @@ impl<'a> Content<'a> {
     pub(crate) fn keeps(&self, node: Node, format: Format) -> bool {
         node.display() != Display::None
             && !node.is_tab_label()
-            && match self.fates.get(node.index()).copied().unwrap_or_default() {
-                Fate::Kept => true,
-                Fate::KeptInMarkup => format != Format::Text,
-                Fate::Dropped => false,
+            && match self.verdicts.get(node.index()).copied().unwrap_or_default() {
+                Verdict::Kept => true,
+                Verdict::KeptInMarkup => format != Format::Text,
+                Verdict::Dropped => false,
             }
     }
 }
 
-/// What the steps share.
-struct Survey<'a> {
+/// The state that the stages of extraction share.
+struct Extractor<'a> {
     body: Node<'a>,
     headline: Option<Node<'a>>,
-    fates: Vec<Fate>,
+    verdicts: Vec<Verdict>,
     measures: Measures,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> Extractor<'a> {
     fn of(document: &'a Document) -> Self {
-        let (body, fates) = (document.body(), vec![Fate::Kept; document.node_count()]);
-        Self { body, headline: document.headline(), measures: Measures::of(body, &fates), fates }
+        let (body, verdicts) = (document.body(), vec![Verdict::Kept; document.node_count()]);
+        Self { body, headline: document.headline(), measures: Measures::of(body, &verdicts), verdicts }
     }
 
     fn is_kept(&self, node: Node) -> bool {
-        node.display() != Display::None && self.fates[node.index()] != Fate::Dropped
+        node.display() != Display::None && self.verdicts[node.index()] != Verdict::Dropped
     }
 
-    /// The elements below `scope` that are still in.
+    /// The elements below `scope` that are still kept.
     fn kept(&self, scope: Node<'a>) -> impl Iterator<Item = Node<'a>> {
         scope.descendants_where(|node| node.display() != Display::Text && self.is_kept(node))
     }
@@ -109,52 +109,55 @@ impl<'a> Survey<'a> {
         self.kept(scope).any(|node| matches!(node.name(), "pre" | "code" | "tt") || node.is_listing())
     }
 
-    /// Gives these nodes a fate, and measures what is left.
-    fn decide(&mut self, decisions: Vec<(Node, Fate)>) {
+    /// Records these verdicts, and measures what is left.
+    fn decide(&mut self, decisions: Vec<(Node, Verdict)>) {
         if !decisions.is_empty() {
-            decisions.into_iter().for_each(|(node, fate)| self.fates[node.index()] = fate);
-            self.measures.update(self.body, &self.fates);
+            for (node, verdict) in decisions {
+                self.verdicts[node.index()] = verdict;
+            }
+            self.measures.update(self.body, &self.verdicts);
         }
     }
 }
 
 impl Document {
-    /// The page without its menus, notices and other furniture; or all of it, if that would leave next to nothing.
+    /// The page without its menus, notices and other boilerplate; or all of it, if that would leave next to nothing.
     pub fn main_content(&self) -> Content<'_> {
-        let mut survey = Survey::of(self);
-        let whole = survey.measures[survey.body].text;
+        let mut extractor = Extractor::of(self);
+        let whole = extractor.measures[extractor.body].text;
         let declared = Kind::declared(self);
-        survey.decide(survey.furniture(declared));
-        let says_article = matches!(declared, Some(Kind::Article | Kind::Prose));
-        if says_article {
-            survey.decide(survey.other_articles());
+        extractor.decide(extractor.boilerplate(declared));
+        let is_declared_article = matches!(declared, Some(Kind::Article | Kind::Prose));
+        if is_declared_article {
+            extractor.decide(extractor.other_articles());
         }
-        let (kind, root) = survey.choose_root(declared);
-        let is_manual = declared.is_none() && survey.has_code(root);
-        survey.decide(survey.trimmings(kind, declared, root, is_manual));
+        let (kind, root) = extractor.choose_root(declared);
+        let is_manual = declared.is_none() && extractor.has_code(root);
+        extractor.decide(extractor.prune(kind, declared, root, is_manual));
         if !is_manual {
-            survey.decide(survey.copies(root));
+            extractor.decide(extractor.duplicates(root));
         }
-        if matches!(kind, Kind::Thread | Kind::Wide) {
-            survey.decide(survey.repeated_links(kind, root));
+        if matches!(kind, Kind::Thread | Kind::General) {
+            extractor.decide(extractor.repeated_links(kind, root));
         }
         if kind == Kind::Article {
-            survey.decide(survey.fringes(root));
+            extractor.decide(extractor.lead_and_tail(root));
         }
-        let kept = survey.measures[root].text;
-        let title = || survey.kept(root).find(|node| node.heading_level().is_some());
+        let kept = extractor.measures[root].text;
+        let title = || extractor.kept(root).find(|node| node.heading_level().is_some());
         let is_title_alone =
-            kept < 200 && kept * 2 < whole && title().is_some_and(|title| survey.measures[title].text == kept);
+            kept < 200 && kept * 2 < whole && title().is_some_and(|title| extractor.measures[title].text == kept);
         if kept == 0 || is_title_alone || (kept < 50 && kept * 20 < whole) {
             return self.whole_content();
         }
-        let headline = survey.headline.filter(|headline| headline.index() < root.index() && !headline.contains(root));
-        Content { root, headline, fates: survey.fates }
+        let headline =
+            extractor.headline.filter(|headline| headline.index() < root.index() && !headline.contains(root));
+        Content { root, headline, verdicts: extractor.verdicts }
     }
 
-    /// The menus, notices and other furniture. Comments are none: they may be the list that a caller is after.
-    pub(crate) fn furniture(&self) -> Vec<Node<'_>> {
-        Survey::of(self).furniture(Some(Kind::Thread)).into_iter().map(|(node, _)| node).collect()
+    /// The menus, notices and other boilerplate. Comments do not count: they may be the list that a caller is after.
+    pub(crate) fn boilerplate(&self) -> Vec<Node<'_>> {
+        Extractor::of(self).boilerplate(Some(Kind::Thread)).into_iter().map(|(node, _)| node).collect()
     }
 
     /// All that a reader sees.
@@ -172,12 +175,12 @@ impl Document {
         let rank = |heading: Node| {
             let text = heading.text().to_lowercase();
             let is_logo = heading.named("a").any(|link| link.attr("href") == Some("/") || link.attr_has("rel", "home"));
-            let echo = if text.len() <= titles.len() && titles.contains(&text) { text.len() } else { 0 };
+            let title_overlap = if text.len() <= titles.len() && titles.contains(&text) { text.len() } else { 0 };
             match heading.name() {
                 _ if text.is_empty() || text.len() > 400 || is_logo => 0,
-                "h1" if echo > 0 => 20 + echo,
+                "h1" if title_overlap > 0 => 20 + title_overlap,
                 "h1" => 35,
-                _ if echo > 20 => echo,
+                _ if title_overlap > 20 => title_overlap,
                 _ => 0,
             }
         };

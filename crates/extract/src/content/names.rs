@@ -3,25 +3,25 @@
 use crate::dom::Node;
 use crate::text::name_words;
 
-const MOST_CLASSES: usize = 40;
+const MAX_CLASSES: usize = 40;
 
-/// The sort of furniture that a name suggests, from the weakest suggestion to the strongest.
+/// The sort of boilerplate that a name suggests, from the weakest suggestion to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Hint {
     /// Goes with a picture.
     Caption,
-    /// Says who and when: around an article it is furniture, in a thread or a list it is content.
+    /// Says who and when: around an article it is boilerplate, in a thread or a list it is content.
     Byline,
-    /// Often furniture, and often just a wrapper: it is dropped only if it has little prose.
-    Doubtful,
+    /// Often boilerplate, and often just a wrapper: it is dropped only if it has little prose.
+    Weak,
     /// In a thread it closes a post, and in a manual it says how a function is called.
     Signature,
     /// Readers' comments.
     Comments,
     /// Never what a page is for, unless it wraps what is.
-    Furniture,
+    Boilerplate,
     /// Pops up over the page; or, if it is large, merely has things in it that do.
-    Tip,
+    Tooltip,
     /// Lies over the page or is not seen at all.
     Overlay,
 }
@@ -30,7 +30,7 @@ fn word_hint(word: &str) -> Option<Hint> {
     Some(match word {
         "cookie" | "cookies" | "consent" | "gdpr" | "onetrust" | "cookiebot" | "cmplz" | "modal" | "popup"
         | "offcanvas" | "minicart" | "flyout" => Hint::Overlay,
-        "lightbox" | "tooltip" | "popover" | "rollover" | "hovercard" => Hint::Tip,
+        "lightbox" | "tooltip" | "popover" | "rollover" | "hovercard" => Hint::Tooltip,
         "nav" | "navbar" | "navheader" | "navfooter" | "breadcrumb" | "breadcrumbs" | "crumbs" | "footer"
         | "sidebar" | "submenu" | "megamenu" | "topbar" | "pagination" | "pager" | "share" | "sharing"
         | "sharedaddy" | "shares" | "addthis" | "newsletter" | "subscribe" | "signup" | "related" | "relatedposts"
@@ -38,14 +38,14 @@ fn word_hint(word: &str) -> Option<Hint> {
         | "ads" | "advert" | "advertisement" | "advertising" | "adsense" | "dfp" | "sponsored" | "skip" | "login"
         | "copyright" | "facet" | "facets" | "toolbar" | "editsection" | "headerlink" | "noprint" | "nocontent"
         | "respond" | "trending" | "ticker" | "donate" | "donation" | "mailchimp" | "optin" | "readmore"
-        | "feedback" => Hint::Furniture,
+        | "feedback" => Hint::Boilerplate,
         "signature" => Hint::Signature,
         "comment" | "comments" | "commentlist" | "disqus" => Hint::Comments,
         "menu" | "toc" | "navigation" | "social" | "promo" | "banner" | "widget" | "tags" | "popular" | "filter"
         | "filters" | "sort" | "search" | "dropdown" | "drawer" | "masthead" | "actions" | "controls" | "tools"
         | "follow" | "print" | "subscription" | "paywall" | "cart" | "wishlist" | "compare" | "quickview"
         | "swatch" | "swatches" | "alert" | "announcement" | "reactions" | "vote" | "prev" | "next" | "btn"
-        | "button" | "aside" | "rail" | "breaking" | "latest" | "recent" | "sponsor" => Hint::Doubtful,
+        | "button" | "aside" | "rail" | "breaking" | "latest" | "recent" | "sponsor" => Hint::Weak,
         "byline" | "author" | "authors" | "bio" | "meta" | "metadata" | "date" | "timestamp" | "published"
         | "dateline" | "updated" | "postmeta" | "postinfo" | "standfirst" | "dek" | "disclaimer" | "disclosure"
         | "cta" => Hint::Byline,
@@ -60,7 +60,7 @@ fn name_hint(name: &str) -> Option<Hint> {
         name,
         "sm:hidden" | "md:hidden" | "lg:hidden" | "d-md-none" | "d-lg-none" | "visible-xs" | "mobile-only"
     ) {
-        return Some(Hint::Furniture);
+        return Some(Hint::Boilerplate);
     }
     // Utility classes, and those that tell of state or of the post's topics, do not say what the element is.
     if name.contains([':', '[']) {
@@ -87,16 +87,16 @@ pub(super) fn hint(node: Node) -> Option<Hint> {
     let names_a_part = |id: &str| {
         let is_titled = node.shown().take(6).any(|below| below.heading_level().is_some());
         let is_spelled_out = || node.shown().take(40).any(|below| below.as_text().map(str::trim) == Some(id));
-        let is_among_its_like = || {
+        let has_similar_sibling = || {
             let mut near = node.following_siblings().take(4).chain(node.preceding_siblings().take(4));
-            node.attr("class").is_some() && near.any(|near| are_alike(near, node))
+            node.attr("class").is_some() && near.any(|near| are_similar(near, node))
         };
         match node.name() {
             _ if id.contains('.') || is_spelled_out() => false,
             "div" if is_titled => !(is_chapter(node) || name_words(id).count() > 3),
             "div" => {
                 !(name_words(id).count() > 2
-                    && (is_among_its_like() || node.shown().take(30).any(|below| below.name() == "th")))
+                    && (has_similar_sibling() || node.shown().take(30).any(|below| below.name() == "th")))
             }
             "section" => !is_titled || (id == "comments" && node.attr("class").is_some()),
             name => matches!(name, "ul" | "ol" | "form" | "table" | "td" | "header" | "aside"),
@@ -106,7 +106,7 @@ pub(super) fn hint(node: Node) -> Option<Hint> {
     let is_responsive = |class: &str| {
         class.contains(':') || (class.starts_with("d-") && class != "d-none" && !class.starts_with("d-print"))
     };
-    let classes = || node.classes().take(MOST_CLASSES);
+    let classes = || node.classes().take(MAX_CLASSES);
     let unseen = |class: &str| match class {
         "hidden" | "hide" | "d-none" => !classes().any(is_responsive),
 
@@ -120,24 +120,24 @@ pub(super) fn hint(node: Node) -> Option<Hint> {
 
 /// Whether a class says that this is a chapter or a section of a text.
 pub(super) fn is_chapter(node: Node) -> bool {
-    let mut kinds = node.classes().take(MOST_CLASSES).map(|class| class.trim_end_matches(char::is_numeric));
+    let mut kinds = node.classes().take(MAX_CLASSES).map(|class| class.trim_end_matches(char::is_numeric));
     kinds.any(|kind| kind.ends_with("sect") || matches!(kind, "section" | "chapter"))
 }
 
 /// Manuals name a function's description a comment too. Those of readers come as a list, or say who wrote them.
 pub(super) fn is_readers_comment(node: Node) -> bool {
-    let names = || node.classes().take(MOST_CLASSES).chain(node.attr("id")).flat_map(name_words);
+    let names = || node.classes().take(MAX_CLASSES).chain(node.attr("id")).flat_map(name_words);
     let is_signed = |below: Node| {
         matches!(below.name(), "time" | "img" | "form" | "cite")
-            || below.classes().take(MOST_CLASSES).any(|class| name_hint(class) == Some(Hint::Byline))
+            || below.classes().take(MAX_CLASSES).any(|class| name_hint(class) == Some(Hint::Byline))
     };
     node.attr("id").is_some()
         || !names().any(|word| word.eq_ignore_ascii_case("comment"))
         || node.shown().take(200).any(is_signed)
 }
 
-/// Whether two elements look like two of a kind: the same tag, and the same first class or no class.
-pub(super) fn are_alike(left: Node, right: Node) -> bool {
+/// Whether two elements look similar: the same tag, and the same first class or no class.
+pub(super) fn are_similar(left: Node, right: Node) -> bool {
     left.name() == right.name() && left.classes().next() == right.classes().next()
 }
 

@@ -1,21 +1,21 @@
 //! Choosing the element that holds the content.
 
-use super::Survey;
+use super::Extractor;
 use super::kind::Kind;
-use super::names::are_alike;
+use super::names::are_similar;
 use crate::dom::Node;
 
 /// With less text than this, nothing is gained by narrowing down.
 const SMALL_PAGE: u32 = 500;
 
-impl<'a> Survey<'a> {
+impl<'a> Extractor<'a> {
     pub(super) fn choose_root(&self, declared: Option<Kind>) -> (Kind, Node<'a>) {
-        let wide = self.wide_root();
+        let general = self.general_root();
         if declared == Some(Kind::Thread) {
-            return (Kind::Thread, wide);
+            return (Kind::Thread, general);
         }
-        let Some(core) = self.core(declared).filter(|_| self.measures[wide].text > SMALL_PAGE) else {
-            return (Kind::Wide, wide);
+        let Some(main_block) = self.main_block(declared).filter(|_| self.measures[general].text > SMALL_PAGE) else {
+            return (Kind::General, general);
         };
         let needed: u64 = match declared {
             Some(Kind::Article) => 30,
@@ -23,46 +23,48 @@ impl<'a> Survey<'a> {
             None => 60,
             _ => 85,
         };
-        let (part, all) = (self.measures[core], self.measures[wide]);
+        let (part, all) = (self.measures[main_block], self.measures[general]);
         let dominates = u64::from(part.prose) * 100 >= u64::from(all.prose) * needed;
-        let is_running_text = part.prose
+        let is_mostly_prose = part.prose
             > (part.text * 2 / 5).max(if declared == Some(Kind::Article) { 200 } else { 300 })
             && !part.is_linked_over(if declared == Some(Kind::Article) { 45 } else { 32 });
         // A listing's introduction has all of its prose, and little of its substance.
-        let is_introduction = declared != Some(Kind::Article) && part.worth() * 100 < all.worth() * needed * 4 / 5;
-        match (dominates && is_running_text && !is_introduction, declared) {
+        let is_introduction = declared != Some(Kind::Article) && part.score() * 100 < all.score() * needed * 4 / 5;
+        match (dominates && is_mostly_prose && !is_introduction, declared) {
             (false, Some(Kind::Article)) => {
-                self.story(core, wide).map_or((Kind::Wide, wide), |story| (Kind::Article, story))
+                self.story(main_block, general).map_or((Kind::General, general), |story| (Kind::Article, story))
             }
-            (false, _) => (Kind::Wide, wide),
-            (true, Some(Kind::Article | Kind::Prose)) => (Kind::Article, core),
-            (true, None) if is_main(&wide) && wide.contains(core) && self.holds_headline(wide) => (Kind::Prose, wide),
-            (true, None) if wide.contains(core) && self.has_code(wide) => (Kind::Prose, wide),
-            (true, _) => (Kind::Prose, self.with_its_chapters(self.with_its_sections(core))),
+            (false, _) => (Kind::General, general),
+            (true, Some(Kind::Article | Kind::Prose)) => (Kind::Article, main_block),
+            (true, None) if is_main(&general) && general.contains(main_block) && self.holds_headline(general) => {
+                (Kind::Prose, general)
+            }
+            (true, None) if general.contains(main_block) && self.has_code(general) => (Kind::Prose, general),
+            (true, _) => (Kind::Prose, self.with_its_chapters(self.with_its_sections(main_block))),
         }
     }
 
-    /// An article that is outweighed by what surrounds it: the element that has both the headline and the core.
-    fn story(&self, core: Node<'a>, wide: Node<'a>) -> Option<Node<'a>> {
-        let story = core.and_ancestors().find(|&above| self.holds_headline(above))?;
-        let (part, whole) = (self.measures[core], self.measures[story]);
-        let is_substantial = part.prose > (self.measures[wide].prose / 7).max(800);
+    /// An article that is outweighed by what surrounds it: the element that has both the headline and the main block.
+    fn story(&self, main_block: Node<'a>, general: Node<'a>) -> Option<Node<'a>> {
+        let story = main_block.and_ancestors().find(|&above| self.holds_headline(above))?;
+        let (part, whole) = (self.measures[main_block], self.measures[story]);
+        let is_substantial = part.prose > (self.measures[general].prose / 7).max(800);
         (is_substantial
-            && story != wide
-            && wide.contains(story)
+            && story != general
+            && general.contains(story)
             && part.prose * 2 > whole.prose
             && !whole.is_linked_over(32))
         .then_some(story)
     }
 
-    /// Nothing says that the rest of the page is beside the point, so what lies under the same headline stays.
-    fn with_its_sections(&self, core: Node<'a>) -> Node<'a> {
-        let headed = core.and_ancestors().find(|&above| self.holds_headline(above));
+    /// Nothing says that the rest of the page is off topic, so what lies under the same headline stays.
+    fn with_its_sections(&self, main_block: Node<'a>) -> Node<'a> {
+        let headed = main_block.and_ancestors().find(|&above| self.holds_headline(above));
         let is_clean = |above: &Node| {
-            let (outer, inner) = (self.measures[*above], self.measures[core]);
+            let (outer, inner) = (self.measures[*above], self.measures[main_block]);
             self.body.contains(*above) && (outer.linked - inner.linked) * 100 <= (outer.text - inner.text) * 25
         };
-        headed.filter(is_clean).unwrap_or(core)
+        headed.filter(is_clean).unwrap_or(main_block)
     }
 
     /// A manual's page can have several chapters, each with a heading of the headline's rank.
@@ -70,7 +72,7 @@ impl<'a> Survey<'a> {
         let rank = self.opening_rank(text);
         let is_chapter = |other: Node<'a>| {
             other != text
-                && are_alike(other, text)
+                && are_similar(other, text)
                 && self.opening_rank(other) == rank
                 && self.measures[other].prose > 0
         };
@@ -86,18 +88,18 @@ impl<'a> Survey<'a> {
     }
 
     /// The innermost element that has nearly all that is worth reading.
-    fn wide_root(&self) -> Node<'a> {
-        let worth = |node: Node| self.measures[node].worth();
-        let total = worth(self.body);
-        if let Some(main) = self.kept(self.body).filter(is_main).filter(|&main| worth(main) * 100 > total * 35).last() {
+    fn general_root(&self) -> Node<'a> {
+        let score = |node: Node| self.measures[node].score();
+        let total = score(self.body);
+        if let Some(main) = self.kept(self.body).filter(is_main).filter(|&main| score(main) * 100 > total * 35).last() {
             return main;
         }
         let mut root = self.body;
-        while let Some(child) = self.kept_children(root).max_by_key(|&child| worth(child)) {
+        while let Some(child) = self.kept_children(root).max_by_key(|&child| score(child)) {
             let loses_headline = self.holds_headline(root) && !self.holds_headline(child);
             let needed = if loses_headline { 97 } else { 80 };
             if total < u64::from(SMALL_PAGE)
-                || worth(child) * 100 < total * needed
+                || score(child) * 100 < total * needed
                 || self.has_flow(root)
                 || self.kept_children(root).any(|other| other != child && other.attr_has("class", "footnote"))
                 || is_flow(child)
@@ -117,25 +119,25 @@ impl<'a> Survey<'a> {
     }
 
     /// The element that has the longest run of paragraphs, with the other parts of the same text.
-    fn core(&self, declared: Option<Kind>) -> Option<Node<'a>> {
-        let mut flows = vec![0_u32; self.fates.len()];
-        let mut holders = Vec::new();
+    fn main_block(&self, declared: Option<Kind>) -> Option<Node<'a>> {
+        let mut flows = vec![0_u32; self.verdicts.len()];
+        let mut containers = Vec::new();
         for block in self.kept(self.body).chain([self.body]).filter(|&block| self.measures.own_prose(block) > 0) {
-            let holder = self.holder(block);
-            if flows[holder.index()] == 0 {
-                holders.push(holder);
+            let container = self.container(block);
+            if flows[container.index()] == 0 {
+                containers.push(container);
             }
-            flows[holder.index()] += self.measures.own_prose(block);
+            flows[container.index()] += self.measures.own_prose(block);
         }
         // Text that starts soon after the headline is more likely to be the article than a longer one far below.
-        let promise = |holder: Node| {
-            let flow = u64::from(flows[holder.index()]);
-            let is_body = holder.and_ancestors().take(3).any(|above| above.attr_has("itemprop", "articleBody"));
+        let weighted_length = |container: Node| {
+            let flow = u64::from(flows[container.index()]);
+            let is_body = container.and_ancestors().take(3).any(|above| above.attr_has("itemprop", "articleBody"));
             let near = self.headline.is_some_and(|headline| {
-                let shared = holder.and_ancestors().find(|above| above.contains(headline));
-                shared.is_some_and(|shared| self.measures[shared].prose < 3 * self.measures[holder].prose)
+                let shared = container.and_ancestors().find(|above| above.contains(headline));
+                shared.is_some_and(|shared| self.measures[shared].prose < 3 * self.measures[container].prose)
             });
-            let is_above_headline = self.headline.is_some_and(|headline| holder.range().end <= headline.index());
+            let is_above_headline = self.headline.is_some_and(|headline| container.range().end <= headline.index());
             flow * if is_above_headline {
                 1
             } else if is_body || near {
@@ -144,55 +146,58 @@ impl<'a> Survey<'a> {
                 4
             }
         };
-        let best = holders.iter().copied().max_by_key(|&holder| promise(holder))?;
-        let mut core = best;
+        let best = containers.iter().copied().max_by_key(|&container| weighted_length(container))?;
+        let mut main_block = best;
         let mut gathered = flows[best.index()];
         for above in best.ancestors().take(4).take_while(|above| self.body.contains(*above)) {
-            let is_part = |holder: &&Node| {
-                let twin = are_alike(**holder, best)
-                    && holder.parent().zip(best.parent()).is_some_and(|(a, b)| are_alike(a, b));
+            let is_part = |container: &&Node| {
+                let is_similar = are_similar(**container, best)
+                    && container.parent().zip(best.parent()).is_some_and(|(a, b)| are_similar(a, b));
                 // An advertisement or a "read more" fold often splits a text into two unlike halves.
                 let is_half = declared == Some(Kind::Article)
-                    && flows[holder.index()] > (flows[best.index()] / 3).max(600)
-                    && holder.ancestors().take(2).any(|near| best.ancestors().take(2).any(|own| own == near))
-                    && !self.measures[**holder].is_linked_over(15);
-                above.contains(**holder) && !core.contains(**holder) && (twin || is_half || **holder == above)
+                    && flows[container.index()] > (flows[best.index()] / 3).max(600)
+                    && container.ancestors().take(2).any(|near| best.ancestors().take(2).any(|own| own == near))
+                    && !self.measures[**container].is_linked_over(15);
+                above.contains(**container)
+                    && !main_block.contains(**container)
+                    && (is_similar || is_half || **container == above)
             };
-            let more: u32 = holders.iter().filter(is_part).map(|holder| flows[holder.index()]).sum();
-            let added = self.measures[above].text - self.measures[core].text;
-            if core.name() == "article" && self.holds_headline(core) {
+            let more: u32 = containers.iter().filter(is_part).map(|container| flows[container.index()]).sum();
+            let added = self.measures[above].text - self.measures[main_block].text;
+            if main_block.name() == "article" && self.holds_headline(main_block) {
                 break;
             }
             if more * 100 > added * 40 && more * 100 > gathered * 5 {
-                (core, gathered) = (above, gathered + more);
+                main_block = above;
+                gathered += more;
             }
         }
-        Some(self.with_like_sections(core))
+        Some(self.with_similar_sections(main_block))
     }
 
     /// A long chapter is not the whole text: the headed sections beside it belong to it too.
-    fn with_like_sections(&self, core: Node<'a>) -> Node<'a> {
+    fn with_similar_sections(&self, main_block: Node<'a>) -> Node<'a> {
         let is_section = |node: Node| {
             self.opening_rank(node) > Some(1)
                 && node.name() != "article"
                 && self.measures[node].prose > 50
                 && !self.measures[node].is_linked_over(30)
         };
-        let has_like_sibling = |&section: &Node<'a>| {
+        let has_similar_sibling = |&section: &Node<'a>| {
             let siblings = section.parent().into_iter().flat_map(|parent| self.kept_children(parent));
             is_section(section)
-                && siblings.filter(|&other| other != section && are_alike(other, section)).any(is_section)
+                && siblings.filter(|&other| other != section && are_similar(other, section)).any(is_section)
         };
         let within_text =
-            core.and_ancestors().take(5).take_while(|&above| above != self.body && !self.holds_headline(above));
-        within_text.filter(has_like_sibling).last().and_then(Node::parent).unwrap_or(core)
+            main_block.and_ancestors().take(5).take_while(|&above| above != self.body && !self.holds_headline(above));
+        within_text.filter(has_similar_sibling).last().and_then(Node::parent).unwrap_or(main_block)
     }
 
     /// The container whose text a paragraph is part of.
-    fn holder(&self, block: Node<'a>) -> Node<'a> {
+    fn container(&self, block: Node<'a>) -> Node<'a> {
         let own = self.measures.own_prose(block);
-        let is_container = own > if is_flow(block) { 1500 } else { 400 } && block.named("br").next().is_some();
-        if is_container || block == self.body {
+        let holds_own_paragraphs = own > if is_flow(block) { 1500 } else { 400 } && block.named("br").next().is_some();
+        if holds_own_paragraphs || block == self.body {
             return block;
         }
         let text = self.measures[block].text;

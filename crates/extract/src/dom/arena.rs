@@ -60,7 +60,7 @@ impl Slots {
     }
 
     /// `id` and the elements above it.
-    pub fn lineage(&self, id: u32) -> impl Iterator<Item = u32> {
+    pub fn ancestors_and_self(&self, id: u32) -> impl Iterator<Item = u32> {
         successors(Some(id), |&id| Some(self.get(id).parent).filter(|&above| above != DROPPED && above != ROOT))
     }
 
@@ -121,7 +121,7 @@ impl Slots {
         }
         let mut outlets = HashMap::new();
         for id in ids().filter(|&id| self.get(id).name.local == local_name!("slot")) {
-            if let Some(root) = self.lineage(id).find(|&above| self.get(above).is_shadow_root()) {
+            if let Some(root) = self.ancestors_and_self(id).find(|&above| self.get(above).is_shadow_root()) {
                 outlets.entry((root, self.get(id).attr("name").unwrap_or_default().to_owned())).or_insert(id);
             }
         }
@@ -224,11 +224,11 @@ impl TreeSink for Arena {
 
     fn add_attrs_if_missing(&self, target: &u32, attributes: Vec<Attribute>) {
         // Only repeated <html> and <body> tags come here; the cap keeps a page of them linear.
-        const MOST: usize = 64;
+        const MAX_ATTRIBUTES: usize = 64;
         let mut slots = self.slots.borrow_mut();
         let slot = slots.get_mut(*target);
         for attribute in attributes {
-            if slot.attributes.len() < MOST && slot.attr(&attribute.name.local).is_none() {
+            if slot.attributes.len() < MAX_ATTRIBUTES && slot.attr(&attribute.name.local).is_none() {
                 slot.attributes.push(attribute);
             }
         }

@@ -22,7 +22,7 @@ pub const MAX_NODES: usize = 4_000_000;
 pub const MAX_HTML_BYTES: usize = 128 << 20;
 
 /// More text than a request to turn scripts on has.
-const SUBSTANCE: u32 = 600;
+const MIN_CONTENT_WEIGHT: u32 = 600;
 
 /// Why HTML was not parsed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -94,16 +94,16 @@ impl Document {
     /// A page that is empty but for what it offers in `<noscript>`, as some forums are, is read with scripts off.
     pub fn parse(html: &str, url: Url) -> Result<Self, ParseError> {
         let mut document = parse::parse(html, url, true, parse::time_for(html))?;
-        if document.named("noscript").map(|note| note.raw_text().len()).sum::<usize>() > SUBSTANCE as usize {
+        if document.named("noscript").map(|note| note.raw_text().len()).sum::<usize>() > MIN_CONTENT_WEIGHT as usize {
             let shown = shown_weight(document.body());
-            if shown < 2 * SUBSTANCE {
+            if shown < 2 * MIN_CONTENT_WEIGHT {
                 let plain = parse::parse(html, document.url.clone(), false, parse::time_for(html))?;
-                if shown_weight(plain.body()) > 2 * shown + SUBSTANCE {
+                if shown_weight(plain.body()) > 2 * shown + MIN_CONTENT_WEIGHT {
                     document = plain;
                 }
             }
         }
-        document.unveil();
+        document.show_hidden_wrapper();
         document.open_tabs();
         let base = document.named("base").find_map(|base| base.attr("href"));
         let base = base.and_then(|href| document.url.join(href).ok()).filter(|base| !base.cannot_be_a_base());
@@ -162,12 +162,12 @@ impl Document {
     /// The text of `<title>`.
     pub fn title(&self) -> Option<String> {
         let title = self.named("title").find(|title| title.ancestors().all(|above| above.name() != "svg"))?;
-        Some(crate::text::squeeze(&title.raw_text())).filter(|title| !title.is_empty())
+        Some(crate::text::collapse_whitespace(&title.raw_text())).filter(|title| !title.is_empty())
     }
 
     /// Some pages hide all their content in one styled wrapper until a script has run.
-    fn unveil(&mut self) {
-        let is_veil = |node: &Node| {
+    fn show_hidden_wrapper(&mut self) {
+        let is_wrapper = |node: &Node| {
             let wraps_page =
                 || node.parent().is_some_and(|parent| parent.name() == "main") || node.named("h1").next().is_some();
             node.display() == Display::None
@@ -179,10 +179,10 @@ impl Document {
         let body = self.body();
         let outermost =
             body.descendants_where(|node| node.parent().is_none_or(|parent| parent.display() != Display::None));
-        if let Some(veil) = outermost.filter(is_veil).max_by_key(|veil| veil.range().len()) {
-            let page = veil.ancestors().find(|above| above.name() == "main").unwrap_or(body);
-            if shown_weight(veil) > SUBSTANCE + 5 * shown_weight(page) {
-                let index = veil.index();
+        if let Some(wrapper) = outermost.filter(is_wrapper).max_by_key(|wrapper| wrapper.range().len()) {
+            let page = wrapper.ancestors().find(|above| above.name() == "main").unwrap_or(body);
+            if shown_weight(wrapper) > MIN_CONTENT_WEIGHT + 5 * shown_weight(page) {
+                let index = wrapper.index();
                 self.nodes[index].display = Display::Block;
             }
         }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use html5ever::LocalName;
 
 use super::{Display, Document, NodeData};
-use crate::text::squeeze;
+use crate::text::collapse_whitespace;
 
 /// An element or a text.
 #[derive(Clone, Copy)]
@@ -191,7 +191,7 @@ impl<'a> Node<'a> {
     pub fn text(self) -> String {
         let mut text = String::new();
         self.push_text(&mut text, |_| true);
-        squeeze(&text)
+        collapse_whitespace(&text)
     }
 
     /// Whether this element draws a line through its text.
@@ -201,14 +201,14 @@ impl<'a> Node<'a> {
     }
 
     /// [`Self::text`] without its struck-out parts, unless they are all that it says.
-    pub(crate) fn standing_text(self) -> String {
+    pub(crate) fn text_without_struck(self) -> String {
         let mut text = String::new();
         self.push_text(&mut text, |part| !part.is_struck_out());
-        if text.contains(char::is_alphanumeric) { squeeze(&text) } else { self.text() }
+        if text.contains(char::is_alphanumeric) { collapse_whitespace(&text) } else { self.text() }
     }
 
     /// What plain text needs before this inline element to keep the meaning that its looks give it.
-    pub(crate) fn joint(self) -> Option<char> {
+    pub(crate) fn separator(self) -> Option<char> {
         let raises_number = self.name() == "sup"
             && self
                 .preceding_siblings()
@@ -219,7 +219,11 @@ impl<'a> Node<'a> {
                 .descendants()
                 .find_map(Self::as_text)
                 .is_some_and(|power| power.starts_with(|c: char| c.is_ascii_digit() || "-−".contains(c)));
-        if raises_number { Some(if self.is_cents() { '.' } else { '^' }) } else { self.stands_apart().then_some(' ') }
+        if raises_number {
+            Some(if self.is_cents() { '.' } else { '^' })
+        } else {
+            self.starts_new_word().then_some(' ')
+        }
     }
 
     /// Whether these raised digits end a price, as in `$5<sup>99</sup>`.
@@ -232,7 +236,7 @@ impl<'a> Node<'a> {
     }
 
     /// Whether this element touches the one before it and yet starts a new word, with only styles between them.
-    fn stands_apart(self) -> bool {
+    fn starts_new_word(self) -> bool {
         let is_box =
             |node: Self| matches!(node.name(), "a" | "span" | "button" | "label" | "time") || node.name().contains('-');
         let Some(before) = Some(self)
@@ -256,7 +260,7 @@ impl<'a> Node<'a> {
         out.extend(self.as_text());
         for child in self.children().filter(|&child| child.display() != Display::None && keep(child)) {
             let gap = (child.display() == Display::Block).then_some(' ');
-            out.extend(gap.or_else(|| child.joint()));
+            out.extend(gap.or_else(|| child.separator()));
             child.push_text(out, keep);
             out.extend(gap);
         }

@@ -22,12 +22,12 @@ const RUN_DEPTH: usize = 208;
 /// have this many, and one for each of its bytes.
 const SPARE_NODES: usize = 10_000;
 /// Parsing may take this long and a microsecond a byte, which is about a hundred times what it needs.
-const LEAST_TIME: Duration = Duration::from_secs(10);
+const MIN_TIME: Duration = Duration::from_secs(10);
 const CHUNK_BYTES: usize = 64 << 10;
 
 /// How long parsing may take.
 pub(super) fn time_for(html: &str) -> Duration {
-    LEAST_TIME + Duration::from_micros(html.len() as u64)
+    MIN_TIME + Duration::from_micros(html.len() as u64)
 }
 
 /// Parses as a browser with scripts on or off does. Only the second shows what is in `<noscript>`.
@@ -85,7 +85,7 @@ impl Bounded {
     /// The open elements to close, innermost first, if the newest one is too deep.
     fn excess(&self) -> Vec<LocalName> {
         let (slots, newest) = (self.0.sink.slots.borrow(), self.0.sink.newest.get());
-        let names = || slots.lineage(newest).map(|id| &slots.get(id).name.local);
+        let names = || slots.ancestors_and_self(newest).map(|id| &slots.get(id).name.local);
         let depth = names().count();
         let too_deep = depth >= MAX_DEPTH - 1 || (depth >= RUN_DEPTH && names().next() == names().nth(1));
         if too_deep { names().take(depth - RESUME_DEPTH).cloned().collect() } else { Vec::new() }
@@ -199,15 +199,15 @@ fn display(slot: &Slot) -> Display {
         local_name!("style") => style_hides(&attribute.value),
         _ => false,
     };
-    if slot.attributes.iter().any(hides) && !is_folded(slot) { Display::None } else { usual }
+    if slot.attributes.iter().any(hides) && !is_collapsed(slot) { Display::None } else { usual }
 }
 
 /// A closed tab or accordion section is content: any reader can open it.
-fn is_folded(slot: &Slot) -> bool {
-    let folds =
+fn is_collapsed(slot: &Slot) -> bool {
+    let collapses =
         |word: &str| ["accordion", "collapsible", "faq", "tabpanel"].iter().any(|w| word.eq_ignore_ascii_case(w));
     matches!(slot.attr("role"), Some("tabpanel" | "region"))
-        || slot.attr("class").is_some_and(|class| name_words(class).any(folds))
+        || slot.attr("class").is_some_and(|class| name_words(class).any(collapses))
 }
 
 fn style_hides(style: &str) -> bool {

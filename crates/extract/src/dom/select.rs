@@ -13,7 +13,7 @@ use selectors::parser::{self, ParseRelative, SelectorList, SelectorParseErrorKin
 use selectors::{Element, NthIndexCache, OpaqueElement};
 
 use super::Node;
-use crate::step_budget::{BYTES_A_STEP, spend};
+use crate::step_budget::{BYTES_PER_STEP, spend};
 use crate::text::nesting;
 
 /// The longest selector, in characters.
@@ -263,7 +263,7 @@ impl Element for Styled<'_> {
             State::Disabled => self.0.attr("disabled").is_some(),
             State::Contains(wanted) => {
                 let text = self.0.text();
-                spend(self.0.range().len() + text.len() / BYTES_A_STEP);
+                spend(self.0.range().len() + text.len() / BYTES_PER_STEP);
                 text.contains(wanted)
             }
         }

@@ -8,7 +8,7 @@ use super::{Display, Document, Node};
 use crate::text::name_words;
 
 /// A label is a few words and an icon.
-const MOST_LABEL_NODES: usize = 50;
+const MAX_LABEL_NODES: usize = 50;
 
 /// A panel and its label.
 type Pair<'a> = (Node<'a>, Node<'a>);
@@ -24,7 +24,7 @@ impl Document {
     /// Shows every panel: any reader can open it.
     pub(super) fn open_tabs(&mut self) {
         let pairs = self.radio_tabs().into_iter().chain(self.aria_tabs());
-        let pairs = pairs.filter(|(panel, label)| label.range().len() <= MOST_LABEL_NODES && !label.contains(*panel));
+        let pairs = pairs.filter(|(panel, label)| label.range().len() <= MAX_LABEL_NODES && !label.contains(*panel));
         let mut by_panel: Vec<_> = pairs.map(|(panel, label)| (panel.index(), label.index())).collect();
         by_panel.sort_unstable();
         by_panel.dedup_by_key(|(panel, _)| *panel);

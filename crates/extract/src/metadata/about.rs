@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::dom::{Document, Node};
-use crate::text::{clip, squeeze};
+use crate::text::{clip, collapse_whitespace};
 
 /// Who wrote a page, when, and what they called it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -33,7 +33,7 @@ impl Document {
                 .into_iter()
                 .flatten()
                 .find_map(Value::as_str)
-                .map(squeeze)
+                .map(collapse_whitespace)
         };
         let authors = things
             .iter()
@@ -47,7 +47,7 @@ impl Document {
                 ["author", "article:author", "dc.creator"]
                     .iter()
                     .filter_map(|key| self.meta(key))
-                    .map(squeeze)
+                    .map(collapse_whitespace)
                     .find(is_name)
             })
             .or_else(|| {
@@ -72,12 +72,12 @@ impl Document {
                 })?;
                 time.filled_attr("datetime").or_else(|| time.filled_attr("content"))
             });
-        let titled = self.meta("og:title").map(squeeze).or_else(|| self.title());
+        let titled = self.meta("og:title").map(collapse_whitespace).or_else(|| self.title());
         let title = match (headline.map(Node::text), titled) {
             (Some(heading), Some(title)) if !title.starts_with(&heading) => Some(title),
             (heading, title) => heading.or(title),
         };
-        let brief = |text: &str| clip(&squeeze(text), 300);
+        let brief = |text: &str| clip(&collapse_whitespace(text), 300);
         About { title: title.as_deref().map(brief), author: author.as_deref().map(brief), date: date.map(brief) }
     }
 }

@@ -11,7 +11,7 @@ pub(super) fn read(document: &Document, problems: &mut Vec<String>) -> Vec<Value
         scripts.filter(|script| script.attr("type").is_some_and(|kind| contains_ignoring_case(kind, "ld+json")));
     let mut objects = Vec::new();
     for (index, block) in blocks.enumerate() {
-        for value in serde_json::Deserializer::from_str(&tidy(&block.raw_text())).into_iter() {
+        for value in serde_json::Deserializer::from_str(&repair(&block.raw_text())).into_iter() {
             match value {
                 Ok(Value::Array(values)) => objects.extend(values),
                 Ok(value) => objects.push(value),
@@ -27,7 +27,7 @@ pub(super) fn read(document: &Document, problems: &mut Vec<String>) -> Vec<Value
 }
 
 /// Removes comments, CDATA marks, semicolons and trailing commas, and escapes what strings may not hold.
-fn tidy(source: &str) -> String {
+fn repair(source: &str) -> String {
     let mut out = String::with_capacity(source.len());
     let (mut rest, mut in_string) = (source, false);
     while let Some(c) = rest.chars().next() {

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::add_property;
 use crate::dom::{Document, Node};
-use crate::text::squeeze;
+use crate::text::collapse_whitespace;
 
 /// `itemref` lets items share parts, so a small page can describe an enormous result. This much work is allowed a node.
 const STEPS_PER_NODE: usize = 200;
@@ -55,7 +55,7 @@ impl<'a> Reader<'a> {
         object.extend(item.filled_attr("itemid").map(|id| ("id".to_owned(), id.into())));
         self.open.push(item);
         let mut properties = Map::new();
-        for holder in self.holders(item) {
+        for holder in self.property_elements(item) {
             for name in holder.attr("itemprop").unwrap_or_default().split_ascii_whitespace() {
                 let is_too_deep = is_item(holder) && self.open.len() >= MAX_NESTING;
                 self.is_too_deep |= is_too_deep;
@@ -73,7 +73,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The elements that give `item` its properties, in document order.
-    fn holders(&mut self, item: Node<'a>) -> Vec<Node<'a>> {
+    fn property_elements(&mut self, item: Node<'a>) -> Vec<Node<'a>> {
         let referred =
             item.attr("itemref").unwrap_or_default().split_ascii_whitespace().filter_map(|id| self.by_id.get(id));
         let mut todo: Vec<Node> = item.children().collect();
@@ -81,15 +81,15 @@ impl<'a> Reader<'a> {
             // Authors also refer to a whole item to borrow its properties.
             todo.extend(node.children().filter(|_| is_item(node) && node.attr("itemprop").is_none()).chain([node]));
         }
-        let mut holders = Vec::new();
+        let mut property_elements = Vec::new();
         while let Some(node) = todo.pop().filter(|_| self.steps_left > 0) {
             self.steps_left -= 1;
-            holders.extend(node.attr("itemprop").map(|_| node));
+            property_elements.extend(node.attr("itemprop").map(|_| node));
             todo.extend(node.children().filter(|_| !is_item(node)));
         }
-        holders.sort_by_key(|node| node.index());
-        holders.dedup();
-        holders
+        property_elements.sort_by_key(|node| node.index());
+        property_elements.dedup();
+        property_elements
     }
 }
 
@@ -104,9 +104,9 @@ fn value(holder: Node) -> String {
         "audio" | "embed" | "iframe" | "img" | "source" | "track" | "video" => address("src"),
         "a" | "area" | "link" => address("href"),
         "object" => address("data"),
-        "data" | "meter" => holder.attr("value").map(squeeze),
-        "time" => holder.attr("datetime").map(squeeze),
+        "data" | "meter" => holder.attr("value").map(collapse_whitespace),
+        "time" => holder.attr("datetime").map(collapse_whitespace),
         _ => None,
     };
-    given.or_else(|| holder.attr("content").map(squeeze)).unwrap_or_else(|| holder.text())
+    given.or_else(|| holder.attr("content").map(collapse_whitespace)).unwrap_or_else(|| holder.text())
 }

@@ -41,7 +41,7 @@ pub fn adapt(document: &Document, schema: &Schema) -> Result<Option<Schema>, Sch
             }
         }
         let placed = working_fields(document, &moved)?.0.into_iter().filter(|&works| works).count();
-        if placed * 2 > schema.fields.len() && best.as_ref().is_none_or(|(most, _)| placed > *most) {
+        if placed * 2 > schema.fields.len() && best.as_ref().is_none_or(|(limit, _)| placed > *limit) {
             best = Some((placed, moved));
         }
     }

@@ -1,28 +1,28 @@
-//! Finding the lists of like items on a page, by their build rather than their names.
+//! Finding the lists of similar items on a page, by their shape rather than their names.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use super::replies::with_replies;
-use super::selector::Vocabulary;
+use super::selector::ClassCounts;
 use crate::dom::{Display, Document, Node};
 use crate::text::weight;
 
-/// How alike in build two items of a list are, at the least.
-const LEAST_LIKENESS: f32 = 0.45;
-/// How many different builds are told apart in one place.
-const MOST_BUILDS: usize = 12;
+/// How similar in shape two items of a list are, at the least.
+const MIN_SIMILARITY: f32 = 0.45;
+/// How many different shapes are told apart in one place.
+const MAX_SHAPES: usize = 12;
 /// More text than this does not make an item any more of an item.
 const FULL_TEXT: u32 = 600;
 
 /// The set of parts that an element is built from, hashed into bits.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Build([u64; 8]);
+pub(super) struct Shape([u64; 8]);
 
-impl Build {
-    pub fn add_element(&mut self, node: Node, vocabulary: &Vocabulary) {
+impl Shape {
+    pub fn add_element(&mut self, node: Node, class_counts: &ClassCounts) {
         self.add(node.name());
-        self.add((node.name(), vocabulary.common_classes(node).next()));
+        self.add((node.name(), class_counts.common_classes(node).next()));
     }
 
     fn add(&mut self, part: impl Hash) {
@@ -39,7 +39,7 @@ impl Build {
     }
 
     /// Items differ mostly by optional parts, so what the smaller shares with the larger counts too.
-    pub fn likeness(self, other: Self) -> f32 {
+    pub fn similarity(self, other: Self) -> f32 {
         let shared = self.count(other, |a, b| a & b);
         (2.0 * shared / self.count(other, |a, b| a | b) + shared / self.size().min(other.size())) / 3.0
     }
@@ -47,7 +47,7 @@ impl Build {
 
 #[derive(Clone, Copy, Default)]
 struct Summary {
-    build: Build,
+    shape: Shape,
     text: u32,
     /// A hash of the text and addresses, to tell items that differ from one that is repeated.
     content: u64,
@@ -55,17 +55,17 @@ struct Summary {
     has_image: bool,
     has_heading: bool,
     has_blocks: bool,
-    /// Whether this is mostly a row or shelf of cards.
-    is_shelf: bool,
+    /// Whether this is mostly a row or grid of cards.
+    is_card_group: bool,
 }
 
 impl Summary {
     fn is_card(&self) -> bool {
-        (self.has_image || (self.has_heading && self.has_link)) && self.text > 5 && self.build.size() >= 5.0
+        (self.has_image || (self.has_heading && self.has_link)) && self.text > 5 && self.shape.size() >= 5.0
     }
 }
 
-fn summarise(node: Node, vocabulary: &Vocabulary, summaries: &mut HashMap<usize, Summary>) -> Summary {
+fn summarise(node: Node, class_counts: &ClassCounts, summaries: &mut HashMap<usize, Summary>) -> Summary {
     let hash = |text: &str| BuildHasherDefault::<DefaultHasher>::new().hash_one(text);
     let mut own = Summary {
         content: node.attr("href").or_else(|| node.attr("src")).map_or(0, hash),
@@ -74,8 +74,8 @@ fn summarise(node: Node, vocabulary: &Vocabulary, summaries: &mut HashMap<usize,
         has_heading: node.heading_level().is_some(),
         ..Summary::default()
     };
-    own.build.add_element(node, vocabulary);
-    let (mut last_card, mut in_cards, mut in_shelves): (Option<Summary>, u32, u32) = (None, 0, 0);
+    own.shape.add_element(node, class_counts);
+    let (mut last_card, mut in_cards, mut in_card_groups): (Option<Summary>, u32, u32) = (None, 0, 0);
     for child in
         node.children().filter(|child| child.display() != Display::None && !matches!(node.name(), "svg" | "select"))
     {
@@ -84,16 +84,16 @@ fn summarise(node: Node, vocabulary: &Vocabulary, summaries: &mut HashMap<usize,
             own.content = own.content.rotate_left(7) ^ hash(text);
             continue;
         }
-        let inner = summarise(child, vocabulary, summaries);
-        // Which words of a paragraph are stressed is no part of its build.
+        let inner = summarise(child, class_counts, summaries);
+        // Which words of a paragraph are emphasised is no part of its shape.
         if node.name() != "p" {
-            own.build.0.iter_mut().zip(inner.build.0).for_each(|(bits, more)| *bits |= more);
+            own.shape.0.iter_mut().zip(inner.shape.0).for_each(|(bits, more)| *bits |= more);
         }
-        if inner.is_shelf {
-            in_shelves += inner.text;
+        if inner.is_card_group {
+            in_card_groups += inner.text;
         } else if inner.is_card()
             && let Some(before) = last_card.replace(inner)
-            && before.build.likeness(inner.build) > 0.7
+            && before.shape.similarity(inner.shape) > 0.7
         {
             in_cards += inner.text + if in_cards == 0 { before.text } else { 0 };
         }
@@ -104,7 +104,7 @@ fn summarise(node: Node, vocabulary: &Vocabulary, summaries: &mut HashMap<usize,
         own.has_heading |= inner.has_heading;
         own.has_blocks |= child.display() == Display::Block || inner.has_blocks;
     }
-    own.is_shelf = u64::from(in_cards + in_shelves) * 10 > u64::from(own.text) * 6;
+    own.is_card_group = u64::from(in_cards + in_card_groups) * 10 > u64::from(own.text) * 6;
     if own.text > 0 || own.has_image {
         summaries.insert(node.index(), own);
     }
@@ -112,49 +112,52 @@ fn summarise(node: Node, vocabulary: &Vocabulary, summaries: &mut HashMap<usize,
 }
 
 /// The lists, best first. None lies within the items of a better one, or holds them.
-pub(super) fn lists<'a>(document: &'a Document, vocabulary: &Vocabulary) -> impl Iterator<Item = Vec<Node<'a>>> {
+pub(super) fn lists<'a>(document: &'a Document, class_counts: &ClassCounts) -> impl Iterator<Item = Vec<Node<'a>>> {
     let mut summaries = HashMap::new();
-    summarise(document.body(), vocabulary, &mut summaries);
-    let mut is_furniture = vec![false; document.node_count()];
-    for node in document.furniture() {
-        if !is_furniture[node.index()] {
-            is_furniture[node.range()].fill(true);
+    summarise(document.body(), class_counts, &mut summaries);
+    let mut is_boilerplate = vec![false; document.node_count()];
+    for node in document.boilerplate() {
+        if !is_boilerplate[node.index()] {
+            is_boilerplate[node.range()].fill(true);
         }
     }
-    // Items are siblings, or cousins whose parents are the like rows of a grid.
+    // Items are siblings, or cousins whose parents are the similar rows of a grid.
     let mut places: HashMap<_, Vec<Vec<Node>>> = HashMap::new();
     for node in document.body().shown().filter(|node| summaries.contains_key(&node.index()) && !is_part_of_row(*node)) {
-        let lineage: Vec<_> = node.ancestors().take(2).map(|above| role(above, vocabulary)).collect();
+        let lineage: Vec<_> = node.ancestors().take(2).map(|above| role(above, class_counts)).collect();
         let groups =
-            places.entry((node.name(), node.ancestors().count(), lineage, is_furniture[node.index()])).or_default();
-        let build = summaries[&node.index()].build;
-        let likeness = |group: &Vec<Node>| {
+            places.entry((node.name(), node.ancestors().count(), lineage, is_boilerplate[node.index()])).or_default();
+        let shape = summaries[&node.index()].shape;
+        let similarity = |group: &Vec<Node>| {
             let (first, last) = (group[0], group[group.len() - 1]);
             let same_name =
-                vocabulary.common_classes(node).next().is_some_and(|class| first.classes().next() == Some(class));
-            [first, last].map(|member| summaries[&member.index()].build.likeness(build)).into_iter().fold(0.0, f32::max)
+                class_counts.common_classes(node).next().is_some_and(|class| first.classes().next() == Some(class));
+            [first, last]
+                .map(|member| summaries[&member.index()].shape.similarity(shape))
+                .into_iter()
+                .fold(0.0, f32::max)
                 + if same_name { 0.15 } else { 0.0 }
         };
         let best = groups
             .iter()
-            .map(likeness)
+            .map(similarity)
             .enumerate()
-            .filter(|(_, likeness)| *likeness >= LEAST_LIKENESS)
+            .filter(|(_, similarity)| *similarity >= MIN_SIMILARITY)
             .max_by(|a, b| a.1.total_cmp(&b.1));
         match best {
             Some((at, _)) => groups[at].push(node),
-            None if groups.len() < MOST_BUILDS => groups.push(vec![node]),
+            None if groups.len() < MAX_SHAPES => groups.push(vec![node]),
             None => {}
         }
     }
     let scored = |items: Vec<Node<'a>>| {
-        (score(&items, &summaries) * if is_furniture[items[0].index()] { 0.1 } else { 1.0 }, items)
+        (score(&items, &summaries) * if is_boilerplate[items[0].index()] { 0.1 } else { 1.0 }, items)
     };
     // On a page with no results, the site's menu must not pass for them.
-    let is_list = |items: &Vec<Node>| items.len() > 1 && !(is_furniture[items[0].index()] && is_in_menu(items[0]));
+    let is_list = |items: &Vec<Node>| items.len() > 1 && !(is_boilerplate[items[0].index()] && is_in_menu(items[0]));
     let mut lists: Vec<(f32, Vec<Node>)> = places.into_values().flatten().filter(is_list).map(scored).collect();
     lists.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1[0].index().cmp(&b.1[0].index())));
-    gather_sections(&mut lists, &summaries, &is_furniture);
+    merge_sections(&mut lists, &summaries, &is_boilerplate);
     let mut taken: Vec<Node> = Vec::new();
     let headed = move |items: Vec<Node<'a>>| {
         let heading_of = |item: &Node<'a>| heading_before(*item).filter(|_| !summaries[&item.index()].has_heading);
@@ -164,7 +167,10 @@ pub(super) fn lists<'a>(document: &'a Document, vocabulary: &Vocabulary) -> impl
     lists.into_iter().filter(|(score, _)| *score > 0.0).map(move |(_, items)| headed(items)).filter_map(move |items| {
         let overlaps = |a: Node, b: Node| a.contains(b) || b.contains(a);
         let is_new = !items.iter().take(3).any(|&item| taken.iter().any(|&better| overlaps(item, better)));
-        let items = is_new.then(|| with_replies(items, vocabulary))?;
+        if !is_new {
+            return None;
+        }
+        let items = with_replies(items, class_counts);
         taken.extend(items.iter().take(100));
         Some(items)
     })
@@ -182,20 +188,20 @@ fn heading_before(item: Node<'_>) -> Option<Node<'_>> {
     item.preceding_siblings().find(|before| before.is_element()).filter(|before| before.heading_level().is_some())
 }
 
-/// A short list is often one section of several, such as "featured" and "upcoming". Beside a long one, like cards are
+/// A short list is often one section of several, such as "featured" and "upcoming". Beside a long one, similar cards are
 /// more likely to be recommendations.
-fn gather_sections(lists: &mut [(f32, Vec<Node>)], summaries: &HashMap<usize, Summary>, is_furniture: &[bool]) {
+fn merge_sections(lists: &mut [(f32, Vec<Node>)], summaries: &HashMap<usize, Summary>, is_boilerplate: &[bool]) {
     const SHORT: usize = 10;
     let Some(((_, best), others)) = lists.split_first_mut().filter(|((_, best), _)| best.len() < SHORT) else { return };
     let (first, model) = (best[0], summaries[&best[0].index()]);
     let tags = |item: Node| item.shown().take(200).map(|node| node.name().to_owned()).collect::<HashSet<_>>();
     for (_, items) in others.iter().take(50).filter(|_| model.is_card() && model.has_heading && model.text < FULL_TEXT)
     {
-        let is_like = items[0].name() == first.name()
-            && !summaries[&items[0].index()].is_shelf
-            && !is_furniture[items[0].index()]
+        let is_similar = items[0].name() == first.name()
+            && !summaries[&items[0].index()].is_card_group
+            && !is_boilerplate[items[0].index()]
             && tags(items[0]) == tags(first);
-        if is_like
+        if is_similar
             && items.len() < SHORT
             && !items.iter().any(|&item| best.iter().any(|&taken| taken.contains(item) || item.contains(taken)))
         {
@@ -205,10 +211,10 @@ fn gather_sections(lists: &mut [(f32, Vec<Node>)], summaries: &HashMap<usize, Su
     best.sort_by_key(|item| item.index());
 }
 
-/// What like containers have in common. One with a name of its own is like no other.
-fn role<'a>(container: Node<'a>, vocabulary: &Vocabulary) -> (&'a str, Option<&'a str>) {
+/// What similar containers have in common. One with a name of its own is like no other.
+fn role<'a>(container: Node<'a>, class_counts: &ClassCounts) -> (&'a str, Option<&'a str>) {
     let own_id = || container.attr("id").filter(|id| !id.contains(|c: char| c.is_ascii_digit()));
-    (container.name(), vocabulary.common_classes(container).next().or_else(own_id))
+    (container.name(), class_counts.common_classes(container).next().or_else(own_id))
 }
 
 /// Cells, and the row that names them, are no items.
@@ -224,22 +230,22 @@ fn score(items: &[Node], summaries: &HashMap<usize, Summary>) -> f32 {
     let mut seen = HashSet::new();
     let distinct: Vec<&Summary> =
         items.iter().map(|item| &summaries[&item.index()]).filter(|summary| seen.insert(summary.content)).collect();
-    let worth = |item: &&Summary| {
+    let item_score = |item: &&Summary| {
         let marks = 1.0
             + [item.has_link, item.has_image, item.has_heading, item.has_blocks]
                 .map(|has| f32::from(has) / 3.0)
                 .iter()
                 .sum::<f32>();
         (item.text.min(FULL_TEXT) as f32 + f32::from(item.has_image)).sqrt()
-            * item.build.size().min(60.0).sqrt()
+            * item.shape.size().min(60.0).sqrt()
             * marks
-            * if item.is_shelf { 0.2 } else { 1.0 }
+            * if item.is_card_group { 0.2 } else { 1.0 }
     };
     let is_prose = matches!(items[0].name(), "p" | "pre" | "blockquote") || items[0].heading_level().is_some();
     // The parts of each card are cousins too, and come a few to a parent.
     let parents = items.chunk_by(|a, b| a.parent() == b.parent()).count() as f32;
     let spread = if parents > 1.0 { 1.0 - 0.5 * (parents / items.len() as f32).sqrt() } else { 1.0 };
     let count = distinct.len() as f32;
-    let mean = distinct.iter().map(worth).sum::<f32>() / count;
+    let mean = distinct.iter().map(item_score).sum::<f32>() / count;
     mean * (count - 1.0).powf(0.8) * spread * if is_prose { 0.3 } else { 1.0 }
 }

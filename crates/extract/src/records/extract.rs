@@ -7,8 +7,8 @@ use super::{Field, FieldKind, Schema};
 use crate::dom::{Document, Node, Selector, SelectorError};
 use crate::media::image_source;
 use crate::patterns::{self, PatternError};
-use crate::step_budget::{BYTES_A_STEP, StepBudget, TooMuchWork, spend};
-use crate::text::squeeze;
+use crate::step_budget::{BYTES_PER_STEP, StepBudget, TooMuchWork, spend};
+use crate::text::collapse_whitespace;
 use crate::xpath::{Selected, XPath, XPathError};
 
 /// The most fields in a schema, nested ones included.
@@ -64,11 +64,11 @@ pub struct Extraction<'a> {
 
 /// A way to find things within the elements of one document.
 pub(super) struct Query {
-    way: Way,
+    kind: QueryKind,
     step_budget: StepBudget,
 }
 
-enum Way {
+enum QueryKind {
     Itself,
     Css { selector: Selector, reaches_siblings: bool },
     XPath(XPath),
@@ -77,23 +77,23 @@ enum Way {
 impl Query {
     pub fn parse(written: &str, is_xpath: bool) -> Result<Self, SchemaError> {
         let written = written.trim();
-        let path = written.strip_prefix("xpath=").or_else(|| {
-            (is_xpath || ["/", "./", "../", "(", "@"].iter().any(|start| written.starts_with(start))).then_some(written)
-        });
-        let way = match path {
-            _ if matches!(written, "" | "." | "&" | ":scope") => Way::Itself,
-            Some(path) => Way::XPath(XPath::parse(path)?),
+        let is_xpath = is_xpath || ["/", "./", "../", "(", "@"].iter().any(|start| written.starts_with(start));
+        let path =
+            if is_xpath && !written.starts_with("xpath=") { Some(written) } else { written.strip_prefix("xpath=") };
+        let kind = match path {
+            _ if matches!(written, "" | "." | "&" | ":scope") => QueryKind::Itself,
+            Some(path) => QueryKind::XPath(XPath::parse(path)?),
             None => {
                 let reaches_siblings = written.trim_start_matches(":scope").trim_start().starts_with(['+', '~']);
-                Way::Css { selector: Selector::parse(written)?, reaches_siblings }
+                QueryKind::Css { selector: Selector::parse(written)?, reaches_siblings }
             }
         };
-        Ok(Self { way, step_budget: StepBudget::new(written) })
+        Ok(Self { kind, step_budget: StepBudget::new(written) })
     }
 
     /// The matches below `scope`, or `scope` itself if only that matches. Hidden ones count only if none is shown.
     fn select<'a>(&self, scope: Node<'a>) -> Result<Vec<Selected<'a>>, TooMuchWork> {
-        self.step_budget.bound(scope.document(), || self.way.select(scope))
+        self.step_budget.bound(scope.document(), || self.kind.select(scope))
     }
 
     pub fn elements<'a>(&self, scope: Node<'a>) -> Result<Vec<Node<'a>>, TooMuchWork> {
@@ -102,7 +102,7 @@ impl Query {
     }
 }
 
-impl Way {
+impl QueryKind {
     fn select<'a>(&self, scope: Node<'a>) -> Vec<Selected<'a>> {
         let mut nodes: Vec<Node> = match self {
             Self::XPath(path) => return path.select(scope),
@@ -160,8 +160,10 @@ fn compile<'s>(fields: &'s [Field], depth: usize, total: &mut usize) -> Result<V
 fn resolved(document: &Document, name: &str, value: &str) -> String {
     let is_address =
         matches!(name, "href" | "src" | "action" | "poster" | "cite" | "data-src" | "data-href" | "data-url");
-    let absolute = Some(value).filter(|_| is_address).and_then(|href| document.resolve(href));
-    absolute.map_or_else(|| value.trim().to_owned(), String::from)
+    if is_address && let Some(absolute) = document.resolve(value) {
+        return absolute.into();
+    }
+    value.trim().to_owned()
 }
 
 /// Whether a value is struck out, as the price before a sale is.
@@ -172,7 +174,11 @@ pub(super) fn is_struck(node: Node) -> bool {
 /// The text of an element, less what is struck out beside it, or its attribute `attr`.
 pub(super) fn element_value(node: Node, attr: Option<&str>) -> Option<String> {
     let Some(name) = attr.map(str::to_ascii_lowercase) else {
-        return Some(if matches!(node.name(), "script" | "style") { node.raw_text() } else { node.standing_text() });
+        return Some(if matches!(node.name(), "script" | "style") {
+            node.raw_text()
+        } else {
+            node.text_without_struck()
+        });
     };
     let value = match name.as_str() {
         "src" if node.name() == "img" => image_source(node),
@@ -187,7 +193,7 @@ impl Reader<'_> {
         let is_list = matches!(self.field.kind, FieldKind::List | FieldKind::NestedList);
         let mut values = Vec::new();
         let mut matches = self.query.select(item)?;
-        if !is_list && matches!(self.query.way, Way::Css { .. }) {
+        if !is_list && matches!(self.query.kind, QueryKind::Css { .. }) {
             matches.sort_by_key(|found| matches!(found, Selected::Element(node) if is_struck(*node)));
         }
         for found in matches {
@@ -214,9 +220,9 @@ impl Reader<'_> {
             Selected::Element(node) if self.field.kind == FieldKind::Html => node.outer_html(),
             Selected::Element(node) => element_value(node, self.field.attr.as_deref())?,
             Selected::Attribute(name, value) => resolved(document, name, value),
-            Selected::Text(text) => squeeze(&text),
+            Selected::Text(text) => collapse_whitespace(&text),
         };
-        spend(text.len() / BYTES_A_STEP);
+        spend(text.len() / BYTES_PER_STEP);
         match &self.pattern {
             Some(pattern) => pattern.captures(&text).map(|captures| patterns::value(&captures).to_owned()),
             None => Some(text).filter(|text| !text.is_empty() || self.field.attr.is_some()),
@@ -250,12 +256,12 @@ pub fn extract<'a>(document: &'a Document, schema: &Schema) -> Result<Extraction
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::step_budget::LEAST_STEPS;
+    use crate::step_budget::MIN_STEPS;
 
     /// Uses `query` on each `scope` of a page, with only the steps that the page's size earns.
     fn fits(html: &str, scope: &str, query: &str) -> bool {
         let (page, query) = (crate::test_document(html), Query::parse(query, false).unwrap());
-        query.step_budget.bound(&page, || spend(LEAST_STEPS)).unwrap();
+        query.step_budget.bound(&page, || spend(MIN_STEPS)).unwrap();
         page.named(scope).all(|scope| query.select(scope).is_ok())
     }
 

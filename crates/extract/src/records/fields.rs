@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::extract::{Query, element_value, is_struck};
-use super::selector::{Vocabulary, is_generated, is_utility};
+use super::selector::{ClassCounts, is_generated, is_utility};
 use super::{Field, FieldKind, labelled, naming};
 use crate::dom::{Display, Node, identifier};
 use crate::media::image_source;
@@ -11,10 +11,10 @@ use crate::media::image_source;
 /// How many items are studied, and how many elements of each.
 const SAMPLE_ITEMS: usize = 30;
 const SAMPLE_ELEMENTS: usize = 300;
-const MOST_PLACES: usize = 300;
+const MAX_PLACES: usize = 300;
 /// The most fields proposed for a table row, and for any other item.
-const MOST_COLUMNS: usize = 60;
-const MOST_FIELDS: usize = 14;
+const MAX_COLUMNS: usize = 60;
+const MAX_FIELDS: usize = 14;
 
 /// A place in the items, and what the sampled ones have there.
 pub(super) struct Slot<'a> {
@@ -24,7 +24,7 @@ pub(super) struct Slot<'a> {
     pub values: Vec<String>,
 }
 
-pub(super) fn propose(vocabulary: &Vocabulary, items: &[Node]) -> Vec<Field> {
+pub(super) fn propose(class_counts: &ClassCounts, items: &[Node]) -> Vec<Field> {
     let sample: Vec<Node> = items.iter().copied().step_by(items.len().div_ceil(SAMPLE_ITEMS).max(1)).collect();
     let mut places: Vec<(String, Option<&str>)> = Vec::new();
     let is_threaded = items.windows(2).any(|pair| pair[0].contains(pair[1]));
@@ -32,11 +32,11 @@ pub(super) fn propose(vocabulary: &Vocabulary, items: &[Node]) -> Vec<Field> {
         let halves = [(item, "")].into_iter().chain(second_half(item, items).map(|half| (half, "+ ")));
         for (half, combinator) in halves {
             let prefix = if combinator.is_empty() { String::new() } else { format!("+ {}", identifier(half.name())) };
-            let mut namer = Namer { vocabulary, item: half, is_threaded, matches: HashMap::new() };
-            for (node, attr) in holders(half, items) {
-                for selector in [namer.selector(node, false), namer.selector(node, true)] {
+            let mut writer = SelectorWriter { class_counts, item: half, is_threaded, matches: HashMap::new() };
+            for (node, attr) in value_elements(half, items) {
+                for selector in [writer.selector(node, false), writer.selector(node, true)] {
                     let place = (format!("{prefix} {selector}").trim().to_owned(), attr);
-                    if places.len() < MOST_PLACES && !places.contains(&place) {
+                    if places.len() < MAX_PLACES && !places.contains(&place) {
                         places.push(place);
                     }
                 }
@@ -48,19 +48,21 @@ pub(super) fn propose(vocabulary: &Vocabulary, items: &[Node]) -> Vec<Field> {
     // Several selectors can reach one place; the one that works in most items has it.
     slots.sort_by_key(|(_, slot)| std::cmp::Reverse(slot.nodes.len()));
     let mut claimed: HashSet<(usize, Option<String>)> = HashSet::new();
-    let mut said: HashSet<Vec<String>> = HashSet::new();
+    let mut seen_values: HashSet<Vec<String>> = HashSet::new();
     slots.retain(|(_, slot)| {
         let keys = || slot.nodes.iter().map(|node| (node.index(), slot.field.attr.clone()));
         let is_new = keys().filter(|key| claimed.contains(key)).count() * 2 < slot.nodes.len()
-            && said.insert(slot.values.clone());
+            && seen_values.insert(slot.values.clone());
         let is_field = is_new && slot.nodes.len() * 5 >= sample.len() && !is_label(slot, sample.len());
-        claimed.extend(keys().filter(|_| is_field).collect::<Vec<_>>());
+        if is_field {
+            claimed.extend(keys());
+        }
         is_field
     });
     labelled::replace(&mut slots, &sample, SAMPLE_ELEMENTS);
     let is_row = items.first().is_some_and(|item| item.name() == "tr");
-    slots.sort_by_key(|(order, slot)| (std::cmp::Reverse(naming::interest(slot, sample.len())), *order));
-    slots.truncate(if is_row { MOST_COLUMNS } else { MOST_FIELDS });
+    slots.sort_by_key(|(order, slot)| (std::cmp::Reverse(naming::priority(slot, sample.len())), *order));
+    slots.truncate(if is_row { MAX_COLUMNS } else { MAX_FIELDS });
     slots.sort_by_key(|(order, _)| *order);
     let fields = naming::name(slots.into_iter().map(|(_, slot)| slot).collect(), sample.len());
     if fields.is_empty() { vec![Field { name: "text".to_owned(), ..Field::default() }] } else { fields }
@@ -81,8 +83,8 @@ fn is_among(node: Node, items: &[Node]) -> bool {
 }
 
 /// The elements of an item that hold a value, each with the attribute that has it, if not its text.
-fn holders<'a>(item: Node<'a>, items: &[Node]) -> Vec<(Node<'a>, Option<&'static str>)> {
-    let mut holders = Vec::new();
+fn value_elements<'a>(item: Node<'a>, items: &[Node]) -> Vec<(Node<'a>, Option<&'static str>)> {
+    let mut value_elements = Vec::new();
     let mut read_to = 0;
     let elements = item.descendants_where(|node| {
         !matches!(node.display(), Display::None | Display::Text)
@@ -103,7 +105,7 @@ fn holders<'a>(item: Node<'a>, items: &[Node]) -> Vec<(Node<'a>, Option<&'static
             || matches!(node.name(), "a" | "td" | "th") && node.shown().all(|below| below.display() != Display::Block);
         let is_within_prose = node.index() < read_to && !(node.is_struck_out() && node.range().len() < 8);
         if !is_within_prose && (own_words > 0 || is_whole) {
-            holders.push((node, None));
+            value_elements.push((node, None));
             // The parts of a price or a sentence are no fields of their own.
             let is_price = node != item
                 && naming::own_name(node).is_some_and(|name| name == "price")
@@ -113,26 +115,30 @@ fn holders<'a>(item: Node<'a>, items: &[Node]) -> Vec<(Node<'a>, Option<&'static
                 read_to = node.range().end;
             }
         }
-        if !is_within_prose && is_cut_short(node) {
-            holders.push((node, Some("title")));
+        if !is_within_prose && is_truncated(node) {
+            value_elements.push((node, Some("title")));
         }
         match node.name() {
             "a" if !is_within_prose
                 && node.filled_attr("href").is_some_and(|href| href != "#" && !href.starts_with("javascript:")) =>
             {
-                holders.push((node, Some("href")))
+                value_elements.push((node, Some("href")))
             }
-            "img" if image_source(node).is_some() => holders
-                .extend([(node, Some("src"))].into_iter().chain(item.text().is_empty().then_some((node, Some("alt"))))),
-            "time" if node.attr("datetime").is_some() => holders.push((node, Some("datetime"))),
+            "img" if image_source(node).is_some() => {
+                value_elements.push((node, Some("src")));
+                if item.text().is_empty() {
+                    value_elements.push((node, Some("alt")));
+                }
+            }
+            "time" if node.attr("datetime").is_some() => value_elements.push((node, Some("datetime"))),
             _ => {}
         }
     }
-    holders
+    value_elements
 }
 
 /// Whether the text ends in an ellipsis, and the tooltip has all of it.
-fn is_cut_short(node: Node) -> bool {
+fn is_truncated(node: Node) -> bool {
     node.filled_attr("title").is_some_and(|whole| {
         let text = node.text();
         let start = text.strip_suffix("...").or_else(|| text.strip_suffix('…'));
@@ -145,8 +151,8 @@ fn is_for_screen_readers(node: Node) -> bool {
 }
 
 /// Writes selectors for the elements of one item, relative to it.
-struct Namer<'v, 'a> {
-    vocabulary: &'v Vocabulary<'v>,
+struct SelectorWriter<'v, 'a> {
+    class_counts: &'v ClassCounts<'v>,
     item: Node<'a>,
     /// Items lie within items. Only a selector that spells out each step cannot stray into a reply.
     is_threaded: bool,
@@ -154,7 +160,7 @@ struct Namer<'v, 'a> {
     matches: HashMap<String, Vec<Node<'a>>>,
 }
 
-impl<'v, 'a> Namer<'v, 'a> {
+impl<'v, 'a> SelectorWriter<'v, 'a> {
     /// With `any_class`, classes that are generated or about looks are used too.
     fn selector(&mut self, node: Node<'a>, any_class: bool) -> String {
         let Some(parent) = node.parent().filter(|_| node != self.item) else { return String::new() };
@@ -163,10 +169,11 @@ impl<'v, 'a> Namer<'v, 'a> {
             !css.contains('#')
                 && class.is_none_or(|class| {
                     (any_class || !(is_generated(&class) || is_utility(&class)))
-                        && self.vocabulary.common_classes(node).any(|common| common == class)
+                        && self.class_counts.common_classes(node).any(|common| common == class)
                 })
         };
-        let descriptions: Vec<String> = self.vocabulary.descriptions(&[node]).into_iter().filter(is_own_name).collect();
+        let descriptions: Vec<String> =
+            self.class_counts.descriptions(&[node]).into_iter().filter(is_own_name).collect();
         let above = self.is_threaded.then(|| self.selector(parent, any_class));
         for css in descriptions.into_iter().filter(|css| !matches!(css.as_str(), "div" | "span" | "td" | "th")) {
             let css = match &above {
@@ -180,9 +187,9 @@ impl<'v, 'a> Namer<'v, 'a> {
                 return css;
             }
         }
-        let like_it = |sibling: &Node| sibling.name() == node.name();
-        let position = node.preceding_siblings().filter(like_it).count() + 1;
-        let is_only = position == 1 && !node.following_siblings().any(|sibling| like_it(&sibling));
+        let has_same_tag = |sibling: &Node| sibling.name() == node.name();
+        let position = node.preceding_siblings().filter(has_same_tag).count() + 1;
+        let is_only = position == 1 && !node.following_siblings().any(|sibling| has_same_tag(&sibling));
         let is_listed = node.name() == "li"
             && parent.shown_elements().all(|item| item.attr("class") == node.attr("class") && item.range().len() < 5);
         let step = if is_only || is_listed {
@@ -198,11 +205,11 @@ impl<'v, 'a> Namer<'v, 'a> {
 fn is_series(nodes: &[Node]) -> bool {
     let [first, _, ..] = *nodes else { return false };
     let holder = |node: Node| node.ancestors().find(|above| above.name() != "li").map(Node::index);
-    let is_like = |node: &Node| holder(*node) == holder(first) && node.attr("class") == first.attr("class");
+    let is_similar = |node: &Node| holder(*node) == holder(first) && node.attr("class") == first.attr("class");
     let is_listed = matches!(first.name(), "li" | "img") || first.parent().is_some_and(|parent| parent.name() == "li");
     let differ = first.name() != "a" || nodes.iter().any(|node| node.attr("href") != first.attr("href"));
     differ
-        && nodes.iter().all(is_like)
+        && nodes.iter().all(is_similar)
         && (is_listed || (first.display() == Display::Inline && (first.name() == "a" || first.attr("class").is_some())))
 }
 
@@ -216,8 +223,10 @@ fn fill<'a>(selector: String, attr: Option<&str>, sample: &[Node<'a>]) -> Option
         let filled = matches
             .into_iter()
             .find_map(|node| Some((node, element_value(node, attr).filter(|value| !value.is_empty())?)));
-        nodes.extend(filled.as_ref().map(|(node, _)| *node));
-        values.extend(filled.map(|(_, value)| value));
+        if let Some((node, value)) = filled {
+            nodes.push(node);
+            values.push(value);
+        }
     }
     let kind = match attr {
         _ if is_list => FieldKind::List,
@@ -238,6 +247,6 @@ fn is_label(slot: &Slot, items: usize) -> bool {
     let is_control = node.and_ancestors().take(3).any(|above| matches!(above.name(), "button" | "label" | "a"));
     let could_vary = matches!(node.name(), "td" | "th")
         || value.contains(|c: char| c.is_ascii_digit())
-        || naming::own_name(node).is_some_and(|name| naming::is_telling(&name));
+        || naming::own_name(node).is_some_and(|name| naming::is_field_word(&name));
     is_constant && (is_control || slot.field.attr.is_some() || value.ends_with(':') || !could_vary)
 }

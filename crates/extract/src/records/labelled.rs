@@ -7,7 +7,7 @@ use super::fields::Slot;
 use super::{Field, FieldKind};
 use crate::dom::{Display, Node, identifier};
 
-const LONGEST_LABEL: usize = 30;
+const MAX_LABEL_CHARS: usize = 30;
 
 /// The element that opens `line` with a label, and the label without its colon, if a value follows.
 fn label(line: Node<'_>) -> Option<(Node<'_>, String)> {
@@ -16,18 +16,18 @@ fn label(line: Node<'_>) -> Option<(Node<'_>, String)> {
     let first = parts.next().filter(is_label)?;
     let words = first.text().strip_suffix(':')?.to_owned();
     let is_name = words.starts_with(char::is_alphabetic)
-        && words.chars().count() <= LONGEST_LABEL
+        && words.chars().count() <= MAX_LABEL_CHARS
         && words.chars().all(|c| c.is_alphanumeric() || " -/.".contains(c));
     let rest: Vec<Node> = parts.collect();
     (is_name && !rest.is_empty() && !rest.iter().any(is_label)).then_some((first, words))
 }
 
 /// Puts a slot for each common label in place of the slots that read its lines by position.
-pub(super) fn replace<'a>(slots: &mut Vec<(usize, Slot<'a>)>, sample: &[Node<'a>], most_elements: usize) {
+pub(super) fn replace<'a>(slots: &mut Vec<(usize, Slot<'a>)>, sample: &[Node<'a>], max_elements: usize) {
     let mut labelled: Vec<Slot> = Vec::new();
     let mut has_several = false;
     for item in sample {
-        let lines = item.shown().filter(|node| node.display() != Display::Text).take(most_elements);
+        let lines = item.shown().filter(|node| node.display() != Display::Text).take(max_elements);
         for (at, (line, (tag, words))) in lines.filter_map(|line| Some((line, label(line)?))).enumerate() {
             has_several |= at > 0;
             let parts: Vec<&str> = words.split(|c: char| !c.is_alphanumeric()).filter(|p| !p.is_empty()).collect();

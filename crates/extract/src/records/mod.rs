@@ -1,4 +1,4 @@
-//! Lists of like items as records: by the caller's schema, or by one that is worked out from the page.
+//! Lists of similar items as records: by the caller's schema, or by one that is worked out from the page.
 
 mod adapt;
 mod detect;
@@ -96,23 +96,23 @@ impl Candidate {
     }
 }
 
-/// Up to `most` lists of like items, the page's main one first.
-pub fn autoschema(document: &Document, most: usize) -> Vec<Candidate> {
-    let vocabulary = selector::Vocabulary::of(document);
+/// Up to `limit` lists of similar items, the page's main one first.
+pub fn autoschema(document: &Document, limit: usize) -> Vec<Candidate> {
+    let class_counts = selector::ClassCounts::of(document);
     let candidate = |items: Vec<Node>| {
         let schema =
-            Schema { base_selector: vocabulary.selector_for(&items), fields: fields::propose(&vocabulary, &items) };
+            Schema { base_selector: class_counts.selector_for(&items), fields: fields::propose(&class_counts, &items) };
         let Extraction { data, .. } = extract(document, &schema).ok()?;
         let mut sample = data.first()?.clone();
         shorten(&mut sample);
         Some(Candidate { base_selector: schema.base_selector, count: data.len(), fields: schema.fields, sample })
     };
-    detect::lists(document, &vocabulary).take(2 * most).filter_map(candidate).take(most).collect()
+    detect::lists(document, &class_counts).take(2 * limit).filter_map(candidate).take(limit).collect()
 }
 
 /// Fields for the items that the caller's own selector matches.
 pub fn propose_fields(document: &Document, base_selector: &str) -> Result<Vec<Field>, SchemaError> {
-    Ok(fields::propose(&selector::Vocabulary::of(document), &select(document, base_selector)?))
+    Ok(fields::propose(&selector::ClassCounts::of(document), &select(document, base_selector)?))
 }
 
 /// For each field, how many of `records` have a value for it. Nested fields are named `outer.inner`.

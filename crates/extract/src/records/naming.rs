@@ -16,7 +16,7 @@ static VALUE_KINDS: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
 });
 
 /// Words that authors use for a field, as opposed to its box.
-const TELLING: &str = " address author availability badge brand category city comments company count date description discount duration email \
+const FIELD_WORDS: &str = " address author availability badge brand category city comments company count date description discount duration email \
     excerpt label location name phone price rank rating reviews salary score size sku status stock summary tag tags time title user venue views votes year ";
 
 /// How one-word classes begin that say where or how an element is drawn.
@@ -28,13 +28,13 @@ pub(super) fn own_name(node: Node) -> Option<String> {
         return Some(snake_case(property));
     }
     let names = || node.attr("data-testid").into_iter().chain(node.classes()).filter(|name| !is_utility(name));
-    let telling = names().find_map(|name| {
+    let meaningful = names().find_map(|name| {
         // In `size-4`, `fontSize` and `duration-300` these words are about looks.
         let is_style = |word: &str| {
             let is_last = name.to_ascii_lowercase().ends_with(word);
             matches!(word, "size" | "duration") && (name.starts_with("font") || !is_last)
         };
-        name_words(name).map(str::to_ascii_lowercase).filter(|word| is_telling(word) && !is_style(word)).last()
+        name_words(name).map(str::to_ascii_lowercase).filter(|word| is_field_word(word) && !is_style(word)).last()
     });
     // One plain word is a name. A longer class mostly tells which framework or component drew the element.
     let is_word = |name: &&str| {
@@ -42,7 +42,7 @@ pub(super) fn own_name(node: Node) -> Option<String> {
             && name.bytes().all(|byte| byte.is_ascii_lowercase())
             && !LAYOUT.split(' ').any(|word| name.starts_with(word))
     };
-    telling.or_else(|| {
+    meaningful.or_else(|| {
         names()
             .filter(|name| !is_generated(name))
             .filter_map(|name| name.rsplit("__").next())
@@ -51,14 +51,14 @@ pub(super) fn own_name(node: Node) -> Option<String> {
     })
 }
 
-pub(super) fn is_telling(word: &str) -> bool {
-    TELLING.split_ascii_whitespace().any(|known| known == word)
+pub(super) fn is_field_word(word: &str) -> bool {
+    FIELD_WORDS.split_ascii_whitespace().any(|known| known == word)
 }
 
 /// How much a slot deserves to be a field when there are too many.
-pub(super) fn interest(slot: &Slot, items: usize) -> usize {
+pub(super) fn priority(slot: &Slot, items: usize) -> usize {
     let distinct = slot.values.iter().collect::<HashSet<_>>().len();
-    let is_named = own_name(slot.nodes[0]).is_some_and(|name| is_telling(&name)) || value_kind(slot).is_some();
+    let is_named = own_name(slot.nodes[0]).is_some_and(|name| is_field_word(&name)) || value_kind(slot).is_some();
     let is_long = slot.field.attr.is_none() && slot.values.iter().any(|value| value.len() > 100);
     let is_main = title_rank(slot, items) > 3
         || slot.nodes[0]
@@ -74,7 +74,7 @@ pub(super) fn interest(slot: &Slot, items: usize) -> usize {
 }
 
 /// Whether the values are what this name promises. Classes such as `hide-phone` and `author-stats` promise nothing.
-fn is_borne_out(name: &str, slot: &Slot) -> bool {
+fn values_fit_name(name: &str, slot: &Slot) -> bool {
     let digits = |value: &str| value.chars().filter(char::is_ascii_digit).count();
     let letters = |value: &str| value.chars().filter(|c| c.is_alphabetic()).count();
     let fits = |value: &&String| match name {
@@ -162,7 +162,7 @@ fn title_rank(slot: &Slot, items: usize) -> usize {
     let marks =
         [near().any(|above| above.heading_level().is_some()), is_named, near().any(|above| above.name() == "a")];
     let shortfall = if slot.values.len() * 10 < items * 8 { 4 } else { 1 };
-    1 + marks.iter().zip([8, 4, 2]).map(|(&has, worth)| usize::from(has) * worth).sum::<usize>() / shortfall
+    1 + marks.iter().zip([8, 4, 2]).map(|(&has, item_score)| usize::from(has) * item_score).sum::<usize>() / shortfall
         + usize::from(length > 15 && marks.contains(&true))
 }
 
@@ -219,15 +219,15 @@ fn text_name(slot: &Slot, title_rank: Option<usize>) -> String {
         return format!("old_{}", value_kind(slot).unwrap_or("text"));
     }
     let is_long = slot.values.iter().any(|value| value.len() > 100);
-    let holds = |name: &String| !name.is_empty() && is_borne_out(name, slot);
+    let holds = |name: &String| !name.is_empty() && values_fit_name(name, slot);
     let by_class = own_name(node).filter(holds).filter(|name| {
-        is_telling(name) && (name == "name" || (name == "title") == title_rank.is_some_and(|rank| rank > 1))
+        is_field_word(name) && (name == "name" || (name == "title") == title_rank.is_some_and(|rank| rank > 1))
     });
     let by_role = || {
         value_kind(slot)
             .or((node.name() == "time").then_some("date"))
             .or(title_rank.map(|_| "title"))
-            .or((is_person(node) && is_borne_out("author", slot)).then_some("author"))
+            .or((is_person(node) && values_fit_name("author", slot)).then_some("author"))
             .map(str::to_owned)
     };
     // The name of a box is that of its text only if it holds nothing else, or if the text says it too.
@@ -236,7 +236,7 @@ fn text_name(slot: &Slot, title_rank: Option<usize>) -> String {
             own_name(parent).filter(|name| parent.text() == node.text() || slot.values[0].to_lowercase().contains(name))
         });
         let name = own_name(node).or(inherited).filter(holds);
-        name.filter(|name| name != "title" && (!is_long || is_telling(name)))
+        name.filter(|name| name != "title" && (!is_long || is_field_word(name)))
     };
     let otherwise = if is_long { "description" } else { "text" };
     column_name(node).or(by_class).or_else(by_role).or_else(by_box).unwrap_or_else(|| otherwise.to_owned())

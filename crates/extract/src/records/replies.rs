@@ -2,22 +2,23 @@
 
 use std::collections::HashSet;
 
-use super::detect::Build;
-use super::selector::Vocabulary;
+use super::detect::Shape;
+use super::selector::ClassCounts;
 use crate::dom::{Display, Node};
 
-/// How alike in build a post and a reply are, at the least.
-const LEAST_LIKENESS: f32 = 0.6;
+/// How similar in shape a post and a reply are, at the least.
+const MIN_SIMILARITY: f32 = 0.6;
 /// An item with fewer parts is too plain to tell a reply from a part of it.
-const LEAST_PARTS: f32 = 5.0;
+const MIN_PARTS: f32 = 5.0;
 
 /// The items with every post of their thread, in document order. Any other list stays as it is.
-pub(super) fn with_replies<'a>(items: Vec<Node<'a>>, vocabulary: &Vocabulary) -> Vec<Node<'a>> {
-    let mut posts = like_posts(&items, vocabulary);
+pub(super) fn with_replies<'a>(items: Vec<Node<'a>>, class_counts: &ClassCounts) -> Vec<Node<'a>> {
+    let mut posts = similar_posts(&items, class_counts);
     let depth = |node: Node| node.ancestors().count();
     let level = depth(items[0]);
     let parents = |nodes: &[Node]| nodes.iter().filter_map(|node| node.parent()).map(Node::index).collect();
-    let lies_in = |node: Node, holders: &HashSet<usize>| node.ancestors().any(|above| holders.contains(&above.index()));
+    let lies_in =
+        |node: Node, containers: &HashSet<usize>| node.ancestors().any(|above| containers.contains(&above.index()));
     // A reply lies somewhere in the element that holds the post that it answers. The items may be either.
     let around_items: HashSet<usize> = parents(&items);
     let replies = posts.iter().copied().filter(|&post| depth(post) > level && lies_in(post, &around_items));
@@ -38,10 +39,10 @@ pub(super) fn with_replies<'a>(items: Vec<Node<'a>>, vocabulary: &Vocabulary) ->
     posts
 }
 
-/// The elements anywhere on the page that are named and built as the items are, leaving aside the replies within each.
-fn like_posts<'a>(items: &[Node<'a>], vocabulary: &Vocabulary) -> Vec<Node<'a>> {
+/// The elements anywhere on the page that are named and shaped as the items are, leaving aside the replies within each.
+fn similar_posts<'a>(items: &[Node<'a>], class_counts: &ClassCounts) -> Vec<Node<'a>> {
     let first = items[0];
-    let class = |node: Node<'a>| vocabulary.common_classes(node).next();
+    let class = |node: Node<'a>| class_counts.common_classes(node).next();
     let opening = |node: Node<'a>| node.shown_elements().next().and_then(|part| Some((part.name(), class(part)?)));
     let (own_class, own_opening) = (class(first), opening(first));
     let is_named_alike = |node: Node<'a>| {
@@ -49,18 +50,18 @@ fn like_posts<'a>(items: &[Node<'a>], vocabulary: &Vocabulary) -> Vec<Node<'a>> 
             && (own_class.map_or_else(|| class(node).is_none(), |own| node.classes().any(|other| other == own))
                 || (own_opening.is_some() && opening(node) == own_opening))
     };
-    let own_build = |post: Node<'a>| {
+    let own_shape = |post: Node<'a>| {
         let parts = post.descendants_where(|part| {
-            let is_stress = part.parent().is_some_and(|parent| parent.name() == "p");
-            !(matches!(part.display(), Display::None | Display::Text) || is_stress || is_named_alike(part))
+            let is_emphasis = part.parent().is_some_and(|parent| parent.name() == "p");
+            !(matches!(part.display(), Display::None | Display::Text) || is_emphasis || is_named_alike(part))
         });
-        let mut build = Build::default();
-        [post].into_iter().chain(parts).for_each(|part| build.add_element(part, vocabulary));
-        build
+        let mut shape = Shape::default();
+        [post].into_iter().chain(parts).for_each(|part| shape.add_element(part, class_counts));
+        shape
     };
-    let models = [first, items[items.len() - 1]].map(own_build);
-    let is_built_alike = |build: Build| {
-        build.size() >= LEAST_PARTS && models.iter().any(|model| model.likeness(build) >= LEAST_LIKENESS)
+    let models = [first, items[items.len() - 1]].map(own_shape);
+    let has_similar_shape = |shape: Shape| {
+        shape.size() >= MIN_PARTS && models.iter().any(|model| model.similarity(shape) >= MIN_SIMILARITY)
     };
-    first.document().body().shown().filter(|&node| is_named_alike(node) && is_built_alike(own_build(node))).collect()
+    first.document().body().shown().filter(|&node| is_named_alike(node) && has_similar_shape(own_shape(node))).collect()
 }

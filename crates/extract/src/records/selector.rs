@@ -9,7 +9,7 @@ use crate::text::name_words;
 const ANCHOR_LEVELS: usize = 5;
 
 /// How often each class is used in a document.
-pub(super) struct Vocabulary<'a>(HashMap<&'a str, usize>);
+pub(super) struct ClassCounts<'a>(HashMap<&'a str, usize>);
 
 /// Whether a class, by its look, was made by a tool and changes with the next build.
 pub(super) fn is_generated(class: &str) -> bool {
@@ -35,7 +35,7 @@ pub(super) fn is_utility(class: &str) -> bool {
     class.contains([':', '[', '/', '!']) || STYLES.contains(&format!(" {first} ")) || class.starts_with("text-")
 }
 
-impl<'a> Vocabulary<'a> {
+impl<'a> ClassCounts<'a> {
     pub fn of(document: &'a Document) -> Self {
         let mut uses = HashMap::new();
         document.body().descendants().flat_map(Node::classes).for_each(|class| *uses.entry(class).or_default() += 1);
@@ -47,7 +47,7 @@ impl<'a> Vocabulary<'a> {
         node.classes().filter(|class| self.0.get(class).is_some_and(|&uses| uses > 1))
     }
 
-    /// Selectors that match every one of `nodes`, the most telling first. The last is the bare tag.
+    /// Selectors that match every one of `nodes`, the most meaningful first. The last is the bare tag.
     pub fn descriptions(&self, nodes: &[Node]) -> Vec<String> {
         let first = nodes[0];
         let tag = if nodes.iter().all(|node| node.name() == first.name()) {
@@ -71,12 +71,12 @@ impl<'a> Vocabulary<'a> {
             .into_iter()
             .filter_map(|name| Some(format!("{tag}[{name}=\"{}\"]", shared(name).filter(is_plain)?)));
         let by_class = |class: &&str| format!("{tag}.{}", identifier(class));
-        let (telling, others) =
+        let (meaningful, others) =
             classes.split_at(classes.iter().take_while(|class| !is_utility(class) && !is_generated(class)).count());
-        let telling = telling.iter().take(3).map(by_class);
+        let meaningful = meaningful.iter().take(3).map(by_class);
         by_id
             .into_iter()
-            .chain(telling)
+            .chain(meaningful)
             .chain(by_attribute)
             .chain(others.iter().take(2).map(by_class))
             .chain([tag.clone()])
@@ -95,11 +95,11 @@ impl<'a> Vocabulary<'a> {
     /// A selector for `items`, all at one depth, that matches nothing outside `allowed` if that can be done.
     fn selector_among(&self, items: &[Node], allowed: &[Node]) -> String {
         let root = items[0].document().root();
-        let rivals: Vec<Node> = root.shown().filter(|node| node.name() == items[0].name()).collect();
+        let same_tag: Vec<Node> = root.shown().filter(|node| node.name() == items[0].name()).collect();
         let wanted: HashSet<usize> = allowed.iter().map(|item| item.index()).collect();
         let extras = |css: &String| {
             Selector::parse(css).map_or(usize::MAX, |selector| {
-                selector.among(root, rivals.iter().copied()).filter(|node| !wanted.contains(&node.index())).count()
+                selector.among(root, same_tag.iter().copied()).filter(|node| !wanted.contains(&node.index())).count()
             })
         };
         let own = self.descriptions(items);
@@ -131,7 +131,7 @@ impl<'a> Vocabulary<'a> {
                 _ => {}
             }
         }
-        // What is left are siblings of another build, such as a header row or an advertisement.
+        // What is left are siblings of another shape, such as a header row or an advertisement.
         let has_all = |part: &String| {
             Selector::parse(part).is_ok_and(|part| items.iter().all(|&item| part.below(item).next().is_some()))
         };

@@ -1,7 +1,7 @@
 //! The value that a cell shows, be it text, a control or an icon.
 
 use crate::dom::{Display, Node};
-use crate::text::squeeze;
+use crate::text::collapse_whitespace;
 
 /// What an element takes over from those above it.
 #[derive(Clone, Copy)]
@@ -14,8 +14,11 @@ pub(super) fn value(cell: Node) -> String {
     let mut out = String::new();
     let keeps_lines = cell.and_ancestors().take(4).find_map(keeps_lines).unwrap_or_default();
     collect_marked(cell, &mut out, Style { struck: false, keeps_lines });
-    let text =
-        if out.contains('\n') { out.trim().lines().map(squeeze).collect::<Vec<_>>().join("\n") } else { squeeze(&out) };
+    let text = if out.contains('\n') {
+        out.trim().lines().map(collapse_whitespace).collect::<Vec<_>>().join("\n")
+    } else {
+        collapse_whitespace(&out)
+    };
     if !text.is_empty() {
         return text;
     }
@@ -65,7 +68,7 @@ fn collect(node: Node, out: &mut String, style: Style) {
         }
         let is_field = matches!(child.name(), "input" | "select");
         let gap = (is_field || child.display() == Display::Block).then_some(' ');
-        out.extend(gap.or_else(|| child.joint()));
+        out.extend(gap.or_else(|| child.separator()));
         match child.name() {
             "input" => out.extend(typed(child)),
             "select" => {
@@ -105,9 +108,9 @@ fn checked(node: Node) -> Option<bool> {
 fn label(node: Node) -> Option<String> {
     let given = ["alt", "aria-label", "title"].iter().find_map(|name| node.filled_attr(name));
     let given = given.or_else(|| node.filled_attr("value").filter(|_| matches!(node.name(), "meter" | "progress")));
-    given
-        .map(squeeze)
-        .or_else(|| node.named("title").next().filter(|_| node.name() == "svg").map(|title| squeeze(&title.raw_text())))
+    given.map(collapse_whitespace).or_else(|| {
+        node.named("title").next().filter(|_| node.name() == "svg").map(|title| collapse_whitespace(&title.raw_text()))
+    })
 }
 
 /// A header that is just the box that ticks every row. Its column is a control, and holds no data.

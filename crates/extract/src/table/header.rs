@@ -5,14 +5,14 @@ use std::collections::HashSet;
 use super::cell;
 use super::grid::{Row, is_header_cell};
 use crate::dom::{Display, Node};
-use crate::text::{clip, contains_ignoring_case, squeeze};
+use crate::text::{clip, collapse_whitespace, contains_ignoring_case};
 
 const MAX_HEADER_ROWS: usize = 6;
 /// How many rows of data are compared with a row that may be a header.
 const SAMPLE_ROWS: usize = 50;
 
 /// Words that name a column far more often than they are a value in one.
-const USUAL_NAMES: &str = "action actions address amount answer argument attribute author category city code command \
+const COMMON_COLUMN_NAMES: &str = "action actions address amount answer argument attribute author category city code command \
     comment comments company country date default definition department description details email example feature field \
     function id item key language location meaning method name note notes option owner parameter phone position price \
     product property purpose question region required role setting state status term title topic type unit user value";
@@ -50,7 +50,7 @@ pub(super) fn count(rows: &[Row], texts: &[Vec<String>]) -> usize {
         let reaches = above.cells.iter().zip(&below.cells).any(|(upper, lower)| upper.is_some() && upper == lower);
         reaches
             || (above.distinct_cells().count() < below.distinct_cells().count()
-                && !line.iter().any(|text| is_figure(text)))
+                && !line.iter().any(|text| is_numeric(text)))
     };
     first
         + (first..rows.len().min(MAX_HEADER_ROWS) - 1)
@@ -58,7 +58,7 @@ pub(super) fn count(rows: &[Row], texts: &[Vec<String>]) -> usize {
             .count()
 }
 
-fn is_figure(text: &str) -> bool {
+fn is_numeric(text: &str) -> bool {
     let digits = text.chars().filter(char::is_ascii_digit).count();
     digits > 0 && digits >= text.chars().filter(|c| c.is_alphabetic()).count()
 }
@@ -79,7 +79,7 @@ fn names_columns(rows: &[Row], texts: &[Vec<String>]) -> bool {
                 && !name.ends_with(':')
                 && !name.contains('@')
                 && !recurs
-                && (of_years || !is_figure(name)))
+                && (of_years || !is_numeric(name)))
     };
     let has_link = |row: &Row| {
         row.node.named("a").any(|link| {
@@ -103,7 +103,7 @@ fn differs_from_data(names: &[String], data: &[Vec<String>]) -> bool {
     let heads_values = |(column, name): (usize, &String)| {
         let below: Vec<&String> = data.iter().map(|line| &line[column]).filter(says).collect();
         // A name with a digit, such as "Sales 2020", is told only from bare figures.
-        let is_plain = |text: &String| if is_value(name) { !is_figure(text) } else { !is_value(text) };
+        let is_plain = |text: &String| if is_value(name) { !is_numeric(text) } else { !is_value(text) };
         says(&name) && !below.is_empty() && below.iter().filter(|text| is_plain(text)).count() * 5 <= below.len()
     };
     let shouts = |line: &[String]| {
@@ -112,7 +112,7 @@ fn differs_from_data(names: &[String], data: &[Vec<String>]) -> bool {
     };
     let is_usual = |name: &&String| {
         let last = name.rsplit([' ', '_']).next().unwrap_or_default();
-        USUAL_NAMES.split(' ').any(|usual| usual.eq_ignore_ascii_case(last))
+        COMMON_COLUMN_NAMES.split(' ').any(|usual| usual.eq_ignore_ascii_case(last))
     };
     names.iter().enumerate().any(heads_values)
         || (shouts(names) && !data.iter().any(|line| shouts(line)))
@@ -145,9 +145,9 @@ fn label(header: Node) -> String {
     };
     let text = if header.shown().any(is_control) {
         let runs = header.descendants_where(|node| node.display() != Display::None && !is_control(node));
-        squeeze(&runs.filter_map(Node::as_text).collect::<Vec<_>>().join(" "))
+        collapse_whitespace(&runs.filter_map(Node::as_text).collect::<Vec<_>>().join(" "))
     } else {
-        squeeze(&cell::value(header))
+        collapse_whitespace(&cell::value(header))
     };
     text.trim_matches(|c: char| c.is_whitespace() || "▲▼△▽▴▾↑↓↕⇅".contains(c)).to_owned()
 }

@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 use crate::dom::{Display, Document, Node};
 use crate::records::{SchemaError, select};
 use crate::step_budget::TooMuchWork;
-use crate::text::{UniqueNames, squeeze};
+use crate::text::{UniqueNames, collapse_whitespace};
 use grid::{Grid, MAX_GROWTH, Row, is_table};
 
 /// The most text that the tables of a page may come to. Merged cells and column names repeat in every row.
@@ -100,7 +100,7 @@ pub fn find_tables<'a>(document: &'a Document, target: Option<&str>) -> Result<V
         found.retain(|table| !in_menu(table));
         return Ok(found);
     };
-    let wanted = squeeze(target.trim().trim_start_matches("table \"").trim_matches('"')).to_lowercase();
+    let wanted = collapse_whitespace(target.trim().trim_start_matches("table \"").trim_matches('"')).to_lowercase();
     let headings: Vec<Node> = document.body().shown().filter(|node| node.heading_level().is_some()).collect();
     let rank = |table: &Table| {
         let heading = headings[..headings.partition_point(|heading| heading.index() < table.node.index())].last();
@@ -181,7 +181,11 @@ fn read<'a>(
     let columns: Vec<String> = given.unwrap_or_else(|| kept.iter().enumerate().map(name).collect());
     let caption = node.children().find(|child| child.name() == "caption").map(Node::text);
     let caption = caption.or_else(|| node.filled_attr("aria-label").map(str::to_owned)).or_else(|| {
-        texts[..titles].iter().map(|line| &line[0]).find(|title| !title.is_empty()).map(|title| squeeze(title))
+        texts[..titles]
+            .iter()
+            .map(|line| &line[0])
+            .find(|title| !title.is_empty())
+            .map(|title| collapse_whitespace(title))
     });
     let (above, below) = texts.split_at_mut(titles + headers);
     let (mut rows, mut row_nodes) = (Vec::new(), Vec::new());

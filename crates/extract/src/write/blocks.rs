@@ -8,7 +8,7 @@ use crate::dom::{Display, Node};
 use crate::media::image_source;
 use crate::table::grid::{Grid, Row, is_table};
 use crate::table::header;
-use crate::text::squeeze;
+use crate::text::collapse_whitespace;
 
 /// A merged cell's text is repeated in each place that it covers, unless it is longer than this.
 const MAX_REPEATED_CELL: usize = 200;
@@ -53,9 +53,9 @@ impl<'c, 'a> Writer<'c, 'a> {
                 continue;
             }
             if child.display() == Display::Inline
-                && let Some(joint) = child.joint()
+                && let Some(separator) = child.separator()
             {
-                self.lines.text(joint.encode_utf8(&mut [0; 4]));
+                self.lines.text(separator.encode_utf8(&mut [0; 4]));
             }
             self.node(child);
         }
@@ -206,7 +206,7 @@ impl<'c, 'a> Writer<'c, 'a> {
         if !self.lines.markdown {
             return;
         }
-        let alt = squeeze(image.attr("alt").unwrap_or_default());
+        let alt = collapse_whitespace(image.attr("alt").unwrap_or_default());
         let width = image.attr("width").and_then(|width| width.trim().parse::<u32>().ok());
         let in_figure = || image.ancestors().take(4).any(|above| above.name() == "figure");
         let decorates = image.attr("alt").is_some() && !in_figure() && width.is_none_or(|width| width < 200);
@@ -233,7 +233,7 @@ impl<'c, 'a> Writer<'c, 'a> {
             .map(str::to_owned)
             .or_else(|| math.named("annotation").find(is_tex).map(Node::raw_text));
         match tex.filter(|_| self.lines.markdown) {
-            Some(tex) => self.lines.raw(&format!("${}$", squeeze(&tex))),
+            Some(tex) => self.lines.raw(&format!("${}$", collapse_whitespace(&tex))),
             None => self.children(math),
         }
     }

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use super::Selected;
 use super::parse::{Axis, Expression, Start, Step};
 use crate::dom::Node;
-use crate::step_budget::{BYTES_A_STEP, spend};
-use crate::text::squeeze;
+use crate::step_budget::{BYTES_PER_STEP, spend};
+use crate::text::collapse_whitespace;
 
 /// The steps that it costs to gather an item into a set, or to work an expression out.
-const STEPS_A_VALUE: usize = 8;
+const STEPS_PER_VALUE: usize = 8;
 
 /// A node, or one of its attributes by position.
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +27,7 @@ impl<'a> Item<'a> {
     fn string(self) -> String {
         let own = self.attribute().map(|(_, value)| value).or(self.0.as_text());
         let (text, nodes) = own.map_or_else(|| (self.0.raw_text(), self.0.range().len()), |own| (own.to_owned(), 1));
-        spend(STEPS_A_VALUE + nodes + text.len() / BYTES_A_STEP);
+        spend(STEPS_PER_VALUE + nodes + text.len() / BYTES_PER_STEP);
         text
     }
 
@@ -125,13 +125,13 @@ impl<'a> Value<'a> {
 
 fn in_order<'a>(items: impl Iterator<Item = Item<'a>>) -> Vec<Item<'a>> {
     let mut sorted = BTreeMap::new();
-    sorted.extend(items.inspect(|_| spend(STEPS_A_VALUE)).map(|item| ((item.0.index(), item.1), item)));
+    sorted.extend(items.inspect(|_| spend(STEPS_PER_VALUE)).map(|item| ((item.0.index(), item.1), item)));
     sorted.into_values().collect()
 }
 
 fn compare(operator: &str, left: &Value, right: &Value) -> bool {
     let length = |value: &Value| if let Value::Text(text) = value { text.len() } else { 0 };
-    spend(2 + (length(left) + length(right)) / BYTES_A_STEP);
+    spend(2 + (length(left) + length(right)) / BYTES_PER_STEP);
     let equal = || match (left, right) {
         (Value::Text(left), Value::Text(right)) => left == right,
         (Value::Truth(_), _) | (_, Value::Truth(_)) => left.truth() == right.truth(),
@@ -161,7 +161,7 @@ impl<'a> Context<'a> {
     }
 
     pub fn evaluate(self, expression: &Expression) -> Value<'a> {
-        spend(STEPS_A_VALUE);
+        spend(STEPS_PER_VALUE);
         match expression {
             Expression::Text(text) => Value::Text(text.clone()),
             Expression::Number(number) => Value::Number(*number),
@@ -248,7 +248,7 @@ impl<'a> Context<'a> {
             "name" | "local-name" => {
                 Value::Text(argument(0).into_items().first().map_or("", |item| item.name()).to_owned())
             }
-            "normalize-space" => Value::Text(squeeze(&text(0))),
+            "normalize-space" => Value::Text(collapse_whitespace(&text(0))),
             "concat" => Value::Text((0..arguments.len()).map(text).collect()),
             "substring-before" => Value::Text(text(0).split_once(&text(1)).unwrap_or_default().0.to_owned()),
             "substring-after" => Value::Text(text(0).split_once(&text(1)).unwrap_or_default().1.to_owned()),
@@ -265,7 +265,7 @@ impl<'a> Context<'a> {
             }
             "translate" => {
                 let (source, from, to) = (text(0), text(1), text(2));
-                spend(source.len().saturating_mul(from.len()) / (4 * BYTES_A_STEP));
+                spend(source.len().saturating_mul(from.len()) / (4 * BYTES_PER_STEP));
                 Value::Text(
                     source
                         .chars()

@@ -2,7 +2,7 @@ use webrain_extract::Format;
 
 use crate::document;
 
-const FURNITURE: &str = "<header><a href=/>junk Home</a></header><div class=site-nav><a href=/a>junk A</a><a href=/b>junk B</a></div>\
+const BOILERPLATE: &str = "<header><a href=/>junk Home</a></header><div class=site-nav><a href=/a>junk A</a><a href=/b>junk B</a></div>\
     <div id=cookie-notice><p>junk We and our partners store cookies on your device to measure how the site is used.</p></div>";
 const FOOTER: &str =
     "<footer><p>junk All rights are reserved by the publisher of this site, wherever it may be read.</p></footer>";
@@ -23,7 +23,7 @@ fn cards(marker: &str, count: usize) -> String {
 /// The main content has each marker once, and no junk.
 #[track_caller]
 fn assert_keeps(head: &str, body: &str) -> String {
-    let html = format!("<head>{head}</head><body>{FURNITURE}{body}{FOOTER}");
+    let html = format!("<head>{head}</head><body>{BOILERPLATE}{body}{FOOTER}");
     let markdown = document(&html).main_content().write(Format::Markdown);
     for marker in regex::Regex::new(r"keep\w*x").unwrap().find_iter(body) {
         assert_eq!(markdown.matches(marker.as_str()).count(), 1, "{} in:\n{markdown}", marker.as_str());
@@ -62,7 +62,7 @@ fn a_consent_box_and_a_data_image_do_not_crowd_out_the_text() {
 }
 
 #[test]
-fn an_article_loses_its_comments_teasers_and_appeals_and_gains_its_headline() {
+fn an_article_loses_its_comments_teasers_and_calls_to_action_and_gains_its_headline() {
     let story = format!(
         "<div class=a1>{}</div><div class=a1>{}<p>junk Sign up for our newsletter to get the news of the harbour every morning.</p></div>",
         paragraphs("keep", 5),
@@ -101,7 +101,7 @@ fn a_product_keeps_its_price_and_closed_panels_but_not_other_offers() {
 }
 
 #[test]
-fn a_manual_keeps_entries_and_notes_whose_words_are_also_names_of_furniture() {
+fn a_manual_keeps_entries_and_notes_whose_words_are_also_names_of_boilerplate() {
     let entry = "<dl><dt id=Client.login>keepAx</dt><dd><p>Similar to <a href=#b>keepBx</a>.</p></dd></dl>\
         <section id=cookies><h2>Recommended keepCx</h2><p>keepDx</p></section><aside class=topic><p>keepEx</p></aside>";
     assert_keeps("", &format!("<main>{}{entry}</main>", paragraphs("keep", 9)));
@@ -122,12 +122,12 @@ fn short_sections_stay_beside_a_long_one() {
 }
 
 #[test]
-fn a_wrapper_with_a_misleading_name_is_not_taken_for_furniture() {
+fn a_wrapper_with_a_misleading_name_is_not_taken_for_boilerplate() {
     assert_keeps("", &format!("<div class='layout-sidebar share-enabled'>{}</div>", paragraphs("keep", 9)));
 }
 
 #[test]
-fn a_page_of_nothing_but_furniture_is_given_whole_and_says_so() {
+fn a_page_of_nothing_but_boilerplate_is_given_whole_and_says_so() {
     let page = document("<nav><a href=/a>Timetables</a></nav>");
     assert!(page.main_content().is_whole());
     assert_eq!(page.main_content().write(Format::Text), "Timetables");

@@ -1,13 +1,13 @@
-//! Taking out of the chosen element what still does not belong, which depends on the kind of page.
+//! Pruning from the chosen element what still does not belong, which depends on the kind of page.
 
 use super::kind::Kind;
-use super::names::{Hint, are_alike, hint, is_callout};
+use super::names::{Hint, are_similar, hint, is_callout};
 use super::root::is_flow;
-use super::{Fate, Survey};
+use super::{Extractor, Verdict};
 use crate::dom::{Display, Node};
 
 /// How sections that lead to other pages are headed.
-const ELSEWHERE: [&str; 25] = [
+const RELATED_HEADINGS: [&str; 25] = [
     "related",
     "you may also",
     "you might also",
@@ -35,55 +35,55 @@ const ELSEWHERE: [&str; 25] = [
     "follow us",
 ];
 
-impl<'a> Survey<'a> {
-    pub(super) fn trimmings(
+impl<'a> Extractor<'a> {
+    pub(super) fn prune(
         &self,
         kind: Kind,
         declared: Option<Kind>,
         root: Node<'a>,
         is_manual: bool,
-    ) -> Vec<(Node<'a>, Fate)> {
+    ) -> Vec<(Node<'a>, Verdict)> {
         let mut decisions = Vec::new();
         // Under a manual's subheadings, a date or a line of links is a part of what is documented.
         let is_subheading = |node: &Node| node.heading_level().is_some() && Some(*node) != self.headline;
-        let manual_from = is_manual.then(|| self.kept(root).find(is_subheading)).flatten().map(Node::index);
-        let mut look_inside = |node: Node<'a>| {
+        let manual_from = if is_manual { self.kept(root).find(is_subheading).map(Node::index) } else { None };
+        let mut visit = |node: Node<'a>| {
             if node.display() == Display::Text || !self.is_kept(node) {
                 return false;
             }
-            let fate = self.fate(node, kind, declared, root, manual_from.is_some_and(|from| node.index() > from));
-            if fate != Fate::Kept {
-                decisions.push((node, fate));
+            let verdict = self.verdict(node, kind, declared, root, manual_from.is_some_and(|from| node.index() > from));
+            if verdict != Verdict::Kept {
+                decisions.push((node, verdict));
             }
-            fate == Fate::Kept
+            verdict == Verdict::Kept
                 && !node.is_listing()
                 && !matches!(node.name(), "pre" | "code" | "p" | "li" | "dd" | "blockquote")
         };
-        root.descendants_where(&mut look_inside).for_each(drop);
+        root.descendants_where(&mut visit).for_each(drop);
         decisions
     }
 
-    fn fate(&self, node: Node<'a>, kind: Kind, declared: Option<Kind>, root: Node<'a>, in_manual: bool) -> Fate {
+    fn verdict(&self, node: Node<'a>, kind: Kind, declared: Option<Kind>, root: Node<'a>, in_manual: bool) -> Verdict {
         let (measure, all) = (self.measures[node], self.measures[root]);
         if measure.text == 0 || node.is_listing() || measure.text * 2 > all.text || node.name() == "tr" {
-            return Fate::Kept;
+            return Verdict::Kept;
         }
-        if self.leads_elsewhere(node) && measure.prose * 3 <= all.prose {
-            return Fate::Dropped;
+        if self.is_related_section(node) && measure.prose * 3 <= all.prose {
+            return Verdict::Dropped;
         }
         if !matches!(kind, Kind::Article | Kind::Prose) {
             let offers_others = declared == Some(Kind::Product) && self.is_teaser_list(node);
-            return if offers_others { Fate::Dropped } else { Fate::Kept };
+            return if offers_others { Verdict::Dropped } else { Verdict::Kept };
         }
         let hint = hint(node);
         if (Some(node) == self.headline && kind == Kind::Article)
             || node.name() == "figcaption"
             || hint == Some(Hint::Caption)
         {
-            return Fate::KeptInMarkup;
+            return Verdict::KeptInMarkup;
         }
         if node.name() == "figure" && measure.images > 0 && node.named("table").next().is_none() {
-            return Fate::KeptInMarkup;
+            return Verdict::KeptInMarkup;
         }
         if hint == Some(Hint::Byline)
             && !in_manual
@@ -91,7 +91,7 @@ impl<'a> Survey<'a> {
             && measure.prose * 4 < all.prose
             && node.display() == Display::Block
         {
-            return Fate::Dropped;
+            return Verdict::Dropped;
         }
         let in_table = matches!(node.name(), "td" | "th" | "tr" | "tbody" | "thead" | "table");
         if node.display() != Display::Block
@@ -99,7 +99,7 @@ impl<'a> Survey<'a> {
             || self.holds_headline(node)
             || (kind == Kind::Prose && is_callout(node))
         {
-            return Fate::Kept;
+            return Verdict::Kept;
         }
         let is_links = match node.name() {
             "li" | "dt" | "dd" | "dl" | "pre" | "blockquote" => false,
@@ -111,16 +111,16 @@ impl<'a> Survey<'a> {
             _ if in_manual => measure.is_linked_over(85),
             _ => measure.is_linked_over(50) && node.named("th").next().is_none(),
         };
-        let is_beside_the_point = match kind {
+        let is_off_topic = match kind {
             Kind::Article => is_links || self.is_teaser_list(node),
-            // A wrapper is no more furniture than the headings, paragraphs and lists in it.
+            // A wrapper is no more boilerplate than the headings, paragraphs and lists in it.
             _ => is_links && !node.shown().any(|below| is_flow(below) && self.is_kept(below)),
         };
-        if is_beside_the_point { Fate::Dropped } else { Fate::Kept }
+        if is_off_topic { Verdict::Dropped } else { Verdict::Kept }
     }
 
     /// A section that opens with a heading such as "Related stories".
-    fn leads_elsewhere(&self, node: Node<'a>) -> bool {
+    fn is_related_section(&self, node: Node<'a>) -> bool {
         let first = node
             .descendants_where(|below| self.is_kept(below))
             .take(40)
@@ -144,12 +144,12 @@ impl<'a> Survey<'a> {
         };
         words.len() < 40
             && node.display() == Display::Block
-            && ELSEWHERE.iter().any(opens)
+            && RELATED_HEADINGS.iter().any(opens)
             && !self.holds_headline(node)
             && if is_label { leads_to_links() } else { words.ends_with(':') && measure.is_linked_over(50) }
     }
 
-    /// Several short cards of one make, each with a link that names it.
+    /// Several short cards with the same markup, each with a link that names it.
     fn is_teaser_list(&self, node: Node<'a>) -> bool {
         let is_teaser = |card: &Node| {
             let measure = self.measures[*card];
@@ -160,7 +160,7 @@ impl<'a> Survey<'a> {
         let mut cards = self.kept_children(node).filter(is_teaser);
         let Some(first) = cards.next() else { return false };
         let (count, text) = cards
-            .filter(|&card| are_alike(card, first))
+            .filter(|&card| are_similar(card, first))
             .fold((1, self.measures[first].text), |(count, text), card| (count + 1, text + self.measures[card].text));
         count >= 2 && text * 10 > self.measures[node].text * 7
     }
