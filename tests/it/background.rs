@@ -1,7 +1,7 @@
 //! Commands keep their browser in a background server.
 
 use crate::support::processes::eventually;
-use crate::support::{Home, Ran, Site, assert_has};
+use crate::support::{Home, Output, Site, assert_has};
 
 fn is_running(home: &Home) -> bool {
     std::fs::File::open(home.state().join("run/commands.lock")).is_ok_and(|lock| lock.try_lock_shared().is_err())
@@ -26,7 +26,7 @@ async fn commands_go_on_in_one_browser_until_stop() {
 
     std::fs::create_dir(home.path("elsewhere")).unwrap();
     let mut shot = home.command(&format!("screenshot {} --output shot.png", shop.url("/")));
-    Ran::from(shot.current_dir(home.path("elsewhere")).output().await.unwrap()).ok();
+    Output::from(shot.current_dir(home.path("elsewhere")).output().await.unwrap()).ok();
     assert!(std::fs::read(home.path("elsewhere/shot.png")).unwrap().starts_with(b"\x89PNG"));
 
     assert_has(&home.run("stop").await.ok(), "stopped");
@@ -50,7 +50,7 @@ async fn another_build_replaces_the_server_and_a_long_path_is_no_obstacle() {
     home.run("open-session old --engine headless-shell").await.ok();
     let copy = home.path("webrain");
     assert!(home.program("cp").arg(env!("CARGO_BIN_EXE_webrain")).arg(&copy).status().await.unwrap().success());
-    let ran = Ran::from(home.program(&copy).arg("list-sessions").output().await.unwrap());
+    let ran = Output::from(home.program(&copy).arg("list-sessions").output().await.unwrap());
     assert_has(&ran.stderr, "replaced");
     assert_eq!(ran.json()["sessions"], serde_json::json!([]));
     assert_has(&home.run("stop").await.ok(), "stopped");
@@ -65,7 +65,7 @@ async fn an_interrupted_or_killed_command_frees_the_browser() {
         let command = home.command(&format!("navigate {}", site.url(&path))).spawn().unwrap();
         site.asked(&path).await;
         crate::support::processes::signal(command.id().unwrap(), ending);
-        let ran = Ran::from(command.wait_with_output().await.unwrap());
+        let ran = Output::from(command.wait_with_output().await.unwrap());
         assert_eq!(ran.stderr.contains("cancelled"), ending == "INT", "{ran:?}");
         assert_has(&home.run(&format!("navigate {}", site.url("/"))).await.ok(), "still here");
     }

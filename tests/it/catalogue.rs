@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::json;
-
 use crate::support::{Home, Site};
 
 /// A step and what its answer says, in an order that one session can follow. `SITE` stands for the site's address.
@@ -103,8 +101,7 @@ const SIGN_IN: &str = r#"<title>Sign in</title><form onsubmit="document.cookie =
 
 #[tokio::test]
 async fn all_tools_are_listed_and_each_has_a_row() {
-    let listing = Home::new().mcp("--tools all").await.request("tools/list", json!({})).await;
-    let tools = listing["result"]["tools"].as_array().unwrap();
+    let tools = Home::new().mcp("--tools all").await.tools().await;
     let listed: BTreeSet<_> = tools.iter().map(|tool| tool["name"].as_str().unwrap().to_owned()).collect();
     let toured = TOUR.iter().map(|(step, _)| format!("webrain_{}", step.split(' ').next().unwrap())).collect();
     assert_eq!(listed.symmetric_difference(&toured).collect::<Vec<_>>(), [] as [&String; 0]);

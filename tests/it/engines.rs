@@ -126,7 +126,8 @@ async fn a_noisy_or_missing_browser_is_explained_and_stdout_stays_protocol() {
     let failure = server.fails("navigate about:blank").await;
     assert_has(&failure, "libnss3.so");
     assert_has(&failure, "install the library");
-    assert!(server.notifications().is_empty());
+    // The client hangs up at a line that is not MCP.
+    server.ok("guide").await;
 
     let bare = Home::new().env("PATH", "/nonexistent").env("WEBRAIN_LIGHTPANDA", "").mcp("--engine lightpanda").await;
     assert_has(&bare.fails("navigate about:blank").await, "webrain install --engine lightpanda");

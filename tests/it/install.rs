@@ -10,11 +10,11 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use zip::write::SimpleFileOptions;
 
-use crate::support::{Home, Ran, Site, assert_has};
+use crate::support::{Home, Output, Site, assert_has};
 
 const SCRIPT: &str = "#!/bin/sh\necho the cached engine ran >&2\nexit 3\n";
 
-async fn install(home: &Home, engine: &str, list: Value, file: Vec<u8>) -> Ran {
+async fn install(home: &Home, engine: &str, list: Value, file: Vec<u8>) -> Output {
     let mirror = Router::new().route("/list", get(list.to_string())).route("/files/{name}", get(file));
     let mirror = Site::serve(mirror).await;
     home.run(&format!("install --engine {engine} --from {}", mirror.url("/list"))).await

@@ -1,12 +1,58 @@
 //! MCP on stdio: handshakes, the tool list, arguments as clients send them, and replies.
 
+use std::fmt::Display;
+
 use serde_json::{Value, json};
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
+use tokio::process::{Child, ChildStdout};
 
 use crate::support::processes::eventually;
 use crate::support::{Home, Server, Site, assert_has};
 
-async fn listed(server: &Server) -> Vec<Value> {
-    server.request("tools/list", json!({})).await["result"]["tools"].as_array().unwrap().clone()
+/// `webrain mcp` without a client, for messages that no client library would send.
+struct RawServer {
+    child: Child,
+    stdout: Lines<BufReader<ChildStdout>>,
+    received: Vec<Value>,
+}
+
+impl RawServer {
+    fn start(home: &Home) -> Self {
+        let mut child = home.command("mcp").spawn().unwrap();
+        let stdout = BufReader::new(child.stdout.take().unwrap()).lines();
+        Self { child, stdout, received: Vec::new() }
+    }
+
+    async fn send(&mut self, line: impl Display) {
+        self.child.stdin.as_mut().unwrap().write_all(format!("{line}\n").as_bytes()).await.unwrap();
+    }
+
+    /// The first message, received so far or later, that `matches`.
+    async fn receive(&mut self, matches: impl Fn(&Value) -> bool) -> Value {
+        loop {
+            if let Some(index) = self.received.iter().position(&matches) {
+                return self.received.remove(index);
+            }
+            let line = self.stdout.next_line().await.unwrap().expect("the server is running");
+            self.received.push(serde_json::from_str(&line).unwrap());
+        }
+    }
+
+    async fn response(&mut self, id: &str) -> String {
+        self.receive(|message| message["id"] == id).await.to_string()
+    }
+
+    async fn request(&mut self, id: &str, method: &str, params: Value) -> String {
+        self.send(json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})).await;
+        self.response(id).await
+    }
+
+    async fn initialize(&mut self, version: &str) {
+        let client = json!({"name": "test", "version": "1"});
+        let params = json!({"protocolVersion": version, "capabilities": {}, "clientInfo": client});
+        self.request("hello", "initialize", params).await;
+        self.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"})).await;
+    }
 }
 
 fn lint(schema: &Value, place: &str) {
@@ -29,7 +75,7 @@ fn lint(schema: &Value, place: &str) {
 
 #[tokio::test]
 async fn every_schema_is_flat_and_plainly_typed() {
-    let tools = listed(&Home::new().mcp("--tools all").await).await;
+    let tools = Home::new().mcp("--tools all").await.tools().await;
     assert_eq!(tools.len(), webrain::tools::all().count());
     for tool in tools {
         let name = tool["name"].as_str().unwrap();
@@ -64,12 +110,12 @@ fn every_tool_and_argument_has_one_name() {
 #[tokio::test]
 async fn every_revision_with_a_handshake_is_served() {
     for version in ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"] {
-        let mut server = Server::spawn(&Home::new(), "");
-        assert_eq!(server.initialize(version).await["protocolVersion"], version);
+        let mut server = Home::new().mcp_with_version("", version).await;
+        assert_eq!(server.server_info()["protocolVersion"], version);
         assert_has(&server.ok("guide").await, "navigate");
         assert!(server.close().await.success());
     }
-    assert_eq!(Server::spawn(&Home::new(), "").initialize("2099-01-01").await["protocolVersion"], "2025-11-25");
+    assert_eq!(Home::new().mcp_with_version("", "2099-01-01").await.server_info()["protocolVersion"], "2025-11-25");
 }
 
 #[tokio::test]
@@ -80,9 +126,11 @@ async fn discovery_may_come_first_with_or_without_a_handshake() {
         "io.modelcontextprotocol/clientCapabilities": {},
     });
     for handshake in [true, false] {
-        let server = Server::spawn(&Home::new(), "");
-        assert!(server.request("server/discover", json!({})).await.get("id").is_some());
-        let found = server.request("server/discover", json!({"_meta": meta})).await;
+        let home = Home::new();
+        let mut server = RawServer::start(&home);
+        server.request("no meta", "server/discover", json!({})).await;
+        let found = server.request("discover", "server/discover", json!({"_meta": meta})).await;
+        let found: Value = serde_json::from_str(&found).unwrap();
         assert_has(&found["result"]["supportedVersions"].to_string(), "2026-07-28");
         let mut call = json!({"name": "webrain_guide"});
         if handshake {
@@ -90,7 +138,7 @@ async fn discovery_may_come_first_with_or_without_a_handshake() {
         } else {
             call["_meta"] = meta.clone();
         }
-        assert_has(&server.request("tools/call", call).await["result"]["content"].to_string(), "navigate");
+        assert_has(&server.request("call", "tools/call", call).await, "navigate");
     }
 }
 
@@ -136,14 +184,10 @@ async fn wrong_calls_name_their_cause_and_the_server_carries_on() {
 
 #[tokio::test]
 async fn a_request_is_answered_under_its_id_however_it_is_written() {
-    let server = Server::spawn(&Home::new(), "");
-    server.send_line(r#"{"jsonrpc": "2.0", "id": 7, "result": {}}"#).await;
+    let home = Home::new();
+    let mut server = RawServer::start(&home);
+    server.send(r#"{"jsonrpc": "2.0", "id": 7, "result": {}}"#).await;
     server.initialize("2025-03-26").await;
-    let answer = async |id: &str| {
-        let find = || server.notifications().into_iter().find(|message| message["id"] == id);
-        eventually(&format!("{id} is answered"), async || find().is_some()).await;
-        find().unwrap().to_string()
-    };
     let topic = |topic: &str| format!(r#"{{"name": "webrain_guide", "arguments": {{"topic": {topic}}}}}"#);
     for (id, params, words) in [
         ("huge", topic(&format!(r#""\"}}{}""#, "x".repeat(16 << 20))), "at most 16 MB"),
@@ -155,23 +199,22 @@ async fn a_request_is_answered_under_its_id_however_it_is_written() {
         ("text", json!({"name": "webrain_guide", "arguments": r#"{"topic": "run"}"#}).to_string(), "Run any tools"),
     ] {
         // The TypeScript SDK writes the id last.
-        server.send_line(&format!(r#"{{"method":"tools/call","params":{params},"jsonrpc":"2.0","id":"{id}"}}"#)).await;
-        assert_has(&answer(id).await, words);
+        server.send(format!(r#"{{"method":"tools/call","params":{params},"jsonrpc":"2.0","id":"{id}"}}"#)).await;
+        assert_has(&server.response(id).await, words);
     }
-    server.send_line("this is not JSON").await;
+    server.send("this is not JSON").await;
     let ping = |id| json!({"jsonrpc": "2.0", "id": id, "method": "ping"});
-    server.send_line(&json!([ping("first"), ping("second")]).to_string()).await;
-    assert_has(&answer("first").await, "result");
-    assert_has(&answer("second").await, "result");
-    server.send_line(&json!(vec![ping("many"); 101]).to_string()).await;
-    eventually("a long batch is refused", async || json!(server.notifications()).to_string().contains("1 to 100"))
-        .await;
+    server.send(json!([ping("first"), ping("second")])).await;
+    assert_has(&server.response("first").await, "result");
+    assert_has(&server.response("second").await, "result");
+    server.send(json!(vec![ping("many"); 101])).await;
+    server.receive(|message| message["error"].to_string().contains("1 to 100")).await;
 }
 
 #[tokio::test]
 async fn the_list_follows_tools_and_disable() {
     let names =
-        async |server: &Server| listed(server).await.iter().map(|tool| tool["name"].to_string()).collect::<String>();
+        async |server: &Server| server.tools().await.iter().map(|tool| tool["name"].to_string()).collect::<String>();
     let narrow = Home::new().mcp("--tools guide").await;
     assert_eq!(names(&narrow).await, r#""webrain_guide""#);
     narrow.ok("run guide").await;
@@ -188,13 +231,12 @@ async fn the_list_follows_tools_and_disable() {
 async fn a_slow_call_holds_up_no_other_and_can_be_cancelled() {
     let (server, site) = (Home::new().mcp("--engine headless-shell").await, Site::page("<p>still here").await);
     let steps = ["guide run".to_owned(), format!("navigate {}", site.url("/never")), "guide --output late.md".into()];
-    let call = json!({"name": "webrain_run", "arguments": {"steps": steps}, "_meta": {"progressToken": "p"}});
-    let (id, _) = server.send("tools/call", call).await;
+    let run = server.send_call("run", json!({"steps": steps})).await;
     site.asked("/never").await;
     server.ok("guide").await;
-    let progressed = async || server.notifications().iter().any(|notice| notice["params"]["message"] == "navigate");
+    let progressed = async || server.progress().iter().any(|notice| notice["message"] == "navigate");
     eventually("progress is reported", progressed).await;
-    server.notify("notifications/cancelled", json!({"requestId": id})).await;
+    run.cancel().await;
     assert_has(&server.ok(&format!("navigate {}", site.url("/"))).await, "still here");
     assert!(!server.home.path("late.md").exists());
 }

@@ -16,22 +16,24 @@ struct Client(Server);
 
 impl Client {
     async fn start(flags: &str) -> Self {
-        let server = Server::spawn(&Home::new(), &format!("--dialect weles {flags}"));
-        assert_eq!(server.initialize("2024-11-05").await["protocolVersion"], "2024-11-05");
+        let server = Home::new().mcp_with_version(&format!("--dialect weles {flags}"), "2024-11-05").await;
+        assert_eq!(server.server_info()["protocolVersion"], "2024-11-05");
         Self(server)
     }
 
     /// The text of the reply's one item, or the message of its error.
     async fn call(&self, tool: &str, mut arguments: Value) -> Result<String, String> {
         arguments.as_object_mut().unwrap().entry("pageId").or_insert("page-1".into());
-        let reply =
-            self.0.request("tools/call", json!({"name": format!("weles_{tool}"), "arguments": arguments})).await;
-        if let Some(error) = reply.get("error") {
-            assert_eq!(error["code"], -32000);
-            return Err(error["message"].as_str().unwrap().into());
+        match self.0.request("tools/call", json!({"name": format!("weles_{tool}"), "arguments": arguments})).await {
+            Ok(result) => {
+                assert_eq!(result["content"].as_array().unwrap().len(), 1);
+                Ok(result["content"][0]["text"].as_str().unwrap().into())
+            }
+            Err(error) => {
+                assert_eq!(error["code"], -32000);
+                Err(error["message"].as_str().unwrap().into())
+            }
         }
-        assert_eq!(reply["result"]["content"].as_array().unwrap().len(), 1);
-        Ok(reply["result"]["content"][0]["text"].as_str().unwrap().into())
     }
 
     async fn json(&self, tool: &str, arguments: Value) -> Value {
@@ -42,7 +44,7 @@ impl Client {
 #[tokio::test]
 async fn the_nine_tools_answer_in_their_shapes() {
     let (weles, site) = (Client::start("").await, Site::page(PAGE).await);
-    assert_eq!(weles.0.request("tools/list", json!({})).await["result"]["tools"].as_array().unwrap().len(), 9);
+    assert_eq!(weles.0.tools().await.len(), 9);
     let start = json!({"headless": true, "browser": "chromium", "locale": "de-DE"});
     assert_eq!(weles.json("browser_start", start).await, json!({"browserId": "browser-1"}));
     assert_eq!(weles.json("page_new", json!({"browserId": "browser-1"})).await, json!({"pageId": "page-1"}));

@@ -1,12 +1,41 @@
-//! What the tests of every crate share: a web site and a database on loopback.
+//! The harness that the tests and `xtask` share. Its functions panic where a test should fail.
+//!
+//! A story is a [`Page`], steps and a snapshot:
+//!
+//! ```no_run
+//! # use webrain_testkit::{Page, assert_snapshot};
+//! # async fn story() {
+//! let page = Page::serve("<button disabled>Pay</button>").await;
+//! assert_snapshot!(page.fails("click Pay").await, @r#"button "Pay" is disabled"#);
+//! # }
+//! ```
+//!
+//! Below a [`Page`] are a [`Site`] on loopback, a [`Home`] that runs the program in temporary folders, and a [`Server`]
+//! with its MCP [`Client`]. `cargo insta review` accepts changed snapshots.
 
+mod assert;
+mod client;
+mod home;
 mod http_client;
 pub mod packages;
+mod page;
 pub mod pdf;
 mod postgres;
+pub mod processes;
+#[cfg(target_os = "linux")]
+pub mod screen;
+mod server;
 mod shop;
 mod site;
+mod step;
 
-pub use http_client::HttpClient;
+pub use assert::{assert_has, assert_lacks, normalize};
+pub use client::{Answer, Client, Pending};
+pub use home::{Home, Output};
+pub use http_client::{HttpClient, HttpServer};
+#[doc(hidden)]
+pub use insta;
+pub use page::{Page, has_all, ref_after, without_refs};
 pub use postgres::Postgres;
+pub use server::Server;
 pub use site::{Seen, Site};

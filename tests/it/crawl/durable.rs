@@ -4,7 +4,7 @@ use webrain_testkit::Postgres;
 
 use super::*;
 #[cfg(unix)]
-use crate::support::Ran;
+use crate::support::Output;
 use crate::support::{Home, assert_has};
 
 const PAGES: usize = 150;
@@ -48,7 +48,7 @@ async fn an_interrupt_or_a_full_disk_keeps_whole_lines_and_says_how_to_go_on() {
             .unwrap()
             .success()
     );
-    let interrupted = Ran::from(crawl.wait_with_output().await.unwrap());
+    let interrupted = Output::from(crawl.wait_with_output().await.unwrap());
     assert_has(&interrupted.stdout, "run the same again");
     assert_has(&interrupted.fails(1), "cancelled");
     assert_different_pages(&json_lines(&home.read("out.jsonl")), 13);
@@ -57,7 +57,7 @@ async fn an_interrupt_or_a_full_disk_keeps_whole_lines_and_says_how_to_go_on() {
     gate.open(usize::MAX);
     let cramped = async |blocks: u32, line: &str| {
         let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {line}");
-        Ran::from(home.program("sh").args(["-c", &script, env!("CARGO_BIN_EXE_webrain")]).output().await.unwrap())
+        Output::from(home.program("sh").args(["-c", &script, env!("CARGO_BIN_EXE_webrain")]).output().await.unwrap())
     };
     assert_has(&cramped(16, &line("--output small.jsonl")).await.fails(1), "cannot write");
     assert!((1..PAGES).contains(&json_lines(&home.read("small.jsonl")).len()));

@@ -1,6 +1,7 @@
 use serde_json::json;
 
 use super::*;
+use crate::support::processes::eventually;
 use crate::support::{Home, assert_has};
 
 #[tokio::test]
@@ -48,11 +49,9 @@ async fn any_slow_tool_becomes_a_job_whose_answer_is_paged() {
 #[tokio::test]
 async fn a_client_that_asks_is_sent_progress() {
     let ((site, gate), server) = (gated_site(10, 1).await, Home::new().mcp("").await);
-    let call = json!({"name": "webrain_spider", "arguments": {"url": site.url("/p/0")}, "_meta": {"progressToken": 7}});
-    let (_, answer) = server.send("tools/call", call).await;
-    while !server.notifications().iter().any(|notice| notice["params"]["progress"].as_f64() == Some(1.0)) {
-        server.request("ping", json!({})).await;
-    }
+    let crawl = server.send(&format!("spider {}", site.url("/p/0"))).await;
+    let one_page_done = async || server.progress().iter().any(|notice| notice["progress"].as_f64() == Some(1.0));
+    eventually("progress is reported", one_page_done).await;
     gate.open(10);
-    assert_eq!(crate::support::Answer(answer.await.unwrap()["result"].take()).json()["pages"], 10);
+    assert_eq!(crawl.answer().await.json()["pages"], 10);
 }

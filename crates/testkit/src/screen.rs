@@ -1,10 +1,10 @@
-//! A screen that nobody sees, for browsers with a window.
+//! A virtual display, for browsers with a window.
 
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Child;
 
-use super::Home;
-use super::processes::signal;
+use crate::Home;
+use crate::processes::signal;
 
 /// An Xvfb server.
 pub struct Screen(Child);
@@ -18,7 +18,7 @@ impl Screen {
         (Self(server), home.env("DISPLAY", format!(":{display}")))
     }
 
-    /// Ends it gently, so that it removes its socket.
+    /// Ends it with SIGTERM, so that it removes its socket.
     pub async fn close(mut self) {
         signal(self.0.id().unwrap(), "TERM");
         self.0.wait().await.unwrap();

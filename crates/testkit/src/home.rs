@@ -1,11 +1,6 @@
-//! Runs the real program in folders of its own: as a command, or as an MCP server.
+//! Runs the real program in temporary folders.
 
-mod http;
-pub mod processes;
-#[cfg(target_os = "linux")]
-pub mod screen;
-mod server;
-
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::Arc;
@@ -14,11 +9,12 @@ use serde_json::Value;
 use tempfile::TempDir;
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
-use webrain::registry::words;
-use webrain::settings::SETTINGS;
-pub use webrain_testkit::Site;
 
-pub use self::server::{Answer, Server};
+use crate::step::split_words;
+
+/// Environment variables that start like this configure webrain, so a test must not inherit them.
+const SETTING_PREFIXES: [&str; 7] = ["WEBRAIN_", "CDP_", "EMBED_", "HF_", "SEARXNG_", "BRAVE_", "GOOGLE_"];
+const INHERITED_SETTINGS: [&str; 3] = ["WEBRAIN_CHROME", "WEBRAIN_HEADLESS_SHELL", "WEBRAIN_LOG"];
 
 /// A user's machine: an empty `WEBRAIN_HOME`, an empty working folder and an environment. Clones share the folders.
 #[derive(Clone)]
@@ -27,34 +23,58 @@ pub struct Home {
     variables: Vec<(String, String)>,
 }
 
-struct Root(TempDir);
+struct Root {
+    folder: TempDir,
+    webrain: PathBuf,
+}
+
+impl Root {
+    fn join(&self, name: &str) -> PathBuf {
+        self.folder.path().canonicalize().unwrap().join(name)
+    }
+}
 
 impl Drop for Root {
     /// A command may have left a background server.
     fn drop(&mut self) {
-        let state = self.0.path().canonicalize().unwrap().join("state");
-        if state.join("run/commands.lock").exists() {
-            let _ = std::process::Command::new(env!("CARGO_BIN_EXE_webrain"))
-                .arg("stop")
-                .env("WEBRAIN_HOME", state)
-                .output();
+        if self.join("state/run/commands.lock").exists() {
+            let stop = |arguments: &[&str]| {
+                let mut command = std::process::Command::new(&self.webrain);
+                command.args(arguments).env("WEBRAIN_HOME", self.join("state"));
+                command.output().is_ok_and(|output| output.status.success())
+            };
+            // Benchmarks also run version 0.1.0, which has no `--all`.
+            if !stop(&["stop", "--all"]) {
+                stop(&["stop"]);
+            }
         }
     }
 }
 
 impl Default for Home {
     fn default() -> Self {
-        let home = Self { root: Arc::new(Root(TempDir::new().unwrap())), variables: Vec::new() };
-        std::fs::create_dir(home.state()).unwrap();
-        std::fs::create_dir(home.path("")).unwrap();
-        home
+        let webrain = std::env::var_os("CARGO_BIN_EXE_webrain");
+        Self::with_binary(webrain.expect("cargo names the binary to the webrain package's integration tests"))
     }
 }
 
 impl Home {
-    /// New, empty folders.
+    /// New, empty folders for the build under test.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// New, empty folders for the `webrain` at this path.
+    pub fn with_binary(webrain: impl Into<PathBuf>) -> Self {
+        let root = Root { folder: TempDir::new().unwrap(), webrain: webrain.into() };
+        std::fs::create_dir(root.join("state")).unwrap();
+        std::fs::create_dir(root.join("work")).unwrap();
+        Self { root: Arc::new(root), variables: Vec::new() }
+    }
+
+    /// The path of `webrain`.
+    pub fn binary(&self) -> &Path {
+        &self.root.webrain
     }
 
     /// Sets an environment variable.
@@ -65,12 +85,12 @@ impl Home {
 
     /// `WEBRAIN_HOME`.
     pub fn state(&self) -> PathBuf {
-        self.root.0.path().canonicalize().unwrap().join("state")
+        self.root.join("state")
     }
 
     /// A path in the working folder.
     pub fn path(&self, name: &str) -> PathBuf {
-        self.root.0.path().canonicalize().unwrap().join("work").join(name)
+        self.root.join("work").join(name)
     }
 
     /// Writes a file in the working folder.
@@ -87,10 +107,14 @@ impl Home {
     }
 
     /// Any program, in this machine's folder and environment, with all three streams piped.
-    pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+    pub fn program(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        for setting in SETTINGS.iter().filter(|setting| !matches!(setting.key, "chrome" | "headless_shell")) {
-            command.env_remove(setting.variable);
+        for (name, _) in std::env::vars_os() {
+            let name = name.to_string_lossy();
+            let is_setting = SETTING_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+            if is_setting && !INHERITED_SETTINGS.contains(&&*name) {
+                command.env_remove(&*name);
+            }
         }
         command.env("WEBRAIN_NO_KEYRING", "true");
         command.env("WEBRAIN_HOME", self.state()).envs(self.variables.clone()).current_dir(self.path(""));
@@ -100,35 +124,28 @@ impl Home {
 
     /// `webrain` with the arguments in `line`, which are quoted as in a shell.
     pub fn command(&self, line: &str) -> Command {
-        let mut command = self.program(env!("CARGO_BIN_EXE_webrain"));
-        command.args(words::split(line).expect("closed quotes"));
+        let mut command = self.program(self.binary());
+        command.args(split_words(line));
         command
     }
 
     /// Runs a command to its end.
-    pub async fn run(&self, line: &str) -> Ran {
+    pub async fn run(&self, line: &str) -> Output {
         self.run_with_input(line, "").await
     }
 
     /// Runs a command to its end, with `input` on its stdin.
-    pub async fn run_with_input(&self, line: &str, input: impl AsRef<[u8]>) -> Ran {
+    pub async fn run_with_input(&self, line: &str, input: impl AsRef<[u8]>) -> Output {
         let mut child = self.command(line).spawn().unwrap();
         // The command may end without reading.
         let _ = child.stdin.take().unwrap().write_all(input.as_ref()).await;
-        Ran::from(child.wait_with_output().await.unwrap())
-    }
-
-    /// Starts `webrain mcp` with `flags`, and shakes hands with it.
-    pub async fn mcp(&self, flags: &str) -> Server {
-        let server = Server::spawn(self, flags);
-        server.initialize("2025-06-18").await;
-        server
+        Output::from(child.wait_with_output().await.unwrap())
     }
 }
 
 /// How a command ended.
 #[derive(Debug)]
-pub struct Ran {
+pub struct Output {
     /// Its exit code, or -1 after a signal.
     pub code: i32,
     /// Its stdout.
@@ -137,14 +154,14 @@ pub struct Ran {
     pub stderr: String,
 }
 
-impl From<std::process::Output> for Ran {
+impl From<std::process::Output> for Output {
     fn from(output: std::process::Output) -> Self {
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Self { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
     }
 }
 
-impl Ran {
+impl Output {
     /// Stdout of a command that must have succeeded.
     #[track_caller]
     pub fn ok(self) -> String {
@@ -165,16 +182,4 @@ impl Ran {
         assert_eq!(self.code, code, "{}\n{}", self.stdout, self.stderr);
         self.stderr
     }
-}
-
-/// Asserts that `text` holds `part`, and shows it if not.
-#[track_caller]
-pub fn assert_has(text: &str, part: &str) {
-    assert!(text.contains(part), "no {part:?} in:\n{text}");
-}
-
-/// Asserts that `text` does not hold `part`, and shows it if it does.
-#[track_caller]
-pub fn assert_lacks(text: &str, part: &str) {
-    assert!(!text.contains(part), "{part:?} is in:\n{text}");
 }

@@ -1,0 +1,3 @@
+//! The harness, which is in `crates/testkit`.
+
+pub use webrain_testkit::*;
