@@ -12,11 +12,13 @@
  * @property {number} epoch
  * @property {number} started
  * @property {number} delay How long a timer was set for, or how long after the question a message came.
- * @property {unknown[]} line What its ancestors ran or asked for, newest first.
+ * @property {unknown[]} ancestry What its ancestors ran or asked for, newest first.
  * @property {number} repeats How many of those were the same as this one.
  * @property {string} asked For a request, its address without time stamps; for other work, that of its last ancestor.
  * @property {boolean} again Whether it is a request for the address that its ancestors asked for last.
  */
+
+/* exported track */
 
 /** @param {string} channel The name of the events by which our isolated world asks and is answered. */
 function track(channel) {
@@ -24,19 +26,21 @@ function track(channel) {
   const { stringify, parse } = JSON;
   const { addEventListener: listen, dispatchEvent: dispatch } = EventTarget.prototype;
   const { then } = Promise.prototype;
-  const [Wrapper, Message, Channel] = [Proxy, CustomEvent, MessageChannel];
+  const NativeProxy = Proxy;
+  const NativeCustomEvent = CustomEvent;
+  const NativeMessageChannel = MessageChannel;
   const post = MessagePort.prototype.postMessage;
   const now = performance.now.bind(performance);
   const microtask = queueMicrotask.bind(window);
   /** Microtasks run before any other task, so what an `await` chain starts within this many is provably its own. */
   const OWNED_MICROTASKS = 24;
-  const LINE_LENGTH = 12;
+  const MAX_ANCESTRY = 12;
 
   /**
    * A collection with its own copy of its methods, since the page may replace those of the prototype.
    * @type {<T extends object>(collection: T) => T}
    */
-  const own = (/** @type {any} */ collection) => {
+  const hardened = (/** @type {any} */ collection) => {
     for (const name of ['add', 'get', 'set', 'has', 'delete', 'clear', 'forEach', 'push', 'shift']) {
       Object.defineProperty(collection, name, { value: collection[name] });
     }
@@ -44,7 +48,7 @@ function track(channel) {
   };
 
   /** @type {Set<Work>} */
-  const pending = own(new Set());
+  const pending = hardened(new Set());
   /** @type {Work | null} */
   let owner = null;
   let ownedFor = 0;
@@ -52,15 +56,15 @@ function track(channel) {
 
   /** @type {(kind: WorkKind, identity: unknown, label?: string, delay?: number) => Work} */
   function begin(kind, identity, label = '', delay = 0) {
-    const before = owner ? owner.line : [];
-    const line = [identity];
+    const before = owner ? owner.ancestry : [];
+    const ancestry = [identity];
     let repeats = 0;
     for (let i = 0; i < before.length; i++) {
       if (before[i] === identity) repeats++;
-      if (line.length < LINE_LENGTH) line[line.length] = before[i];
+      if (ancestry.length < MAX_ANCESTRY) ancestry[ancestry.length] = before[i];
     }
-    const born = { epoch: owner ? owner.epoch : epoch, started: now(), asked: owner ? owner.asked : '' };
-    const work = { kind, label, ...born, delay, line, repeats, again: false };
+    const inherited = { epoch: owner ? owner.epoch : epoch, started: now(), asked: owner ? owner.asked : '' };
+    const work = { kind, label, ...inherited, delay, ancestry, repeats, again: false };
     if (work.epoch === epoch && pending.size < 1000) pending.add(work);
     return work;
   }
@@ -80,7 +84,7 @@ function track(channel) {
 
   /** @type {(holder: any, name: string, call: (native: Function, self: any, args: any[]) => unknown) => void} */
   function wrap(holder, name, call) {
-    if (typeof holder?.[name] === 'function') holder[name] = new Wrapper(holder[name], { apply: call });
+    if (typeof holder?.[name] === 'function') holder[name] = new NativeProxy(holder[name], { apply: call });
   }
 
   /** @type {(target: EventTarget, names: string[], work: Work) => void} */
@@ -99,7 +103,7 @@ function track(channel) {
       /** @this {unknown} @param {unknown[]} given */
       args[0] = function (...given) {
         finish(work);
-        if (set === 'setInterval') scheduled.set(id, (work = begin(kind, work.line[0], '', delay)));
+        if (set === 'setInterval') scheduled.set(id, (work = begin(kind, work.ancestry[0], '', delay)));
         else scheduled.delete(id);
         return apply(callback, this, given);
       };
@@ -120,11 +124,11 @@ function track(channel) {
   /** @param {Function} callback */
   const sizeOf = (callback) => apply(toString, callback, []).length;
   /** @type {Map<unknown, Work>} */
-  const timers = own(new Map());
+  const timers = hardened(new Map());
   wrapScheduler('setTimeout', ['clearTimeout', 'clearInterval'], 'timer', timers);
   wrapScheduler('setInterval', [], 'timer', timers);
-  wrapScheduler('requestAnimationFrame', ['cancelAnimationFrame'], 'frame', own(new Map()));
-  wrapScheduler('requestIdleCallback', ['cancelIdleCallback'], 'frame', own(new Map()));
+  wrapScheduler('requestAnimationFrame', ['cancelAnimationFrame'], 'frame', hardened(new Map()));
+  wrapScheduler('requestIdleCallback', ['cancelIdleCallback'], 'frame', hardened(new Map()));
 
   /** @type {(holder: any, names: string[], start: (self: any, args: any[]) => Work | null) => void} */
   function wrapPromised(holder, names, start) {
@@ -135,7 +139,10 @@ function track(channel) {
         if (!work) return promise;
         // The page gets a derived promise, so that a rejection which it ignores is still reported as unhandled.
         return apply(then, promise, [
-          (/** @type {unknown} */ value) => (finish(work), value),
+          (/** @type {unknown} */ value) => {
+            finish(work);
+            return value;
+          },
           (/** @type {unknown} */ error) => {
             finish(work);
             throw error;
@@ -146,8 +153,10 @@ function track(channel) {
   }
   /** @param {unknown} address */
   function request(address) {
-    const url = typeof address === 'string' ? address : address instanceof URL ? address.href : '';
-    // A poll may differ from the last in a counter, but so does the next page of a list: only rounds tell them apart.
+    let url = '';
+    if (typeof address === 'string') url = address;
+    else if (address instanceof URL) url = address.href;
+    // A poll may differ from the last in a counter, but so does the next page of a list: only the count of rounds distinguishes them.
     const work = begin('request', url.replace(/\d+/g, ''), url.slice(0, 200));
     const asked = url.replace(/\d{10,}/g, '');
     work.again = work.repeats > 0 && work.asked === asked;
@@ -169,7 +178,7 @@ function track(channel) {
   wrapPromised(window.ReadableStreamDefaultReader?.prototype, ['read'], () => begin('stream', 'read'));
 
   /** @type {WeakMap<XMLHttpRequest, {url: unknown, work?: Work}>} */
-  const requests = own(new WeakMap());
+  const requests = hardened(new WeakMap());
   wrap(XMLHttpRequest.prototype, 'open', (native, xhr, args) => {
     const result = apply(native, xhr, args);
     const earlier = requests.get(xhr);
@@ -206,35 +215,35 @@ function track(channel) {
   wrapEvented(window.IDBFactory?.prototype, ['open'], 'task', ['success', 'error', 'blocked'], true);
   wrapEvented(window.IDBDatabase?.prototype, ['transaction'], 'task', ['complete', 'abort'], true);
 
-  /** What each socket was last asked by new work, and its latest word since. @type {WeakMap<WebSocket, Work[]>} */
-  const talks = own(new WeakMap());
+  /** For each socket, the last message that new work sent, and the latest one received since. @type {WeakMap<WebSocket, Work[]>} */
+  const exchanges = hardened(new WeakMap());
   wrap(window.WebSocket?.prototype, 'send', (native, socket, args) => {
     const result = apply(native, socket, args);
     const question = begin('answer', 'send');
     if (!pending.has(question)) return result;
-    const earlier = talks.get(socket);
+    const earlier = exchanges.get(socket);
     if (earlier) pending.delete(earlier[1]);
-    else apply(listen, socket, ['message', () => hear(socket)]);
-    talks.set(socket, [question, question]);
+    else apply(listen, socket, ['message', () => onSocketMessage(socket)]);
+    exchanges.set(socket, [question, question]);
     return result;
   });
   /** @param {WebSocket} socket */
-  function hear(socket) {
-    const talk = /** @type {Work[]} */ (talks.get(socket));
-    if (!pending.delete(talk[1])) return;
-    talk[1] = { ...talk[0], kind: 'talk', started: now(), delay: now() - talk[0].started };
-    pending.add(talk[1]);
+  function onSocketMessage(socket) {
+    const exchange = /** @type {Work[]} */ (exchanges.get(socket));
+    if (!pending.delete(exchange[1])) return;
+    exchange[1] = { ...exchange[0], kind: 'talk', started: now(), delay: now() - exchange[0].started };
+    pending.add(exchange[1]);
   }
 
   // Frameworks slice their rendering with MessageChannel. A message of our own, sent right after, marks its arrival.
   /** @type {Work[]} */
-  const slices = own([]);
+  const slices = hardened([]);
   /** @type {MessageChannel | undefined} */
   let echo;
   wrap(MessagePort.prototype, 'postMessage', (native, port, args) => {
     const result = apply(native, port, args);
     if (!echo) {
-      echo = new Channel();
+      echo = new NativeMessageChannel();
       echo.port1.onmessage = () => pending.delete(/** @type {Work} */ (slices.shift()));
     }
     slices.push(task());
@@ -255,7 +264,7 @@ function track(channel) {
       const rounds = `"repeats":${repeats},"again":${again}`;
       report += `${report && ','}{"kind":"${kind}","label":${stringify(label)},${timing},${rounds}}`;
     });
-    apply(dispatch, window, [new Message(`${channel}!`, { detail: `[${report}]` })]);
+    apply(dispatch, window, [new NativeCustomEvent(`${channel}!`, { detail: `[${report}]` })]);
   }
   apply(listen, window, [`${channel}?`, answer]);
 }

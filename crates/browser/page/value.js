@@ -1,5 +1,7 @@
 // Runs in the page's own world, to turn what a caller's script gave into plain data.
 
+/* exported resultAsData */
+
 /**
  * @this {unknown} The script's result: a value, a promise, or a function to call.
  * @param {Element} [element] The target, if the caller named one.
@@ -8,11 +10,11 @@ async function resultAsData(element) {
   'use strict';
   let value = await (typeof this === 'function' ? this.call(element, element) : this);
   if (typeof value === 'function') value = await value.call(element, element);
-  let room = 32 * 2 ** 20;
+  let bytesLeft = 32 * 2 ** 20;
   /** @type {(value: any, parents: unknown[]) => unknown} */
   const plain = (value, parents) => {
-    room -= typeof value === 'string' ? value.length + 2 : 8;
-    if (room < 0) throw new RangeError('its value is over 32 MB');
+    bytesLeft -= typeof value === 'string' ? value.length + 2 : 8;
+    if (bytesLeft < 0) throw new RangeError('its value is over 32 MB');
     if (typeof value === 'bigint' || typeof value === 'symbol' || typeof value === 'function') return String(value);
     if (typeof value === 'number' && !Number.isFinite(value)) return String(value);
     if (typeof value !== 'object' || value === null) return value ?? null;

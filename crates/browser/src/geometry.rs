@@ -1,4 +1,4 @@
-//! Points and sizes.
+//! Points, sizes and boxes.
 
 use serde::{Deserialize, Serialize};
 
@@ -30,4 +30,48 @@ pub struct Metrics {
     pub scroll: Point,
     /// Device pixels to a CSS pixel.
     pub scale: f64,
+}
+
+/// A rectangle in whole CSS pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[expect(missing_docs, reason = "the names say it")]
+pub struct Area {
+    pub x: u32,
+    pub y: u32,
+    pub width: u32,
+    pub height: u32,
+}
+
+impl Area {
+    /// The part that is in `other` too.
+    pub fn overlap(self, other: Self) -> Option<Self> {
+        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
+        let (right, bottom) = (self.right().min(other.right()), self.bottom().min(other.bottom()));
+        if x >= right || y >= bottom {
+            return None;
+        }
+        Some(Self { x, y, width: right - x, height: bottom - y })
+    }
+
+    /// Whether a point is in it.
+    pub fn contains(self, x: f64, y: f64) -> bool {
+        (self.x.into()..self.right().into()).contains(&x) && (self.y.into()..self.bottom().into()).contains(&y)
+    }
+
+    pub(crate) fn right(self) -> u32 {
+        self.x.saturating_add(self.width)
+    }
+
+    pub(crate) fn bottom(self) -> u32 {
+        self.y.saturating_add(self.height)
+    }
+}
+
+/// A box as the browser measures it, which may start outside the window.
+#[derive(Deserialize)]
+pub(crate) struct Rectangle {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
 }

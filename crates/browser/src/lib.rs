@@ -6,7 +6,7 @@
 //!
 //! The modules are layers. Each imports only from those listed before it:
 //!
-//! 1. `view`, `error`, `engine`, `proxy` and other plain types: no I/O.
+//! 1. `script`, `view`, `error`, `engine`, `proxy` and other plain types: no I/O.
 //! 2. `process`: starting and ending an engine.
 //! 3. `page`: the state of tabs and contexts, kept up to date from the browser's events.
 //! 4. `handle`: [`Browser`], [`Context`] and [`Tab`], and reading a tab's view.
@@ -20,15 +20,14 @@ mod credentials;
 mod engine;
 mod error;
 mod geometry;
-mod grids;
 mod handle;
 mod page;
 mod process;
 mod proxy;
 mod report;
+mod script;
 mod secrets;
 mod settle;
-mod survey;
 mod target;
 mod util;
 mod view;
@@ -39,14 +38,14 @@ pub use act::navigate::{History, Visit};
 pub use act::result::ActionResult;
 pub use act::scroll::Direction;
 pub use act::signin;
-pub use act::storage::Storage;
 pub use act::wait::Condition;
 pub use capture::inspect::Document;
 pub use capture::pdf::Print;
+pub use capture::screens::{PageCapture, Screen};
 pub use capture::screenshot::{Capture, Screenshot};
 pub use engine::{Capability, Engine};
 pub use error::{Error, Result};
-pub use geometry::{Metrics, Point, Size};
+pub use geometry::{Area, Metrics, Point, Size};
 pub use handle::browser::Browser;
 pub use handle::context::Context;
 pub use handle::cookies::Cookie;
@@ -62,7 +61,7 @@ pub use process::scratch::remove_stale_profiles;
 pub use process::serve::CdpServer;
 pub use proxy::Proxy;
 pub use report::Report;
-pub use survey::{Area, Screen, Survey, Word};
+pub use script::{Role, Storage, Word};
 pub use target::Target;
 pub(crate) use util::{clip, lock, text};
 pub use view::{Control, Described, Ref, View, quote};

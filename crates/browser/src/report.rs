@@ -3,11 +3,9 @@
 use std::fmt;
 use std::sync::Arc;
 
-use serde::Deserialize;
-use serde_json::json;
-
+use crate::script::{self, HiddenMatch, NodeId};
 use crate::target::Want;
-use crate::view::{NodeId, Written};
+use crate::view::Written;
 use crate::{ActionResult, Context, Error, Result, Tab, Target, View, lock, quote};
 
 /// The reply to an action, in the order in which it is written.
@@ -45,11 +43,6 @@ fn no_change(done: &ActionResult) -> String {
     }
 }
 
-#[derive(Deserialize)]
-struct HiddenMatch {
-    opener: Option<u32>,
-}
-
 impl Context {
     /// What has changed in the current tab since the caller was last told, in at most `budget` characters.
     pub async fn report(&self, done: ActionResult, budget: usize) -> Result<Report> {
@@ -74,12 +67,12 @@ impl Context {
         let messages = std::mem::take(&mut lock(&tab.page.memory).messages);
         let same_document = told.as_deref().filter(|told| told.document == view.document);
         let change = same_document.map(|told| (told, view.since(told, done.actor)));
-        match change.filter(|(_, change)| !done.whole && !change.is_wholesale()) {
+        match change.filter(|(_, change)| !done.whole && !change.is_mostly_new()) {
             Some((told, change)) => {
                 if view.url != told.url || view.title != told.title {
                     report.header = view.header();
                 }
-                report.notes.splice(..0, change.passing(&messages));
+                report.notes.splice(..0, change.transient_messages(&messages));
                 report.page = change.write(report.room(budget));
                 let untold = |text: &&String| {
                     !change
@@ -198,7 +191,7 @@ impl Tab {
 
     async fn hidden_match(&self, view: &View, query: &str) -> Option<String> {
         for world in self.worlds() {
-            let Ok(Some(HiddenMatch { opener })) = self.ask(&world, "hiddenMatch", json!([query])).await else {
+            let Ok(Some(HiddenMatch { opener })) = self.ask(&world, script::find_hidden_text(query)).await else {
                 continue;
             };
             let opener = match opener {

@@ -6,7 +6,7 @@ use url::Url;
 
 use crate::page::context::Guard;
 use crate::page::world::World;
-use crate::{Error, Result, Tab};
+use crate::{Error, Result, Tab, script};
 
 impl Tab {
     /// Keeps `eval` out of this tab and its popups, and service workers out of its requests, until [`Tab::unguard`].
@@ -34,9 +34,9 @@ impl Tab {
     /// Loads `url` as a new document, with no way back to one that was given a secret.
     pub async fn start_over(&self, url: &Url) -> Result<()> {
         // An address that differs only in its fragment would keep the document.
-        for url in [Url::parse("about:blank").ok(), Some(url.clone())].into_iter().flatten() {
-            self.navigate(&crate::Visit::to(url)).await?;
-        }
+        let blank = Url::parse("about:blank").expect("the address is valid");
+        self.navigate(&crate::Visit::to(blank)).await?;
+        self.navigate(&crate::Visit::to(url.clone())).await?;
         self.forget_history().await
     }
 
@@ -47,7 +47,7 @@ impl Tab {
 
     /// Empties every field that holds a password or a code.
     pub async fn wipe_secrets(&self) {
-        join_all(self.worlds().iter().map(|world| self.ask::<()>(world, "wipeSecrets", json!([])))).await;
+        join_all(self.worlds().iter().map(|world| self.ask(world, script::wipe_secrets()))).await;
     }
 
     /// Refuses the caller's script while a secret is in the page, or may yet be put there.
@@ -72,11 +72,11 @@ impl Tab {
         self.top_world().await?;
         let redactor = webrain_redact::global();
         for world in self.worlds() {
-            let (unseen, anywhere): (String, String) = match self.ask(&world, "readable", json!([])).await {
+            let text = match self.ask(&world, script::readable_text()).await {
                 Err(Error::Navigated) => continue,
                 other => other?,
             };
-            if redactor.text(&unseen) != unseen || redactor.finds_distinctive(&anywhere) {
+            if redactor.text(&text.hidden_fields) != text.hidden_fields || redactor.finds_distinctive(&text.all) {
                 return Err(Error::Blocked(
                     "eval is refused while a secret is in the page; navigate away, or use snapshot".into(),
                 ));
@@ -85,14 +85,14 @@ impl Tab {
         Ok(())
     }
 
-    /// Draws as dots any text in which the page repeats a secret, until `unmark`.
+    /// Draws as dots any text in which the page repeats a secret, until [`script::remove_marks`].
     pub(crate) async fn mask_echoes(&self, world: &World) -> Result<()> {
         let redactor = webrain_redact::global();
         if redactor.is_empty() {
             return Ok(());
         }
-        let texts: Vec<String> = self.ask(world, "heldTexts", json!([])).await?;
-        let echoes: Vec<_> = (0..texts.len()).filter(|&at| redactor.text(&texts[at]) != texts[at]).collect();
-        self.ask(world, "maskTexts", json!([echoes])).await
+        let texts = self.ask(world, script::element_texts()).await?;
+        let indexes: Vec<_> = (0..texts.len()).filter(|&at| redactor.text(&texts[at]) != texts[at]).collect();
+        self.ask(world, script::mask_texts(&indexes)).await
     }
 }

@@ -3,7 +3,7 @@
 use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::{Rgb, RgbImage, imageops};
 use tokio::task::block_in_place;
-use webrain_browser::{Area, Screen, Survey};
+use webrain_browser::{Area, PageCapture, Screen};
 use webrain_vision::Tile;
 
 use crate::tools::files::within;
@@ -43,10 +43,10 @@ impl Cut {
         let tab = call.tab().await?;
         let session = call.session().await?;
         let _turn = session.context.turn().await;
-        let survey = tab.survey(depth).await?;
-        let (width, height) = size(survey.viewport);
+        let page_capture = tab.capture_page(depth).await?;
+        let (width, height) = size(page_capture.viewport);
         let row = |y: u32| {
-            let (page_width, height) = (survey.width, height.min(survey.reached - y));
+            let (page_width, height) = (page_capture.width, height.min(page_capture.reached - y));
             (0..page_width).step_by(width as usize).map(move |x| Area {
                 x,
                 y,
@@ -54,19 +54,19 @@ impl Cut {
                 height,
             })
         };
-        let areas = || (0..survey.reached).step_by(height as usize).flat_map(row);
-        let mut canvas = Canvas { survey: &survey, decoded: Vec::new() };
+        let areas = || (0..page_capture.reached).step_by(height as usize).flat_map(row);
+        let mut canvas = Canvas { page_capture: &page_capture, decoded: Vec::new() };
         let tiles =
             block_in_place(|| areas().take(most as usize).map(|area| canvas.tile(area)).collect::<Result<Vec<_>>>())?;
-        let all = survey.height.div_ceil(height) as usize * survey.width.div_ceil(width) as usize;
+        let all = page_capture.height.div_ceil(height) as usize * page_capture.width.div_ceil(width) as usize;
         let note = (all > tiles.len())
             .then(|| format!("only the first {} of {all} tiles were cut: raise max_tiles for more", tiles.len()));
         let redact = |text: String| webrain_redact::global().text(&text).into_owned();
         Ok(Tiled {
             url: redact(tab.url()),
             title: redact(tab.title().await?),
-            width: survey.width,
-            height: survey.height,
+            width: page_capture.width,
+            height: page_capture.height,
             tiles,
             note,
         })
@@ -75,7 +75,7 @@ impl Cut {
 
 /// The page as one picture, of which only the screens under the current row of tiles are ever decoded.
 struct Canvas<'a> {
-    survey: &'a Survey,
+    page_capture: &'a PageCapture,
     decoded: Vec<(&'a Screen, RgbImage)>,
 }
 
@@ -84,7 +84,7 @@ impl Canvas<'_> {
         self.decoded.retain(|(screen, _)| screen.area.y + screen.area.height > area.y);
         let mut picture = RgbImage::from_pixel(area.width, area.height, Rgb([255; 3]));
         let (mut text, mut figures) = (String::new(), Vec::new());
-        for screen in self.survey.screens.iter().filter(|screen| screen.area.overlap(area).is_some()) {
+        for screen in self.page_capture.screens.iter().filter(|screen| screen.area.overlap(area).is_some()) {
             let known = self.decoded.iter().position(|(known, _)| std::ptr::eq(*known, screen));
             if known.is_none() {
                 self.decoded.push((screen, self.decode(screen)?));
@@ -97,7 +97,7 @@ impl Canvas<'_> {
                 i64::from(screen.area.y) - i64::from(area.y),
             );
             let words: Vec<_> = screen.words.iter().filter(|word| area.contains(word.x, word.y)).collect();
-            for passage in words.chunk_by(|word, next| word.passage == next.passage) {
+            for passage in words.chunk_by(|word, next| word.paragraph == next.paragraph) {
                 text.push_str(passage.iter().map(|word| word.text.as_str()).collect::<String>().trim());
                 text.push('\n');
             }
@@ -120,7 +120,7 @@ impl Canvas<'_> {
     /// A screen's new part, at one pixel for each CSS pixel.
     fn decode(&self, screen: &Screen) -> Result<RgbImage> {
         let mut whole = image::load_from_memory(&screen.png)?;
-        let (width, height) = self.survey.viewport;
+        let (width, height) = self.page_capture.viewport;
         if whole.width() != width {
             whole = whole.thumbnail_exact(width, height);
         }

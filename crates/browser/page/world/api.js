@@ -1,18 +1,181 @@
-// What Rust may call, by name. Arguments arrive as values.
+// The entry module: every function that Rust can call. `src/script/functions.rs` has the same list, and documents it.
 
-// prettier-ignore
-const api = {
-  adopt, aim, arm, awaitPointer, choose, clipboard, closeNativeList, corners, field, fileInput, focusEditor, focusField, focusedEntry,
-  frameAt, guard, held, hiddenMatch, hindrance, hideOverlay, holderOf, html, mark, matching, metrics, nextChange, nextFrame,
-  nodeOf, options, overlays, pointed, pointerArrived, probe, read, replaceSelection, scrollList, scrollPane, scrollPosition, setPicker,
-  unguard, unmark,
-  beginSweep, endSweep, sweepOn,
-  beginSurvey, dressScreen, endSurvey, screenContent, scrollSurvey,
-  showsPdf: () => document.contentType === 'application/pdf' || /^\s*%PDF-\d/.test(document.body?.firstChild?.textContent ?? ''),
-  chooseAuthenticator, dumpStorage, fillChecked, heldTexts, loadStorage, maskTexts, pressDirectly, readable, surveySignIn,
+import { isDirty, nextChange, nextFrame, readActivity, startTracking } from './activity.js';
+import { finishCapture, prepareScreen, screenContent, scrollCapture, startCapture } from './capture.js';
+import {
+  dispatchClipboard,
+  fieldInfo,
+  fieldValue,
+  fileInput,
+  focusEditor,
+  focusField,
+  focusedTextField,
+  listOptions,
+  replaceSelection,
+  selectOptions,
+  setPicker,
+} from './fields.js';
+import { continueGridScan, finishGridScan, startGridScan } from './grids.js';
+import { hitTest, hitTestFrame, obstacleWithoutLayout, visiblePartOf } from './hit-test.js';
+import { outerHtml } from './html.js';
+import { readLoginFrame } from './login.js';
+import { describePoint, findHiddenText, innermostWithText, querySelector } from './lookup.js';
+import { addMarks, corners, elementTexts, maskTexts, removeMarks } from './marks.js';
+import { describe } from './names.js';
+import { addHints, elementOf } from './nodes.js';
+import { findOverlays, hideOverlay } from './overlays.js';
+import { closeNativeList, pointerArrived, startClickGuard, stopClickGuard, watchPointer } from './pointer.js';
+import { metrics, scrollList, scrollPane, scrollPosition } from './scroll.js';
+import { chooseAuthenticator, fillIfOriginAllowed, pressDirectly, readableText, wipeSecrets } from './secrets.js';
+import { dumpStorage, loadStorage } from './storage.js';
+import { readView } from './view.js';
+import { isVisible } from './visibility.js';
+
+/** @import * as T from './types.js' */
+
+/**
+ * @typedef {object} Api Arguments and results are JSON.
+ * @property {(node: number | null) => T.DocumentView} readView
+ * @property {() => boolean} isDirty
+ * @property {(node: number) => T.Description} describe
+ * @property {(x: number, y: number) => T.Description | null} describePoint
+ * @property {(syntax: T.SelectorSyntax, selector: string) => T.SelectorMatches} querySelector
+ * @property {(node: number, text: string) => number} innermostWithText
+ * @property {(text: string) => T.HiddenMatch | null} findHiddenText
+ * @property {() => T.Description[]} findOverlays
+ * @property {(node: number) => void} hideOverlay
+ * @property {(node: number) => boolean} isElementVisible
+ * @property {(node: number | null, markHidden: boolean) => string} outerHtml
+ * @property {() => T.Metrics} metrics
+ * @property {(node: number, scroll: boolean) => T.Point[]} corners
+ * @property {() => boolean} showsPdf
+ * @property {(name: string) => Promise<boolean>} isTimeZone
+ * @property {(node: number, enabled: boolean, alignment: number | null) => T.HitTest} hitTest
+ * @property {(frameId: string, x: number, y: number) => T.HitTest} hitTestFrame
+ * @property {(node: number) => T.Obstacle | null} obstacleWithoutLayout
+ * @property {(node: number) => void} startClickGuard
+ * @property {() => boolean} stopClickGuard
+ * @property {() => void} watchPointer
+ * @property {() => boolean} pointerArrived
+ * @property {() => void} closeNativeList
+ * @property {(node: number) => void} pressDirectly
+ * @property {(node: number | null, direction: string) => T.Scrolled | null} scrollPane
+ * @property {(node: number, fromTop: boolean) => boolean} scrollList
+ * @property {(node: number | null, horizontal: boolean) => [number, number]} scrollPosition
+ * @property {(node: number) => T.FieldInfo} fieldInfo
+ * @property {(node: number) => string} fieldValue
+ * @property {(node: number, selectAll: boolean) => boolean} focusField
+ * @property {(node: number) => void} focusEditor
+ * @property {() => number | null} focusedTextField
+ * @property {(node: number, text: string) => void} replaceSelection
+ * @property {(node: number, value: string) => {Ok: string} | {Err: string}} setPicker
+ * @property {(node: number) => T.NativeList} listOptions
+ * @property {(node: number, indexes: number[]) => void} selectOptions
+ * @property {(action: T.ClipboardAction, text: string) => string} dispatchClipboard
+ * @property {(node: number) => T.FileInput | null} fileInput
+ * @property {(channel: string) => void} startTracking
+ * @property {(channel: string, afterFrame: boolean) => Promise<T.Activity>} readActivity
+ * @property {(timeoutMs: number) => Promise<void>} nextChange
+ * @property {() => Promise<void>} nextFrame
+ * @property {() => boolean} startGridScan
+ * @property {() => boolean} continueGridScan
+ * @property {() => string} finishGridScan
+ * @property {() => void} startCapture
+ * @property {(left: number, top: number) => void} scrollCapture
+ * @property {() => Promise<T.ScreenPosition>} prepareScreen
+ * @property {() => T.ScreenContent} screenContent
+ * @property {() => void} finishCapture
+ * @property {(labels: [number, string][]) => void} addMarks
+ * @property {() => string[]} elementTexts
+ * @property {(indexes: number[]) => void} maskTexts
+ * @property {() => void} removeMarks
+ * @property {(loginUrl: string, document: number) => T.LoginFrame} readLoginFrame
+ * @property {(node: number, text: string, origins: string[], secret: boolean) => T.FillResult} fillIfOriginAllowed
+ * @property {(node: number) => void} chooseAuthenticator
+ * @property {() => T.ReadableText} readableText
+ * @property {() => void} wipeSecrets
+ * @property {() => Promise<T.Storage>} dumpStorage
+ * @property {(storage: T.Storage) => Promise<void>} loadStorage
+ */
+
+/** @type {Api} */
+export const api = {
+  readView,
+  isDirty,
+  describe: (node) => describe(elementOf(node)),
+  describePoint,
+  querySelector,
+  innermostWithText,
+  findHiddenText,
+  findOverlays,
+  hideOverlay,
+  isElementVisible: (node) => isVisible(visiblePartOf(elementOf(node))),
+  outerHtml,
+  metrics,
+  corners,
+  showsPdf,
+  isTimeZone,
+  hitTest,
+  hitTestFrame,
+  obstacleWithoutLayout,
+  startClickGuard,
+  stopClickGuard,
+  watchPointer,
+  pointerArrived,
+  closeNativeList,
+  pressDirectly,
+  scrollPane,
+  scrollList,
+  scrollPosition,
+  fieldInfo,
+  fieldValue,
+  focusField,
+  focusEditor,
+  focusedTextField,
+  replaceSelection,
+  setPicker,
+  listOptions,
+  selectOptions,
+  dispatchClipboard,
+  fileInput,
+  startTracking,
+  readActivity,
+  nextChange,
+  nextFrame,
+  startGridScan,
+  continueGridScan,
+  finishGridScan,
+  startCapture,
+  scrollCapture,
+  prepareScreen,
+  screenContent,
+  finishCapture,
+  addMarks,
+  elementTexts,
+  maskTexts,
+  removeMarks,
+  readLoginFrame,
+  fillIfOriginAllowed,
+  chooseAuthenticator,
+  readableText,
   wipeSecrets,
-  describe: (/** @type {number} */ node) => describe(nodeOf(node)),
-  isTimeZone: (/** @type {string} */ timeZone) => Promise.try(() => !!new Intl.DateTimeFormat('en', { timeZone })).catch(() => false),
-  isUnread: () => activity.unread,
-  isThere: (/** @type {number} */ node) => isShown(faceOf(nodeOf(node))),
+  dumpStorage,
+  loadStorage,
 };
+
+/** These take or give DOM nodes, which CDP passes as remote objects. */
+export const nodeApi = { addHints, elementOf };
+
+function showsPdf() {
+  return document.contentType === 'application/pdf' || /^\s*%PDF-\d/.test(document.body?.firstChild?.textContent ?? '');
+}
+
+/** @param {string} timeZone */
+async function isTimeZone(timeZone) {
+  try {
+    new Intl.DateTimeFormat('en', { timeZone });
+    return true;
+  } catch {
+    return false;
+  }
+}

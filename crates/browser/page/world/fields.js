@@ -1,5 +1,16 @@
 // Reading and setting form fields, whatever widget they are.
 
+import { visiblePartOf } from './hit-test.js';
+import { selectBehind } from './names.js';
+import { elementOf, focusedElement, idOf, selfAndAncestors, shadowOf } from './nodes.js';
+import { isSecretField } from './passwords.js';
+import { CODE_EDITOR, PICKER_TYPES, isEditable, roleOf } from './roles.js';
+import { checkedState, isDisabled, isReadOnly, shownValue } from './states.js';
+import { cleanText } from './text.js';
+import { handleOf, isVisible } from './visibility.js';
+
+/** @import { FieldInfo, FieldKind } from './types.js' */
+
 const TEXT_ENTRY =
   'input:not([type=hidden], [type=checkbox], [type=radio], [type=file], [type=submit], [type=button]), textarea';
 
@@ -8,13 +19,13 @@ const TEXT_ENTRY =
  * @param {HTMLElement} element
  * @returns {HTMLElement}
  */
-function entryOf(element) {
+function textInputOf(element) {
   const editor = element.closest(CODE_EDITOR);
   const labelled = element.closest('label')?.control;
   if (editor || element.matches('input, textarea, select')) return /** @type {HTMLElement} */ (editor ?? element);
-  if (isEditable(element)) return /** @type {HTMLElement} */ (lineage(element).findLast(isEditable));
+  if (isEditable(element)) return /** @type {HTMLElement} */ (selfAndAncestors(element).findLast(isEditable));
   const inner = [...(shadowOf(element) ?? element).querySelectorAll(`${TEXT_ENTRY}, [contenteditable]`)].filter(
-    isShown,
+    isVisible,
   );
   return (
     labelled ??
@@ -23,16 +34,17 @@ function entryOf(element) {
 }
 
 /** The one-character boxes of a code, from `first` on. @param {Element} first */
-function codeBoxes(first) {
+export function codeBoxes(first) {
   /** @param {Element} each */
   const isBox = (each) =>
     each instanceof HTMLInputElement &&
     (each.maxLength === 1 || (each.maxLength < 0 && each.offsetWidth < 64 && each.inputMode === 'numeric'));
   if (!isBox(first)) return [];
-  for (const ancestor of lineage(first).slice(1, 5)) {
+  for (const ancestor of selfAndAncestors(first).slice(1, 5)) {
     const boxes = [...ancestor.querySelectorAll('input')].filter(isBox);
-    if (boxes.length > 3 || (boxes.length > 1 && ancestor.matches('form, fieldset')))
+    if (boxes.length > 3 || (boxes.length > 1 && ancestor.matches('form, fieldset'))) {
       return boxes.slice(boxes.findIndex((box) => box === first));
+    }
   }
   return [];
 }
@@ -47,17 +59,18 @@ function dateParts(part) {
   return found.length === 3 && found.includes(part) ? found : [];
 }
 
-/** How a field takes its value. @param {number} node */
-function field(node) {
-  const behind = roleOf(nodeOf(node)) === 'combobox' && selectBehind(nodeOf(node));
-  const element = entryOf(nodeOf(node));
+/** How a field takes its value. @param {number} node @returns {FieldInfo} */
+export function fieldInfo(node) {
+  const behind = roleOf(elementOf(node)) === 'combobox' && selectBehind(elementOf(node));
+  const element = textInputOf(elementOf(node));
   const input = element instanceof HTMLInputElement ? element : null;
   const role = roleOf(element);
-  const boxes = codeBoxes(element).map(numberOf);
+  const boxes = codeBoxes(element).map(idOf);
+  /** @type {FieldKind} */
   let kind = 'none';
-  if (element instanceof HTMLSelectElement)
-    kind = faceOf(element).matches('[role=combobox]:not(select)') ? 'dropdown' : 'select';
-  else if (element.matches(CODE_EDITOR)) kind = 'code';
+  if (element instanceof HTMLSelectElement) {
+    kind = visiblePartOf(element).matches('[role=combobox]:not(select)') ? 'dropdown' : 'select';
+  } else if (element.matches(CODE_EDITOR)) kind = 'code';
   else if (handleOf(element)) kind = 'slider';
   else if (input && (PICKER_TYPES.has(input.type) || input.type === 'range')) kind = 'picker';
   else if (boxes.length > 1) kind = 'boxes';
@@ -66,68 +79,66 @@ function field(node) {
   else if (role === 'slider' || role === 'spinbutton') kind = 'slider';
   else if (role === 'combobox' || behind) kind = 'dropdown';
   else if (role === 'textbox') kind = 'rich';
-  const most = 'maxLength' in element && Number(element.maxLength) >= 0 ? element.maxLength : null;
-  const [readonly, secret] = [isReadOnly(element), holdsSecret(element)];
+  const maxLength = 'maxLength' in element && Number(element.maxLength) >= 0 ? Number(element.maxLength) : null;
   return {
-    node: numberOf(element),
+    node: idOf(element),
     kind,
     format: input?.type ?? '',
     boxes,
-    date: dateParts(element).map(numberOf),
-    most,
-    readonly,
-    secret,
+    date: dateParts(element).map(idOf),
+    maxLength,
+    readonly: isReadOnly(element),
+    secret: isSecretField(element),
     checked: checkedState(element),
   };
 }
 
 /**
  * Focuses a field, with its content selected or the caret at its end. Says whether it took the focus.
- * @type {(node: number, all: boolean) => boolean}
+ * @type {(node: number, selectAll: boolean) => boolean}
  */
-function focusField(node, all) {
-  const element = nodeOf(node);
+export function focusField(node, selectAll) {
+  const element = elementOf(node);
   element.focus({ preventScroll: true });
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
     element.select();
-    if (!all) getSelection()?.modify('move', 'forward', 'documentboundary');
+    if (!selectAll) getSelection()?.modify('move', 'forward', 'documentboundary');
   } else if (isEditable(element)) {
     getSelection()?.selectAllChildren(element);
-    if (!all) getSelection()?.modify('move', 'forward', 'documentboundary');
+    if (!selectAll) getSelection()?.modify('move', 'forward', 'documentboundary');
   }
-  return lineage(focusedElement()).includes(element);
+  return selfAndAncestors(focusedElement()).includes(element);
 }
 
 /** @type {(node: number, text: string) => void} */
-function replaceSelection(node, text) {
-  const area = /** @type {HTMLTextAreaElement} */ (nodeOf(node));
+export function replaceSelection(node, text) {
+  const area = /** @type {HTMLTextAreaElement} */ (elementOf(node));
   area.setRangeText(text, area.selectionStart, area.selectionEnd, 'end');
-  announceChange(area);
+  dispatchChange(area);
 }
 
 /** @param {number} node */
-function focusEditor(node) {
+export function focusEditor(node) {
   /** @type {HTMLElement | null} */ (
-    nodeOf(node).querySelector('.native-edit-context, [contenteditable=true]') ?? nodeOf(node).querySelector('textarea')
+    elementOf(node).querySelector('.native-edit-context, [contenteditable=true]') ??
+      elementOf(node).querySelector('textarea')
   )?.focus();
 }
 
 /** The field that has the focus, if it takes text. */
-function focusedEntry() {
+export function focusedTextField() {
   const element = focusedElement();
-  return element && (element.matches(TEXT_ENTRY) || isEditable(element)) && !isReadOnly(element)
-    ? numberOf(element)
-    : null;
+  return element && (element.matches(TEXT_ENTRY) || isEditable(element)) && !isReadOnly(element) ? idOf(element) : null;
 }
 
 /** What a field holds now. @param {number} node */
-function held(node) {
-  const element = nodeOf(node);
+export function fieldValue(node) {
+  const element = elementOf(node);
   return shownValue(element, 'textbox');
 }
 
 /** @param {Element} element */
-function announceChange(element) {
+export function dispatchChange(element) {
   element.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
   element.dispatchEvent(new Event('change', { bubbles: true }));
 }
@@ -136,19 +147,16 @@ function announceChange(element) {
  * Sets a date, colour or range. A value that the field would not keep is refused, with what it takes.
  * @type {(node: number, value: string) => {Ok: string} | {Err: string}}
  */
-function setPicker(node, value) {
-  const input = /** @type {HTMLInputElement} */ (nodeOf(node));
+export function setPicker(node, value) {
+  const input = /** @type {HTMLInputElement} */ (elementOf(node));
   const trial = /** @type {HTMLInputElement} */ (input.cloneNode());
   trial.value = value;
-  const kept =
-    input.type === 'range'
-      ? +trial.value === +value
-      : input.type === 'color'
-        ? trial.value === value.toLowerCase()
-        : trial.value || !value;
+  let kept = trial.value !== '' || value === '';
+  if (input.type === 'range') kept = +trial.value === +value;
+  else if (input.type === 'color') kept = trial.value === value.toLowerCase();
   if (!kept || trial.validity.rangeOverflow || trial.validity.rangeUnderflow) {
     /** @type {Record<string, string | undefined>} */
-    const shapes = {
+    const formats = {
       date: 'YYYY-MM-DD',
       time: 'HH:MM',
       'datetime-local': 'YYYY-MM-DDTHH:MM',
@@ -156,35 +164,35 @@ function setPicker(node, value) {
       week: 'YYYY-Www',
       color: '#rrggbb',
     };
-    const shape = shapes[input.type] ?? `a number in steps of ${input.step || 1}`;
+    const format = formats[input.type] ?? `a number in steps of ${input.step || 1}`;
     const [min, max] = input.type === 'range' ? [input.min || '0', input.max || '100'] : [input.min, input.max];
-    return { Err: tidy(`${shape} ${min && `from ${min}`} ${max && `up to ${max}`}`) };
+    return { Err: cleanText(`${format} ${min && `from ${min}`} ${max && `up to ${max}`}`) };
   }
   input.focus({ preventScroll: true });
   input.value = value;
-  announceChange(input);
+  dispatchChange(input);
   return { Ok: trial.value };
 }
 
 /** @param {number} node */
-function options(node) {
-  const select = /** @type {HTMLSelectElement} */ (nodeOf(node));
+export function listOptions(node) {
+  const select = /** @type {HTMLSelectElement} */ (elementOf(node));
   const list = [...select.options].map((option) => ({
-    label: tidy(option.label),
+    label: cleanText(option.label),
     value: option.value,
     selected: option.selected,
-    disabled: option.matches(':disabled') || option.hidden,
+    disabled: option.matches(':disabled') || !!option.hidden,
   }));
   return { multiple: select.multiple, options: list };
 }
 
 /** @type {(node: number, chosen: number[]) => void} */
-function choose(node, chosen) {
-  const select = /** @type {HTMLSelectElement} */ (nodeOf(node));
+export function selectOptions(node, chosen) {
+  const select = /** @type {HTMLSelectElement} */ (elementOf(node));
   select.focus({ preventScroll: true });
   if (select.multiple) [...select.options].forEach((option, index) => (option.selected = chosen.includes(index)));
   else select.selectedIndex = chosen[0];
-  announceChange(select);
+  dispatchChange(select);
 }
 
 /**
@@ -192,7 +200,7 @@ function choose(node, chosen) {
  * view but copy them all. The system's clipboard is not touched.
  * @type {(name: 'paste' | 'copy', text: string) => string}
  */
-function clipboard(name, text) {
+export function dispatchClipboard(name, text) {
   const clipboardData = new DataTransfer();
   if (name === 'paste') clipboardData.setData('text/plain', text);
   const element = focusedElement();
@@ -201,9 +209,9 @@ function clipboard(name, text) {
 }
 
 /** The file input that an element is, labels or holds. @param {number} node */
-function fileInput(node) {
-  const element = nodeOf(node);
+export function fileInput(node) {
+  const element = elementOf(node);
   const input = element.closest('label')?.control ?? element.querySelector('input[type=file]') ?? element;
   if (!(input instanceof HTMLInputElement) || input.type !== 'file') return null;
-  return { node: numberOf(input), multiple: input.multiple, disabled: isDisabled(input) };
+  return { node: idOf(input), multiple: input.multiple, disabled: isDisabled(input) };
 }

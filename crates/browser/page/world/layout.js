@@ -1,10 +1,15 @@
-// What a page says through its layout and styles, and not through its markup.
+// Meaning that a page conveys by layout and styles, and not by markup.
+
+import { isNotBlank } from './lines.js';
+import { childrenOf, elementAt, selfAndAncestors } from './nodes.js';
+import { isOverlay } from './overlays.js';
+import { isVisible } from './visibility.js';
 
 /**
  * An element's children in the order in which they are drawn.
  * @type {(element: Element, style: CSSStyleDeclaration) => Node[]}
  */
-function drawnChildren(element, style) {
+export function childrenInVisualOrder(element, style) {
   const children = childrenOf(element);
   if (children.length < 2 || !style.display.endsWith('flex')) return children;
   const order = (/** @type {Node} */ child) => (child instanceof Element ? +getComputedStyle(child).order : 0);
@@ -14,18 +19,19 @@ function drawnChildren(element, style) {
 }
 
 /**
- * The cells of a table that is made of plain boxes, row by row: a grid, or one of several like flex rows.
+ * The cells of a table that is made of plain boxes, row by row: a grid, or one of several similar flex rows.
  * @type {(element: Element, style: CSSStyleDeclaration) => Element[][] | null}
  */
-function boxRows(element, style) {
+export function boxRows(element, style) {
   const count = element.childElementCount;
   const display = count < 2 ? '' : style.display;
   if (display !== 'grid' && (display !== 'flex' || style.flexDirection !== 'row')) return null;
   if (
     element.matches('ul, ol, nav, form, label') ||
-    childrenOf(element).some((child) => child instanceof Text && isInk(child.data))
-  )
+    childrenOf(element).some((child) => child instanceof Text && isNotBlank(child.data))
+  ) {
     return null;
+  }
   const siblings = [element.previousElementSibling, element.nextElementSibling];
   const repeated = siblings.some(
     (sibling) => sibling?.localName === element.localName && sibling.childElementCount === count,
@@ -42,8 +48,9 @@ function boxRows(element, style) {
       box.top > bottom - 1 &&
       (display === 'grid' || box.height > 0 || !rows.length) &&
       !(bottom === box.top && display !== 'grid')
-    )
+    ) {
       rows.push([]);
+    }
     rows.at(-1)?.push(cell);
     bottom = Math.max(bottom, box.bottom);
   }
@@ -51,12 +58,10 @@ function boxRows(element, style) {
 }
 
 /** The cells of earlier rows that reach down to a cell's left. @param {HTMLTableCellElement} cell */
-function cellsFromAbove(cell) {
+export function cellsFromAbove(cell) {
   const row = /** @type {HTMLTableRowElement} */ (cell.parentElement);
-  const [from, to] = [
-    cell.previousElementSibling?.getBoundingClientRect().right ?? -Infinity,
-    cell.getBoundingClientRect().left,
-  ];
+  const from = cell.previousElementSibling?.getBoundingClientRect().right ?? -Infinity;
+  const to = cell.getBoundingClientRect().left;
   const spanning = [];
   let above = row.previousElementSibling;
   for (let up = 1; above instanceof HTMLTableRowElement && up < 30; up++, above = above.previousElementSibling) {
@@ -70,10 +75,11 @@ function cellsFromAbove(cell) {
  * The number that a list draws before an item, if it does.
  * @type {(item: Element, style: CSSStyleDeclaration) => string}
  */
-function itemNumber(item, style) {
+export function itemNumber(item, style) {
   const list = item.parentElement;
-  if (!(list instanceof HTMLOListElement) || style.display !== 'list-item' || style.listStyleType !== 'decimal')
+  if (!(list instanceof HTMLOListElement) || style.display !== 'list-item' || style.listStyleType !== 'decimal') {
     return '';
+  }
   const previous = item.previousElementSibling && itemNumbers.get(item.previousElementSibling);
   const first = list.reversed && !list.hasAttribute('start') ? list.childElementCount : list.start;
   const next = typeof previous === 'number' ? previous + (list.reversed ? -1 : 1) : first;
@@ -86,7 +92,7 @@ const itemNumbers = new WeakMap();
 const generated = { rules: -1, selectors: /** @type {string[]} */ ([]) };
 
 /** The elements to which a style sheet adds words. Asking every element for its pseudo-elements would be slow. */
-function withGeneratedWords() {
+export function elementsWithGeneratedText() {
   const rulesOf = (/** @type {CSSStyleSheet | CSSRule} */ holder) => {
     try {
       return 'cssRules' in holder ? /** @type {CSSRuleList} */ (holder.cssRules) : [];
@@ -100,14 +106,14 @@ function withGeneratedWords() {
     const rules = sheets
       .flatMap((sheet) => [...rulesOf(sheet)])
       .flatMap((rule) => (rule instanceof CSSStyleRule ? rule : [...rulesOf(rule)]));
-    const wordy = rules
+    const withText = rules
       .filter((rule) => rule instanceof CSSStyleRule)
       .filter(
         ({ style }) => /^attr|"[^"]*[\p{L}\p{Sc}]/u.test(style.content ?? '') && !style.content.startsWith('url'),
       );
     Object.assign(generated, {
       rules: count,
-      selectors: wordy.map((rule) => rule.selectorText.replace(/::(before|after)/g, '')),
+      selectors: withText.map((rule) => rule.selectorText.replace(/::(before|after)/g, '')),
     });
   }
   return new Set(
@@ -116,7 +122,7 @@ function withGeneratedWords() {
 }
 
 /** @type {(element: Element, side: '::before' | '::after') => string} */
-function generatedWords(element, side) {
+export function generatedText(element, side) {
   const { content, display, opacity, visibility, position, fontSize } = getComputedStyle(element, side);
   const drawn =
     display !== 'none' && opacity !== '0' && visibility === 'visible' && position === 'static' && fontSize !== '0px';
@@ -127,13 +133,13 @@ function generatedWords(element, side) {
  * What to write around an element's text so that it keeps its meaning.
  * @type {(element: Element, style: CSSStyleDeclaration) => string[]}
  */
-function markup(element, style) {
+export function textMarkers(element, style) {
   if (element.localName === 'sup' && !element.querySelector('a')) return ['^', ''];
   return style.textDecorationLine.includes('line-through') ? ['~~', '~~'] : ['', ''];
 }
 
 /** A panel over a backdrop that covers the window is a modal dialog, whatever its role. @param {Element} element */
-function isModalPanel(element) {
+export function isModalPanel(element) {
   const fills = (/** @type {Element | null} */ each) => {
     const box = each && getComputedStyle(each).position === 'fixed' && each.getBoundingClientRect();
     return (
@@ -144,15 +150,15 @@ function isModalPanel(element) {
     );
   };
   const bare = (/** @type {Element | null} */ each) =>
-    fills(each) && !each?.firstElementChild && isShown(/** @type {Element} */ (each));
+    fills(each) && !each?.firstElementChild && isVisible(/** @type {Element} */ (each));
   const backdrop = fills(element) || bare(element.previousElementSibling) || bare(element.nextElementSibling);
   const { left, top, width, height } = element.getBoundingClientRect();
-  const onTop = backdrop && lineage(elementAt(left + width / 2, top + height / 2)).includes(element);
+  const onTop = backdrop && selfAndAncestors(elementAt(left + width / 2, top + height / 2)).includes(element);
   return onTop && !element.querySelector('dialog, [role$=dialog]') && isOverlay(element);
 }
 
 /** Whether an SVG is a picture whose meaning lies in its shapes, not an icon. @param {Element} element */
-function isDrawing(element) {
+export function isDrawing(element) {
   if (!(element instanceof SVGSVGElement) || element.clientWidth < 100 || element.clientHeight < 100) return false;
   return element.querySelectorAll('path, rect, circle, line, polygon, polyline, text').length > 2;
 }

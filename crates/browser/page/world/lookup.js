@@ -1,10 +1,18 @@
 // Finding elements by selector, by their words, or by a point.
 
+import { visiblePartOf } from './hit-test.js';
+import { describe } from './names.js';
+import { allRoots, childrenOf, elementAt, elementOf, idOf, queryAll, selfAndAncestors } from './nodes.js';
+import { comparable } from './text.js';
+import { UNRENDERED_TAGS, isVisible } from './visibility.js';
+
+/** @import { Description, SelectorMatches } from './types.js' */
+
 /**
  * The elements that a selector matches, those that can be seen first.
- * @type {(syntax: 'css' | 'xpath', selector: string) => object}
+ * @type {(syntax: 'css' | 'xpath', selector: string) => SelectorMatches}
  */
-function matching(syntax, selector) {
+export function querySelector(syntax, selector) {
   /** @type {Element[]} */
   let found = [];
   try {
@@ -20,32 +28,29 @@ function matching(syntax, selector) {
   } catch {
     return { invalid: true, shown: [], hidden: [] };
   }
-  const seen = (/** @type {Element} */ element) => isShown(faceOf(/** @type {HTMLElement} */ (element)));
+  const seen = (/** @type {Element} */ element) => isVisible(visiblePartOf(/** @type {HTMLElement} */ (element)));
   const { shown = [], hidden = [] } = Object.groupBy(found.slice(0, 500), (element) =>
     seen(element) ? 'shown' : 'hidden',
   );
-  return { invalid: false, shown: shown.map(numberOf), hidden: hidden.map(numberOf) };
+  return { invalid: false, shown: shown.map(idOf), hidden: hidden.map(idOf) };
 }
 
-/** @param {string} text */
-const squeezed = (text) => tidy(text).toLowerCase().replaceAll(' ', '');
-
 /** The innermost element of a block that holds these words. @type {(node: number, text: string) => number} */
-function holderOf(node, text) {
-  const wanted = squeezed(text);
+export function innermostWithText(node, text) {
+  const wanted = comparable(text);
   /** @type {Element} */
-  let holder = nodeOf(node);
+  let container = elementOf(node);
   for (;;) {
-    const inner = childrenOf(holder)
+    const inner = childrenOf(container)
       .filter((child) => child instanceof Element)
-      .filter((child) => squeezed(child.textContent ?? '').includes(wanted) && isShown(child));
-    if (!inner.length) return numberOf(holder);
-    holder = inner.find((child) => squeezed(child.textContent ?? '') === wanted) ?? inner[0];
+      .filter((child) => comparable(child.textContent ?? '').includes(wanted) && isVisible(child));
+    if (!inner.length) return idOf(container);
+    container = inner.find((child) => comparable(child.textContent ?? '') === wanted) ?? inner[0];
   }
 }
 
-/** The element at a point. @type {(x: number, y: number) => object | null} */
-function pointed(x, y) {
+/** The element at a point. @type {(x: number, y: number) => Description | null} */
+export function describePoint(x, y) {
   const element = elementAt(x, y);
   return element && describe(element);
 }
@@ -54,33 +59,32 @@ function pointed(x, y) {
  * Where words are in the document but not in view: what would reveal them, if that is known. Null if nowhere.
  * @param {string} text
  */
-function hiddenMatch(text) {
-  const wanted = squeezed(text);
+export function findHiddenText(text) {
+  const wanted = comparable(text);
   for (const root of allRoots()) {
     const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
     /** @type {Element[]} */
-    const holders = [];
+    const containers = [];
     let joined = '';
     /** @type {number[]} */
     const ends = [];
     for (let node; (node = walker.nextNode());) {
       const parent = node.parentElement;
-      if (!parent || UNSEEN_TAGS.has(parent.localName)) continue;
-      ends.push((joined += squeezed(node.textContent ?? '')).length);
-      holders.push(parent);
+      if (!parent || UNRENDERED_TAGS.has(parent.localName)) continue;
+      joined += comparable(node.textContent ?? '');
+      ends.push(joined.length);
+      containers.push(parent);
     }
     const at = joined.indexOf(wanted);
     if (at < 0) continue;
-    const path = lineage(holders[ends.findIndex((end) => end > at)]);
+    const path = selfAndAncestors(containers[ends.findIndex((end) => end > at)]);
     for (const each of path) {
       const id = each.getAttribute('id');
       const controller = id && root.querySelector(`[aria-controls~="${CSS.escape(id)}"], [href="#${CSS.escape(id)}"]`);
-      const opener = each.matches('details:not([open])')
-        ? each.querySelector('summary')
-        : each.localName === 'select'
-          ? each
-          : controller;
-      if (opener && isShown(opener)) return { opener: numberOf(opener) };
+      let opener = controller;
+      if (each.matches('details:not([open])')) opener = each.querySelector('summary');
+      else if (each.localName === 'select') opener = each;
+      if (opener && isVisible(opener)) return { opener: idOf(opener) };
     }
     return { opener: null };
   }

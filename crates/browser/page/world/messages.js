@@ -1,38 +1,52 @@
 // Short texts that appear, which may be gone again before the page is next read.
 
+import { unclobbered } from './clobbering.js';
+import { plainText } from './lines.js';
+import { onMutation } from './mutations.js';
+import { isVisible } from './visibility.js';
+import { readElement } from './walk.js';
+
 const MESSAGE =
   '[role=alert], [role=status], [aria-live], [class*=toast], [class*=snack], [class*=alert], [class*=notif], [class*=flash]';
 
+const FADE_IN_MS = 250;
+
 const messages = {
   /** Elements that have changed, and may be about to be seen. @type {Set<Element>} */
-  due: new Set(),
-  /** What has been seen since the last reading, and whether it is marked as a message. @type {Map<string, boolean>} */
+  pending: new Set(),
+  /** What has been seen since the last read, and whether it is marked as a message. @type {Map<string, boolean>} */
   seen: new Map(),
-  /** Until the first reading, every text is new. */
+  /** Until the first read, every text is new. */
   watching: false,
 };
 
+onMutation(queueMessages);
+
 /** @param {MutationRecord[]} records */
-function noteMessages(records) {
+function queueMessages(records) {
   if (!messages.watching || records.length > 30) return;
   for (const { type, target, addedNodes } of records) {
-    const restyled = type === 'attributes' && target instanceof Element && unhidden(target).matches(MESSAGE);
+    const restyled = type === 'attributes' && target instanceof Element && unclobbered(target).matches(MESSAGE);
     for (const node of restyled || type === 'characterData' ? [target] : addedNodes) {
-      const element = unhidden(node instanceof Element ? node : node.parentElement);
+      const element = unclobbered(node instanceof Element ? node : node.parentElement);
       const length = element?.textContent?.length ?? 0;
-      if (element && length > 3 && length < 200 && messages.due.size < 10) messages.due.add(element);
+      if (element && length > 3 && length < 200 && messages.pending.size < 10) messages.pending.add(element);
     }
   }
   // One that fades in cannot be seen in its first frame.
-  if (messages.due.size) requestAnimationFrame(() => (catchMessages(false), setTimeout(catchMessages, 250, true)));
+  if (!messages.pending.size) return;
+  requestAnimationFrame(() => {
+    recordMessages(false);
+    setTimeout(recordMessages, FADE_IN_MS, true);
+  });
 }
 
 /** @param {boolean} lastChance */
-function catchMessages(lastChance) {
-  for (const element of messages.due) {
+function recordMessages(lastChance) {
+  for (const element of messages.pending) {
     const shown =
       element.isConnected &&
-      isShown(element) &&
+      isVisible(element) &&
       !element.querySelector('tr') &&
       !element.closest('button, a, select, textarea, [contenteditable], li, tr, [role=option]');
     if (shown) {
@@ -42,12 +56,12 @@ function catchMessages(lastChance) {
       const waiting = /(…|\.\.\.|ing)\)?\s*$/.test(text) || (!marked && /\d\s*(s|sec|seconds|%)?$|\d:\d\d/.test(text));
       if (!waiting && /\p{L}{2}/u.test(text) && messages.seen.size < 10) messages.seen.set(text, marked);
     }
-    if (shown || lastChance) messages.due.delete(element);
+    if (shown || lastChance) messages.pending.delete(element);
   }
 }
 
-function takeMessages() {
-  catchMessages(true);
+export function takeMessages() {
+  recordMessages(true);
   const taken = [...messages.seen];
   messages.seen.clear();
   messages.watching = true;

@@ -1,18 +1,18 @@
-// Numbers for nodes, and the flattened tree: what the browser draws, through shadow roots and slots.
-//
-// The files of this folder are joined into one script that runs in an isolated world, where nothing that the page
-// redefines is visible.
+// Ids for elements, and the flat tree: what the browser draws, through shadow roots and slots.
+
+import { unclobbered } from './clobbering.js';
+import { observeShadowRoot } from './mutations.js';
 
 /** @type {WeakMap<Element, number>} */
-const numbers = new WeakMap();
+export const idByElement = new WeakMap();
 /** @type {Map<number, WeakRef<Element>>} */
-const numbered = new Map();
+export const elementById = new Map();
 /** @type {FinalizationRegistry<number>} */
-const collected = new FinalizationRegistry((number) => numbered.delete(number));
-let lastNumber = 0;
+const finalizer = new FinalizationRegistry((id) => elementById.delete(id));
+let lastId = 0;
 
 /** What only CDP can see: closed shadow roots, listeners, and which frame an element holds. */
-const hints = {
+export const hints = {
   /** @type {WeakMap<Element, ShadowRoot>} */
   roots: new WeakMap(),
   /** @type {WeakSet<Node>} */
@@ -21,26 +21,30 @@ const hints = {
   frames: new WeakMap(),
 };
 
-/** @param {Element} element */
-function numberOf(element) {
-  let number = numbers.get(element);
-  if (!number) {
-    numbers.set(element, (number = ++lastNumber));
-    numbered.set(number, new WeakRef(element));
-    collected.register(element, number);
+/** The number by which Rust refers to an element. @param {Element} element */
+export function idOf(element) {
+  let id = idByElement.get(element);
+  if (!id) {
+    id = ++lastId;
+    idByElement.set(element, id);
+    elementById.set(id, new WeakRef(element));
+    finalizer.register(element, id);
   }
-  return number;
+  return id;
 }
 
-/** The element with this number. Throws if it has left the document. @param {number} number */
-function nodeOf(number) {
-  const element = unhidden(numbered.get(number)?.deref() ?? null);
+/** The element with this id. Throws if it has left the document. @param {number} id */
+export function elementOf(id) {
+  const element = unclobbered(elementById.get(id)?.deref() ?? null);
   if (!element?.isConnected) throw new Error('webrain: gone');
   return /** @type {HTMLElement} */ (element);
 }
 
-/** @type {(kind: string, ...nodes: Node[]) => void} */
-function adopt(kind, ...nodes) {
+/**
+ * Stores what CDP has found out about nodes. `kind` is 'listening', 'root' or the id of the frame that they hold.
+ * @type {(kind: string, ...nodes: Node[]) => void}
+ */
+export function addHints(kind, ...nodes) {
   for (const node of nodes) {
     if (kind === 'listening') hints.listening.add(node);
     else if (node instanceof ShadowRoot) hints.roots.set(node.host, node);
@@ -49,25 +53,26 @@ function adopt(kind, ...nodes) {
 }
 
 /** @param {Element} element */
-const shadowOf = (element) => unhidden(element).shadowRoot ?? hints.roots.get(element);
+export const shadowOf = (element) => unclobbered(element).shadowRoot ?? hints.roots.get(element);
 
 /** @param {Node} parent @returns {Node[]} */
-function childrenOf(parent) {
+export function childrenOf(parent) {
   if (parent instanceof HTMLSlotElement) {
     const assigned = parent.assignedNodes();
     if (assigned.length) return assigned;
   }
   const children = [];
   const shadow = parent instanceof Element && shadowOf(parent);
-  if (shadow) watchShadow(shadow);
-  for (let child = unhidden((shadow || parent).firstChild); child; child = unhidden(child.nextSibling))
+  if (shadow) observeShadowRoot(shadow);
+  for (let child = unclobbered((shadow || parent).firstChild); child; child = unclobbered(child.nextSibling)) {
     children.push(child);
+  }
   return children;
 }
 
 /** @param {Node} node @returns {Element | null} */
-function parentOf(node) {
-  const parent = unhidden(node.parentNode);
+export function parentOf(node) {
+  const parent = unclobbered(node.parentNode);
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   // `assignedSlot` is null under a closed root.
@@ -76,14 +81,14 @@ function parentOf(node) {
 }
 
 /** The element and its ancestors, innermost first. @param {Element | null} element */
-function lineage(element) {
+export function selfAndAncestors(element) {
   const found = [];
-  for (element = unhidden(element); element; element = parentOf(element)) found.push(element);
+  for (element = unclobbered(element); element; element = parentOf(element)) found.push(element);
   return found;
 }
 
 /** The document and every shadow root in it. */
-function allRoots() {
+export function allRoots() {
   /** @type {(Document | ShadowRoot)[]} */
   const roots = [document];
   for (const root of roots) {
@@ -96,10 +101,10 @@ function allRoots() {
 }
 
 /** @param {string} selector */
-const queryAll = (selector) => allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+export const queryAll = (selector) => allRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
 
 /** @type {(first: Element | null, inner: (root: ShadowRoot) => Element | null) => Element | null} */
-function descend(first, inner) {
+function deepest(first, inner) {
   for (let element = first; ;) {
     const root = element && shadowOf(element);
     const next = root && inner(root);
@@ -108,23 +113,7 @@ function descend(first, inner) {
   }
 }
 
-const focusedElement = () => descend(document.activeElement, (root) => root.activeElement);
+export const focusedElement = () => deepest(document.activeElement, (root) => root.activeElement);
 
 /** @type {(x: number, y: number) => Element | null} */
-const elementAt = (x, y) => descend(document.elementFromPoint(x, y), (root) => root.elementFromPoint(x, y));
-
-/**
- * Text on one line, without the characters that draw nothing or only an icon.
- * @param {string | null | undefined} text
- */
-const tidy = (text) => (text ?? '').replace(UNDRAWN, '').replace(/\s+/g, ' ').trim();
-const UNDRAWN = /[[\p{Cc}--\s]\xad\u200b\u202a-\u202e\u2060-\u2069\ufeff\ue000-\uf8ff\u{e0000}-\u{e005f}]/gv;
-
-/** @type {(text: string, most: number) => string} */
-const clip = (text, most) =>
-  text.length > most
-    ? `${text
-        .slice(0, most)
-        .toWellFormed()
-        .replace(/\ufffd$/, '')}…`
-    : text;
+export const elementAt = (x, y) => deepest(document.elementFromPoint(x, y), (root) => root.elementFromPoint(x, y));

@@ -1,25 +1,30 @@
 // Finding what floats over the page.
 
+import { describe } from './names.js';
+import { elementAt, elementOf, parentOf, queryAll, selfAndAncestors } from './nodes.js';
+import { classOf } from './roles.js';
+import { hasArea, isVisible, visibleText } from './visibility.js';
+
 /** The floating layers that cover the page's content. */
-function overlays() {
+export function findOverlays() {
   /** @type {Set<Element>} */
   const layers = new Set(
-    queryAll('dialog[open], [aria-modal=true], [role=alertdialog]').filter((each) => isShown(each) && hasArea(each)),
+    queryAll('dialog[open], [aria-modal=true], [role=alertdialog]').filter((each) => isVisible(each) && hasArea(each)),
   );
   for (const down of [0.02, 0.15, 0.3, 0.5, 0.7, 0.85, 0.93, 0.98]) {
     for (const across of [0.05, 0.25, 0.5, 0.75, 0.95]) {
-      const path = lineage(elementAt(innerWidth * across, innerHeight * down));
+      const path = selfAndAncestors(elementAt(innerWidth * across, innerHeight * down));
       const layer = path.findLast((each) => getComputedStyle(each).position === 'fixed');
       if (layer && isOverlay(layer)) layers.add(layer);
     }
   }
-  const outermost = [...layers].filter((layer) => !lineage(parentOf(layer)).some((each) => layers.has(each)));
+  const outermost = [...layers].filter((layer) => !selfAndAncestors(parentOf(layer)).some((each) => layers.has(each)));
   return outermost.map(describe);
 }
 
 /** Fixed menus, side bars and the app's own shell are the page, not something over it. @param {Element} layer */
-function isOverlay(layer) {
-  const text = drawnText(layer);
+export function isOverlay(layer) {
+  const text = visibleText(layer);
   if (layer.matches('main, body') || layer.querySelector('main')) return false;
   if (
     /cookie|consent|privacy|gdpr|subscribe|newsletter/i.test(
@@ -36,8 +41,8 @@ function isOverlay(layer) {
 }
 
 /** Takes a layer out of view without answering it, and frees the scrolling that it locked. @param {number} node */
-function hideOverlay(node) {
-  const layer = nodeOf(node);
+export function hideOverlay(node) {
+  const layer = elementOf(node);
   if (layer instanceof HTMLDialogElement) layer.close();
   layer.style.setProperty('display', 'none', 'important');
   for (const each of [document.documentElement, document.body]) {

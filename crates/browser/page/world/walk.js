@@ -1,156 +1,207 @@
-// Reads a document as a person would, onto a sheet.
+// Walks the flat tree, and writes what is visible as lines of text and controls.
 
-const MOST_ELEMENTS = 200_000;
-const MOST_DEPTH = 600;
-const MOST_VALUE = 2000;
-const UNSEEN_TAGS = words('script style template head noscript defs title desc metadata datalist');
-const LEAF_TAGS = words('input select textarea canvas video audio');
+import { iconName } from './icons.js';
+import {
+  boxRows,
+  cellsFromAbove,
+  childrenInVisualOrder,
+  elementsWithGeneratedText,
+  generatedText,
+  isDrawing,
+  isModalPanel,
+  itemNumber,
+  textMarkers,
+} from './layout.js';
+import { LineBuilder, ListFinder, isControl, isNotBlank, plainText } from './lines.js';
+import { MAX_NAME_LENGTH, authorName, fieldHint, withLabelIndex } from './names.js';
+import { childrenOf, focusedElement, hints, idOf, parentOf } from './nodes.js';
+import { isSecretField } from './passwords.js';
+import { CONTROL_ROLES, FIELD_ROLES, REGION_ROLES, classOf, roleOf } from './roles.js';
+import { shownValue, statesOf } from './states.js';
+import { INVISIBLE_CHARACTERS, cleanText, truncate, wordSet } from './text.js';
+import {
+  ROOT_TAGS,
+  UNRENDERED_TAGS,
+  dropDownOf,
+  handleOf,
+  hasArea,
+  isHiddenByStyle,
+  isTransparentNativeControl,
+  isVisible,
+  showsText,
+  visibleText,
+} from './visibility.js';
 
-/** One reading of the document. */
+/** @import { Control, LineKind } from './types.js' */
+/** @import { Context } from './lines.js' */
+
+const MAX_ELEMENTS = 200_000;
+const MAX_DEPTH = 600;
+const MAX_VALUE_LENGTH = 2000;
+const LEAF_TAGS = wordSet('input select textarea canvas video audio');
+
+/** One walk through the document. */
 class Walk {
-  sheet = new Sheet();
-  left = MOST_ELEMENTS;
-  cut = false;
+  builder = new LineBuilder();
+  remaining = MAX_ELEMENTS;
+  truncated = false;
   focused = focusedElement();
   /** @type {Map<Element, string>} */
-  backdrops = new Map();
+  backgrounds = new Map();
   /** @type {Set<Element>} */
   seen = new Set();
-  decorated = withGeneratedWords();
+  withGeneratedText = elementsWithGeneratedText();
   spansRows = !!document.querySelector('[rowspan]');
 
-  /** @type {(element: Element, place: Place) => void} */
-  element(element, place) {
+  /** @type {(element: Element, context: Context) => void} */
+  element(element, context) {
     const tag = element.localName;
-    if (UNSEEN_TAGS.has(tag)) return;
-    if (place.depth > MOST_DEPTH || --this.left < 0) return void (this.cut = true);
+    if (UNRENDERED_TAGS.has(tag)) return;
+    if (context.depth > MAX_DEPTH || --this.remaining < 0) {
+      this.truncated = true;
+      return;
+    }
     const style = getComputedStyle(element);
     const { display } = style;
     if (display === 'none') return;
-    if (tag === 'br') return place.kind === 'code' ? this.sheet.add('\n') : this.sheet.end(place);
-    if (isConcealed(element, style) && !isUnderStandIn(element, style)) {
+    if (tag === 'br') return context.kind === 'code' ? this.builder.add('\n') : this.builder.end(context);
+    if (isHiddenByStyle(element, style) && !isTransparentNativeControl(element, style)) {
       const input = element.firstElementChild ?? element;
-      if (handleOf(input) || dropDownOf(input)) this.emit(input, roleOf(input), givenName(input, roleOf(input)));
+      if (handleOf(input) || dropDownOf(input)) this.emit(input, roleOf(input), authorName(input, roleOf(input)));
       return;
     }
-    const floating = display !== 'inline' && style.position === 'fixed' && !place.flat;
-    const bareModal = floating && !roleOf(element) && isModalPanel(element);
-    const role = bareModal ? 'dialog' : roleOf(element);
+    const floating = display !== 'inline' && style.position === 'fixed' && !context.flat;
+    const modalWithoutRole = floating && !roleOf(element) && isModalPanel(element);
+    const role = modalWithoutRole ? 'dialog' : roleOf(element);
     const pointer = /^(pointer|move|grab|\w+-resize)$/.test(style.cursor);
     const inline = display.startsWith('inline') || display === 'contents' || display.startsWith('ruby');
-    const inner = { ...place, pointer, depth: place.depth + 1 };
-    const holdsCells = place.kind === 'table' && role === 'row';
-    const kind = holdsCells ? 'row' : kindOf(element, role, style, place.kind);
-    const ownLine = !inline || (kind !== place.kind && /^(alert|status|h\d)$/.test(kind));
+    const inner = { ...context, pointer, depth: context.depth + 1 };
+    const holdsCells = context.kind === 'table' && role === 'row';
+    const kind = holdsCells ? 'row' : kindOf(element, role, style, context.kind);
+    const ownLine = !inline || (kind !== context.kind && /^(alert|status|h\d)$/.test(kind));
     if (ownLine) {
-      this.sheet.end(place);
-      if (!place.flat) Object.assign(inner, { block: element, kind });
-    } else if (display !== 'inline' && display !== 'contents') this.sheet.add(' ');
-    const isCell = place.kind === 'row' && /cell$|header$/.test(role);
+      this.builder.end(context);
+      if (!context.flat) Object.assign(inner, { block: element, kind });
+    } else if (display !== 'inline' && display !== 'contents') this.builder.add(' ');
+    const isCell = context.kind === 'row' && /cell$|header$/.test(role);
     if (isCell) this.openCell(element);
-    const from = this.sheet.lines.length;
+    const from = this.builder.lines.length;
     const content = holdsCells && !element.querySelector('iframe') ? { ...inner, flat: true } : inner;
     const visible = style.visibility === 'visible';
     if (visible && (CONTROL_ROLES.has(role) || LEAF_TAGS.has(tag))) this.control(element, role, style, content, inline);
-    else if (tag === 'iframe' || tag === 'frame' || hints.frames.has(element)) this.frame(element, visible, place);
+    else if (tag === 'iframe' || tag === 'frame' || hints.frames.has(element)) this.frame(element, visible, context);
     else if (visible && element instanceof HTMLLabelElement && element.control) this.label(element, style, content);
-    else if (visible && !place.mute && !bareModal && invitesClick(element, pointer, place))
+    else if (visible && !context.skipText && !modalWithoutRole && looksClickable(element, pointer, context)) {
       this.clickable(element, style, content, inline);
-    else if (isCell) this.cell(element, () => this.content(element, style, content));
+    } else if (isCell) this.cell(element, () => this.content(element, style, content));
     else this.content(element, style, content);
-    if (ownLine) this.sheet.end(inner);
-    const number = kind === 'item' && !place.flat && itemNumber(element, style);
-    if (number && this.sheet.lines[from]?.kind === 'item') this.sheet.lines[from].parts.unshift(number);
-    if (REGION_ROLES.has(role) && this.sheet.lines.length > from) {
-      const [node, name] = [numberOf(element), clip(givenName(element, role), 60)];
-      const modal = bareModal || element.matches(':modal, [aria-modal=true]');
-      this.sheet.groups.push({ node, role, name, from, to: this.sheet.lines.length, items: [], modal });
+    if (ownLine) this.builder.end(inner);
+    const number = kind === 'item' && !context.flat && itemNumber(element, style);
+    if (number && this.builder.lines[from]?.kind === 'item') this.builder.lines[from].parts.unshift(number);
+    if (REGION_ROLES.has(role) && this.builder.lines.length > from) {
+      const node = idOf(element);
+      const name = truncate(authorName(element, role), 60);
+      const modal = modalWithoutRole || element.matches(':modal, [aria-modal=true]');
+      this.builder.groups.push({ node, role, name, from, to: this.builder.lines.length, items: [], modal });
     }
   }
 
   /** Writes what lies between a cell and the one before it. @param {Element} cell */
   openCell(cell) {
-    if (cell.previousElementSibling) this.sheet.add(' | ');
+    if (cell.previousElementSibling) this.builder.addCellBorder();
     if (!this.spansRows || !(cell instanceof HTMLTableCellElement)) return;
-    for (const above of cellsFromAbove(cell)) this.sheet.add(`${clip(drawnText(above), 40)} | `);
+    for (const above of cellsFromAbove(cell)) {
+      this.builder.add(truncate(visibleText(above), 40));
+      this.builder.addCellBorder();
+    }
   }
 
   /** A cell that holds only an icon is that icon's name. @type {(cell: Element, write: () => void) => void} */
   cell(cell, write) {
-    const { parts } = this.sheet;
-    const [count, last] = [parts.length, parts.at(-1)];
+    const { parts } = this.builder;
+    const count = parts.length;
+    const last = parts.at(-1);
     write();
-    const empty = parts.length === count && (typeof last !== 'string' || tidy(last) === tidy(`${parts.at(-1)}`));
+    const empty =
+      parts.length === count && (typeof last !== 'string' || cleanText(last) === cleanText(String(parts.at(-1))));
     const icon = empty && cell.firstElementChild;
-    const name = icon && !cell.textContent?.trim() && isShown(icon) && hasArea(icon) && iconName(icon);
-    if (name) this.sheet.add(`${PICTURE}${name})`);
+    const name = icon && !cell.textContent?.trim() && isVisible(icon) && hasArea(icon) && iconName(icon);
+    if (name) this.builder.add(`${IMAGE_PREFIX}${name})`);
   }
 
-  /** @type {(element: Element, rows: Element[][], place: Place) => void} */
-  boxTable(element, rows, place) {
-    const from = this.sheet.lines.length;
+  /** @type {(element: Element, rows: Element[][], context: Context) => void} */
+  boxTable(element, rows, context) {
+    const from = this.builder.lines.length;
     for (const cells of rows) {
-      const row = { ...place, kind: 'row', flat: true, block: rows.length > 1 ? cells[0] : element };
+      /** @type {Context} */
+      const row = { ...context, kind: 'row', flat: true, block: rows.length > 1 ? cells[0] : element };
       cells.forEach((cell, index) => {
-        if (index) this.sheet.add(' | ');
+        if (index) this.builder.addCellBorder();
         this.cell(cell, () => this.element(cell, { ...row, kind: 'text' }));
       });
-      this.sheet.end({ ...row, flat: false });
+      this.builder.end({ ...row, flat: false });
     }
-    const items = Array.from({ length: this.sheet.lines.length - from }, (_, index) => from + index);
-    if (items.length > 1)
-      this.sheet.groups.push({ node: numberOf(element), role: '', name: '', from, to: from + items.length, items });
+    const items = Array.from({ length: this.builder.lines.length - from }, (_, index) => from + index);
+    if (items.length > 1) {
+      this.builder.groups.push({ node: idOf(element), role: 'list', name: '', from, to: from + items.length, items });
+    }
   }
 
-  /** @type {(element: Element, style: CSSStyleDeclaration, place: Place) => void} */
-  content(element, style, place) {
+  /** @type {(element: Element, style: CSSStyleDeclaration, context: Context) => void} */
+  content(element, style, context) {
     if (LEAF_TAGS.has(element.localName)) return;
     if (element instanceof HTMLImageElement || element.getAttribute('role') === 'img') {
-      const alt = tidy(element.getAttribute('alt') ?? element.getAttribute('aria-label'));
-      if (alt && !place.mute && style.visibility === 'visible') return this.sheet.add(` ${PICTURE}${clip(alt, 200)}) `);
+      const alt = cleanText(element.getAttribute('alt') ?? element.getAttribute('aria-label'));
+      if (alt && !context.skipText && style.visibility === 'visible') {
+        return this.builder.add(` ${IMAGE_PREFIX}${truncate(alt, 200)}) `);
+      }
     }
     if (element.matches('progress, meter, [role=progressbar]:empty')) {
       const value = element.getAttribute('aria-valuenow') ?? element.getAttribute('value');
-      return this.sheet.add(` (progress${value === null ? '' : ` ${value}`}) `);
+      return this.builder.add(` (progress${value === null ? '' : ` ${value}`}) `);
     }
-    const folded = element instanceof HTMLDetailsElement && !element.open;
+    const collapsed = element instanceof HTMLDetailsElement && !element.open;
     if (element.getAttribute('hidden') === 'until-found' || style.contentVisibility === 'hidden') return;
-    const rows = !place.flat && !place.mute && boxRows(element, style);
-    if (rows) return this.boxTable(element, rows, place);
-    if (isDrawing(element)) this.sheet.add(' (drawing: needs a screenshot) ');
+    const rows = !context.flat && !context.skipText && boxRows(element, style);
+    if (rows) return this.boxTable(element, rows, context);
+    if (isDrawing(element)) this.builder.add(' (drawing: needs a screenshot) ');
     /** @type {boolean | undefined} */
-    let legible;
-    const runs = new Runs(element, this.sheet);
-    const decorated = this.decorated.has(element) && !place.mute && showsText(element, style, this.backdrops);
-    if (decorated) this.sheet.add(generatedWords(element, '::before'));
-    const [open, close] = place.mute || !element.firstChild ? ['', ''] : markup(element, style);
-    if (open && element.textContent?.trim()) this.sheet.add(open);
-    for (const child of drawnChildren(element, style)) {
+    let textVisible;
+    const lists = new ListFinder(element, this.builder);
+    const hasGeneratedText =
+      this.withGeneratedText.has(element) && !context.skipText && showsText(element, style, this.backgrounds);
+    if (hasGeneratedText) this.builder.add(generatedText(element, '::before'));
+    const [open, close] = context.skipText || !element.firstChild ? ['', ''] : textMarkers(element, style);
+    if (open && element.textContent?.trim()) this.builder.add(open);
+    for (const child of childrenInVisualOrder(element, style)) {
       if (child instanceof Element) {
-        if (folded && child.localName !== 'summary') continue;
-        const from = this.sheet.lines.length + (this.sheet.parts.some(isInk) ? 1 : 0);
-        this.element(child, place);
-        if (!place.flat) runs.note(child, from);
-      } else if (child instanceof Text && !folded && !place.mute) {
-        if (!isInk(child.data) || (legible ??= showsText(element, style, this.backdrops))) this.sheet.add(child.data);
+        if (collapsed && child.localName !== 'summary') continue;
+        const from = this.builder.lines.length + (this.builder.parts.some(isNotBlank) ? 1 : 0);
+        this.element(child, context);
+        if (!context.flat) lists.add(child, from);
+      } else if (child instanceof Text && !collapsed && !context.skipText) {
+        if (!isNotBlank(child.data) || (textVisible ??= showsText(element, style, this.backgrounds))) {
+          this.builder.add(child.data);
+        }
       }
     }
-    if (close && element.textContent?.trim()) this.sheet.add(close);
-    if (decorated) this.sheet.add(generatedWords(element, '::after'));
-    runs.close();
+    if (close && element.textContent?.trim()) this.builder.add(close);
+    if (hasGeneratedText) this.builder.add(generatedText(element, '::after'));
+    lists.close();
   }
 
   /**
-   * An element's content on a sheet of its own.
-   * @type {(element: Element, style: CSSStyleDeclaration, place: Place) => Sheet}
+   * An element's content in a builder of its own.
+   * @type {(element: Element, style: CSSStyleDeclaration, context: Context) => LineBuilder}
    */
-  apart(element, style, place) {
-    const outer = this.sheet;
-    const sheet = (this.sheet = new Sheet());
-    this.content(element, style, place);
-    sheet.end({ ...place, flat: false });
-    this.sheet = outer;
-    return sheet;
+  contentAlone(element, style, context) {
+    const outer = this.builder;
+    const builder = new LineBuilder();
+    this.builder = builder;
+    this.content(element, style, context);
+    builder.end({ ...context, flat: false });
+    this.builder = outer;
+    return builder;
   }
 
   /** @type {(element: Element, role: string, name: string, shown?: string) => void} */
@@ -159,129 +210,137 @@ class Walk {
     this.seen.add(element);
     const field = /** @type {HTMLElement} */ (element);
     /** @type {Control} */
-    const control = { node: numberOf(element), role, name: clip(name, MOST_NAME) };
-    const value = holdsSecret(element) ? '' : shownValue(field, role) || shown;
+    const control = { node: idOf(element), role, name: truncate(name, MAX_NAME_LENGTH) };
+    const value = isSecretField(element) ? '' : shownValue(field, role) || shown;
     const state = statesOf(field, role).join(' ');
-    if (value) control.value = clip(value.replace(UNDRAWN, ''), MOST_VALUE);
+    if (value) control.value = truncate(value.replace(INVISIBLE_CHARACTERS, ''), MAX_VALUE_LENGTH);
     if (state) control.state = state;
-    if (element instanceof HTMLAnchorElement && element.href) control.href = clip(element.href, MOST_VALUE);
+    if (element instanceof HTMLAnchorElement && element.href) control.href = truncate(element.href, MAX_VALUE_LENGTH);
     if (element === this.focused || (FIELD_ROLES.has(role) && element.contains(this.focused))) control.focused = true;
-    this.sheet.add(control);
+    this.builder.add(control);
   }
 
-  /** @type {(element: Element, role: string, style: CSSStyleDeclaration, place: Place, inline: boolean) => void} */
-  control(element, role, style, place, inline) {
-    const given = givenName(element, role);
+  /** @type {(element: Element, role: string, style: CSSStyleDeclaration, context: Context, inline: boolean) => void} */
+  control(element, role, style, context, inline) {
+    const explicitName = authorName(element, role);
     const wrapsField = role === 'combobox' && element.querySelector('input:not([type=hidden]), [role=option]');
     if (LEAF_TAGS.has(element.localName) || (FIELD_ROLES.has(role) && !wrapsField)) {
-      if (hasArea(element) || role === 'slider') this.emit(element, role, given || fieldHint(element));
+      if (hasArea(element) || role === 'slider') this.emit(element, role, explicitName || fieldHint(element));
       if (
         element instanceof HTMLSelectElement &&
         (element.multiple || element.size > 1) &&
         element.length &&
         hasArea(element)
       ) {
-        const names = [...element.options].slice(0, 12).map((option) => clip(tidy(option.label), 40));
-        this.sheet.add(` (options: ${names.join('; ')}${element.length > 12 ? '; …' : ''}) `);
+        const names = [...element.options].slice(0, 12).map((option) => truncate(cleanText(option.label), 40));
+        this.builder.add(` (options: ${names.join('; ')}${element.length > 12 ? '; …' : ''}) `);
       }
       return;
     }
-    const inside = this.apart(element, style, { ...place, mute: false, delegate: null });
+    const inside = this.contentAlone(element, style, { ...context, skipText: false, delegate: null });
     // A drop-down that gives its role to its frame and to its input is one control.
-    if (wrapsField && inside.controls().some((control) => control.role === role))
-      return this.sheet.append(inside, place, inline);
+    if (wrapsField && inside.controls().some((control) => control.role === role)) {
+      return this.builder.append(inside, context, inline);
+    }
     if (
       inside.lines.length ||
       hasArea(element) ||
       childrenOf(element).some((child) => child instanceof Element && hasArea(child))
     ) {
-      this.wrapper(element, role, given, inside, place, inline);
+      this.wrapper(element, role, explicitName, inside, context, inline);
     }
   }
 
   /**
    * A control that is named by its content. What does not fit in the name follows it.
-   * @type {(element: Element, role: string, given: string, inside: Sheet, place: Place, inline: boolean) => void}
+   * @type {(element: Element, role: string, explicitName: string, inside: LineBuilder, context: Context, inline: boolean) => void}
    */
-  wrapper(element, role, given, inside, place, inline) {
-    const texts = inside.lines.map((line) => withoutEmptyCells(plainText(line)).replace(PICTURES, '$1'));
-    const whole = tidy(texts.join(' '));
-    const wordy = /[\p{L}\p{N}]/u.test(whole);
-    const heading = inside.lines.find((line) => /^h\d$/.test(line.kind) && line.kind !== place.kind);
-    if (whole.length <= MOST_NAME && !inside.controls().length && !inside.lines.some((line) => line.kind === 'frame')) {
-      const differs = wordy && given && !given.toLowerCase().includes(whole.toLowerCase());
-      const name = given || (wordy ? whole : tidy(element.getAttribute('title')) || whole || iconName(element));
-      if (heading) this.sheet.end(place);
+  wrapper(element, role, explicitName, inside, context, inline) {
+    const texts = inside.lines.map((line) => withoutEmptyCells(plainText(line)).replace(IMAGE_MARKERS, '$1'));
+    const whole = cleanText(texts.join(' '));
+    const hasWords = /[\p{L}\p{N}]/u.test(whole);
+    const heading = inside.lines.find((line) => /^h\d$/.test(line.kind) && line.kind !== context.kind);
+    if (
+      whole.length <= MAX_NAME_LENGTH &&
+      !inside.controls().length &&
+      !inside.lines.some((line) => line.kind === 'frame')
+    ) {
+      const differs = hasWords && explicitName && !explicitName.toLowerCase().includes(whole.toLowerCase());
+      const name =
+        explicitName || (hasWords ? whole : cleanText(element.getAttribute('title')) || whole || iconName(element));
+      if (heading) this.builder.end(context);
       this.emit(element, role, name, differs ? whole : '');
-      if (heading) this.sheet.end({ ...place, block: element, kind: heading.kind });
+      if (heading) this.builder.end({ ...context, block: element, kind: heading.kind });
       return;
     }
-    const lead = heading ? inside.lines.indexOf(heading) : texts.findIndex(Boolean);
-    const name = given || texts[lead] || inside.controls()[0]?.name || iconName(element);
-    const line = inside.lines[lead];
-    const replacesLead =
-      line && !given && name.length <= MOST_NAME && line.parts.every((part) => typeof part === 'string');
-    this.emit(element, role, replacesLead ? name : clip(name, 40));
-    if (replacesLead && this.sheet.parts.length) line.parts = this.sheet.parts.splice(-1);
-    this.sheet.append(inside, place, inline);
+    const nameLine = heading ? inside.lines.indexOf(heading) : texts.findIndex(Boolean);
+    const name = explicitName || texts[nameLine] || inside.controls()[0]?.name || iconName(element);
+    const line = inside.lines[nameLine];
+    const replacesNameLine = line && !explicitName && name.length <= MAX_NAME_LENGTH && !line.parts.some(isControl);
+    this.emit(element, role, replacesNameLine ? name : truncate(name, 40));
+    if (replacesNameLine && this.builder.parts.length) line.parts = this.builder.parts.splice(-1);
+    this.builder.append(inside, context, inline);
   }
 
   /**
    * Something with no role that reacts to the pointer.
-   * @type {(element: Element, style: CSSStyleDeclaration, place: Place, inline: boolean) => void}
+   * @type {(element: Element, style: CSSStyleDeclaration, context: Context, inline: boolean) => void}
    */
-  clickable(element, style, place, inline) {
-    if (delegatesClicks(element)) return this.content(element, style, { ...place, pointer: false, delegate: element });
-    const inside = this.apart(element, style, { ...place, delegate: null });
+  clickable(element, style, context, inline) {
+    if (delegatesClicks(element)) {
+      return this.content(element, style, { ...context, pointer: false, delegate: element });
+    }
+    const inside = this.contentAlone(element, style, { ...context, delegate: null });
     const nested = inside.controls();
     const length = inside.lines.reduce((sum, line) => sum + plainText(line).length, 0);
-    // Listeners also sit on whole forms and panels, to hear what happens inside.
+    // Listeners also sit on whole forms and panels, to handle the events of their content.
     const panel =
-      nested.length > 4 || nested.some(({ role }) => FIELD_ROLES.has(role)) || (length > 400 && !place.pointer);
+      nested.length > 4 || nested.some(({ role }) => FIELD_ROLES.has(role)) || (length > 400 && !context.pointer);
     const empty = !length && (nested.length > 0 || !hasArea(element));
-    if (panel || empty) this.sheet.append(inside, place, inline);
+    if (panel || empty) this.builder.append(inside, context, inline);
     else
       this.wrapper(
         element,
         isDraggable(element, style) ? 'draggable' : 'clickable',
-        givenName(element, ''),
+        authorName(element, ''),
         inside,
-        place,
+        context,
         inline,
       );
   }
 
   /**
-   * A label's words are its control's name. If the control is hidden, the label is its stand-in.
-   * @type {(label: HTMLLabelElement, style: CSSStyleDeclaration, place: Place) => void}
+   * A label's words are its control's name. If the control is hidden, the label is shown in place of it.
+   * @type {(label: HTMLLabelElement, style: CSSStyleDeclaration, context: Context) => void}
    */
-  label(label, style, place) {
+  label(label, style, context) {
     const control = /** @type {HTMLElement} */ (label.control);
     const role = roleOf(control);
-    const name = givenName(control, role);
-    const drawn = (isShown(control) && hasArea(control)) || !!dropDownOf(control);
-    const standsIn = !drawn && control.matches('[type=checkbox], [type=radio], [type=file]');
-    if (standsIn) this.emit(control, role, name || iconName(label));
-    const repeated = name.length <= MOST_NAME && name.includes(drawnText(label).replace(/\s*:$/, ''));
+    const name = authorName(control, role);
+    const drawn = (isVisible(control) && hasArea(control)) || !!dropDownOf(control);
+    const replacesControl = !drawn && control.matches('[type=checkbox], [type=radio], [type=file]');
+    if (replacesControl) this.emit(control, role, name || iconName(label));
+    const repeated = name.length <= MAX_NAME_LENGTH && name.includes(visibleText(label).replace(/\s*:$/, ''));
     this.content(label, style, {
-      ...place,
-      mute: repeated && (drawn || standsIn || control instanceof HTMLSelectElement),
+      ...context,
+      skipText: repeated && (drawn || replacesControl || control instanceof HTMLSelectElement),
     });
   }
 
-  /** @type {(element: Element, visible: boolean, place: Place) => void} */
-  frame(element, visible, place) {
+  /** @type {(element: Element, visible: boolean, context: Context) => void} */
+  frame(element, visible, context) {
     if (!visible || !hasArea(element)) return;
-    this.sheet.end({ ...place, flat: false });
-    const name = clip(tidy(element.getAttribute('title') ?? element.getAttribute('aria-label')), 60);
+    this.builder.end({ ...context, flat: false });
+    const name = truncate(cleanText(element.getAttribute('title') ?? element.getAttribute('aria-label')), 60);
     const lazy =
       element instanceof HTMLIFrameElement &&
       /^http/.test(element.src) &&
       element.contentDocument?.URL === 'about:blank';
-    this.sheet.lines.push({
-      node: numberOf(element),
+    this.builder.lines.push({
+      node: idOf(element),
       kind: 'frame',
-      parts: [(!lazy && hints.frames.get(element)) || '', name],
+      parts: [],
+      frame: { id: (!lazy && hints.frames.get(element)) || '', name },
     });
   }
 }
@@ -289,13 +348,16 @@ class Walk {
 /** Boxes side by side are written as cells, and a name has no use for the empty ones. @param {string} text */
 const withoutEmptyCells = (text) => (/[^|\s]/.test(text) ? text.replace(/^(\| )+|( \|)+(?= \||$)/g, '') : text);
 
-const PICTURE = '(image: ';
-const PICTURES = /\(image: (.*?)\)(?= |$)/g;
+const IMAGE_PREFIX = '(image: ';
+const IMAGE_MARKERS = /\(image: (.*?)\)(?= |$)/g;
 
-/** @type {(element: Element, role: string, style: CSSStyleDeclaration, outer: string) => string} */
+/** @type {(element: Element, role: string, style: CSSStyleDeclaration, outer: LineKind) => LineKind} */
 function kindOf(element, role, style, outer) {
-  if (role === 'heading')
-    return `h${/^[1-6]$/.exec(element.getAttribute('aria-level') ?? element.localName.slice(1)) ?? 2}`;
+  if (role === 'heading') {
+    return /** @type {LineKind} */ (
+      `h${/^[1-6]$/.exec(element.getAttribute('aria-level') ?? element.localName.slice(1)) ?? 2}`
+    );
+  }
   if (role === 'alert' || role === 'status') return role;
   if (/^(table|grid|treegrid)$/.test(role)) return 'table';
   if (outer !== 'text' && outer !== 'item') return outer;
@@ -304,23 +366,15 @@ function kindOf(element, role, style, outer) {
   return style.whiteSpace === 'pre' || element.localName === 'pre' ? 'code' : outer;
 }
 
-/**
- * A transparent native control that lies over or under what the page draws in its place.
- * @type {(element: Element, style: CSSStyleDeclaration) => boolean}
- */
-function isUnderStandIn(element, style) {
-  if (style.opacity !== '0' || !hasArea(element) || element.getBoundingClientRect().right < 0) return false;
-  return element.matches('select, [type=checkbox], [type=radio], [type=file], [type=range], [role=combobox]');
-}
-
-/** @type {(element: Element, pointer: boolean, place: Place) => boolean} */
-function invitesClick(element, pointer, place) {
+/** @type {(element: Element, pointer: boolean, context: Context) => boolean} */
+function looksClickable(element, pointer, context) {
   if (ROOT_TAGS.has(element.localName)) return false;
-  if (place.delegate) {
-    if (element.matches('li, tr') || parentOf(element) === place.delegate)
+  if (context.delegate) {
+    if (element.matches('li, tr') || parentOf(element) === context.delegate) {
       return !element.matches('thead, tbody, tfoot');
+    }
   }
-  if ((pointer && !place.pointer) || hints.listening.has(element)) return true;
+  if ((pointer && !context.pointer) || hints.listening.has(element)) return true;
   return element.matches('[onclick], [draggable=true], [class*=sortable-handle]');
 }
 
@@ -343,42 +397,16 @@ const isDraggable = (element, style) =>
   element.matches('[draggable=true], [class*=draggable], [class*=sortable-handle]');
 
 /** @param {Element | null} top */
-function readElement(top) {
+export function readElement(top) {
   const walk = new Walk();
   if (top) {
     const kind = top.matches('tr, tbody, thead') ? 'table' : 'text';
-    const place = { block: top, kind, flat: false, pointer: false, mute: false, delegate: null, depth: 0 };
-    labelIndex = new Map();
-    try {
-      walk.element(top, place);
-      walk.sheet.end(place);
-    } finally {
-      labelIndex = null;
-    }
+    /** @type {Context} */
+    const context = { block: top, kind, flat: false, pointer: false, skipText: false, delegate: null, depth: 0 };
+    withLabelIndex(() => {
+      walk.element(top, context);
+      walk.builder.end(context);
+    });
   }
-  return { lines: walk.sheet.lines, groups: walk.sheet.groups, cut: walk.cut };
-}
-
-/** The whole document, or one element of it. @param {number | null} node */
-function read(node) {
-  const reading = readElement(node ? nodeOf(node) : document.documentElement);
-  activity.unread &&= !!node;
-  const [title, anchor] = [clip(tidy(document.title), 200), anchorOf(reading.lines)];
-  return { ...reading, title, anchor, passwords: [...secrets.values], messages: takeMessages() };
-}
-
-/** The first block that the window shows, if the page is scrolled. @param {Line[]} lines */
-function anchorOf(lines) {
-  if (scrollY < innerHeight / 2) return null;
-  const blocks = new Set(lines.map((line) => line.node));
-  for (let y = 4; y < innerHeight; y += 24) {
-    const path = lineage(elementAt(innerWidth / 2, y) ?? null).concat(lineage(elementAt(innerWidth / 8, y)));
-    if (path.some((each) => /fixed|sticky/.test(getComputedStyle(each).position) && each.clientWidth > innerWidth / 2))
-      continue;
-    const block = path.find(
-      (each) => blocks.has(numbers.get(each) ?? 0) && each.getBoundingClientRect().height < innerHeight,
-    );
-    if (block) return numberOf(block);
-  }
-  return null;
+  return { lines: walk.builder.lines, groups: walk.builder.groups, truncated: walk.truncated };
 }

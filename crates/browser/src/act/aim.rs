@@ -2,17 +2,16 @@
 
 use std::sync::Arc;
 
-use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::retry::Retry;
 use crate::page::frame::Frame;
 use crate::page::world::World;
-use crate::target::{Description, Found, Want};
-use crate::view::NodeId;
+use crate::script::{self, HitTest, NodeId, Obstacle};
+use crate::target::{Found, Want};
 use crate::{Error, Metrics, Point, Result, Tab, Target, View, lock};
 
-/// How many ways of scrolling `aim` in `page/world/aim.js` takes in turn.
+/// How many ways of scrolling [`script::hit_test`] takes in turn.
 const ALIGNMENTS: u32 = 3;
 
 /// A target that is ready for the pointer.
@@ -21,22 +20,6 @@ pub(super) struct Actionable {
     pub found: Found,
     /// In the top frame's viewport.
     pub point: Point,
-}
-
-/// As `aim` and `frameAt` in `page/world/aim.js` give it.
-#[derive(Deserialize)]
-struct Aim {
-    point: Option<Point>,
-    obstacle: Option<String>,
-    cover: Option<Description>,
-    #[serde(default)]
-    scrolled: bool,
-    /// Whether scripts have moved something just now.
-    #[serde(default)]
-    restless: bool,
-    /// Whether the pointer must move where it lies before it leaves, as a hand's would.
-    #[serde(default)]
-    stir: bool,
 }
 
 /// Where a frame's viewport lies in the top one: its origin and the directions of its axes.
@@ -68,15 +51,15 @@ impl Placement {
     }
 }
 
-impl Aim {
+impl HitTest {
     fn point(self, view: &View, found: &Found, document: u64) -> Result<Point> {
         let target = found.described.clone();
-        match (self.point, self.cover, self.obstacle.as_deref()) {
+        match (self.point, self.cover, self.obstacle) {
             (Some(point), ..) => Ok(point),
             (_, Some(cover), _) => Err(Error::Covered { target, cover: cover.in_view(view, document).into() }),
-            (.., Some("disabled")) => Err(Error::Disabled(target)),
-            (.., Some("hidden")) => Err(Error::Hidden(target)),
-            (.., Some("moving")) => Err(Error::Moving(target)),
+            (.., Some(Obstacle::Disabled)) => Err(Error::Disabled(target)),
+            (.., Some(Obstacle::Hidden)) => Err(Error::Hidden(target)),
+            (.., Some(Obstacle::Moving)) => Err(Error::Moving(target)),
             _ => Err(Error::Unreachable(target)),
         }
     }
@@ -126,18 +109,21 @@ impl Tab {
         }
         let in_frame = found.node.document != view.document;
         // The frame cannot see what covers it from outside, so after a miss it is told to scroll another way.
-        let need = |alignment: Option<u32>| [json!({ "enabled": enabled, "alignment": alignment })];
-        let aim: Aim = self.ask_of(found.node, "aim", &need(tries.checked_sub(1).filter(|_| in_frame))).await?;
-        let Aim { restless, scrolled, stir, .. } = aim;
+        let alignment = tries.checked_sub(1).filter(|_| in_frame);
+        let aim = self.ask_of(script::hit_test(found.node, enabled, alignment)).await?;
+        let HitTest { may_be_moving, scrolled, needs_move_first, .. } = aim;
         let point = aim.point(view, found, found.node.document)?;
         let resting = lock(&self.page.memory).pointer;
-        if let Some(resting) = resting.filter(|_| stir) {
+        if let Some(resting) = resting.filter(|_| needs_move_first) {
             self.unless_stopped(self.mouse_move(resting, None)).await?;
         }
-        if restless {
+        if may_be_moving {
             self.next_frame().await;
-            let again =
-                self.ask_of::<Aim>(found.node, "aim", &need(None)).await?.point(view, found, found.node.document)?;
+            let again = self.ask_of(script::hit_test(found.node, enabled, None)).await?.point(
+                view,
+                found,
+                found.node.document,
+            )?;
             if (again.x - point.x).hypot(again.y - point.y) > 0.5 {
                 return Err(Error::Moving(found.described.clone()));
             }
@@ -154,7 +140,7 @@ impl Tab {
         for pair in placed.windows(2) {
             let ((outer, placement), (inner, _)) = (&pair[0], &pair[1]);
             let Point { x, y } = placement.inward(point);
-            self.ask::<Aim>(outer, "frameAt", json!([inner.frame, x, y])).await?.point(view, found, outer.document)?;
+            self.ask(outer, script::hit_test_frame(&inner.frame, x, y)).await?.point(view, found, outer.document)?;
         }
         Ok(point)
     }
@@ -174,7 +160,7 @@ impl Tab {
             };
             let owner = parent.owner_of(&frame.id).await.ok_or(Error::Gone)?;
             let model = parent.session.call("DOM.getBoxModel", json!({ "backendNodeId": owner }));
-            let Metrics { viewport, .. } = self.ask(&world, "metrics", json!([])).await?;
+            let Metrics { viewport, .. } = self.ask(&world, script::metrics()).await?;
             let quad = self.unless_stopped(model).await.map_err(|_| Error::Gone)?["model"]["content"].take();
             let number = |index: usize| Value::as_f64(&quad[index]).unwrap_or_default();
             let [origin, right, below] =
@@ -195,7 +181,7 @@ impl Tab {
 
     /// The corners of an element's box in the top frame's viewport, scrolling it into view first if asked.
     pub(crate) async fn bounds(&self, node: NodeId, scroll: bool) -> Result<(Point, Point)> {
-        let corners: Vec<Point> = self.ask_of(node, "corners", &[scroll.into()]).await?;
+        let corners: Vec<Point> = self.ask_of(script::corners(node, scroll)).await?;
         if scroll {
             self.next_frame().await;
         }

@@ -2,7 +2,7 @@
 
 use super::field::Entry;
 use super::result::ActionResult;
-use crate::view::NodeId;
+use crate::script::{self, NodeId};
 use crate::{Error, Result, Tab, quote};
 
 const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
@@ -74,12 +74,12 @@ impl Tab {
         let parts = || field.date.iter().map(|&number| NodeId { number, ..*node }).zip(&numbers);
         let mark = self.arm().await;
         for (part, digits) in parts() {
-            self.ask_of::<bool>(part, "focusField", &[true.into()]).await?;
+            self.ask_of(script::focus_field(part, true)).await?;
             self.insert(digits).await?;
         }
         let done = self.finish(mark, ActionResult::on(&format!("typed the date {date} at"), found), None).await?;
         for (part, digits) in parts() {
-            let held = self.ask_of::<String>(part, "held", &[]).await.unwrap_or_default();
+            let held = self.ask_of(script::field_value(part)).await.unwrap_or_default();
             if held.trim().parse::<u16>().is_ok_and(|number| Ok(number) != digits.parse()) {
                 return Err(Error::NotKept { target, held: format!("it holds {} in place of {digits}", quote(&held)) });
             }

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::script;
 use crate::{ActionResult, Error, Result, Tab, quote, text};
 
 const SIDES: std::ops::RangeInclusive<u32> = 100..=8000;
@@ -99,7 +100,7 @@ impl Tab {
             return Err(Error::Invalid(format!("{} is not a language tag; give one such as de-DE", quote(tag))));
         }
         if let Some(zone) = timezone
-            && !self.ask::<bool>(&*self.top_world().await?, "isTimeZone", json!([zone])).await?
+            && !self.ask(&*self.top_world().await?, script::is_time_zone(zone)).await?
         {
             return Err(Error::Invalid(format!(
                 "the time zone {} is unknown; give a name such as Europe/Oslo",

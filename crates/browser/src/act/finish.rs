@@ -6,8 +6,8 @@ use std::time::Duration;
 use tokio::time::timeout;
 
 use crate::handle::tab::FRAME_TIMEOUT;
+use crate::script::NodeId;
 use crate::settle::{Mark, Settled};
-use crate::view::NodeId;
 use crate::{ActionResult, Error, Result, Tab, View};
 
 /// Work handed to something older than the action (an interval, a worker) is invisible, so an action that shows no

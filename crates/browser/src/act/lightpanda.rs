@@ -3,15 +3,16 @@
 use serde_json::json;
 
 use super::mouse::{Button, Click};
+use crate::script::{self, Obstacle};
 use crate::target::Found;
 use crate::{Capability, Error, Point, Result, Tab};
 
 impl Tab {
     /// Lightpanda's boxes are made up, so the element need only be shown and, if `enabled`, not disabled.
     pub(super) async fn aim_without_layout(&self, found: &Found, enabled: bool) -> Result<Point> {
-        match self.ask_of::<Option<String>>(found.node, "hindrance", &[]).await?.as_deref() {
-            Some("hidden") => Err(Error::Hidden(found.described.clone())),
-            Some("disabled") if enabled => Err(Error::Disabled(found.described.clone())),
+        match self.ask_of(script::obstacle_without_layout(found.node)).await? {
+            Some(Obstacle::Hidden) => Err(Error::Hidden(found.described.clone())),
+            Some(Obstacle::Disabled) if enabled => Err(Error::Disabled(found.described.clone())),
             _ => Ok(Point::default()),
         }
     }

@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
-use serde_json::json;
 
 use super::result::ActionResult;
-use crate::target::{Description, Found};
-use crate::view::{Control, NodeId};
+use crate::script::{self, NodeId};
+use crate::target::Found;
+use crate::view::Control;
 use crate::{Result, Tab, View};
 
 const MAX_LAYERS: usize = 6;
@@ -49,7 +49,7 @@ impl Tab {
         for _ in 0..2 * MAX_LAYERS {
             let view = self.view().await?;
             let world = self.top_world().await?;
-            let layers: Vec<Description> = self.ask(&world, "overlays", json!([])).await?;
+            let layers = self.ask(&world, script::find_overlays()).await?;
             let mut parts = Vec::new();
             for description in layers {
                 let node = NodeId { document: world.document, number: description.node };
@@ -70,7 +70,7 @@ impl Tab {
                 }
                 (None, Some((node, name, _))) => {
                     let mark = self.arm().await;
-                    self.ask_of::<()>(*node, "hideOverlay", &[]).await?;
+                    self.ask_of(script::hide_overlay(*node)).await?;
                     cleared.push(format!("hid {name} without answering it"));
                     mark
                 }

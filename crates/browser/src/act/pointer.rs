@@ -1,12 +1,11 @@
 //! Clicking, hovering and ticking boxes, with trusted input.
 
-use serde_json::json;
-
 use super::aim::Actionable;
 use super::keys::modifier_bit;
 use super::mouse::Click;
 use super::result::{ActionResult, delivered};
 use super::retry::Retry;
+use crate::script::{self, Role};
 use crate::settle::Mark;
 use crate::target::{Found, Want};
 use crate::{Error, Point, Result, Tab, Target, View};
@@ -24,7 +23,7 @@ impl Tab {
         let (Actionable { view, found, .. }, mark) = self.click_target(target, Want::Pointer, click).await?;
         let mut done = self.finish(mark, ActionResult::on("clicked", &found), Some(&view)).await?;
         // A native list opens outside the page, where no view can show it.
-        if found.described.role == "combobox"
+        if found.described.role == Role::Combobox
             && let Ok(offered) = self.native_options(found.node).await
         {
             done.notes.push(format!("it offers {offered}; choose with select"));
@@ -60,7 +59,7 @@ impl Tab {
                 ..ActionResult::on(verb, &found)
             });
         }
-        if !checked && found.described.role == "radio" {
+        if !checked && found.described.role == Role::Radio {
             return Err(Error::WrongKind {
                 target: found.described,
                 wanted: "a box that can be cleared",
@@ -118,7 +117,7 @@ impl Tab {
         let world = self.world_of(found.node)?;
         self.arrive(view, found, point).await?;
         if found.point.is_none() {
-            self.ask_of::<()>(found.node, "guard", &[]).await?;
+            self.ask_of(script::start_click_guard(found.node)).await?;
         }
         // Sent together, so that the browser delivers the move at once and not with its next frame.
         let mut sent = vec![self.mouse_move(point, None)];
@@ -129,7 +128,7 @@ impl Tab {
             delivered(self.unless_stopped(reply).await)?;
         }
         // A guard that cannot be asked belongs to a page that the click has sent elsewhere.
-        match self.in_document(&top, self.ask(&world, "unguard", json!([]))).await {
+        match self.in_document(&top, self.ask(&world, script::stop_click_guard())).await {
             Ok(true) if found.point.is_none() => Err(Error::Moving(found.described.clone())),
             _ => Ok(()),
         }
@@ -137,15 +136,15 @@ impl Tab {
 
     /// Clears the pointer's way, and moves it until the target's own frame has felt it.
     pub(super) async fn arrive(&self, view: &View, found: &Found, point: Point) -> Result<()> {
-        self.tell_worlds("closeNativeList", json!([])).await;
+        self.tell_worlds(script::close_native_list()).await;
         if found.point.is_some() || (found.node.document == view.document && self.page.state().sessions().len() == 1) {
             return Ok(());
         }
         let world = self.world_of(found.node)?;
-        self.ask::<()>(&world, "awaitPointer", json!([])).await?;
+        self.ask(&world, script::watch_pointer()).await?;
         for _ in 0..MAX_FRAMES_TO_ARRIVE {
             self.unless_stopped(self.mouse_move(point, None)).await?;
-            if self.ask(&world, "pointerArrived", json!([])).await? {
+            if self.ask(&world, script::pointer_arrived()).await? {
                 return Ok(());
             }
             self.next_frame().await;

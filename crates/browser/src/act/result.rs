@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use crate::script::NodeId;
 use crate::target::Found;
-use crate::view::NodeId;
 use crate::{Error, Result, View};
 
 /// An action that has happened and settled, ready for [`Context::report`](crate::Context::report).

@@ -3,12 +3,9 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use serde::Deserialize;
-use serde_json::json;
-
 use super::result::ActionResult;
-use crate::target::{Description, Want};
-use crate::view::NodeId;
+use crate::script::{self, NodeId, Scrolled};
+use crate::target::Want;
 use crate::{Error, Result, Scan, Tab, Target, View, lock};
 
 const MAX_SCROLLS: u32 = 1000;
@@ -32,14 +29,6 @@ impl fmt::Display for Direction {
     }
 }
 
-/// As `scrollPane` in `page/world/scroll.js` gives it.
-#[derive(Deserialize)]
-struct Scrolled {
-    /// None for the page itself.
-    pane: Option<Description>,
-    moved: u64,
-}
-
 impl Tab {
     /// Scrolls the pane that holds `target` or, with none, the pane that a person would.
     pub async fn scroll(&self, direction: Direction, target: Option<&Target>) -> Result<ActionResult> {
@@ -59,12 +48,7 @@ impl Tab {
         let mut done = self.finish(mark, ActionResult::default(), None).await?;
         let across = matches!(direction, Direction::Left | Direction::Right);
         let position = async {
-            self.ask::<(u64, u64)>(
-                &*self.world_of(NodeId { document, number: 0 })?,
-                "scrollPosition",
-                json!([number, across]),
-            )
-            .await
+            self.ask(&*self.world_of(NodeId { document, number: 0 })?, script::scroll_position(number, across)).await
         };
         let place = match position.await {
             Ok((0, _)) => ", at the start".into(),
@@ -95,7 +79,7 @@ impl Tab {
         worlds.sort_by_key(|world| node.is_some_and(|node| node.document != world.document));
         for world in worlds {
             let number = node.filter(|node| node.document == world.document).map(|node| node.number);
-            if let Some(scrolled) = self.ask(&world, "scrollPane", json!([number, direction.to_string()])).await? {
+            if let Some(scrolled) = self.ask(&world, script::scroll_pane(number, &direction.to_string())).await? {
                 return Ok(Some((world.document, scrolled)));
             }
         }

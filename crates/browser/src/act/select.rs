@@ -3,33 +3,16 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use serde::Deserialize;
-use serde_json::json;
-
-use super::field::{Entry, Widget};
+use super::field::Entry;
 use super::result::ActionResult;
+use crate::script::{self, FieldKind, NativeList, NativeOption, NodeId, Role};
 use crate::target::{Fit, Found, Want, fit};
-use crate::view::{Control, Described, NodeId};
+use crate::view::{Control, Described};
 use crate::{Error, Result, Tab, Target, View, clip, quote};
 
 const MAX_LISTED: usize = 30;
 /// How many screens of a list that draws only what is in view are searched.
 const MAX_SCREENS: usize = 40;
-
-/// As `options` in `page/world/fields.js` gives it.
-#[derive(Deserialize)]
-struct NativeList {
-    multiple: bool,
-    options: Vec<NativeOption>,
-}
-
-#[derive(Deserialize)]
-struct NativeOption {
-    label: String,
-    value: String,
-    selected: bool,
-    disabled: bool,
-}
 
 /// The place of the one name that fits best. Several whole matches are as good as each other; partial ones are not.
 fn pick<'a>(names: impl Iterator<Item = &'a str>, wanted: &str) -> Option<(Fit, usize)> {
@@ -100,19 +83,20 @@ struct Offer {
 /// The options that `view` shows for a field: those with an option's role or, failing that, whatever has appeared.
 fn offers(view: &View, entry: &Entry) -> Vec<Offer> {
     let Entry { view: before, found, .. } = entry;
-    let group = view.groups.iter().find(|group| group.node == found.node && !group.is_run());
+    let group = view.groups.iter().find(|group| group.node == found.node && !group.is_list());
     let known: HashSet<_> = before.controls().map(|control| control.reference).collect();
     let was_open = before.control_of(found.node).is_some_and(|(_, control)| control.is("expanded") || control.focused);
     // A suggestion that was there already keeps its ref when the list is drawn anew.
     let nodes: HashSet<_> = before.controls().map(|control| control.node).collect();
-    let is_listed =
-        |control: &Control| control.role == "option" || (control.role == "clickable" && !nodes.contains(&control.node));
+    let is_listed = |control: &Control| {
+        control.role == Role::Option || (control.role == Role::Clickable && !nodes.contains(&control.node))
+    };
     // What else is on the page may get a new ref meanwhile, and is no option for that.
     let named: HashSet<_> = before.controls().map(|control| (control.node, &control.name)).collect();
     let is_new =
         |control: &Control| !known.contains(&control.reference) && !named.contains(&(control.node, &control.name));
     let eligible: Vec<_> = view
-        .placed_controls()
+        .controls_with_lines()
         .filter(|(at, control)| match group {
             Some(group) => group.lines.contains(at),
             None => is_new(control) || (was_open && is_listed(control)),
@@ -120,10 +104,10 @@ fn offers(view: &View, entry: &Entry) -> Vec<Offer> {
         .map(|(_, control)| control)
         .filter(|control| !control.is_field() && !control.is("disabled") && control.node != found.node)
         .collect();
-    let has_roles = eligible.iter().any(|control| control.role == "option" || control.role.starts_with("menuitem"));
+    let has_roles = eligible.iter().any(|control| control.role == Role::Option || control.role.is_menu_item());
     let controls = eligible
         .into_iter()
-        .filter(|control| !has_roles || control.role == "option" || control.role.starts_with("menuitem"));
+        .filter(|control| !has_roles || control.role == Role::Option || control.role.is_menu_item());
     let offer = |name: String, node, described| Offer {
         name,
         found: Found { node, described, stable_target: String::new(), point: None },
@@ -135,9 +119,7 @@ fn offers(view: &View, entry: &Entry) -> Vec<Offer> {
     let change = view.since(before, None);
     let lines = change.added().filter(|line| line.controls().next().is_none());
     lines
-        .map(|line| {
-            offer(line.plain(), line.node, Described { role: "text".into(), name: line.plain(), reference: None })
-        })
+        .map(|line| offer(line.plain(), line.node, Described { role: Role::Text, name: line.plain(), reference: None }))
         .collect()
 }
 
@@ -149,30 +131,30 @@ impl Tab {
 
     pub(super) async fn choose(&self, entry: &Entry, value: &str) -> Result<ActionResult> {
         match entry.field.kind {
-            Widget::Select => self.choose_native(entry, value).await,
-            Widget::Picker => self.set_picker(entry, value).await,
-            Widget::Slider => self.slide(entry, value).await,
+            FieldKind::Select => self.choose_native(entry, value).await,
+            FieldKind::Picker => self.set_picker(entry, value).await,
+            FieldKind::Slider => self.slide(entry, value).await,
             _ => self.choose_scripted(entry, value).await,
         }
     }
 
     pub(super) async fn native_options(&self, node: NodeId) -> Result<String> {
-        Ok(self.ask_of::<NativeList>(node, "options", &[]).await?.offered(""))
+        Ok(self.ask_of(script::list_options(node)).await?.offered(""))
     }
 
     async fn choose_native(&self, Entry { found, node, .. }: &Entry, value: &str) -> Result<ActionResult> {
-        let list: NativeList = self.ask_of(*node, "options", &[]).await?;
+        let list: NativeList = self.ask_of(script::list_options(*node)).await?;
         let target = found.described.clone();
         let Some(chosen) = list.indexes_of(value) else {
             return Err(Error::NoSuchOption { target, wanted: quote(value), offered: list.offered(value) });
         };
         let mark = self.arm().await;
-        super::result::delivered(self.ask_of::<()>(*node, "choose", &[json!(chosen)]).await)?;
+        super::result::delivered(self.ask_of(script::select_options(*node, &chosen)).await)?;
         let labels: HashSet<_> = chosen.iter().map(|&at| &*list.options[at].label).collect();
         let verb = format!("selected {} in", listed(chosen.iter().map(|&at| &*list.options[at].label), ""));
         let done = self.finish(mark, ActionResult::on(&verb, found), None).await?;
         let node = done.view.as_ref().filter(|_| *node == found.node).map_or(*node, |view| found.node_in(view));
-        if let Ok(after) = self.ask_of::<NativeList>(node, "options", &[]).await {
+        if let Ok(after) = self.ask_of(script::list_options(node)).await {
             let held = || after.options.iter().filter(|option| option.selected).map(|option| &*option.label);
             if held().collect::<HashSet<_>>() != labels {
                 return Err(Error::NotKept { target, held: format!("the page set it to {}", listed(held(), "")) });
@@ -185,14 +167,14 @@ impl Tab {
         let target = found.described.clone();
         let value = super::dates::standard(given, &field.format);
         let mark = self.arm().await;
-        let set = self.ask_of::<Result<String, String>>(*node, "setPicker", &[value.into()]).await;
+        let set = self.ask_of(script::set_picker(*node, &value)).await;
         if let Ok(Err(takes)) = set {
             return Err(Error::NotTaken { target, given: quote(given), takes });
         }
         let wanted = set.clone().ok().and_then(Result::ok);
         super::result::delivered(set)?;
         let done = self.finish(mark, ActionResult::on("set", found), None).await?;
-        match (wanted, self.ask_of::<String>(*node, "held", &[]).await) {
+        match (wanted, self.ask_of(script::field_value(*node)).await) {
             (Some(wanted), Ok(held)) if held != wanted => {
                 Err(Error::NotKept { target, held: format!("it holds {}", quote(&held)) })
             }
@@ -212,11 +194,10 @@ impl Tab {
         let mut seen = offers(&view, entry);
         let mut names: Vec<_> = seen.iter().map(|offer| offer.name.clone()).collect();
         let world = self.world_of(*node)?;
-        let search =
-            self.ask::<Option<u32>>(&world, "focusedEntry", json!([])).await?.map(|number| NodeId { number, ..*node });
+        let search = self.ask(&world, script::focused_text_field()).await?.map(|number| NodeId { number, ..*node });
         let mut typed_over = None;
         if let Some(search) = search.filter(|_| !matches!(best(&seen), Some((Fit::Whole, _)))) {
-            typed_over = Some((search, self.ask_of::<String>(search, "held", &[]).await?));
+            typed_over = Some((search, self.ask_of(script::field_value(search)).await?));
             view = self.retype(search, value).await?;
             seen = offers(&view, entry);
         }
@@ -227,7 +208,7 @@ impl Tab {
             // The first or last may be a part of the list's frame.
             let Some(inner) = seen.get(seen.len() / 2).filter(|_| best(&seen).is_none()) else { break };
             let mark = self.arm().await;
-            if !self.ask_of::<bool>(inner.found.node, "scrollList", &[(screen == 0).into()]).await? {
+            if !self.ask_of(script::scroll_list(inner.found.node, screen == 0)).await? {
                 break;
             }
             view = self.read_after(mark).await?;
@@ -249,11 +230,11 @@ impl Tab {
                 });
             }
             // What is no field may have done anything at that click.
-            let unsure = closed && entry.field.kind == Widget::None;
+            let unsure = closed && entry.field.kind == FieldKind::None;
             return Err(if unsure { Error::After { done: "it was clicked".into(), cause: miss.into() } } else { miss });
         };
         let Offer { mut name, found: mut option } = seen.swap_remove(at);
-        if how == Fit::Partial && option.described.role == "clickable" {
+        if how == Fit::Partial && option.described.role == Role::Clickable {
             (name, option) = (value.into(), self.narrowed(option, value).await?);
         }
         let mark = self.click_found(&view, &option).await?;
@@ -266,7 +247,7 @@ impl Tab {
 
     async fn retype(&self, node: NodeId, text: &str) -> Result<Arc<View>> {
         let mark = self.arm().await;
-        self.ask_of::<bool>(node, "focusField", &[true.into()]).await?;
+        self.ask_of(script::focus_field(node, true)).await?;
         if text.is_empty() {
             self.send_chord("Backspace").await?
         } else {
@@ -281,7 +262,7 @@ impl Tab {
             let view = self.retype(search, &text).await?;
             open = view
                 .controls()
-                .any(|control| control.role == "option" || (control.is_field() && control.is("expanded")));
+                .any(|control| control.role == Role::Option || (control.is_field() && control.is("expanded")));
         }
         if open { self.send_chord("Escape").await } else { Ok(()) }
     }
@@ -298,8 +279,10 @@ fn refusal(Entry { found, .. }: &Entry, after: &View, name: &str, option: NodeId
     }
     let marked = after.control_of(option).is_some_and(|(_, option)| option.is("selected") || option.is("checked"));
     // Tag inputs show the choice beside the field, and some fields show only a part of the option.
-    let nearby =
-        after.lines[at.saturating_sub(3)..].iter().take(7).filter(|line| line.controls().all(|c| c.role != "option"));
+    let nearby = after.lines[at.saturating_sub(3)..]
+        .iter()
+        .take(7)
+        .filter(|line| line.controls().all(|c| c.role != Role::Option));
     let shown = nearby.into_iter().any(|line| fit(&line.plain(), name).is_some());
     let abridged = !field.value.is_empty() && fit(name, &field.value).is_some();
     (!marked && !shown && !abridged).then(|| format!("it holds {}", quote(&field.value)))

@@ -4,104 +4,19 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use serde::Deserialize;
-use serde_json::json;
 use tokio::time::timeout;
 use url::Url;
 
 use super::result::ActionResult;
 use crate::handle::tab::FRAME_TIMEOUT;
 use crate::page::world::World;
+use crate::script::{self, FillResult};
+pub use crate::script::{Field, LoginForm, LoginFrame};
 use crate::target::Found;
-use crate::view::NodeId;
 use crate::{Error, Result, Tab};
 
 /// A request that has been open this long is a stream or a long poll, not the answer to a form.
 const LONGEST_ANSWER: Duration = Duration::from_secs(12);
-
-/// An element of one document. It never leads to an element of another.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(from = "(u64, u32)")]
-pub struct Field(NodeId);
-
-impl From<(u64, u32)> for Field {
-    fn from((document, number): (u64, u32)) -> Self {
-        Self(NodeId { document, number })
-    }
-}
-
-/// The group of fields in a frame that most looks like a step of a sign-in.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-pub struct LoginForm {
-    /// Where the username goes.
-    pub user: Option<Field>,
-    /// Where the password goes.
-    pub password: Option<Field>,
-    /// Where a one-time code goes: one field, or one a digit.
-    pub code: Vec<Field>,
-    /// Whether the field says that its code is a one-time code, and not just some code.
-    pub surely_code: bool,
-    /// Whether the form says that it signs in.
-    pub signs_in: bool,
-    /// The field, if there is only one.
-    pub lone: Option<Field>,
-    /// What sends the form.
-    pub submit: Option<Field>,
-    /// The origin that the form's action names.
-    pub sends_to: Option<String>,
-    /// How many drop-downs it has.
-    pub choices: usize,
-    /// Whether its password or code is empty.
-    pub emptied: bool,
-    /// The name of a required field that is none of these, and empty.
-    pub unanswered: Option<String>,
-}
-
-impl LoginForm {
-    /// Whether `field` is its password or part of its code.
-    pub fn holds(&self, field: Option<&Field>) -> bool {
-        field.is_some_and(|field| self.password.iter().chain(&self.code).chain(&self.lone).any(|own| own == field))
-    }
-}
-
-/// What one frame shows of a sign-in.
-#[derive(Clone, Debug, Default, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-pub struct LoginFrame {
-    /// Its origin; `null` if it is sandboxed.
-    pub origin: String,
-    /// Its form.
-    pub step: Option<LoginForm>,
-    /// Whether it shows any text.
-    pub has_text: bool,
-    /// Its lines that greet somebody.
-    pub greetings: Vec<String>,
-    /// Its first lines, with their controls.
-    pub outline: Vec<String>,
-    /// Its error messages.
-    pub alerts: Vec<String>,
-    /// Whether it is a short page that speaks of a failure.
-    pub refuses: bool,
-    /// How many links and buttons it shows.
-    pub controls: usize,
-    /// Whether it offers to sign out.
-    pub sign_out: bool,
-    /// Whether it has a way to sign out at all, if only in a closed menu.
-    pub holds_sign_out: bool,
-    /// What offers to sign in.
-    pub entrance: Option<Field>,
-    /// Whether it shows an unanswered CAPTCHA.
-    pub captcha: bool,
-    /// Whether it is a short page that asks for an approval, a key or the like.
-    pub wants_person: bool,
-    /// Whether it says that a code was sent, by text message or mail.
-    pub code_was_sent: bool,
-    /// Whether it says that it is loading.
-    pub busy: bool,
-    /// A digest of its origin's storage.
-    pub stored: u32,
-}
 
 /// What a tab shows of a sign-in.
 #[derive(Clone, Debug)]
@@ -124,7 +39,7 @@ impl Tab {
         // Reading the view sets our scripts up in every frame that can be seen.
         let view = self.view().await?;
         let look = async |world: &World| {
-            let survey = self.ask::<LoginFrame>(world, "surveySignIn", json!([sign_in_url, world.document]));
+            let survey = self.ask(world, script::read_login_frame(sign_in_url.as_str(), world.document));
             timeout(FRAME_TIMEOUT, survey).await.unwrap_or(Err(Error::Navigated))
         };
         let worlds = self.worlds();
@@ -171,7 +86,7 @@ impl Tab {
         let mark = self.arm().await;
         match fields {
             [field] => {
-                self.ask_of::<()>(field.0, "chooseAuthenticator", &[]).await?;
+                self.ask_of(script::choose_authenticator(field.0)).await?;
                 self.fill_secret(field, code, origins).await?;
             }
             _ if fields.len() != code.len() => {
@@ -188,10 +103,12 @@ impl Tab {
     }
 
     async fn fill_checked(&self, field: &Field, text: &str, origins: &[String], secret: bool) -> Result<()> {
-        match &*self.ask_of::<String>(field.0, "fillChecked", &[text.into(), origins.into(), secret.into()]).await? {
-            "filled" => Ok(()),
-            "foreign" => Err(Error::Blocked("the field is on an origin that the entry does not allow".into())),
-            _ => Err(Error::Invalid(
+        match self.ask_of(script::fill_if_origin_allowed(field.0, text, origins, secret)).await? {
+            FillResult::Filled => Ok(()),
+            FillResult::WrongOrigin => {
+                Err(Error::Blocked("the field is on an origin that the entry does not allow".into()))
+            }
+            FillResult::Refused => Err(Error::Invalid(
                 "a field did not keep what was filled in; check the entry against its limits".into(),
             )),
         }
@@ -205,7 +122,7 @@ impl Tab {
         let mark = match self.click_found(&view, &found).await {
             Err(Error::Covered { .. } | Error::Moving(_) | Error::Unreachable(_)) => {
                 let mark = self.arm().await;
-                super::result::delivered(self.ask_of::<()>(button.0, "pressDirectly", &[]).await)?;
+                super::result::delivered(self.ask_of(script::press_directly(button.0)).await)?;
                 mark
             }
             other => other?,
@@ -215,7 +132,7 @@ impl Tab {
 
     /// Presses Enter in a field, and waits for the work that it starts.
     pub async fn press_enter_in(&self, field: &Field) -> Result<()> {
-        self.ask_of::<bool>(field.0, "focusField", &[false.into()]).await?;
+        self.ask_of(script::focus_field(field.0, false)).await?;
         let mark = self.arm().await;
         self.send_chord("Enter").await?;
         self.finish(mark, ActionResult::default(), None).await.map(drop)

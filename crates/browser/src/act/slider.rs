@@ -3,7 +3,7 @@
 use super::field::Entry;
 use super::keys::Key;
 use super::result::ActionResult;
-use crate::view::NodeId;
+use crate::script::{self, NodeId};
 use crate::{Error, Result, Tab, View, quote};
 
 const MAX_STEPS: f64 = 2000.0;
@@ -49,7 +49,7 @@ impl Tab {
         };
         let nudge = async |steps: f64| {
             let mark = self.arm().await;
-            self.ask_of::<bool>(*node, "focusField", &[false.into()]).await?;
+            self.ask_of(script::focus_field(*node, false)).await?;
             let key = Key::parse(if steps > 0.0 { "ArrowUp" } else { "ArrowDown" })?;
             self.send_keys(std::iter::repeat_n(key, steps.abs().min(MAX_STEPS) as usize)).await?;
             self.read_after(mark).await

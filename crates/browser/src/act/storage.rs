@@ -1,26 +1,12 @@
 //! A context's local storage and IndexedDB, read and written with no request to any site.
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 use url::Url;
 
 use crate::page::context::MAX_ORIGINS;
 use crate::page::intercept::BLANK_DOCUMENT_PATH;
+use crate::script::{self, Call, Storage};
 use crate::{Context, Error, Result, Tab, TabOptions, Visit};
-
-/// What one origin has stored.
-#[derive(Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Storage {
-    /// Scheme, host and port.
-    pub origin: String,
-    /// The keys and values of its local storage.
-    pub local: Vec<(String, String)>,
-    /// Its IndexedDB databases, as `page/world/storage.js` writes them.
-    pub databases: Vec<Value>,
-    /// How many records could not be read out, such as keys that may not be exported.
-    pub skipped: usize,
-}
 
 /// A tab for our own work, closed however that ends.
 struct Workbench(Tab);
@@ -38,7 +24,7 @@ impl Workbench {
         Ok(bench)
     }
 
-    async fn ask<T: serde::de::DeserializeOwned>(&self, origin: &str, name: &str, args: Value) -> Result<T> {
+    async fn ask<T: serde::de::DeserializeOwned>(&self, origin: &str, call: Call<T>) -> Result<T> {
         let url = Url::parse(origin)
             .and_then(|url| url.join(BLANK_DOCUMENT_PATH))
             .ok()
@@ -46,7 +32,7 @@ impl Workbench {
         let url =
             url.ok_or_else(|| Error::Invalid(format!("{} is not an origin; correct the file", crate::quote(origin))))?;
         self.0.navigate(&Visit::to(url)).await?;
-        self.0.ask(&*self.0.top_world().await?, name, args).await
+        self.0.ask(&*self.0.top_world().await?, call).await
     }
 }
 
@@ -58,7 +44,7 @@ impl Context {
         let bench = Workbench::open(self).await?;
         let mut found = Vec::new();
         for origin in origins.into_iter().take(MAX_ORIGINS) {
-            match bench.ask::<Storage>(&origin, "dumpStorage", json!([])).await {
+            match bench.ask(&origin, script::dump_storage()).await {
                 Ok(stored) if stored.local.is_empty() && stored.databases.is_empty() => {}
                 Err(Error::Refused(_)) => {}
                 stored => found.push(Storage { origin, ..stored? }),
@@ -80,7 +66,7 @@ impl Context {
         }
         let bench = Workbench::open(self).await?;
         for stored in storage {
-            bench.ask::<()>(&stored.origin, "loadStorage", json!([stored])).await?;
+            bench.ask(&stored.origin, script::load_storage(stored)).await?;
             self.data.record_origin(stored.origin.clone());
         }
         Ok(())

@@ -1,14 +1,12 @@
 //! Setting any field to a text, and reading it back.
 
-use serde_json::json;
-
 use super::amounts;
-use super::field::{Entry, Field, Widget};
+use super::field::Entry;
 use super::keys::{Key, MAX_KEYS};
 use super::result::{ActionResult, delivered};
+use crate::script::{self, ClipboardAction, FieldInfo, FieldKind, NodeId};
 use crate::settle::Mark;
 use crate::target::Want;
-use crate::view::NodeId;
 use crate::{Error, Result, Tab, Target, clip, quote};
 
 const LONGEST_TEXT: usize = 1 << 20;
@@ -27,8 +25,10 @@ impl Tab {
             _ if !entry.field.date.is_empty() && text.parse::<u16>().is_err() && !text.is_empty() => {
                 self.type_date(&entry, &text).await?
             }
-            Widget::Select | Widget::Dropdown | Widget::Slider | Widget::Picker => self.choose(&entry, &text).await?,
-            Widget::None => {
+            FieldKind::Select | FieldKind::Dropdown | FieldKind::Slider | FieldKind::Picker => {
+                self.choose(&entry, &text).await?
+            }
+            FieldKind::None => {
                 let (wanted, help) = ("a field that takes text", "name the field itself, or click it to open one");
                 return Err(Error::WrongKind { target: entry.found.described, wanted, help });
             }
@@ -48,7 +48,7 @@ impl Tab {
     async fn fill(&self, entry: &Entry, text: &str, append: bool) -> Result<ActionResult> {
         let Entry { found, field, node, .. } = entry;
         let before = if append { self.held(entry, *node).await? } else { String::new() };
-        if field.kind == Widget::Rich && text.lines().count() > MAX_INSERTED_LINES {
+        if field.kind == FieldKind::Rich && text.lines().count() > MAX_INSERTED_LINES {
             let takes = format!("at most {MAX_INSERTED_LINES} lines, and append the rest");
             return Err(Error::NotTaken { target: found.described.clone(), given: "so many lines".into(), takes });
         }
@@ -66,7 +66,7 @@ impl Tab {
                 break;
             }
             // Masks that move the caret between keys scramble quick typing. An emptied field has done something else.
-            if !paced || held.is_empty() || wanted.chars().count() > MAX_KEYS || field.kind == Widget::Code {
+            if !paced || held.is_empty() || wanted.chars().count() > MAX_KEYS || field.kind == FieldKind::Code {
                 let held = if field.secret {
                     "it holds something else".into()
                 } else {
@@ -83,16 +83,16 @@ impl Tab {
     /// Focuses a field and sends the text. If `paced`, the page draws a frame after each key.
     pub(super) async fn enter(&self, entry: &Entry, text: &str, append: bool, paced: bool) -> Result<Mark> {
         let Entry { view, found, field, node } = entry;
-        let focus = async |node| self.ask_of::<bool>(node, "focusField", &[(!append).into()]).await;
+        let focus = async |node| self.ask_of(script::focus_field(node, !append)).await;
         // Only a real click tells the browser which frame gets the keys, and wakes an editor.
-        let by_script = node.document == view.document && field.kind != Widget::Code;
+        let by_script = node.document == view.document && field.kind != FieldKind::Code;
         let mut mark = self.arm().await;
         if !(by_script && focus(*node).await?) {
             mark = self.click_found(view, found).await?;
             // Some widgets answer a click by putting a field of their own in the focus.
-            if field.kind != Widget::Code
+            if field.kind != FieldKind::Code
                 && !focus(*node).await?
-                && self.ask::<Option<u32>>(&*self.world_of(*node)?, "focusedEntry", json!([])).await?.is_none()
+                && self.ask(&*self.world_of(*node)?, script::focused_text_field()).await?.is_none()
             {
                 return Err(Error::WrongKind {
                     target: found.described.clone(),
@@ -102,16 +102,16 @@ impl Tab {
             }
         }
         match field.kind {
-            Widget::Boxes => {
+            FieldKind::Boxes => {
                 for (&number, c) in field.boxes.iter().zip(text.chars().filter(|c| c.is_alphanumeric())) {
-                    self.ask_of::<bool>(NodeId { number, ..*node }, "focusField", &[true.into()]).await?;
+                    self.ask_of(script::focus_field(NodeId { number, ..*node }, true)).await?;
                     self.send_keys([Key::character(c)]).await?;
                 }
             }
-            Widget::Code => {
+            FieldKind::Code => {
                 self.send_chord(if append { "Mod+End" } else { "Mod+A" }).await?;
                 self.next_frame().await;
-                self.ask::<String>(&*self.world_of(*node)?, "clipboard", json!(["paste", text])).await?;
+                self.ask(&*self.world_of(*node)?, script::dispatch_clipboard(ClipboardAction::Paste, text)).await?;
             }
             _ if paced => {
                 self.send_chord("Backspace").await?;
@@ -120,11 +120,11 @@ impl Tab {
                     self.insert(&c.to_string()).await?;
                 }
             }
-            Widget::Lines if text.lines().count() > MAX_INSERTED_LINES => {
-                delivered(self.ask_of::<()>(*node, "replaceSelection", &[text.into()]).await)?;
+            FieldKind::Lines if text.lines().count() > MAX_INSERTED_LINES => {
+                delivered(self.ask_of(script::replace_selection(*node, text)).await)?;
             }
             _ => {
-                if field.kind == Widget::Rich && !append {
+                if field.kind == FieldKind::Rich && !append {
                     // Editors that keep a selection of their own follow the key, not the script.
                     self.send_chord("Mod+A").await?;
                 }
@@ -139,21 +139,22 @@ impl Tab {
 
     async fn held(&self, Entry { field, .. }: &Entry, node: NodeId) -> Result<String> {
         match field.kind {
-            Widget::Boxes => {
+            FieldKind::Boxes => {
                 let boxes =
-                    field.boxes.iter().map(|&number| self.ask_of::<String>(NodeId { number, ..node }, "held", &[]));
+                    field.boxes.iter().map(|&number| self.ask_of(script::field_value(NodeId { number, ..node })));
                 Ok(futures_util::future::try_join_all(boxes).await?.concat())
             }
-            Widget::Code => {
-                self.ask_of::<()>(node, "focusEditor", &[]).await?;
+            FieldKind::Code => {
+                self.ask_of(script::focus_editor(node)).await?;
                 self.send_chord("Mod+A").await?;
                 // An editor that leaves selecting to the browser hears of it a task later.
                 self.next_frame().await;
-                let copied: String = self.ask(&*self.world_of(node)?, "clipboard", json!(["copy", ""])).await?;
+                let copied: String =
+                    self.ask(&*self.world_of(node)?, script::dispatch_clipboard(ClipboardAction::Copy, "")).await?;
                 self.send_chord("ArrowRight").await?;
                 Ok(copied.replace("\r\n", "\n"))
             }
-            _ => self.ask_of(node, "held", &[]).await,
+            _ => self.ask_of(script::field_value(node)).await,
         }
     }
 }
@@ -161,15 +162,15 @@ impl Tab {
 /// Refuses, before anything changes, a text that the field could not hold.
 fn refuse_misfit(Entry { found, field, .. }: &Entry, text: &str) -> Result<()> {
     let length = text.encode_utf16().count();
-    let takes = match (field.kind, field.most) {
-        (Widget::Boxes, _) if essence(text).chars().count() > field.boxes.len() => {
+    let takes = match (field.kind, field.max_length) {
+        (FieldKind::Boxes, _) if essence(text).chars().count() > field.boxes.len() => {
             format!("at most {} characters", field.boxes.len())
         }
-        (Widget::Line | Widget::Lines, Some(most)) if length > most && essence(text).len() > most => {
+        (FieldKind::Line | FieldKind::Lines, Some(most)) if length > most && essence(text).len() > most => {
             format!("at most {most} characters")
         }
-        (Widget::Line, _) if text.contains('\n') => "one line, and submit to press Enter after it".into(),
-        (Widget::Line, _) if field.format == "number" && !text.is_empty() && text.trim().parse::<f64>().is_err() => {
+        (FieldKind::Line, _) if text.contains('\n') => "one line, and submit to press Enter after it".into(),
+        (FieldKind::Line, _) if field.format == "number" && !text.is_empty() && text.trim().parse::<f64>().is_err() => {
             "a plain number, such as 1234.5".into()
         }
         _ => return Ok(()),
@@ -183,18 +184,18 @@ fn essence(text: &str) -> String {
 }
 
 /// Whether a field has taken the text. A mask may add to it or change its case, but not lose any of it.
-fn holds(held: &str, wanted: &str, field: &Field) -> bool {
+fn holds(held: &str, wanted: &str, field: &FieldInfo) -> bool {
     let (held_essence, wanted_essence) = (essence(held), essence(wanted));
     match field.kind {
         _ if held == wanted => true,
-        _ if field.secret && field.kind != Widget::Boxes => false,
-        Widget::Code => held.trim_end() == wanted.trim_end(),
-        Widget::Line if let Some(same) = amounts::is_same(held, wanted) => same,
+        _ if field.secret && field.kind != FieldKind::Boxes => false,
+        FieldKind::Code => held.trim_end() == wanted.trim_end(),
+        FieldKind::Line if let Some(same) = amounts::is_same(held, wanted) => same,
         // A mask may show its own prefix, such as a country code, even when it is empty.
-        Widget::Line if wanted_essence.chars().all(|c| c.is_ascii_digit()) => {
+        FieldKind::Line if wanted_essence.chars().all(|c| c.is_ascii_digit()) => {
             held_essence.contains(&wanted_essence) && held_essence.len() <= wanted_essence.len() + 3
         }
-        Widget::Line => {
+        FieldKind::Line => {
             held_essence == wanted_essence
                 || (!wanted.is_empty() && held.to_lowercase().starts_with(&wanted.to_lowercase()))
         }

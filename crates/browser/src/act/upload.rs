@@ -3,26 +3,17 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde::Deserialize;
 use serde_json::json;
 use tokio::time::timeout;
 
 use super::mouse::Click;
 use super::result::{ActionResult, delivered};
 use crate::page::state::FileChooser;
+use crate::script::{self, FileInput, NodeId};
 use crate::target::Want;
-use crate::view::NodeId;
 use crate::{Error, Result, Tab, Target, quote};
 
 const TIME_TO_OPEN: Duration = Duration::from_secs(2);
-
-/// As `fileInput` in `page/world/fields.js` gives it.
-#[derive(Deserialize)]
-struct FileInput {
-    node: u32,
-    multiple: bool,
-    disabled: bool,
-}
 
 impl Tab {
     /// Gives files to a target. The caller has checked that they may be read.
@@ -31,7 +22,7 @@ impl Tab {
             return Err(Error::Invalid(format!("{} is not a file; check the path", path.display())));
         }
         let (_, found) = self.find_target(target, Want::Pointer).await?;
-        let chooser = match self.ask_of::<Option<FileInput>>(found.node, "fileInput", &[]).await? {
+        let chooser = match self.ask_of(script::file_input(found.node)).await? {
             Some(input) if input.disabled => return Err(Error::Disabled(found.described)),
             Some(FileInput { node: number, multiple, .. }) => {
                 let world = self.world_of(NodeId { number, ..found.node })?;

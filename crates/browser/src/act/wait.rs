@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::result::ActionResult;
+use crate::script;
 use crate::target::Want;
 use crate::{Error, Result, Tab, Target, View, quote};
 
@@ -80,7 +81,7 @@ impl Tab {
 
     async fn is_in_view(&self, view: &View, target: &Target) -> Result<bool> {
         match self.locate(view, target, Want::Part).await {
-            Ok(found) => Ok(self.ask_of(found.node, "isThere", &[]).await.unwrap_or(false)),
+            Ok(found) => Ok(self.ask_of(script::is_element_visible(found.node)).await.unwrap_or(false)),
             Err(Error::Ambiguous { .. }) => Ok(true),
             Err(Error::Stale { .. }) => Ok(false),
             Err(error) if error.is_transient() => Ok(false),

@@ -7,6 +7,7 @@ use serde_json::json;
 use webrain_policy::Zone;
 
 use crate::page::logs::{Message, Request};
+use crate::script;
 use crate::target::Want;
 use crate::{Error, Result, Tab, Target, text};
 
@@ -48,11 +49,11 @@ impl Tab {
     async fn markup(&self, target: Option<&Target>, mark_hidden: bool) -> Result<String> {
         if let Some(target) = target {
             let node = self.find_target(target, Want::Part).await?.1.node;
-            return self.ask_of(node, "html", &[mark_hidden.into()]).await;
+            return self.ask(&*self.world_of(node)?, script::outer_html(Some(node.number), mark_hidden)).await;
         }
         let world = self.top_world().await?;
         self.unless_stopped(world.learn_closed_roots().map(Ok::<_, Error>)).await?;
-        self.ask(&world, "html", json!([null, mark_hidden])).await
+        self.ask(&world, script::outer_html(None, mark_hidden)).await
     }
 
     /// The console's messages since the page began, and how many earlier ones no longer fit.

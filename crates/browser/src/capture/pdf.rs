@@ -7,6 +7,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use crate::page::stream::read_stream;
+use crate::script;
 use crate::{Capability, Error, Result, Tab};
 
 /// A long page with many pictures takes the browser a while.
@@ -24,7 +25,7 @@ pub struct Print {
 impl Tab {
     /// Whether it shows the browser's PDF viewer, or a PDF's bytes that were sent as text.
     pub async fn shows_pdf(&self) -> bool {
-        let asked = async { self.ask(&*self.top_world().await?, "showsPdf", json!([])).await };
+        let asked = async { self.ask(&*self.top_world().await?, script::shows_pdf()).await };
         asked.await.unwrap_or(false)
     }
 

@@ -7,6 +7,7 @@ use base64::engine::general_purpose::STANDARD;
 use futures_util::future::join_all;
 use serde_json::json;
 
+use crate::script;
 use crate::target::Want;
 use crate::{Error, Metrics, Point, Result, Size, Tab, Target, View, text};
 
@@ -111,7 +112,7 @@ impl Tab {
             let controls = annotated.into_iter().flat_map(View::controls);
             let own = controls.filter(|control| control.node.document == world.document).take(MAX_LABELS);
             let labels: Vec<_> = own.map(|control| (control.node.number, control.reference.to_string())).collect();
-            self.ask::<()>(world, "mark", json!([labels])).await.and(self.mask_echoes(world).await)
+            self.ask(world, script::add_marks(&labels)).await.and(self.mask_echoes(world).await)
         });
         let mut faults = join_all(marked).await.into_iter().filter_map(Result::err);
         // A frame that could not mask its secrets must not be shown.
@@ -119,7 +120,7 @@ impl Tab {
             Some(fault) => Err(fault),
             None => work.await,
         };
-        join_all(worlds.iter().map(|world| self.ask::<()>(world, "unmark", json!([])))).await;
+        join_all(worlds.iter().map(|world| self.ask(world, script::remove_marks()))).await;
         result
     }
 }

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, join_all};
-use serde_json::json;
 use tokio::time::timeout;
 
 use super::tab::FRAME_TIMEOUT;
 use crate::page::frame::Frame;
 use crate::page::memory::Memory;
-use crate::view::{NodeId, ReadFrame, Reading};
+use crate::script::{self, NodeId};
+use crate::view::FrameView;
 use crate::{Error, Metrics, Result, Tab, View, lock};
 
 const MAX_FRAMES_PER_DOCUMENT: usize = 50;
@@ -24,7 +24,7 @@ const MAX_READ_ATTEMPTS: usize = 10;
 impl Tab {
     /// The sizes of the window and the page.
     pub async fn metrics(&self) -> Result<Metrics> {
-        self.ask(&*self.top_world().await?, "metrics", json!([])).await
+        self.ask(&*self.top_world().await?, script::metrics()).await
     }
 
     /// Reads what the tab shows now.
@@ -52,7 +52,7 @@ impl Tab {
         if has_frames || last.document != top.document || last.url != self.url() {
             return self.view().await;
         }
-        let unread = async { self.ask::<bool>(&*self.world(&top).await?, "isUnread", json!([])).await };
+        let unread = async { self.ask(&*self.world(&top).await?, script::is_dirty()).await };
         match self.in_document(&top, unread).await {
             Ok(false) => Ok(last),
             _ => self.view().await,
@@ -62,7 +62,7 @@ impl Tab {
     async fn read_top(&self) -> Result<View> {
         let top = self.top().await?;
         let read = if top.is_empty_error_page() {
-            ReadFrame { document: top.document, ..ReadFrame::default() }
+            FrameView { document: top.document, ..FrameView::default() }
         } else {
             self.in_document(&top, self.read_frame(top.clone(), None, 0)).await?
         };
@@ -78,19 +78,19 @@ impl Tab {
         Ok(part)
     }
 
-    fn read_frame(&self, frame: Frame, only: Option<u32>, depth: usize) -> BoxFuture<'_, Result<ReadFrame>> {
+    fn read_frame(&self, frame: Frame, only: Option<u32>, depth: usize) -> BoxFuture<'_, Result<FrameView>> {
         async move {
             let world = self.world(&frame).await?;
             let children = self.children_of(&frame);
             let ids: Vec<_> = children.keys().take(MAX_FRAME_LOOKUPS).cloned().collect();
             self.unless_stopped(world.learn_hints(&ids).map(Ok::<_, Error>)).await?;
-            let reading: Reading = self.ask(&world, "read", json!([only])).await?;
-            reading.passwords.iter().for_each(|password| self.page.passwords.add(password));
-            lock(&self.page.memory).record_messages(&reading.messages);
-            let shown = reading.frame_ids().filter_map(|id| children.get(id)).enumerate();
+            let content = self.ask(&world, script::read_view(only)).await?;
+            content.passwords.iter().for_each(|password| self.page.passwords.add(password));
+            lock(&self.page.memory).record_messages(&content.messages);
+            let shown = content.frame_ids().filter_map(|id| children.get(id)).enumerate();
             let read = shown.map(|(index, child)| self.read_child(child, index, depth + 1));
             let frames = join_all(read.collect::<Vec<_>>()).await.into_iter().collect();
-            Ok(ReadFrame { document: world.document, reading, frames })
+            Ok(FrameView { document: world.document, content, frames })
         }
         .boxed()
     }
@@ -101,7 +101,7 @@ impl Tab {
         children.map(|child| (child.id.clone(), child.clone())).collect()
     }
 
-    async fn read_child(&self, frame: &Frame, index: usize, depth: usize) -> (String, Result<ReadFrame, String>) {
+    async fn read_child(&self, frame: &Frame, index: usize, depth: usize) -> (String, Result<FrameView, String>) {
         let read = if index >= MAX_FRAMES_PER_DOCUMENT || depth > MAX_FRAME_DEPTH {
             Err("not read: too many frames".into())
         } else if frame.pending.is_some() {

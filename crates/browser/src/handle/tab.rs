@@ -11,7 +11,7 @@ use crate::page::frame::Frame;
 use crate::page::state::{EndReason, State};
 use crate::page::tab::Page;
 use crate::page::world::World;
-use crate::view::NodeId;
+use crate::script::{Call, ElementCall, NodeId};
 use crate::{Capability, Context, Error, Result, TabId, View, clip, text};
 
 /// How long a navigation may take to commit.
@@ -169,13 +169,12 @@ impl Tab {
     }
 
     /// Calls one of our scripts.
-    pub(crate) async fn ask<T: DeserializeOwned>(&self, world: &World, name: &str, args: Value) -> Result<T> {
-        self.unless_stopped(world.call(name, args)).await
+    pub(crate) async fn ask<T: DeserializeOwned>(&self, world: &World, call: Call<T>) -> Result<T> {
+        self.unless_stopped(world.call(call)).await
     }
 
-    /// Calls one of our scripts about an element, which is its first argument.
-    pub(crate) async fn ask_of<T: DeserializeOwned>(&self, node: NodeId, name: &str, rest: &[Value]) -> Result<T> {
-        let args = [node.number.into()].into_iter().chain(rest.iter().cloned()).collect();
-        self.ask(&*self.world_of(node)?, name, args).await
+    /// Calls one of our scripts about an element, in that element's document.
+    pub(crate) async fn ask_of<T: DeserializeOwned>(&self, ElementCall { node, call }: ElementCall<T>) -> Result<T> {
+        self.ask(&*self.world_of(node)?, call).await
     }
 }

@@ -26,7 +26,7 @@ pub(crate) fn tab(page: &Arc<Page>) {
     page.session.send("Inspector.enable", json!({}));
     page.session.send("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
     if page.engine().is_chromium() {
-        super::world::stock(&page.session);
+        super::world::preload(&page.session);
     }
     set_up(page, &page.session);
 }

@@ -8,33 +8,27 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use webrain_cdp::{Reply, Session};
 
+use crate::script::{self, Call};
 use crate::{Error, Result, lock, text};
-
-macro_rules! scripts {
-    ($($name:literal)*) => { concat!($(include_str!(concat!("../../page/world/", $name, ".js")),)*) };
-}
 
 const NAME: &str = "webrain";
 
-/// Defines `start`, which sets our scripts up in a document.
-const SCRIPT: &str = concat!(
-    "function start() { 'use strict';\n",
-    scripts!("shims" "forms" "nodes" "sight" "roles" "names" "layout" "sheet" "walk" "messages" "aim" "fields" "activity" "lookup" "scroll" "markup" "marks" "overlays"),
-    scripts!("grids" "survey" "signin" "secrets" "storage" "api"),
-    "return api }"
-);
-
 /// Results travel as JSON text, which is quicker than CDP's own encoding and has no limit of depth. A page that may not
 /// run scripts never settles a promise, so only a function that returns one gets one.
-const CALL: &str =
-    "function (name, args) { const result = this[name](...args), write = (value) => JSON.stringify(value ?? null);
-    return result instanceof Promise ? result.then(write) : write(result) }";
+const CALL: &str = "function (name, args) {
+    const result = this.api[name](...args);
+    const write = (value) => JSON.stringify(value ?? null);
+    return result instanceof Promise ? result.then(write) : write(result);
+}";
 
 const POINTER_EVENTS: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
-/// A node that listens for more kinds of event than this is a framework's root, which hears for the whole app.
-const MOST_EVENT_KINDS: usize = 20;
+/// A node that listens for more types of event than this is a framework's root, which handles the whole app's events.
+const MAX_EVENT_TYPES: usize = 20;
 /// Each listener costs a round trip the first time that it is seen.
-const MOST_LISTENERS: usize = 5000;
+const MAX_LISTENERS: usize = 5000;
+const MAX_REMEMBERED_HINTS: usize = 10 * MAX_LISTENERS;
+/// How many levels of the DOM one reply has, since a reply may be nested only so deep.
+const DOM_LEVELS_PER_REPLY: u32 = 20;
 
 pub(crate) struct World {
     pub session: Session,
@@ -42,18 +36,19 @@ pub(crate) struct World {
     /// The serial number of its document.
     pub document: u64,
     context: Value,
-    /// Context ids are reused by other processes and object ids are not, so calls go through the object.
-    api: String,
+    /// The object id of the exports of `api.js`. Calls use it because other processes reuse context ids.
+    exports: String,
     /// The document as the page's own world has it. Asked for the listeners of ours, Chrome's renderer crashes.
     document_object: Value,
-    /// The nodes that the scripts have been told of, by their backend id and what was said of them.
-    adopted: Mutex<HashSet<(u64, String)>>,
+    /// The hints that the scripts already have: a node's backend id, and the kind of hint.
+    sent_hints: Mutex<HashSet<(u64, String)>>,
     frame_owners: Mutex<HashMap<String, u64>>,
 }
 
-/// Has the script lie ready in each document to come: sending it takes several times as long as starting it.
-pub(crate) fn stock(session: &Session) {
-    session.send("Page.addScriptToEvaluateOnNewDocument", json!({ "source": SCRIPT, "worldName": NAME }));
+/// Defines `start` in each document to come: sending the script takes several times as long as running it.
+pub(crate) fn preload(session: &Session) {
+    let source = format!("function start() {{ {} }}", script::SOURCE);
+    session.send("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source, "worldName": NAME }));
 }
 
 impl World {
@@ -63,33 +58,39 @@ impl World {
         let context = created.await?["executionContextId"].take();
         let evaluate =
             |source: &str| session.call("Runtime.evaluate", json!({ "expression": source, "contextId": context }));
-        let object = async |reply: Reply| Ok::<_, Error>(result_of(reply.await?)?["objectId"].take());
-        let (document_reply, stocked) = (evaluate("document"), evaluate("typeof start === 'function' && start()"));
-        let described = session.call("DOM.describeNode", json!({ "objectId": object(document_reply).await? }));
-        let api = match object(stocked).await? {
-            Value::String(api) => api,
-            _ => text(&object(evaluate(&format!("({SCRIPT})()"))).await?),
+        let object_id = async |reply: Reply| Ok::<_, Error>(result_of(reply.await?)?["objectId"].take());
+        let document_reply = evaluate("document");
+        let preloaded = evaluate("typeof start === 'function' && start()");
+        let described = session.call("DOM.describeNode", json!({ "objectId": object_id(document_reply).await? }));
+        let exports = match object_id(preloaded).await? {
+            Value::String(exports) => exports,
+            _ => text(&object_id(evaluate(&format!("(function () {{ {} }})()", script::SOURCE))).await?),
         };
-        let theirs = async {
+        let in_main_world = async {
             let node = described.await?["node"]["backendNodeId"].take();
             session.call("DOM.resolveNode", json!({ "backendNodeId": node })).await
         };
-        // Without it the scripts get no hints, and see all else.
-        let document_object = theirs.await.unwrap_or_default()["object"]["objectId"].take();
-        let (adopted, frame_owners) = Default::default();
-        Ok(Self { session, frame: frame.into(), document, context, api, document_object, adopted, frame_owners })
+        // Without it the scripts get no hints, and everything else works.
+        let document_object = in_main_world.await.unwrap_or_default()["object"]["objectId"].take();
+        Ok(Self {
+            session,
+            frame: frame.into(),
+            document,
+            context,
+            exports,
+            document_object,
+            sent_hints: Mutex::default(),
+            frame_owners: Mutex::default(),
+        })
     }
 
-    fn send(&self, name: &str, args: Value) -> Reply {
-        let arguments = json!([{ "value": name }, { "value": args }]);
-        let params =
-            json!({ "objectId": self.api, "functionDeclaration": CALL, "arguments": arguments, "awaitPromise": true });
-        self.session.call("Runtime.callFunctionOn", params)
-    }
-
-    /// Calls a function of `page/world/api.js`. The call is sent at once, before the future is polled.
-    pub fn call<T: DeserializeOwned>(&self, name: &str, args: Value) -> impl Future<Output = Result<T>> + use<T> {
-        let reply = self.send(name, args);
+    /// Calls a function of the scripts. The call is sent at once, before the future is polled.
+    pub fn call<T: DeserializeOwned>(&self, call: Call<T>) -> impl Future<Output = Result<T>> + use<T> {
+        let arguments = json!([{ "value": call.name }, { "value": call.arguments }]);
+        let params = json!({
+            "objectId": self.exports, "functionDeclaration": CALL, "arguments": arguments, "awaitPromise": true,
+        });
+        let reply = self.session.call("Runtime.callFunctionOn", params);
         async move {
             let Value::String(json) = result_of(reply.await?)?["value"].take() else {
                 return Err(Error::Navigated);
@@ -101,8 +102,9 @@ impl World {
 
     /// The browser's own id for an element.
     pub async fn backend_id(&self, number: u32) -> Result<Value> {
-        let find = "function (number) { return this.nodeOf(number) }";
-        let params = json!({ "objectId": self.api, "functionDeclaration": find, "arguments": [{ "value": number }] });
+        let find = "function (number) { return this.nodeApi.elementOf(number) }";
+        let params =
+            json!({ "objectId": self.exports, "functionDeclaration": find, "arguments": [{ "value": number }] });
         let object =
             json!({ "objectId": result_of(self.session.call("Runtime.callFunctionOn", params).await?)?["objectId"] });
         let described = self.session.call("DOM.describeNode", object.clone());
@@ -121,18 +123,19 @@ impl World {
         Some(owner)
     }
 
-    /// Tells the scripts what only CDP can see. An engine that cannot say leaves them without it.
+    /// Gives the scripts what only CDP can see. An engine that cannot report it leaves them without it.
     pub async fn learn_hints(&self, child_frames: &[String]) {
-        let owners = join_all(child_frames.iter().map(async |id| self.adopt(id, self.owner_of(id).await).await));
-        let listeners = async { self.adopt("listening", self.listening().await.unwrap_or_default()).await };
+        let owners = join_all(child_frames.iter().map(async |id| self.send_hints(id, self.owner_of(id).await).await));
+        let listeners = async { self.send_hints("listening", self.click_listeners().await.unwrap_or_default()).await };
         tokio::join!(owners, listeners, self.learn_closed_roots());
     }
 
     pub async fn learn_closed_roots(&self) {
-        self.adopt("root", self.closed_roots().await.unwrap_or_default()).await;
+        self.send_hints("root", self.closed_roots().await.unwrap_or_default()).await;
     }
 
-    async fn listening(&self) -> Option<Vec<u64>> {
+    /// The backend ids of the nodes that listen for clicks.
+    async fn click_listeners(&self) -> Option<Vec<u64>> {
         #[derive(serde::Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Listener {
@@ -143,11 +146,16 @@ impl World {
         let mut found: HashMap<String, Vec<Listener>> =
             self.session.call("DOMDebugger.getEventListeners", params).read().await.ok()?;
         let listeners = found.remove("listeners")?;
-        let mut kinds = HashMap::<_, HashSet<_>>::new();
-        listeners.iter().for_each(|each| _ = kinds.entry(each.backend_node_id).or_default().insert(&each.r#type));
-        let pressed = listeners.iter().filter(|each| POINTER_EVENTS.contains(&&*each.r#type));
-        let own = pressed.filter(|each| kinds[&each.backend_node_id].len() <= MOST_EVENT_KINDS);
-        Some(own.filter_map(|each| each.backend_node_id).take(MOST_LISTENERS).collect())
+        let mut event_types = HashMap::<_, HashSet<_>>::new();
+        for listener in &listeners {
+            event_types.entry(listener.backend_node_id).or_default().insert(&listener.r#type);
+        }
+        let is_for_own_clicks = |listener: &&Listener| {
+            POINTER_EVENTS.contains(&&*listener.r#type)
+                && event_types[&listener.backend_node_id].len() <= MAX_EVENT_TYPES
+        };
+        let nodes = listeners.iter().filter(is_for_own_clicks).filter_map(|listener| listener.backend_node_id);
+        Some(nodes.take(MAX_LISTENERS).collect())
     }
 
     /// Listing every node is slow and closed roots are rare, so the markup is searched for one first.
@@ -157,20 +165,24 @@ impl World {
         if !markup["outerHTML"].as_str()?.contains(r#"shadowrootmode="closed""#) {
             return None;
         }
-        // The tree comes in slices, since a reply may be nested only so deep.
         let mut roots = Vec::new();
-        let mut slices = vec![json!({ "objectId": self.document_object })];
-        while !slices.is_empty() {
-            let replies = slices.drain(..).map(|mut params| {
-                (params["depth"], params["pierce"]) = (20.into(), true.into());
+        let mut subtrees = vec![json!({ "objectId": self.document_object })];
+        while !subtrees.is_empty() {
+            let replies = subtrees.drain(..).map(|mut params| {
+                params["depth"] = DOM_LEVELS_PER_REPLY.into();
+                params["pierce"] = true.into();
                 self.session.call("DOM.describeNode", params).into_future()
             });
             for reply in join_all(replies.collect::<Vec<_>>()).await.iter().flatten() {
                 let mut nodes = vec![&reply["node"]];
                 while let Some(node) = nodes.pop() {
-                    roots.extend(node["backendNodeId"].as_u64().filter(|_| node["shadowRootType"] == "closed"));
+                    if node["shadowRootType"] == "closed"
+                        && let Some(id) = node["backendNodeId"].as_u64()
+                    {
+                        roots.push(id);
+                    }
                     if node["children"].is_null() && node["childNodeCount"].as_u64() > Some(0) {
-                        slices.push(json!({ "backendNodeId": node["backendNodeId"] }));
+                        subtrees.push(json!({ "backendNodeId": node["backendNodeId"] }));
                     }
                     let inner = ["children", "shadowRoots"].iter().filter_map(|key| node[key].as_array()).flatten();
                     nodes.extend(inner.filter(|node| node["shadowRootType"] != "user-agent"));
@@ -180,9 +192,9 @@ impl World {
         Some(roots)
     }
 
-    async fn adopt(&self, kind: &str, nodes: impl IntoIterator<Item = u64>) {
+    async fn send_hints(&self, kind: &str, nodes: impl IntoIterator<Item = u64>) {
         let nodes: HashSet<_> =
-            nodes.into_iter().filter(|&node| !lock(&self.adopted).contains(&(node, kind.into()))).collect();
+            nodes.into_iter().filter(|&node| !lock(&self.sent_hints).contains(&(node, kind.into()))).collect();
         if nodes.is_empty() {
             return;
         }
@@ -195,17 +207,17 @@ impl World {
         let objects = resolved.iter().flatten().filter_map(|node| node["object"]["objectId"].as_str());
         let arguments: Vec<_> =
             [json!({ "value": kind })].into_iter().chain(objects.map(|id| json!({ "objectId": id }))).collect();
-        let adopt = "function (...args) { this.adopt(...args) }";
+        let add = "function (...args) { this.nodeApi.addHints(...args) }";
         self.session.send(
             "Runtime.callFunctionOn",
-            json!({ "objectId": self.api, "functionDeclaration": adopt, "arguments": arguments }),
+            json!({ "objectId": self.exports, "functionDeclaration": add, "arguments": arguments }),
         );
         self.session.send("Runtime.releaseObjectGroup", json!({ "objectGroup": group }));
-        let mut adopted = lock(&self.adopted);
-        if adopted.len() > 10 * MOST_LISTENERS {
-            adopted.clear();
+        let mut sent_hints = lock(&self.sent_hints);
+        if sent_hints.len() > MAX_REMEMBERED_HINTS {
+            sent_hints.clear();
         }
-        adopted.extend(nodes.into_iter().map(|node| (node, kind.into())));
+        sent_hints.extend(nodes.into_iter().map(|node| (node, kind.into())));
     }
 }
 
@@ -213,8 +225,8 @@ fn result_of(mut reply: Value) -> Result<Value> {
     match &reply["exceptionDetails"] {
         Value::Null => Ok(reply["result"].take()),
         thrown => match super::logs::preview(&thrown["exception"]) {
-            words if words.contains("webrain: gone") => Err(Error::Gone),
-            words => Err(Error::Protocol(format!("the page could not be read: {}", crate::clip(&words, 300)))),
+            message if message.contains("webrain: gone") => Err(Error::Gone),
+            message => Err(Error::Protocol(format!("the page could not be read: {}", crate::clip(&message, 300)))),
         },
     }
 }

@@ -3,9 +3,8 @@
 //! We wait for all new work, except what provably descends from work older than the action (the tracker leaves that
 //! out). Unknown work then costs time, not correctness.
 
-use serde::Deserialize;
-
 use crate::clip;
+use crate::script::{Work, WorkKind};
 
 /// After this we answer with what there is, and say what is still busy.
 const LIMIT: f64 = 3000.0;
@@ -23,39 +22,6 @@ const LOADING_GRACE: f64 = 1500.0;
 const LULL: f64 = 250.0;
 /// Without a tracker, this long without a change must stand for "no timer is due".
 const QUIET: f64 = 150.0;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Kind {
-    Timer,
-    /// An animation frame or idle callback.
-    Frame,
-    Task,
-    Request,
-    /// A read from a stream that may stay open.
-    Stream,
-    /// A reply from a socket or a worker, which may never come.
-    Answer,
-    /// The latest message on a socket that the action spoke on. More may follow.
-    Talk,
-    Animation,
-    /// A script, style sheet or frame.
-    Resource,
-}
-
-/// Something that the page has started and not finished.
-#[derive(Clone, Debug, Deserialize)]
-pub(super) struct Work {
-    pub kind: Kind,
-    pub label: String,
-    pub age: f64,
-    /// How long a timer or animation runs, or how long after the question a message came.
-    pub delay: f64,
-    /// How many of its ancestors were the same as it.
-    pub repeats: u32,
-    /// Whether it asks for the very address that its ancestors asked for last, which makes it a poll.
-    pub again: bool,
-}
 
 /// The state of a tab after a frame and a task.
 #[derive(Clone, Debug, Default)]
@@ -102,7 +68,7 @@ impl Judge {
         if (facts.unready || arriving || unsure || !awaited.is_empty()) && facts.elapsed < limit {
             return Verdict::Wait;
         }
-        let is_open = |work: &&Work| matches!(work.kind, Kind::Request | Kind::Resource) && work.repeats < 2;
+        let is_open = |work: &&Work| matches!(work.kind, WorkKind::Request | WorkKind::Resource) && work.repeats < 2;
         let mut busy: Vec<_> = facts.work.iter().filter(is_open).chain(awaited).map(Work::name).collect();
         busy.extend(facts.parsing.then(|| "the document is still arriving".into()));
         busy.extend(facts.unready.then(|| "the page is empty or says that it is loading".into()));
@@ -117,8 +83,8 @@ fn is_awaited(work: &Work, facts: &Facts, quiet: f64) -> bool {
     let Work { kind, age, delay, repeats, .. } = *work;
     let shows_content = facts.new_document && !facts.unready;
     let rounds = match kind {
-        Kind::Request => 3,
-        Kind::Timer if delay > 20.0 => 1,
+        WorkKind::Request => 3,
+        WorkKind::Timer if delay > 20.0 => 1,
         _ => 2,
     };
     if repeats >= rounds {
@@ -126,33 +92,33 @@ fn is_awaited(work: &Work, facts: &Facts, quiet: f64) -> bool {
         return !shows_content && facts.elapsed < SOON && delay <= SOON / 4.0 && quiet <= 2.0 * delay.max(25.0);
     }
     match kind {
-        Kind::Timer | Kind::Animation if shows_content => delay <= GRACE && facts.elapsed - age + delay <= SOON,
-        Kind::Timer | Kind::Animation => delay <= SOON,
-        Kind::Request if shows_content => {
+        WorkKind::Timer | WorkKind::Animation if shows_content => delay <= GRACE && facts.elapsed - age + delay <= SOON,
+        WorkKind::Timer | WorkKind::Animation => delay <= SOON,
+        WorkKind::Request if shows_content => {
             let polls = facts.work.iter().any(|work| work.again);
             !work.again && age < if polls { POLLING_GRACE } else { GRACE }
         }
-        Kind::Resource if shows_content && !facts.loading => age < GRACE,
-        Kind::Resource if shows_content => age < LOADING_GRACE,
-        Kind::Request | Kind::Resource => true,
+        WorkKind::Resource if shows_content && !facts.loading => age < GRACE,
+        WorkKind::Resource if shows_content => age < LOADING_GRACE,
+        WorkKind::Request | WorkKind::Resource => true,
         // A frame that is out of view draws nothing.
-        Kind::Frame => age < 200.0,
-        Kind::Talk => age < LULL && delay < if shows_content { GRACE } else { 2.0 * SOON },
-        Kind::Stream => age < GRACE,
-        Kind::Task | Kind::Answer => age < if shows_content { GRACE } else { SOON },
+        WorkKind::Frame => age < 200.0,
+        WorkKind::Talk => age < LULL && delay < if shows_content { GRACE } else { 2.0 * SOON },
+        WorkKind::Stream => age < GRACE,
+        WorkKind::Task | WorkKind::Answer => age < if shows_content { GRACE } else { SOON },
     }
 }
 
 impl Work {
-    pub fn new(kind: Kind, label: &str, age: f64, delay: f64) -> Self {
+    pub fn new(kind: WorkKind, label: &str, age: f64, delay: f64) -> Self {
         Self { kind, label: label.into(), age, delay, repeats: 0, again: false }
     }
 
     fn name(&self) -> String {
         match self.kind {
-            Kind::Request | Kind::Resource if self.label.is_empty() => "a request".into(),
-            Kind::Request | Kind::Resource => crate::quote(&clip(&self.label, 80)),
-            Kind::Animation => "an animation".into(),
+            WorkKind::Request | WorkKind::Resource if self.label.is_empty() => "a request".into(),
+            WorkKind::Request | WorkKind::Resource => crate::quote(&clip(&self.label, 80)),
+            WorkKind::Animation => "an animation".into(),
             _ => "the page's scripts".into(),
         }
     }
@@ -177,7 +143,7 @@ mod tests {
     }
 
     fn request(now: f64, from: f64, to: f64) -> Option<Work> {
-        (from..to).contains(&now).then(|| Work::new(Kind::Request, "/stock", now - from, 0.0))
+        (from..to).contains(&now).then(|| Work::new(WorkKind::Request, "/stock", now - from, 0.0))
     }
 
     #[test]
@@ -188,9 +154,9 @@ mod tests {
     #[test]
     fn a_debounce_and_the_request_that_follows_it_are_awaited() {
         let page = |now, facts: &mut Facts| {
-            facts
-                .work
-                .extend((now < 300.0).then(|| Work::new(Kind::Timer, "", now, 300.0)).or(request(now, 300.0, 1700.0)));
+            facts.work.extend(
+                (now < 300.0).then(|| Work::new(WorkKind::Timer, "", now, 300.0)).or(request(now, 300.0, 1700.0)),
+            );
         };
         assert_eq!(settle(page), (1700, vec![]));
     }
@@ -199,7 +165,7 @@ mod tests {
     fn a_sockets_answer_is_heard_out_unless_it_never_ends() {
         let page = |last: f64| {
             move |now: f64, facts: &mut Facts| {
-                facts.work.push(Work::new(Kind::Talk, "", (now - last).max(0.0), now.min(last)))
+                facts.work.push(Work::new(WorkKind::Talk, "", (now - last).max(0.0), now.min(last)))
             }
         };
         assert_eq!([400.0, 9e9].map(|last| settle(page(last))), [(660, vec![]), (2100, vec![])]);
@@ -207,7 +173,7 @@ mod tests {
 
     #[test]
     fn a_distant_timer_is_not_awaited() {
-        assert_eq!(settle(|now, facts| facts.work.push(Work::new(Kind::Timer, "", now, 5000.0))).0, 0);
+        assert_eq!(settle(|now, facts| facts.work.push(Work::new(WorkKind::Timer, "", now, 5000.0))).0, 0);
     }
 
     #[test]
@@ -241,7 +207,7 @@ mod tests {
         let page = |changing_until: f64| {
             move |now: f64, facts: &mut Facts| {
                 facts.changes = now.min(changing_until) as u64;
-                facts.work.push(Work { repeats: 5, ..Work::new(Kind::Frame, "", 0.0, 0.0) });
+                facts.work.push(Work { repeats: 5, ..Work::new(WorkKind::Frame, "", 0.0, 0.0) });
             }
         };
         assert_eq!([0.0, 400.0, 9e9].map(|until| settle(page(until)).0), [60, 460, 1060]);

@@ -7,15 +7,14 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures_util::future::join_all;
-use serde::Deserialize;
-use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use self::judge::{Facts, Judge, Kind, Verdict, Work};
+use self::judge::{Facts, Judge, Verdict};
 use crate::handle::tab::{FRAME_TIMEOUT, NAVIGATION_TIMEOUT};
 use crate::page::attach::CHANNEL;
 use crate::page::frame::Frame;
 use crate::page::world::World;
+use crate::script::{self, Call, DocumentReadyState, Work, WorkKind};
 use crate::{Error, Result, Tab};
 
 /// How long a frame may take over a probe before it is left out of that round.
@@ -36,16 +35,6 @@ pub(crate) struct Settled {
     pub altered: bool,
 }
 
-/// As `probe` in `page/world/activity.js` gives it.
-#[derive(Deserialize)]
-struct Probe {
-    work: Option<Vec<Work>>,
-    animations: Vec<f64>,
-    changes: u64,
-    ready: String,
-    unready: bool,
-}
-
 fn ms(duration: Duration) -> f64 {
     duration.as_secs_f64() * 1000.0
 }
@@ -53,13 +42,13 @@ fn ms(duration: Duration) -> f64 {
 impl Tab {
     /// Marks what the page is doing now as older than the action that follows.
     pub(crate) async fn arm(&self) -> Mark {
-        self.tell_worlds("arm", json!([*CHANNEL])).await;
+        self.tell_worlds(script::start_tracking(&CHANNEL)).await;
         self.mark()
     }
 
     /// Calls one of our scripts in every frame that has them. A frame that is busy or gone holds nothing up.
-    pub(crate) async fn tell_worlds(&self, name: &str, args: Value) {
-        let told = self.worlds().into_iter().map(|world| timeout(PROBE_LIMIT, world.call::<()>(name, args.clone())));
+    pub(crate) async fn tell_worlds(&self, call: Call<()>) {
+        let told = self.worlds().into_iter().map(|world| timeout(PROBE_LIMIT, world.call(call.clone())));
         let _ = self.unless_stopped(async { Ok::<_, Error>(join_all(told).await) }).await;
     }
 
@@ -93,16 +82,15 @@ impl Tab {
     async fn gather(&self, top: &Frame, mark: Mark) -> Result<Facts> {
         let world = self.world(top).await?;
         let draws = self.page.state().top().runs_scripts();
-        let own: Probe = self.ask(&world, "probe", json!([*CHANNEL, draws])).await?;
-        if own.unready {
+        let own = self.ask(&world, script::read_activity(&CHANNEL, draws)).await?;
+        if own.looks_loading {
             // What looks like an empty shell may be drawn in a closed shadow root.
             world.learn_closed_roots().await;
         }
         let frames =
             self.page.state().frames.values().filter(|frame| frame.parent.is_some()).cloned().collect::<Vec<_>>();
-        let probe = async |frame: &Frame| {
-            self.ask::<Probe>(&*self.world(frame).await?, "probe", json!([*CHANNEL, false])).await
-        };
+        let probe =
+            async |frame: &Frame| self.ask(&*self.world(frame).await?, script::read_activity(&CHANNEL, false)).await;
         // A frame matters if it has been read, or if it is new and may be about to be.
         let matters = |frame: &&Frame| {
             frame.pending.is_none()
@@ -118,19 +106,20 @@ impl Tab {
             elapsed: ms(if new_document { top.committed } else { mark.at }.elapsed()),
             new_document,
             tracked: own.work.is_some() || !draws,
-            parsing: new_document && own.ready == "loading",
-            loading: new_document && own.ready != "complete",
-            unready: own.unready,
+            parsing: new_document && own.ready_state == DocumentReadyState::Loading,
+            loading: new_document && own.ready_state != DocumentReadyState::Complete,
+            unready: own.looks_loading,
             ..Facts::default()
         };
         for (frame, probe) in inner.into_iter().chain([(top, own)]) {
             let is_new = frame.parent.is_some() && frame.committed > mark.at;
             let age = ms(frame.committed.elapsed());
             facts.changes += probe.changes;
-            facts
-                .work
-                .extend((is_new && probe.ready == "loading").then(|| Work::new(Kind::Resource, &frame.url, age, 0.0)));
-            facts.work.extend(probe.animations.iter().map(|&left| Work::new(Kind::Animation, "", 0.0, left)));
+            facts.work.extend(
+                (is_new && probe.ready_state == DocumentReadyState::Loading)
+                    .then(|| Work::new(WorkKind::Resource, &frame.url, age, 0.0)),
+            );
+            facts.work.extend(probe.animations.iter().map(|&left| Work::new(WorkKind::Animation, "", 0.0, left)));
             facts.work.extend(probe.work.into_iter().flatten());
         }
         facts.work.extend(self.work_seen_by_browser(mark, facts.tracked));
@@ -142,8 +131,8 @@ impl Tab {
         let state = self.page.state();
         let requests = state.network.open().filter(|request| request.started > mark.at).filter_map(|request| {
             let kind = match &*request.kind {
-                "script" | "stylesheet" if !request.loader.is_empty() => Kind::Resource,
-                "fetch" | "xhr" if !tracked => Kind::Request,
+                "script" | "stylesheet" if !request.loader.is_empty() => WorkKind::Resource,
+                "fetch" | "xhr" if !tracked => WorkKind::Request,
                 _ => return None,
             };
             Some(Work::new(kind, &request.url, ms(request.started.elapsed()), 0.0))
@@ -153,10 +142,12 @@ impl Tab {
             .values()
             .filter_map(|frame| frame.pending.as_ref())
             .filter(|pending| pending.started > mark.at);
-        let frames = leaving.map(|pending| Work::new(Kind::Resource, &pending.url, ms(pending.started.elapsed()), 0.0));
-        let refresh = state.refresh_scheduled.map(|since| Work::new(Kind::Task, "", ms(since.elapsed()) - 1000.0, 0.0));
+        let frames =
+            leaving.map(|pending| Work::new(WorkKind::Resource, &pending.url, ms(pending.started.elapsed()), 0.0));
+        let refresh =
+            state.refresh_scheduled.map(|since| Work::new(WorkKind::Task, "", ms(since.elapsed()) - 1000.0, 0.0));
         let connecting = state.network.connecting.filter(|since| *since > mark.at);
-        let socket = connecting.map(|since| Work::new(Kind::Answer, "", ms(since.elapsed()), 0.0));
+        let socket = connecting.map(|since| Work::new(WorkKind::Answer, "", ms(since.elapsed()), 0.0));
         requests.chain(frames).chain(refresh).chain(socket).collect()
     }
 
@@ -164,8 +155,8 @@ impl Tab {
     pub async fn wait_for_change(&self, most: Duration) {
         let Ok(top) = self.top().await else { return };
         let changed = async |world: Arc<World>| {
-            world.call::<()>("nextChange", json!([ms(most)])).await?;
-            world.call::<()>("nextFrame", json!([])).await
+            world.call(script::next_change(ms(most))).await?;
+            world.call(script::next_frame()).await
         };
         let in_page = async { self.unless_stopped(changed(self.world(&top).await?)).await };
         let moved = self
@@ -183,7 +174,7 @@ impl Tab {
     /// Waits until the page has drawn once more.
     pub(crate) async fn next_frame(&self) {
         let top = self.page.state().top().clone();
-        let drawn = async { self.ask::<()>(&*self.world(&top).await?, "nextFrame", json!([])).await };
+        let drawn = async { self.ask(&*self.world(&top).await?, script::next_frame()).await };
         let _ = timeout(PROBE_LIMIT, self.in_document(&top, drawn)).await;
     }
 }

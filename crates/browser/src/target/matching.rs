@@ -1,10 +1,15 @@
-//! Which lines and controls of a view answer to a name. Pure.
+//! Which lines and controls of a view match a name. Pure.
 
 use super::parse::Named;
-use crate::view::{Control, Described, Group, Kind, Line, Part, View, normalise};
-use crate::{clip, quote};
+use crate::clip;
+use crate::script::Role;
+use crate::view::{Control, Described, Group, Line, Part, View, escape_fence, normalise, quote};
 
-const MOST_CANDIDATES: usize = 8;
+const MAX_CANDIDATES: usize = 8;
+/// A name that ends in an ellipsis, and is longer than this many bytes, matches any text that starts with it.
+const MIN_TRUNCATED_NAME: usize = 30;
+/// From Thai on, most scripts have no spaces between words, or join particles to them.
+const FIRST_UNSPACED_CHAR: char = '\u{e00}';
 
 /// What an action can work on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,7 +24,22 @@ pub(crate) enum Want {
     Part,
 }
 
-/// How well a name answers to what was asked.
+impl Want {
+    fn accepts(self, control: &Control) -> bool {
+        match self {
+            Self::Pointer | Self::Part => true,
+            Self::Field | Self::Choice => control.is_field(),
+            Self::Checkable => control.role.is_checkable(),
+        }
+    }
+
+    /// Whether the action works on plain text too, and on controls of any role.
+    fn accepts_anything(self) -> bool {
+        matches!(self, Self::Pointer | Self::Part)
+    }
+}
+
+/// How much of a name the wanted text is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Fit {
     Partial,
@@ -28,115 +48,80 @@ pub(crate) enum Fit {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Match<'a> {
+    /// A control, and the index of its line.
     Control(usize, &'a Control),
     Group(&'a Group),
-    /// Words in this line.
+    /// Text in the line with this index.
     Text(usize),
 }
 
-fn bare(name: &str) -> String {
+/// How good a match is, from worst to best. A control or group is usable if the action can work on it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    PartialText,
+    PartialGroupOrUnusableControl,
+    UnusableText,
+    UnusableGroup,
+    UnusableControl,
+    PartialControl,
+    LabelledControl,
+    Text,
+    Control,
+    ControlWithExactRole,
+    Group,
+}
+
+struct Candidate<'a> {
+    rank: Rank,
+    fit: Fit,
+    found: Match<'a>,
+}
+
+/// Without what does not count in a comparison: case, spacing, and the colon or star of a label.
+fn comparable(name: &str) -> String {
     normalise(name).trim_matches([':', '*', ' ', '：']).to_owned()
 }
 
 /// Compares whatever the case, spacing or trailing colon. A part must be whole words: "Part 17" is not in "Part 170".
 pub(crate) fn fit(name: &str, wanted: &str) -> Option<Fit> {
-    fit_bare(name, &bare(wanted))
+    fit_comparable(name, &comparable(wanted))
 }
 
-fn fit_bare(name: &str, wanted: &str) -> Option<Fit> {
-    let name = bare(name);
-    let joins = |a: Option<char>, b: Option<char>| {
-        [a, b].iter().all(|c| c.is_some_and(|c| c.is_alphanumeric() && c < '\u{e00}'))
-    };
-    let whole_words = |(at, _): (usize, &str)| {
-        !joins(name[..at].chars().next_back(), wanted.chars().next())
-            && !joins(wanted.chars().next_back(), name[at + wanted.len()..].chars().next())
-    };
-    if name == wanted || name.strip_suffix('…').is_some_and(|start| start.len() > 30 && wanted.starts_with(start)) {
-        Some(Fit::Whole)
-    } else {
-        (!wanted.is_empty() && name.match_indices(wanted).any(whole_words)).then_some(Fit::Partial)
+/// As [`fit`], for a `wanted` that is already [`comparable`].
+fn fit_comparable(name: &str, wanted: &str) -> Option<Fit> {
+    let name = comparable(name);
+    let is_start_of_wanted = |start: &str| start.len() > MIN_TRUNCATED_NAME && wanted.starts_with(start);
+    if name == wanted || name.strip_suffix('…').is_some_and(is_start_of_wanted) {
+        return Some(Fit::Whole);
     }
-}
-
-impl Want {
-    fn suits(self, control: &Control) -> bool {
-        match self {
-            Self::Pointer | Self::Part => true,
-            Self::Field | Self::Choice => control.is_field(),
-            Self::Checkable => ["checkbox", "radio", "switch"].iter().any(|role| control.role.ends_with(role)),
+    if wanted.is_empty() {
+        return None;
+    }
+    let is_word_char = |c: char| c.is_alphanumeric() && c < FIRST_UNSPACED_CHAR;
+    let is_inside_word = |at: usize| name[..at].ends_with(is_word_char) && name[at..].starts_with(is_word_char);
+    for (start, _) in name.match_indices(wanted) {
+        if !is_inside_word(start) && !is_inside_word(start + wanted.len()) {
+            return Some(Fit::Partial);
         }
     }
-}
-
-/// People say "textbox" of anything that they type into, and "button" of anything that they press.
-fn passes_for(role: &str, asked: &str) -> bool {
-    role == asked
-        || matches!(
-            (asked, role),
-            ("textbox", "searchbox" | "combobox" | "spinbutton")
-                | ("searchbox", "textbox")
-                | ("button", "clickable")
-                | ("dialog", "alertdialog")
-        )
+    None
 }
 
 /// The best matches, all of one rank, and how well their names fit.
 pub(super) fn best<'a>(view: &'a View, named: &Named, want: Want) -> Option<(Fit, Vec<Match<'a>>)> {
-    let wanted = bare(&crate::view::defuse(&named.name));
-    let role = named.role.as_deref();
-    let controls =
-        view.placed_controls().filter(|(_, control)| role.is_none_or(|role| passes_for(&control.role, role)));
-    let controls = controls.filter_map(|(at, control)| {
-        let shown =
-            (!control.is_field() || want == Want::Pointer).then_some(&control.value).filter(|value| !value.is_empty());
-        let by_value = || shown.and_then(|value| fit_bare(value, &wanted)).map(|_| Fit::Partial);
-        let fit = fit_bare(&control.name, &wanted).or_else(by_value)?;
-        let rank = match (fit, want.suits(control)) {
-            (Fit::Whole, true) => 10 + u8::from(role == Some(&control.role)),
-            (Fit::Partial, true) => 5,
-            (Fit::Whole, false) => 4,
-            (Fit::Partial, false) => 1,
-        };
-        Some((rank, fit, Match::Control(at, control)))
-    });
-    let groups =
-        view.groups.iter().filter(|group| !group.is_run() && role.is_none_or(|role| passes_for(&group.role, role)));
-    let groups = groups.filter_map(|group| {
-        let fit = fit_bare(&group.name, &wanted)?;
-        let useful = (want == Want::Part) || (want == Want::Choice && !group.is_section());
-        Some((
-            if fit == Fit::Whole && useful { 12 } else { 1 + 2 * u8::from(fit == Fit::Whole) },
-            fit,
-            Match::Group(group),
-        ))
-    });
-    let lines = (0..view.lines.len())
-        .filter(|&at| role.is_none_or(|role| role == "text") && !matches!(view.lines[at].kind, Kind::Heading(_)));
-    let texts = lines.flat_map(|at| {
-        let line = &view.lines[at];
-        let Some(partly) = fit_bare(&line.plain(), &wanted).filter(|_| !wanted.is_empty()) else { return Vec::new() };
-        let fit = line.pieces().filter_map(|piece| fit_bare(piece, &wanted)).fold(partly, Fit::max);
-        if fit == Fit::Whole && matches!(want, Want::Pointer | Want::Part) {
-            return vec![(7, fit, Match::Text(at))];
-        }
-        // Words beside a field are its label, and so are those above it that have their line to themselves.
-        let is_alone = partly == Fit::Whole && line.controls().next().is_none();
-        let fields = match view.lines.get(at + 1).filter(|_| is_alone) {
-            Some(below) => {
-                below.controls().filter(|it| want.suits(it)).take(1).map(|it| Match::Control(at + 1, it)).collect()
-            }
-            None => labelled_by(line, &wanted, want).into_iter().map(|it| Match::Control(at, it)).collect::<Vec<_>>(),
-        };
-        match fit {
-            Fit::Whole if !fields.is_empty() => fields.into_iter().map(|field| (6, fit, field)).collect(),
-            _ => vec![(2 * u8::from(fit == Fit::Whole), fit, Match::Text(at))],
-        }
-    });
-    let is_within = |found: &Match<'_>| named.within.as_ref().is_none_or(|row| found.is_within(view, row));
-    let ranked: Vec<_> = controls.chain(groups).chain(texts).filter(|(.., found)| is_within(found)).collect();
-    let &(top, fit, _) = ranked.iter().max_by_key(|(rank, ..)| *rank)?;
-    let mut matches: Vec<_> = ranked.into_iter().filter(|(rank, ..)| *rank == top).map(|(.., found)| found).collect();
+    let search = Search { view, name: comparable(&escape_fence(&named.name)), role: named.role.as_ref(), want };
+    let mut candidates = Vec::new();
+    candidates.extend(view.controls_with_lines().filter_map(|(at, control)| search.match_control(at, control)));
+    candidates.extend(view.groups.iter().filter_map(|group| search.match_group(group)));
+    if search.accepts_role(&Role::Text) {
+        candidates.extend((0..view.lines.len()).flat_map(|at| search.match_line(at)));
+    }
+    if let Some(row) = &named.within {
+        candidates.retain(|candidate| candidate.found.is_within(view, row));
+    }
+
+    let &Candidate { rank, fit, .. } = candidates.iter().max_by_key(|candidate| candidate.rank)?;
+    let mut matches: Vec<_> = candidates.iter().filter(|it| it.rank == rank).map(|it| it.found).collect();
     match named.nth {
         Some(nth) => matches = vec![*matches.get(nth.checked_sub(1)?)?],
         None => narrow(view, &mut matches),
@@ -144,20 +129,112 @@ pub(super) fn best<'a>(view: &'a View, named: &Named, want: Want) -> Option<(Fit
     Some((fit, matches))
 }
 
-/// The fields of a line that these words in it may stand for: the next one if the line ends with a field, else any.
-fn labelled_by<'a>(line: &'a Line, wanted: &str, want: Want) -> Vec<&'a Control> {
-    let ends_in_words = matches!(line.parts.last(), Some(Part::Text(text)) if text.chars().any(char::is_alphanumeric));
-    let is_label = |text: &str| {
-        text.rsplit('|').find(|cell| !cell.trim().is_empty()).and_then(|cell| fit_bare(cell, wanted))
-            == Some(Fit::Whole)
-    };
-    let next = line.parts.windows(2).find_map(|pair| match pair {
-        [Part::Text(text), Part::Control(control)] if is_label(text) && want.suits(control) => Some(&**control),
-        _ => None,
-    });
-    match next.filter(|_| want != Want::Checkable && !ends_in_words) {
-        Some(next) => vec![next],
-        None => line.controls().filter(|control| want.suits(control)).collect(),
+struct Search<'a, 'b> {
+    view: &'a View,
+    /// Already [`comparable`].
+    name: String,
+    role: Option<&'b Role>,
+    want: Want,
+}
+
+impl<'a> Search<'a, '_> {
+    fn fit(&self, text: &str) -> Option<Fit> {
+        fit_comparable(text, &self.name)
+    }
+
+    /// People say "textbox" of anything that they type into, and "button" of anything that they press.
+    fn accepts_role(&self, role: &Role) -> bool {
+        let Some(wanted) = self.role else { return true };
+        match wanted {
+            Role::Textbox => matches!(role, Role::Textbox | Role::Searchbox | Role::Combobox | Role::Spinbutton),
+            Role::Searchbox => matches!(role, Role::Searchbox | Role::Textbox),
+            Role::Button => matches!(role, Role::Button | Role::Clickable),
+            Role::Dialog => matches!(role, Role::Dialog | Role::AlertDialog),
+            _ => role == wanted,
+        }
+    }
+
+    fn match_control(&self, at: usize, control: &'a Control) -> Option<Candidate<'a>> {
+        if !self.accepts_role(&control.role) {
+            return None;
+        }
+        let value_counts = !control.value.is_empty() && (!control.is_field() || self.want == Want::Pointer);
+        let fit = match self.fit(&control.name) {
+            Some(fit) => fit,
+            None if value_counts && self.fit(&control.value).is_some() => Fit::Partial,
+            None => return None,
+        };
+        let rank = match (fit, self.want.accepts(control)) {
+            (Fit::Whole, true) if self.role == Some(&control.role) => Rank::ControlWithExactRole,
+            (Fit::Whole, true) => Rank::Control,
+            (Fit::Partial, true) => Rank::PartialControl,
+            (Fit::Whole, false) => Rank::UnusableControl,
+            (Fit::Partial, false) => Rank::PartialGroupOrUnusableControl,
+        };
+        Some(Candidate { rank, fit, found: Match::Control(at, control) })
+    }
+
+    fn match_group(&self, group: &'a Group) -> Option<Candidate<'a>> {
+        if group.is_list() || !self.accepts_role(&group.role) {
+            return None;
+        }
+        let fit = self.fit(&group.name)?;
+        let is_usable = self.want == Want::Part || (self.want == Want::Choice && !group.is_section());
+        let rank = match fit {
+            Fit::Whole if is_usable => Rank::Group,
+            Fit::Whole => Rank::UnusableGroup,
+            Fit::Partial => Rank::PartialGroupOrUnusableControl,
+        };
+        Some(Candidate { rank, fit, found: Match::Group(group) })
+    }
+
+    /// The line's text, or the controls that it labels.
+    fn match_line(&self, at: usize) -> Vec<Candidate<'a>> {
+        let line = &self.view.lines[at];
+        if line.is_heading() || self.name.is_empty() {
+            return Vec::new();
+        }
+        let Some(line_fit) = self.fit(&line.plain()) else { return Vec::new() };
+        let fit = line.segments().filter_map(|segment| self.fit(segment)).fold(line_fit, Fit::max);
+        let text = |rank| vec![Candidate { rank, fit, found: Match::Text(at) }];
+        if fit == Fit::Partial {
+            return text(Rank::PartialText);
+        }
+        if self.want.accepts_anything() {
+            return text(Rank::Text);
+        }
+        // Text beside a field is its label, and so is text above it that has its line to itself.
+        let is_alone = line_fit == Fit::Whole && line.controls().next().is_none();
+        let labelled: Vec<_> = match self.view.lines.get(at + 1) {
+            Some(below) if is_alone => self.usable_in(below).take(1).map(|it| Match::Control(at + 1, it)).collect(),
+            _ => self.labelled_in(line).into_iter().map(|it| Match::Control(at, it)).collect(),
+        };
+        if labelled.is_empty() {
+            return text(Rank::UnusableText);
+        }
+        labelled.into_iter().map(|found| Candidate { rank: Rank::LabelledControl, fit, found }).collect()
+    }
+
+    fn usable_in(&self, line: &'a Line) -> impl Iterator<Item = &'a Control> {
+        line.controls().filter(|control| self.want.accepts(control))
+    }
+
+    /// The controls that the name may label in its own line: the next one if labels come first there, or else any.
+    fn labelled_in(&self, line: &'a Line) -> Vec<&'a Control> {
+        let mut after_last_control = line.parts.iter().rev().take_while(|part| !matches!(part, Part::Control(_)));
+        let labels_come_first = self.want != Want::Checkable && !after_last_control.any(Part::has_words);
+        if labels_come_first {
+            for (index, part) in line.parts.iter().enumerate() {
+                if let Part::Control(control) = part
+                    && self.want.accepts(control)
+                    && let Some(label) = line.text_before(index)
+                    && self.fit(label) == Some(Fit::Whole)
+                {
+                    return vec![control];
+                }
+            }
+        }
+        self.usable_in(line).collect()
     }
 }
 
@@ -168,14 +245,12 @@ fn narrow(view: &View, matches: &mut Vec<Match<'_>>) {
     {
         matches.retain(|found| modal.lines.contains(&found.line()));
     }
-    let same = |a: &Match<'_>, b: &Match<'_>| match (a, b) {
-        (Match::Control(_, a), Match::Control(_, b)) => {
-            a.node == b.node
-                || (a.href.starts_with("http") && a.href == b.href && !a.href.contains('#') && a.href != view.url)
-        }
+    let leaves_page = |href: &str| href.starts_with("http") && !href.contains('#') && href != view.url;
+    let are_equivalent = |pair: &[Match<'_>]| match pair {
+        [Match::Control(_, a), Match::Control(_, b)] => a.node == b.node || (a.href == b.href && leaves_page(&a.href)),
         _ => false,
     };
-    if matches.windows(2).all(|pair| same(&pair[0], &pair[1])) {
+    if matches.windows(2).all(are_equivalent) {
         matches.truncate(1);
     }
 }
@@ -189,17 +264,17 @@ impl Match<'_> {
     }
 
     fn is_within(&self, view: &View, row: &str) -> bool {
-        let context = matches!(self, Self::Control(_, control) if fit(&control.context, row).is_some());
-        let named_group = || view.groups_around(self.line()).any(|group| fit(&group.name, row) == Some(Fit::Whole));
-        context || fit(&view.lines[self.line()].plain(), row).is_some() || named_group()
+        matches!(self, Self::Control(_, control) if fit(&control.row_label, row).is_some())
+            || fit(&view.lines[self.line()].plain(), row).is_some()
+            || view.groups_around(self.line()).any(|group| fit(&group.name, row) == Some(Fit::Whole))
     }
 
     fn write(&self, view: &View) -> String {
         match self {
-            Self::Control(_, control) if !control.twin || control.context.is_empty() => {
-                Described::from(*control).to_string()
+            Self::Control(_, control) if control.has_duplicate && !control.row_label.is_empty() => {
+                format!("{} in {}", Described::from(*control), quote(&control.row_label))
             }
-            Self::Control(_, control) => format!("{} in {}", Described::from(*control), quote(&control.context)),
+            Self::Control(_, control) => Described::from(*control).to_string(),
             Self::Group(group) => Described::from(*group).to_string(),
             Self::Text(at) => format!("text {}", quote(&clip(&view.lines[*at].plain(), 80))),
         }
@@ -208,9 +283,9 @@ impl Match<'_> {
 
 /// A line for each of the first few matches.
 pub(super) fn list(view: &View, matches: &[Match<'_>]) -> String {
-    let mut lines: Vec<_> = matches.iter().take(MOST_CANDIDATES).map(|found| found.write(view)).collect();
-    if matches.len() > MOST_CANDIDATES {
-        lines.push(format!("and {} more: use find", matches.len() - MOST_CANDIDATES));
+    let mut lines: Vec<_> = matches.iter().take(MAX_CANDIDATES).map(|found| found.write(view)).collect();
+    if matches.len() > MAX_CANDIDATES {
+        lines.push(format!("and {} more: use find", matches.len() - MAX_CANDIDATES));
     }
     if matches.iter().any(|found| matches!(found, Match::Text(_))) {
         lines.push(r#"(text has no ref: quote it and add its place, as in "Price" #2)"#.into());
@@ -219,38 +294,46 @@ pub(super) fn list(view: &View, matches: &[Match<'_>]) -> String {
 }
 
 /// What the caller may have meant, as the next step after a miss.
-pub(super) fn suggest(view: &View, role: Option<&str>, name: &str, want: Want) -> String {
-    let words: Vec<_> = bare(name).split(' ').filter(|word| word.len() > 1).map(String::from).collect();
-    let likeness = |control: &Control| {
-        let own = bare(&control.name);
-        let shared = words.iter().filter(|word| own.contains(&word[..word.floor_char_boundary(4)])).count();
-        let kind = role == Some(&control.role) || (want != Want::Pointer && want != Want::Part && want.suits(control));
-        2 * shared + usize::from(kind && (shared > 0 || control.role != "link"))
+pub(super) fn suggest(view: &View, role: Option<&Role>, name: &str, want: Want) -> String {
+    let name = comparable(name);
+    let stems: Vec<_> =
+        name.split(' ').filter(|word| word.len() > 1).map(|word| &word[..word.floor_char_boundary(4)]).collect();
+    let similarity = |control: &Control| {
+        let own = comparable(&control.name);
+        let shared = stems.iter().filter(|&stem| own.contains(stem)).count();
+        let role_fits = role == Some(&control.role) || (!want.accepts_anything() && want.accepts(control));
+        // A page has too many links for the role alone to make one a suggestion.
+        2 * shared + usize::from(role_fits && (shared > 0 || control.role != Role::Link))
     };
-    let best = view.controls().map(likeness).max().unwrap_or_default();
-    let near = view.placed_controls().filter(|(_, control)| best > 0 && likeness(control) == best);
-    match near.map(|(at, control)| Match::Control(at, control)).collect::<Vec<_>>() {
-        near if near.is_empty() => "use find, or take a snapshot".into(),
-        near => format!("the nearest are:\n{}", list(view, &near)),
+    let best = view.controls().map(similarity).max().unwrap_or_default();
+    if best == 0 {
+        return "use find, or take a snapshot".into();
     }
+    let nearest = view.controls_with_lines().filter(|(_, control)| similarity(control) == best);
+    let nearest: Vec<_> = nearest.map(|(at, control)| Match::Control(at, control)).collect();
+    format!("the nearest are:\n{}", list(view, &nearest))
 }
 
 /// A target that will name the same control in a fresh browser.
-pub(super) fn lasting(view: &View, control: &Control) -> String {
-    let plain = Named { role: Some(control.role.clone()), name: control.name.clone(), ..Named::default() };
-    let spelled = format!("{} {}", control.role, quote(&control.name));
-    if !control.twin {
-        return spelled;
+pub(super) fn stable_target(view: &View, control: &Control) -> String {
+    let role_and_name = format!("{} {}", control.role, quote(&control.name));
+    if !control.has_duplicate {
+        return role_and_name;
     }
-    let in_row = Named { within: Some(control.context.clone()), ..plain };
+    let in_row = Named {
+        role: Some(control.role.clone()),
+        name: control.name.clone(),
+        within: Some(control.row_label.clone()),
+        nth: None,
+    };
     let is_it = |found: &Match<'_>| matches!(found, Match::Control(_, other) if other.node == control.node);
-    if !control.context.is_empty()
+    if !control.row_label.is_empty()
         && best(view, &in_row, Want::Pointer).is_some_and(|(_, found)| found.iter().all(is_it))
     {
-        return format!("{spelled} in {}", quote(&control.context));
+        return format!("{role_and_name} in {}", quote(&control.row_label));
     }
-    let namesakes = view
+    let duplicates = view
         .controls()
         .filter(|other| other.role == control.role && fit(&other.name, &control.name) == Some(Fit::Whole));
-    format!("{spelled} #{}", namesakes.take_while(|other| other.node != control.node).count() + 1)
+    format!("{role_and_name} #{}", duplicates.take_while(|other| other.node != control.node).count() + 1)
 }

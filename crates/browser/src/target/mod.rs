@@ -4,6 +4,6 @@ mod locate;
 mod matching;
 mod parse;
 
-pub(crate) use locate::{Description, Found};
+pub(crate) use locate::Found;
 pub(crate) use matching::{Fit, Want, fit};
 pub use parse::Target;

@@ -1,4 +1,4 @@
-//! Parsing the ways in which a target is written.
+//! Parsing a target.
 
 use std::fmt;
 use std::str::FromStr;
@@ -6,16 +6,16 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::{Error, Point, Ref, quote};
+use crate::Error;
+use crate::geometry::Point;
+use crate::script::Role;
+use crate::view::{Ref, quote};
 
-const LONGEST_TARGET: usize = 4000;
-const ROLES: &str = "button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option treeitem \
-    textbox searchbox combobox slider spinbutton clickable draggable canvas video audio heading text navigation banner \
-    contentinfo complementary dialog alertdialog menu menubar listbox radiogroup tablist tree table grid treegrid frame";
+const MAX_TARGET_LENGTH: usize = 4000;
 
 /// A ref (`e35`), a role and name (`button "Pay"`), visible text, a CSS selector, `xpath=...` or a point (`120,340`).
 ///
-/// Namesakes are told apart by their row (`button "Edit" in "Shackle 7"`) or their order (`button "Edit" #2`).
+/// Elements with the same name are chosen by their row (`button "Edit" in "Shackle 7"`) or their order (`button "Edit" #2`).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Target {
     pub(super) typed: String,
@@ -29,13 +29,13 @@ pub(super) enum Form {
     Css(String),
     XPath(String),
     Point(Point),
-    /// Words or a selector: the page decides which.
-    Loose(String),
+    /// Which of the two it is depends on what the page has.
+    TextOrSelector(String),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Named {
-    pub role: Option<String>,
+    pub role: Option<Role>,
     pub name: String,
     pub within: Option<String>,
     pub nth: Option<usize>,
@@ -46,9 +46,9 @@ impl FromStr for Target {
 
     fn from_str(typed: &str) -> Result<Self, Error> {
         let typed = typed.trim();
-        if typed.is_empty() || typed.chars().count() > LONGEST_TARGET {
+        if typed.is_empty() || typed.chars().count() > MAX_TARGET_LENGTH {
             let help = r#"give a ref (e5), a role and name (button "Pay"), visible text or a selector"#;
-            return Err(Error::Invalid(format!("a target has 1 to {LONGEST_TARGET} characters; {help}")));
+            return Err(Error::Invalid(format!("a target has 1 to {MAX_TARGET_LENGTH} characters; {help}")));
         }
         Ok(Self { typed: typed.into(), form: Form::of(typed) })
     }
@@ -63,7 +63,7 @@ impl Target {
 impl fmt::Display for Target {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.form {
-            Form::Loose(words) | Form::Css(words) => out.write_str(&quote(words)),
+            Form::TextOrSelector(text) | Form::Css(text) => out.write_str(&quote(text)),
             _ => out.write_str(&self.typed),
         }
     }
@@ -71,61 +71,97 @@ impl fmt::Display for Target {
 
 impl Form {
     fn of(typed: &str) -> Self {
-        const QUOTED: &str = r#"("(?:[^"\\]|\\.)*"|'[^']*'|“[^”]*”)"#;
-        static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
-            // A whole line of the view may be pasted as it stands.
-            let reference = r"^(?:(?:@|ref=)?e([0-9]{1,18})|(?:[a-z]+ (?:.* )?)?\[(?:ref=)?e([0-9]{1,18})\](?: .*)?)$";
-            let named = format!(r"^(?:([A-Za-z]+) +)?{QUOTED}(?: +in +{QUOTED})?(?: +#([0-9]{{1,6}}))?$");
-            let point = r"^([0-9]{1,5}(?:\.[0-9]+)?) *, *([0-9]{1,5}(?:\.[0-9]+)?)$";
-            [reference, &named, point].map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
-        });
-        // Compiling the patterns takes a few milliseconds, and most targets are plain refs.
-        if let Some(number) =
-            typed.strip_prefix('e').filter(|digits| !digits.starts_with('+')).and_then(|digits| digits.parse().ok())
-        {
-            return Self::Ref(Ref(number));
+        if let Some(path) = typed.strip_prefix("xpath=") {
+            return Self::XPath(path.trim().into());
         }
-        let [reference, named, point] = &*PATTERNS;
-        let prefixed = |prefix: &str| typed.strip_prefix(prefix).map(|rest| rest.trim().to_owned());
-        let as_ref = || {
-            reference.captures(typed)?.iter().skip(1).flatten().next()?.as_str().parse().ok().map(Ref).map(Self::Ref)
-        };
-        let as_point = || {
-            let found = point.captures(typed)?;
-            Some(Self::Point(Point { x: found[1].parse().ok()?, y: found[2].parse().ok()? }))
-        };
-        let as_named = || {
-            let found = named.captures(typed)?;
-            let role = found.get(1).map(|role| role.as_str().to_lowercase());
-            let known = role.as_ref().is_none_or(|role| ROLES.split_whitespace().any(|known| known == role));
-            let (within, nth) =
-                (found.get(3).map(|m| unquote(m.as_str())), found.get(4).and_then(|m| m.as_str().parse().ok()));
-            known.then(|| Self::Named(Named { role, name: unquote(&found[2]), within, nth }))
-        };
-        let text = |name: String| Self::Named(Named { name: unquote(&name), ..Named::default() });
-        let bare_xpath = || (typed.starts_with("//") || typed.starts_with("(//")).then(|| typed.to_owned());
-        (prefixed("xpath=").or_else(bare_xpath).map(Self::XPath))
-            .or_else(|| prefixed("css=").map(Self::Css))
-            .or_else(|| prefixed("text=").map(text))
-            .or_else(as_ref)
-            .or_else(as_point)
-            .or_else(as_named)
-            .unwrap_or_else(|| Self::Loose(typed.into()))
+        if typed.starts_with("//") || typed.starts_with("(//") {
+            return Self::XPath(typed.into());
+        }
+        if let Some(selector) = typed.strip_prefix("css=") {
+            return Self::Css(selector.trim().into());
+        }
+        if let Some(text) = typed.strip_prefix("text=") {
+            return Self::Named(Named { name: unquote(text.trim()), ..Named::default() });
+        }
+        if let Some(reference) = parse_ref(typed) {
+            return Self::Ref(reference);
+        }
+        if let Some(point) = parse_point(typed) {
+            return Self::Point(point);
+        }
+        match parse_named(typed) {
+            Some(named) => Self::Named(named),
+            None => Self::TextOrSelector(typed.into()),
+        }
     }
 }
 
-fn unquote(quoted: &str) -> String {
-    let bare = [('"', '"'), ('\'', '\''), ('“', '”')]
-        .iter()
-        .find_map(|&(open, close)| quoted.strip_prefix(open)?.strip_suffix(close));
-    let escaped = quoted.starts_with('"').then(|| serde_json::from_str(quoted).ok()).flatten();
-    escaped.unwrap_or_else(|| bare.unwrap_or(quoted).into())
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("the pattern is valid")
 }
 
-/// Whether loose words have the punctuation of a selector.
-pub(super) fn looks_like_selector(words: &str) -> bool {
-    let joins = |pair: &[u8]| b"#.:".contains(&pair[0]) && (pair[1].is_ascii_alphabetic() || b"_-".contains(&pair[1]));
-    words.starts_with(['#', '.', '*']) || words.contains(['[', '>']) || words.as_bytes().windows(2).any(joins)
+/// `e35`, `@e35`, `ref=e35`, or a whole line of the view.
+fn parse_ref(typed: &str) -> Option<Ref> {
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+        regex(r"^(?:(?:@|ref=)?e([0-9]{1,18})|(?:[a-z]+ (?:.* )?)?\[(?:ref=)?e([0-9]{1,18})\](?: .*)?)$")
+    });
+    // Compiling the pattern takes a few milliseconds, and most targets are plain refs.
+    if let Some(digits) = typed.strip_prefix('e')
+        && !digits.starts_with('+')
+        && let Ok(number) = digits.parse()
+    {
+        return Some(Ref(number));
+    }
+    let found = PATTERN.captures(typed)?;
+    let digits = found.get(1).or(found.get(2))?;
+    digits.as_str().parse().ok().map(Ref)
+}
+
+fn parse_point(typed: &str) -> Option<Point> {
+    static PATTERN: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"^([0-9]{1,5}(?:\.[0-9]+)?) *, *([0-9]{1,5}(?:\.[0-9]+)?)$"));
+    let found = PATTERN.captures(typed)?;
+    Some(Point { x: found[1].parse().ok()?, y: found[2].parse().ok()? })
+}
+
+/// `ROLE "NAME" in "ROW" #N`, of which only the name is required.
+fn parse_named(typed: &str) -> Option<Named> {
+    const QUOTED: &str = r#"("(?:[^"\\]|\\.)*"|'[^']*'|“[^”]*”)"#;
+    static PATTERN: LazyLock<Regex> =
+        LazyLock::new(|| regex(&format!(r"^(?:([A-Za-z]+) +)?{QUOTED}(?: +in +{QUOTED})?(?: +#([0-9]{{1,6}}))?$")));
+    let found = PATTERN.captures(typed)?;
+    let role = found.get(1).map(|role| Role::from(role.as_str().to_lowercase()));
+    // No control or named group has these roles, so the word is part of a text, as in `Delete "Alba"`.
+    if matches!(role, Some(Role::Other(_) | Role::List | Role::ListItem | Role::Row | Role::Cell | Role::Status)) {
+        return None;
+    }
+    Some(Named {
+        role,
+        name: unquote(&found[2]),
+        within: found.get(3).map(|row| unquote(row.as_str())),
+        nth: found.get(4).and_then(|nth| nth.as_str().parse().ok()),
+    })
+}
+
+fn unquote(quoted: &str) -> String {
+    if quoted.starts_with('"')
+        && let Ok(unescaped) = serde_json::from_str(quoted)
+    {
+        return unescaped;
+    }
+    for (open, close) in [('"', '"'), ('\'', '\''), ('“', '”')] {
+        if let Some(inner) = quoted.strip_prefix(open).and_then(|rest| rest.strip_suffix(close)) {
+            return inner.into();
+        }
+    }
+    quoted.into()
+}
+
+/// Whether a text has the punctuation of a selector.
+pub(super) fn looks_like_selector(text: &str) -> bool {
+    let starts_name =
+        |pair: &[u8]| b"#.:".contains(&pair[0]) && (pair[1].is_ascii_alphabetic() || b"_-".contains(&pair[1]));
+    text.starts_with(['#', '.', '*']) || text.contains(['[', '>']) || text.as_bytes().windows(2).any(starts_name)
 }
 
 #[cfg(test)]
@@ -133,7 +169,7 @@ mod tests {
     use super::*;
 
     fn named(role: Option<&str>, name: &str) -> Named {
-        Named { role: role.map(String::from), name: name.into(), ..Named::default() }
+        Named { role: role.map(|role| role.to_owned().into()), name: name.into(), ..Named::default() }
     }
 
     #[test]
@@ -154,8 +190,8 @@ mod tests {
             ),
             ("120, 340.5", Form::Point(Point { x: 120.0, y: 340.5 })),
             ("//a[1]", Form::XPath("//a[1]".into())),
-            ("input[e1]", Form::Loose("input[e1]".into())),
-            (r#"Delete "Alba""#, Form::Loose(r#"Delete "Alba""#.into())),
+            ("input[e1]", Form::TextOrSelector("input[e1]".into())),
+            (r#"Delete "Alba""#, Form::TextOrSelector(r#"Delete "Alba""#.into())),
         ];
         for (typed, form) in cases {
             assert_eq!(Form::of(typed), form);
@@ -163,8 +199,8 @@ mod tests {
     }
 
     #[test]
-    fn empty_and_endless_targets_are_refused() {
-        for typed in [" ".into(), "x".repeat(LONGEST_TARGET + 1)] {
+    fn empty_and_overlong_targets_are_refused() {
+        for typed in [" ".into(), "x".repeat(MAX_TARGET_LENGTH + 1)] {
             assert!(typed.parse::<Target>().unwrap_err().to_string().starts_with("a target has 1 to 4000 characters"));
         }
     }

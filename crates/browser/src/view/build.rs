@@ -1,172 +1,128 @@
-//! From what the scripts read in each frame to one view. Every string from a page enters through [`defuse`].
+//! From what the scripts read in each frame to one view. Every string from a page enters through [`escape_fence`].
 
 use std::cmp::Reverse;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+use std::ops::Range;
 
-use serde::Deserialize;
+use super::{Control, Group, Kind, Line, Part, Ref, View, escape_fence};
+use crate::script::{self, DocumentView, LineKind, NodeId, Role};
 
-use super::{Control, Group, Kind, Line, NodeId, Part, Ref, View, defuse};
-
-/// Longer lines are split, so that folding and paging can work on whole lines.
-const LONGEST_LINE: usize = 900;
+/// Longer lines are split, so that folding and paging can work on whole lines. In bytes.
+const MAX_LINE_LENGTH: usize = 900;
+/// How far text may run over that before it is split.
+const MAX_OVERRUN: usize = MAX_LINE_LENGTH / 4;
 /// What a control's role, quotes and ref add to a line.
 const CONTROL_MARKUP: usize = 16;
+const MAX_SECTION_NAME: usize = 80;
 
-/// One document, as `read` in `page/world/walk.js` gives it.
-#[derive(Default, Deserialize)]
-pub(crate) struct Reading {
-    pub title: String,
-    lines: Vec<RawLine>,
-    groups: Vec<RawGroup>,
-    cut: bool,
-    /// What its password fields have held. No view keeps these.
-    #[serde(default)]
-    pub passwords: Vec<String>,
-    /// The short texts that have appeared since the last reading, and whether each is marked as a message.
-    #[serde(default)]
-    pub messages: Vec<(String, bool)>,
-    /// The block at the top of a scrolled window.
-    anchor: Option<u32>,
-}
-
-#[derive(Debug, Deserialize)]
-struct RawLine {
-    node: u32,
-    kind: String,
-    parts: Vec<RawPart>,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(untagged)]
-enum RawPart {
-    Text(String),
-    Control(RawControl),
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(default)]
-struct RawControl {
-    node: u32,
-    role: String,
-    name: String,
-    value: String,
-    state: String,
-    href: String,
-    focused: bool,
-}
-
-#[derive(Debug, Deserialize)]
-struct RawGroup {
-    node: u32,
-    role: String,
-    name: String,
-    from: usize,
-    to: usize,
-    items: Vec<usize>,
-    #[serde(default)]
-    modal: bool,
-}
-
-/// A document's reading with those of its frames, or why a frame has none.
+/// A document's view with those of its frames, or why a frame has none.
 #[derive(Default)]
-pub(crate) struct ReadFrame {
+pub(crate) struct FrameView {
     pub document: u64,
-    pub reading: Reading,
-    pub frames: HashMap<String, Result<ReadFrame, String>>,
-}
-
-impl Reading {
-    /// The ids of the frames that can be seen in the document.
-    pub fn frame_ids(&self) -> impl Iterator<Item = &str> {
-        self.lines.iter().filter(|line| line.kind == "frame").map(|line| line.text(0))
-    }
-}
-
-impl RawLine {
-    fn text(&self, index: usize) -> &str {
-        match self.parts.get(index) {
-            Some(RawPart::Text(text)) => text,
-            _ => "",
-        }
-    }
+    pub content: DocumentView,
+    pub frames: HashMap<String, Result<FrameView, String>>,
 }
 
 impl View {
     /// A view whose refs are still to be bound.
-    pub(crate) fn build(url: &str, status: Option<u16>, top: ReadFrame) -> Self {
-        let (url, title) = (defuse(url).into_owned(), defuse(&top.reading.title).into_owned());
-        let mut view = Self { url, title, status, document: top.document, ..Self::default() };
-        let anchor = top.reading.anchor.map(|number| NodeId { document: top.document, number });
+    pub(crate) fn build(url: &str, status: Option<u16>, top: FrameView) -> Self {
+        let mut view = Self {
+            url: escaped(url),
+            title: escaped(&top.content.title),
+            status,
+            document: top.document,
+            ..Self::default()
+        };
+        let anchor = top.content.anchor.map(|number| NodeId { document: top.document, number });
         view.append(top);
         view.anchor = view.lines.iter().position(|line| Some(line.node) == anchor).unwrap_or_default();
-        view.name_bare_fields();
+        view.name_unlabelled_controls();
         view.add_sections();
-        view.groups.sort_by_key(|group| (group.lines.start, Reverse(group.lines.end), group.is_run()));
-        view.tell_twins_apart();
+        view.groups.sort_by_key(|group| (group.lines.start, Reverse(group.lines.end), group.is_list()));
+        view.label_rows();
         view
     }
 
-    fn append(&mut self, ReadFrame { document, reading, mut frames }: ReadFrame) {
+    fn append(&mut self, FrameView { document, content, mut frames }: FrameView) {
         let id = |number| NodeId { document, number };
-        self.cut |= reading.cut;
-        let mut moved = Vec::with_capacity(reading.lines.len() + 1);
-        for line in reading.lines {
-            moved.push(self.lines.len());
-            if line.kind == "frame" {
-                let content = frames.remove(line.text(0)).unwrap_or_else(|| Err("not loaded".into()));
-                self.append_frame(id(line.node), line.text(1), content);
-            } else {
-                let parts = line.parts.into_iter().map(|part| part.into_part(document));
-                self.append_line(id(line.node), kind_named(&line.kind), parts);
+        self.truncated |= content.truncated;
+        // Where each of the document's lines starts in the view, since frames and long lines take several.
+        let mut starts = Vec::with_capacity(content.lines.len() + 1);
+        for line in content.lines {
+            starts.push(self.lines.len());
+            match line.frame {
+                Some(frame) => {
+                    let inner = frames.remove(&frame.id).unwrap_or_else(|| Err("not loaded".into()));
+                    self.append_frame(id(line.node), &frame.name, inner);
+                }
+                None => self.append_line(id(line.node), line.kind.into(), parts_of(line.cells, document)),
             }
         }
-        moved.push(self.lines.len());
-        let place = |line: usize| moved[line.min(moved.len() - 1)];
-        for RawGroup { node, role, name, from, to, items, modal } in reading.groups {
-            let (lines, items) = (place(from)..place(to), items.into_iter().map(place).collect());
-            let name = defuse(&name).into_owned();
-            self.groups.push(Group { reference: Ref::default(), node: id(node), role, name, lines, items, modal });
+        starts.push(self.lines.len());
+        let start_of = |line: usize| starts[line.min(starts.len() - 1)];
+        for group in content.groups {
+            self.groups.push(Group {
+                reference: Ref::default(),
+                node: id(group.node),
+                role: group.role,
+                name: escaped(&group.name),
+                lines: start_of(group.from)..start_of(group.to),
+                items: group.items.into_iter().map(start_of).collect(),
+                modal: group.modal,
+            });
         }
     }
 
-    fn append_frame(&mut self, node: NodeId, name: &str, content: Result<ReadFrame, String>) {
+    fn append_frame(&mut self, node: NodeId, name: &str, content: Result<FrameView, String>) {
         let start = self.lines.len();
         match content {
             Ok(frame) => self.append(frame),
-            Err(why) => self.append_line(node, Kind::Text, [Part::Text(format!("({})", defuse(&why)))]),
+            Err(why) => self.append_line(node, Kind::Text, vec![Part::Text(format!("({})", escape_fence(&why)))]),
         }
-        self.add_group(node, "frame", defuse(name).into_owned(), start..self.lines.len());
+        self.add_group(node, Role::Frame, escaped(name), start..self.lines.len());
     }
 
-    fn add_group(&mut self, node: NodeId, role: &str, name: String, lines: std::ops::Range<usize>) {
+    fn add_group(&mut self, node: NodeId, role: Role, name: String, lines: Range<usize>) {
         if !lines.is_empty() {
-            let (reference, role) = (Ref::default(), role.to_owned());
+            let reference = Ref::default();
             self.groups.push(Group { reference, node, role, name, lines, items: Vec::new(), modal: false });
         }
     }
 
-    fn append_line(&mut self, node: NodeId, kind: Kind, parts: impl IntoIterator<Item = Part>) {
+    /// Appends the parts as one line or, if they are too long, as several.
+    fn append_line(&mut self, node: NodeId, kind: Kind, parts: Vec<Part>) {
         let mut line = Vec::new();
-        let mut room = LONGEST_LINE;
+        let mut length = 0;
         for part in parts {
+            let is_full = match part {
+                Part::Control(_) => length >= MAX_LINE_LENGTH,
+                Part::CellBorder => length >= MAX_LINE_LENGTH + MAX_OVERRUN,
+                Part::Text(_) => false,
+            };
+            if is_full {
+                self.end_line(node, kind, &mut line);
+                length = 0;
+            }
             match part {
                 Part::Control(ref control) => {
-                    if room == 0 {
-                        self.end_line(node, kind, &mut line);
-                        room = LONGEST_LINE;
-                    }
-                    room = room.saturating_sub(control.name.len() + control.value.len() + CONTROL_MARKUP);
+                    length += control.name.len() + control.value.len() + CONTROL_MARKUP;
+                    line.push(part);
+                }
+                Part::CellBorder => {
+                    length += 1;
                     line.push(part);
                 }
                 Part::Text(text) => {
-                    let mut rest = &*text;
-                    while rest.len() > room + LONGEST_LINE / 4 {
-                        let (head, tail) = rest.split_at(break_point(rest, room + LONGEST_LINE / 4, kind));
+                    let room = |length: usize| MAX_LINE_LENGTH.saturating_sub(length) + MAX_OVERRUN;
+                    let mut rest = text.as_str();
+                    while rest.len() > room(length) {
+                        let (head, tail) = rest.split_at(break_point(rest, room(length), kind));
                         line.push(Part::Text(head.into()));
                         self.end_line(node, kind, &mut line);
-                        (rest, room) = (tail, LONGEST_LINE);
+                        length = 0;
+                        rest = tail;
                     }
-                    room = room.saturating_sub(rest.len());
+                    length += rest.len();
                     line.push(Part::Text(rest.into()));
                 }
             }
@@ -187,102 +143,85 @@ impl View {
         }
     }
 
-    /// A section runs from its heading to the next of the same or a higher rank, within its region.
+    /// A section runs from its heading to the next of the same or a higher level, within its region.
     fn add_sections(&mut self) {
-        let mut bounds = vec![self.lines.len(); self.lines.len()];
+        let mut region_ends = vec![self.lines.len(); self.lines.len()];
         let mut regions: Vec<_> =
-            self.groups.iter().filter(|group| !group.is_run()).map(|group| &group.lines).collect();
+            self.groups.iter().filter(|group| !group.is_list()).map(|group| &group.lines).collect();
         regions.sort_by_key(|lines| Reverse(lines.len()));
         for lines in regions {
-            bounds[lines.clone()].fill(lines.end);
+            region_ends[lines.clone()].fill(lines.end);
         }
-        let mut next_of_rank = [self.lines.len(); 7];
+        let mut next_heading_by_level = [self.lines.len(); 7];
         for at in (0..self.lines.len()).rev() {
-            let Kind::Heading(rank) = self.lines[at].kind else { continue };
-            let end = next_of_rank[usize::from(rank)].min(bounds[at]);
-            next_of_rank[usize::from(rank)..].fill(at);
-            let name = self.lines[at].plain().chars().take(80).collect();
-            self.add_group(self.lines[at].node, "heading", name, at..end);
-        }
-    }
-
-    /// Gives each control in a row or card the words that identify that row, so that its ref cannot follow a recycled
-    /// node to another record.
-    fn tell_twins_apart(&mut self) {
-        let mut names = HashMap::<_, u32>::new();
-        let mut pieces = HashMap::<_, u32>::new();
-        for line in &self.lines {
-            line.controls().for_each(|control| *names.entry((&control.role, &control.name)).or_default() += 1);
-            // A row that can be clicked says its cells twice, since they are its name.
-            line.pieces().collect::<HashSet<_>>().into_iter().for_each(|piece| *pieces.entry(piece).or_default() += 1);
-        }
-        let labels: HashSet<_> =
-            self.controls().filter(|control| control.role != "link").map(|control| &*control.name).collect();
-        let telling = |lines: &[Line], own: &Control| {
-            let lines = &lines[..lines.len().min(30)];
-            let unique = || lines.iter().flat_map(Line::pieces).filter(|&p| p != own.name && pieces[p] == 1);
-            // The names of a row's other buttons are unique only for as long as it is the only row.
-            let is_word = |piece: &&str| piece.chars().any(char::is_alphabetic) && !labels.contains(piece);
-            // Its peers in one row tell nothing of it, and a number beside a slider is its read-out.
-            let is_twin =
-                |other: &Control| (&other.role, &other.name) == (&own.role, &own.name) && other.node != own.node;
-            let has_peers = std::cell::LazyCell::new(|| lines.iter().flat_map(Line::controls).any(is_twin));
-            let will_do = |piece: &&str| if labels.contains(piece) { !*has_peers } else { own.role != "slider" };
-            let best = unique().find(is_word).or_else(|| unique().find(will_do));
-            best.map(|piece| piece.chars().take(60).collect::<String>())
-        };
-        let mut items_of = vec![Vec::new(); self.lines.len()];
-        for item in self.groups.iter().flat_map(Group::item_ranges).filter(|item| item.len() <= 60) {
-            item.clone().for_each(|line| items_of[line].push(item.clone()));
-        }
-        let found: Vec<_> = self
-            .placed_controls()
-            .map(|(at, control)| {
-                let twin = names[&(&control.role, &control.name)] > 1;
-                let mut items = items_of[at].iter().rev().cloned();
-                let own_row = matches!(self.lines[at].kind, Kind::Row | Kind::Item).then_some(at..at + 1);
-                let near = own_row.into_iter().chain(items.next()).chain(std::iter::once(at..at + 1));
-                let far = items.chain(std::iter::once(at.saturating_sub(1)..at)).filter(|_| twin);
-                (twin, near.chain(far).find_map(|scope| telling(&self.lines[scope], control)))
-            })
-            .collect();
-        for (control, (twin, context)) in self.lines.iter_mut().flat_map(Line::controls_mut).zip(found) {
-            (control.twin, control.context) = (twin, context.unwrap_or_default());
+            let Kind::Heading(level) = self.lines[at].kind else { continue };
+            let end = next_heading_by_level[usize::from(level)].min(region_ends[at]);
+            next_heading_by_level[usize::from(level)..].fill(at);
+            let name = self.lines[at].plain().chars().take(MAX_SECTION_NAME).collect();
+            self.add_group(self.lines[at].node, Role::Heading, name, at..end);
         }
     }
 }
 
-impl RawPart {
-    fn into_part(self, document: u64) -> Part {
-        let safe = |text: String| defuse(&text).into_owned();
-        match self {
-            Self::Text(text) => Part::Text(safe(text)),
-            Self::Control(RawControl { node, role, name, value, state, href, focused }) => {
-                let (name, value, state, href) = (safe(name), safe(value), safe(state), safe(href));
-                let node = NodeId { document, number: node };
-                Part::Control(Box::new(Control { node, role, name, value, state, href, focused, ..Control::default() }))
-            }
+fn escaped(text: &str) -> String {
+    escape_fence(text).into_owned()
+}
+
+fn parts_of(cells: Vec<Vec<script::Part>>, document: u64) -> Vec<Part> {
+    let mut parts = Vec::new();
+    for (index, cell) in cells.into_iter().enumerate() {
+        if index > 0 {
+            parts.push(Part::CellBorder);
+        }
+        for part in cell {
+            parts.push(match part {
+                script::Part::Text(text) => Part::Text(escaped(&text)),
+                script::Part::Control(control) => Part::Control(Box::new(Control {
+                    node: NodeId { document, number: control.node },
+                    role: control.role,
+                    name: escaped(&control.name),
+                    value: escaped(&control.value),
+                    state: escaped(&control.state),
+                    href: escaped(&control.href),
+                    focused: control.focused,
+                    ..Control::default()
+                })),
+            });
+        }
+    }
+    parts
+}
+
+impl From<LineKind> for Kind {
+    fn from(kind: LineKind) -> Self {
+        match kind {
+            LineKind::Text | LineKind::Table | LineKind::Frame => Self::Text,
+            LineKind::Item => Self::Item,
+            LineKind::Term => Self::Term,
+            LineKind::Row => Self::Row,
+            LineKind::Code => Self::Code,
+            LineKind::Alert => Self::Alert,
+            LineKind::Status => Self::Status,
+            LineKind::H1 => Self::Heading(1),
+            LineKind::H2 => Self::Heading(2),
+            LineKind::H3 => Self::Heading(3),
+            LineKind::H4 => Self::Heading(4),
+            LineKind::H5 => Self::Heading(5),
+            LineKind::H6 => Self::Heading(6),
         }
     }
 }
 
-fn kind_named(name: &str) -> Kind {
-    match name.as_bytes() {
-        b"item" => Kind::Item,
-        b"term" => Kind::Term,
-        b"row" => Kind::Row,
-        b"code" => Kind::Code,
-        b"alert" => Kind::Alert,
-        b"status" => Kind::Status,
-        &[b'h', rank @ b'1'..=b'6'] => Kind::Heading(rank - b'0'),
-        _ => Kind::Text,
+/// Where to end a line at or before byte `max`: after a line of code or a sentence, else a word, else a character.
+fn break_point(text: &str, max: usize, kind: Kind) -> usize {
+    let head = &text[..text.floor_char_boundary(max)];
+    let separators = if kind == Kind::Code { &["\n"][..] } else { &[". ", "。", " "] };
+    for separator in separators {
+        if let Some(at) = head.rfind(separator)
+            && at + separator.len() > max / 3
+        {
+            return at + separator.len();
+        }
     }
-}
-
-/// Where to end a line at or before byte `most`: after a line of code or a sentence, else a word, else a character.
-fn break_point(text: &str, most: usize, kind: Kind) -> usize {
-    let head = &text[..text.floor_char_boundary(most)];
-    let marks = if kind == Kind::Code { &["\n"][..] } else { &[". ", "。", " "] };
-    let after = |mark: &&str| Some(head.rfind(mark)? + mark.len()).filter(|&at| at > most / 3);
-    marks.iter().find_map(after).unwrap_or(head.len())
+    head.len()
 }

@@ -2,139 +2,178 @@
 
 use std::fmt::Write;
 
+use unicode_segmentation::UnicodeSegmentation;
+
 use super::write::write_parts;
-use super::{Kind, Line, Part, View, Written, defuse, normalise, quote};
+use super::{Described, Kind, Line, Part, View, Written, escape_fence, normalise, quote};
+use crate::script::Role;
 
 /// A search is for one fact or one control: further hits cost more than they tell.
-const MOST_HITS: usize = 8;
-const USUAL_BUDGET: usize = 1600;
+const DEFAULT_MAX_HITS: usize = 8;
+const DEFAULT_BUDGET: usize = 1600;
+/// The part of a caller's budget that is kept for the fence and the notes.
+const NOTES_BUDGET: usize = 150;
 /// A line up to this long is shown whole, and a longer one as the sentence that matched.
-const WHOLE_LINE: usize = 280;
-/// In a reference page, a hit this close below a term is shown with it.
-const FARTHEST_TERM: usize = 12;
+const MAX_WHOLE_LINE: usize = 280;
+/// In a reference page, a hit this many lines below a term is shown with it.
+const MAX_TERM_DISTANCE: usize = 12;
+/// A line shorter than this may be a term, a heading or a label, which the next line explains.
+const MAX_LABEL_LENGTH: usize = 80;
+/// How many hits may be shown with their next line.
+const MAX_EXPLAINED_HITS: usize = 3;
+const MAX_TERMS: usize = 32;
 
-/// Words, with each character of a script that is written without spaces as a word of its own.
+/// The score of a text that has the phrase as whole words.
+const WHOLE_PHRASE: f64 = 3.0;
+/// The score of a text that has the phrase within longer words. One that only shares words with it scores up to 1.
+const EMBEDDED_PHRASE: f64 = 2.0;
+/// Between those two and any score for shared words.
+const ANY_PHRASE: f64 = 1.5;
+const MIN_SCORE: f64 = 0.4;
+
+/// Unicode's words, split further at the punctuation in them, so that `join` is a word of `os.path.join`.
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    let unspaced = |c: char| c >= '\u{2e80}' && !('\u{ac00}'..='\u{d7af}').contains(&c);
-    let spaced = text.split(|c: char| !c.is_alphanumeric());
-    spaced.flat_map(move |word| word.split_inclusive(unspaced)).filter(|word| !word.is_empty())
+    text.unicode_words().flat_map(|word| word.split(|c: char| !c.is_alphanumeric())).filter(|word| !word.is_empty())
+}
+
+/// The words alone, each between spaces.
+fn spaced_words(text: &str) -> String {
+    words(text).fold(" ".to_owned(), |joined, word| joined + word + " ")
 }
 
 /// Whether two words are the same but for an ending.
-fn is_akin(a: &str, b: &str) -> bool {
+fn have_same_stem(a: &str, b: &str) -> bool {
     let shared = a.chars().zip(b.chars()).take_while(|(a, b)| a == b && a.is_alphabetic()).count();
     a == b || (shared >= 4 && a.chars().count().min(b.chars().count()) <= shared + 1 && a.len().abs_diff(b.len()) <= 4)
 }
 
 fn stem(word: &str) -> &str {
-    word.char_indices().nth(5).filter(|_| word.starts_with(char::is_alphabetic)).map_or(word, |(at, _)| &word[..at])
+    match word.char_indices().nth(5) {
+        Some((end, _)) if word.starts_with(char::is_alphabetic) => &word[..end],
+        _ => word,
+    }
 }
 
 struct Query {
     phrase: String,
-    /// The phrase's words alone, between spaces.
-    bare: String,
-    /// Each word, and how rare it is on the page.
+    spaced_words: String,
+    /// Each word, and its weight: how rare it is on the page.
     terms: Vec<(String, f64)>,
 }
 
 impl Query {
     fn new(query: &str, texts: &[String]) -> Self {
-        let phrase = normalise(&defuse(query.trim().trim_matches('"')));
-        let rarity = |term: &str| {
-            let holding = texts.iter().filter(|text| text.contains(stem(term))).count();
-            // A word that is nowhere on the page, such as the "what" of a question, tells no line from another.
-            if holding == 0 { 0.5 } else { (1.0 + texts.len() as f64 / holding as f64).ln() }
+        let phrase = normalise(&escape_fence(query.trim().trim_matches('"')));
+        let weight = |term: &str| {
+            let count = texts.iter().filter(|text| text.contains(stem(term))).count();
+            // A word that is nowhere on the page, such as the "what" of a question, does not help to rank the lines.
+            if count == 0 { 0.5 } else { (1.0 + texts.len() as f64 / count as f64).ln() }
         };
-        let terms = words(&phrase).take(32).map(|term| (term.to_owned(), rarity(term))).collect();
-        Self { bare: bare(&phrase), phrase, terms }
+        let terms = words(&phrase).take(MAX_TERMS).map(|term| (term.to_owned(), weight(term))).collect();
+        Self { spaced_words: spaced_words(&phrase), phrase, terms }
     }
 
-    /// 3 and up for the phrase as whole words, 2 for the phrase within words, and up to 1 for the share of its words.
     fn score(&self, text: &str) -> f64 {
-        let found = |term: &str| words(text).any(|word| is_akin(word, term));
-        let whole: f64 = self.terms.iter().map(|(_, weight)| weight).sum();
-        let share =
-            self.terms.iter().filter(|(term, _)| found(term)).map(|(_, weight)| weight).sum::<f64>() / whole.max(1e-9);
-        if share > 0.999 && bare(text).contains(&self.bare) {
-            3.0
+        let words: Vec<_> = words(text).collect();
+        let mut found = 0.0;
+        let mut total = 0.0;
+        for (term, weight) in &self.terms {
+            total += weight;
+            if words.iter().any(|word| have_same_stem(word, term)) {
+                found += weight;
+            }
+        }
+        let share = found / f64::max(total, 1e-9);
+        if share > 0.999 && spaced_words(text).contains(&self.spaced_words) {
+            WHOLE_PHRASE
         } else if text.contains(&self.phrase) {
-            2.0
+            EMBEDDED_PHRASE
         } else {
             share
         }
     }
 }
 
-fn bare(text: &str) -> String {
-    words(text).fold(" ".to_owned(), |joined, word| joined + word + " ")
+struct Hit {
+    line: usize,
+    score: f64,
 }
 
 impl View {
-    /// The best lines for `query`, each under its heading. Empty if none matches.
-    pub(crate) fn find(&self, query: &str, role: Option<&str>, budget: Option<usize>) -> Written {
-        let has_role = |line: &Line| {
-            let heading = role == Some("heading") && matches!(line.kind, Kind::Heading(_));
-            role.is_none_or(|role| heading || line.controls().any(|control| control.role == role))
-        };
+    /// The best lines for `text`, each under its heading. Empty if none matches.
+    pub(crate) fn find(&self, text: &str, role: Option<&str>, budget: Option<usize>) -> Written {
         let texts: Vec<_> = self.lines.iter().map(|line| normalise(&line.plain())).collect();
-        let wanted = Query::new(query, &texts);
-        let score = |at: usize| {
-            let line = &self.lines[at];
-            let exact = line.pieces().any(|piece| bare(&normalise(piece)) == wanted.bare);
-            let in_menu = || self.groups_around(at).any(|group| group.is_furniture());
-            match wanted.score(&texts[at]) {
-                weak if weak < 0.4 => 0.0,
-                base if base < 3.0 => base - texts[at].len().min(2000) as f64 / 1e5,
-                base => base + f64::from(exact) - f64::from(exact && in_menu()) / 2.0,
+        let query = Query::new(text, &texts);
+        let mut hits = Vec::new();
+        for (at, line) in self.lines.iter().enumerate() {
+            if role.is_none_or(|role| has_role(line, role)) {
+                hits.push(Hit { line: at, score: self.score_line(at, &texts[at], &query) });
             }
-        };
-        let mut hits: Vec<_> =
-            (0..texts.len()).filter(|&at| has_role(&self.lines[at])).map(|at| (score(at), at)).collect();
-        hits.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let best = hits.first().map_or(0.0, |hit| hit.0);
+        }
+        hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let best = hits.first().map_or(0.0, |hit| hit.score);
         // Once the phrase itself is found, lines that merely share words with it are noise.
-        hits.retain(|hit| {
-            hit.0
-                > if best >= 3.0 {
-                    2.5
-                } else if best > 1.5 {
-                    1.5
-                } else {
-                    (best * 0.7).max(0.1)
-                }
-        });
-        self.write_hits(&hits, &wanted, query, budget)
+        let threshold = if best >= WHOLE_PHRASE {
+            EMBEDDED_PHRASE
+        } else if best > ANY_PHRASE {
+            ANY_PHRASE
+        } else {
+            best * 0.7
+        };
+        hits.retain(|hit| hit.score > threshold);
+
+        let mut written = self.write_hits(&hits, &query, budget);
+        if !hits.is_empty() && best < ANY_PHRASE {
+            written.notes.insert(0, format!("no exact match for {}; these share its words", quote(text)));
+        }
+        written
     }
 
-    fn write_hits(&self, hits: &[(f64, usize)], wanted: &Query, query: &str, budget: Option<usize>) -> Written {
-        let (most, budget) =
-            budget.map_or((MOST_HITS, USUAL_BUDGET), |budget| (usize::MAX, budget.saturating_sub(150)));
+    fn score_line(&self, at: usize, text: &str, query: &Query) -> f64 {
+        let score = query.score(text);
+        if score < MIN_SCORE {
+            return 0.0;
+        }
+        if score < WHOLE_PHRASE {
+            // The shorter line wins a tie.
+            return score - text.len().min(2000) as f64 / 1e5;
+        }
+        let is_exact = self.lines[at].segments().any(|segment| spaced_words(&normalise(segment)) == query.spaced_words);
+        if !is_exact {
+            return score;
+        }
+        let is_boilerplate = self.groups_around(at).any(|group| group.is_boilerplate());
+        if is_boilerplate { score + 0.5 } else { score + 1.0 }
+    }
+
+    fn write_hits(&self, hits: &[Hit], query: &Query, budget: Option<usize>) -> Written {
+        let (max_hits, budget) = match budget {
+            Some(budget) => (usize::MAX, budget.saturating_sub(NOTES_BUDGET)),
+            None => (DEFAULT_MAX_HITS, DEFAULT_BUDGET),
+        };
         let mut out = Written::default();
-        let (mut shown, mut used, mut last_section) = (0, 0, None);
-        for &(_, at) in hits.iter().take(most) {
+        let mut shown = 0;
+        let mut used = 0;
+        let mut last_section = None;
+        for &Hit { line: at, .. } in hits.iter().take(max_hits) {
             let mut entry = String::new();
             let section =
-                self.groups_around(at).find(|group| group.is_section() || group.is_furniture() || group.is_dialog());
-            if let Some(section) = section.filter(|section| last_section != Some(section.reference)) {
-                let _ = writeln!(entry, "in {}:", super::Described::from(section));
+                self.groups_around(at).find(|group| group.is_section() || group.is_boilerplate() || group.is_dialog());
+            if let Some(section) = section
+                && last_section != Some(section.reference)
+            {
+                let _ = writeln!(entry, "in {}:", Described::from(section));
             }
             last_section = section.map(|section| section.reference);
-            let line = &self.lines[at];
-            let above = self.lines[at.saturating_sub(FARTHEST_TERM)..=at].iter().rev();
-            let term =
-                above.take_while(|line| !matches!(line.kind, Kind::Heading(_))).find(|line| line.kind == Kind::Term);
-            if let Some(term) = term.filter(|_| line.kind != Kind::Term) {
-                let _ = writeln!(entry, "{}", clipped(term, 0, 120));
+            if let Some(term) = self.term_above(at) {
+                let _ = writeln!(entry, "{}", slice(term, 0, 120));
             }
-            let _ = writeln!(entry, "{}", excerpt(line, wanted));
-            // A term, a heading or a label is explained by what follows it.
-            let bare_term =
-                line.kind != Kind::Row && line.plain().len() < 80 && !line.controls().any(|c| c.role != "link");
-            let next =
-                self.lines.get(at + 1).filter(|_| bare_term && shown < 3 && !hits.iter().any(|hit| hit.1 == at + 1));
-            if let Some(next) = next.filter(|next| !matches!(next.kind, Kind::Heading(_))) {
-                let _ = writeln!(entry, "{}", clipped(next, 0, 200));
+            let _ = writeln!(entry, "{}", excerpt(&self.lines[at], query));
+            if shown < MAX_EXPLAINED_HITS
+                && !hits.iter().any(|hit| hit.line == at + 1)
+                && let Some(explanation) = self.explanation_below(at)
+            {
+                let _ = writeln!(entry, "{}", slice(explanation, 0, 200));
             }
             used += entry.chars().count();
             if used > budget && shown > 0 {
@@ -143,49 +182,81 @@ impl View {
             out.body += &entry;
             shown += 1;
         }
-        if hits.first().is_some_and(|hit| hit.0 < 1.5) {
-            out.notes.push(format!("no exact match for {}; these share its words", quote(query)));
-        }
         if shown < hits.len() {
             out.notes.push(format!("{} more matches left out: add words, or raise max_chars", hits.len() - shown));
         }
         out
     }
+
+    /// The term whose definition a line is part of.
+    fn term_above(&self, at: usize) -> Option<&Line> {
+        if self.lines[at].kind == Kind::Term {
+            return None;
+        }
+        let above = self.lines[at.saturating_sub(MAX_TERM_DISTANCE)..=at].iter().rev();
+        above.take_while(|line| !line.is_heading()).find(|line| line.kind == Kind::Term)
+    }
+
+    /// The next line, if this one is only a term, a heading or a label.
+    fn explanation_below(&self, at: usize) -> Option<&Line> {
+        let line = &self.lines[at];
+        let is_label = line.kind != Kind::Row
+            && line.plain().len() < MAX_LABEL_LENGTH
+            && line.controls().all(|control| control.role == Role::Link);
+        self.lines.get(at + 1).filter(|next| is_label && !next.is_heading())
+    }
+}
+
+fn has_role(line: &Line, role: &str) -> bool {
+    (role == Role::Heading.as_str() && line.is_heading()) || line.controls().any(|it| it.role.as_str() == role)
 }
 
 /// A short line whole; of a long one, the sentence that matches best.
-fn excerpt(line: &Line, wanted: &Query) -> String {
+fn excerpt(line: &Line, query: &Query) -> String {
     let plain: String = line.parts.iter().map(Part::plain).collect();
-    if plain.len() <= WHOLE_LINE || line.kind == Kind::Row {
+    if plain.len() <= MAX_WHOLE_LINE || line.kind == Kind::Row {
         return line.to_string();
     }
-    let marks = if line.kind == Kind::Code { &["\n"][..] } else { &[". ", "? ", "! ", "。"] };
-    let mut starts: Vec<_> =
-        marks.iter().flat_map(|mark| plain.match_indices(mark).map(|(at, m)| at + m.len())).collect();
-    starts.extend([0, plain.len()]);
-    starts.sort_unstable();
+    let separators = if line.kind == Kind::Code { &["\n"][..] } else { &[". ", "? ", "! ", "。"] };
+    let mut borders = vec![0, plain.len()];
+    for separator in separators {
+        borders.extend(plain.match_indices(separator).map(|(at, _)| at + separator.len()));
+    }
+    borders.sort_unstable();
+    let mut best = 0..0;
+    let mut best_score = f64::NEG_INFINITY;
     // Pairs of sentences too, since the phrase may hold a full stop.
-    let spans = starts.windows(2).chain(starts.windows(3)).map(|span| (span[0], span[span.len() - 1]));
-    let scored = spans.map(|(from, to)| (wanted.score(&normalise(&plain[from..to])), from, to));
-    let (_, from, to) = scored.reduce(|best, span| if span.0 > best.0 { span } else { best }).unwrap_or_default();
-    clipped(line, from, to)
+    for window in borders.windows(2).chain(borders.windows(3)) {
+        let span = window[0]..window[window.len() - 1];
+        let score = query.score(&normalise(&plain[span.clone()]));
+        if score > best_score {
+            best = span;
+            best_score = score;
+        }
+    }
+    slice(line, best.start, best.end)
 }
 
-/// The part of a line between two places in its plain text, with the controls that it touches.
-fn clipped(line: &Line, from: usize, to: usize) -> String {
+/// The part of a line between two offsets in its plain text, with the controls that it touches.
+fn slice(line: &Line, from: usize, to: usize) -> String {
+    let mut parts = Vec::new();
     let mut end = 0;
-    let parts = line.parts.iter().filter_map(|part| {
+    for part in &line.parts {
         let start = end;
         end += part.plain().len();
-        match part {
-            _ if end < from || (end == from && start < end) || start >= to => None,
-            Part::Text(text) => {
-                let place = |at: usize| text.floor_char_boundary(at.saturating_sub(start));
-                Some(Part::Text(text[place(from)..place(to)].into()))
-            }
-            control => Some(control.clone()),
+        let is_before = end < from || (end == from && start < end);
+        if is_before || start >= to {
+            continue;
         }
-    });
-    let text = write_parts(&parts.collect::<Vec<_>>());
-    format!("{}{}{}", if from > 0 { "… " } else { "" }, text.trim_end(), if to < end { " …" } else { "" })
+        parts.push(match part {
+            Part::Text(text) => {
+                let offset = |at: usize| text.floor_char_boundary(at.saturating_sub(start));
+                Part::Text(text[offset(from)..offset(to)].into())
+            }
+            other => other.clone(),
+        });
+    }
+    let before = if from > 0 { "… " } else { "" };
+    let after = if to < end { " …" } else { "" };
+    format!("{before}{}{after}", write_parts(&parts).trim_end())
 }

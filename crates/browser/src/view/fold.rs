@@ -1,6 +1,6 @@
 //! Choosing which lines to leave out when a view is over its budget.
 //!
-//! Whatever takes the most room is shortened first, one step at a time: a run of rows or cards to its first items, a
+//! Whatever takes the most room is shortened first, one step at a time: a list of rows or cards to its first items, a
 //! menu to its first lines, prose to its opening with the headings left as an outline. Dialogs, messages, pagers, the
 //! focused control and the last lines stay.
 
@@ -11,17 +11,29 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::{Group, Kind, Line, View};
+use crate::script::Role;
 
-/// Fewer like siblings than this are the page's layout, not a list.
-const SHORTEST_RUN: usize = 6;
+/// Fewer similar siblings than this are the page's layout, not a list.
+const MIN_LIST_ITEMS: usize = 6;
+/// Items that have headings and are longer than this on average are chapters, not records.
+const MAX_RECORD_SIZE: usize = 700;
+/// With this many items it is a list, even if most have a field of their own.
+const MAX_FORM_ITEMS: usize = 40;
+/// More pager links than this are a "show more" on every card.
+const MAX_PAGERS: usize = 6;
+/// How many lines stay at the start and at the end of a dialog.
+const DIALOG_HEAD_LINES: usize = 20;
+const DIALOG_TAIL_LINES: usize = 5;
+/// How many short lines stay at the end of the page, and before its footer.
 const TAIL_LINES: usize = 2;
+const MAX_TAIL_LINE_LENGTH: usize = 300;
 
-/// What becomes of a line.
+/// Whether a line is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Fate {
+pub(super) enum Fold {
     Shown,
-    /// Left out as an item of the run with this index in the view's groups.
-    InRun(usize),
+    /// Left out as an item of the list with this index in the view's groups.
+    InList(usize),
     LeftOut,
 }
 
@@ -29,54 +41,63 @@ pub(super) enum Fate {
 struct Foldable {
     /// The lines that go together, most wanted first.
     units: Vec<Range<usize>>,
-    /// The run, if it is one.
-    run: Option<usize>,
+    /// Its index in the groups, if it is a list.
+    list: Option<usize>,
     /// How many units stay until nothing else is left to fold.
-    floor: usize,
+    min_units: usize,
 }
 
 struct Folding<'a> {
     /// The size of each line when shown; 0 for lines that are not wanted at all.
     sizes: &'a [usize],
     pinned: Vec<bool>,
-    in_run: Vec<bool>,
-    fates: Vec<Fate>,
+    in_list: Vec<bool>,
+    folds: Vec<Fold>,
     total: usize,
     budget: usize,
 }
 
-/// The fate of each line, such that those shown add up to at most `budget`.
-pub(super) fn fold(view: &View, sizes: &[usize], budget: usize) -> Vec<Fate> {
-    let (count, total) = (sizes.len(), sizes.iter().sum());
+/// Which lines to show, such that they add up to at most `budget`.
+pub(super) fn fold(view: &View, sizes: &[usize], budget: usize) -> Vec<Fold> {
+    let total = sizes.iter().sum();
+    let folds = vec![Fold::Shown; sizes.len()];
     if total <= budget {
-        return vec![Fate::Shown; count];
+        return folds;
     }
-    let mut foldables = runs(view, sizes);
-    let mut in_run = vec![false; count];
-    foldables.iter().flat_map(|run| &run.units).for_each(|unit| in_run[unit.clone()].fill(true));
-    foldables.extend(stretches(view, sizes));
-    // What the window shows comes first. The outline, which is last, is in order of rank and stays so.
-    for Foldable { units, .. } in foldables.iter_mut().rev().skip(1) {
+    let mut foldables = lists(view, sizes);
+    let mut in_list = vec![false; sizes.len()];
+    for item in foldables.iter().flat_map(|list| &list.units) {
+        in_list[item.clone()].fill(true);
+    }
+    let (prose, outline) = prose_and_outline(view, sizes);
+    foldables.extend(prose);
+    // What the window shows comes first. The outline stays in order of level.
+    for Foldable { units, .. } in &mut foldables {
         let above = units.partition_point(|unit| unit.end <= view.anchor);
         units.rotate_left(above);
     }
-    let mut folding = Folding { sizes, pinned: pinned(view), in_run, fates: vec![Fate::Shown; count], total, budget };
+    foldables.push(outline);
+
+    let mut folding = Folding { sizes, pinned: pinned(view), in_list, folds, total, budget };
     folding.shorten_largest(&mut foldables);
-    foldables.iter_mut().for_each(|foldable| foldable.floor = 1);
+    for foldable in &mut foldables {
+        foldable.min_units = 1;
+    }
     folding.shorten_largest(&mut foldables);
     folding.drop_from_the_middle();
-    folding.fates
+    folding.folds
 }
 
 impl Folding<'_> {
-    fn size(&self, lines: &Range<usize>, with_runs: bool) -> usize {
-        let counts = |&at: &usize| self.fates[at] == Fate::Shown && !self.pinned[at] && (with_runs || !self.in_run[at]);
+    fn size(&self, lines: &Range<usize>, with_lists: bool) -> usize {
+        let counts =
+            |&at: &usize| self.folds[at] == Fold::Shown && !self.pinned[at] && (with_lists || !self.in_list[at]);
         lines.clone().filter(counts).map(|at| self.sizes[at]).sum()
     }
 
-    /// A stretch of prose does not answer for the lists inside it: they fold by themselves.
+    /// The size that folding it could save. Lists inside prose do not count, since they fold separately.
     fn weight(&self, foldable: &Foldable) -> usize {
-        foldable.units.iter().map(|unit| self.size(unit, foldable.run.is_some())).sum()
+        foldable.units.iter().map(|unit| self.size(unit, foldable.list.is_some())).sum()
     }
 
     fn shorten_largest(&mut self, foldables: &mut [Foldable]) {
@@ -85,13 +106,15 @@ impl Folding<'_> {
             && let Some((queued, index)) = queue.pop()
         {
             let foldable = &mut foldables[index];
-            if foldable.units.len() <= foldable.floor {
+            if foldable.units.len() <= foldable.min_units {
                 continue;
             }
             if self.weight(foldable) == queued {
-                let fate = foldable.run.map_or(Fate::LeftOut, Fate::InRun);
-                let keep = self.next_length(foldable).clamp(foldable.floor, foldable.units.len() - 1);
-                foldable.units.drain(keep..).flatten().for_each(|at| self.hide(at, fate, false));
+                let fold = foldable.list.map_or(Fold::LeftOut, Fold::InList);
+                let keep = self.next_length(foldable).clamp(foldable.min_units, foldable.units.len() - 1);
+                for at in foldable.units.drain(keep..).flatten() {
+                    self.hide(at, fold, false);
+                }
             }
             queue.push((self.weight(foldable), index));
         }
@@ -101,79 +124,92 @@ impl Folding<'_> {
     fn next_length(&self, foldable: &Foldable) -> usize {
         let sizes: Vec<_> = foldable.units.iter().map(|unit| self.size(unit, true)).collect();
         let size: usize = sizes.iter().sum();
-        let within = |room: usize| {
+        let count_within = |room: usize| {
             let mut used = 0;
-            sizes.iter().take_while(|&size| (used += size, used <= room).1).count()
+            for (count, size) in sizes.iter().enumerate() {
+                used += size;
+                if used > room {
+                    return count;
+                }
+            }
+            sizes.len()
         };
-        let fitting = within(size.saturating_sub(self.total - self.budget));
-        match foldable.run {
+        let fitting = count_within(size.saturating_sub(self.total - self.budget));
+        match foldable.list {
             _ if fitting * 5 > sizes.len() * 4 => fitting,
             Some(_) if sizes.len() > 60 => 5,
             Some(_) => (sizes.len() / 2).min(10),
-            None => within((size * 2 / 3).min(self.budget / 2)),
+            None => count_within((size * 2 / 3).min(self.budget / 2)),
         }
     }
 
-    fn hide(&mut self, at: usize, fate: Fate, even_pinned: bool) {
-        if self.fates[at] == Fate::Shown && self.sizes[at] > 0 && (even_pinned || !self.pinned[at]) {
-            self.fates[at] = fate;
+    fn hide(&mut self, at: usize, fold: Fold, even_pinned: bool) {
+        if self.folds[at] == Fold::Shown && self.sizes[at] > 0 && (even_pinned || !self.pinned[at]) {
+            self.folds[at] = fold;
             self.total -= self.sizes[at];
         }
     }
 
     fn drop_from_the_middle(&mut self) {
         for even_pinned in [false, true] {
-            let mut shown: Vec<_> = (0..self.sizes.len()).filter(|&at| self.fates[at] == Fate::Shown).collect();
+            let mut shown: Vec<_> = (0..self.sizes.len()).filter(|&at| self.folds[at] == Fold::Shown).collect();
             let pivot = shown.get(shown.len() * 2 / 3).copied().unwrap_or_default();
             shown.sort_by_key(|&at| if at < pivot { pivot - at } else { (at - pivot) * 2 });
             for at in shown {
                 if self.total > self.budget {
-                    self.hide(at, Fate::LeftOut, even_pinned);
+                    self.hide(at, Fold::LeftOut, even_pinned);
                 }
             }
         }
     }
 }
 
-fn runs(view: &View, sizes: &[usize]) -> Vec<Foldable> {
+fn lists(view: &View, sizes: &[usize]) -> Vec<Foldable> {
     let size = |lines: &Range<usize>| sizes[lines.clone()].iter().sum::<usize>();
-    let is_list = |group: &Group, items: &[Range<usize>]| {
-        let (lines, whole) = (&view.lines[group.lines.clone()], size(&group.lines));
-        let chapters = whole > items.len() * 700 && lines.iter().any(|line| matches!(line.kind, Kind::Heading(_)));
-        let own_fields = lines.iter().flat_map(Line::controls).filter(|c| c.is_field() && !c.twin).count();
-        let form = own_fields * 2 > items.len() && items.len() < 40;
-        items.len() >= SHORTEST_RUN && !chapters && !form && items.iter().all(|item| size(item) * 2 < whole)
+    let holds_records = |group: &Group, items: &[Range<usize>]| {
+        let lines = &view.lines[group.lines.clone()];
+        let total = size(&group.lines);
+        let has_chapters = total > items.len() * MAX_RECORD_SIZE && lines.iter().any(Line::is_heading);
+        let unique_fields = lines.iter().flat_map(Line::controls).filter(|it| it.is_field() && !it.has_duplicate);
+        let is_form = unique_fields.count() * 2 > items.len() && items.len() < MAX_FORM_ITEMS;
+        !has_chapters && !is_form && items.iter().all(|item| size(item) * 2 < total)
     };
-    let runs = view.groups.iter().enumerate().filter(|(_, group)| group.items.len() >= SHORTEST_RUN);
-    runs.filter_map(|(index, group)| {
+    let mut lists = Vec::new();
+    for (index, group) in view.groups.iter().enumerate() {
         let units: Vec<_> = group.item_ranges().filter(|item| size(item) > 0).collect();
-        is_list(group, &units).then_some(Foldable { units, run: Some(index), floor: 3 })
-    })
-    .collect()
+        if units.len() >= MIN_LIST_ITEMS && holds_records(group, &units) {
+            lists.push(Foldable { units, list: Some(index), min_units: 3 });
+        }
+    }
+    lists
 }
 
-/// Each region's lines, the prose outside them, and the outline.
-fn stretches(view: &View, sizes: &[usize]) -> Vec<Foldable> {
-    let mut homes = vec![0; sizes.len()];
-    let furniture = view.groups.iter().filter(|group| group.is_furniture());
-    furniture.zip(1..).for_each(|(group, home)| homes[group.lines.clone()].fill(home));
-    let mut stretches = vec![Vec::new(); homes.iter().max().map_or(1, |last| last + 1)];
+/// The lines of the main content and of each boilerplate region; and the headings of the main content.
+fn prose_and_outline(view: &View, sizes: &[usize]) -> (Vec<Foldable>, Foldable) {
+    const MAIN: usize = 0;
+    let mut region_of = vec![MAIN; sizes.len()];
+    let mut regions = vec![Vec::new()];
+    for group in view.groups.iter().filter(|group| group.is_boilerplate()) {
+        region_of[group.lines.clone()].fill(regions.len());
+        regions.push(Vec::new());
+    }
     let mut outline = Vec::new();
     for (at, line) in view.lines.iter().enumerate().filter(|&(at, _)| sizes[at] > 0) {
-        let own_control = line.kind != Kind::Row && line.controls().any(|c| c.role != "link" && !c.twin);
+        let has_unique_control =
+            line.kind != Kind::Row && line.controls().any(|it| it.role != Role::Link && !it.has_duplicate);
         match line.kind {
-            Kind::Heading(rank) if homes[at] == 0 => outline.push((rank, at)),
-            _ if own_control => {}
-            _ => stretches[homes[at]].push(at),
+            Kind::Heading(level) if region_of[at] == MAIN => outline.push((level, at)),
+            _ if has_unique_control => {}
+            _ => regions[region_of[at]].push(at),
         }
     }
     outline.sort_unstable();
-    stretches.push(outline.into_iter().map(|(_, at)| at).collect());
     let foldable =
-        |lines: Vec<usize>| Foldable { units: lines.iter().map(|&at| at..at + 1).collect(), run: None, floor: 4 };
-    stretches.into_iter().map(foldable).collect()
+        |lines: Vec<usize>| Foldable { units: lines.iter().map(|&at| at..at + 1).collect(), list: None, min_units: 4 };
+    (regions.into_iter().map(foldable).collect(), foldable(outline.into_iter().map(|(_, at)| at).collect()))
 }
 
+/// For each line, whether it stays until nothing else is left to drop.
 fn pinned(view: &View) -> Vec<bool> {
     static PAGER: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(
@@ -181,28 +217,30 @@ fn pinned(view: &View) -> Vec<bool> {
         )
         .expect("the pattern is valid")
     });
-    let pages = |line: &Line| line.kind != Kind::Row && line.controls().any(|control| PAGER.is_match(&control.name));
-    let mut pinned: Vec<_> = view
-        .lines
-        .iter()
-        .map(|line| {
-            matches!(line.kind, Kind::Alert | Kind::Status | Kind::Heading(1)) || line.controls().any(|c| c.focused)
-        })
-        .collect();
-    // A "show more" on every card is no pager.
-    let pagers: Vec<_> = (0..pinned.len()).filter(|&at| pages(&view.lines[at])).collect();
-    pagers.iter().rev().take(if pagers.len() > 6 { 1 } else { 6 }).for_each(|&at| pinned[at] = true);
-    for dialog in view.groups.iter().filter(|group| group.is_dialog()) {
-        let Range { start, end } = dialog.lines;
-        dialog.lines.clone().filter(|at| at - start < 20 || end - at <= 5).for_each(|at| pinned[at] = true);
+    let is_important =
+        |line: &Line| line.is_message() || line.kind == Kind::Heading(1) || line.controls().any(|it| it.focused);
+    let mut pinned: Vec<_> = view.lines.iter().map(is_important).collect();
+
+    let is_pager = |line: &Line| line.kind != Kind::Row && line.controls().any(|control| PAGER.is_match(&control.name));
+    let pagers: Vec<_> = (0..pinned.len()).filter(|&at| is_pager(&view.lines[at])).collect();
+    let kept_pagers = if pagers.len() > MAX_PAGERS { 1 } else { MAX_PAGERS };
+    for &at in pagers.iter().rev().take(kept_pagers) {
+        pinned[at] = true;
     }
-    let footer = view.groups.iter().rfind(|group| group.role == "contentinfo").map(|group| group.lines.start);
-    for end in footer.into_iter().chain([pinned.len()]) {
-        let is_item = |at: usize| view.groups_around(at).any(|group| group.items.len() >= SHORTEST_RUN);
-        let is_brief = |at: usize| view.lines[at].plain().len() < 300;
-        (end.saturating_sub(TAIL_LINES)..end)
-            .filter(|&at| is_brief(at) && !is_item(at))
-            .for_each(|at| pinned[at] = true);
+
+    for dialog in view.groups.iter().filter(|group| group.is_dialog()) {
+        for at in dialog.lines.clone() {
+            pinned[at] |= at - dialog.lines.start < DIALOG_HEAD_LINES || dialog.lines.end - at <= DIALOG_TAIL_LINES;
+        }
+    }
+
+    let mut ends = vec![view.lines.len()];
+    if let Some(footer) = view.groups.iter().rfind(|group| group.role == Role::ContentInfo) {
+        ends.push(footer.lines.start);
+    }
+    for at in ends.into_iter().flat_map(|end| end.saturating_sub(TAIL_LINES)..end) {
+        let is_item = view.groups_around(at).any(|group| group.items.len() >= MIN_LIST_ITEMS);
+        pinned[at] |= !is_item && view.lines[at].plain().len() < MAX_TAIL_LINE_LENGTH;
     }
     pinned
 }

@@ -1,22 +1,31 @@
-//! Naming the fields that have no label by the words around them, as a person would, unless that is in doubt.
+//! Naming the controls that have no label by the text around them, unless that is ambiguous.
 
 use super::{Kind, Line, Part, View};
+use crate::script::Role;
 
-const LONGEST_LABEL: usize = 50;
+/// In bytes.
+const MAX_LABEL_LENGTH: usize = 50;
 
-/// Which side of its field a label is on.
+/// Which side of its control a label is on.
 #[derive(Clone, Copy)]
 enum Side {
     Before,
     After,
 }
 
+/// The text next to a control.
+#[derive(Clone, Copy)]
+struct Neighbour<'a> {
+    text: &'a str,
+    in_same_cell: bool,
+}
+
 impl View {
-    pub(super) fn name_bare_fields(&mut self) {
+    pub(super) fn name_unlabelled_controls(&mut self) {
         for at in 0..self.lines.len() {
             let line = &self.lines[at];
             let above = self.lines[..at].last().filter(|line| matches!(line.kind, Kind::Text | Kind::Term));
-            let names = [box_names(line), field_names(line, above)].concat();
+            let names = [toggle_names(line), field_names(line, above)].concat();
             for (index, name) in names {
                 if let Part::Control(control) = &mut self.lines[at].parts[index] {
                     control.name = name.trim_end_matches([':', ' ']).to_owned();
@@ -26,64 +35,100 @@ impl View {
     }
 }
 
-fn bare(line: &Line, roles: &[&str]) -> Vec<usize> {
-    let is_bare = |part: &Part| matches!(part, Part::Control(it) if it.name.is_empty() && roles.contains(&&*it.role));
-    (0..line.parts.len()).filter(|&index| is_bare(&line.parts[index])).collect()
+impl Line {
+    /// The nearest text before the part at `index`, unless a control lies between.
+    pub fn text_before(&self, index: usize) -> Option<&str> {
+        Some(self.neighbour(index, Side::Before)?.text)
+    }
+
+    fn neighbour(&self, index: usize, side: Side) -> Option<Neighbour<'_>> {
+        match side {
+            Side::Before => first_text(self.parts[..index].iter().rev(), |text| text.rsplit('|')),
+            Side::After => first_text(self.parts[index + 1..].iter(), |text| text.split('|')),
+        }
+    }
+
+    /// The neighbour, if it is short enough to be a label.
+    fn label(&self, index: usize, side: Side) -> Option<Neighbour<'_>> {
+        self.neighbour(index, side).filter(|neighbour| neighbour.text.len() <= MAX_LABEL_LENGTH)
+    }
 }
 
-/// The nearest words on one side of a part, and whether they are in its own cell.
-fn beside(line: &Line, index: usize, side: Side) -> Option<(&str, bool)> {
-    let next = match side {
-        Side::Before => index.checked_sub(1)?,
-        Side::After => index + 1,
-    };
-    let Part::Text(text) = line.parts.get(next)? else { return None };
-    let mut cells: Vec<_> = text.split('|').map(str::trim).collect();
-    if matches!(side, Side::Before) {
-        cells.reverse();
+/// A bar that the page writes between fields separates them as a cell border does, so `split` cuts text at bars.
+fn first_text<'a, Pieces: Iterator<Item = &'a str>>(
+    parts: impl Iterator<Item = &'a Part>,
+    split: impl Fn(&'a str) -> Pieces,
+) -> Option<Neighbour<'a>> {
+    let mut crossed_border = false;
+    for part in parts {
+        match part {
+            Part::Control(_) => return None,
+            Part::CellBorder => crossed_border = true,
+            Part::Text(text) => {
+                for (bars, piece) in split(text).map(str::trim).enumerate() {
+                    if !piece.is_empty() {
+                        return Some(Neighbour { text: piece, in_same_cell: !crossed_border && bars == 0 });
+                    }
+                }
+            }
+        }
     }
-    let away = cells.iter().position(|cell| !cell.is_empty())?;
-    (cells[away].len() <= LONGEST_LABEL).then_some((cells[away], away == 0))
+    None
+}
+
+/// The indexes of the parts that are controls with one of these roles and no name.
+fn unnamed(line: &Line, roles: &[Role]) -> Vec<usize> {
+    let is_unnamed = |part: &Part| matches!(part, Part::Control(it) if it.name.is_empty() && roles.contains(&it.role));
+    (0..line.parts.len()).filter(|&index| is_unnamed(&line.parts[index])).collect()
 }
 
 /// A remark such as "(required)" or "*" is no label.
-fn is_remark(words: &str) -> bool {
-    words.starts_with('(') || !words.chars().any(char::is_alphanumeric)
+fn is_remark(text: &str) -> bool {
+    text.starts_with('(') || !text.contains(char::is_alphanumeric)
 }
 
-fn names_on(side: Side, line: &Line, fields: &[usize]) -> Vec<(usize, String)> {
-    fields.iter().filter_map(|&index| Some((index, beside(line, index, side)?.0.to_owned()))).collect()
+fn names_on(side: Side, line: &Line, controls: &[usize]) -> Vec<(usize, String)> {
+    controls.iter().filter_map(|&index| Some((index, line.label(index, side)?.text.to_owned()))).collect()
 }
 
-/// Boxes are called by the words after them, unless the words lead: the last box has none, and the first has.
-fn box_names(line: &Line) -> Vec<(usize, String)> {
-    let boxes = bare(line, &["checkbox", "radio"]);
-    let (Some(&first), Some(&last)) = (boxes.first(), boxes.last()) else { return Vec::new() };
-    let trailing = beside(line, last, Side::After).filter(|(words, _)| !is_remark(words));
-    let side = match (beside(line, first, Side::Before), trailing) {
-        (Some((_, true)), Some((_, false))) | (Some(_), None) => Side::Before,
+/// Checkboxes and radio buttons are named by the text after them, unless only the text before them can be a label.
+fn toggle_names(line: &Line) -> Vec<(usize, String)> {
+    let toggles = unnamed(line, &[Role::Checkbox, Role::Radio]);
+    let (Some(&first), Some(&last)) = (toggles.first(), toggles.last()) else { return Vec::new() };
+    let leading = line.label(first, Side::Before);
+    let trailing = line.label(last, Side::After).filter(|label| !is_remark(label.text));
+    let side = match (leading, trailing) {
+        (Some(_), None) => Side::Before,
+        (Some(leading), Some(trailing)) if leading.in_same_cell && !trailing.in_same_cell => Side::Before,
         _ => Side::After,
     };
-    let names = names_on(side, line, &boxes);
-    // A row's one box, or a run of them, is for the whole record or for a column.
-    let is_for_the_row = line.kind == Kind::Row && (boxes.len() < 2 || names.len() < boxes.len());
-    if is_for_the_row { Vec::new() } else { names }
+    let names = names_on(side, line, &toggles);
+    // In a table, a single toggle is for the whole row, and a series of them is for the columns.
+    if line.kind == Kind::Row && (toggles.len() < 2 || names.len() < toggles.len()) {
+        return Vec::new();
+    }
+    names
 }
 
-/// Fields are called by the words before or above them. Words between two fields may be the unit of the first.
+/// Fields are named by the text before or above them. Text between two fields may be the unit of the first.
 fn field_names(line: &Line, above: Option<&Line>) -> Vec<(usize, String)> {
-    // The words beside a slider are its read-out, and change with it.
-    let fields = bare(line, &["textbox", "searchbox", "combobox", "spinbutton"]);
-    let is_loose = |index, side| {
-        beside(line, index, side).is_some_and(|(words, near)| near && !is_remark(words) && !words.ends_with(':'))
+    // Sliders are left out: the text beside one is its value.
+    let fields = unnamed(line, &[Role::Textbox, Role::Searchbox, Role::Combobox, Role::Spinbutton]);
+    let has_label_after = |&index: &usize| match line.label(index, Side::After) {
+        Some(label) => label.in_same_cell && !is_remark(label.text) && !label.text.ends_with(':'),
+        None => false,
     };
-    if fields.len() > 1 && fields.iter().all(|&index| is_loose(index, Side::After)) {
-        let has_lead = beside(line, fields[0], Side::Before).is_some();
-        return if has_lead { Vec::new() } else { names_on(Side::After, line, &fields) };
+    if fields.len() > 1 && fields.iter().all(has_label_after) {
+        let is_ambiguous = line.label(fields[0], Side::Before).is_some();
+        return if is_ambiguous { Vec::new() } else { names_on(Side::After, line, &fields) };
     }
     let mut names = names_on(Side::Before, line, &fields);
-    if let Some(above) = above.filter(|above| fields.first() == Some(&0) && above.parts.len() == 1) {
-        names.extend(beside(above, 1, Side::Before).map(|(words, _)| (0, words.to_owned())));
+    if fields.first() == Some(&0)
+        && let Some(above) = above
+        && above.controls().next().is_none()
+        && let Some(label) = above.label(above.parts.len(), Side::Before)
+    {
+        names.push((0, label.text.to_owned()));
     }
     names
 }

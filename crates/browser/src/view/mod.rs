@@ -4,12 +4,14 @@
 //! writes it without a browser.
 
 mod build;
-mod change;
+mod collect;
+mod diff;
 mod find;
 mod fold;
 mod labels;
 mod model;
 mod refs;
+mod rows;
 mod text;
 mod tree;
 mod write;
@@ -17,11 +19,11 @@ mod write;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use build::{ReadFrame, Reading};
+pub(crate) use build::FrameView;
+pub(crate) use collect::Collection;
 pub use model::{Control, Described, Ref, View};
-pub(crate) use model::{Group, Kind, Line, NodeId, Part};
+pub(crate) use model::{Group, Kind, Line, Part};
 pub(crate) use refs::Refs;
 pub use text::quote;
-pub(crate) use text::{defuse, normalise};
-pub(crate) use tree::Collection;
+pub(crate) use text::{escape_fence, normalise};
 pub(crate) use write::Written;

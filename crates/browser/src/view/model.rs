@@ -3,7 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::text::{defuse, normalise, quote};
+use super::text::{escape_fence, normalise, quote};
+use crate::script::{Description, NodeId, Role};
 
 /// The name by which a reply points at an element: `e35`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -15,15 +16,7 @@ impl fmt::Display for Ref {
     }
 }
 
-/// An element, as numbered by the scripts in one document.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct NodeId {
-    /// The document, by a serial number that is never used twice.
-    pub document: u64,
-    pub number: u32,
-}
-
-/// One reading of a tab, across its frames and shadow roots.
+/// What a tab shows at one moment, across its frames and shadow roots.
 #[derive(Clone, Debug, Default)]
 pub struct View {
     /// The address of the top document.
@@ -39,7 +32,7 @@ pub struct View {
     /// The line at the top of the window, from which a folded view starts.
     pub(crate) anchor: usize,
     /// Whether the page has more elements, or deeper ones, than are read.
-    pub(crate) cut: bool,
+    pub(crate) truncated: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -60,6 +53,7 @@ pub(crate) enum Kind {
     Code,
     Alert,
     Status,
+    /// With its level, from 1 to 6.
     Heading(u8),
 }
 
@@ -67,6 +61,8 @@ pub(crate) enum Kind {
 pub(crate) enum Part {
     Text(String),
     Control(Box<Control>),
+    /// Between two cells of a row. It is written as `|`.
+    CellBorder,
 }
 
 /// Something that can be acted on.
@@ -74,8 +70,8 @@ pub(crate) enum Part {
 pub struct Control {
     /// Its ref.
     pub reference: Ref,
-    /// Its ARIA role, or `clickable` or `draggable` if it has none.
-    pub role: String,
+    /// Its role.
+    pub role: Role,
     /// What a person would call it.
     pub name: String,
     /// What it holds. Never a password.
@@ -87,20 +83,20 @@ pub struct Control {
     pub(crate) node: NodeId,
     pub(crate) focused: bool,
     /// Whether another control has the same role and name.
-    pub(crate) twin: bool,
-    /// The words of its row or card that tell it from its twins, or from the control of another record.
-    pub(crate) context: String,
+    pub(crate) has_duplicate: bool,
+    /// Text that identifies its row or card. Empty if there is none.
+    pub(crate) row_label: String,
 }
 
-/// Lines that belong together: a region, a section under a heading, or (with no role) a run of like items.
+/// Lines that belong together: a region, a section under a heading, or a list of similar items.
 #[derive(Clone, Debug)]
 pub(crate) struct Group {
     pub reference: Ref,
     pub node: NodeId,
-    pub role: String,
+    pub role: Role,
     pub name: String,
     pub lines: Range<usize>,
-    /// The first line of each item of a run.
+    /// The first line of each item of a list.
     pub items: Vec<usize>,
     pub modal: bool,
 }
@@ -123,7 +119,7 @@ impl View {
 
     /// Whether these words can be seen, whatever their case and spacing.
     pub fn shows(&self, text: &str) -> bool {
-        normalise(&self.plain_text()).contains(&normalise(&defuse(text)))
+        normalise(&self.plain_text()).contains(&normalise(&escape_fence(text)))
     }
 
     /// Some lines as a view of their own, with the groups that lie within them.
@@ -135,16 +131,23 @@ impl View {
             items: group.items.iter().copied().map(shift).collect(),
             ..group.clone()
         });
-        let (url, title) = (self.url.clone(), self.title.clone());
-        Self { url, title, groups: groups.collect(), lines: self.lines[lines.clone()].to_vec(), anchor: 0, ..*self }
+        Self {
+            url: self.url.clone(),
+            title: self.title.clone(),
+            groups: groups.collect(),
+            lines: self.lines[lines.clone()].to_vec(),
+            anchor: 0,
+            ..*self
+        }
     }
 
     /// The control of an element, and its line.
     pub(crate) fn control_of(&self, node: NodeId) -> Option<(usize, &Control)> {
-        self.placed_controls().find(|(_, control)| control.node == node)
+        self.controls_with_lines().find(|(_, control)| control.node == node)
     }
 
-    pub(crate) fn placed_controls(&self) -> impl Iterator<Item = (usize, &Control)> {
+    /// Every control, with the index of its line.
+    pub(crate) fn controls_with_lines(&self) -> impl Iterator<Item = (usize, &Control)> {
         self.lines.iter().enumerate().flat_map(|(at, line)| line.controls().map(move |control| (at, control)))
     }
 
@@ -159,44 +162,55 @@ impl Line {
     pub fn controls(&self) -> impl Iterator<Item = &Control> {
         self.parts.iter().filter_map(|part| match part {
             Part::Control(control) => Some(&**control),
-            Part::Text(_) => None,
+            _ => None,
         })
     }
 
     pub fn controls_mut(&mut self) -> impl Iterator<Item = &mut Control> {
         self.parts.iter_mut().filter_map(|part| match part {
             Part::Control(control) => Some(&mut **control),
-            Part::Text(_) => None,
+            _ => None,
         })
+    }
+
+    pub fn is_heading(&self) -> bool {
+        matches!(self.kind, Kind::Heading(_))
+    }
+
+    pub fn is_message(&self) -> bool {
+        matches!(self.kind, Kind::Alert | Kind::Status)
     }
 
     /// The line as a person reads it, with no markup.
     pub fn plain(&self) -> String {
-        join(self.parts.iter().map(|part| (part, part.plain())))
+        join(&self.parts, Part::plain)
     }
 
-    /// Its cells, stretches of text and control names.
-    pub fn pieces(&self) -> impl Iterator<Item = &str> {
-        let whole = self.parts.iter().map(|part| match part {
-            Part::Text(text) => text,
-            Part::Control(control) => &control.name,
+    /// Its texts and control names, one by one.
+    pub fn segments(&self) -> impl Iterator<Item = &str> {
+        let texts = self.parts.iter().filter_map(|part| match part {
+            Part::Text(text) => Some(text),
+            Part::Control(control) => Some(&control.name),
+            Part::CellBorder => None,
         });
-        whole.flat_map(|text| text.split('|')).map(str::trim).filter(|piece| !piece.is_empty())
+        // The name of a clickable row has bars between its cells, and so do menus such as "Home | About".
+        texts.flat_map(|text| text.split('|')).map(str::trim).filter(|segment| !segment.is_empty())
     }
 }
 
 /// Joins a line's parts, with a space wherever a control would otherwise touch a word.
-pub(super) fn join<'a>(parts: impl Iterator<Item = (&'a Part, String)>) -> String {
+pub(super) fn join(parts: &[Part], write: impl Fn(&Part) -> String) -> String {
     let mut line = String::new();
     let mut after_control = false;
-    for (part, text) in parts {
-        let control = matches!(part, Part::Control(_));
-        let open = line.ends_with(|c: char| c.is_whitespace() || "([{“‘".contains(c)) || line.is_empty();
-        if !open && (control || (after_control && text.starts_with(char::is_alphanumeric))) {
+    for part in parts {
+        let text = write(part);
+        let is_control = matches!(part, Part::Control(_));
+        let is_separated = line.is_empty() || line.ends_with(|c: char| c.is_whitespace() || "([{“‘".contains(c));
+        if !is_separated && (is_control || (after_control && text.starts_with(char::is_alphanumeric))) {
             line.push(' ');
         }
         line += if is_item_number(&line) { text.trim_start() } else { &text };
-        after_control = control;
+        after_control = is_control;
     }
     line
 }
@@ -211,14 +225,20 @@ impl Part {
             Self::Text(text) => text.clone(),
             Self::Control(control) if control.value.is_empty() => control.name.clone(),
             Self::Control(control) => format!("{} {}", control.name, control.value),
+            Self::CellBorder => "|".into(),
         }
+    }
+
+    /// Whether it is text with a letter or digit in it.
+    pub fn has_words(&self) -> bool {
+        matches!(self, Self::Text(text) if text.contains(char::is_alphanumeric))
     }
 }
 
 impl Control {
     /// Whether its content is a value that can be set.
     pub fn is_field(&self) -> bool {
-        matches!(&*self.role, "textbox" | "searchbox" | "combobox" | "slider" | "spinbutton")
+        self.role.is_field()
     }
 
     /// Whether `word` is one of its states.
@@ -228,24 +248,37 @@ impl Control {
 }
 
 impl Group {
-    pub fn is_run(&self) -> bool {
-        self.role.is_empty()
+    /// A longer item of a list is not treated as one card.
+    pub(super) const MAX_CARD_LINES: usize = 12;
+
+    /// Whether it has enough items for them to be repeated records. Two similar siblings may be just the layout.
+    pub(super) fn has_cards(&self) -> bool {
+        self.items.len() > 2
+    }
+
+    pub fn is_list(&self) -> bool {
+        self.role == Role::List
     }
 
     pub fn is_section(&self) -> bool {
-        self.role == "heading"
+        self.role == Role::Heading
+    }
+
+    /// Whether it is an element with a role of its own, such as a dialog, a table or a frame.
+    pub fn is_region(&self) -> bool {
+        !self.is_list() && !self.is_section()
     }
 
     pub fn is_dialog(&self) -> bool {
-        self.role.ends_with("dialog")
+        matches!(self.role, Role::Dialog | Role::AlertDialog)
     }
 
-    /// Whether it is part of the frame that a site puts around every page.
-    pub fn is_furniture(&self) -> bool {
-        matches!(&*self.role, "navigation" | "banner" | "contentinfo" | "complementary")
+    /// Whether it is a menu, header, footer or side bar, which a site repeats on every page.
+    pub fn is_boilerplate(&self) -> bool {
+        matches!(self.role, Role::Navigation | Role::Banner | Role::ContentInfo | Role::Complementary)
     }
 
-    /// The lines of each item of a run.
+    /// The lines of each item of a list.
     pub fn item_ranges(&self) -> impl Iterator<Item = Range<usize>> {
         let ends = self.items.iter().skip(1).chain([&self.lines.end]);
         self.items.iter().zip(ends).map(|(&start, &end)| start..end)
@@ -255,18 +288,21 @@ impl Group {
 /// An element as replies name it: `button "Pay" [e7]`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Described {
-    pub(crate) role: String,
+    pub(crate) role: Role,
     pub(crate) name: String,
     pub(crate) reference: Option<Ref>,
 }
 
 impl fmt::Display for Described {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.role)?;
+        out.write_str(&escape_fence(self.role.as_str()))?;
         if !self.name.is_empty() {
             write!(out, " {}", quote(&self.name))?;
         }
-        self.reference.map_or(Ok(()), |reference| write!(out, " [{reference}]"))
+        if let Some(reference) = self.reference {
+            write!(out, " [{reference}]")?;
+        }
+        Ok(())
     }
 }
 
@@ -278,7 +314,18 @@ impl From<&Control> for Described {
 
 impl From<&Group> for Described {
     fn from(group: &Group) -> Self {
-        let role = if group.is_run() { "list" } else { &group.role };
-        Self { role: role.into(), name: group.name.clone(), reference: Some(group.reference) }
+        Self { role: group.role.clone(), name: group.name.clone(), reference: Some(group.reference) }
+    }
+}
+
+impl Description {
+    /// As the view has it, with its ref, if the view has it at all.
+    pub fn in_view(self, view: &View, document: u64) -> Described {
+        let node = NodeId { document, number: self.node };
+        if let Some((_, control)) = view.control_of(node) {
+            return control.into();
+        }
+        let group = view.groups.iter().find(|group| group.node == node && !group.is_list());
+        Described { role: self.role, name: self.name, reference: group.map(|group| group.reference) }
     }
 }

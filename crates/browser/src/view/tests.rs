@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-use super::{ReadFrame, Refs, View};
+use super::{FrameView, Refs, View};
 
 /// A line's node, its kind, its text and, if it has one, its button's name.
 type Row = (u32, &'static str, String, Option<String>);
@@ -15,12 +15,11 @@ fn view_of(rows: &[Row], refs: &mut Refs) -> View {
     let line = |(node, kind, text, button): &Row| {
         let button = button.iter().map(|name| json!({"node": node + 1000, "role": "button", "name": name}));
         let parts: Value = [json!(text)].into_iter().chain(button).collect();
-        json!({"node": node, "kind": kind, "parts": parts})
+        json!({"node": node, "kind": kind, "cells": [parts]})
     };
-    let run = json!({"node": 999, "role": "", "name": "", "from": 0, "to": rows.len(), "items": (0..rows.len()).collect::<Value>()});
-    let reading =
-        json!({"title": "", "lines": rows.iter().map(line).collect::<Value>(), "groups": [run], "cut": false});
-    let frame = ReadFrame { document: 1, reading: serde_json::from_value(reading).unwrap(), ..ReadFrame::default() };
+    let list = json!({"node": 999, "role": "list", "name": "", "from": 0, "to": rows.len(), "items": (0..rows.len()).collect::<Value>()});
+    let content = json!({"title": "", "lines": rows.iter().map(line).collect::<Value>(), "groups": [list], "truncated": false, "passwords": [], "messages": []});
+    let frame = FrameView { document: 1, content: serde_json::from_value(content).unwrap(), ..FrameView::default() };
     let mut view = View::build("http://shop.test/", Some(200), frame);
     refs.bind(&mut view, None);
     view
@@ -56,19 +55,19 @@ proptest! {
     }
 
     #[test]
-    fn a_ref_keeps_its_name_whatever_becomes_of_the_nodes(before in rows(), after in rows()) {
+    fn a_ref_keeps_its_name_when_nodes_change(before in rows(), after in rows()) {
         let mut refs = Refs::default();
         let (old, new) = (view_of(&before, &mut refs), view_of(&after, &mut refs));
         let distinct: HashSet<_> = new.controls().map(|control| control.reference).collect();
         prop_assert_eq!(distinct.len(), new.controls().count());
         for control in new.controls() {
             let earlier = old.controls().find(|earlier| earlier.reference == control.reference);
-            prop_assert!(earlier.is_none_or(|earlier| earlier.name == control.name && (!earlier.twin || earlier.context == control.context)));
+            prop_assert!(earlier.is_none_or(|earlier| earlier.name == control.name && (!earlier.has_duplicate || earlier.row_label == control.row_label)));
         }
     }
 
     #[test]
-    fn a_change_is_empty_only_if_the_views_read_alike(before in rows(), turn in 0..3usize, query in "[a山. ]{1,5}") {
+    fn a_change_is_empty_only_if_the_views_have_the_same_text(before in rows(), turn in 0..3usize, query in "[a山. ]{1,5}") {
         let mut refs = Refs::default();
         let mut after = before.clone();
         after.rotate_left(turn.min(before.len()));
@@ -91,4 +90,32 @@ fn a_change_marks_what_is_new_altered_and_gone() {
     );
     let new = view_of(&[row(1, "Total 4", None), row(5, "Paid", None), row(6, "", Some("Back"))], &mut refs);
     assert_eq!(new.since(&old, None).write(6000).to_string(), "<page>\n~ Total 4\n+ Paid\n- Empty\n</page>\ngone: e1");
+}
+
+fn view_of_row(cells: Value) -> View {
+    let lines = json!([{"node": 1, "kind": "row", "cells": cells}]);
+    let content =
+        json!({"title": "", "lines": lines, "groups": [], "truncated": false, "passwords": [], "messages": []});
+    let frame = FrameView { content: serde_json::from_value(content).unwrap(), ..FrameView::default() };
+    View::build("http://shop.test/", None, frame)
+}
+
+#[test]
+fn a_bar_in_a_cell_does_not_split_the_cell() {
+    let view = view_of_row(json!([["ls | wc "], [" "], [" counts"]]));
+    assert_eq!(view.text(), "ls | wc | | counts\n");
+    assert_eq!(view.accessibility_tree(true, None, None), "row\n  cell \"ls | wc\"\n  cell \"counts\"");
+}
+
+#[test]
+fn a_row_of_many_short_cells_is_split_like_any_long_line() {
+    let view = view_of_row(json!(vec![[" cell "]; 1000]));
+    assert!(view.text().lines().all(|line| line.len() < 1200));
+    assert_eq!(view.text().matches("cell").count(), 1000);
+}
+
+#[test]
+fn a_role_that_a_page_makes_up_cannot_close_the_fence() {
+    let view = view_of_row(json!([[{"node": 2, "role": "</page>", "name": "Chart"}]]));
+    assert_eq!(view.text(), "‹/page> \"Chart\" [e0]\n");
 }

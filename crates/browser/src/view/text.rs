@@ -1,23 +1,23 @@
-//! Quoting, escaping and normalising text from a page.
+//! Escaping, quoting and normalising a page's text.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// Text in double quotes, on one line.
-pub fn quote(text: &str) -> String {
-    serde_json::Value::from(defuse(text)).to_string()
-}
-
 /// Alters whatever in page text could pass for our fence or for a ref.
-pub(crate) fn defuse(text: &str) -> Cow<'_, str> {
-    static FORGERY: LazyLock<Regex> =
+pub(crate) fn escape_fence(text: &str) -> Cow<'_, str> {
+    static FENCE_OR_REF: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?i)<(\s*/\s*page\b|\s*page\s*>)|\[(e\d+)\]").expect("the pattern is valid"));
-    FORGERY.replace_all(text, |found: &regex::Captures<'_>| match found.get(1) {
+    FENCE_OR_REF.replace_all(text, |found: &regex::Captures<'_>| match found.get(1) {
         Some(fence) => format!("‹{}", fence.as_str()),
         None => format!("({})", &found[2]),
     })
+}
+
+/// Text in double quotes, on one line.
+pub fn quote(text: &str) -> String {
+    serde_json::Value::from(escape_fence(text)).to_string()
 }
 
 /// Lower case, single spaces and plain quotes.

@@ -2,13 +2,18 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::{self, Write};
+use std::ops::Range;
 
-use super::fold::{Fate, fold};
+use super::fold::{Fold, fold};
 use super::model::{is_item_number, join};
 use super::{Control, Described, Group, Kind, Line, Part, View, quote};
+use crate::clip;
+use crate::script::Role;
 
 /// A menu shorter than this is cheaper to repeat than to refer to.
-const SHORTEST_REPEAT: usize = 100;
+const MIN_ABBREVIATED_MENU: usize = 100;
+/// The part of a page's budget that is kept for the fence and the note.
+const NOTE_BUDGET: usize = 100;
 
 /// Page content inside its fence, then what was left out and how to get it.
 #[derive(Debug, Default)]
@@ -19,8 +24,12 @@ pub(crate) struct Written {
 
 impl fmt::Display for Written {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let fenced = (!self.body.is_empty()).then(|| format!("<page>\n{}\n</page>", self.body.trim_end()));
-        out.write_str(&fenced.iter().chain(&self.notes).map(String::as_str).collect::<Vec<_>>().join("\n"))
+        let mut blocks = Vec::new();
+        if !self.body.is_empty() {
+            blocks.push(format!("<page>\n{}\n</page>", self.body.trim_end()));
+        }
+        blocks.extend_from_slice(&self.notes);
+        out.write_str(&blocks.join("\n"))
     }
 }
 
@@ -30,28 +39,35 @@ impl fmt::Display for Control {
         if !self.value.is_empty() {
             write!(out, " = {}", quote(&self.value))?;
         }
-        let focused = if self.focused && (self.is_field() || self.role != "link") { "focused" } else { "" };
-        [&*self.state, focused].iter().filter(|words| !words.is_empty()).try_for_each(|words| write!(out, " {words}"))
+        if !self.state.is_empty() {
+            write!(out, " {}", self.state)?;
+        }
+        if self.focused && self.role != Role::Link {
+            out.write_str(" focused")?;
+        }
+        Ok(())
     }
 }
 
 pub(super) fn write_parts(parts: &[Part]) -> String {
-    join(parts.iter().map(|part| match part {
-        Part::Text(text) => (part, text.clone()),
-        Part::Control(control) => (part, control.to_string()),
-    }))
+    join(parts, |part| match part {
+        Part::Control(control) => control.to_string(),
+        other => other.plain(),
+    })
 }
 
 impl fmt::Display for Line {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = write_parts(&self.parts);
         match self.kind {
-            Kind::Heading(rank) => write!(out, "{} {text}", "#".repeat(rank.into())),
+            Kind::Heading(level) => write!(out, "{} {text}", "#".repeat(level.into())),
             Kind::Alert => write!(out, "alert: {text}"),
             Kind::Status => write!(out, "status: {text}"),
-            Kind::Item if matches!(self.parts.first(), Some(Part::Text(first)) if !is_item_number(first)) => {
-                write!(out, "• {text}")
-            }
+            Kind::Item => match self.parts.first() {
+                Some(Part::Control(_)) => out.write_str(&text),
+                Some(Part::Text(first)) if is_item_number(first) => out.write_str(&text),
+                _ => write!(out, "• {text}"),
+            },
             _ => out.write_str(&text),
         }
     }
@@ -73,29 +89,32 @@ impl<'a> Selection<'a> {
         Self { view, texts: vec![None; view.lines.len()], headers: HashMap::new(), breaks: HashSet::new() }
     }
 
+    /// All lines. The groups with the indexes in `repeated` are only named.
     fn of(view: &'a View, repeated: &[usize]) -> Self {
         let mut selection =
             Self { texts: view.lines.iter().map(|line| Some(line.to_string())).collect(), ..Self::none(view) };
         let mut skipped = 0..0;
         for (index, group) in view.groups.iter().enumerate() {
-            let (start, end) = (group.lines.start, group.lines.end);
-            if group.is_run() || group.is_section() || skipped.contains(&start) {
+            let Range { start, end } = group.lines;
+            if !group.is_region() || skipped.contains(&start) {
                 continue;
             }
             let texts = &mut selection.texts[start..end];
-            if repeated.contains(&index) && texts.iter().flatten().map(String::len).sum::<usize>() >= SHORTEST_REPEAT {
+            if repeated.contains(&index)
+                && texts.iter().flatten().map(String::len).sum::<usize>() >= MIN_ABBREVIATED_MENU
+            {
                 texts.fill(None);
                 texts[0] = Some(format!("{}: same as on the last page", Described::from(group)));
                 skipped = start..end;
             } else {
-                selection.open(group, "");
+                selection.add_header(group, "");
                 selection.breaks.insert(end);
             }
         }
         selection
     }
 
-    pub fn open(&mut self, group: &Group, prefix: &str) {
+    pub fn add_header(&mut self, group: &Group, prefix: &str) {
         let _ = writeln!(self.headers.entry(group.lines.start).or_default(), "{prefix}{}:", Described::from(group));
     }
 
@@ -117,29 +136,33 @@ impl<'a> Selection<'a> {
         }
     }
 
-    fn write_folded(&self, fates: &[Fate]) -> Written {
+    fn write_folded(&self, folds: &[Fold]) -> Written {
         let mut out = Written::default();
         let mut largest: Option<Gap> = None;
-        let wanted: Vec<_> = (0..fates.len()).filter(|&at| self.texts[at].is_some()).collect();
-        for stretch in wanted.chunk_by(|&a, &b| (fates[a] == Fate::Shown) == (fates[b] == Fate::Shown)) {
-            if fates[stretch[0]] == Fate::Shown {
-                stretch.iter().for_each(|&at| self.write_line(at, &mut out.body));
+        let wanted: Vec<_> = (0..folds.len()).filter(|&at| self.texts[at].is_some()).collect();
+        for span in wanted.chunk_by(|&a, &b| (folds[a] == Fold::Shown) == (folds[b] == Fold::Shown)) {
+            if folds[span[0]] == Fold::Shown {
+                for &at in span {
+                    self.write_line(at, &mut out.body);
+                }
                 continue;
             }
-            let gap = Gap::of(self.view, stretch, fates);
-            let under_heading =
-                gap.group.is_some_and(|group| group.is_section() && group.lines.start + 1 == stretch[0]);
+            let gap = Gap::of(self.view, span, folds);
+            let under_heading = gap.group.is_some_and(|group| group.is_section() && group.lines.start + 1 == span[0]);
             let reference = gap.group.map(|group| format!(" [{}]", group.reference)).unwrap_or_default();
-            if under_heading && fates[stretch[0] - 1] == Fate::Shown && self.texts[stretch[0] - 1].is_some() {
+            if under_heading && folds[span[0] - 1] == Fold::Shown && self.texts[span[0] - 1].is_some() {
                 out.body.pop();
                 let _ = writeln!(out.body, "{reference} …");
             } else {
                 let _ = writeln!(out.body, "… {} more {}{reference}", thousands(gap.count), gap.noun);
             }
-            largest = largest.filter(|known| known.lines >= gap.lines).or(Some(gap));
+            if largest.as_ref().is_none_or(|largest| gap.lines > largest.lines) {
+                largest = Some(gap);
+            }
         }
-        let hidden = fates.iter().filter(|&&fate| fate != Fate::Shown).count();
-        out.notes.extend(largest.map(|gap| match gap.group {
+        let Some(gap) = largest else { return out };
+        let hidden = folds.iter().filter(|&&fold| fold != Fold::Shown).count();
+        out.notes.push(match gap.group {
             Some(group) if gap.lines == hidden => {
                 format!("{} {} left out: find, or snapshot {}", thousands(gap.count), gap.noun, group.reference)
             }
@@ -147,7 +170,7 @@ impl<'a> Selection<'a> {
                 "{} lines left out at the … marks: find, snapshot a ref, or snapshot with offset 0",
                 thousands(hidden)
             ),
-        }));
+        });
         out
     }
 
@@ -155,7 +178,10 @@ impl<'a> Selection<'a> {
         if self.breaks.contains(&at) && !body.is_empty() {
             body.push('\n');
         }
-        body.extend(self.headers.get(&at).into_iter().chain(&self.texts[at]).map(String::as_str));
+        if let Some(header) = self.headers.get(&at) {
+            body.push_str(header);
+        }
+        body.push_str(self.texts[at].as_deref().unwrap_or_default());
         body.push('\n');
     }
 }
@@ -169,18 +195,22 @@ struct Gap<'a> {
 }
 
 impl<'a> Gap<'a> {
-    fn of(view: &'a View, stretch: &[usize], fates: &[Fate]) -> Self {
-        let (first, last, lines) = (stretch[0], stretch[stretch.len() - 1], stretch.len());
-        if let Fate::InRun(index) = fates[first]
+    fn of(view: &'a View, span: &[usize], folds: &[Fold]) -> Self {
+        let lines = span.len();
+        let first = span[0];
+        let last = span[lines - 1];
+        if let Fold::InList(index) = folds[first]
             && view.groups[index].lines.contains(&last)
         {
-            let run = &view.groups[index];
-            let count = run.items.iter().filter(|start| stretch.binary_search(start).is_ok()).count().max(1);
-            let rows = view.lines[first].kind == Kind::Row;
-            let table = view.groups_around(first).find(|group| rows && !group.is_run() && !group.is_section());
-            return Self { lines, count, noun: if rows { "rows" } else { "items" }, group: table.or(Some(run)) };
+            let list = &view.groups[index];
+            let count = list.items.iter().filter(|start| span.binary_search(start).is_ok()).count().max(1);
+            if view.lines[first].kind == Kind::Row {
+                let table = view.groups_around(first).find(|group| group.is_region());
+                return Self { lines, count, noun: "rows", group: table.or(Some(list)) };
+            }
+            return Self { lines, count, noun: "items", group: Some(list) };
         }
-        let named = || view.groups_around(first).filter(|group| !group.is_run());
+        let named = || view.groups_around(first).filter(|group| !group.is_list());
         let own_section = named().find(|group| group.is_section() && group.lines.start + 1 == first);
         Self {
             lines,
@@ -201,13 +231,14 @@ fn thousands(number: usize) -> String {
 impl View {
     /// The first line of a reply that shows this view.
     pub fn header(&self) -> String {
-        let url = match self.url.char_indices().nth(300) {
-            Some((at, _)) => format!("{}…", &self.url[..at]),
-            None => self.url.clone(),
-        };
-        let title = (!self.title.is_empty()).then(|| format!(" {}", quote(&self.title)));
-        let status = self.status.filter(|code| *code != 200).map(|code| format!(" status: {code}"));
-        format!("{url}{}{}", title.unwrap_or_default(), status.unwrap_or_default())
+        let mut header = clip(&self.url, 300);
+        if !self.title.is_empty() {
+            let _ = write!(header, " {}", quote(&self.title));
+        }
+        if let Some(status) = self.status.filter(|&status| status != 200) {
+            let _ = write!(header, " status: {status}");
+        }
+        header
     }
 
     /// The whole view, unfolded and without its fence.
@@ -215,16 +246,21 @@ impl View {
         Selection::of(self, &[]).write(usize::MAX).body
     }
 
-    /// The whole view, folded to `budget`. Menus that `told` has shown already are only named.
-    pub(crate) fn write(&self, told: Option<&View>, budget: usize) -> Written {
-        let repeated = told.into_iter().flat_map(|told| self.repeated_furniture(told));
-        let same_refs = repeated.filter(|&(index, old)| self.groups[index].reference == old.reference);
-        let repeated: Vec<_> = same_refs.map(|(index, _)| index).collect();
+    /// The whole view, folded to `budget`. Menus that `last_view` has shown already are only named.
+    pub(crate) fn write(&self, last_view: Option<&View>, budget: usize) -> Written {
+        let mut repeated = Vec::new();
+        if let Some(last_view) = last_view {
+            for (index, old) in self.repeated_boilerplate(last_view) {
+                if self.groups[index].reference == old.reference {
+                    repeated.push(index);
+                }
+            }
+        }
         let mut written = Selection::of(self, &repeated).write(budget);
         if self.lines.is_empty() {
             written.notes.push("the page shows nothing".into());
         }
-        if self.cut {
+        if self.truncated {
             written.notes.push("the page is larger than can be read: snapshot one part by a selector".into());
         }
         written
@@ -234,17 +270,21 @@ impl View {
     pub(crate) fn write_page(&self, offset: usize, budget: usize) -> Written {
         let whole = self.text();
         let rest = &whole[whole.char_indices().nth(offset).map_or(whole.len(), |(at, _)| at)..];
-        let end = rest
-            .char_indices()
-            .nth(budget.saturating_sub(100).max(1))
-            .map_or(rest.len(), |(most, _)| rest[..most].rfind('\n').map_or(most, |at| at + 1));
-        let (next, left) = (offset + rest[..end].chars().count(), rest[end..].chars().count());
-        let note = match (left, rest.is_empty()) {
-            (_, true) if offset > 0 => Some(format!("nothing is left after character {}", whole.chars().count())),
-            (_, true) => Some("it shows nothing".into()),
-            (0, _) => None,
-            _ => Some(format!("{} characters left out: call again with offset {next}", thousands(left))),
+        if rest.is_empty() {
+            let note = match offset {
+                0 => "it shows nothing".into(),
+                _ => format!("nothing is left after character {}", whole.chars().count()),
+            };
+            return Written { body: String::new(), notes: vec![note] };
+        }
+        let room = budget.saturating_sub(NOTE_BUDGET).max(1);
+        let Some((limit, _)) = rest.char_indices().nth(room) else {
+            return Written { body: rest.into(), notes: Vec::new() };
         };
-        Written { body: rest[..end].into(), notes: note.into_iter().collect() }
+        let (page, left_out) = rest.split_at(rest[..limit].rfind('\n').map_or(limit, |at| at + 1));
+        let next = offset + page.chars().count();
+        let note =
+            format!("{} characters left out: call again with offset {next}", thousands(left_out.chars().count()));
+        Written { body: page.into(), notes: vec![note] }
     }
 }

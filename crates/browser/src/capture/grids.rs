@@ -1,10 +1,8 @@
-//! Reading a document together with the rows that its grids draw only when they are scrolled to.
+//! Reading a document together with all rows of its virtualized grids, which draw only the rows in view.
 
-use serde_json::json;
+use crate::{Capability, Document, Result, Tab, script};
 
-use crate::{Capability, Document, Result, Tab};
-
-const MOST_SCREENS: usize = 500;
+const MAX_SCREENS: usize = 500;
 
 impl Tab {
     /// The top document with every row of such grids, or `None` if it has none. They are scrolled back afterwards.
@@ -14,19 +12,19 @@ impl Tab {
         }
         let world = self.top_world().await?;
         let mut mark = self.arm().await;
-        if !self.ask::<bool>(&world, "beginSweep", json!([])).await? {
+        if !self.ask(&world, script::start_grid_scan()).await? {
             return Ok(None);
         }
-        for _ in 0..MOST_SCREENS {
-            // The page hears of a scroll only at its next frame.
+        for _ in 0..MAX_SCREENS {
+            // The page gets the scroll event only at its next frame.
             self.next_frame().await;
             self.settle(mark).await?;
             mark = self.arm().await;
-            if !self.ask::<bool>(&world, "sweepOn", json!([])).await? {
+            if !self.ask(&world, script::continue_grid_scan()).await? {
                 break;
             }
         }
-        let html = self.ask(&world, "endSweep", json!([])).await?;
+        let html = self.ask(&world, script::finish_grid_scan()).await?;
         Ok(Some(Document::of(self.top().await?, html)))
     }
 }

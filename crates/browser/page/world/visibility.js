@@ -1,12 +1,15 @@
-// What a person can see.
+// Whether elements and text are visible.
 
-const ROOT_TAGS = new Set(['html', 'body']);
+import { childrenOf, parentOf, selfAndAncestors } from './nodes.js';
+import { cleanText, wordSet } from './text.js';
+
+export const ROOT_TAGS = new Set(['html', 'body']);
 
 /**
  * Whether a style keeps an element and all that is in it from view, although it is laid out.
  * @type {(element: Element, style: CSSStyleDeclaration) => boolean}
  */
-function isConcealed(element, style) {
+export function isHiddenByStyle(element, style) {
   if (Number(style.opacity) < 0.03) return true;
   const { position, display } = style;
   // Most elements are plain inline ones, which neither clip nor transform, and each property costs a microsecond.
@@ -35,25 +38,25 @@ function isConcealed(element, style) {
  * The handle that a page draws for a range input which it keeps, clipped to nothing, for keys and screen readers.
  * @param {Element} input
  */
-function handleOf(input) {
+export function handleOf(input) {
   if (!(input instanceof HTMLInputElement) || input.type !== 'range') return null;
-  const clipped = lineage(input)
+  const clipped = selfAndAncestors(input)
     .slice(0, 2)
-    .find((each) => getComputedStyle(each).position === 'absolute' && isConcealed(each, getComputedStyle(each)));
+    .find((each) => getComputedStyle(each).position === 'absolute' && isHiddenByStyle(each, getComputedStyle(each)));
   const handle = clipped && parentOf(clipped);
-  return handle && isShown(handle) && hasArea(handle) ? /** @type {HTMLElement} */ (handle) : null;
+  return handle && isVisible(handle) && hasArea(handle) ? /** @type {HTMLElement} */ (handle) : null;
 }
 
 /**
  * What a page draws for a drop-down whose input it keeps in a transparent holder until that has the focus.
  * @param {Element} input
  */
-function dropDownOf(input) {
+export function dropDownOf(input) {
   const holder = input.matches('input[role=combobox]:only-of-type') && parentOf(input);
   if (!holder || getComputedStyle(holder).opacity !== '0' || !hasArea(input)) return null;
   const shown = holder.nextElementSibling ?? holder.previousElementSibling;
   const fits = holder.getBoundingClientRect().height < 2 * input.getBoundingClientRect().height;
-  return fits && shown && isShown(shown) && hasArea(shown) ? /** @type {HTMLElement} */ (parentOf(holder)) : null;
+  return fits && shown && isVisible(shown) && hasArea(shown) ? /** @type {HTMLElement} */ (parentOf(holder)) : null;
 }
 
 /** A fixed child escapes its parent's clipping. @param {Element} element */
@@ -65,8 +68,9 @@ const hasFixedChild = (element) =>
  * @type {(element: Element, box: DOMRect) => boolean}
  */
 function isBeforeOrigin(element, box) {
-  let [left, top] = [0, 0];
-  for (const ancestor of lineage(parentOf(element))) {
+  let left = 0;
+  let top = 0;
+  for (const ancestor of selfAndAncestors(parentOf(element))) {
     const { direction, flexDirection } = getComputedStyle(ancestor);
     left += direction === 'rtl' ? ancestor.scrollWidth - ancestor.clientWidth : ancestor.scrollLeft;
     top += flexDirection === 'column-reverse' ? ancestor.scrollHeight - ancestor.clientHeight : ancestor.scrollTop;
@@ -75,48 +79,50 @@ function isBeforeOrigin(element, box) {
 }
 
 /** @param {string} color */
-const isClear = (color) => /^rgba\(.*, 0\)$|\/ 0\)$/.test(color);
+const isTransparent = (color) => /^rgba\(.*, 0\)$|\/ 0\)$/.test(color);
 
 /**
  * Whether text directly in an element can be read.
- * @type {(element: Element, style: CSSStyleDeclaration, backdrops: Map<Element, string>) => boolean}
+ * @type {(element: Element, style: CSSStyleDeclaration, backgrounds: Map<Element, string>) => boolean}
  */
-function showsText(element, style, backdrops) {
+export function showsText(element, style, backgrounds) {
   if (style.visibility !== 'visible' || parseFloat(style.fontSize) < 2) return false;
   if (parseFloat(style.textIndent) < -500) return false;
   const { color } = style;
   if (element instanceof SVGElement) return true;
-  if (isClear(color)) return lineage(element).some((each) => getComputedStyle(each).backgroundClip === 'text');
-  return color !== backdropOf(element, backdrops, style) || style.textShadow !== 'none';
+  if (isTransparent(color)) {
+    return selfAndAncestors(element).some((each) => getComputedStyle(each).backgroundClip === 'text');
+  }
+  return color !== backgroundOf(element, backgrounds, style) || style.textShadow !== 'none';
 }
 
 /**
  * The plain colour behind an element, or '' where a picture or another layer may be there.
  * @type {(element: Element | null, known: Map<Element, string>, style?: CSSStyleDeclaration) => string}
  */
-function backdropOf(element, known, style) {
+function backgroundOf(element, known, style) {
   if (!element) return getComputedStyle(document.documentElement).colorScheme === 'normal' ? 'rgb(255, 255, 255)' : '';
   let color = known.get(element);
   if (color === undefined) {
     style ??= getComputedStyle(element);
     color = style.backgroundColor;
     if (style.backgroundImage !== 'none' || style.position !== 'static' || style.display === 'grid') color = '';
-    else if (isClear(color)) color = backdropOf(parentOf(element), known);
+    else if (isTransparent(color)) color = backgroundOf(parentOf(element), known);
     known.set(element, color);
   }
   return color;
 }
 
 /** Whether a person could see the element, after scrolling to it. @param {Element} element */
-function isShown(element) {
+export function isVisible(element) {
   if (getComputedStyle(element).visibility !== 'visible') return false;
-  const boxed = lineage(element).find((each) => getComputedStyle(each).display !== 'contents');
+  const boxed = selfAndAncestors(element).find((each) => getComputedStyle(each).display !== 'contents');
   if (!boxed?.checkVisibility()) return false;
-  return !lineage(element).some((each) => isConcealed(each, getComputedStyle(each)));
+  return !selfAndAncestors(element).some((each) => isHiddenByStyle(each, getComputedStyle(each)));
 }
 
 /** @param {Element} element */
-function hasArea(element) {
+export function hasArea(element) {
   const { width, height } = element.getBoundingClientRect();
   return width > 1 && height > 1;
 }
@@ -126,24 +132,35 @@ function hasArea(element) {
  * counts only where nothing else is drawn, as in an icon's button.
  * @param {Element} element
  */
-function drawnText(element) {
-  /** @type {(node: Node, depth: number, spoken: boolean) => string} */
-  const read = (node, depth, spoken) => {
+export function visibleText(element) {
+  /** @type {(node: Node, depth: number, withScreenReaderText: boolean) => string} */
+  const read = (node, depth, withScreenReaderText) => {
     if (node instanceof Text) return node.data;
     if (
       !(node instanceof Element) ||
       depth > 40 ||
       /^(select|textarea|script|style|noscript|template)$/.test(node.localName)
-    )
+    ) {
       return '';
+    }
     const style = getComputedStyle(node);
     const blank =
       style.display === 'none' || style.opacity === '0' || (style.fontSize === '0px' && !node.firstElementChild);
-    const unseen = () => isConcealed(node, style) || style.visibility !== 'visible' || isClear(style.color);
-    if (depth && (blank || (!spoken && unseen()))) return '';
+    const unseen = () => isHiddenByStyle(node, style) || style.visibility !== 'visible' || isTransparent(style.color);
+    if (depth && (blank || (!withScreenReaderText && unseen()))) return '';
     if (node instanceof HTMLImageElement) return ` ${node.alt} `;
-    const text = childrenOf(node).map((child) => read(child, depth + 1, spoken));
+    const text = childrenOf(node).map((child) => read(child, depth + 1, withScreenReaderText));
     return style.display === 'inline' && node.localName !== 'br' ? text.join('') : ` ${text.join('')} `;
   };
-  return tidy(read(element, 0, false)) || tidy(read(element, 0, true));
+  return cleanText(read(element, 0, false)) || cleanText(read(element, 0, true));
 }
+
+/**
+ * A transparent native control that lies over or under what the page draws in its place.
+ * @type {(element: Element, style: CSSStyleDeclaration) => boolean}
+ */
+export function isTransparentNativeControl(element, style) {
+  if (style.opacity !== '0' || !hasArea(element) || element.getBoundingClientRect().right < 0) return false;
+  return element.matches('select, [type=checkbox], [type=radio], [type=file], [type=range], [role=combobox]');
+}
+export const UNRENDERED_TAGS = wordSet('script style template head noscript defs title desc metadata datalist');

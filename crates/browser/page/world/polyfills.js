@@ -29,12 +29,3 @@ if (!('getAnimations' in Document.prototype)) {
   Object.assign(ShadowRoot.prototype, { elementFromPoint: () => null });
   Object.assign(globalThis, { HTMLFrameElement: class {} });
 }
-
-/** What keeps an element from being used, as far as can be told with no layout. @param {number} node */
-function hindrance(node) {
-  const element = nodeOf(node);
-  if (!isShown(faceOf(element))) return 'hidden';
-  return lineage(element).some((each) => (each === element || each.matches('button')) && isDisabled(each))
-    ? 'disabled'
-    : null;
-}

@@ -1,61 +1,71 @@
 // The document as HTML, as it is now: shadow content in place, live values, and no passwords.
 
-const VOID_TAGS = words('area base br col embed hr img input link meta source track wbr');
-const RAW_TAGS = words('script style xmp iframe noembed noframes noscript');
+import { childrenOf, elementOf } from './nodes.js';
+import { isSecretField } from './passwords.js';
+import { wordSet } from './text.js';
+import { UNRENDERED_TAGS } from './visibility.js';
+
+const VOID_TAGS = wordSet('area base br col embed hr img input link meta source track wbr');
+const RAW_TAGS = wordSet('script style xmp iframe noembed noframes noscript');
 
 /** @param {string} text */
-const escaped = (text) =>
+const escapeHtml = (text) =>
   text.replace(/[&<>"]/g, (mark) => `&${{ '&': 'amp', '<': 'lt', '>': 'gt' }[mark] ?? 'quot'};`);
 
 /** @type {(element: Element, markHidden: boolean, hasMoreRows?: boolean) => string} */
 function openingTag(element, markHidden, hasMoreRows) {
   const attributes = new Map(element.getAttributeNames().map((name) => [name, element.getAttribute(name) ?? '']));
-  const flag = (/** @type {string} */ name, /** @type {boolean} */ on) =>
-    on ? attributes.set(name, '') : attributes.delete(name);
+  /** @type {(name: string, on: boolean) => void} */
+  const flag = (name, on) => {
+    if (on) attributes.set(name, '');
+    else attributes.delete(name);
+  };
   if (element instanceof HTMLInputElement) {
-    if (holdsSecret(element)) attributes.delete('value');
+    if (isSecretField(element)) attributes.delete('value');
     else if (/^(checkbox|radio)$/.test(element.type)) flag('checked', element.checked);
     else if (element.value && element.type !== 'file') attributes.set('value', element.value);
   } else if (element instanceof HTMLOptionElement) flag('selected', element.selected);
   if (hasMoreRows && !attributes.has('aria-rowcount')) attributes.set('aria-rowcount', '-1');
-  if (markHidden && element.isConnected && !element.closest('head') && !UNSEEN_TAGS.has(element.localName)) {
+  if (markHidden && element.isConnected && !element.closest('head') && !UNRENDERED_TAGS.has(element.localName)) {
     const style = getComputedStyle(element);
     if (style.display === 'none' || style.visibility === 'hidden') flag('hidden', true);
     // Whoever reads the table cannot know from the markup that a stylesheet has these line ends shown.
     const hasLines = element.firstChild instanceof Text && element.firstChild.data.includes('\n');
-    if (hasLines && /^(pre|break)/.test(style.whiteSpace) && element.closest('td, [role$=cell]'))
+    if (hasLines && /^(pre|break)/.test(style.whiteSpace) && element.closest('td, [role$=cell]')) {
       attributes.set('style', `${attributes.get('style') ?? ''};white-space:pre-wrap`);
+    }
   }
-  return `<${element.localName}${[...attributes].map(([name, value]) => ` ${name}="${escaped(value)}"`).join('')}>`;
+  return `<${element.localName}${[...attributes].map(([name, value]) => ` ${name}="${escapeHtml(value)}"`).join('')}>`;
 }
 
 /** @type {(node: number | null, markHidden: boolean) => string} */
-const html = (node, markHidden) => markupOf(node ? nodeOf(node) : document.documentElement, markHidden);
+export const outerHtml = (node, markHidden) =>
+  serializeHtml(node ? elementOf(node) : document.documentElement, markHidden);
 
 /**
  * @param {Element} top
  * @param {boolean} markHidden
- * @param {{rows: Map<Element, string>, unfinished: Set<Element>}} [swept] Rows to write in place of those drawn now.
+ * @param {{rows: Map<Element, string>, unfinished: Set<Element>}} [scanned] Rows to write in place of those drawn now.
  */
-function markupOf(top, markHidden, swept) {
+export function serializeHtml(top, markHidden, scanned) {
   const out = top === document.documentElement && document.doctype ? ['<!DOCTYPE html>'] : [];
   /** @type {(Node | string)[]} */
   const stack = [top];
   for (let next; (next = stack.pop());) {
     if (typeof next === 'string') out.push(next);
-    else if (next instanceof Text)
-      out.push(RAW_TAGS.has(next.parentElement?.localName ?? '') ? next.data : escaped(next.data));
-    else if (next instanceof Element) {
+    else if (next instanceof Text) {
+      out.push(RAW_TAGS.has(next.parentElement?.localName ?? '') ? next.data : escapeHtml(next.data));
+    } else if (next instanceof Element) {
       const tag = next.localName;
-      if (tag !== 'slot') out.push(openingTag(next, markHidden, swept?.unfinished.has(next)));
+      if (tag !== 'slot') out.push(openingTag(next, markHidden, scanned?.unfinished.has(next)));
       if (VOID_TAGS.has(tag)) continue;
       if (tag !== 'slot') stack.push(`</${tag}>`);
       const content = next instanceof HTMLTemplateElement ? childrenOf(next.content) : childrenOf(next);
-      const rows = swept?.rows.get(next);
+      const rows = scanned?.rows.get(next);
       const isHeader = (/** @type {Node} */ child) =>
         child instanceof Element && child.querySelector('[role=columnheader]');
       if (rows) stack.push(rows, ...content.filter(isHeader).reverse());
-      else if (next instanceof HTMLTextAreaElement) out.push(escaped(next.value));
+      else if (next instanceof HTMLTextAreaElement) out.push(escapeHtml(next.value));
       else for (const child of content.reverse()) stack.push(child);
     }
   }

@@ -1,0 +1,27 @@
+// Which fields hold a password, even after the page has revealed it.
+
+import { onMutation } from './mutations.js';
+
+/** Fields that are, or ever were, password fields; and what they held, which a "reveal" may copy to a new field. */
+export const passwords = {
+  fields: /** @type {WeakSet<Node>} */ (new WeakSet()),
+  values: /** @type {Set<string>} */ (new Set()),
+};
+
+onMutation((records) => {
+  for (const { attributeName, oldValue, target } of records) {
+    if (attributeName === 'type' && oldValue?.toLowerCase() === 'password') passwords.fields.add(target);
+  }
+});
+
+/** @param {Element} element */
+export function isSecretField(element) {
+  if (!(element instanceof HTMLInputElement)) return false;
+  const { type, value } = element;
+  if (type === 'password' || /(current|new)-password/.test(element.getAttribute('autocomplete') ?? '')) {
+    passwords.fields.add(element);
+  }
+  if (!passwords.fields.has(element)) return type === 'text' && passwords.values.has(value);
+  if (value.length >= 4 && passwords.values.size < 100) passwords.values.add(value);
+  return true;
+}

@@ -1,0 +1,99 @@
+// The value and the states of a control, as the view shows them.
+
+import { isSecretField } from './passwords.js';
+import { CODE_EDITOR, CODE_LINES, FIELD_ROLES, PICKER_TYPES, classOf, isEditable } from './roles.js';
+import { cleanText, truncate } from './text.js';
+import { hasArea, isVisible, visibleText } from './visibility.js';
+
+/** The lines that a code editor has drawn, in order. @param {Element} editor */
+function renderedCode(editor) {
+  const lines = [...editor.querySelectorAll(CODE_LINES)].filter(isVisible);
+  lines.sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top);
+  return lines.map((line) => (line.textContent ?? '').replaceAll('\xa0', ' ').replaceAll('\u200b', '')).join('\n');
+}
+
+/** @type {(element: HTMLElement, role: string) => string} */
+export function shownValue(element, role) {
+  if (element instanceof HTMLSelectElement) {
+    return [...element.selectedOptions].map((each) => cleanText(each.label)).join(', ');
+  }
+  if (element instanceof HTMLTextAreaElement) return element.value;
+  if (element instanceof HTMLInputElement) {
+    if (element.type === 'file') return [...(element.files ?? [])].map((file) => file.name).join(', ');
+    return FIELD_ROLES.has(role) ? element.value : '';
+  }
+  if (!FIELD_ROLES.has(role)) return '';
+  if (element.matches(CODE_EDITOR)) return renderedCode(element);
+  if (isEditable(element)) return element.innerText.replaceAll('\xa0', ' ').replace(/\n\n/g, '\n').replace(/\n$/, '');
+  const announced = element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow');
+  return announced ?? element.querySelector('input')?.value ?? visibleText(element).replace(/^×\s*/, '');
+}
+
+/** @param {Element} element */
+export const isDisabled = (element) => element.matches(':disabled') || !!element.closest('[aria-disabled=true]');
+
+/** @param {Element} element */
+export const isReadOnly = (element) =>
+  element.matches('input[readonly], textarea[readonly], [aria-readonly=true]') ||
+  !!element.querySelector('.cm-content[contenteditable=false], .cm-content[aria-readonly=true], textarea[readonly]');
+
+/** What a native box and its `aria-checked` last agreed on. @type {WeakMap<Element, boolean>} */
+const agreedStates = new WeakMap();
+
+/** @type {(element: Element) => boolean | 'mixed' | null} */
+export function checkedState(element) {
+  const explicit = element.getAttribute('aria-checked') ?? element.getAttribute('aria-pressed');
+  if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type)) {
+    if (element.indeterminate) return 'mixed';
+    if (explicit === `${element.checked}`) agreedStates.set(element, element.checked);
+    // A page that draws the box itself may update only one of the two, so the one that has changed is right.
+    else if (
+      explicit === `${!element.checked}` &&
+      agreedStates.has(element) &&
+      !(isVisible(element) && hasArea(element))
+    ) {
+      return !agreedStates.get(element);
+    }
+    return element.checked;
+  }
+  if (explicit === null || explicit === 'mixed') return explicit;
+  return explicit === 'true';
+}
+
+/** The words that follow a control's value in the view. @type {(element: HTMLElement, role: string) => string[]} */
+export function statesOf(element, role) {
+  const states = [];
+  const aria = (/** @type {string} */ name) => element.getAttribute(`aria-${name}`);
+  if (element instanceof HTMLInputElement) {
+    const { type, min, max } = element;
+    if (isSecretField(element)) states.push(element.value ? 'password filled' : 'password');
+    else if (PICKER_TYPES.has(type) || type === 'file') states.push(type);
+    else if (type === 'range') states.push(`${min || 0}..${max || 100}`);
+  } else if (role === 'slider' && aria('valuemax')) states.push(`${aria('valuemin') ?? 0}..${aria('valuemax')}`);
+  if (role === 'canvas') states.push('(needs a screenshot)');
+  if (element instanceof HTMLSelectElement && element.multiple) states.push('multiple');
+  const checked = checkedState(element);
+  if (checked === 'mixed') states.push('mixed');
+  else if (checked) states.push(aria('pressed') ? 'pressed' : 'checked');
+  // Many pages mark a state only by a class.
+  const hasClass = (/** @type {RegExp} */ name) => name.test(classOf(element));
+  const chosen = checked === null && !FIELD_ROLES.has(role) && hasClass(/(^|\s|is-|--)(active|selected|checked)(\s|$)/);
+  if (aria('selected') ? aria('selected') === 'true' : chosen && !aria('current')) states.push('selected');
+  if (aria('current') && aria('current') !== 'false') states.push('current');
+  const expanded =
+    element.localName === 'summary' ? `${element.parentElement?.hasAttribute('open')}` : aria('expanded');
+  if (expanded === 'true') states.push('expanded');
+  else if (expanded === 'false' && role !== 'combobox') states.push('collapsed');
+  if (isDisabled(element)) states.push('disabled');
+  if (FIELD_ROLES.has(role) || role === 'checkbox') {
+    if (isReadOnly(element)) states.push('readonly');
+    if (element.matches(':required, [aria-required=true]')) states.push('required');
+    const invalid = element.matches(':user-invalid') && /** @type {HTMLInputElement} */ (element).validationMessage;
+    // The browser's own message is drawn outside the page, and may quote the value.
+    if (invalid && !isSecretField(element)) states.push(`invalid (${truncate(cleanText(invalid), 100)})`);
+    else if (invalid || aria('invalid') === 'true' || hasClass(/(^|\s|is-|--)(invalid|error)(\s|$)/)) {
+      states.push('invalid');
+    }
+  }
+  return states;
+}

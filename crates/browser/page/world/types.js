@@ -1,0 +1,60 @@
+// The records that the scripts give to Rust. Each has a type of the same name in `src/script`, which documents it.
+
+/**
+ * @typedef {[document: number, id: number]} NodeId
+ * @typedef {{x: number, y: number}} Point
+ * @typedef {{width: number, height: number}} Size
+ * @typedef {{x: number, y: number, width: number, height: number}} Rectangle
+ * @typedef {{x: number, y: number, width: number, height: number}} Area
+ * @typedef {{viewport: Size, page: Size, scroll: Point, scale: number}} Metrics
+ * @typedef {{node: number, role: string, name: string}} Description
+ */
+
+/**
+ * @typedef {'text' | 'item' | 'term' | 'table' | 'row' | 'code' | 'alert' | 'status' | 'h1' | 'h2' | 'h3' | 'h4' | 'h5' | 'h6' | 'frame'} LineKind
+ * @typedef {{node: number, role: string, name: string, value?: string, state?: string, href?: string, focused?: boolean}} Control
+ * @typedef {{id: string, name: string}} FrameLink
+ * @typedef {{node: number, kind: LineKind, cells: (string | Control)[][], frame?: FrameLink}} ViewLine
+ * @typedef {{node: number, role: string, name: string, from: number, to: number, items: number[], modal?: boolean}} Group
+ * @typedef {{title: string, lines: ViewLine[], groups: Group[], truncated: boolean, passwords: string[], messages: [string, boolean][], anchor: number | null}} DocumentView
+ */
+
+/**
+ * @typedef {'css' | 'xpath'} SelectorSyntax
+ * @typedef {{invalid: boolean, shown: number[], hidden: number[]}} SelectorMatches
+ * @typedef {{opener: number | null}} HiddenMatch
+ * @typedef {'disabled' | 'hidden' | 'moving' | 'covered' | 'unreachable'} Obstacle
+ * @typedef {{point?: Point, obstacle?: Obstacle, cover?: Description, scrolled?: boolean, mayBeMoving?: boolean, needsMoveFirst?: boolean}} HitTest
+ * @typedef {{pane: Description | null, moved: number}} Scrolled
+ */
+
+/**
+ * @typedef {'line' | 'lines' | 'rich' | 'code' | 'boxes' | 'picker' | 'select' | 'dropdown' | 'slider' | 'none'} FieldKind
+ * @typedef {{node: number, kind: FieldKind, format: string, boxes: number[], date: number[], maxLength: number | null, readonly: boolean, secret: boolean, checked: boolean | 'mixed' | null}} FieldInfo
+ * @typedef {{label: string, value: string, selected: boolean, disabled: boolean}} NativeOption
+ * @typedef {{multiple: boolean, options: NativeOption[]}} NativeList
+ * @typedef {{node: number, multiple: boolean, disabled: boolean}} FileInput
+ * @typedef {'paste' | 'copy'} ClipboardAction
+ */
+
+/**
+ * @typedef {'timer' | 'frame' | 'task' | 'request' | 'stream' | 'answer' | 'talk'} WorkKind
+ * @typedef {{kind: WorkKind, label: string, age: number, delay: number, repeats: number, again: boolean}} Work
+ * @typedef {{work: Work[] | null, animations: number[], changes: number, readyState: DocumentReadyState, looksLoading: boolean}} Activity
+ */
+
+/**
+ * @typedef {{frame: Area, left: number, top: number, width: number, height: number, viewport: [number, number], isPage: boolean}} ScreenPosition
+ * @typedef {{text: string, x: number, y: number, paragraph: number}} Word
+ * @typedef {{words: Word[], figures: Rectangle[], frames: [string, Rectangle][]}} ScreenContent
+ */
+
+/**
+ * @typedef {{origin?: string, local: [string, string][], databases: import('./storage.js').SavedDatabase[], skipped: number}} Storage
+ * @typedef {'filled' | 'wrongOrigin' | 'refused'} FillResult
+ * @typedef {{hiddenFields: string, all: string}} ReadableText
+ * @typedef {{user?: NodeId, password?: NodeId, code: NodeId[], surelyCode: boolean, signsIn: boolean, lone: NodeId | null, submit?: NodeId, sendsTo: string | null, choices: number, emptied: boolean, unanswered: string | null}} LoginForm
+ * @typedef {{origin: string, step?: LoginForm, hasText: boolean, greetings: string[], outline: string[], alerts: string[], refuses: boolean, controls: number, signOut: boolean, holdsSignOut: boolean, entrance?: NodeId, captcha: boolean, wantsPerson: boolean, codeWasSent: boolean, busy: boolean, stored: number}} LoginFrame
+ */
+
+export {};

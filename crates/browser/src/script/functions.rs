@@ -1,0 +1,179 @@
+//! Every script function that Rust can call. `page/world/api.js` has the same list.
+
+use serde_json::json;
+
+use super::call::{Call, ElementCall, NodeId};
+use super::document::DocumentView;
+use super::login::{FillResult, LoginFrame, ReadableText};
+use super::records::{
+    Activity, ClipboardAction, Description, FieldInfo, FileInput, HiddenMatch, HitTest, NativeList, Obstacle,
+    ScreenContent, ScreenPosition, Scrolled, SelectorMatches, SelectorSyntax, Storage,
+};
+use crate::geometry::{Metrics, Point};
+
+/// A function as it is declared here. Each argument is a name and a type.
+#[cfg(test)]
+pub(super) struct Signature {
+    pub name: &'static str,
+    pub arguments: &'static [(&'static str, &'static str)],
+    pub result: &'static str,
+}
+
+/// Those under `document` return a [`Call`]. Those under `element` take a [`NodeId`] first, and return an [`ElementCall`].
+macro_rules! functions {
+    (
+        document { $($(#[$doc:meta])* fn $name:ident($($arg:ident: $type:ty),*) -> $result:ty;)* }
+        element { $($(#[$e_doc:meta])* fn $e_name:ident($($e_arg:ident: $e_type:ty),*) -> $e_result:ty;)* }
+    ) => {
+        $($(#[$doc])* pub(crate) fn $name($($arg: $type),*) -> Call<$result> {
+            Call::new(stringify!($name), json!([$($arg),*]))
+        })*
+
+        $($(#[$e_doc])* pub(crate) fn $e_name(node: NodeId, $($e_arg: $e_type),*) -> ElementCall<$e_result> {
+            ElementCall { node, call: Call::new(stringify!($e_name), json!([node.number, $($e_arg),*])) }
+        })*
+
+        #[cfg(test)]
+        pub(super) const SIGNATURES: &[Signature] = &[
+            $(Signature {
+                name: stringify!($name),
+                arguments: &[$((stringify!($arg), stringify!($type))),*],
+                result: stringify!($result),
+            },)*
+            $(Signature {
+                name: stringify!($e_name),
+                arguments: &[("node", "u32"), $((stringify!($e_arg), stringify!($e_type))),*],
+                result: stringify!($e_result),
+            },)*
+        ];
+    };
+}
+
+functions! {
+    document {
+        /// The view of the document, or of one element.
+        fn read_view(node: Option<u32>) -> DocumentView;
+        /// Whether the document has changed since its view was last read.
+        fn is_dirty() -> bool;
+        /// The element at a point of the viewport.
+        fn describe_point(x: f64, y: f64) -> Option<Description>;
+        /// The elements that a selector matches.
+        fn query_selector(syntax: SelectorSyntax, selector: &str) -> SelectorMatches;
+        /// Looks for text that is in the document but not visible.
+        fn find_hidden_text(text: &str) -> Option<HiddenMatch>;
+        /// The floating layers that cover the page.
+        fn find_overlays() -> Vec<Description>;
+        /// The HTML of the document or of one element, with live values and no passwords.
+        fn outer_html(node: Option<u32>, mark_hidden: bool) -> String;
+        /// The sizes of the viewport and the page.
+        fn metrics() -> Metrics;
+        /// Whether the document is a PDF.
+        fn shows_pdf() -> bool;
+        /// Whether the browser knows this time zone.
+        fn is_time_zone(name: &str) -> bool;
+        /// Whether a point hits a child frame.
+        fn hit_test_frame(frame_id: &str, x: f64, y: f64) -> HitTest;
+        /// Ends that, and says whether a press was stopped.
+        fn stop_click_guard() -> bool;
+        /// Starts listening for the pointer.
+        fn watch_pointer() -> ();
+        /// Whether the pointer has reached this frame since.
+        fn pointer_arrived() -> bool;
+        /// Closes the open list of a `<select>`.
+        fn close_native_list() -> ();
+        /// Scrolls the pane around an element, or the main one. `None` if nothing scrolls.
+        fn scroll_pane(node: Option<u32>, direction: &str) -> Option<Scrolled>;
+        /// How far a pane or the page is scrolled, and how far it can be.
+        fn scroll_position(node: Option<u32>, horizontal: bool) -> (u64, u64);
+        /// The focused element, if it takes text.
+        fn focused_text_field() -> Option<u32>;
+        /// Sends a clipboard event to the focused element, and gives the text that it carried.
+        fn dispatch_clipboard(action: ClipboardAction, text: &str) -> String;
+        /// Marks all work so far as older than the next action.
+        fn start_tracking(channel: &str) -> ();
+        /// What the page is still doing.
+        fn read_activity(channel: &str, after_frame: bool) -> Activity;
+        /// Waits for a change to the document.
+        fn next_change(timeout_ms: f64) -> ();
+        /// Waits for the next animation frame.
+        fn next_frame() -> ();
+        /// Scrolls each virtualized grid to its top, and says whether there is one.
+        fn start_grid_scan() -> bool;
+        /// Collects the rendered rows and scrolls on. Says whether any grid moved.
+        fn continue_grid_scan() -> bool;
+        /// Scrolls the grids back, and gives the document's HTML with all their rows.
+        fn finish_grid_scan() -> String;
+        /// Chooses the pane that a full-page capture scrolls.
+        fn start_capture() -> ();
+        /// Scrolls that pane.
+        fn scroll_capture(left: u32, top: u32) -> ();
+        /// Waits for this screen's images, and hides repeated fixed bars.
+        fn prepare_screen() -> ScreenPosition;
+        /// The words, figures and frames in the viewport.
+        fn screen_content() -> ScreenContent;
+        /// Undoes all that the capture changed.
+        fn finish_capture() -> ();
+        /// Masks passwords and draws labels on elements, for a screenshot.
+        fn add_marks(labels: &[(u32, String)]) -> ();
+        /// The text of each element that has some of its own.
+        fn element_texts() -> Vec<String>;
+        /// Masks the elements at these indexes of `element_texts`.
+        fn mask_texts(indexes: &[usize]) -> ();
+        /// Removes the masks and labels.
+        fn remove_marks() -> ();
+        /// What the document shows of a sign-in.
+        fn read_login_frame(login_url: &str, document: u64) -> LoginFrame;
+        /// The text that a script could read.
+        fn readable_text() -> ReadableText;
+        /// Empties every field that holds a password or a code.
+        fn wipe_secrets() -> ();
+        /// The origin's local storage and IndexedDB.
+        fn dump_storage() -> Storage;
+        /// Adds to the origin's storage.
+        fn load_storage(storage: &Storage) -> ();
+    }
+    element {
+        /// An element's role and name.
+        fn describe() -> Description;
+        /// The innermost element that holds this text.
+        fn innermost_with_text(text: &str) -> u32;
+        /// Hides a layer without pressing anything in it.
+        fn hide_overlay() -> ();
+        /// Whether an element, or what is drawn in its place, is visible.
+        fn is_element_visible() -> bool;
+        /// The corners of an element's box, after scrolling to it if asked.
+        fn corners(scroll: bool) -> Vec<Point>;
+        /// Scrolls to an element and finds a point that hits it. `alignment` forces one of three ways to scroll.
+        fn hit_test(enabled: bool, alignment: Option<u32>) -> HitTest;
+        /// What keeps an element from being used, in an engine with no layout.
+        fn obstacle_without_layout() -> Option<Obstacle>;
+        /// Keeps from the page a press that lands on any other element.
+        fn start_click_guard() -> ();
+        /// Clicks by script, for an element that the pointer cannot reach.
+        fn press_directly() -> ();
+        /// Scrolls the list around an option, and says whether it moved.
+        fn scroll_list(from_top: bool) -> bool;
+        /// How a field takes its value.
+        fn field_info() -> FieldInfo;
+        /// What a field holds.
+        fn field_value() -> String;
+        /// Focuses a field, and says whether it took the focus.
+        fn focus_field(select_all: bool) -> bool;
+        /// Focuses the input of a code editor.
+        fn focus_editor() -> ();
+        /// Replaces the selected text of a `<textarea>`.
+        fn replace_selection(text: &str) -> ();
+        /// Sets a date, colour or range. Gives the value that it took, or else the format that it wants.
+        fn set_picker(value: &str) -> Result<String, String>;
+        /// The options of a `<select>`.
+        fn list_options() -> NativeList;
+        /// Selects these options, and no others.
+        fn select_options(indexes: &[usize]) -> ();
+        /// The file input that an element is, labels or holds.
+        fn file_input() -> Option<FileInput>;
+        /// Fills a field if its document has one of `origins`.
+        fn fill_if_origin_allowed(text: &str, origins: &[String], secret: bool) -> FillResult;
+        /// Picks the authenticator app, where a form offers several devices for its code.
+        fn choose_authenticator() -> ();
+    }
+}

@@ -1,0 +1,31 @@
+//! The border to the scripts in `page/world`: the functions that Rust can call, and the types of what they return.
+//!
+//! A function here only builds a call; a tab sends it. The other side is `api.js` and `types.js`. `tsc` checks the
+//! scripts against those two, and this module's tests check those two against Rust.
+
+mod call;
+mod document;
+mod functions;
+#[cfg(test)]
+mod link;
+mod login;
+mod records;
+mod role;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use call::{Call, ElementCall, NodeId};
+pub(crate) use document::{DocumentView, LineKind, Part};
+pub(crate) use functions::*;
+pub(crate) use login::FillResult;
+pub use login::{Field, LoginForm, LoginFrame};
+pub(crate) use records::{
+    ClipboardAction, Description, DocumentReadyState, FieldInfo, FieldKind, FileInput, HiddenMatch, HitTest,
+    NativeList, NativeOption, Obstacle, ScreenContent, ScreenPosition, Scrolled, SelectorMatches, SelectorSyntax, Work,
+    WorkKind,
+};
+pub use records::{Storage, Word};
+pub use role::Role;
+
+/// The linked modules, as the body of a function that returns the exports of `api.js`.
+pub(crate) const SOURCE: &str = include_str!(concat!(env!("OUT_DIR"), "/world.js"));

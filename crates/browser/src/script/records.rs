@@ -1,0 +1,249 @@
+//! What the scripts report about elements, fields, activity, screens and storage.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::role::Role;
+use crate::geometry::{Area, Point, Rectangle};
+
+/// An element in a few words, for messages.
+#[derive(Debug, Deserialize)]
+pub(crate) struct Description {
+    pub node: u32,
+    pub role: Role,
+    pub name: String,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum SelectorSyntax {
+    Css,
+    XPath,
+}
+
+#[derive(Default, Deserialize)]
+pub(crate) struct SelectorMatches {
+    /// Whether the selector could not be parsed.
+    pub invalid: bool,
+    pub shown: Vec<u32>,
+    pub hidden: Vec<u32>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct HiddenMatch {
+    /// The element that would reveal the text, if that is known.
+    pub opener: Option<u32>,
+}
+
+/// Why the pointer cannot use an element.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Obstacle {
+    Disabled,
+    Hidden,
+    Moving,
+    Covered,
+    Unreachable,
+}
+
+/// A point that hits an element, or why there is none.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub(crate) struct HitTest {
+    pub point: Option<Point>,
+    pub obstacle: Option<Obstacle>,
+    /// What lies over the element.
+    pub cover: Option<Description>,
+    pub scrolled: bool,
+    /// Whether a script has changed a style just now.
+    pub may_be_moving: bool,
+    /// Whether the pointer must move where it rests before it jumps, so that a menu updates its hovered entry.
+    pub needs_move_first: bool,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Scrolled {
+    /// `None` for the page itself.
+    pub pane: Option<Description>,
+    /// In CSS pixels.
+    pub moved: u64,
+}
+
+/// How a field takes its value.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct FieldInfo {
+    /// The element that takes the value, which may lie inside the one that was asked about.
+    pub node: u32,
+    pub kind: FieldKind,
+    /// An input's type.
+    pub format: String,
+    /// The one-character boxes of a code.
+    pub boxes: Vec<u32>,
+    /// The year, month and day, if it is one part of a date.
+    pub date: Vec<u32>,
+    pub max_length: Option<usize>,
+    pub readonly: bool,
+    pub secret: bool,
+    /// `true`, `false` or `"mixed"`, for what can be checked.
+    pub checked: Option<Value>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum FieldKind {
+    Line,
+    Lines,
+    Rich,
+    Code,
+    /// One box for each character of a code.
+    Boxes,
+    /// A native date, time, colour or range.
+    Picker,
+    Select,
+    /// A scripted drop-down that takes no text itself.
+    Dropdown,
+    /// A scripted slider.
+    Slider,
+    None,
+}
+
+/// A `<select>`.
+#[derive(Deserialize)]
+pub(crate) struct NativeList {
+    pub multiple: bool,
+    pub options: Vec<NativeOption>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct NativeOption {
+    pub label: String,
+    pub value: String,
+    pub selected: bool,
+    pub disabled: bool,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct FileInput {
+    pub node: u32,
+    pub multiple: bool,
+    pub disabled: bool,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ClipboardAction {
+    Paste,
+    Copy,
+}
+
+/// What a document is still doing.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Activity {
+    /// `None` if the document has no tracker.
+    pub work: Option<Vec<Work>>,
+    /// The milliseconds left of each new animation.
+    pub animations: Vec<f64>,
+    /// How many times it has changed since tracking started.
+    pub changes: u64,
+    pub ready_state: DocumentReadyState,
+    /// Whether it has come to show nothing, or a loading indicator.
+    pub looks_loading: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum DocumentReadyState {
+    Loading,
+    Interactive,
+    Complete,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum WorkKind {
+    Timer,
+    /// An animation frame or idle callback.
+    Frame,
+    Task,
+    Request,
+    /// A read from a stream that may stay open.
+    Stream,
+    /// A reply from a socket or a worker, which may never come.
+    Answer,
+    /// The latest message on a socket on which the action sent one. More may follow.
+    Talk,
+    /// Not from the tracker, but from the list of animations.
+    #[serde(skip)]
+    Animation,
+    /// A script, style sheet or frame, which only CDP reports.
+    #[serde(skip)]
+    Resource,
+}
+
+/// Something that the page has started and not finished.
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) struct Work {
+    pub kind: WorkKind,
+    pub label: String,
+    pub age: f64,
+    /// How long a timer or animation runs, or how long after the question a message came.
+    pub delay: f64,
+    /// How many of its ancestors were the same as it.
+    pub repeats: u32,
+    /// Whether it asks for the very address that its ancestors asked for last, which makes it a poll.
+    pub again: bool,
+}
+
+/// What one origin has stored.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Storage {
+    /// Scheme, host and port.
+    pub origin: String,
+    /// The keys and values of its local storage.
+    pub local: Vec<(String, String)>,
+    /// Its IndexedDB databases, as `page/world/storage.js` writes them.
+    pub databases: Vec<Value>,
+    /// How many records could not be read out, such as keys that may not be exported.
+    pub skipped: usize,
+}
+
+/// Where a full-page capture has scrolled to.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct ScreenPosition {
+    /// The box, in the window, of the pane that scrolls.
+    pub frame: Area,
+    /// How far the pane is scrolled.
+    pub left: u32,
+    pub top: u32,
+    /// The size of the whole page.
+    pub width: u32,
+    pub height: u32,
+    pub viewport: (u32, u32),
+    /// Whether the pane is the page itself.
+    pub is_page: bool,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct ScreenContent {
+    pub words: Vec<Word>,
+    pub figures: Vec<Rectangle>,
+    /// The id and box of each child frame.
+    pub frames: Vec<(String, Rectangle)>,
+}
+
+/// A word that shows on a screen.
+#[derive(Debug, Deserialize)]
+pub struct Word {
+    /// With the space after it, if there is one.
+    pub text: String,
+    /// Its middle, from the page's left edge.
+    pub x: f64,
+    /// Its middle, from the page's top.
+    pub y: f64,
+    /// The same for the words of one paragraph or table row.
+    pub paragraph: u32,
+}

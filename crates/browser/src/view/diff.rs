@@ -1,0 +1,254 @@
+//! What differs between two views of one document.
+
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
+use std::fmt::Write;
+
+use super::write::Selection;
+use super::{Control, Group, Line, Part, Ref, View, Written, quote};
+use crate::clip;
+use crate::script::NodeId;
+
+const MAX_REMOVED_LINES: usize = 5;
+const MAX_GONE_RANGES: usize = 12;
+const MAX_NEW_MESSAGES: usize = 3;
+const MAX_TRANSIENT_MESSAGES: usize = 2;
+/// Up to this many changed lines are each shown with the name of their card.
+const MAX_LINES_WITH_CARD: usize = 12;
+/// A list of up to this many lines is shown whole when it is reordered.
+const MAX_REORDERED_LINES: usize = 12;
+/// With more lines than this both lost and new, the whole view may be clearer than the difference.
+const MANY_LINES: usize = 15;
+
+/// How a view differs from an earlier one.
+pub(crate) struct Diff<'a> {
+    old: &'a View,
+    new: &'a View,
+    /// The lines of the new view that are new, altered or moved.
+    pub changed: Vec<usize>,
+    /// The lines of the old view that are not in the new one as they were.
+    removed: Vec<usize>,
+}
+
+impl View {
+    /// The first few alerts and status messages that `old` did not show.
+    pub(crate) fn messages_since(&self, old: Option<&View>) -> Written {
+        let messages = |view: &View| {
+            let lines = view.lines.iter().filter(|line| line.is_message());
+            lines.map(|line| format!("+ {}\n", clip(&line.to_string(), 300))).collect::<Vec<_>>()
+        };
+        let known = old.map(messages).unwrap_or_default();
+        let new = messages(self).into_iter().filter(|line| !known.contains(line));
+        Written { body: new.take(MAX_NEW_MESSAGES).collect(), notes: Vec::new() }
+    }
+
+    /// Compares this view with an earlier one. It is no change that the focus went to `target`, which was acted on.
+    pub(crate) fn since<'a>(&'a self, old: &'a View, target: Option<NodeId>) -> Diff<'a> {
+        let origins = match_lines(old, self);
+        let in_order = longest_increasing(&origins);
+        let mut changed: Vec<_> = (0..self.lines.len()).map(|at| !in_order.contains(&at)).collect();
+
+        let has_moved = |at: usize| origins[at].is_some() && !in_order.contains(&at);
+        for list in self.groups.iter().filter(|group| group.is_list() && group.lines.len() <= MAX_REORDERED_LINES) {
+            if list.lines.clone().any(has_moved) {
+                changed[list.lines.clone()].fill(true);
+            }
+        }
+
+        // New blocks that are mostly changed are changed as a whole, even where they share a line with the old ones.
+        let old_blocks = old.blocks();
+        let is_new = |line: &Line| !old_blocks.contains(&line.node);
+        let mut start = 0;
+        for lines in self.lines.chunk_by(|a, b| is_new(a) && is_new(b)) {
+            let flags = &mut changed[start..start + lines.len()];
+            if flags.iter().filter(|&&flag| flag).count() * 2 > lines.len() {
+                flags.fill(true);
+            }
+            start += lines.len();
+        }
+
+        let old_focus = old.controls().find(|control| control.focused).map(|control| control.node);
+        let took_focus = |control: &Control| control.focused && ![old_focus, target].contains(&Some(control.node));
+        let changed = (0..self.lines.len()).filter(|&at| changed[at] || self.lines[at].controls().any(took_focus));
+        let kept: HashSet<_> = origins.iter().flatten().collect();
+        let removed = (0..old.lines.len()).filter(|at| !kept.contains(at));
+        Diff { old, new: self, changed: changed.collect(), removed: removed.collect() }
+    }
+
+    fn blocks(&self) -> HashSet<NodeId> {
+        self.lines.iter().map(|line| line.node).collect()
+    }
+}
+
+/// For each line of `new`, the index of an equal line of `old`. None of those is used twice.
+fn match_lines(old: &View, new: &View) -> Vec<Option<usize>> {
+    let old_keys: Vec<_> = old.lines.iter().map(key).collect();
+    let new_keys: Vec<_> = new.lines.iter().map(key).collect();
+    let mut by_block = HashMap::new();
+    let mut by_key = HashMap::<_, VecDeque<_>>::new();
+    for (at, key) in old_keys.iter().enumerate() {
+        by_block.insert((old.lines[at].node, key), at);
+        by_key.entry(key).or_default().push_back(at);
+    }
+
+    // Lines that are still in their own block come first, so that equal lines (prices, say) do not look moved.
+    let mut origins: Vec<_> =
+        new.lines.iter().zip(&new_keys).map(|(line, key)| by_block.remove(&(line.node, key))).collect();
+    let used: HashSet<_> = origins.iter().flatten().copied().collect();
+    for (origin, key) in origins.iter_mut().zip(&new_keys) {
+        let Some(candidates) = by_key.get_mut(key) else { continue };
+        while origin.is_none()
+            && let Some(at) = candidates.pop_front()
+        {
+            if !used.contains(&at) {
+                *origin = Some(at);
+            }
+        }
+    }
+    origins
+}
+
+/// What must be equal for two lines to be the same. The focus is compared separately.
+fn key(line: &Line) -> String {
+    let mut key = format!("{:?}", line.kind);
+    for part in &line.parts {
+        let _ = match part {
+            Part::Text(text) => key.write_str(text),
+            Part::Control(control) => write!(key, "\0{}\0{}\0{}", control.reference, control.value, control.state),
+            Part::CellBorder => key.write_char('|'),
+        };
+    }
+    key
+}
+
+/// The indexes of a longest increasing subsequence: the lines that have not moved.
+fn longest_increasing(origins: &[Option<usize>]) -> HashSet<usize> {
+    let mut ends: Vec<usize> = Vec::new();
+    let mut previous = vec![None; origins.len()];
+    for (at, origin) in origins.iter().enumerate().filter(|(_, origin)| origin.is_some()) {
+        let length = ends.partition_point(|&end| origins[end] < *origin);
+        previous[at] = length.checked_sub(1).map(|shorter| ends[shorter]);
+        match ends.get_mut(length) {
+            Some(end) => *end = at,
+            None => ends.push(at),
+        }
+    }
+    std::iter::successors(ends.last().copied(), |&at| previous[at]).collect()
+}
+
+impl Diff<'_> {
+    pub fn is_empty(&self) -> bool {
+        self.changed.is_empty() && self.removed.is_empty()
+    }
+
+    /// Whether so much has been replaced that the new view says it better than a list of differences.
+    pub fn is_mostly_new(&self) -> bool {
+        let kept = self.new.lines.len() - self.changed.len();
+        let lost = self.old.lines.len().saturating_sub(kept);
+        self.changed.len() > MANY_LINES && lost > MANY_LINES && self.changed.len() > kept
+    }
+
+    /// Notes for the texts that appeared between the two views, and that their difference does not show.
+    pub fn transient_messages(&self, messages: &[(String, bool)]) -> Vec<String> {
+        let is_in_diff = |text: &str| self.changed_lines().any(|line| line.plain().contains(text));
+        let mut notes = Vec::new();
+        for (text, is_message) in messages {
+            match (self.old.shows(text), self.new.shows(text)) {
+                (false, false) => notes.push(format!("shown for a moment: {}", quote(text))),
+                (true, true) if *is_message && !is_in_diff(text) => notes.push(format!("shown again: {}", quote(text))),
+                _ => {}
+            }
+        }
+        notes.dedup();
+        notes.split_off(notes.len().saturating_sub(MAX_TRANSIENT_MESSAGES))
+    }
+
+    fn changed_lines(&self) -> impl Iterator<Item = &Line> {
+        self.changed.iter().map(|&at| &self.new.lines[at])
+    }
+
+    /// The lines that have appeared, as opposed to those that were altered.
+    pub fn added(&self) -> impl Iterator<Item = &Line> {
+        let old_blocks = self.old.blocks();
+        self.changed_lines().filter(move |line| !old_blocks.contains(&line.node))
+    }
+
+    /// The first line of the card that a line is in, if the reader needs that to place it.
+    fn card_title(&self, at: usize) -> Option<&Line> {
+        if self.changed.len() > MAX_LINES_WITH_CARD {
+            return None;
+        }
+        let list = self.new.groups_around(at).find(|group| group.has_cards())?;
+        let card = list.item_ranges().find(|item| item.contains(&at))?;
+        if card.len() > Group::MAX_CARD_LINES || self.changed.contains(&card.start) {
+            return None;
+        }
+        Some(&self.new.lines[card.start])
+    }
+
+    /// `+` for a new line, `~` for an altered or moved one, `-` for text that has gone; then the refs that have gone.
+    pub fn write(&self, budget: usize) -> Written {
+        let old_refs: HashSet<_> = self.old.controls().map(|control| control.reference).collect();
+        let rewritten_blocks: HashSet<_> = self.removed.iter().map(|&at| self.old.lines[at].node).collect();
+        let old_keys: HashSet<_> = self.old.lines.iter().map(key).collect();
+        let mut selection = Selection::none(self.new);
+        for &at in &self.changed {
+            let line = &self.new.lines[at];
+            let has_old_ref = line.controls().any(|control| old_refs.contains(&control.reference));
+            let has_moved = || self.new.lines.len() <= self.old.lines.len() && old_keys.contains(&key(line));
+            let mark = if has_old_ref || rewritten_blocks.contains(&line.node) || has_moved() { '~' } else { '+' };
+            selection.texts[at] = Some(match self.card_title(at) {
+                Some(title) => format!("{mark} in {}: {line}", quote(&clip(&title.plain(), 40))),
+                None => format!("{mark} {line}"),
+            });
+        }
+        let old_groups: HashSet<_> = self.old.groups.iter().map(|group| group.reference).collect();
+        for group in &self.new.groups {
+            if group.is_region() && !old_groups.contains(&group.reference) {
+                selection.add_header(group, "+ ");
+            }
+        }
+        let removed = self.removed_text();
+        let gone = self.gone_refs();
+        let reserved = removed.chars().count() + gone.as_ref().map_or(0, |gone| gone.len() + 1);
+        let mut written = selection.write(budget.saturating_sub(reserved));
+        written.body += &removed;
+        if let Some(gone) = gone {
+            written.notes.push(gone);
+        }
+        written
+    }
+
+    fn removed_text(&self) -> String {
+        let rewritten_blocks: HashSet<_> = self.changed_lines().map(|line| line.node).collect();
+        let mut lines: Vec<_> = self.removed.iter().map(|&at| &self.old.lines[at]).collect();
+        lines.retain(|line| !rewritten_blocks.contains(&line.node) && line.parts.iter().any(Part::has_words));
+        let mut out = String::new();
+        for line in lines.iter().take(MAX_REMOVED_LINES) {
+            let _ = writeln!(out, "- {}", clip(&line.plain().replace('\n', " "), 60));
+        }
+        if lines.len() > MAX_REMOVED_LINES {
+            let _ = writeln!(out, "- and {} more lines", lines.len() - MAX_REMOVED_LINES);
+        }
+        out
+    }
+
+    fn gone_refs(&self) -> Option<String> {
+        let refs = |view: &View| view.controls().map(|control| control.reference).collect::<BTreeSet<Ref>>();
+        let gone: Vec<_> = refs(self.old).difference(&refs(self.new)).copied().collect();
+        if gone.is_empty() {
+            return None;
+        }
+        let mut ranges = Vec::new();
+        for consecutive in gone.chunk_by(|a, b| a.0 + 1 == b.0) {
+            ranges.push(match consecutive {
+                [first, _, .., last] => format!("{first}-{last}"),
+                few => few.iter().map(Ref::to_string).collect::<Vec<_>>().join(" "),
+            });
+        }
+        if ranges.len() > MAX_GONE_RANGES {
+            ranges.truncate(MAX_GONE_RANGES);
+            ranges.push(format!("… ({} in all)", gone.len()));
+        }
+        Some(format!("gone: {}", ranges.join(" ")))
+    }
+}

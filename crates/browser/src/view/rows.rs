@@ -1,0 +1,115 @@
+//! Finding the text that identifies each control's row or card.
+//!
+//! It distinguishes controls that have the same name, and keeps a ref from following a recycled node to another record.
+
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use super::{Control, Group, Kind, Line, View};
+use crate::script::Role;
+
+/// A longer item of a list is a part of the page, and not a record.
+const MAX_ITEM_LINES: usize = 60;
+const MAX_SEARCHED_LINES: usize = 30;
+const MAX_LABEL_LENGTH: usize = 60;
+
+impl View {
+    /// Sets `has_duplicate` and `row_label` of every control.
+    pub(super) fn label_rows(&mut self) {
+        let index = RowIndex::of(self);
+        let mut found = Vec::new();
+        for (at, control) in self.controls_with_lines() {
+            let has_duplicate = index.name_counts[&(&control.role, control.name.as_str())] > 1;
+            let scopes = index.scopes(at, has_duplicate);
+            let label = scopes.into_iter().find_map(|scope| index.label_in(scope, control)).unwrap_or_default();
+            found.push((has_duplicate, label.chars().take(MAX_LABEL_LENGTH).collect()));
+        }
+        for (control, (has_duplicate, row_label)) in self.lines.iter_mut().flat_map(Line::controls_mut).zip(found) {
+            control.has_duplicate = has_duplicate;
+            control.row_label = row_label;
+        }
+    }
+}
+
+struct RowIndex<'a> {
+    lines: &'a [Line],
+    /// How many controls have each role and name.
+    name_counts: HashMap<(&'a Role, &'a str), u32>,
+    /// How many lines have each segment.
+    segment_counts: HashMap<&'a str, u32>,
+    /// The names of all controls but links.
+    control_names: HashSet<&'a str>,
+    /// For each line, the list items that hold it, outermost first.
+    items_around: Vec<Vec<Range<usize>>>,
+}
+
+impl<'a> RowIndex<'a> {
+    fn of(view: &'a View) -> Self {
+        let mut name_counts = HashMap::new();
+        let mut control_names = HashSet::new();
+        for control in view.controls() {
+            *name_counts.entry((&control.role, control.name.as_str())).or_default() += 1;
+            if control.role != Role::Link {
+                control_names.insert(control.name.as_str());
+            }
+        }
+        let mut segment_counts = HashMap::new();
+        for line in &view.lines {
+            // A clickable row has its cells twice, since they are also its name.
+            for segment in line.segments().collect::<HashSet<_>>() {
+                *segment_counts.entry(segment).or_default() += 1;
+            }
+        }
+        let mut items_around = vec![Vec::new(); view.lines.len()];
+        for item in view.groups.iter().flat_map(Group::item_ranges).filter(|item| item.len() <= MAX_ITEM_LINES) {
+            for line in item.clone() {
+                items_around[line].push(item.clone());
+            }
+        }
+        Self { lines: &view.lines, name_counts, segment_counts, control_names, items_around }
+    }
+
+    /// The lines in which to look for the label of a control in line `at`, nearest first.
+    fn scopes(&self, at: usize, has_duplicate: bool) -> Vec<Range<usize>> {
+        let mut items = self.items_around[at].iter().rev().cloned();
+        let mut scopes = Vec::new();
+        if matches!(self.lines[at].kind, Kind::Row | Kind::Item) {
+            scopes.push(at..at + 1);
+        }
+        if let Some(innermost) = items.next() {
+            scopes.push(innermost);
+        }
+        scopes.push(at..at + 1);
+        if has_duplicate {
+            scopes.extend(items);
+            scopes.push(at.saturating_sub(1)..at);
+        }
+        scopes
+    }
+
+    /// The best segment in `scope` that no other line of the page has.
+    fn label_in(&self, scope: Range<usize>, control: &Control) -> Option<&'a str> {
+        let lines = &self.lines[scope];
+        let lines = &lines[..lines.len().min(MAX_SEARCHED_LINES)];
+        let is_unique = |segment: &&str| *segment != control.name && self.segment_counts[segment] == 1;
+        let unique = || lines.iter().flat_map(Line::segments).filter(is_unique);
+
+        // The names of a row's other buttons are unique only for as long as it is the only row, so words come first.
+        let is_words = |segment: &&str| segment.contains(char::is_alphabetic) && !self.control_names.contains(segment);
+        if let Some(words) = unique().find(is_words) {
+            return Some(words);
+        }
+        let is_duplicate =
+            |other: &Control| other.role == control.role && other.name == control.name && other.node != control.node;
+        let has_duplicate_in_scope = LazyCell::new(|| lines.iter().flat_map(Line::controls).any(is_duplicate));
+        unique().find(|segment| {
+            if self.control_names.contains(segment) {
+                !*has_duplicate_in_scope
+            } else {
+                // A number beside a slider is its value, and changes with it.
+                control.role != Role::Slider
+            }
+        })
+    }
+}
