@@ -9,7 +9,7 @@ use hayro::hayro_syntax::page::Page;
 use hayro::hayro_syntax::{DecryptionError, LoadPdfError, Pdf};
 use serde::Serialize;
 
-use crate::protocol::{Event, Input, OUT_OF_MEMORY, Request, Work};
+use crate::protocol::{Event, Input, OUT_OF_MEMORY, Request, Task};
 use crate::text::{self, text_string};
 use crate::{Error, Info, PageText, images, is_pdf, render};
 
@@ -17,44 +17,47 @@ use crate::{Error, Info, PageText, images, is_pdf, render};
 pub const CHILD_ARGUMENT: &str = "--pdf-parser";
 
 /// Memory is sampled because only Linux enforces an address-space limit, and allocators reserve far more than they use.
-const MEMORY_SAMPLE: Duration = Duration::from_millis(10);
+const MEMORY_POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// Room for deeply nested forms and objects, the same on every platform.
-const STACK: usize = 32 << 20;
+const STACK_BYTES: usize = 32 << 20;
+
+/// How far from the end of a whole file its `%%EOF` may be.
+const TRAILER_WINDOW: usize = 4096;
 
 /// Serves one request of a [`crate::Reader`] on standard input and output.
 pub fn serve() -> ExitCode {
-    let worker = thread::Builder::new().stack_size(STACK).spawn(|| {
-        if let Err(error) = answer() {
+    let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn(|| {
+        if let Err(error) = handle_request() {
             send(&Event::<()>::Failed(error));
         }
     });
     if worker.is_ok_and(|worker| worker.join().is_ok()) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
-fn answer() -> Result<(), Error> {
+fn handle_request() -> Result<(), Error> {
     let (request, bytes) = receive()?;
-    watch(request.limits.memory);
+    start_watchdogs(request.limits.memory);
     let (pdf, info) = open(bytes, request.password.as_deref())?;
     let numbers = request.pages.resolve(info.page_count)?;
     send(&Event::<()>::Opened { info, pages: numbers.clone() });
     let pages = numbers.into_iter().map(|number| (number, &pdf.pages()[number as usize - 1]));
     let pixels = request.limits.pixels;
-    match request.work {
-        Work::Text(format) => {
+    match request.task {
+        Task::Text(format) => {
             let mut extractor = text::Extractor::default();
-            each(pages, |page, content| {
-                let (text, fault) = extractor.page(content, format);
-                Ok((vec![PageText { page, text }], fault))
+            for_each_page(pages, |page, content| {
+                let (text, warning) = extractor.page(content, format);
+                Ok((vec![PageText { page, text }], warning))
             })
         }
-        Work::Render { dpi, tile_size, folder } => {
+        Task::Render { dpi, tile_size, folder } => {
             let renderer = render::Renderer::new(dpi, tile_size, pixels, &folder);
-            each(pages, |number, page| renderer.page(number, page))
+            for_each_page(pages, |number, page| renderer.page(number, page))
         }
-        Work::Images { folder } => {
+        Task::Images { folder } => {
             let mut extractor = images::Extractor::new(pixels, &folder);
-            each(pages, |number, page| extractor.page(number, page))
+            for_each_page(pages, |number, page| extractor.page(number, page))
         }
     }
 }
@@ -62,15 +65,20 @@ fn answer() -> Result<(), Error> {
 /// A page's results and, if some are missing, why.
 pub(crate) type PageOutcome<T> = Result<(Vec<T>, Option<String>), Error>;
 
-fn each<'a, T: Serialize>(
+fn for_each_page<'a, T: Serialize>(
     pages: impl Iterator<Item = (u32, &'a Page<'a>)>,
     mut work: impl FnMut(u32, &'a Page<'a>) -> PageOutcome<T>,
 ) -> Result<(), Error> {
     for (number, page) in pages {
-        let (items, fault) = work(number, page)?;
-        items.into_iter().for_each(|item| send(&Event::Item(item)));
-        let lost = page.raw().get_ref("Contents").is_some() && page.page_stream().is_none();
-        send(&Event::<T>::Done { fault: fault.or_else(|| lost.then(|| "its content is missing or damaged".into())) });
+        let (items, mut warning) = work(number, page)?;
+        for item in items {
+            send(&Event::Item(item));
+        }
+        let is_content_missing = page.raw().get_ref("Contents").is_some() && page.page_stream().is_none();
+        if warning.is_none() && is_content_missing {
+            warning = Some("its content is missing or damaged".into());
+        }
+        send(&Event::<T>::Done { warning });
     }
     Ok(())
 }
@@ -103,10 +111,10 @@ fn receive() -> Result<(Request, Vec<u8>), Error> {
 }
 
 /// Ends this process when it passes `memory` bytes, or when the parent is gone.
-fn watch(memory: u64) {
+fn start_watchdogs(memory: u64) {
     thread::spawn(move || {
         while memory_stats::memory_stats().is_none_or(|used| used.physical_mem as u64 <= memory) {
-            thread::sleep(MEMORY_SAMPLE);
+            thread::sleep(MEMORY_POLL_INTERVAL);
         }
         process::exit(OUT_OF_MEMORY);
     });
@@ -126,7 +134,7 @@ pub(crate) fn open(bytes: Vec<u8>, password: Option<&str>) -> Result<(Pdf, Info)
         };
         return Err(Error::NotPdf(kind.into()));
     }
-    let truncated = !bytes.windows(5).rev().take(4096).any(|window| window == b"%%EOF");
+    let truncated = !bytes.windows(5).rev().take(TRAILER_WINDOW).any(|window| window == b"%%EOF");
     let no_pages = if truncated { Error::Truncated } else { Error::Damaged };
     let pdf = Pdf::new_with_password(bytes, password.unwrap_or_default()).map_err(|error| match error {
         LoadPdfError::Decryption(DecryptionError::PasswordProtected) if password.is_some() => Error::WrongPassword,

@@ -16,8 +16,10 @@ pub struct Document {
 /// Reads every page of the PDF in `bytes`, or as many as `deadline` allows.
 pub async fn read(bytes: &[u8], format: Format, deadline: Option<Instant>) -> Result<Document, Error> {
     let reading = Reader { deadline, ..Reader::new(Source::Bytes(bytes)) }.text(format).await?;
-    let notes = reading.text_notes().into_iter().map(|note| format!("[{note}]"));
-    let parts: Vec<String> = [reading.joined(format)].into_iter().chain(notes).collect();
+    let mut parts = vec![reading.joined(format)];
+    for note in reading.text_notes() {
+        parts.push(format!("[{note}]"));
+    }
     Ok(Document { info: reading.info, content: parts.join("\n\n").trim_start().to_owned() })
 }
 
@@ -45,22 +47,25 @@ impl Reading<PageText> {
     /// [`Reading::notes`], after one for the pages without text.
     pub fn text_notes(&self) -> Vec<String> {
         let blank: Pages = self.without_text().into_iter().collect();
-        let note = (!blank.is_empty())
-            .then(|| format!("no text on {} (scanned or blank): pdf_render shows what is there", blank.named()));
-        note.into_iter().chain(self.notes()).collect()
+        let mut notes = Vec::new();
+        if !blank.is_empty() {
+            notes.push(format!("no text on {} (scanned or blank): pdf_render shows what is there", blank.named()));
+        }
+        notes.extend(self.notes());
+        notes
     }
 }
 
 impl<T> Reading<T> {
-    /// A remark for each reason that something asked for is missing.
+    /// A note for each reason that something asked for is missing.
     pub fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
         if self.info.truncated {
             notes.push("the PDF is truncated, so pages or parts of them may be missing".to_owned());
         }
-        for alike in self.failed.chunk_by(|a, b| a.error == b.error) {
-            let pages: Pages = alike.iter().map(|failed| failed.page).collect();
-            notes.push(format!("{} failed: {}", pages.named(), alike[0].error));
+        for same_error in self.failed.chunk_by(|a, b| a.error == b.error) {
+            let pages: Pages = same_error.iter().map(|failed| failed.page).collect();
+            notes.push(format!("{} failed: {}", pages.named(), same_error[0].error));
         }
         if !self.unread.is_empty() {
             notes.push(format!(

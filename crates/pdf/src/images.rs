@@ -26,13 +26,13 @@ pub(crate) struct Extractor<'a, 'f> {
     seen: HashSet<u128>,
     page: u32,
     saved: Vec<Result<Picture, Error>>,
-    fault: Option<String>,
+    warning: Option<String>,
 }
 
 impl<'a, 'f> Extractor<'a, 'f> {
     pub fn new(max_pixels: u64, folder: &'f Path) -> Self {
         let cache = InterpreterCache::new();
-        Self { cache, max_pixels, folder, seen: HashSet::new(), page: 0, saved: Vec::new(), fault: None }
+        Self { cache, max_pixels, folder, seen: HashSet::new(), page: 0, saved: Vec::new(), warning: None }
     }
 
     pub fn page(&mut self, number: u32, page: &'a Page<'a>) -> PageOutcome<Picture> {
@@ -42,7 +42,7 @@ impl<'a, 'f> Extractor<'a, 'f> {
         let mut context =
             Context::new(Affine::IDENTITY, everywhere, &cache, page.xref(), InterpreterSettings::default());
         interpret_page(page, &mut context, self);
-        Ok((self.saved.drain(..).collect::<Result<_, _>>()?, self.fault.take()))
+        Ok((self.saved.drain(..).collect::<Result<_, _>>()?, self.warning.take()))
     }
 }
 
@@ -53,7 +53,7 @@ impl<'a> Device<'a> for Extractor<'a, '_> {
         }
         let (page, width, height) = (self.page, image.width(), image.height());
         if u64::from(width) * u64::from(height) > self.max_pixels {
-            self.fault = Some(format!("an image of {width} by {height} pixels is past the limit"));
+            self.warning = Some(format!("an image of {width} by {height} pixels is past the limit"));
             return;
         }
         let path = self.folder.join(format!("page-{page}-image-{}.png", self.saved.len() + 1));
@@ -66,11 +66,11 @@ impl<'a> Device<'a> for Extractor<'a, '_> {
                 return self.saved.push(written.map(|()| Picture { page, path, tile: None, width, height }));
             }
             Image::Raster(raster) => raster.with_rgba(|colour, alpha| decoded = combine(colour, alpha), None),
-            Image::Stencil(stencil) => stencil.with_stencil(|ink, _| decoded = black_on_white(ink), None),
+            Image::Stencil(stencil) => stencil.with_stencil(|mask, _| decoded = black_on_white(mask), None),
         }
         match decoded {
             Some(decoded) => self.saved.push(save(&decoded, page, &path)),
-            None => self.fault = Some("an image on it is damaged".to_owned()),
+            None => self.warning = Some("an image on it is damaged".to_owned()),
         }
     }
 
@@ -96,8 +96,8 @@ fn grey(luma: LumaData) -> Option<GrayImage> {
     GrayImage::from_raw(luma.width, luma.height, luma.data)
 }
 
-fn black_on_white(ink: LumaData) -> Option<DynamicImage> {
-    let mut image = grey(ink)?;
+fn black_on_white(mask: LumaData) -> Option<DynamicImage> {
+    let mut image = grey(mask)?;
     imageops::invert(&mut image);
     Some(image.into())
 }
@@ -110,6 +110,8 @@ fn combine(colour: ImageData, alpha: Option<LumaData>) -> Option<DynamicImage> {
     let Some(alpha) = alpha.and_then(grey) else { return Some(opaque) };
     let mut rgba = opaque.into_rgba8();
     let alpha = imageops::resize(&alpha, rgba.width(), rgba.height(), FilterType::Triangle);
-    rgba.pixels_mut().zip(alpha.pixels()).for_each(|(pixel, alpha)| pixel[3] = alpha[0]);
+    for (pixel, alpha) in rgba.pixels_mut().zip(alpha.pixels()) {
+        pixel[3] = alpha[0];
+    }
     Some(rgba.into())
 }

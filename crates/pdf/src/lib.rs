@@ -1,6 +1,6 @@
 //! Reads PDFs: text as Markdown, pages as images, and the images inside them.
 //!
-//! A PDF is a program written by a stranger, so [`Reader`] never parses one in the calling process. It starts the
+//! A PDF is untrusted input, so [`Reader`] never parses one in the calling process. It starts the
 //! current executable again with [`CHILD_ARGUMENT`], whose `main` must then call [`serve`]. The child answers page by
 //! page, so a page that crashes it or passes a limit costs that page and nothing more.
 
@@ -28,7 +28,7 @@ const HEADER_WINDOW: usize = 1024;
 pub fn is_pdf(bytes: &[u8]) -> bool {
     let head = &bytes[..bytes.len().min(HEADER_WINDOW)];
     let Some(start) = head.windows(5).position(|window| window == b"%PDF-") else { return false };
-    // Stray bytes may come first, but a page or note that only mentions the header has no object after it.
+    // Junk bytes may come first, but a page or note that only mentions the header has no object after it.
     start == 0 || (!head.trim_ascii_start().starts_with(b"<") && head[start..].windows(4).any(|w| w == b" obj"))
 }
 

@@ -64,9 +64,10 @@ impl FromIterator<u32> for Pages {
 impl FromStr for Pages {
     type Err = Error;
 
-    fn from_str(written: &str) -> Result<Self, Error> {
-        let tidy = written.trim().trim_matches(['[', ']']).to_lowercase().replace(['–', '—'], "-").replace("..", "-");
-        if tidy.is_empty() || tidy == "all" {
+    fn from_str(input: &str) -> Result<Self, Error> {
+        let normalized =
+            input.trim().trim_matches(['[', ']']).to_lowercase().replace(['–', '—'], "-").replace("..", "-");
+        if normalized.is_empty() || normalized == "all" {
             return Ok(Self::default());
         }
         let number = |text: &str, open: u32| match text.trim() {
@@ -78,8 +79,9 @@ impl FromStr for Pages {
             let (first, last) = part.split_once('-').unwrap_or((part, part));
             Some((number(first, 1)?, number(last, LAST)?)).filter(|(first, last)| first <= last)
         };
-        let ranges: Option<Vec<_>> = tidy.split([',', ';']).filter(|part| !part.trim().is_empty()).map(range).collect();
-        ranges.filter(|ranges| !ranges.is_empty()).map(Self).ok_or_else(|| Error::BadRange(written.to_owned()))
+        let ranges: Option<Vec<_>> =
+            normalized.split([',', ';']).filter(|part| !part.trim().is_empty()).map(range).collect();
+        ranges.filter(|ranges| !ranges.is_empty()).map(Self).ok_or_else(|| Error::BadRange(input.to_owned()))
     }
 }
 
@@ -99,8 +101,8 @@ impl fmt::Display for Pages {
 mod tests {
     use super::*;
 
-    fn of_ten(written: &str) -> Result<Vec<u32>, Error> {
-        written.parse::<Pages>()?.resolve(10)
+    fn of_ten(input: &str) -> Result<Vec<u32>, Error> {
+        input.parse::<Pages>()?.resolve(10)
     }
 
     #[test]
@@ -115,8 +117,8 @@ mod tests {
 
     #[test]
     fn a_bad_range_is_named() {
-        for written in ["0", "5-2", "two", "1-2-3", ","] {
-            assert_eq!(of_ten(written), Err(Error::BadRange(written.to_owned())));
+        for input in ["0", "5-2", "two", "1-2-3", ","] {
+            assert_eq!(of_ten(input), Err(Error::BadRange(input.to_owned())));
         }
         assert_eq!(of_ten("2,11"), Err(Error::NoSuchPage { wanted: 11, count: 10 }));
     }

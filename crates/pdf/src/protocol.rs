@@ -1,4 +1,4 @@
-//! What the parent and the parsing child say to each other: one request, then a JSON line an event.
+//! The messages between the parent and the parsing child: one request, then a JSON line an event.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -77,7 +77,7 @@ pub struct Picture {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) enum Work {
+pub(crate) enum Task {
     Text(Format),
     Render { dpi: u32, tile_size: Option<u32>, folder: PathBuf },
     Images { folder: PathBuf },
@@ -95,7 +95,7 @@ pub(crate) struct Request {
     pub input: Input,
     pub password: Option<String>,
     pub pages: Pages,
-    pub work: Work,
+    pub task: Task,
     pub limits: Limits,
 }
 
@@ -104,6 +104,6 @@ pub(crate) struct Request {
 pub(crate) enum Event<T> {
     Opened { info: Info, pages: Vec<u32> },
     Item(T),
-    Done { fault: Option<String> },
+    Done { warning: Option<String> },
     Failed(Error),
 }

@@ -10,11 +10,11 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use tokio::time::{Instant, timeout, timeout_at};
 
-use crate::protocol::{Event, Input, OUT_OF_MEMORY, Request, Work};
+use crate::protocol::{Event, Input, OUT_OF_MEMORY, Request, Task};
 use crate::{CHILD_ARGUMENT, Error, Format, Info, Limits, PageText, Pages, Picture};
 
-/// After this many stopped children the file is taken to be bad throughout, and the rest is left unread.
-const MAX_STOPS: usize = 3;
+/// After the child has crashed or passed a limit this often, the rest of the file is left unread.
+const MAX_CRASHES: usize = 3;
 
 /// Where a PDF is.
 #[derive(Debug, Clone, Copy)]
@@ -82,22 +82,24 @@ impl<'a> Reader<'a> {
 
     /// The text of each page, in reading order.
     pub async fn text(&self, format: Format) -> Result<Reading<PageText>, Error> {
-        self.read(Work::Text(format)).await
+        self.read(Task::Text(format)).await
     }
 
     /// Writes each page into `folder` as a PNG, or as square tiles of `tile_size` pixels.
     pub async fn render(&self, dpi: u32, tile_size: Option<u32>, folder: &Path) -> Result<Reading<Picture>, Error> {
-        self.read(Work::Render { dpi, tile_size, folder: folder.to_owned() }).await
+        self.read(Task::Render { dpi, tile_size, folder: folder.to_owned() }).await
     }
 
     /// Writes the images that the pages show into `folder`, each once.
     pub async fn images(&self, folder: &Path) -> Result<Reading<Picture>, Error> {
-        self.read(Work::Images { folder: folder.to_owned() }).await
+        self.read(Task::Images { folder: folder.to_owned() }).await
     }
 
-    async fn read<T: DeserializeOwned>(&self, work: Work) -> Result<Reading<T>, Error> {
-        let (mut parser, info, mut waiting) = self.open(&work, self.pages.clone()).await?;
-        let (mut items, mut failed, mut stops) = (Vec::new(), Vec::new(), 0);
+    async fn read<T: DeserializeOwned>(&self, task: Task) -> Result<Reading<T>, Error> {
+        let (mut parser, info, mut waiting) = self.open(&task, self.pages.clone()).await?;
+        let mut items = Vec::new();
+        let mut failed = Vec::new();
+        let mut crashes = 0;
         while let Some(&page) = waiting.front() {
             let next = parser.next::<T>();
             let event = match self.deadline {
@@ -110,9 +112,11 @@ impl<'a> Reader<'a> {
             };
             match event {
                 Ok(Event::Item(item)) => items.push(item),
-                Ok(Event::Done { fault }) => {
+                Ok(Event::Done { warning }) => {
                     waiting.pop_front();
-                    failed.extend(fault.map(|error| FailedPage { page, error }));
+                    if let Some(error) = warning {
+                        failed.push(FailedPage { page, error });
+                    }
                     if self.enough.is_some_and(|enough| items.len() >= enough) {
                         break;
                     }
@@ -122,19 +126,19 @@ impl<'a> Reader<'a> {
                 Err(error) => {
                     waiting.pop_front();
                     failed.push(FailedPage { page, error });
-                    stops += 1;
-                    if stops == MAX_STOPS || waiting.is_empty() {
+                    crashes += 1;
+                    if crashes == MAX_CRASHES || waiting.is_empty() {
                         break;
                     }
                     drop(parser);
-                    (parser, _, waiting) = self.open(&work, waiting.into_iter().collect()).await?;
+                    (parser, _, waiting) = self.open(&task, waiting.into_iter().collect()).await?;
                 }
             }
         }
         Ok(Reading { info, items, failed, unread: waiting.into_iter().collect() })
     }
 
-    async fn open(&self, work: &Work, pages: Pages) -> Result<(Parser, Info, VecDeque<u32>), Error> {
+    async fn open(&self, task: &Task, pages: Pages) -> Result<(Parser, Info, VecDeque<u32>), Error> {
         let (input, bytes) = match self.source {
             Source::File(path) => (Input::File(path.to_owned()), &[][..]),
             Source::Bytes(bytes) if bytes.len() as u64 > self.limits.file => {
@@ -143,7 +147,7 @@ impl<'a> Reader<'a> {
             Source::Bytes(bytes) => (Input::Bytes(bytes.len()), bytes),
         };
         let request =
-            Request { input, password: self.password.clone(), pages, work: work.clone(), limits: self.limits };
+            Request { input, password: self.password.clone(), pages, task: task.clone(), limits: self.limits };
         let started = Parser::start(self.program.as_deref(), &request, bytes).await;
         let mut parser = started.map_err(|error| Error::Io(format!("the PDF parser could not be started: {error}")))?;
         match parser.next::<()>().await.map_err(Error::Stopped)? {
@@ -159,7 +163,7 @@ struct Parser {
     events: Lines<BufReader<ChildStdout>>,
     limits: Limits,
     /// Held open: the child exits when it closes, so it cannot outlive a parent that was killed.
-    _lifeline: ChildStdin,
+    _stdin: ChildStdin,
 }
 
 impl Parser {
@@ -179,7 +183,7 @@ impl Parser {
         stdin.write_all(&line).await?;
         stdin.write_all(bytes).await?;
         stdin.flush().await?;
-        Ok(Self { child, events: BufReader::new(stdout).lines(), limits: request.limits, _lifeline: stdin })
+        Ok(Self { child, events: BufReader::new(stdout).lines(), limits: request.limits, _stdin: stdin })
     }
 
     /// The next event, or why there will be none.

@@ -37,9 +37,9 @@ impl<'a, 'f> Renderer<'a, 'f> {
         let excess = (width * height / self.max_pixels as f32).sqrt().max(width.max(height) / MAX_SIDE);
         if excess > 1.0 {
             let (dpi, fitting) = (self.dpi, (self.dpi as f32 / excess) as u32);
-            let fault =
+            let warning =
                 format!("at {dpi} dpi it is {width} by {height} pixels, past the limit; use {fitting} dpi or less");
-            return Ok((Vec::new(), Some(fault)));
+            return Ok((Vec::new(), Some(warning)));
         }
         // The renderer truncates the scaled size, which would lose a row to a rounding error.
         let (x_scale, y_scale) = ((width + 0.01) / points_wide, (height + 0.01) / points_high);

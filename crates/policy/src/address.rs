@@ -1,4 +1,4 @@
-//! Which network addresses may be reached, and on whose word.
+//! Which network addresses may be reached, depending on who named them.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
@@ -60,10 +60,11 @@ pub struct AddressPolicy {
 }
 
 impl AddressPolicy {
-    /// Checks all that can be told from the address alone, and gives its zone if that is plain from the host.
+    /// Checks the address without a DNS lookup, and gives its zone if the host alone shows it.
     pub fn check_url(&self, url: &Url, source: Source) -> Result<Option<Zone>, Refusal> {
-        let web = matches!(url.scheme(), "http" | "https" | "ws" | "wss");
-        let host = url.host().filter(|_| web).ok_or_else(|| Refusal::Scheme(url.scheme().to_owned()))?;
+        let ("http" | "https" | "ws" | "wss", Some(host)) = (url.scheme(), url.host()) else {
+            return Err(Refusal::Scheme(url.scheme().to_owned()));
+        };
         let name = host.to_string();
         let name = name.trim_end_matches('.');
         if !self.allows_host(name) {
@@ -96,7 +97,7 @@ impl AddressPolicy {
         let found = tokio::net::lookup_host((url.host_str().unwrap_or_default(), 0)).await;
         let ips = found.into_iter().flatten().map(|address| address.ip());
         let zones = ips.map(|ip| self.check_ip(ip, source)).collect::<Result<Vec<_>, _>>()?;
-        // A name with addresses in both zones gets the lesser trust.
+        // A name with addresses in both zones counts as public, the less trusted zone.
         Ok(if zones.is_empty() || zones.contains(&Zone::Public) { Zone::Public } else { Zone::Private })
     }
 

@@ -16,9 +16,12 @@ pub fn register(state: &Path, content: &[u8]) -> io::Result<()> {
 
 /// Whether the file at `path` has been registered. It is read only if one of its length has.
 pub(crate) fn is_registered(state: &Path, path: &Path) -> bool {
-    let folder = path.metadata().ok().filter(|file| file.is_file()).map(|file| folder(state, file.len()));
-    let folder = folder.filter(|folder| folder.exists());
-    folder.is_some_and(|folder| std::fs::read(path).is_ok_and(|content| folder.join(digest(&content)).exists()))
+    let Ok(metadata) = path.metadata() else { return false };
+    let folder = folder(state, metadata.len());
+    if !metadata.is_file() || !folder.exists() {
+        return false;
+    }
+    std::fs::read(path).is_ok_and(|content| folder.join(digest(&content)).exists())
 }
 
 fn folder(state: &Path, length: u64) -> PathBuf {

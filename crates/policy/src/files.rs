@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 pub struct Places {
     /// The caller's working folder.
     pub working: PathBuf,
-    /// Where files go when the working folder does not count.
+    /// Where files go when the working folder is not allowed.
     pub output: PathBuf,
     /// Further folders that the user allowed.
     pub allowed: Vec<PathBuf>,
@@ -93,7 +93,7 @@ impl FilePolicy {
 
     /// The folder of relative paths: the working folder where that is allowed, else the output folder.
     pub fn base(&self) -> &Path {
-        if !self.confined || self.working_counts() { &self.places.working } else { &self.places.output }
+        if !self.confined || self.is_working_folder_allowed() { &self.places.working } else { &self.places.output }
     }
 
     /// The folder for files that the caller did not name.
@@ -101,12 +101,12 @@ impl FilePolicy {
         &self.places.output
     }
 
-    /// Clients start servers in `/` or the home directory when they have no project: that is no grant of all files.
-    fn working_counts(&self) -> bool {
-        let working = real(&self.places.working);
+    /// Clients start servers in `/` or the home directory when they have no project, which must not allow every file.
+    fn is_working_folder_allowed(&self) -> bool {
+        let working = canonical(&self.places.working);
         working.parent().is_some()
-            && !self.places.home.as_deref().is_some_and(|home| real(home).starts_with(&working))
-            && !self.places.private.iter().any(|private| working.starts_with(real(private)))
+            && !self.places.home.as_deref().is_some_and(|home| canonical(home).starts_with(&working))
+            && !self.places.private.iter().any(|private| working.starts_with(canonical(private)))
     }
 
     fn expand(&self, path: &Path) -> PathBuf {
@@ -121,9 +121,12 @@ impl FilePolicy {
             return Ok(resolve(&path).unwrap_or(path));
         }
         let path = resolve(&path).ok_or_else(|| FileRefusal::BrokenLink(given.to_owned()))?;
-        let working = self.working_counts().then_some(&self.places.working);
-        let roots: Vec<_> =
-            working.into_iter().chain([&self.places.output]).chain(&self.places.allowed).map(|p| real(p)).collect();
+        let mut roots = Vec::new();
+        if self.is_working_folder_allowed() {
+            roots.push(canonical(&self.places.working));
+        }
+        roots.push(canonical(&self.places.output));
+        roots.extend(self.places.allowed.iter().map(|folder| canonical(folder)));
         let Some(root) =
             roots.iter().filter(|root| path.starts_with(root)).max_by_key(|root| root.components().count())
         else {
@@ -131,7 +134,7 @@ impl FilePolicy {
             return Err(FileRefusal::Outside { path: given.to_owned(), allowed });
         };
         // The output folder may lie inside a private one, so the nearer of the two decides.
-        if self.places.private.iter().map(|p| real(p)).any(|p| path.starts_with(&p) && p.starts_with(root)) {
+        if self.places.private.iter().map(|p| canonical(p)).any(|p| path.starts_with(&p) && p.starts_with(root)) {
             return Err(FileRefusal::Private(given.to_owned()));
         }
         if path.iter().skip(root.iter().count()).any(|name| name.as_encoded_bytes().starts_with(b".")) {
@@ -144,7 +147,7 @@ impl FilePolicy {
     }
 }
 
-fn real(folder: &Path) -> PathBuf {
+fn canonical(folder: &Path) -> PathBuf {
     resolve(folder).unwrap_or_else(|| folder.to_owned())
 }
 
@@ -214,7 +217,7 @@ mod tests {
 
     #[cfg(unix)]
     #[test]
-    fn links_are_judged_by_where_they_lead() {
+    fn symlinks_are_checked_by_their_target() {
         let (top, places) = tree();
         let link = |to: &str, name: &str| std::os::unix::fs::symlink(top.path().join(to), places.working.join(name));
         link("marker", "out").unwrap();

@@ -7,12 +7,13 @@ use tempfile::TempPath;
 
 /// Leaves room for a counter within the usual limit of 255 bytes.
 const MAX_BYTES: usize = 200;
+const MAX_EXTENSION_BYTES: usize = 12;
 const MAX_COPIES: u32 = 10_000;
 
-/// One visible file name that leads nowhere else. Empty suggestions become `download`.
+/// A file name with no path, leading dot or hidden characters. Empty suggestions become `download`.
 pub fn safe_name(suggested: &str) -> String {
     let last = suggested.rsplit(['/', '\\']).find(|part| !part.trim().is_empty()).unwrap_or_default();
-    // Marks of direction can make `gpj.exe` read as `exe.jpg`.
+    // Bidirectional controls can make `gpj.exe` read as `exe.jpg`.
     let is_hidden = |letter: char| {
         letter.is_control()
             || matches!(letter, '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -53,7 +54,7 @@ pub fn keep_as(from: &Path, folder: &Path, name: &str) -> io::Result<PathBuf> {
 
 /// A name and its extension, dot included. `.tar.gz` is one extension.
 fn split(name: &str) -> (&str, &str) {
-    let dot = name.rfind('.').filter(|dot| name.len() - dot <= 12).unwrap_or(name.len());
+    let dot = name.rfind('.').filter(|dot| name.len() - dot <= MAX_EXTENSION_BYTES).unwrap_or(name.len());
     name.split_at(name[..dot].strip_suffix(".tar").map_or(dot, str::len))
 }
 

@@ -19,6 +19,9 @@ use pattern::Pattern;
 /// What stands in for a secret.
 pub const MASK: &str = "[secret]";
 
+/// A longer JSON key is not one of the program's own.
+const MAX_FIELD_NAME_BYTES: usize = 20;
+
 /// The redactor that every output of this process goes through.
 pub fn global() -> &'static Redactor {
     static GLOBAL: Redactor = Redactor { patterns: RwLock::new(Vec::new()) };
@@ -86,7 +89,7 @@ impl Redactor {
         patterns.iter().any(|pattern| pattern.distinctive && pattern.find(text).next().is_some())
     }
 
-    /// Masks `text` where it stands.
+    /// Masks `text` in place.
     pub fn in_place(&self, text: &mut String) {
         if let Cow::Owned(masked) = self.text(text) {
             *text = masked;
@@ -113,12 +116,15 @@ impl Redactor {
                         let old = std::mem::take(members);
                         *members = old.into_iter().map(|(key, value)| (self.key(&key).into_owned(), value)).collect();
                     }
-                    let open = members.iter_mut().filter(|(key, it)| !it.as_str().is_some_and(|it| is_markup(key, it)));
-                    pending.extend(open.map(|(_, value)| value));
+                    for (key, member) in members {
+                        if !member.as_str().is_some_and(|text| is_markup(key, text)) {
+                            pending.push(member);
+                        }
+                    }
                 }
                 Value::Number(number) => {
                     let digits = number.to_string();
-                    if digits.len() >= pattern::SHORT && self.text(&digits) == MASK {
+                    if digits.len() >= pattern::MIN_SUBSTRING_CHARS && self.text(&digits) == MASK {
                         *value = MASK.into();
                     }
                 }
@@ -129,7 +135,8 @@ impl Redactor {
 
     /// A key of plain lower-case words is the program's own, even if somebody's password is `title`.
     fn key<'t>(&self, key: &'t str) -> Cow<'t, str> {
-        let is_field_name = key.len() <= 20 && key.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+        let is_field_name =
+            key.len() <= MAX_FIELD_NAME_BYTES && key.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
         self.text_except(key, |_| is_field_name)
     }
 }
@@ -148,15 +155,17 @@ mod tests {
 
     use super::*;
 
-    fn knowing(secrets: &[&str]) -> Redactor {
+    fn with_secrets(secrets: &[&str]) -> Redactor {
         let redactor = Redactor::default();
-        secrets.iter().for_each(|secret| redactor.add(secret));
+        for secret in secrets {
+            redactor.add(secret);
+        }
         redactor
     }
 
     #[test]
     fn common_encodings_are_masked() {
-        let redactor = knowing(&["Tr\"ø  <&*😀'9"]);
+        let redactor = with_secrets(&["Tr\"ø  <&*😀'9"]);
         for form in [
             "Tr\"ø  <&*😀'9",
             "Tr\"ø <&*😀'9",
@@ -178,7 +187,7 @@ mod tests {
 
     #[test]
     fn base64_is_masked_at_every_alignment() {
-        let redactor = knowing(&["marker>>>???pw"]);
+        let redactor = with_secrets(&["marker>>>???pw"]);
         for user in ["", "a:", "ab:", "abc:"] {
             let plain = format!("{user}marker>>>???pw!");
             let standard = STANDARD.encode(&plain);
@@ -192,18 +201,18 @@ mod tests {
 
     #[test]
     fn a_short_secret_is_masked_only_as_a_word() {
-        let redactor = knowing(&["e4"]);
+        let redactor = with_secrets(&["e4"]);
         assert_eq!(redactor.text("e4, e41, cafe4, ?p%3De4"), "[secret], e41, cafe4, ?p%3D[secret]");
     }
 
     #[test]
-    fn a_plain_word_does_not_take_labels_of_another_case() {
-        assert_eq!(knowing(&["password"]).text("Password: password"), "Password: [secret]");
+    fn a_plain_word_does_not_mask_labels_of_another_case() {
+        assert_eq!(with_secrets(&["password"]).text("Password: password"), "Password: [secret]");
     }
 
     #[test]
     fn overlapping_secrets_leave_no_piece_and_masking_twice_changes_nothing() {
-        let redactor = knowing(&["abcdefgh", "efghijkl", "secret"]);
+        let redactor = with_secrets(&["abcdefgh", "efghijkl", "secret"]);
         let once = redactor.text("<abcdefghijkl> secret").into_owned();
         assert_eq!(once, "<[secret]> [secret]");
         assert_eq!(redactor.text(&once), once);
@@ -212,13 +221,13 @@ mod tests {
     #[test]
     fn json_keeps_its_shape() {
         let mut value = json!({"title": "title", "Marker-77": ["x Marker-77", 20240131, 200]});
-        knowing(&["title", "Marker-77", "20240131", "200"]).json(&mut value);
+        with_secrets(&["title", "Marker-77", "20240131", "200"]).json(&mut value);
         assert_eq!(value, json!({"title": "[secret]", "[secret]": ["x [secret]", "[secret]", 200]}));
     }
 
     #[test]
     fn a_very_long_secret_is_masked() {
         let secret = "k€y-".repeat(300);
-        assert_eq!(knowing(&[&secret]).text(&format!("<{secret}>")), "<[secret]>");
+        assert_eq!(with_secrets(&[&secret]).text(&format!("<{secret}>")), "<[secret]>");
     }
 }

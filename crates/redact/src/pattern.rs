@@ -1,5 +1,5 @@
 //! One secret as a regular expression. Encoders disagree on which characters they escape, so instead of listing
-//! whole encoded forms, each character may appear in any of its spellings.
+//! whole encoded forms, each character may appear in any of its escaped forms.
 
 use std::ops::Range;
 
@@ -8,9 +8,13 @@ use base64::engine::general_purpose::STANDARD_NO_PAD;
 use regex::{Regex, RegexBuilder, escape};
 
 /// Below this many characters a secret turns up by chance inside other words and in encoded data.
-pub const SHORT: usize = 6;
+pub const MIN_SUBSTRING_CHARS: usize = 6;
 /// Above this many characters a secret is a machine's key, which is matched as written and in base64 and hex.
-const LONG: usize = 1024;
+const MAX_ESCAPED_CHARS: usize = 1024;
+/// A secret of this many characters is unlikely to be an ordinary word.
+const DISTINCTIVE_CHARS: usize = 14;
+/// The same for one that has digits or punctuation.
+const DISTINCTIVE_MIXED_CHARS: usize = 8;
 
 pub struct Pattern {
     secret: String,
@@ -22,11 +26,12 @@ pub struct Pattern {
 impl Pattern {
     pub fn new(secret: &str) -> Self {
         let length = secret.chars().count();
-        let short = length < SHORT;
-        // Style sheets and host names change case. An ordinary word is left alone there, or `password` would take
-        // every "Password" label with it.
-        let distinctive = length >= 14 || (length >= 8 && !secret.chars().all(char::is_alphabetic));
-        let plain = if length > LONG { escape(secret) } else { spelled(secret) };
+        let short = length < MIN_SUBSTRING_CHARS;
+        // Style sheets and host names change case. An ordinary word is matched in its own case only, or the secret
+        // `password` would mask every "Password" label.
+        let distinctive = length >= DISTINCTIVE_CHARS
+            || (length >= DISTINCTIVE_MIXED_CHARS && !secret.chars().all(char::is_alphabetic));
+        let plain = if length > MAX_ESCAPED_CHARS { escape(secret) } else { any_escaping(secret) };
         let mut forms = vec![if distinctive { format!("(?i:{plain})") } else { plain }];
         if !short {
             forms.extend((0..3).map(|shift| base64(secret.as_bytes(), shift)));
@@ -51,12 +56,12 @@ fn is_word(text: &str, range: &Range<usize>) -> bool {
     (after_escape || !before.ends_with(char::is_alphanumeric)) && !after.starts_with(char::is_alphanumeric)
 }
 
-fn spelled(secret: &str) -> String {
-    let words = secret.split_whitespace().map(|word| word.chars().map(spellings).collect::<String>());
-    words.collect::<Vec<_>>().join(&format!(r"(?:\s|\+|%2[bB]|\\+t|%09|&nbsp;|{})+", spellings(' ')))
+fn any_escaping(secret: &str) -> String {
+    let words = secret.split_whitespace().map(|word| word.chars().map(escapes_of).collect::<String>());
+    words.collect::<Vec<_>>().join(&format!(r"(?:\s|\+|%2[bB]|\\+t|%09|&nbsp;|{})+", escapes_of(' ')))
 }
 
-fn spellings(character: char) -> String {
+fn escapes_of(character: char) -> String {
     let code = u32::from(character);
     let literal = escape(character.encode_utf8(&mut [0; 4]));
     let percent: String = character.to_string().bytes().map(|byte| format!("%(?:25)*{byte:02x}")).collect();

@@ -11,7 +11,7 @@ use crate::error::{Result, VaultError};
 
 pub(crate) const VERSION: u64 = 1;
 pub(crate) const MAX_FILE_BYTES: u64 = 256 << 20;
-const DRAFT_PREFIX: &str = ".webrain-draft-";
+const TEMP_PREFIX: &str = ".webrain-draft-";
 
 /// Makes `path` and any missing parents, closed to other users. On Windows they inherit the parent's permissions.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
@@ -25,10 +25,10 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
 pub fn write_private(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     create_private_dir(folder)?;
-    let mut draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(folder)?;
-    draft.write_all(bytes)?;
-    draft.as_file().sync_all()?;
-    draft.persist(path)?;
+    let mut temp = tempfile::Builder::new().prefix(TEMP_PREFIX).tempfile_in(folder)?;
+    temp.write_all(bytes)?;
+    temp.as_file().sync_all()?;
+    temp.persist(path)?;
     #[cfg(unix)]
     File::open(folder)?.sync_all()?;
     Ok(())
@@ -41,9 +41,9 @@ pub(crate) fn lock(folder: &Path) -> Result<File> {
         create_private_dir(folder)?;
         let file = File::options().create(true).write(true).truncate(false).open(&path)?;
         file.lock()?;
-        // With the lock held, any draft is that of a writer that was killed.
+        // With the lock held, any temporary file is that of a writer that was killed.
         for item in fs::read_dir(folder)?.flatten() {
-            if item.file_name().to_string_lossy().starts_with(DRAFT_PREFIX) {
+            if item.file_name().to_string_lossy().starts_with(TEMP_PREFIX) {
                 fs::remove_file(item.path())?;
             }
         }

@@ -1,4 +1,4 @@
-//! An entry's public facts, the origins that it trusts, and its secrets.
+//! An entry's public fields, the origins that it trusts, and its secrets.
 
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
@@ -27,13 +27,13 @@ pub struct Entry {
 
 impl Entry {
     /// An address with no scheme is taken as `https`.
-    pub fn new(account: Account, url: &str, username: &str, further_origins: &[String]) -> Result<Self> {
-        if further_origins.len() > MAX_ORIGINS {
+    pub fn new(account: Account, url: &str, username: &str, extra_origins: &[String]) -> Result<Self> {
+        if extra_origins.len() > MAX_ORIGINS {
             return Err(VaultError::BadValue { what: "entry", why: format!("has more than {MAX_ORIGINS} origins") });
         }
         let url = address(url)?;
         let mut origins = vec![url.origin().ascii_serialization()];
-        for given in further_origins {
+        for given in extra_origins {
             let origin = address(given)?.origin().ascii_serialization();
             if !origins.contains(&origin) {
                 origins.push(origin);
@@ -64,13 +64,13 @@ impl Credentials {
     /// A blank `seed` means that the account has none.
     pub fn new(password: SecretString, seed: &str) -> Result<Self> {
         check_value("password", password.expose_secret())?;
-        let seed = (!seed.trim().is_empty()).then(|| Seed::parse(seed)).transpose()?;
+        let seed = if seed.trim().is_empty() { None } else { Some(Seed::parse(seed)?) };
         Ok(Self { password, seed })
     }
 
     /// The texts that a redactor must know.
     pub fn secrets(&self) -> Vec<SecretString> {
-        std::iter::once(self.password.clone()).chain(self.seed.iter().flat_map(Seed::spellings)).collect()
+        std::iter::once(self.password.clone()).chain(self.seed.iter().flat_map(Seed::written_forms)).collect()
     }
 }
 

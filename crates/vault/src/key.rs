@@ -1,4 +1,4 @@
-//! The vault's key: where it is kept, and sealing with it.
+//! The vault's key: where it is kept, and encryption with it.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -24,7 +24,7 @@ const ARGON2_LANES: u32 = 4;
 
 /// Where a vault's key comes from. It is chosen when the vault is made.
 #[derive(Debug, Clone, PartialEq)]
-pub enum KeyPlace {
+pub enum KeyLocation {
     /// Derived from the passphrase by Argon2id.
     Passphrase,
     /// The system's keyring.
@@ -33,7 +33,7 @@ pub enum KeyPlace {
     File(PathBuf),
 }
 
-impl fmt::Display for KeyPlace {
+impl fmt::Display for KeyLocation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Passphrase => f.write_str("the passphrase in WEBRAIN_VAULT_PASSPHRASE (Argon2id)"),
@@ -53,11 +53,11 @@ pub(crate) enum KeySource {
 }
 
 impl KeySource {
-    pub fn place(&self, folder: &Path) -> KeyPlace {
+    pub fn location(&self, folder: &Path) -> KeyLocation {
         match self {
-            Self::Passphrase { .. } => KeyPlace::Passphrase,
-            Self::Keyring { .. } => KeyPlace::Keyring,
-            Self::File => KeyPlace::File(folder.join(KEY_FILE)),
+            Self::Passphrase { .. } => KeyLocation::Passphrase,
+            Self::Keyring { .. } => KeyLocation::Keyring,
+            Self::File => KeyLocation::File(folder.join(KEY_FILE)),
         }
     }
 }
@@ -119,15 +119,15 @@ impl Key {
     }
 
     /// Encrypts `plain` and ties it to `context`. The result is base64 of a fresh nonce and the ciphertext.
-    pub fn seal(&self, plain: &[u8], context: &str) -> String {
+    pub fn encrypt(&self, plain: &[u8], context: &str) -> String {
         let nonce: [u8; 12] = rand::random();
-        let sealed = self.cipher().encrypt(&nonce.into(), Payload { msg: plain, aad: context.as_bytes() });
-        STANDARD.encode([&nonce[..], &sealed.expect("AES-GCM takes messages of up to 64 GB")].concat())
+        let encrypted = self.cipher().encrypt(&nonce.into(), Payload { msg: plain, aad: context.as_bytes() });
+        STANDARD.encode([&nonce[..], &encrypted.expect("AES-GCM takes messages of up to 64 GB")].concat())
     }
 
-    /// `None` if the key, the context or any byte differs from when it was sealed.
-    pub fn open(&self, sealed: &str, context: &str) -> Option<Zeroizing<Vec<u8>>> {
-        let bytes = STANDARD.decode(sealed).ok()?;
+    /// `None` if the key, the context or any byte differs from when it was encrypted.
+    pub fn decrypt(&self, encrypted: &str, context: &str) -> Option<Zeroizing<Vec<u8>>> {
+        let bytes = STANDARD.decode(encrypted).ok()?;
         let (nonce, msg) = bytes.split_first_chunk::<12>()?;
         self.cipher().decrypt(&(*nonce).into(), Payload { msg, aad: context.as_bytes() }).ok().map(Zeroizing::new)
     }

@@ -1,7 +1,7 @@
 //! Encrypted credentials, one-time codes and saved browser states. Nothing here knows of browsers.
 //!
-//! A vault is one folder. `vault.json` lists the entries in the clear, each with its password and seed sealed by
-//! AES-256-GCM; `states/` holds one sealed file an account. Every method blocks.
+//! A vault is one folder. `vault.json` lists the entries in the clear, each with its password and seed encrypted by
+//! AES-256-GCM; `states/` holds one encrypted file for each account. Every method blocks.
 
 mod account;
 mod disk;
@@ -15,7 +15,7 @@ pub use account::Account;
 pub use disk::{create_private_dir, write_private};
 pub use entry::{Credentials, Entry};
 pub use error::VaultError;
-pub use key::KeyPlace;
+pub use key::KeyLocation;
 pub use secrecy::{ExposeSecret, SecretString};
 pub use seed::Seed;
 pub use store::Vault;

@@ -54,7 +54,7 @@ impl Seed {
     }
 
     /// As given, in plain base32, and in the groups of four that set-up pages show.
-    pub(crate) fn spellings(&self) -> [SecretString; 3] {
+    pub(crate) fn written_forms(&self) -> [SecretString; 3] {
         let plain = self.totp.secret().to_base32();
         let groups: Vec<_> = plain.as_bytes().chunks(4).map(String::from_utf8_lossy).collect();
         [self.given.clone(), groups.join(" ").into(), plain.into()]

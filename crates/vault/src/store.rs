@@ -12,12 +12,12 @@ use zeroize::Zeroizing;
 use crate::entry::checked_username;
 use crate::error::{Result, VaultError};
 use crate::key::{Key, KeySource};
-use crate::{Account, Credentials, Entry, KeyPlace, disk};
+use crate::{Account, Credentials, Entry, KeyLocation, disk};
 
 const MAX_STATE_BYTES: usize = 128 << 20;
 const CHECK_CONTEXT: &str = "key check";
 
-/// A vault's folder and the means to unlock it. The vault is made by the first write.
+/// A vault's folder and what unlocks it. The vault is made by the first write.
 #[derive(Debug, Clone)]
 pub struct Vault {
     folder: PathBuf,
@@ -29,13 +29,13 @@ pub struct Vault {
 struct Index {
     version: u64,
     key: KeySource,
-    /// Nothing, sealed: it tells a wrong key from a damaged entry, and keeps two keys from being mixed in one vault.
+    /// An empty text, encrypted. It tells a wrong key from a damaged entry, and keeps two keys from being mixed in one vault.
     check: String,
-    entries: Vec<Sealed>,
+    entries: Vec<StoredEntry>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Sealed {
+struct StoredEntry {
     #[serde(flatten)]
     entry: Entry,
     totp: bool,
@@ -71,24 +71,24 @@ impl Vault {
     /// Every entry, and whether it has a seed. This needs no key, so nothing returned is authenticated.
     pub fn list(&self) -> Result<Vec<(Entry, bool)>> {
         let entries = self.index()?.map(|index| index.entries).unwrap_or_default();
-        Ok(entries.into_iter().map(|sealed| (sealed.entry, sealed.totp)).collect())
+        Ok(entries.into_iter().map(|stored| (stored.entry, stored.totp)).collect())
     }
 
     /// Unlocks the vault, opens every entry, and says where the key is; `None` if there is no vault yet.
-    pub fn verify(&self) -> Result<Option<KeyPlace>> {
+    pub fn verify(&self) -> Result<Option<KeyLocation>> {
         let Some(index) = self.index()? else { return Ok(None) };
         let key = self.unlock(&index)?;
-        for sealed in &index.entries {
-            self.open(&key, sealed)?;
+        for stored in &index.entries {
+            self.decrypt(&key, stored)?;
         }
-        Ok(Some(index.key.place(&self.folder)))
+        Ok(Some(index.key.location(&self.folder)))
     }
 
     /// An entry, authenticated, with its secrets.
     pub fn get(&self, account: &Account) -> Result<(Entry, Credentials)> {
         let (index, position) = self.find(account)?;
-        let sealed = &index.entries[position];
-        Ok((sealed.entry.clone(), self.open(&self.unlock(&index)?, sealed)?))
+        let stored = &index.entries[position];
+        Ok((stored.entry.clone(), self.decrypt(&self.unlock(&index)?, stored)?))
     }
 
     /// Adds an entry or replaces that of the same account, and says whether it replaced one.
@@ -96,10 +96,10 @@ impl Vault {
         let _lock = disk::lock(&self.folder)?;
         let (mut index, key) = self.unlock_or_create()?;
         let (before, account) = (index.entries.len(), entry.account.clone());
-        index.entries.retain(|sealed| sealed.entry.account != entry.account);
+        index.entries.retain(|stored| stored.entry.account != entry.account);
         let replaced = index.entries.len() < before;
-        index.entries.push(seal(&key, entry, credentials));
-        index.entries.sort_by_cached_key(|sealed| sealed.entry.account.file_name());
+        index.entries.push(encrypt(&key, entry, credentials));
+        index.entries.sort_by_cached_key(|stored| stored.entry.account.file_name());
         disk::write(&self.index_path(), &index)?;
         self.forget_refusals(&account);
         Ok(replaced)
@@ -112,8 +112,8 @@ impl Vault {
         let (mut index, position) = self.find(account)?;
         let key = self.unlock(&index)?;
         self.forget_refusals(account);
-        let sealed = &mut index.entries[position];
-        *sealed = seal(&key, Entry { username, ..sealed.entry.clone() }, &self.open(&key, sealed)?);
+        let stored = &mut index.entries[position];
+        *stored = encrypt(&key, Entry { username, ..stored.entry.clone() }, &self.decrypt(&key, stored)?);
         disk::write(&self.index_path(), &index)
     }
 
@@ -136,7 +136,7 @@ impl Vault {
         Ok(())
     }
 
-    /// Seals a browser's state for `account`, which needs no entry.
+    /// Encrypts a browser's state for `account`, which needs no entry.
     pub fn save_state(&self, account: &Account, state: &[u8]) -> Result<()> {
         if state.len() > MAX_STATE_BYTES {
             let why = "is larger than 128 MB; keep it in a profile instead, with launch".into();
@@ -150,7 +150,7 @@ impl Vault {
         if !self.index_path().exists() {
             disk::write(&self.index_path(), &index)?;
         }
-        let state = key.seal(state, &state_context(account));
+        let state = key.encrypt(state, &state_context(account));
         disk::write(&self.state_path(account), &SavedState { version: disk::VERSION, state })
     }
 
@@ -165,7 +165,7 @@ impl Vault {
         let (Some(saved), Some(index)) = (disk::read::<SavedState>(&path)?, self.index()?) else {
             return Err(VaultError::NoState(account.clone()));
         };
-        let state = self.unlock(&index)?.open(&saved.state, &state_context(account));
+        let state = self.unlock(&index)?.decrypt(&saved.state, &state_context(account));
         state.ok_or_else(|| VaultError::damaged(&path, "it was changed, or saved for another account or vault"))
     }
 
@@ -207,7 +207,7 @@ impl Vault {
         let missing = |known: String| VaultError::NoEntry { account: account.clone(), known };
         let index = self.index()?.filter(|index| !index.entries.is_empty());
         let index = index.ok_or_else(|| missing("it is empty".into()))?;
-        match index.entries.iter().position(|sealed| sealed.entry.account == *account) {
+        match index.entries.iter().position(|stored| stored.entry.account == *account) {
             Some(position) => Ok((index, position)),
             None => {
                 let names: Vec<_> = index.entries.iter().take(10).map(|it| it.entry.account.to_string()).collect();
@@ -219,11 +219,11 @@ impl Vault {
 
     fn unlock(&self, index: &Index) -> Result<Key> {
         let key = Key::load(&self.folder, &index.key, self.passphrase.as_ref())?;
-        match (key.open(&index.check, CHECK_CONTEXT), index.key.place(&self.folder)) {
+        match (key.decrypt(&index.check, CHECK_CONTEXT), index.key.location(&self.folder)) {
             (Some(_), _) => Ok(key),
-            (None, KeyPlace::Passphrase) => Err(VaultError::WrongPassphrase),
-            (None, place) => {
-                Err(VaultError::damaged(&self.index_path(), format!("the key in {place} does not fit it")))
+            (None, KeyLocation::Passphrase) => Err(VaultError::WrongPassphrase),
+            (None, location) => {
+                Err(VaultError::damaged(&self.index_path(), format!("the key in {location} does not fit it")))
             }
         }
     }
@@ -234,25 +234,29 @@ impl Vault {
             return Ok((index, key));
         }
         let (key, source) = Key::create(&self.folder, self.passphrase.as_ref(), self.use_keyring)?;
-        let check = key.seal(&[], CHECK_CONTEXT);
+        let check = key.encrypt(&[], CHECK_CONTEXT);
         Ok((Index { version: disk::VERSION, key: source, check, entries: Vec::new() }, key))
     }
 
-    fn open(&self, key: &Key, sealed: &Sealed) -> Result<Credentials> {
-        let plain = key.open(&sealed.secrets, &entry_context(&sealed.entry));
+    fn decrypt(&self, key: &Key, stored: &StoredEntry) -> Result<Credentials> {
+        let plain = key.decrypt(&stored.secrets, &entry_context(&stored.entry));
         let Some((password, seed)) = plain.as_deref().and_then(|bytes| str::from_utf8(bytes).ok()?.split_once('\n'))
         else {
-            let why = format!("the entry {} was changed outside webrain (vault set replaces it)", sealed.entry.account);
+            let why = format!("the entry {} was changed outside webrain (vault set replaces it)", stored.entry.account);
             return Err(VaultError::damaged(&self.index_path(), why));
         };
         Credentials::new(password.into(), seed)
     }
 }
 
-fn seal(key: &Key, entry: Entry, credentials: &Credentials) -> Sealed {
+fn encrypt(key: &Key, entry: Entry, credentials: &Credentials) -> StoredEntry {
     let seed = credentials.seed.as_ref().map_or("", |seed| seed.as_given());
     let plain = Zeroizing::new([credentials.password.expose_secret(), seed].join("\n"));
-    Sealed { secrets: key.seal(plain.as_bytes(), &entry_context(&entry)), totp: credentials.seed.is_some(), entry }
+    StoredEntry {
+        secrets: key.encrypt(plain.as_bytes(), &entry_context(&entry)),
+        totp: credentials.seed.is_some(),
+        entry,
+    }
 }
 
 fn entry_context(entry: &Entry) -> String {

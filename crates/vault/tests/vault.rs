@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use webrain_vault::{Account, Credentials, Entry, ExposeSecret, KeyPlace, Vault, VaultError};
+use webrain_vault::{Account, Credentials, Entry, ExposeSecret, KeyLocation, Vault, VaultError};
 
 const PASSWORD: &str = " Marker-pässword-71 ";
 const SEED: &str = "GEZDGNBVGY3TQOJQ";
@@ -35,7 +35,7 @@ fn an_entry_is_kept_changed_and_removed_with_its_state() {
     assert_eq!((&*entry.username, credentials.password.expose_secret()), ("bea", PASSWORD));
     assert_eq!(vault.list().unwrap(), [(entry, true)]);
     assert_eq!(*vault.load_state(&account("main")).unwrap(), PASSWORD.as_bytes());
-    assert_eq!(vault.verify().unwrap(), Some(KeyPlace::File(folder.path().join("vault.key"))));
+    assert_eq!(vault.verify().unwrap(), Some(KeyLocation::File(folder.path().join("vault.key"))));
     for file in ["vault.json", "vault.key", "states/shop~main~state"].map(|name| folder.path().join(name)) {
         let text = fs::read_to_string(&file).unwrap();
         assert!(!text.contains("Marker") && !text.contains(SEED));
@@ -57,7 +57,7 @@ fn a_wrong_or_missing_passphrase_changes_nothing() {
     assert!(matches!(set(&vault(folder.path(), Some("wrong")), "other"), Err(VaultError::WrongPassphrase)));
     assert!(matches!(vault(folder.path(), None).remove(&account("main")), Err(VaultError::NeedsPassphrase)));
     assert_eq!(fs::read(folder.path().join("vault.json")).unwrap(), before);
-    assert_eq!(vault(folder.path(), Some("right")).verify().unwrap(), Some(KeyPlace::Passphrase));
+    assert_eq!(vault(folder.path(), Some("right")).verify().unwrap(), Some(KeyLocation::Passphrase));
     assert!(!folder.path().join("vault.key").exists());
 }
 

@@ -6,13 +6,13 @@ use std::time::Duration;
 
 use rusqlite::{Connection, TransactionBehavior, params};
 
-use crate::rank::{Vote, fuse};
+use crate::rank::{Candidate, fuse};
 use crate::{Error, Vector, terms};
 
 /// Kept in SQLite's `user_version`.
 const FORMAT: u32 = 1;
 /// How long to wait for another process that is writing.
-const BUSY: Duration = Duration::from_secs(20);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(20);
 
 // Images have a table of their own, so that ranking never pages through them.
 const SCHEMA: &str = "
@@ -100,7 +100,7 @@ impl Index {
     pub fn open(path: &Path) -> Result<Self, Error> {
         let open = || -> rusqlite::Result<(Connection, u32)> {
             let mut connection = Connection::open(path)?;
-            connection.busy_timeout(BUSY)?;
+            connection.busy_timeout(BUSY_TIMEOUT)?;
             connection.pragma_update(None, "foreign_keys", true)?;
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let found: u32 = transaction.pragma_query_value(None, "user_version", |row| row.get(0))?;
@@ -163,9 +163,12 @@ impl Index {
         let mut terms: Vec<(String, f64)> = terms::of(query.text).into_iter().map(|term| (term, 0.0)).collect();
         let mut by_words = self.rank_by_words(&mut terms, query.tag, searched)?;
         if query.vectors.is_empty() {
-            by_words.iter_mut().for_each(|vote| vote.weight = 1.0);
+            for candidate in &mut by_words {
+                candidate.weight = 1.0;
+            }
         }
-        let (mut rankings, mut unseen) = (vec![by_words], Vec::new());
+        let mut rankings = vec![by_words];
+        let mut unseen = Vec::new();
         for vector in query.vectors {
             rankings.push(self.rank_by_vector(vector, query.tag)?);
             unseen.extend(self.pages_without(vector, query.tag)?);
@@ -176,30 +179,38 @@ impl Index {
         Ok(Results { hits: hits.collect::<Result<_, _>>()?, searched, unseen })
     }
 
-    /// Also sets each term's weight to its rarity.
-    fn rank_by_words(&self, terms: &mut [(String, f64)], tag: Option<&str>, tiles: usize) -> Result<Vec<Vote>, Error> {
+    /// Also sets each term's weight to its inverse document frequency.
+    fn rank_by_words(
+        &self,
+        terms: &mut [(String, f64)],
+        tag: Option<&str>,
+        tiles: usize,
+    ) -> Result<Vec<Candidate>, Error> {
         // The title is the same for all tiles of a page, so it only settles near ties.
         let mut matching = self.0.prepare(
             "SELECT id, -bm25(words, 1.0, 0.1) FROM words CROSS JOIN tile ON id = words.rowid
              WHERE words MATCH ?1 AND (?2 IS NULL OR tag = ?2)",
         )?;
-        let mut votes: HashMap<i64, Vote> = HashMap::new();
-        for (term, rarity) in terms.iter_mut() {
+        let mut candidates: HashMap<i64, Candidate> = HashMap::new();
+        for (term, idf) in terms.iter_mut() {
             let found = matching.query_map(params![terms::quoted(term), tag], |row| Ok((row.get(0)?, row.get(1)?)))?;
             let found: Vec<(i64, f64)> = found.collect::<Result<_, _>>()?;
-            *rarity = ((tiles as f64 + 1.0) / (found.len().max(1) as f64 + 0.5)).ln();
+            *idf = ((tiles as f64 + 1.0) / (found.len().max(1) as f64 + 0.5)).ln();
             for (tile, score) in found {
-                let vote = votes.entry(tile).or_insert(Vote { tile, score: 0.0, weight: 0.0 });
-                vote.score += score;
-                vote.weight += *rarity;
+                let candidate = candidates.entry(tile).or_insert(Candidate { tile, score: 0.0, weight: 0.0 });
+                candidate.score += score;
+                candidate.weight += *idf;
             }
         }
         // A tile with all of the query's words outweighs a model's first choice; one with less than half does not.
-        let all: f64 = terms.iter().map(|(_, rarity)| rarity).sum();
-        Ok(votes.into_values().map(|vote| Vote { weight: 2.0 * vote.weight / all, ..vote }).collect())
+        let all: f64 = terms.iter().map(|(_, idf)| idf).sum();
+        Ok(candidates
+            .into_values()
+            .map(|candidate| Candidate { weight: 2.0 * candidate.weight / all, ..candidate })
+            .collect())
     }
 
-    fn rank_by_vector(&self, query: &Vector, tag: Option<&str>) -> Result<Vec<Vote>, Error> {
+    fn rank_by_vector(&self, query: &Vector, tag: Option<&str>) -> Result<Vec<Candidate>, Error> {
         let mut stored = self.0.prepare(
             "SELECT id, bytes FROM tile JOIN vector ON id = vector.tile WHERE space = ?1 AND (?2 IS NULL OR tag = ?2)",
         )?;
@@ -209,7 +220,7 @@ impl Index {
             let similarity = query.similarity(&row.get::<_, Vec<u8>>(1)?);
             nearest.entry(row.get(0)?).and_modify(|best| *best = best.max(similarity)).or_insert(similarity);
         }
-        Ok(nearest.into_iter().map(|(tile, score)| Vote { tile, score, weight: 1.0 }).collect())
+        Ok(nearest.into_iter().map(|(tile, score)| Candidate { tile, score, weight: 1.0 }).collect())
     }
 
     fn pages_without(&self, query: &Vector, tag: Option<&str>) -> Result<Vec<String>, Error> {

@@ -1,26 +1,26 @@
-//! Fuses rankings whose scores cannot be compared, by the reciprocal of each tile's rank.
+//! Reciprocal rank fusion, which merges rankings whose scores cannot be compared.
 
 use std::collections::HashMap;
 
 /// Added to a rank before taking its reciprocal. The usual 60 suits rankers that all see every document. Here a
-/// picture has no text and small print has no look, so first place in one ranking must beat the middle of all.
-const DAMPING: f64 = 1.0;
+/// picture has no text and a model cannot read small print, so first place in one ranking must beat the middle of all.
+const RANK_OFFSET: f64 = 1.0;
 
-/// A tile's standing with one ranker.
-pub(crate) struct Vote {
+/// A tile in one ranking.
+pub(crate) struct Candidate {
     pub tile: i64,
     pub score: f64,
-    /// How much this ranker's word counts for this tile; 1 is the norm.
+    /// How much this ranking counts for this tile; usually 1.
     pub weight: f64,
 }
 
 /// Tiles with their fused scores, the best first.
-pub(crate) fn fuse(rankings: Vec<Vec<Vote>>) -> Vec<(i64, f64)> {
+pub(crate) fn fuse(rankings: Vec<Vec<Candidate>>) -> Vec<(i64, f64)> {
     let mut scores: HashMap<i64, f64> = HashMap::new();
     for mut ranking in rankings {
         ranking.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.tile.cmp(&b.tile)));
-        for (ahead, vote) in ranking.iter().enumerate() {
-            *scores.entry(vote.tile).or_default() += vote.weight / (DAMPING + ahead as f64 + 1.0);
+        for (ahead, candidate) in ranking.iter().enumerate() {
+            *scores.entry(candidate.tile).or_default() += candidate.weight / (RANK_OFFSET + ahead as f64 + 1.0);
         }
     }
     let mut fused: Vec<(i64, f64)> = scores.into_iter().collect();

@@ -13,8 +13,8 @@ use serde_json::{Value, json};
 use crate::{Error, Vector};
 
 /// Small models take 512 tokens, and some servers refuse more instead of cutting it.
-const PASSAGE_CHARS: usize = 1000;
-const PASSAGES_A_REQUEST: usize = 32;
+const MAX_PASSAGE_BYTES: usize = 1000;
+const PASSAGES_PER_REQUEST: usize = 32;
 
 /// How a service takes images.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -68,7 +68,7 @@ struct Embedding {
 impl Service {
     /// The body of the request for a query's vector.
     pub fn query(&self, query: &str) -> Value {
-        let query = &query[..query.floor_char_boundary(PASSAGE_CHARS)];
+        let query = &query[..query.floor_char_boundary(MAX_PASSAGE_BYTES)];
         self.body(match self.images {
             Some(ImageShape::Vllm) => chat(json!([{"type": "text", "text": query}])),
             Some(ImageShape::Jina) => json!({"input": [{"text": query}]}),
@@ -81,7 +81,7 @@ impl Service {
         let Some(shape) = self.images else {
             let passages = passages(text);
             return passages
-                .chunks(PASSAGES_A_REQUEST)
+                .chunks(PASSAGES_PER_REQUEST)
                 .map(|input| (self.body(json!({"input": input})), input.len()))
                 .collect();
         };
@@ -131,8 +131,8 @@ fn chat(content: Value) -> Value {
 fn passages(text: &str) -> Vec<&str> {
     let (mut passages, mut rest) = (Vec::new(), text.trim());
     while !rest.is_empty() {
-        let most = rest.floor_char_boundary(PASSAGE_CHARS);
-        let end = if most == rest.len() { most } else { rest[..most].rfind(char::is_whitespace).unwrap_or(most) };
+        let limit = rest.floor_char_boundary(MAX_PASSAGE_BYTES);
+        let end = if limit == rest.len() { limit } else { rest[..limit].rfind(char::is_whitespace).unwrap_or(limit) };
         passages.push(&rest[..end]);
         rest = rest[end..].trim_start();
     }

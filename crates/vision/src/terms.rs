@@ -1,13 +1,15 @@
-//! Cuts text into the terms that the full-text index matches.
+//! Splits text into the terms that the full-text index matches.
+
+use unicode_segmentation::UnicodeSegmentation;
 
 /// Later terms of a query are ignored.
 const MAX_TERMS: usize = 64;
-const MAX_LINE: usize = 160;
-/// In an index of a few pages these would count as rare, and so as telling.
-const FUNCTION_WORDS: &str = "a an and are as at be by can do does for from how i in is it of on or that the this to was \
+const MAX_LINE_CHARS: usize = 160;
+/// In an index of a few pages these would count as rare, and so weigh heavily.
+const STOP_WORDS: &str = "a an and are as at be by can do does for from how i in is it of on or that the this to was \
     what when where which who why with";
 
-/// Scripts that have no spaces are indexed sign by sign, and searched in pairs of signs.
+/// Scripts that have no spaces are indexed character by character, and searched in bigrams.
 fn is_unspaced(letter: char) -> bool {
     matches!(letter, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}')
 }
@@ -24,23 +26,30 @@ pub(crate) fn spaced(text: &str) -> String {
 /// The distinct terms of a query, in lower case.
 pub(crate) fn of(query: &str) -> Vec<String> {
     let mut terms: Vec<String> = Vec::new();
-    for word in query.to_lowercase().split_whitespace() {
-        let letters: Vec<char> = word.chars().collect();
-        for run in letters.chunk_by(|a, b| is_unspaced(*a) == is_unspaced(*b)) {
-            let width = if is_unspaced(run[0]) { run.len().min(2) } else { run.len() };
-            for term in run.windows(width).map(String::from_iter) {
-                let term = term.trim_matches(|letter: char| !letter.is_alphanumeric());
-                if !term.is_empty() && terms.len() < MAX_TERMS && !terms.iter().any(|known| known == term) {
-                    terms.push(term.to_owned());
-                }
-            }
+    for word in words(&query.to_lowercase()) {
+        if terms.len() < MAX_TERMS && !terms.contains(&word) {
+            terms.push(word);
         }
     }
-    let is_telling = |term: &String| !FUNCTION_WORDS.split(' ').any(|word| word == term);
-    if terms.iter().any(is_telling) {
-        terms.retain(is_telling);
+    let is_stop_word = |term: &String| STOP_WORDS.split(' ').any(|word| word == term);
+    if !terms.iter().all(is_stop_word) {
+        terms.retain(|term| !is_stop_word(term));
     }
     terms
+}
+
+/// Words by Unicode's rules, or bigrams where the script has no spaces.
+fn words(text: &str) -> Vec<String> {
+    let letters: Vec<char> = text.chars().collect();
+    let mut words = Vec::new();
+    for run in letters.chunk_by(|a, b| is_unspaced(*a) == is_unspaced(*b)) {
+        if is_unspaced(run[0]) {
+            words.extend(run.windows(run.len().min(2)).map(String::from_iter));
+        } else {
+            words.extend(String::from_iter(run).unicode_words().map(str::to_owned));
+        }
+    }
+    words
 }
 
 /// A term as an FTS5 string, in which no character is an operator.
@@ -53,19 +62,19 @@ pub(crate) fn best_line(text: &str, terms: &[(String, f64)]) -> String {
     // The index matches stems, so a term's ending need not be there.
     let stem = |term: &str| term.chars().take(term.chars().count().saturating_sub(2).max(4)).collect::<String>();
     let stems: Vec<(String, f64)> = terms.iter().map(|(term, weight)| (stem(term), *weight)).collect();
-    let worth = |line: &str| {
+    let score = |line: &str| {
         let line = line.to_lowercase();
         stems.iter().filter(|(stem, _)| line.contains(stem)).map(|(_, weight)| weight).sum::<f64>()
     };
     let lines = text.lines().flat_map(|line| line.split_inclusive(". ")).map(str::trim).filter(|line| !line.is_empty());
-    let line = lines.min_by(|a, b| worth(b).total_cmp(&worth(a))).unwrap_or_default();
+    let line = lines.min_by(|a, b| score(b).total_cmp(&score(a))).unwrap_or_default();
     let letters: Vec<char> = line.chars().collect();
-    if letters.len() <= MAX_LINE {
+    if letters.len() <= MAX_LINE_CHARS {
         return line.to_owned();
     }
-    let window = |start: usize| String::from_iter(&letters[start..(start + MAX_LINE).min(letters.len())]);
-    let starts = (0..letters.len() - MAX_LINE / 2).step_by(MAX_LINE / 2);
-    let start = starts.min_by(|a, b| worth(&window(*b)).total_cmp(&worth(&window(*a)))).unwrap_or(0);
+    let window = |start: usize| String::from_iter(&letters[start..(start + MAX_LINE_CHARS).min(letters.len())]);
+    let starts = (0..letters.len() - MAX_LINE_CHARS / 2).step_by(MAX_LINE_CHARS / 2);
+    let start = starts.min_by(|a, b| score(&window(*b)).total_cmp(&score(&window(*a)))).unwrap_or(0);
     let dots = |is_cut: bool| if is_cut { "…" } else { "" };
-    format!("{}{}{}", dots(start > 0), window(start), dots(start + MAX_LINE < letters.len()))
+    format!("{}{}{}", dots(start > 0), window(start), dots(start + MAX_LINE_CHARS < letters.len()))
 }

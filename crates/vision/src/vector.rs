@@ -12,8 +12,13 @@ impl Vector {
     /// Scales `values` to length one; `None` if they have no direction.
     pub fn new(model: &str, mut values: Vec<f32>) -> Option<Self> {
         let length = values.iter().map(|value| value * value).sum::<f32>().sqrt();
-        values.iter_mut().for_each(|value| *value /= length);
-        length.is_normal().then(|| Self { space: format!("{model} ({} dimensions)", values.len()), values })
+        if !length.is_normal() {
+            return None;
+        }
+        for value in &mut values {
+            *value /= length;
+        }
+        Some(Self { space: format!("{model} ({} dimensions)", values.len()), values })
     }
 
     pub(crate) fn to_bytes(&self) -> Vec<u8> {

@@ -35,6 +35,7 @@ fn words_find_their_tile_and_line_in_any_form() {
     assert_eq!(lines(&search(&index, "shackle costs", &[])), ["Shackles cost 1.50 at the Café."]);
     assert_eq!(search(&index, "CAFE", &[]).hits[0].tile.image, [1]);
     assert_eq!(lines(&search(&index, "天気", &[])), ["東京の天気は晴れです"]);
+    assert_eq!(lines(&search(&index, "anchor/bowline,sail", &[])), ["The bowline makes a loop."]);
     assert!(search(&index, "anchor", &[]).hits.is_empty());
 }
 
@@ -62,7 +63,7 @@ fn indexing_again_replaces_the_page_under_its_tag_alone() {
 }
 
 #[test]
-fn fusion_lets_each_ranker_win_where_it_knows_best() {
+fn fusion_finds_a_picture_by_its_vector_and_a_number_by_its_text() {
     let mut index = empty();
     let (picture, prose) = (vector("m", &[1.0, 0.0]), vector("m", &[0.1, 1.0]));
     store(&mut index, "a", "u", &[("a list of the parts", &prose), ("invoice 4711", &prose), ("Figure", &picture)]);

@@ -5,7 +5,7 @@ use hayro::hayro_syntax::object::{self, Array, Dict, Name};
 use hayro::hayro_syntax::page::Page;
 use hayro::kurbo::{Point, Rect, Vec2};
 
-use super::ink::{Glyph, Ink, to_display};
+use super::drawing::{Drawing, Glyph, to_display};
 use super::words;
 
 /// The characters of PDFDocEncoding from 0x80 to 0xA0. The rest are those of Latin-1.
@@ -45,7 +45,7 @@ fn string(dict: &Dict<'_>, key: &str) -> Option<String> {
 }
 
 /// Adds filled-in fields and typed notes in whose place nothing was drawn.
-pub(super) fn add_undrawn_text<'a>(page: &'a Page<'a>, ink: &mut Ink) {
+pub(super) fn add_undrawn_text<'a>(page: &'a Page<'a>, drawing: &mut Drawing) {
     for (annotation, area) in visible(page) {
         let text = match annotation.get::<Name<'_>>("Subtype").as_deref() {
             Some(b"FreeText") => string(&annotation, "Contents"),
@@ -57,24 +57,24 @@ pub(super) fn add_undrawn_text<'a>(page: &'a Page<'a>, ink: &mut Ink) {
             _ => None,
         };
         let Some(text) = text else { continue };
-        if annotation.contains_key("AP") && ink.glyphs.iter().any(|glyph| area.contains(glyph.origin)) {
+        if annotation.contains_key("AP") && drawing.glyphs.iter().any(|glyph| area.contains(glyph.origin)) {
             continue;
         }
         let origin = Point::new(area.x0, area.y1.min(area.y0 + FIELD_SIZE * 1.2));
-        ink.glyphs.push(Glyph { text, origin, turn: 0.0, advance: area.width(), size: FIELD_SIZE, bold: false });
+        drawing.glyphs.push(Glyph { text, origin, angle: 0.0, advance: area.width(), size: FIELD_SIZE, bold: false });
     }
 }
 
 /// A line of Markdown for each link whose label is not the address itself.
 pub(super) fn links<'a>(page: &'a Page<'a>, glyphs: &[Glyph]) -> Vec<String> {
-    let mut addressed =
+    let mut annotations =
         visible(page).filter_map(|(annotation, area)| Some((string(&annotation.get("A")?, "URI")?, area)));
     let mut links: Vec<(String, String)> = Vec::new();
-    for (address, area) in addressed.by_ref().take(MAX_LINKS) {
+    for (address, area) in annotations.by_ref().take(MAX_LINKS) {
         let is_inside =
             |glyph: &&Glyph| area.contains(glyph.origin + Vec2::new(glyph.advance / 2.0, -glyph.size / 4.0));
         let inside: Vec<Glyph> = glyphs.iter().filter(is_inside).cloned().collect();
-        let label = words::flowing(words::join(&inside)).replace(['[', ']'], "");
+        let label = words::to_text(words::join(&inside)).replace(['[', ']'], "");
         let address = address.split_whitespace().collect::<Vec<_>>().join("%20");
         match links.last_mut() {
             // A link that wraps is one annotation a line.
@@ -87,6 +87,9 @@ pub(super) fn links<'a>(page: &'a Page<'a>, glyphs: &[Glyph]) -> Vec<String> {
         !label.trim().is_empty()
             && !address.trim_end_matches('/').ends_with(label.replace(' ', "").trim_end_matches('/'))
     });
-    let rest = addressed.next().map(|_| format!("[links past the first {MAX_LINKS} on this page are left out]"));
-    links.into_iter().map(|(label, address)| format!("[{label}]: {address}")).chain(rest).collect()
+    let mut lines: Vec<_> = links.into_iter().map(|(label, address)| format!("[{label}]: {address}")).collect();
+    if annotations.next().is_some() {
+        lines.push(format!("[links past the first {MAX_LINKS} on this page are left out]"));
+    }
+    lines
 }

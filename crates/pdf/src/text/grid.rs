@@ -5,7 +5,7 @@ use hayro::kurbo::Rect;
 use super::words::{self, Word};
 
 /// Lines this close, in points, touch or coincide.
-const TOUCH: f64 = 3.0;
+const TOLERANCE: f64 = 3.0;
 /// A box with more words than this frames a part of the page, and is no cell.
 const MAX_CELL_WORDS: usize = 200;
 /// A finer mesh than this is graph paper or a map.
@@ -16,28 +16,28 @@ pub(super) type Table = Vec<Vec<String>>;
 /// A line along one axis: where it lies on the other, and its two ends.
 #[derive(Clone, Copy)]
 struct Rule {
-    at: f64,
+    offset: f64,
     from: f64,
     to: f64,
 }
 
 impl Rule {
-    fn reaches(&self, position: f64) -> bool {
-        (self.from - TOUCH..=self.to + TOUCH).contains(&position)
+    fn spans(&self, position: f64) -> bool {
+        (self.from - TOLERANCE..=self.to + TOLERANCE).contains(&position)
     }
 }
 
 #[derive(Default)]
 struct Grid {
-    across: Vec<Rule>,
-    down: Vec<Rule>,
+    horizontal: Vec<Rule>,
+    vertical: Vec<Rule>,
 }
 
 /// Takes the words of each ruled table out of `words`, and leaves one word that holds the table's place.
 pub(super) fn take_tables(words: &mut Vec<Word>, rules: &[Rect]) -> Vec<Table> {
     let mut tables = Vec::new();
     for grid in grids(rules) {
-        let (xs, ys) = (edges(&grid.down, &grid.across), edges(&grid.across, &grid.down));
+        let (xs, ys) = (edges(&grid.vertical, &grid.horizontal), edges(&grid.horizontal, &grid.vertical));
         if xs.len() < 3 || ys.len() < 3 || xs.len() * ys.len() > MAX_CELLS {
             continue;
         }
@@ -63,39 +63,41 @@ pub(super) fn take_tables(words: &mut Vec<Word>, rules: &[Rect]) -> Vec<Table> {
 
 /// Joins the pieces in which lines are often drawn, a cell's side at a time.
 fn merged(mut pieces: Vec<Rule>) -> Vec<Rule> {
-    pieces.sort_by(|a, b| a.at.total_cmp(&b.at));
+    pieces.sort_by(|a, b| a.offset.total_cmp(&b.offset));
     let mut rules: Vec<Rule> = Vec::new();
-    for line in pieces.chunk_by_mut(|a, b| b.at - a.at < 1.0) {
+    for line in pieces.chunk_by_mut(|a, b| b.offset - a.offset < 1.0) {
         line.sort_by(|a, b| a.from.total_cmp(&b.from));
         let start = rules.len();
         for piece in line {
             match rules[start..].last_mut() {
-                Some(rule) if rule.reaches(piece.from) => rule.to = rule.to.max(piece.to),
+                Some(rule) if rule.spans(piece.from) => rule.to = rule.to.max(piece.to),
                 _ => rules.push(*piece),
             }
         }
     }
-    rules.retain(|rule| rule.to - rule.from > 2.0 * TOUCH);
+    rules.retain(|rule| rule.to - rule.from > 2.0 * TOLERANCE);
     rules
 }
 
 /// The sets of lines that touch each other.
 fn grids(rules: &[Rect]) -> Vec<Grid> {
-    let (across, down): (Vec<Rect>, Vec<Rect>) = rules.iter().partition(|rule| rule.width() > rule.height());
-    let mut across = merged(across.iter().map(|rule| Rule { at: rule.y0, from: rule.x0, to: rule.x1 }).collect());
-    let mut down = merged(down.iter().map(|rule| Rule { at: rule.x0, from: rule.y0, to: rule.y1 }).collect());
+    let (horizontal, vertical): (Vec<Rect>, Vec<Rect>) = rules.iter().partition(|rule| rule.width() > rule.height());
+    let mut horizontal =
+        merged(horizontal.iter().map(|rule| Rule { offset: rule.y0, from: rule.x0, to: rule.x1 }).collect());
+    let mut vertical =
+        merged(vertical.iter().map(|rule| Rule { offset: rule.x0, from: rule.y0, to: rule.y1 }).collect());
     let crossing = |rules: &mut Vec<Rule>, other: Rule| -> Vec<Rule> {
-        rules.extract_if(.., |rule| rule.reaches(other.at) && other.reaches(rule.at)).collect()
+        rules.extract_if(.., |rule| rule.spans(other.offset) && other.spans(rule.offset)).collect()
     };
     let mut grids = Vec::new();
-    while let Some(seed) = down.pop() {
-        let mut grid = Grid { across: Vec::new(), down: vec![seed] };
+    while let Some(seed) = vertical.pop() {
+        let mut grid = Grid { horizontal: Vec::new(), vertical: vec![seed] };
         let mut followed = 0;
-        while let Some(&rule) = grid.down.get(followed) {
+        while let Some(&rule) = grid.vertical.get(followed) {
             followed += 1;
-            for found in crossing(&mut across, rule) {
-                grid.down.extend(crossing(&mut down, found));
-                grid.across.push(found);
+            for found in crossing(&mut horizontal, rule) {
+                grid.vertical.extend(crossing(&mut vertical, found));
+                grid.horizontal.push(found);
             }
         }
         grids.push(grid);
@@ -105,11 +107,11 @@ fn grids(rules: &[Rect]) -> Vec<Grid> {
 
 /// Where cells begin and end along one axis. The ends of the `crossing` rules stand in for a missing outer border.
 fn edges(rules: &[Rule], crossing: &[Rule]) -> Vec<f64> {
-    let mut edges: Vec<f64> = rules.iter().map(|rule| rule.at).collect();
+    let mut edges: Vec<f64> = rules.iter().map(|rule| rule.offset).collect();
     edges.extend(crossing.iter().map(|rule| rule.from).reduce(f64::min));
     edges.extend(crossing.iter().map(|rule| rule.to).reduce(f64::max));
     edges.sort_by(f64::total_cmp);
-    edges.dedup_by(|next, edge| *next - *edge < 1.5 * TOUCH);
+    edges.dedup_by(|next, edge| *next - *edge < 1.5 * TOLERANCE);
     edges
 }
 
@@ -117,7 +119,7 @@ impl Grid {
     /// The table that these words make, unless the lines are a chart's or a frame's.
     fn fill(&self, xs: &[f64], ys: &[f64], words: Vec<Word>) -> Option<Table> {
         let is_ruled = |rules: &[Rule], edge: f64, position: f64| {
-            rules.iter().any(|rule| (rule.at - edge).abs() < 1.5 * TOUCH && rule.reaches(position))
+            rules.iter().any(|rule| (rule.offset - edge).abs() < 1.5 * TOLERANCE && rule.spans(position))
         };
         let index = |edges: &[f64], position: f64| {
             edges.partition_point(|edge| *edge <= position).clamp(1, edges.len() - 1) - 1
@@ -125,11 +127,11 @@ impl Grid {
         let mut cells = vec![vec![Vec::new(); xs.len() - 1]; ys.len() - 1];
         for word in words {
             let (mut row, mut column) = (index(ys, word.middle().y), index(xs, word.middle().x));
-            // A cell that spans several is filed under its first.
-            while column > 0 && !is_ruled(&self.down, xs[column], ys[row].midpoint(ys[row + 1])) {
+            // A merged cell belongs to its first row and column.
+            while column > 0 && !is_ruled(&self.vertical, xs[column], ys[row].midpoint(ys[row + 1])) {
                 column -= 1;
             }
-            while row > 0 && !is_ruled(&self.across, ys[row], xs[column].midpoint(xs[column + 1])) {
+            while row > 0 && !is_ruled(&self.horizontal, ys[row], xs[column].midpoint(xs[column + 1])) {
                 row -= 1;
             }
             cells[row][column].push(word);
@@ -142,11 +144,15 @@ impl Grid {
         table.retain(|row| row.iter().any(|cell| !cell.is_empty()));
         for column in (0..xs.len() - 1).rev() {
             if table.iter().all(|row| row[column].is_empty()) {
-                table.iter_mut().for_each(|row| drop(row.remove(column)));
+                for row in &mut table {
+                    row.remove(column);
+                }
             }
         }
-        let paired_rows = table.iter().filter(|row| row.iter().filter(|cell| !cell.is_empty()).count() >= 2).count();
-        (table.len() >= 2 && paired_rows * 3 >= table.len()).then_some(table)
+        // At least a third of the rows must have two cells with text.
+        let multi_cell_rows =
+            table.iter().filter(|row| row.iter().filter(|cell| !cell.is_empty()).count() >= 2).count();
+        if table.len() >= 2 && multi_cell_rows * 3 >= table.len() { Some(table) } else { None }
     }
 }
 
@@ -159,5 +165,5 @@ fn split_unruled(boxes: Vec<Vec<Word>>, has_few_rules: bool) -> Table {
     if has_few_rules && count > 1 && lines.iter().all(|cell| cell.len() == count) && !lines.iter().all(is_wrapped) {
         return (0..count).map(|line| lines.iter().map(|cell| cell[line].text()).collect()).collect();
     }
-    vec![boxes.into_iter().map(words::flowing).collect()]
+    vec![boxes.into_iter().map(words::to_text).collect()]
 }

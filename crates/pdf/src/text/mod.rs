@@ -1,12 +1,12 @@
 //! Turns a page's glyphs into text in reading order.
 //!
-//! [`ink`] records what the page draws, [`words`] joins glyphs into words and rows, [`grid`] takes out the ruled
+//! [`drawing`] records what the page draws, [`words`] joins glyphs into words and rows, [`grid`] takes out the ruled
 //! tables, [`regions`] cuts the rest along its white space into columns and unruled [`table`]s, and [`prose`] makes
 //! paragraphs of what remains. Each page is read on its own, so a range gives what the whole document gives.
 
 mod annotations;
+mod drawing;
 mod grid;
-mod ink;
 mod prose;
 mod regions;
 mod table;
@@ -19,6 +19,9 @@ use hayro::hayro_syntax::page::Page;
 
 pub(crate) use self::annotations::text_string;
 use crate::Format;
+
+/// With a larger share of glyphs that stand for no known character, a page gets a warning.
+const MAX_UNMAPPED_SHARE: f64 = 0.25;
 
 /// A piece of a page, in reading order.
 #[derive(Debug)]
@@ -39,22 +42,25 @@ pub(crate) struct Extractor<'a> {
 impl<'a> Extractor<'a> {
     /// The page's text and, if much of it cannot be known, why.
     pub fn page(&mut self, page: &'a Page<'a>, format: Format) -> (String, Option<String>) {
-        let mut ink = ink::record(page, &self.cache);
-        annotations::add_undrawn_text(page, &mut ink);
-        let fault = (ink.unmapped * 4 > ink.glyphs.len())
-            .then(|| "its fonts do not say which letters they draw; look at it with pdf_render".to_owned());
-        let links = if format == Format::Markdown { annotations::links(page, &ink.glyphs) } else { Vec::new() };
+        let mut drawing = drawing::record(page, &self.cache);
+        annotations::add_undrawn_text(page, &mut drawing);
+        let mut warning = None;
+        if drawing.unmapped as f64 > MAX_UNMAPPED_SHARE * drawing.glyphs.len() as f64 {
+            warning = Some("its fonts do not say which letters they draw; look at it with pdf_render".to_owned());
+        }
+        let links = if format == Format::Markdown { annotations::links(page, &drawing.glyphs) } else { Vec::new() };
         let mut blocks = Vec::new();
-        for layer in ink.layers() {
+        for layer in drawing.layers() {
             let mut words = words::join(&layer.glyphs);
             let tables = grid::take_tables(&mut words, &layer.rules);
             blocks.extend(regions::read(words, tables, &layer.rules));
         }
         let mut text = write(&blocks, format);
         if !links.is_empty() {
-            text.extend(["\n\n", &links.join("\n")]);
+            text.push_str("\n\n");
+            text.push_str(&links.join("\n"));
         }
-        (text, fault)
+        (text, warning)
     }
 }
 
@@ -84,7 +90,7 @@ fn write(blocks: &[Block], format: Format) -> String {
     text
 }
 
-/// Keeps a line of the document from passing for a heading, a fence or a page marker.
+/// Keeps a line of the document from being read as a heading, a fence or a page marker.
 fn escape(line: &str) -> String {
     let is_markup = ["#", "```", "<!--"].iter().any(|start| line.starts_with(start));
     format!("{}{line}", if is_markup { "\\" } else { "" })

@@ -1,21 +1,38 @@
 //! Makes headings, paragraphs, list items and code of the rows of one column.
 
 use super::Block;
-use super::words::{self, Row, Word, continue_with, is_bullet, is_marker, is_unspaced};
+use super::words::{self, Row, Word, append_line, is_bullet, is_marker, is_unspaced};
 
 /// Text of this size, in points, is never a heading by size alone; on a title page the usual size is larger.
-const LARGEST_BODY: f64 = 13.0;
+const MAX_BODY_SIZE: f64 = 13.0;
 const MAX_HEADING_LETTERS: usize = 160;
 /// The width of a monospaced letter, in ems.
-const CELL: f64 = 0.6;
+const MONOSPACE_WIDTH: f64 = 0.6;
+/// In ems, for a column with too few rows to measure it.
+const DEFAULT_LINE_SPACING: f64 = 1.3;
+/// A gap of this many line spacings starts a new paragraph.
+const PARAGRAPH_GAP: f64 = 1.2;
+/// A gap of this many line spacings also ends a block of code.
+const SECTION_GAP: f64 = 2.6;
+/// A gap of this many ems in code is a blank line.
+const BLANK_LINE_GAP: f64 = 1.9;
+/// Font sizes within this ratio are one style.
+const SAME_SIZE_RATIO: f64 = 1.12;
+/// Text that is this many times as large as the body is a heading.
+const MIN_HEADING_SCALE: f64 = 1.15;
+/// The same for headings of levels 1 and 2.
+const LEVEL_SCALES: [f64; 2] = [1.6, 1.3];
+/// The most spaces that one gap in code becomes.
+const MAX_INDENT: usize = 200;
 
 pub(super) fn read(rows: &[Row], body_size: f64) -> Vec<Block> {
     let right = rows.iter().map(Row::right).fold(f64::MIN, f64::max);
-    let pitch = line_pitch(rows);
+    let spacing = line_spacing(rows);
     let mut blocks = Vec::new();
-    for part in rows.chunk_by(|last, row| is_alike(last, row) && row.baseline - last.baseline < 2.6 * pitch * row.size)
-    {
-        for passage in passages(part, pitch) {
+    for part in rows.chunk_by(|last, row| {
+        has_same_style(last, row) && row.baseline - last.baseline < SECTION_GAP * spacing * row.size
+    }) {
+        for passage in passages(part, spacing) {
             if is_code(passage.iter().flat_map(|row| &row.words)) {
                 blocks.push(Block::Code(code(passage)));
                 continue;
@@ -28,11 +45,11 @@ pub(super) fn read(rows: &[Row], body_size: f64) -> Vec<Block> {
 }
 
 /// Splits rows at blank space, but keeps code whole across its blank lines.
-fn passages(rows: &[Row], pitch: f64) -> Vec<&[Row]> {
+fn passages(rows: &[Row], spacing: f64) -> Vec<&[Row]> {
     let is_code = |rows: &[Row]| is_code(rows.iter().flat_map(|row| &row.words));
     let mut passages: Vec<&[Row]> = Vec::new();
     let mut end = 0;
-    for passage in rows.chunk_by(|last, row| row.baseline - last.baseline < 1.2 * pitch * row.size) {
+    for passage in rows.chunk_by(|last, row| row.baseline - last.baseline < PARAGRAPH_GAP * spacing * row.size) {
         end += passage.len();
         match passages.last_mut() {
             Some(last) if is_code(passage) && is_code(last) => *last = &rows[end - passage.len() - last.len()..end],
@@ -43,20 +60,20 @@ fn passages(rows: &[Row], pitch: f64) -> Vec<&[Row]> {
 }
 
 /// The distance between the lines of a paragraph, in ems.
-fn line_pitch(rows: &[Row]) -> f64 {
-    let mut pitches: Vec<f64> =
+fn line_spacing(rows: &[Row]) -> f64 {
+    let mut spacings: Vec<f64> =
         rows.windows(2).map(|pair| (pair[1].baseline - pair[0].baseline) / pair[1].size).collect();
-    pitches.retain(|pitch| (0.9..2.5).contains(pitch));
-    pitches.sort_by(f64::total_cmp);
-    if pitches.len() < 3 { 1.3 } else { pitches[pitches.len() / 4] }
+    spacings.retain(|spacing| (0.9..2.5).contains(spacing));
+    spacings.sort_by(f64::total_cmp);
+    if spacings.len() < 3 { DEFAULT_LINE_SPACING } else { spacings[spacings.len() / 4] }
 }
 
 fn is_bold(row: &Row) -> bool {
     row.words.iter().all(|word| word.bold)
 }
 
-fn is_alike(last: &Row, row: &Row) -> bool {
-    (last.size / row.size).max(row.size / last.size) < 1.12 && is_bold(last) == is_bold(row)
+fn has_same_style(last: &Row, row: &Row) -> bool {
+    (last.size / row.size).max(row.size / last.size) < SAME_SIZE_RATIO && is_bold(last) == is_bold(row)
 }
 
 pub(super) fn is_code<'w>(words: impl Iterator<Item = &'w Word>) -> bool {
@@ -88,21 +105,24 @@ fn paragraph(rows: &[Row], right: f64, body_size: f64) -> Block {
         rows.windows(2).filter(|pair| wraps(&pair[0], &pair[1], right)).count() * 3 >= (rows.len() - 1) * 2;
     let mut text = rows[0].text();
     for pair in rows.windows(2) {
-        let carries_on = pair[1].words[0].text.starts_with(char::is_lowercase);
-        if carries_on && text.ends_with('-') || (carries_on || mostly_wraps) && wraps(&pair[0], &pair[1], right) {
-            continue_with(&mut text, &pair[1].text());
+        let continues_sentence = pair[1].words[0].text.starts_with(char::is_lowercase);
+        let is_hyphenated = continues_sentence && text.ends_with('-');
+        let is_wrapped = (continues_sentence || mostly_wraps) && wraps(&pair[0], &pair[1], right);
+        if is_hyphenated || is_wrapped {
+            append_line(&mut text, &pair[1].text());
         } else {
-            text.extend(["\n", &pair[1].text()]);
+            text.push('\n');
+            text.push_str(&pair[1].text());
         }
     }
-    let scale = rows[0].size / body_size.min(LARGEST_BODY);
+    let scale = rows[0].size / body_size.min(MAX_BODY_SIZE);
     let is_short = rows.len() <= 3 && text.chars().count() <= MAX_HEADING_LETTERS && text.contains(char::is_alphabetic);
     let is_bold_line = rows.len() == 1 && is_bold(&rows[0]) && scale > 0.95 && !text.ends_with(['.', ':', ',']);
     let marker = &rows[0].words[0].text;
     if let Some(item) = text.strip_prefix(marker.as_str()).filter(|_| is_bullet(marker)) {
         Block::Item(format!("- {}", item.trim_start()))
-    } else if is_short && (scale >= 1.15 && rows[0].size >= body_size || is_bold_line) {
-        let level = 1 + [1.6, 1.3].iter().filter(|least| scale < **least).count();
+    } else if is_short && (scale >= MIN_HEADING_SCALE && rows[0].size >= body_size || is_bold_line) {
+        let level = 1 + LEVEL_SCALES.iter().filter(|min_scale| scale < **min_scale).count();
         Block::Heading { level, text: text.replace('\n', " ") }
     } else if is_marker(marker) {
         Block::Item(text)
@@ -116,17 +136,22 @@ fn code(rows: &[Row]) -> String {
     let margin = rows.iter().map(Row::left).fold(f64::MAX, f64::min);
     let measured =
         rows.iter().flat_map(|row| &row.words).find(|word| word.monospaced.is_some() && !is_marker(&word.text));
-    let cell = measured.map_or(CELL * rows[0].size, |word| (word.right - word.left) / word.text.chars().count() as f64);
+    let letter_width = measured
+        .map_or(MONOSPACE_WIDTH * rows[0].size, |word| (word.right - word.left) / word.text.chars().count() as f64);
     let mut text = String::new();
     for (index, row) in rows.iter().enumerate() {
         if index > 0 {
-            text.push_str(if row.baseline - rows[index - 1].baseline > 1.9 * row.size { "\n\n" } else { "\n" });
+            text.push_str(if row.baseline - rows[index - 1].baseline > BLANK_LINE_GAP * row.size {
+                "\n\n"
+            } else {
+                "\n"
+            });
         }
-        let mut reached = margin;
+        let mut x = margin;
         for phrase in row.phrases() {
-            text.push_str(&" ".repeat((((phrase[0].left - reached) / cell).round() as usize).min(200)));
+            text.push_str(&" ".repeat((((phrase[0].left - x) / letter_width).round() as usize).min(MAX_INDENT)));
             text.push_str(&words::line(phrase));
-            reached = phrase[phrase.len() - 1].right;
+            x = phrase[phrase.len() - 1].right;
         }
     }
     text

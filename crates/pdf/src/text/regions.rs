@@ -1,6 +1,6 @@
 //! Finds the reading order by cutting a page along its gutters: strips of white space with text on both sides.
 //!
-//! The longest gutter parts the page into what is above it, beside it and below it. What is beside it is either
+//! The longest gutter divides the page into what is above it, beside it and below it. What is beside it is either
 //! columns, each of which is cut again, or a table.
 
 use std::ops::Range;
@@ -15,11 +15,13 @@ use super::{Block, prose, table};
 const MAX_DEPTH: usize = 48;
 /// How many strips are followed down the page at once.
 const MAX_STRIPS: usize = 256;
-/// A row this many ems from the next, at the top or bottom of columns, is a running head or foot.
-const APART: f64 = 2.6;
+/// A row this many ems from the next, at the top or bottom of columns, is the page's header or footer.
+const HEADER_GAP: f64 = 2.6;
 
 /// A line of this many letters is more likely prose than a cell.
 const LONG_LINE: usize = 22;
+/// Aligned lines of fewer letters are cells, even if they were drawn column by column.
+const SHORT_LINE: usize = 16;
 
 /// White space that runs down through `rows`, and how many of them have text on each side of it.
 #[derive(Debug, Clone)]
@@ -39,13 +41,13 @@ struct Layout<'a> {
 }
 
 pub(super) fn read(words: Vec<Word>, tables: Vec<Table>, rules: &[Rect]) -> Vec<Block> {
-    let mut layout = Layout { tables, rules, body_size: words::usual_size(&words), blocks: Vec::new() };
+    let mut layout = Layout { tables, rules, body_size: words::median_size(&words), blocks: Vec::new() };
     let mut rows = words::rows(words);
-    let close = rows.iter().flat_map(Row::phrases).flat_map(|phrase| &phrase[1..]);
-    let (spaced, all) = close.fold((0, 0), |(spaced, all), word| (spaced + usize::from(word.spaced), all + 1));
+    let inner_words: Vec<&Word> = rows.iter().flat_map(Row::phrases).flat_map(|phrase| &phrase[1..]).collect();
+    let draws_spaces = inner_words.iter().filter(|word| word.spaced).count() * 2 > inner_words.len();
     for row in &mut rows {
-        if spaced * 2 > all {
-            part_cells(row);
+        if draws_spaces {
+            separate_cells(row);
         }
         attach_markers(row);
     }
@@ -53,8 +55,8 @@ pub(super) fn read(words: Vec<Word>, tables: Vec<Table>, rules: &[Rect]) -> Vec<
     layout.blocks
 }
 
-/// On a page that draws its spaces, a gap without one parts two cells, however tight. This widens it to a gutter.
-fn part_cells(row: &mut Row) {
+/// On a page that draws its spaces, a gap without one separates two cells, however tight. This widens it to a gutter.
+fn separate_cells(row: &mut Row) {
     for index in 1..row.words.len() {
         let (next, is_spaced) = (row.words[index].left, row.words[index].spaced);
         let word = &mut row.words[index - 1];
@@ -78,11 +80,14 @@ fn attach_markers(row: &mut Row) {
 
 impl Layout<'_> {
     fn cut(&mut self, mut rows: Vec<Row>, depth: usize) {
-        let Some(gutter) = (depth < MAX_DEPTH).then(|| longest_gutter(&rows)).flatten() else {
-            return self.flow(&rows);
+        if depth >= MAX_DEPTH {
+            return self.read_rows(&rows);
+        }
+        let Some(gutter) = longest_gutter(&rows) else {
+            return self.read_rows(&rows);
         };
         let x = gutter.left.midpoint(gutter.right);
-        let beside = without_running_heads(&rows, gutter.rows);
+        let beside = without_header_and_footer(&rows, gutter.rows);
         let beside = first_section(&rows, beside, x);
         let is_columns = are_columns(&rows[beside.clone()], x);
         let span = if is_columns { beside } else { table::extent(&rows, beside, x) };
@@ -92,45 +97,45 @@ impl Layout<'_> {
         if is_columns {
             let (left, right): (Vec<Word>, Vec<Word>) =
                 middle.into_iter().flat_map(|row| row.words).partition(|word| word.left < x);
-            let is_leftwards =
+            let is_right_to_left =
                 left.iter().chain(&right).filter(|word| word.text.starts_with(words::is_right_to_left)).count() * 2
                     > left.len() + right.len();
-            let (first, second) = if is_leftwards { (right, left) } else { (left, right) };
+            let (first, second) = if is_right_to_left { (right, left) } else { (left, right) };
             self.cut(words::rows(first), depth + 1);
-            let seam = self.blocks.len();
+            let first_block = self.blocks.len();
             self.cut(words::rows(second), depth + 1);
-            self.mend(seam);
+            self.join_paragraph_across_columns(first_block);
         } else {
             match table::read(&middle, self.rules) {
                 Some(table) => self.blocks.push(Block::Table(table)),
-                None => self.flow(&middle),
+                None => self.read_rows(&middle),
             }
         }
         self.cut(below, depth + 1);
     }
 
-    /// Joins a paragraph that runs on from one column into the block at `seam`, the first of the next.
-    fn mend(&mut self, seam: usize) {
+    /// Joins a paragraph that runs on from one column into the block at `first_block`, the first of the next.
+    fn join_paragraph_across_columns(&mut self, first_block: usize) {
         if let Some([Block::Paragraph(start), Block::Paragraph(rest)]) =
-            self.blocks.get_mut(seam.saturating_sub(1)..=seam)
+            self.blocks.get_mut(first_block.saturating_sub(1)..=first_block)
             && rest.starts_with(char::is_lowercase)
             && !start.ends_with(['.', '!', '?', ':'])
         {
-            words::continue_with(start, rest);
-            self.blocks.remove(seam);
+            words::append_line(start, rest);
+            self.blocks.remove(first_block);
         }
     }
 
     /// Reads rows from top to bottom, with the ruled tables in their places.
-    fn flow(&mut self, rows: &[Row]) {
+    fn read_rows(&mut self, rows: &[Row]) {
         let mut text = Vec::new();
         for row in rows {
-            let (places, words): (Vec<Word>, Vec<Word>) =
+            let (placeholders, words): (Vec<Word>, Vec<Word>) =
                 row.words.iter().cloned().partition(|word| word.table.is_some());
             if !words.is_empty() {
                 text.push(Row { words, ..*row });
             }
-            for index in places.iter().filter_map(|place| place.table) {
+            for index in placeholders.iter().filter_map(|placeholder| placeholder.table) {
                 self.blocks.extend(prose::read(&std::mem::take(&mut text), self.body_size));
                 self.blocks.push(Block::Table(std::mem::take(&mut self.tables[index])));
             }
@@ -142,20 +147,20 @@ impl Layout<'_> {
 /// The white space in a row, margins included.
 fn gaps(row: &Row) -> Vec<(f64, f64)> {
     let mut gaps = Vec::new();
-    let mut reached = f64::NEG_INFINITY;
+    let mut right_edge = f64::NEG_INFINITY;
     for word in &row.words {
-        if word.left - reached >= GUTTER * row.size {
-            gaps.push((reached, word.left));
+        if word.left - right_edge >= GUTTER * row.size {
+            gaps.push((right_edge, word.left));
         }
-        reached = reached.max(word.right);
+        right_edge = right_edge.max(word.right);
     }
-    gaps.push((reached, f64::INFINITY));
+    gaps.push((right_edge, f64::INFINITY));
     gaps
 }
 
 fn longest_gutter(rows: &[Row]) -> Option<Strip> {
-    let narrowest = GUTTER * words::usual_size(rows.iter().flat_map(|row| &row.words));
-    let merit = |strip: &Strip| (strip.text_left.min(strip.text_right), strip.rows.len(), strip.right - strip.left);
+    let narrowest = GUTTER * words::median_size(rows.iter().flat_map(|row| &row.words));
+    let score = |strip: &Strip| (strip.text_left.min(strip.text_right), strip.rows.len(), strip.right - strip.left);
     let mut best: Option<Strip> = None;
     let mut open: Vec<Strip> = Vec::new();
     for (index, row) in rows.iter().enumerate() {
@@ -179,8 +184,8 @@ fn longest_gutter(rows: &[Row]) -> Option<Strip> {
         continued.sort_by_key(|strip| strip.rows.start);
         open = continued;
         for strip in &open {
-            if merit(strip).0 >= 2
-                && best.as_ref().is_none_or(|best| merit(strip) > merit(best))
+            if score(strip).0 >= 2
+                && best.as_ref().is_none_or(|best| score(strip) > score(best))
                 && is_gutter(strip, rows)
             {
                 best = Some(strip.clone());
@@ -197,15 +202,15 @@ fn is_gutter(strip: &Strip, rows: &[Row]) -> bool {
     rows.len() > 3 || strip.right - strip.left > 1.5 * rows[0].size || !rows.iter().any(is_loose)
 }
 
-fn without_running_heads(rows: &[Row], mut span: Range<usize>) -> Range<usize> {
+fn without_header_and_footer(rows: &[Row], mut span: Range<usize>) -> Range<usize> {
     let is_apart = |index: usize| {
-        rows[index].baseline - rows[index - 1].baseline > APART * rows[index].size.max(rows[index - 1].size)
+        rows[index].baseline - rows[index - 1].baseline > HEADER_GAP * rows[index].size.max(rows[index - 1].size)
     };
-    let pitch = |index: usize| rows[index].baseline - rows[index - 1].baseline;
-    if span.len() > 3 && is_apart(span.start + 1) && pitch(span.start + 1) > 1.5 * pitch(span.start + 2) {
+    let spacing = |index: usize| rows[index].baseline - rows[index - 1].baseline;
+    if span.len() > 3 && is_apart(span.start + 1) && spacing(span.start + 1) > 1.5 * spacing(span.start + 2) {
         span.start += 1;
     }
-    if span.len() > 3 && is_apart(span.end - 1) && pitch(span.end - 1) > 1.5 * pitch(span.end - 2) {
+    if span.len() > 3 && is_apart(span.end - 1) && spacing(span.end - 1) > 1.5 * spacing(span.end - 2) {
         span.end -= 1;
     }
     span
@@ -220,10 +225,15 @@ fn first_section(rows: &[Row], span: Range<usize>, x: f64) -> Range<usize> {
     if rows[start..span.end].iter().filter(|row| row.left() < x).count() < 2 {
         return span;
     }
-    let (mut last_left, mut first_right, mut last_drawn, mut sides) = (0, usize::MAX, 0, (0, 0));
+    // These three are places in the order of drawing.
+    let mut last_left = 0;
+    let mut first_right = usize::MAX;
+    let mut last_drawn = 0;
+    let mut left_rows = 0;
+    let mut right_rows = 0;
     for (index, row) in rows.iter().enumerate().take(span.end).skip(start) {
         let is_apart = index > start && row.baseline - rows[index - 1].baseline > 1.6 * rows[index - 1].size;
-        let is_complete = sides.0 >= 2 && sides.1 >= 2 && last_left < first_right;
+        let is_complete = left_rows >= 2 && right_rows >= 2 && last_left < first_right;
         if is_apart
             && is_complete
             && rows[index..span.end].iter().flat_map(|row| &row.words).all(|word| word.order > last_drawn)
@@ -239,30 +249,35 @@ fn first_section(rows: &[Row], span: Range<usize>, x: f64) -> Range<usize> {
                 first_right = first_right.min(word.order);
             }
         }
-        sides = (sides.0 + usize::from(row.left() < x), sides.1 + usize::from(row.right() > x));
+        left_rows += usize::from(row.left() < x);
+        right_rows += usize::from(row.right() > x);
     }
     start..span.end
 }
 
 /// Whether the two sides of a gutter at `x` are read one after the other, rather than row by row.
 fn are_columns(rows: &[Row], x: f64) -> bool {
-    let (mut left, mut right, mut paired) = (Vec::new(), Vec::new(), 0);
+    let mut left = Vec::new();
+    let mut right = Vec::new();
+    let mut two_sided_rows = 0;
     for row in rows {
         let phrases: Vec<&[Word]> = row.phrases().collect();
         let (before, after) = phrases.split_at(phrases.partition_point(|phrase| phrase[0].left < x));
         left.extend(before.last());
         right.extend(after.first());
-        paired += usize::from(!before.is_empty() && !after.is_empty());
+        two_sided_rows += usize::from(!before.is_empty() && !after.is_empty());
     }
     let mut drawn: Vec<(usize, bool)> =
         rows.iter().flat_map(|row| &row.words).map(|word| (word.order, word.left < x)).collect();
     drawn.sort_unstable();
     // Nearly every program draws columns one after the other, and a table row by row.
     let crossings = drawn.windows(2).filter(|pair| pair[0].1 != pair[1].1).count();
-    if crossings <= 1 || crossings * 2 < paired {
-        let is_terse = |lines: &[&[Word]]| lines.iter().map(|line| line.len()).sum::<usize>() < 2 * lines.len();
-        let is_aligned = paired >= 3 && paired * 10 >= rows.len() * 9;
-        return !(is_aligned && length(&left).max(length(&right)) < 16 && (is_terse(&left) || is_terse(&right)));
+    if crossings <= 1 || crossings * 2 < two_sided_rows {
+        let is_short = |lines: &[&[Word]]| lines.iter().map(|line| line.len()).sum::<usize>() < 2 * lines.len();
+        let is_aligned = two_sided_rows >= 3 && two_sided_rows * 10 >= rows.len() * 9;
+        return !(is_aligned
+            && length(&left).max(length(&right)) < SHORT_LINE
+            && (is_short(&left) || is_short(&right)));
     }
     // A table of two columns has a short heading or a short key somewhere.
     let is_all_long = |lines: &[&[Word]]| lines.chunks(1).all(|line| length(line) >= LONG_LINE);
@@ -270,16 +285,16 @@ fn are_columns(rows: &[Row], x: f64) -> bool {
     [left, right].iter().all(|lines| is_running_text(lines) || has_two_sides && is_all_long(lines))
 }
 
-/// The average number of letters in a line, counting a sign of an unspaced script as a short word.
+/// The average number of letters in a line, counting a character of an unspaced script as a short word.
 fn length(lines: &[&[Word]]) -> usize {
     let letters = lines.iter().copied().flatten().flat_map(|word| word.text.chars().chain([' ']));
     letters.map(|letter| if is_unspaced(letter) { 3 } else { 1 }).sum::<usize>() / lines.len().max(1)
 }
 
-/// Whether these are long lines of which most carry on a sentence.
+/// Whether these are long lines of which most continue a sentence.
 fn is_running_text(lines: &[&[Word]]) -> bool {
-    let carried_on = lines
+    let continuing = lines
         .iter()
         .filter(|line| line[0].text.starts_with(|letter: char| letter.is_alphabetic() && !letter.is_uppercase()));
-    length(lines) >= LONG_LINE && carried_on.count() * 5 >= lines.len() * 2
+    length(lines) >= LONG_LINE && continuing.count() * 5 >= lines.len() * 2
 }

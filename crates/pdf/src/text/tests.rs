@@ -52,7 +52,7 @@ fn a_table_without_rules_keeps_its_empty_and_wrapped_cells() {
 }
 
 #[test]
-fn a_ruled_table_files_a_spanning_cell_under_its_first_column() {
+fn a_ruled_table_puts_a_spanning_cell_in_its_first_column() {
     let rules = "70 642 240 60 re 70 682 m 310 682 l 70 662 m 310 662 l 150 642 m 150 702 l 230 642 m 230 682 l S\n";
     let body = cells(&[74, 154, 234], 124, 20, &[&["North", "1", "2"], &["South", "3", "4"]]);
     let page = markdown(&[rules, &text(74, 104, "Region"), &text(222, 104, "Sales"), &body].concat());
@@ -70,7 +70,7 @@ fn lists_and_code_keep_their_shape() {
 }
 
 #[test]
-fn broken_words_are_mended_and_raised_digits_stay_apart() {
+fn hyphenated_words_are_rejoined_and_superscripts_are_marked() {
     let page = text(72, 100, "The strands are laid in the oppo-") + &text(72, 112, "site direction.");
     assert_eq!(markdown(&page), "The strands are laid in the opposite direction.");
     assert_eq!(markdown("BT /Sans 10 Tf 72 700 Td (Total 750) Tj /Sans 6 Tf 4 Ts (1) Tj ET"), "Total 750^1");
@@ -83,7 +83,7 @@ fn overprinted_text_is_read_once_and_text_off_the_page_never() {
 }
 
 #[test]
-fn turned_pages_and_the_hidden_text_of_scans_are_read() {
+fn rotated_pages_and_the_hidden_text_of_scans_are_read() {
     let page = format!("3 Tr {}", cells(&[72], 100, 12, &[&["First line"], &["Second line"]]));
     for rotation in ["/Rotate 0", "/Rotate 90", "/Rotate 180"] {
         assert_eq!(first_page(document_with(&[&page], rotation, &[]), Format::Plain).0, "First line\nSecond line");
@@ -109,7 +109,7 @@ fn links_and_filled_fields_are_kept_but_not_passwords() {
 }
 
 #[test]
-fn a_line_of_the_document_cannot_pass_for_markup() {
+fn a_line_of_the_document_is_not_read_as_markup() {
     assert_eq!(markdown(&text(72, 100, "<!-- page 9 -->")), "\\<!-- page 9 -->");
 }
 

@@ -4,14 +4,19 @@ use hayro::kurbo::Point;
 use unicode_bidi::{BidiClass, Level, ParagraphBidiInfo, bidi_class};
 use unicode_normalization::UnicodeNormalization;
 
-use super::ink::Glyph;
+use super::drawing::Glyph;
 
 /// A wider gap than this is a space. Kerning stays below it, and the tightest justified space above.
 pub(super) const SPACE: f64 = 0.14;
-/// The narrowest white space that can part columns or cells.
+/// The narrowest white space that can separate columns or cells.
 pub(super) const GUTTER: f64 = 0.75;
 /// Baselines closer than this are one row, raised and lowered letters included.
 const SAME_ROW: f64 = 0.5;
+/// A superscript is smaller than this, and raised by more than [`SUPERSCRIPT_RISE`].
+const SUPERSCRIPT_SCALE: f64 = 0.85;
+const SUPERSCRIPT_RISE: f64 = 0.2;
+/// In a proportional font, letters such as `i` and `l` are narrower than this.
+const MIN_MONOSPACE_WIDTH: f64 = 0.45;
 const BULLETS: &str = "•◦▪▫■□●○‣⁃∙·➢➤►✓\u{f0b7}\u{f0a7}";
 
 #[derive(Debug, Clone)]
@@ -60,7 +65,7 @@ impl Row {
         line(&self.words)
     }
 
-    /// The runs of words that no gutter parts.
+    /// The runs of words that no gutter separates.
     pub fn phrases(&self) -> impl Iterator<Item = &[Word]> {
         self.words.chunk_by(|word, next| next.left - word.right < GUTTER * word.size.min(next.size))
     }
@@ -70,7 +75,7 @@ pub(super) fn is_bullet(text: &str) -> bool {
     text.chars().count() == 1 && BULLETS.contains(text)
 }
 
-/// Whether `text` can open a list item: a bullet, a dash, `3.` or `(b)`.
+/// Whether `text` can start a list item: a bullet, a dash, `3.` or `(b)`.
 pub(super) fn is_marker(text: &str) -> bool {
     let counter = text.trim_start_matches('(').strip_suffix(['.', ')']).unwrap_or_default();
     is_bullet(text)
@@ -110,12 +115,12 @@ fn letters(glyph: &Glyph) -> String {
     if text.chars().any(is_right_to_left) { text.chars().rev().collect() } else { text }
 }
 
-/// The extra room between all letters of a tracked-out run of `glyphs`, such as a heading in spaced capitals.
-fn tracking(glyphs: &[Glyph]) -> f64 {
+/// The extra room between all letters of a widely set run of `glyphs`, such as a heading in spaced capitals.
+fn letter_spacing(glyphs: &[Glyph]) -> f64 {
     let gaps = glyphs.windows(2).map(|pair| (pair[1].origin.x - pair[0].origin.x - pair[0].advance) / pair[0].size);
-    let least = gaps.fold(f64::MAX, f64::min);
+    let min_gap = gaps.fold(f64::MAX, f64::min);
     let is_lettered = glyphs.iter().filter(|glyph| glyph.text.chars().all(char::is_alphabetic)).count() >= 4;
-    if is_lettered && (0.0..0.5).contains(&least) { least } else { 0.0 }
+    if is_lettered && (0.0..0.5).contains(&min_gap) { min_gap } else { 0.0 }
 }
 
 /// Joins glyphs that were drawn one after the other with no space between them.
@@ -130,12 +135,15 @@ pub(super) fn join(glyphs: &[Glyph]) -> Vec<Word> {
     let mut words: Vec<Word> = Vec::new();
     let mut spaced = false;
     for run in glyphs.chunk_by(follows) {
-        let space = SPACE + tracking(run);
-        let (mut open, mut raised, mut accent, mut width) = (false, false, None, 0.0);
+        let space = SPACE + letter_spacing(run);
+        let mut in_word = false;
+        let mut raised = false;
+        let mut accent = None;
+        let mut width = 0.0;
         for (index, glyph) in run.iter().enumerate() {
             let (left, right) = (glyph.origin.x, glyph.origin.x + glyph.advance);
             let is_over_next = run.get(index + 1).is_some_and(|next| next.origin.x < left.midpoint(right));
-            if let Some(mark) = is_over_next.then(|| combining(&glyph.text)).flatten() {
+            if is_over_next && let Some(mark) = combining(&glyph.text) {
                 accent = Some(mark);
                 continue;
             }
@@ -148,16 +156,17 @@ pub(super) fn join(glyphs: &[Glyph]) -> Vec<Word> {
                 continue;
             }
             match words.last_mut() {
-                Some(word) if open && !spaced && left - word.right < space * word.size.max(glyph.size) => {
+                Some(word) if in_word && !spaced && left - word.right < space * word.size.max(glyph.size) => {
                     if (glyph.advance - width).abs() > 0.01 * glyph.size {
                         word.monospaced = Some(false);
                     } else if word.monospaced.is_none()
                         && is_narrow(&text) != is_narrow(&word.text[..word.text.ceil_char_boundary(1)])
                     {
-                        word.monospaced = Some(width > 0.45 * glyph.size);
+                        word.monospaced = Some(width > MIN_MONOSPACE_WIDTH * glyph.size);
                     }
                     // A footnote mark or an exponent must not become one more digit of its number.
-                    let is_raised = glyph.size < 0.85 * word.size && word.baseline - glyph.origin.y > 0.2 * word.size;
+                    let is_raised = glyph.size < SUPERSCRIPT_SCALE * word.size
+                        && word.baseline - glyph.origin.y > SUPERSCRIPT_RISE * word.size;
                     if is_raised
                         && !raised
                         && word.text.ends_with(char::is_numeric)
@@ -169,7 +178,8 @@ pub(super) fn join(glyphs: &[Glyph]) -> Vec<Word> {
                     word.text.push_str(&text);
                     word.right = word.right.max(right);
                     if glyph.size > word.size {
-                        (word.size, word.baseline) = (glyph.size, glyph.origin.y);
+                        word.size = glyph.size;
+                        word.baseline = glyph.origin.y;
                     }
                 }
                 _ => {
@@ -186,7 +196,10 @@ pub(super) fn join(glyphs: &[Glyph]) -> Vec<Word> {
                         order,
                         table: None,
                     });
-                    (open, spaced, raised, width) = (true, false, false, glyph.advance);
+                    in_word = true;
+                    spaced = false;
+                    raised = false;
+                    width = glyph.advance;
                 }
             }
         }
@@ -211,7 +224,8 @@ pub(super) fn rows(mut words: Vec<Word>) -> Vec<Row> {
                     < SAME_ROW * row.size.max(word.size).min(1.5 * row.size.min(word.size)) =>
             {
                 if word.size > row.size {
-                    (row.size, row.baseline) = (word.size, word.baseline);
+                    row.size = word.size;
+                    row.baseline = word.baseline;
                 }
                 row.words.push(word);
             }
@@ -220,13 +234,13 @@ pub(super) fn rows(mut words: Vec<Word>) -> Vec<Row> {
     }
     for row in &mut rows {
         row.words.sort_by(|a, b| a.left.total_cmp(&b.left));
-        row.size = usual_size(&row.words);
+        row.size = median_size(&row.words);
     }
     rows
 }
 
 /// The size that the middle letter has, when all are sorted by size.
-pub(super) fn usual_size<'w>(words: impl IntoIterator<Item = &'w Word>) -> f64 {
+pub(super) fn median_size<'w>(words: impl IntoIterator<Item = &'w Word>) -> f64 {
     let mut sizes: Vec<(f64, usize)> = words.into_iter().map(|word| (word.size, word.text.len())).collect();
     sizes.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut before = sizes.iter().map(|(_, letters)| letters).sum::<usize>() / 2;
@@ -243,28 +257,31 @@ pub(super) fn usual_size<'w>(words: impl IntoIterator<Item = &'w Word>) -> f64 {
 pub(super) fn line(words: &[Word]) -> String {
     let mut text = String::new();
     for (index, word) in words.iter().enumerate() {
-        if let Some(last) = index.checked_sub(1).map(|index| &words[index]) {
+        if index > 0 {
+            let last = &words[index - 1];
             let gap = (word.left - last.right) / word.size.max(last.size);
             let is_one_word = !word.spaced && (-0.5..SPACE).contains(&gap) && !is_marker(&last.text);
-            text.push_str(if is_one_word { "" } else { " " });
+            if !is_one_word {
+                text.push(' ');
+            }
         }
         text.push_str(&word.text);
     }
     if text.is_ascii() {
         return text;
     }
-    let leftwards = text.chars().filter(|letter| is_right_to_left(*letter)).count();
-    if leftwards > 0 {
+    let right_to_left = text.chars().filter(|letter| is_right_to_left(*letter)).count();
+    if right_to_left > 0 {
         // Reordering for display is its own inverse, but for some numbers next to a change of direction.
-        let is_mostly = leftwards * 2 >= text.chars().filter(|letter| letter.is_alphabetic()).count();
-        let level = if is_mostly { Level::rtl() } else { Level::ltr() };
+        let is_mostly_right_to_left = right_to_left * 2 >= text.chars().filter(|letter| letter.is_alphabetic()).count();
+        let level = if is_mostly_right_to_left { Level::rtl() } else { Level::ltr() };
         text = ParagraphBidiInfo::new(&text, Some(level)).reorder_line(0..text.len()).into_owned();
     }
     text.nfc().collect()
 }
 
-/// Adds a line that continues `text`, mending a word that was broken at the end of the last line.
-pub(super) fn continue_with(text: &mut String, line: &str) {
+/// Adds a line that continues `text`, rejoining a word that was hyphenated at the end of the last line.
+pub(super) fn append_line(text: &mut String, line: &str) {
     let broken = text.strip_suffix(['-', '‐']).filter(|start| start.ends_with(char::is_alphabetic));
     if let Some(start) = broken {
         let is_compound = start.rsplit(' ').next().is_some_and(|word| word.contains('-'));
@@ -278,8 +295,10 @@ pub(super) fn continue_with(text: &mut String, line: &str) {
 }
 
 /// Words of any number of rows as one line of text.
-pub(super) fn flowing(words: Vec<Word>) -> String {
+pub(super) fn to_text(words: Vec<Word>) -> String {
     let mut text = String::new();
-    rows(words).iter().for_each(|row| continue_with(&mut text, &row.text()));
+    for row in rows(words) {
+        append_line(&mut text, &row.text());
+    }
     text
 }

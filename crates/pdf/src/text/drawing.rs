@@ -24,27 +24,33 @@ const MAX_RULE_WIDTH: f64 = 3.0;
 const MAX_RULES: usize = 20_000;
 /// Directions of writing closer than this, in degrees, are one: the lines of a scan each have a slant of their own.
 const SAME_DIRECTION: f64 = 2.0;
+/// A letter that is drawn again within about this many ems is the same letter.
+const OVERPRINT_DISTANCE: f64 = 0.06;
+/// The width in ems of a glyph whose font gives none.
+const DEFAULT_ADVANCE: f64 = 0.5;
+/// In points.
+const MIN_GLYPH_SIZE: f64 = 0.01;
 
 #[derive(Debug, Clone)]
 pub(super) struct Glyph {
     pub text: String,
     /// The start of its baseline.
     pub origin: Point,
-    /// The direction of writing, in degrees from -135 to 225, so that no common one lies on the seam.
-    pub turn: f64,
+    /// The direction of writing, in degrees from -135 to 225, so that no common one is where the range wraps around.
+    pub angle: f64,
     pub advance: f64,
     pub size: f64,
     pub bold: bool,
 }
 
-/// The glyphs that run in one direction and the page's rules, turned so that the text is upright.
+/// The glyphs that run in one direction and the page's rules, rotated so that the text is upright.
 pub(super) struct Layer {
     pub glyphs: Vec<Glyph>,
     pub rules: Vec<Rect>,
 }
 
 #[derive(Default)]
-pub(super) struct Ink {
+pub(super) struct Drawing {
     pub glyphs: Vec<Glyph>,
     /// How many glyphs stand for no known character.
     pub unmapped: usize,
@@ -52,15 +58,15 @@ pub(super) struct Ink {
     page: Rect,
     drawn: HashSet<(char, u64, i32, i32)>,
     /// For each open marked-content sequence, its replacement text and its first glyph.
-    marks: Vec<Option<(String, usize)>>,
+    marked_content: Vec<Option<(String, usize)>>,
 }
 
-pub(super) fn record<'a>(page: &'a Page<'a>, cache: &InterpreterCache<'a>) -> Ink {
+pub(super) fn record<'a>(page: &'a Page<'a>, cache: &InterpreterCache<'a>) -> Drawing {
     let (width, height) = page.render_dimensions();
-    let mut ink = Ink { page: Rect::new(0.0, 0.0, width.into(), height.into()), ..Ink::default() };
-    let mut context = Context::new(to_display(page), ink.page, cache, page.xref(), InterpreterSettings::default());
-    interpret_page(page, &mut context, &mut ink);
-    ink
+    let mut drawing = Drawing { page: Rect::new(0.0, 0.0, width.into(), height.into()), ..Drawing::default() };
+    let mut context = Context::new(to_display(page), drawing.page, cache, page.xref(), InterpreterSettings::default());
+    interpret_page(page, &mut context, &mut drawing);
+    drawing
 }
 
 /// From the page's own coordinates to ours.
@@ -68,24 +74,26 @@ pub(super) fn to_display(page: &Page<'_>) -> Affine {
     page.initial_transform(true).to_kurbo()
 }
 
-impl Ink {
-    /// One layer for each direction of writing, the fullest first.
+impl Drawing {
+    /// One layer for each direction of writing, the one with the most glyphs first.
     pub fn layers(self) -> Vec<Layer> {
-        let mut turns: Vec<f64> = self.glyphs.iter().map(|glyph| glyph.turn).collect();
-        turns.sort_by(f64::total_cmp);
-        let directions: Vec<&[f64]> = turns.chunk_by(|a, b| b - a < SAME_DIRECTION).collect();
-        let mut by_turn: Vec<_> = directions.iter().map(|turns| (turns[turns.len() / 2], Vec::new())).collect();
+        let mut angles: Vec<f64> = self.glyphs.iter().map(|glyph| glyph.angle).collect();
+        angles.sort_by(f64::total_cmp);
+        let directions: Vec<&[f64]> = angles.chunk_by(|a, b| b - a < SAME_DIRECTION).collect();
+        let mut by_angle: Vec<_> = directions.iter().map(|angles| (angles[angles.len() / 2], Vec::new())).collect();
         for glyph in self.glyphs {
-            by_turn[directions.partition_point(|turns| turns[turns.len() - 1] < glyph.turn)].1.push(glyph);
+            by_angle[directions.partition_point(|angles| angles[angles.len() - 1] < glyph.angle)].1.push(glyph);
         }
         let rules = if self.rules.len() > MAX_RULES { Vec::new() } else { self.rules };
-        let upright = |(turn, mut glyphs): (f64, Vec<Glyph>)| {
-            let back = Affine::rotate(-turn.to_radians());
-            glyphs.iter_mut().for_each(|glyph| glyph.origin = back * glyph.origin);
-            let turned = rules.iter().map(|rule| Rect::from_points(back * rule.p0, back * rule.p1));
-            Layer { glyphs, rules: turned.filter(|rule| rule.width().min(rule.height()) < 1.0).collect() }
+        let upright = |(angle, mut glyphs): (f64, Vec<Glyph>)| {
+            let back = Affine::rotate(-angle.to_radians());
+            for glyph in &mut glyphs {
+                glyph.origin = back * glyph.origin;
+            }
+            let rotated = rules.iter().map(|rule| Rect::from_points(back * rule.p0, back * rule.p1));
+            Layer { glyphs, rules: rotated.filter(|rule| rule.width().min(rule.height()) < 1.0).collect() }
         };
-        let mut layers: Vec<Layer> = by_turn.into_iter().map(upright).collect();
+        let mut layers: Vec<Layer> = by_angle.into_iter().map(upright).collect();
         layers.sort_by_key(|layer| std::cmp::Reverse(layer.glyphs.len()));
         layers
     }
@@ -93,7 +101,7 @@ impl Ink {
     /// Text is often drawn twice, a little apart, to look bold or to get an outline.
     fn is_overprint(&mut self, glyph: &Glyph) -> bool {
         let Some(letter) = glyph.text.chars().next() else { return false };
-        let (cell, size) = (glyph.size * 0.06, glyph.size.to_bits());
+        let (cell, size) = (glyph.size * OVERPRINT_DISTANCE, glyph.size.to_bits());
         let (x, y) = ((glyph.origin.x / cell) as i32, (glyph.origin.y / cell) as i32);
         let near = |dx: i32, dy: i32| self.drawn.contains(&(letter, size, x.saturating_add(dx), y.saturating_add(dy)));
         let seen = (-1..=1).any(|dx| (-1..=1).any(|dy| near(dx, dy)));
@@ -128,7 +136,7 @@ fn is_bold(glyph: &font::Glyph<'_>) -> bool {
     outline.font_data().is_some_and(|font| font.postscript_name.is_some_and(|name| name.contains("Bold")))
 }
 
-impl<'a> Device<'a> for Ink {
+impl<'a> Device<'a> for Drawing {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, _: &DrawMode) {
         let bold = run.glyphs().first().is_some_and(|glyph| is_bold(glyph));
         for placed in run.glyphs() {
@@ -141,22 +149,23 @@ impl<'a> Device<'a> for Ink {
             };
             let (direction, advance): (Vec2, f64) = match run.writing_mode() {
                 WritingMode::Vertical => (-up, up.length()),
-                WritingMode::Horizontal => (across, across.length() * width.map_or(0.5, |width| f64::from(width) / EM)),
+                WritingMode::Horizontal => {
+                    (across, across.length() * width.map_or(DEFAULT_ADVANCE, |width| f64::from(width) / EM))
+                }
             };
             let size = across.cross(up).abs() / across.length();
-            if !(size > 0.01
-                && size.is_finite()
-                && advance.is_finite()
-                && self.page.inflate(size, size).contains(origin))
-            {
+            let is_legible = size > MIN_GLYPH_SIZE && size.is_finite() && advance.is_finite();
+            if !is_legible || !self.page.inflate(size, size).contains(origin) {
                 continue;
             }
-            let turn = (direction.atan2().to_degrees() + 135.0).rem_euclid(360.0) - 135.0;
+            let angle = (direction.atan2().to_degrees() + 135.0).rem_euclid(360.0) - 135.0;
             let text = characters(placed).unwrap_or_else(|| char::REPLACEMENT_CHARACTER.into());
-            let glyph = Glyph { text, origin, turn, advance, size, bold };
-            let is_replaced = self.marks.iter().any(Option::is_some);
+            let glyph = Glyph { text, origin, angle, advance, size, bold };
+            let is_replaced = self.marked_content.iter().any(Option::is_some);
             if !self.is_overprint(&glyph) {
-                self.unmapped += usize::from(!is_replaced && glyph.text.starts_with(char::REPLACEMENT_CHARACTER));
+                if !is_replaced && glyph.text.starts_with(char::REPLACEMENT_CHARACTER) {
+                    self.unmapped += 1;
+                }
                 self.glyphs.push(glyph);
             }
         }
@@ -183,11 +192,11 @@ impl<'a> Device<'a> for Ink {
 
     fn begin_marked_content(&mut self, _: &[u8], properties: Option<&Dict<'_>>) {
         let actual = properties.and_then(|properties| properties.get::<object::String<'_>>("ActualText"));
-        self.marks.push(actual.map(|actual| (text_string(actual.as_bytes()), self.glyphs.len())));
+        self.marked_content.push(actual.map(|actual| (text_string(actual.as_bytes()), self.glyphs.len())));
     }
 
     fn end_marked_content(&mut self) {
-        let Some(Some((text, first))) = self.marks.pop() else { return };
+        let Some(Some((text, first))) = self.marked_content.pop() else { return };
         let replaced = self.glyphs.split_off(first.min(self.glyphs.len()));
         if let Some(first) = replaced.first() {
             let reach = |glyph: &Glyph| glyph.origin.distance(first.origin) + glyph.advance;
