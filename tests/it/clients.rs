@@ -10,7 +10,7 @@ async fn check_out(program: impl AsRef<std::ffi::OsStr>, script: &str, on_stdio:
     let (home, shop) = (Home::new().env("WEBRAIN_ENGINE", "headless-shell"), Site::shop().await);
     let server = home.http("").await;
     let stdio = on_stdio.iter().map(|mode| (mode, vec![env!("CARGO_BIN_EXE_webrain")]));
-    let http = on_http.iter().map(|mode| (mode, vec![server.client.url.as_str(), &server.client.token]));
+    let http = on_http.iter().map(|mode| (mode, vec![server.endpoint.url.as_str(), &server.endpoint.token]));
     for (mode, server) in stdio.chain(http) {
         let mut client = home.program(&program);
         let ran = client.arg(project("tests/clients").join(script)).args([mode, &*shop.url("/")]).args(server).output();

@@ -1,18 +1,17 @@
-//! MCP over HTTP: who gets in, and which browser session each client has.
+//! MCP over HTTP: authentication, and which browser session each client has.
 
 use serde_json::json;
-use webrain_testkit::HttpClient;
 
-use crate::support::{Home, Site, assert_has};
+use crate::support::{Endpoint, Home, Site, assert_has};
 
 #[tokio::test]
 async fn a_request_needs_our_host_no_foreign_origin_and_the_token() {
     let home = Home::new();
     let server = home.http("--allow-hosts box.test").await;
-    let client = server.client.initialized().await;
+    let client = server.connect().await.endpoint;
     assert!(client.url.starts_with("http://127.0.0.1:"));
     let ping = json!({"jsonrpc": "2.0", "id": 1, "method": "ping"});
-    let status = async |client: &HttpClient, name: &str, value: &str| {
+    let status = async |client: &Endpoint, name: &str, value: &str| {
         client.request("POST").header(name, value).json(&ping).send().await.unwrap().status().as_u16()
     };
     assert_eq!(status(&client, "host", "other.test").await, 403);
@@ -22,28 +21,26 @@ async fn a_request_needs_our_host_no_foreign_origin_and_the_token() {
     assert_eq!(status(&client, "origin", "null").await, 403);
     assert_eq!(status(&client, "origin", client.url.trim_end_matches("/mcp")).await, 200);
     for token in ["", "wrong", &client.token[1..]] {
-        assert_eq!(status(&HttpClient::new(&client.url, token), "x", "").await, 401);
+        assert_eq!(status(&Endpoint::new(&client.url, token), "x", "").await, 401);
     }
-    let refusal = HttpClient::new(&client.url, "wrong").request("POST").json(&ping).send().await.unwrap();
+    let refusal = Endpoint::new(&client.url, "wrong").request("POST").json(&ping).send().await.unwrap();
     assert_eq!(refusal.headers()["www-authenticate"], r#"Bearer realm="webrain", error="invalid_token""#);
     assert!(refusal.json::<serde_json::Value>().await.unwrap().get("id").is_none());
-    let mut stranger = client.clone();
-    stranger.session = Some("unknown".into());
-    assert_eq!(status(&stranger, "x", "").await, 404);
+    assert_eq!(status(&server.endpoint, "mcp-session-id", "unknown").await, 404);
 
-    assert_eq!(home.http("").await.client.token, client.token, "the token is kept");
+    assert_eq!(home.http("").await.endpoint.token, client.token, "the token is kept");
     let mut chosen = home.env("WEBRAIN_TOKEN", "a-chosen-token").http("").await;
-    assert_eq!(chosen.client.token, "${WEBRAIN_TOKEN}");
-    chosen.client.token = "a-chosen-token".into();
-    chosen.client.call("guide", json!({})).await.unwrap();
+    assert_eq!(chosen.endpoint.token, "${WEBRAIN_TOKEN}");
+    chosen.endpoint.token = "a-chosen-token".into();
+    chosen.connect_sessionless().await.ok("guide").await;
 }
 
 #[tokio::test]
-async fn an_oversized_or_malformed_request_is_refused_and_the_server_carries_on() {
+async fn an_oversized_or_malformed_request_is_refused_and_the_server_keeps_running() {
     let home = Home::new();
     let server = home.http("").await;
     let post = async |body: String| {
-        let request = server.client.request("POST").header("content-type", "application/json").body(body);
+        let request = server.endpoint.request("POST").header("content-type", "application/json").body(body);
         let response = request.send().await.unwrap();
         (response.status().as_u16(), response.text().await.unwrap())
     };
@@ -53,8 +50,8 @@ async fn an_oversized_or_malformed_request_is_refused_and_the_server_carries_on(
         let (status, text) = post(body.into()).await;
         assert!((400..500).contains(&status) && !text.is_empty(), "{status} {text}");
     }
-    server.client.call("guide", json!({})).await.unwrap();
-    let port = server.client.url.trim_end_matches("/mcp").rsplit(':').next().unwrap();
+    server.connect_sessionless().await.ok("guide").await;
+    let port = server.endpoint.url.trim_end_matches("/mcp").rsplit(':').next().unwrap();
     assert_has(&home.run(&format!("mcp --http {port}")).await.fails(1), "choose another port");
 }
 
@@ -62,7 +59,7 @@ async fn an_oversized_or_malformed_request_is_refused_and_the_server_carries_on(
 async fn a_batch_is_answered_in_one_stream_of_whole_messages() {
     let home = Home::new();
     let server = home.http("").await;
-    let client = server.client.initialized().await;
+    let client = server.connect().await.endpoint;
     let guide = json!({"name": "webrain_guide", "arguments": null});
     let batch = json!([
         {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": guide},
@@ -79,38 +76,38 @@ async fn a_batch_is_answered_in_one_stream_of_whole_messages() {
 async fn each_client_has_its_own_session_and_named_ones_outlive_a_reconnect() {
     let (home, shop) = (Home::new(), Site::shop().await);
     let server = home.http("").await;
-    let (first, second) = (server.client.initialized().await, server.client.initialized().await);
+    let (first, second) = (server.connect().await, server.connect().await);
     let address = shop.url("/");
-    let sessionless = &server.client;
+    let sessionless = server.connect_sessionless().await;
     tokio::try_join!(
         first.check_out(&address, "a"),
         second.check_out(&address, "b"),
         sessionless.check_out(&address, "c")
     )
     .unwrap();
-    assert_has(&first.call("snapshot", json!({})).await.unwrap(), "buyer=a");
-    let also_sessionless = HttpClient::new(&sessionless.url, &sessionless.token);
-    assert_has(&also_sessionless.call("snapshot", json!({})).await.unwrap(), "buyer=c");
+    assert_has(&first.ok("snapshot").await, "buyer=a");
+    let also_sessionless = server.connect_sessionless().await;
+    assert_has(&also_sessionless.ok("snapshot").await, "buyer=c");
 
-    // Clients that come and never say goodbye give way to new ones, but none that has a page open does.
-    let (idle, busy) = (server.client.initialized().await, server.client.initialized().await);
+    // New clients evict sessions that were never closed, but none that has a page open.
+    let (idle, busy) = (server.connect().await, server.connect().await);
     for number in 0..300 {
-        server.client.initialized().await;
+        server.connect().await;
         if number == 150 {
-            busy.call("guide", json!({})).await.unwrap();
+            busy.ok("guide").await;
         }
     }
-    assert_has(&idle.call("guide", json!({})).await.unwrap_err(), "404");
-    busy.call("guide", json!({})).await.unwrap();
+    assert_has(&idle.try_call("guide", json!({})).await.unwrap_err(), "404");
+    busy.ok("guide").await;
 
-    first.call("open_session", json!({"session_id": "kept"})).await.unwrap();
-    first.call("navigate", json!({"url": address, "session_id": "kept"})).await.unwrap();
-    let refused = first.request("DELETE").header("mcp-protocol-version", "1999-01-01").send().await.unwrap();
+    first.call("open_session", json!({"session_id": "kept"})).await.ok();
+    first.call("navigate", json!({"url": address, "session_id": "kept"})).await.ok();
+    let refused = first.endpoint.request("DELETE").header("mcp-protocol-version", "1999-01-01").send().await.unwrap();
     assert!(refused.status().is_client_error());
-    assert_has(&first.call("snapshot", json!({})).await.unwrap(), "buyer=a");
-    assert_eq!(first.request("DELETE").send().await.unwrap().status(), 204);
-    let again = server.client.initialized().await;
-    assert_has(&again.call("snapshot", json!({"session_id": "kept"})).await.unwrap(), "Full name");
-    assert_has(&again.call("snapshot", json!({})).await.unwrap_err(), "no page is open");
-    assert_has(&again.call("list_sessions", json!({})).await.unwrap(), r#""other_clients":2"#);
+    assert_has(&first.ok("snapshot").await, "buyer=a");
+    assert_eq!(first.endpoint.request("DELETE").send().await.unwrap().status(), 204);
+    let again = server.connect().await;
+    assert_has(&again.call("snapshot", json!({"session_id": "kept"})).await.ok(), "Full name");
+    assert_has(&again.fails("snapshot").await, "no page is open");
+    assert_has(&again.ok("list_sessions").await, r#""other_clients":2"#);
 }

@@ -1,59 +1,9 @@
 //! MCP on stdio: handshakes, the tool list, arguments as clients send them, and replies.
 
-use std::fmt::Display;
-
 use serde_json::{Value, json};
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
-use tokio::process::{Child, ChildStdout};
 
 use crate::support::processes::eventually;
-use crate::support::{Home, Server, Site, assert_has};
-
-/// `webrain mcp` without a client, for messages that no client library would send.
-struct RawServer {
-    child: Child,
-    stdout: Lines<BufReader<ChildStdout>>,
-    received: Vec<Value>,
-}
-
-impl RawServer {
-    fn start(home: &Home) -> Self {
-        let mut child = home.command("mcp").spawn().unwrap();
-        let stdout = BufReader::new(child.stdout.take().unwrap()).lines();
-        Self { child, stdout, received: Vec::new() }
-    }
-
-    async fn send(&mut self, line: impl Display) {
-        self.child.stdin.as_mut().unwrap().write_all(format!("{line}\n").as_bytes()).await.unwrap();
-    }
-
-    /// The first message, received so far or later, that `matches`.
-    async fn receive(&mut self, matches: impl Fn(&Value) -> bool) -> Value {
-        loop {
-            if let Some(index) = self.received.iter().position(&matches) {
-                return self.received.remove(index);
-            }
-            let line = self.stdout.next_line().await.unwrap().expect("the server is running");
-            self.received.push(serde_json::from_str(&line).unwrap());
-        }
-    }
-
-    async fn response(&mut self, id: &str) -> String {
-        self.receive(|message| message["id"] == id).await.to_string()
-    }
-
-    async fn request(&mut self, id: &str, method: &str, params: Value) -> String {
-        self.send(json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params})).await;
-        self.response(id).await
-    }
-
-    async fn initialize(&mut self, version: &str) {
-        let client = json!({"name": "test", "version": "1"});
-        let params = json!({"protocolVersion": version, "capabilities": {}, "clientInfo": client});
-        self.request("hello", "initialize", params).await;
-        self.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"})).await;
-    }
-}
+use crate::support::{Home, RawServer, Server, Site, assert_has};
 
 fn lint(schema: &Value, place: &str) {
     let keys = ["type", "description", "enum", "default", "items", "properties", "required"];
@@ -62,7 +12,9 @@ fn lint(schema: &Value, place: &str) {
     match schema["type"].as_str() {
         Some("object") => {
             let properties = schema["properties"].as_object().unwrap_or_else(|| panic!("{place} has no properties"));
-            properties.iter().for_each(|(name, schema)| lint(schema, &format!("{place}.{name}")));
+            for (name, schema) in properties {
+                lint(schema, &format!("{place}.{name}"));
+            }
             for name in schema["required"].as_array().into_iter().flatten() {
                 assert!(properties.contains_key(name.as_str().unwrap()), "{place} requires the unlisted {name}");
             }
@@ -126,8 +78,7 @@ async fn discovery_may_come_first_with_or_without_a_handshake() {
         "io.modelcontextprotocol/clientCapabilities": {},
     });
     for handshake in [true, false] {
-        let home = Home::new();
-        let mut server = RawServer::start(&home);
+        let mut server = RawServer::start(&Home::new());
         server.request("no meta", "server/discover", json!({})).await;
         let found = server.request("discover", "server/discover", json!({"_meta": meta})).await;
         let found: Value = serde_json::from_str(&found).unwrap();
@@ -165,7 +116,7 @@ async fn numbers_booleans_and_lists_may_arrive_as_strings() {
 }
 
 #[tokio::test]
-async fn wrong_calls_name_their_cause_and_the_server_carries_on() {
+async fn wrong_calls_name_their_cause_and_the_server_keeps_running() {
     let server = Server::start().await;
     assert_has(&server.call("giude", json!({})).await.fails(), "next: use guide");
     assert_has(
@@ -184,8 +135,7 @@ async fn wrong_calls_name_their_cause_and_the_server_carries_on() {
 
 #[tokio::test]
 async fn a_request_is_answered_under_its_id_however_it_is_written() {
-    let home = Home::new();
-    let mut server = RawServer::start(&home);
+    let mut server = RawServer::start(&Home::new());
     server.send(r#"{"jsonrpc": "2.0", "id": 7, "result": {}}"#).await;
     server.initialize("2025-03-26").await;
     let topic = |topic: &str| format!(r#"{{"name": "webrain_guide", "arguments": {{"topic": {topic}}}}}"#);
@@ -228,7 +178,7 @@ async fn the_list_follows_tools_and_disable() {
 }
 
 #[tokio::test]
-async fn a_slow_call_holds_up_no_other_and_can_be_cancelled() {
+async fn a_slow_call_blocks_no_other_and_can_be_cancelled() {
     let (server, site) = (Home::new().mcp("--engine headless-shell").await, Site::page("<p>still here").await);
     let steps = ["guide run".to_owned(), format!("navigate {}", site.url("/never")), "guide --output late.md".into()];
     let run = server.send_call("run", json!({"steps": steps})).await;

@@ -1,4 +1,7 @@
-"""Measure reading and extraction on labelled pages: measure.py CORPUS WEBRAIN EXAMPLE.
+"""Measure reading and extraction on labelled pages.
+
+    measure.py CORPUS WEBRAIN EXAMPLE
+    measure.py CORPUS WEBRAIN --beside OTHER_WEBRAIN
 
 CORPUS holds the sets `articles`, `wcxb`, `records` and `metadata`, each with
 `pages/<id>.html.gz` and a `truth.json` of `{id: {type, text | count | expected}}`.
@@ -8,6 +11,7 @@ import gzip
 import json
 import re
 import resource
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -15,12 +19,13 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, median
 from typing import Any
 
 import trafilatura
 
 Labelled = list[tuple[Path, dict[str, Any]]]
+ROUNDS = 9
 
 
 def unpack(folder: Path, into: Path) -> Labelled:
@@ -78,6 +83,32 @@ def main_content(name: str, pages: Labelled, webrain: str, example: str) -> None
     )
 
 
+def cpu_ms(webrain: str, steps: Path) -> float:
+    start = children_cpu()
+    subprocess.run([webrain, "run", steps], stdout=subprocess.DEVNULL, check=True)
+    return (children_cpu() - start) * 1000
+
+
+def compare_builds(name: str, pages: Labelled, builds: list[str]) -> None:
+    """Each build reads all pages in one process. They take turns, and swap places each round."""
+    answers = [[ask(build, "fetch", page, "--format", "text") for page, _ in pages] for build in builds]
+    scores = [f1([answer.get("content", "") for answer in own], pages) for own in answers]
+    # A run stops at a step that fails.
+    timed = [page for (page, _), *both in zip(pages, *answers, strict=True) if all(it.get("content") for it in both)]
+    steps = timed[0].with_name(f"{name}.steps")
+    steps.write_text("".join(f"fetch {shlex.quote(str(page))} --render never --format text\n" for page in timed))
+    times: list[list[float]] = [[], []]
+    for number in range(ROUNDS):
+        for index in [number % 2, 1 - number % 2]:
+            times[index].append(cpu_ms(builds[index], steps) / len(timed))
+    ratios = [ours / theirs for ours, theirs in zip(*times, strict=True)]
+    print(
+        f"{name} ({len(pages)} pages, {len(timed)} timed): F1 {scores[0]:.3f} in {median(times[0]):.2f} ms a page; "
+        f"the other build {scores[1]:.3f} in {median(times[1]):.2f} ms; "
+        f"ratio of CPU times {median(ratios):.2f} ({min(ratios):.2f} to {max(ratios):.2f} in {ROUNDS} rounds)"
+    )
+
+
 def values(data: Any) -> Iterator[str]:
     if isinstance(data, dict | list):
         for part in data.values() if isinstance(data, dict) else data:
@@ -94,12 +125,15 @@ def has_metadata(answer: Any, label: dict[str, Any]) -> bool:
 
 
 def main() -> None:
-    corpus, webrain, example = sys.argv[1:]
+    corpus, webrain, *rest = sys.argv[1:]
     with tempfile.TemporaryDirectory() as scratch:
         names = ["articles", "wcxb", "records", "metadata"]
         sets = {name: unpack(Path(corpus, name), Path(scratch)) for name in names}
         for name in names[:2]:
-            main_content(name, sets[name], webrain, example)
+            if rest[0] == "--beside":
+                compare_builds(name, sets[name], [webrain, rest[1]])
+            else:
+                main_content(name, sets[name], webrain, rest[0])
         counts = [
             (ask(webrain, "extract-json", page).get("count", 0), label["count"])
             for page, label in sets["records"]

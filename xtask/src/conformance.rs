@@ -3,8 +3,10 @@
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 
+use webrain_testkit::Home;
+
 use crate::Result;
-use crate::bench::sessions::HttpServer;
+use crate::blocking::block_on;
 use crate::shell::{npm, root, webrain};
 
 const SCENARIOS: [&str; 9] = [
@@ -21,23 +23,27 @@ const SCENARIOS: [&str; 9] = [
 
 pub fn run(_: &[String]) -> Result {
     let suite = npm("conformance", &["@modelcontextprotocol/conformance@0.1.16"])?.join(".bin/conformance");
-    let home = tempfile::tempdir()?;
-    let server = HttpServer::start(&webrain()?, home.path())?;
+    let home = Home::with_binary(webrain()?);
+    let server = block_on(home.http(""));
     let mut proxy = Command::new("node");
-    proxy.arg(root().join("xtask/token-proxy.mjs")).args([&server.client.url, &server.client.token]);
+    proxy.arg(root().join("xtask/token-proxy.mjs")).args([&server.endpoint.url, &server.endpoint.token]);
     let mut proxy = proxy.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     let url =
         BufReader::new(proxy.stdout.take().ok_or("no stdout")?).lines().next().ok_or("the proxy did not start")??;
     let mut failed = Vec::new();
     for scenario in SCENARIOS {
-        let ran =
-            Command::new(&suite).args(["server", "--url", &url, "--scenario", scenario]).current_dir(&home).output()?;
-        let said = String::from_utf8_lossy(&ran.stdout) + String::from_utf8_lossy(&ran.stderr);
+        let output = Command::new(&suite)
+            .args(["server", "--url", &url, "--scenario", scenario])
+            .current_dir(home.path(""))
+            .output()?;
+        let printed = String::from_utf8_lossy(&output.stdout) + String::from_utf8_lossy(&output.stderr);
         println!(
             "{scenario}: {}",
-            said.lines().find(|line| ran.status.success() && line.starts_with("Passed")).unwrap_or(&said)
+            printed.lines().find(|line| output.status.success() && line.starts_with("Passed")).unwrap_or(&printed)
         );
-        failed.extend((!ran.status.success()).then_some(scenario));
+        if !output.status.success() {
+            failed.push(scenario);
+        }
     }
     // Waiting closes its stdin, which ends it.
     proxy.wait()?;

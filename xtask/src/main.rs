@@ -1,11 +1,13 @@
 //! The project's chores: `cargo xtask NAME`. To add one, add its module and its row.
 
 mod bench;
+mod blocking;
 mod conformance;
 mod crawl;
 mod docs;
+#[cfg(target_os = "linux")]
 mod limits;
-pub mod mcp;
+mod measure;
 mod package;
 pub mod shell;
 mod signin;
@@ -25,6 +27,7 @@ const CHORES: &[Chore] = &[
     ("crawl-kills", "Kill crawls and workers at random, and check their output: [ROUNDS] [STORE]", crawl::kills::run),
     ("signin", "Sign in to real applications from PyPI and npm", signin::run),
     ("fuzz", "Feed mutated input to our parsers: [SECONDS] [SEED] [PARSER]", fuzz),
+    #[cfg(target_os = "linux")]
     ("limits", "Try each limit of docs/limits.md under a cap on memory and time: [WORD]", limits::run),
     ("docs", "Write docs/tools.md", docs::run),
     ("package-check", "Install from the packaged crates, and run the example: [--no-install]", package::run),

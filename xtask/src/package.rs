@@ -74,7 +74,8 @@ fn stand_in_for_the_registry(crates: &[(String, PathBuf)], webrain: &Path) -> Re
             ours = libraries().any(|(library, _)| library == name.trim_matches('"'));
         }
         if !(ours && (line.starts_with("source = ") || line.starts_with("checksum = "))) {
-            lock.extend([line, "\n"]);
+            lock.push_str(line);
+            lock.push('\n');
         }
     }
     Ok(fs::write(webrain.join("Cargo.lock"), lock)?)

@@ -1,14 +1,14 @@
 //! Signs in to real applications from the registries, and checks that the state survives a restart of webrain.
 
-use std::io::Write;
 use std::net::{TcpListener, TcpStream};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
+use serde_json::json;
+use webrain_testkit::Home;
 
-use crate::mcp::Client;
+use crate::blocking::{Server, block_on};
 use crate::{Result, shell};
 
 const PASSWORD: &str = "Marker-pw&71";
@@ -17,9 +17,9 @@ const PYTHON: [&str; 4] =
     ["django==5.2.20", "django-otp==1.8.1", "django-allauth[mfa]==65.23.4", "jupyter-server==2.21.3"];
 
 /// An application's server, which ends when this is dropped.
-struct Served(Child, u16);
+struct AppServer(Child, u16);
 
-impl Served {
+impl AppServer {
     fn start(folder: &Path, command: impl FnOnce(u16) -> Command) -> Result<Self> {
         let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
         let log = folder.join(format!("{port}.log"));
@@ -37,7 +37,7 @@ impl Served {
     }
 }
 
-impl Drop for Served {
+impl Drop for AppServer {
     fn drop(&mut self) {
         let _ = self.0.kill();
         let _ = self.0.wait();
@@ -56,13 +56,13 @@ pub fn run(_: &[String]) -> Result {
 
     let script = shell::root().join("xtask/signin/django_site.py");
     let django =
-        Served::start(folder.path(), |port| program(&python, &[&script.to_string_lossy(), &port.to_string()]))?;
+        AppServer::start(folder.path(), |port| program(&python, &[&script.to_string_lossy(), &port.to_string()]))?;
     let hash = format!("from jupyter_server.auth import passwd; print(passwd({PASSWORD:?}))");
     let hash = format!(
         "--PasswordIdentityProvider.hashed_password={}",
         shell::output(&mut program(&python, &["-c", &hash]))?.trim()
     );
-    let jupyter = Served::start(folder.path(), |port| {
+    let jupyter = AppServer::start(folder.path(), |port| {
         program(&python, &["-m", "jupyter_server", "--allow-root", "--ip=127.0.0.1", &format!("--port={port}"), &hash])
     })?;
     let hash = format!("require({}).hashSync(process.env.PASSWORD, 8)", json!(modules.join("bcryptjs")));
@@ -70,7 +70,7 @@ pub fn run(_: &[String]) -> Result {
     let settings = "uiHost: '127.0.0.1', telemetry: {enabled: false}, editorTheme: {tours: false}, externalModules: {palette: {allowInstall: false}}";
     std::fs::write(folder.path().join("settings.js"), format!("module.exports = {{{settings}, adminAuth: {users}}}"))?;
     let red = modules.join("node-red/red.js");
-    let node_red = Served::start(folder.path(), |port| {
+    let node_red = AppServer::start(folder.path(), |port| {
         program(Path::new("node"), &[&red.to_string_lossy(), "--userDir", ".", "--port", &port.to_string()])
     })?;
 
@@ -126,21 +126,13 @@ impl App {
     }
 
     fn check(&self, program: &Path) -> Result<String> {
-        let home = tempfile::tempdir()?;
-        let webrain = |args: &[&str]| {
-            let mut command = Command::new(program);
-            command.args(args).env("WEBRAIN_HOME", home.path()).env("WEBRAIN_NO_KEYRING", "true");
-            command
-        };
-        let mut set =
-            webrain(&["vault", "set", self.name, "main", "--url", &self.url(self.sign_in), "--username", "ann"]);
-        let mut set = set.stdin(Stdio::piped()).stdout(Stdio::null()).spawn()?;
-        write!(set.stdin.take().ok_or("no stdin")?, "{PASSWORD}\n{}", self.seed)?;
-        set.wait()?;
+        let home = Home::with_binary(program);
+        let set = format!("vault set {} main --url {} --username ann", self.name, self.url(self.sign_in));
+        block_on(home.run_with_input(&set, format!("{PASSWORD}\n{}", self.seed))).ok();
         let (account, profile) = (json!({"service": self.name, "profile": "main"}), format!("{}:main", self.name));
         let launch = json!({"service": self.name, "profile": "main", "headless": true});
 
-        let mut first = Client::start(&mut webrain(&["mcp"]))?;
+        let first = Server::start(&home, "");
         first.call("launch", launch.clone())?;
         if first
             .call("navigate", json!({"url": self.url(self.inside), "session_id": profile}))
@@ -149,7 +141,7 @@ impl App {
             return Err("the page is open to everyone".into());
         }
         let started = Instant::now();
-        let answer: Value = serde_json::from_str(&first.call("login", account.clone())?)?;
+        let answer = first.json("login", account.clone())?;
         let took = started.elapsed().as_secs_f64();
         if answer["logged_in"] != true {
             return Err(answer.to_string().into());
@@ -157,7 +149,7 @@ impl App {
         first.call("save_state", account.clone())?;
         drop(first);
 
-        let mut second = Client::start(&mut webrain(&["mcp"]))?;
+        let second = Server::start(&home, "");
         second.call("restore_state", account)?;
         second.call("launch", launch)?;
         for session in ["", &profile] {

@@ -1,15 +1,22 @@
 //! The one MCP client of the tests and `xtask`, on `rmcp`.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use base64::Engine;
-use rmcp::model::{ClientConfig, ProgressNotificationParam};
-use rmcp::service::{NotificationContext, PeerRequestOptions, RequestHandle, RunningService, ServiceError};
+use rmcp::model::{ClientConfig, ClientRequest, CustomRequest, ProgressNotificationParam, ProtocolVersion};
+use rmcp::service::{
+    ClientLifecycleMode, ClientServiceExt, NotificationContext, PeerRequestOptions, RequestHandle, RunningService,
+    ServiceError,
+};
 use rmcp::transport::Transport;
-use rmcp::{ClientHandler, RoleClient, ServiceExt};
+use rmcp::{ClientHandler, RoleClient};
 use serde_json::{Value, json};
 
 use crate::{Home, step};
+
+/// The protocol revision that clients ask for, unless a test names another.
+pub(crate) const PROTOCOL_VERSION: &str = "2025-06-18";
+pub(crate) const SESSIONLESS_VERSION: &str = "2026-07-28";
 
 /// A connection to a server. Calls may run at the same time.
 pub struct Client {
@@ -20,7 +27,7 @@ pub struct Client {
 
 struct Handler {
     config: ClientConfig,
-    progress: Arc<Mutex<Vec<Value>>>,
+    progress: Mutex<Vec<Value>>,
 }
 
 impl ClientHandler for Handler {
@@ -35,14 +42,16 @@ impl ClientHandler for Handler {
 
 impl Client {
     /// Connects, and asks for the protocol revision `version`.
-    pub(crate) async fn connect(
-        home: &Home,
-        transport: impl Transport<RoleClient> + 'static,
-        version: &str,
-    ) -> Result<Self, String> {
-        let config = ClientConfig::default().with_protocol_version(serde_json::from_value(json!(version)).unwrap());
-        let service = Handler { config, progress: Arc::default() }.serve(transport).await;
-        Ok(Self { home: home.clone(), service: service.map_err(|error| error.to_string())? })
+    pub(crate) async fn connect(home: &Home, transport: impl Transport<RoleClient> + 'static, version: &str) -> Self {
+        let revision: ProtocolVersion = serde_json::from_value(json!(version)).unwrap();
+        let lifecycle = match version {
+            SESSIONLESS_VERSION => ClientLifecycleMode::Discover { preferred_versions: vec![revision.clone()] },
+            _ => ClientLifecycleMode::Initialize,
+        };
+        let handler =
+            Handler { config: ClientConfig::default().with_protocol_version(revision), progress: Mutex::default() };
+        let service = handler.serve_with_lifecycle(transport, lifecycle).await.expect("the handshake succeeds");
+        Self { home: home.clone(), service }
     }
 
     /// What the server said of itself in the handshake.
@@ -61,7 +70,7 @@ impl Client {
     }
 
     async fn send_request(&self, method: &str, params: Value) -> Pending {
-        let request = serde_json::from_value(json!({"method": method, "params": params})).expect("an MCP request");
+        let request = ClientRequest::CustomRequest(CustomRequest::new(method, Some(params)));
         Pending(self.service.send_cancellable_request(request, PeerRequestOptions::no_options()).await)
     }
 
@@ -74,18 +83,30 @@ impl Client {
     ///
     /// On stdio, calls reach the server in the order in which they were sent.
     pub async fn send_call(&self, tool: &str, arguments: Value) -> Pending {
-        self.send_request("tools/call", json!({"name": format!("webrain_{tool}"), "arguments": arguments})).await
+        let mut params = json!({"name": format!("webrain_{tool}")});
+        params["arguments"] = arguments;
+        self.send_request("tools/call", params).await
     }
 
     /// The same for a step, such as `type e4 rope --submit`.
     pub async fn send(&self, step: &str) -> Pending {
-        let (tool, arguments) = step::parse(&self.home, step);
+        let (tool, arguments) = self.parse_step(step);
         self.send_call(&tool, arguments).await
     }
 
     /// Calls a tool, named without its prefix.
     pub async fn call(&self, tool: &str, arguments: Value) -> Answer {
         self.send_call(tool, arguments).await.answer().await
+    }
+
+    /// Calls a tool and gives its text, as an error if the tool or the protocol failed.
+    pub async fn try_call(&self, tool: &str, arguments: Value) -> Result<String, String> {
+        self.send_call(tool, arguments).await.try_answer().await?.to_result()
+    }
+
+    /// The tool that a step names, and its arguments.
+    pub fn parse_step(&self, step: &str) -> (String, Value) {
+        step::parse(&self.home, step)
     }
 
     /// Runs a step.
@@ -148,7 +169,12 @@ impl Pending {
 
     /// Waits for the answer to a tool call.
     pub async fn answer(self) -> Answer {
-        Answer(self.result().await.unwrap_or_else(|error| panic!("the call has no result: {error}")))
+        self.try_answer().await.unwrap_or_else(|error| panic!("the call has no result: {error}"))
+    }
+
+    /// The same, or the message of a protocol error.
+    pub async fn try_answer(self) -> Result<Answer, String> {
+        self.result().await.map(Answer).map_err(|error| error["message"].as_str().unwrap_or_default().to_owned())
     }
 
     /// Tells the server that the answer is no longer wanted.
@@ -181,6 +207,16 @@ impl Answer {
         self.texts().join("\n")
     }
 
+    /// Its text, as an error if the call failed.
+    pub fn to_result(&self) -> Result<String, String> {
+        if self.is_error() { Err(self.text()) } else { Ok(self.text()) }
+    }
+
+    /// The first text block that is JSON. Notes may surround it.
+    pub fn json_text(&self) -> Option<&str> {
+        self.texts().into_iter().find(|block| serde_json::from_str::<Value>(block).is_ok())
+    }
+
     /// Its images, decoded from base64.
     pub fn images(&self) -> Vec<Vec<u8>> {
         let decode = |block: &Value| base64::engine::general_purpose::STANDARD.decode(block["data"].as_str().unwrap());
@@ -194,12 +230,11 @@ impl Answer {
         self.text()
     }
 
-    /// The JSON of a call that must have succeeded: the first text block that is JSON, since notes may surround it.
+    /// The JSON of a call that must have succeeded.
     #[track_caller]
     pub fn json(&self) -> Value {
         let text = self.ok();
-        let json = self.texts().into_iter().find_map(|block| serde_json::from_str(block).ok());
-        json.unwrap_or_else(|| panic!("not JSON: {text}"))
+        serde_json::from_str(self.json_text().unwrap_or_else(|| panic!("not JSON: {text}"))).unwrap()
     }
 
     /// The text of a call that must have failed.

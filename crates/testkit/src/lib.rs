@@ -16,12 +16,13 @@
 mod assert;
 mod client;
 mod home;
-mod http_client;
+mod http;
 pub mod packages;
 mod page;
 pub mod pdf;
 mod postgres;
 pub mod processes;
+mod raw;
 #[cfg(target_os = "linux")]
 pub mod screen;
 mod server;
@@ -32,10 +33,11 @@ mod step;
 pub use assert::{assert_has, assert_lacks, normalize};
 pub use client::{Answer, Client, Pending};
 pub use home::{Home, Output};
-pub use http_client::{HttpClient, HttpServer};
+pub use http::{Endpoint, HttpClient, HttpServer};
 #[doc(hidden)]
 pub use insta;
 pub use page::{Page, has_all, ref_after, without_refs};
 pub use postgres::Postgres;
+pub use raw::RawServer;
 pub use server::Server;
 pub use site::{Seen, Site};

@@ -26,7 +26,7 @@ impl Postgres {
             .output();
         let made = made.expect("PostgreSQL is installed; scripts/test installs it");
         assert!(made.status.success(), "{}", String::from_utf8_lossy(&made.stderr));
-        // Another process can take the port between our look and the server's start.
+        // Another process can take the port between our check and the server's start.
         let started = (0..5).any(|_| {
             this.port =
                 TcpListener::bind("127.0.0.1:0").and_then(|free| free.local_addr()).expect("a free port").port();
@@ -46,6 +46,16 @@ impl Postgres {
         let answer = Command::new(program_path("psql")).args(["-XAtc", sql, &self.url()]).output().expect("psql runs");
         assert!(answer.status.success(), "{}", String::from_utf8_lossy(&answer.stderr));
         String::from_utf8_lossy(&answer.stdout).trim().to_owned()
+    }
+
+    /// The database as SQL that [`Postgres::query`] can run.
+    pub fn dump(&self) -> String {
+        let mut pg_dump = Command::new(program_path("pg_dump"));
+        let dump = pg_dump.args(["--inserts", "--no-owner", &self.url()]).output().expect("pg_dump runs");
+        assert!(dump.status.success(), "{}", String::from_utf8_lossy(&dump.stderr));
+        // These lines are commands of psql, not SQL.
+        let is_sql = |line: &&str| !line.starts_with("\\restrict") && !line.starts_with("\\unrestrict");
+        String::from_utf8_lossy(&dump.stdout).split_inclusive('\n').filter(is_sql).collect()
     }
 
     /// Stops the server, cutting its connections.

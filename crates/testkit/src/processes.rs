@@ -4,7 +4,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 /// The id and parent of every process that has not ended.
-fn living() -> Vec<(u32, u32)> {
+fn running() -> Vec<(u32, u32)> {
     let listing =
         String::from_utf8(Command::new("ps").args(["-Ao", "pid=,ppid=,stat="]).output().unwrap().stdout).unwrap();
     let rows = listing.lines().map(|line| line.split_whitespace().collect::<Vec<_>>());
@@ -13,7 +13,7 @@ fn living() -> Vec<(u32, u32)> {
 
 /// The processes below `pid`, nearest first.
 pub fn descendants(pid: u32) -> Vec<u32> {
-    let (all, mut found, mut next) = (living(), vec![pid], 0);
+    let (all, mut found, mut next) = (running(), vec![pid], 0);
     while let Some(&parent) = found.get(next) {
         found.extend(all.iter().filter(|(_, its_parent)| *its_parent == parent).map(|(pid, _)| pid));
         next += 1;
@@ -28,14 +28,14 @@ pub fn signal(pid: u32, name: &str) {
 
 /// Waits until all of `pids` have ended.
 pub async fn ended(pids: &[u32]) {
-    eventually("the processes end", async || living().iter().all(|(pid, _)| !pids.contains(pid))).await;
+    eventually("the processes end", async || running().iter().all(|(pid, _)| !pids.contains(pid))).await;
 }
 
-/// Waits for something that nothing announces.
+/// Polls until a condition holds.
 pub async fn eventually(what: &str, mut holds: impl AsyncFnMut() -> bool) {
     let started = Instant::now();
     while !holds().await {
-        assert!(started.elapsed() < Duration::from_secs(60), "waited in vain until {what}");
+        assert!(started.elapsed() < Duration::from_secs(60), "timed out waiting until {what}");
         tokio::time::sleep(Duration::from_millis(50)).await;
     }
 }

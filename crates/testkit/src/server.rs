@@ -12,10 +12,8 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout};
 use tokio::sync::mpsc;
 
+use crate::client::PROTOCOL_VERSION;
 use crate::{Client, Home};
-
-/// The protocol revision that clients ask for, unless a test names another.
-pub(crate) const PROTOCOL_VERSION: &str = "2025-06-18";
 
 /// A running `webrain mcp` and its [`Client`]. It is killed when this is dropped.
 pub struct Server {
@@ -36,8 +34,7 @@ impl Home {
         let log = Arc::default();
         tokio::spawn(copy_log(child.stderr.take().unwrap(), Arc::clone(&log)));
         let pipes = Pipes::new(child.stdin.take().unwrap(), child.stdout.take().unwrap());
-        let client = Client::connect(self, pipes, version).await;
-        Server { client: client.unwrap_or_else(|error| panic!("the handshake failed: {error}")), child, log }
+        Server { client: Client::connect(self, pipes, version).await, child, log }
     }
 }
 

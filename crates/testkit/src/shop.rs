@@ -7,8 +7,9 @@ use axum::http::{HeaderMap, header};
 use axum::response::Html;
 use axum::routing::{get, post};
 use axum::{Form, Router};
+use serde_json::json;
 
-use crate::Site;
+use crate::{Client, Site};
 
 const CHECKOUT: &str = "<title>Checkout</title><h1>Checkout</h1><form method=post action=/done>\
     <label>Full name <input name=name value=Guest></label>\
@@ -37,5 +38,18 @@ impl Site {
             async move |headers: HeaderMap| Html(format!("<title>You</title><p>cookies: {}.", cookies(&headers)));
         Self::serve(Router::new().route("/", get(checkout)).route("/done", post(done)).route("/whoami", get(whoami)))
             .await
+    }
+}
+
+impl Client {
+    /// Buys in [`Site::shop`] as `buyer`, and fails unless the order and the cookie are that buyer's alone.
+    pub async fn check_out(&self, shop: &str, buyer: &str) -> Result<(), String> {
+        self.try_call("navigate", json!({"url": format!("{shop}?buyer={buyer}")})).await?;
+        self.try_call("type", json!({"target": "Full name", "text": buyer})).await?;
+        self.try_call("select", json!({"target": "Country", "value": "Portugal"})).await?;
+        self.try_call("click", json!({"target": "checkbox \"I agree\""})).await?;
+        let done = self.try_call("click", json!({"target": "Place order"})).await?;
+        let expected = format!("Order: {buyer}, pt, on; cookies: buyer={buyer}.");
+        if done.contains(&expected) { Ok(()) } else { Err(format!("no {expected:?} in: {done}")) }
     }
 }

@@ -39,6 +39,7 @@ impl Seen {
 /// A browser takes it for two sites: `127.0.0.1` ([`Site::url`]) and `localhost` ([`Site::other_url`]).
 /// Every site also has `/slow/MS`, which answers after that many milliseconds, and `/never`, which never answers.
 pub struct Site {
+    host: String,
     port: u16,
     seen: Arc<Mutex<Vec<Seen>>>,
     arrivals: watch::Receiver<()>,
@@ -73,7 +74,12 @@ impl Site {
 
     /// Serves a router that needs to know its port.
     pub async fn serve_with(router: impl FnOnce(u16) -> Router) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").await.expect("a free loopback port");
+        Self::serve_on("127.0.0.1", router).await
+    }
+
+    /// The same on another loopback address, such as `127.0.0.2`, which Linux has.
+    pub async fn serve_on(host: &str, router: impl FnOnce(u16) -> Router) -> Self {
+        let listener = TcpListener::bind((host, 0)).await.expect("a free loopback port");
         let port = listener.local_addr().expect("a bound listener has an address").port();
         let seen = Arc::new(Mutex::new(Vec::new()));
         let (arrived, arrivals) = watch::channel(());
@@ -96,7 +102,7 @@ impl Site {
         // Nagle's algorithm would add 40 ms to a reply that is written in two parts.
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
         let server = tokio::spawn(async move { axum::serve(listener, app).await.expect("the site serves") });
-        Self { port, seen, arrivals, server }
+        Self { host: host.into(), port, seen, arrivals, server }
     }
 
     /// The port that the site listens on.
@@ -104,9 +110,9 @@ impl Site {
         self.port
     }
 
-    /// The address of `path` on `127.0.0.1`.
+    /// The address of `path`.
     pub fn url(&self, path: &str) -> String {
-        format!("http://127.0.0.1:{}{path}", self.port)
+        format!("http://{}:{}{path}", self.host, self.port)
     }
 
     /// The address of `path` on `localhost`, which is another site to a browser.

@@ -20,7 +20,7 @@ use rand::rngs::StdRng;
 use crate::parsers::{PARSERS, Parser};
 
 /// On a busy machine, a debug build can take this long for what a release build does in a quarter of a second.
-const SLOW: Duration = Duration::from_secs(30);
+const INPUT_TIMEOUT: Duration = Duration::from_secs(30);
 /// What the threads of webrain's runtime have.
 const STACK_BYTES: usize = 2 << 20;
 /// Holds the input being read, for when it hangs or overflows the stack.
@@ -44,14 +44,16 @@ fn main() -> Result<(), Box<dyn Error>> {
     }));
 
     let (share, folder) = (Duration::from_secs(seconds) / chosen.len() as u32, folder.canonicalize()?);
-    let (current, (beat, beats)) = (folder.join(CURRENT), mpsc::channel());
+    let (current, (heartbeat, heartbeats)) = (folder.join(CURRENT), mpsc::channel());
     let fuzzer = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-        chosen.into_iter().map(|parser| fuzz(parser, seed, share, &folder, &beat)).sum::<io::Result<usize>>()
+        chosen.into_iter().map(|parser| fuzz(parser, seed, share, &folder, &heartbeat)).sum::<io::Result<usize>>()
     })?;
     loop {
-        match beats.recv_timeout(SLOW) {
+        match heartbeats.recv_timeout(INPUT_TIMEOUT) {
             Ok(()) => {}
-            Err(RecvTimeoutError::Timeout) => return Err(format!("{} took over {SLOW:?}", current.display()).into()),
+            Err(RecvTimeoutError::Timeout) => {
+                return Err(format!("{} took over {INPUT_TIMEOUT:?}", current.display()).into());
+            }
             Err(RecvTimeoutError::Disconnected) => break,
         }
     }
@@ -62,7 +64,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 /// Gives the number of distinct faults. The input of each stays in `folder`, and so does the slowest.
-fn fuzz(parser: &Parser, seed: u64, time: Duration, folder: &Path, beat: &Sender<()>) -> io::Result<usize> {
+fn fuzz(parser: &Parser, seed: u64, time: Duration, folder: &Path, heartbeat: &Sender<()>) -> io::Result<usize> {
     let (mut random, started, name) = (StdRng::seed_from_u64(seed), Instant::now(), parser.name);
     let (mut tried, mut accepted, mut slowest, mut faults) = (0, 0, Duration::ZERO, HashSet::new());
     let mut current = fs::File::create(folder.join(CURRENT))?;
@@ -71,7 +73,7 @@ fn fuzz(parser: &Parser, seed: u64, time: Duration, folder: &Path, beat: &Sender
         current.rewind()?;
         current.write_all(&input)?;
         current.set_len(input.len() as u64)?;
-        let _ = beat.send(());
+        let _ = heartbeat.send(());
         tried += 1;
 
         let begun = Instant::now();
@@ -80,10 +82,13 @@ fn fuzz(parser: &Parser, seed: u64, time: Duration, folder: &Path, beat: &Sender
             slowest = begun.elapsed();
             fs::write(folder.join(format!("{name}-slowest")), &input)?;
         }
-        let panic = outcome.is_err().then(|| PANIC.lock().expect("nothing panics under it").clone());
-        accepted += usize::from(outcome.unwrap_or(false));
+        if let Ok(is_accepted) = outcome {
+            accepted += usize::from(is_accepted);
+            continue;
+        }
+        let panic = PANIC.lock().expect("nothing panics under it").clone();
         // Its first line is its place in the code.
-        if let Some(panic) = panic.filter(|panic| faults.insert(panic.lines().next().map(str::to_owned))) {
+        if faults.insert(panic.lines().next().map(str::to_owned)) {
             let kept = folder.join(format!("{name}-{seed}-{tried}"));
             fs::write(&kept, &input)?;
             println!("{}: {panic}", kept.display());

@@ -8,10 +8,10 @@ use rand::seq::IndexedRandom;
 
 use crate::parsers::Parser;
 
-const MOST_BYTES: usize = 64 << 10;
+const MAX_BYTES: usize = 64 << 10;
 
 /// Characters of every width, ones whose length changes with their case, and those that quote or separate.
-const ODD: &[&str] = &[
+const SPECIAL_CHARACTERS: &[&str] = &[
     "é", "港", "😀", "İ", "ẞ", "\u{212a}", "\u{a0}", "\u{2003}", "\u{200b}", "\u{feff}", "\u{301}", "“", "”", "٣", "²",
     "\0", "\r\n", "\n", "\t", " ", "\"", "'", "\\", "`", "%", "&", "#", "<", ">", "(", ")", "[", "]", "{", "}", "|",
     ",", ";", ":", "=", "-", "*", ".", "/",
@@ -25,7 +25,7 @@ pub fn input(parser: &Parser, random: &mut StdRng) -> Vec<u8> {
     for _ in 0..1 << random.random_range(0..4) {
         let (place, replacement) = edit(&bytes, parser, random);
         bytes.splice(place, replacement);
-        bytes.truncate(MOST_BYTES);
+        bytes.truncate(MAX_BYTES);
     }
     bytes
 }
@@ -35,9 +35,9 @@ fn edit(bytes: &[u8], parser: &Parser, random: &mut StdRng) -> (Range<usize>, Ve
     let before = span.start..span.start;
     match random.random_range(0..100) {
         0..15 => (span, Vec::new()),
-        15..35 => (before, pick(ODD, random).to_vec()),
-        35..45 => (span, pick(ODD, random).to_vec()),
-        45..75 => (before, borrowed(parser, random).to_vec()),
+        15..35 => (before, pick(SPECIAL_CHARACTERS, random).to_vec()),
+        35..45 => (span, pick(SPECIAL_CHARACTERS, random).to_vec()),
+        45..75 => (before, example_fragment(parser, random).to_vec()),
         75..87 => {
             let start = (span.start..bytes.len()).find(|&at| bytes[at].is_ascii_digit()).unwrap_or(span.start);
             let digits = bytes[start..].iter().take_while(|byte| byte.is_ascii_digit()).count();
@@ -47,12 +47,12 @@ fn edit(bytes: &[u8], parser: &Parser, random: &mut StdRng) -> (Range<usize>, Ve
         90..93 => (before, vec![random.random()]),
         93..99 => (before, bytes[span].repeat(random.random_range(1..8))),
         // Long runs find deep recursion, and work that grows faster than its input.
-        _ => (before, borrowed(parser, random).repeat(1 << random.random_range(4..13))),
+        _ => (before, example_fragment(parser, random).repeat(1 << random.random_range(4..13))),
     }
 }
 
 /// A piece of one of the examples: a whole tag, if it starts in one.
-fn borrowed(parser: &Parser, random: &mut StdRng) -> &'static [u8] {
+fn example_fragment(parser: &Parser, random: &mut StdRng) -> &'static [u8] {
     let example = pick(parser.examples, random);
     let span = span(example, random);
     let start = example[..span.start].iter().rposition(|&byte| byte == b'<');

@@ -1,45 +1,40 @@
 //! Real pages that others wrote: Django's admin, and Python's reference.
 
 use std::io::{BufRead, BufReader};
-use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use serde_json::{Value, json};
+use webrain_testkit::Home;
 
-use crate::mcp::Client;
+use crate::blocking::Server;
 use crate::{Result, shell};
 
 /// Where Debian's `python3.11-doc` puts it.
 const PYTHON_REFERENCE: &str = "/usr/share/doc/python3.11/html";
 
-/// Runs `work` with a client that is signed in to a fresh admin site, its list of users, and the working folder.
-fn with_admin(work: impl FnOnce(Client, &str, &Path) -> Result) -> Result {
-    let (programs, home) = (shell::venv("django", &["django==5.2.20"])?, tempfile::tempdir()?);
-    let mut client = start(home.path())?;
+/// Runs `work` with a client that is signed in to a fresh admin site, and the address of its list of users.
+fn with_admin(work: impl FnOnce(&Server, &str) -> Result) -> Result {
+    let programs = shell::venv("django", &["django==5.2.20"])?;
+    let home = Home::with_binary(shell::webrain()?);
+    // Debian's pages link to scripts in a folder beside theirs.
+    let client = Server::start(&home, "--allow-path /usr/share");
     let mut command = Command::new(programs.join("python"));
-    command.arg(shell::root().join("xtask/admin.py")).arg(home.path());
+    command.arg(shell::root().join("xtask/admin.py")).arg(home.path(""));
     let mut server = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
     let mut origin = String::new();
     BufReader::new(server.stdout.take().ok_or("Django has no stdout")?).read_line(&mut origin)?;
     let origin = origin.trim();
     let steps = [&format!("navigate {origin}/admin/"), "type Username user000", "type Password benchmark --submit"];
     let signed_in = client.call("run", json!({"steps": steps}));
-    let outcome = signed_in.and_then(|_| work(client, &format!("{origin}/admin/auth/user/"), home.path()));
+    let outcome = signed_in.and_then(|_| work(&client, &format!("{origin}/admin/auth/user/")));
     server.kill()?;
     server.wait()?;
     outcome
 }
 
-fn start(home: &Path) -> Result<Client> {
-    let mut command = Command::new(shell::webrain()?);
-    // Debian's pages link to scripts in a folder beside theirs.
-    command.args(["mcp", "--allow-path", "/usr/share"]).env("WEBRAIN_HOME", home.join("state")).current_dir(home);
-    Client::start(&mut command)
-}
-
 /// Makes each call, checks that its reply shows what the next one needs, and prints the cost.
-fn job(name: &str, client: &mut Client, calls: &[(&str, Value, &str)]) -> Result {
+fn job(name: &str, client: &Server, calls: &[(&str, Value, &str)]) -> Result {
     let mut bytes = 0;
     for (tool, arguments, needed) in calls {
         let reply = client.call(tool, arguments.clone())?;
@@ -53,7 +48,7 @@ fn job(name: &str, client: &mut Client, calls: &[(&str, Value, &str)]) -> Result
 }
 
 pub fn browse(_: &[String]) -> Result {
-    with_admin(|mut client, list, _| {
+    with_admin(|client, list| {
         let edit = ["type 'First name' Zoë", "select Groups 'Crew 17'", "click 'button \"Save and continue editing\"'"];
         let calls = [
             ("navigate", json!({"url": list}), "By staff status"),
@@ -61,26 +56,26 @@ pub fn browse(_: &[String]) -> Result {
             ("click", json!({"target": "link \"user014\""}), "combobox \"Groups\""),
             ("run", json!({"steps": edit}), "was changed successfully"),
         ];
-        job("Django's admin: filter the list, and edit a record with an autocomplete", &mut client, &calls)?;
-        job("(the check that it was saved)", &mut client, &[("find", json!({"query": "Crew 17"}), "] Crew 17")])?;
+        job("Django's admin: filter the list, and edit a record with an autocomplete", client, &calls)?;
+        job("(the check that it was saved)", client, &[("find", json!({"query": "Crew 17"}), "] Crew 17")])?;
         // In the page, "maxsplit" is in italics.
         let calls = [
             ("navigate", json!({"url": format!("{PYTHON_REFERENCE}/library/stdtypes.html")}), "String Methods"),
             ("find", json!({"query": "if maxsplit is not specified"}), "there is no limit on the number of splits"),
         ];
-        job("stdtypes.html: find one fact", &mut client, &calls)
+        job("stdtypes.html: find one fact", client, &calls)
     })
 }
 
 pub fn table(_: &[String]) -> Result {
-    with_admin(|mut client, list, home| {
+    with_admin(|client, list| {
         client.call("navigate", json!({"url": list}))?;
         for (name, url) in [("from the current tab", ""), ("over HTTP", list)] {
             let start = Instant::now();
             let reply =
                 client.call("table", json!({"url": url, "pages": 10, "output": "users.csv", "overwrite": true}))?;
             let seconds = start.elapsed().as_secs_f64();
-            let csv = std::fs::read_to_string(home.join("users.csv"))?;
+            let csv = client.0.home.read("users.csv");
             let expected = (0..350).map(|n| format!("user{n:03},-,-,-,{}", if n % 7 == 0 { "True" } else { "False" }));
             let right = csv.lines().skip(1).zip(expected).filter(|(line, expected)| line == expected).count();
             println!(

@@ -3,12 +3,13 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
-use std::process::Command;
 use std::time::Instant;
 
 use serde_json::json;
+use webrain_testkit::Home;
 
-use crate::mcp::Client;
+use crate::blocking::Server;
+use crate::measure::peak_kb;
 use crate::{Result, shell};
 
 const BLOCK: u64 = 1 << 20;
@@ -16,20 +17,18 @@ const SIZE: u64 = 2048 * BLOCK;
 const CUT_AT: u64 = SIZE / 2 + 12_345;
 
 pub fn run(_: &[String]) -> Result {
-    let (program, home) = (shell::webrain()?, tempfile::tempdir()?);
+    let home = Home::with_binary(shell::webrain()?);
     let listener = TcpListener::bind("127.0.0.1:0")?;
     let url = format!("http://{}/large.bin", listener.local_addr()?);
     let server = std::thread::spawn(move || [CUT_AT, SIZE].map(|end| answer(listener.accept()?.0, end)));
 
-    let mut client = Client::start(Command::new(program).arg("mcp").env("WEBRAIN_HOME", home.path()))?;
+    let webrain = Server::start(&home, "");
     let start = Instant::now();
-    let reply: serde_json::Value = serde_json::from_str(&client.call("download", json!({"urls": [url]}))?)?;
+    let reply = webrain.json("download", json!({"urls": [url]}))?;
     let seconds = start.elapsed().as_secs_f64();
     let path =
         reply["files"][0]["path"].as_str().ok_or_else(|| format!("it did not finish within one call: {reply}"))?;
-    let status = std::fs::read_to_string(format!("/proc/{}/status", client.pid()))?;
-    let peak =
-        status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")?.parse::<f64>().ok());
+    let peak_kb = peak_kb(webrain.0.pid()).ok_or("the peak memory is known on Linux only")?;
     let [_, resumed_at] = server.join().map_err(|_| "the server panicked")?;
 
     let (mut file, mut saved) = (File::open(path)?, vec![0; BLOCK as usize]);
@@ -41,7 +40,7 @@ pub fn run(_: &[String]) -> Result {
     }
     println!("{} bytes, all right, in {seconds:.1} s", file.metadata()?.len());
     println!("cut at byte {CUT_AT}, resumed at byte {}", resumed_at?);
-    println!("peak memory of the server: {:.1} MB", peak.ok_or("no VmHWM")? / 1000.0);
+    println!("peak memory of the server: {:.1} MB", peak_kb as f64 / 1000.0);
     Ok(())
 }
 

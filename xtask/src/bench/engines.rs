@@ -1,11 +1,11 @@
 //! The engines' speed and memory on pages that React builds from fetched data. Linux only: it reads /proc.
 
 use serde_json::json;
-use webrain_testkit::{Site, packages};
+use webrain_testkit::{Home, Site, packages};
 
-use super::sessions::{at_home, median, timed};
 use crate::Result;
-use crate::mcp::Client;
+use crate::blocking::{Server, block_on};
+use crate::measure::{children, median, proportional_kb, time_ms};
 use crate::shell::webrain;
 
 const RUNS: usize = 5;
@@ -17,7 +17,7 @@ const APP: &str = "<title>Parts</title><div id=app></div><script src=/react.js><
 })</script>";
 
 pub fn run(_: &[String]) -> Result {
-    let (program, runtime) = (webrain()?, tokio::runtime::Runtime::new()?);
+    let program = webrain()?;
     let script = |name: &str| std::fs::read_to_string(packages::npm(&format!("{name}/umd/{name}.production.min.js")));
     let parts = json!((0..100).map(|number| format!("Part {number}")).collect::<Vec<_>>()).to_string();
     let pages = [
@@ -26,19 +26,17 @@ pub fn run(_: &[String]) -> Result {
         ("/react-dom.js", script("react-dom")?),
         ("/parts.json", parts),
     ];
-    let site = runtime.block_on(Site::pages(pages));
+    let site = block_on(Site::pages(pages));
 
     println!("| Engine | First page | Each further page | Memory |\n|---|--:|--:|--:|");
     for engine in ["chrome", "headless-shell", "lightpanda"] {
         let (mut first, mut further, mut memory) = (Vec::new(), Vec::new(), Vec::new());
         for _ in 0..RUNS {
-            let home = tempfile::tempdir()?;
-            let mut server = at_home(&program, home.path());
-            server.env("WEBRAIN_LIGHTPANDA", packages::lightpanda());
-            let mut client = Client::start(server.args(["mcp", "--engine", engine]))?;
+            let home = Home::with_binary(&program).env("WEBRAIN_LIGHTPANDA", packages::lightpanda());
+            let server = Server::start(&home, &format!("--engine {engine}"));
             for page in 0..=PAGES {
-                let took = timed(|| {
-                    let view = client.call("navigate", json!({"url": site.url(&format!("/?{page}"))}))?;
+                let took = time_ms(|| {
+                    let view = server.call("navigate", json!({"url": site.url(&format!("/?{page}"))}))?;
                     if view.contains(&format!("100 parts ?{page}")) {
                         Ok(())
                     } else {
@@ -47,23 +45,14 @@ pub fn run(_: &[String]) -> Result {
                 })?;
                 if page == 0 { first.push(took) } else { further.push(took) }
             }
-            memory.push(megabytes_below(client.pid()));
+            memory.push(kb_below(server.0.pid()) as f64 / 1024.0);
         }
         println!("| {engine} | {:.0} ms | {:.0} ms | {:.0} MB |", median(first), median(further), median(memory));
     }
     Ok(())
 }
 
-/// The proportional set size of the processes below `pid`, in which shared pages count once.
-fn megabytes_below(pid: u32) -> f64 {
-    let read = |path: std::path::PathBuf| std::fs::read_to_string(path).unwrap_or_default();
-    let threads = std::fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
-    let children: String = threads.map(|thread| read(thread.path().join("children"))).collect();
-    let own = |child: u32| {
-        let rollup = read(format!("/proc/{child}/smaps_rollup").into());
-        let kilobytes =
-            rollup.lines().find_map(|line| line.strip_prefix("Pss:")?.trim_end_matches("kB").trim().parse().ok());
-        kilobytes.unwrap_or(0.0) / 1024.0
-    };
-    children.split_whitespace().flat_map(str::parse).map(|child| own(child) + megabytes_below(child)).sum()
+/// The memory of the processes below `pid`.
+fn kb_below(pid: u32) -> u64 {
+    children(pid).into_iter().map(|child| proportional_kb(child).unwrap_or(0) + kb_below(child)).sum()
 }

@@ -6,7 +6,7 @@ mod engines;
 mod gauntlet;
 mod pdf;
 mod reading;
-pub mod sessions;
+mod sessions;
 mod vision;
 
 use crate::{Chore, Result};
@@ -15,14 +15,14 @@ const BENCHMARKS: &[Chore] = &[
     ("clients", "16 HTTP clients run the checkout at once, 20 times each", sessions::parallel),
     ("commands", "A warm command beside the same call over MCP", sessions::commands),
     ("engines", "Each engine's speed and memory on scripted pages", engines::run),
-    ("crawl", "The crawl's rate beside Scrapy's and spider_cli's", crate::crawl::speed::peers),
+    ("crawl", "[--beside WEBRAIN]: the crawl's rate beside its peers, or another build", crate::crawl::speed::compare),
     ("crawl-scale", "[STORE]: rate and memory at 5,000 and 50,000 pages", crate::crawl::speed::scale),
     ("crawl-shells", "A crawl in which every 13th page needs the browser", crate::crawl::speed::shells),
     ("apps", "Calls and bytes for two jobs on real pages; needs python3.11-doc", apps::browse),
     ("download", "A 2 GB download that is cut half-way", download::run),
     ("gauntlet", "[SERVER...]: hard pages, beside three other browser servers", gauntlet::run),
     ("pdf", "FOLDER: its PDFs beside pdftotext and pdftoppm", pdf::run),
-    ("reading", "FOLDER: its labelled pages, beside trafilatura", reading::corpus),
+    ("reading", "FOLDER [--beside WEBRAIN]: labelled pages, beside trafilatura or another build", reading::corpus),
     ("table", "A four-page Django admin list exported to CSV", apps::table),
     ("vision", "Top-1 and top-3 of vision_retrieve, with and without SigLIP", vision::run),
 ];

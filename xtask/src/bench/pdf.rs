@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Instant;
 
 use serde_json::Value;
 
+use crate::measure::{median, time_ms};
 use crate::{Result, shell};
 
 const RUNS: usize = 5;
@@ -56,9 +56,9 @@ pub fn run(words: &[String]) -> Result {
 fn share(ours: &str, theirs: &str) -> f64 {
     let counts = |text: &str| {
         let mut counts: HashMap<String, usize> = HashMap::new();
-        text.split(|letter: char| !letter.is_alphanumeric())
-            .filter(|word| !word.is_empty())
-            .for_each(|word| *counts.entry(word.to_owned()).or_default() += 1);
+        for word in text.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()) {
+            *counts.entry(word.to_owned()).or_default() += 1;
+        }
         counts
     };
     let (ours, theirs) = (counts(ours), counts(theirs));
@@ -69,10 +69,7 @@ fn share(ours: &str, theirs: &str) -> f64 {
 fn median_ms(command: &mut Command) -> Result<f64> {
     let mut times = Vec::new();
     for _ in 0..RUNS {
-        let start = Instant::now();
-        shell::run(command.stdout(Stdio::null()).stderr(Stdio::null()))?;
-        times.push(start.elapsed().as_secs_f64() * 1000.0);
+        times.push(time_ms(|| shell::run(command.stdout(Stdio::null()).stderr(Stdio::null())))?);
     }
-    times.sort_by(f64::total_cmp);
-    Ok(times[RUNS / 2])
+    Ok(median(times))
 }

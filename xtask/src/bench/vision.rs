@@ -5,12 +5,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::Instant;
 
 use serde_json::{Value, json};
+use webrain_testkit::Home;
 
-use crate::mcp::Client;
+use crate::blocking::Server;
 use crate::{Result, shell};
 
 const MANUAL: &str = "/usr/share/doc/python3.11/html";
@@ -43,22 +43,15 @@ pub fn run(words: &[String]) -> Result {
         }
     };
     // The model is kept between runs, and the index is not.
-    let home = shell::root().join("target/vision-home");
-    let _ = std::fs::remove_dir_all(home.join("vision"));
-    let start = |model: Option<&str>| {
-        let mut server = Command::new(&program);
-        server
-            .arg("mcp")
-            .arg("--allow-path")
-            .arg(&own)
-            .arg("--allow-path")
-            .arg(&manual)
-            .env("WEBRAIN_HOME", &home)
-            .env_remove("EMBED_URL");
-        Client::start(server.envs(model.map(|model| ("WEBRAIN_VISION_MODEL", model))))
-    };
+    let state = shell::root().join("target/vision-home");
+    let _ = std::fs::remove_dir_all(state.join("vision"));
+    let mut home = Home::with_binary(program).env("WEBRAIN_HOME", state);
+    if let Some(mirror) = std::env::var_os("HF_ENDPOINT") {
+        home = home.env("HF_ENDPOINT", mirror);
+    }
+    let flags = format!("--allow-path '{}' --allow-path '{}'", own.display(), manual.display());
 
-    let mut fused = start(None)?;
+    let fused = Server::start(&home, &flags);
     let (mut middles, mut tiles, began) = (vec![0.0; queries.len()], 0, Instant::now());
     for page in queries.iter().map(|query| query.page).collect::<BTreeSet<_>>() {
         let file = if own.join(page).exists() { own.join(page) } else { manual.join(page) };
@@ -69,13 +62,10 @@ pub fn run(words: &[String]) -> Result {
                 query.element
             );
             let js = format!("(box => scrollY + box.top + box.height / 2)({find})");
-            *middle = fused
-                .call("eval", json!({"js": js}))
-                .map_err(|error| format!("{}: {error}", query.element))?
-                .trim()
-                .parse()?;
+            let found = fused.json("eval", json!({"js": js})).map_err(|error| format!("{}: {error}", query.element))?;
+            *middle = found.as_f64().ok_or("the position is not a number")?;
         }
-        let indexed = to_the_end(&mut fused, "vision_index", json!({}))?;
+        let indexed = call_and_wait(&fused, "vision_index", json!({}))?;
         if !indexed["ranked_by"].to_string().contains("siglip") {
             return Err("this webrain has no local vision".into());
         }
@@ -84,10 +74,11 @@ pub fn run(words: &[String]) -> Result {
     println!("{tiles} tiles indexed in {:.0} s", began.elapsed().as_secs_f64());
 
     println!("| Ranking | Queries | Top 1 | Top 3 |\n|---|---|---|---|");
-    for (name, mut client) in [("Text alone", start(Some("none"))?), ("Text and SigLIP", fused)] {
+    let text_only = Server::start(&home.env("WEBRAIN_VISION_MODEL", "none"), &flags);
+    for (name, client) in [("Text alone", text_only), ("Text and SigLIP", fused)] {
         let mut ranks: BTreeMap<&str, Vec<Option<usize>>> = BTreeMap::new();
         for (query, middle) in queries.iter().zip(&middles) {
-            let found = to_the_end(&mut client, "vision_retrieve", json!({"query": query.text, "k": 3}))?;
+            let found = call_and_wait(&client, "vision_retrieve", json!({"query": query.text, "k": 3}))?;
             let is_right = |hit: &Value| {
                 let (top, height) = (hit["y"].as_f64().unwrap_or(0.0), hit["height"].as_f64().unwrap_or(0.0));
                 hit["url"].as_str().is_some_and(|url| url.ends_with(query.page)) && (top..top + height).contains(middle)
@@ -96,7 +87,9 @@ pub fn run(words: &[String]) -> Result {
             if rank.is_none() {
                 eprintln!("{name} missed: {}", query.text);
             }
-            [query.kind, "all"].into_iter().for_each(|kind| ranks.entry(kind).or_default().push(rank));
+            for kind in [query.kind, "all"] {
+                ranks.entry(kind).or_default().push(rank);
+            }
         }
         for (kind, ranks) in ranks {
             let within = |places: usize| ranks.iter().flatten().filter(|rank| **rank < places).count();
@@ -113,12 +106,10 @@ fn address(file: &Path) -> String {
 }
 
 /// Calls a tool and, if it goes on as a job, waits for that.
-fn to_the_end(client: &mut Client, tool: &str, arguments: Value) -> Result<Value> {
-    let mut reply: Value = serde_json::from_str(&client.call(tool, arguments)?)?;
+fn call_and_wait(client: &Server, tool: &str, arguments: Value) -> Result<Value> {
+    let mut reply = client.json(tool, arguments)?;
     while reply["state"] == "running" {
-        reply = serde_json::from_str(
-            &client.call("job", json!({"action": "results", "id": reply["id"], "wait_ms": 20_000}))?,
-        )?;
+        reply = client.json("job", json!({"action": "results", "id": reply["id"], "wait_ms": 20_000}))?;
     }
     Ok(reply)
 }

@@ -59,7 +59,9 @@ impl Site {
             } else if !seen.insert(number) {
                 return Err(format!("page {number} is in the output twice").into());
             }
-            rendered.extend((line["rendered"] == true).then_some(number));
+            if line["rendered"] == true {
+                rendered.insert(number);
+            }
         }
         if seen.len() == self.pages {
             Ok(rendered)

@@ -1,4 +1,4 @@
-//! The crawl's rate and memory, beside Scrapy's and spider_cli's rates.
+//! The crawl's rate and memory, beside Scrapy, spider_cli or another build of webrain.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -7,9 +7,11 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use super::{Running, Site};
+use crate::measure::{self, peak_kb};
 use crate::{Result, shell};
 
 const RUNS: usize = 3;
+const ROUNDS_BESIDE: usize = 9;
 const HEADER: &str = "| Crawl | Pages | Pages a second | Peak MB |\n|---|--:|--:|--:|";
 const SPIDER_CLI: &str = "spider_cli@2.53.9";
 
@@ -33,12 +35,44 @@ impl Run {
     }
 }
 
+pub fn compare(words: &[String]) -> Result {
+    match words {
+        [] => peers(),
+        [flag, other] if flag == "--beside" => builds(&std::path::absolute(other)?),
+        _ => Err("give --beside WEBRAIN, or nothing".into()),
+    }
+}
+
+/// This build and another take turns on one site, and swap places each round.
+fn builds(other: &Path) -> Result {
+    let (webrain, site) = (shell::webrain()?, Site::start(5_000, &[])?);
+    let builds = [webrain.as_path(), other];
+    // The first crawl also warms the site up.
+    crawl(other, &site, &[])?;
+    let mut runs = [Vec::new(), Vec::new()];
+    for round in 0..ROUNDS_BESIDE {
+        for index in [round % 2, 1 - round % 2] {
+            runs[index].push(crawl(builds[index], &site, &[])?);
+        }
+    }
+    let [ours, theirs] = runs;
+    let ratios: Vec<f64> = ours.iter().zip(&theirs).map(|(ours, theirs)| ours.rate() / theirs.rate()).collect();
+    println!("{HEADER}");
+    median_run(ours).print("This build");
+    median_run(theirs).print("The other build");
+    println!(
+        "\nThis build's rate over the other's: {:.2}, the median of {ratios:.2?}",
+        measure::median(ratios.clone())
+    );
+    Ok(())
+}
+
 /// webrain and its peers on one site.
-pub fn peers(_: &[String]) -> Result {
+fn peers() -> Result {
     let (webrain, spider_cli, python, site) = (shell::webrain()?, spider_cli()?, python()?, Site::start(5_000, &[])?);
     println!("{HEADER}");
-    let ours = median(RUNS, || crawl(&webrain, &site, &[]))?.print("webrain, Markdown").rate();
-    let links = median(RUNS, || links_only(&spider_cli, &site))?.print("spider_cli, links only").rate();
+    let ours = median_of(RUNS, || crawl(&webrain, &site, &[]))?.print("webrain, Markdown").rate();
+    let links = median_of(RUNS, || links_only(&spider_cli, &site))?.print("spider_cli, links only").rate();
     let (folder, mut scrapy) = (tempfile::tempdir()?, Command::new(python));
     scrapy.arg(shell::root().join("xtask/crawl/scrapy_peer.py")).args([&site.seed, "out.jsonl"]);
     let scrapy = timed(scrapy.current_dir(&folder), site.pages)?.print("Scrapy with trafilatura, Markdown").rate();
@@ -52,7 +86,7 @@ pub fn scale(words: &[String]) -> Result {
     let (webrain, small, large) = (shell::webrain()?, Site::start(5_000, &[])?, Site::start(50_000, &[])?);
     println!("{HEADER}");
     for (name, flags) in [("Temporary store", &[][..]), ("crawldir", &["--crawldir", "state"])] {
-        let few = median(RUNS, || crawl(&webrain, &small, flags))?.print(name).rate();
+        let few = median_of(RUNS, || crawl(&webrain, &small, flags))?.print(name).rate();
         let many = crawl(&webrain, &large, flags)?.print(name).rate();
         eprintln!("{name}: the rate at 50,000 pages is {:.2} times that at 5,000", many / few);
     }
@@ -94,28 +128,28 @@ fn links_only(program: &Path, site: &Site) -> Result<Run> {
 
 /// Times a program from its start to its end.
 fn timed(command: &mut Command, pages: usize) -> Result<Run> {
-    let (started, mut program, mut peak_kb) = (Instant::now(), Running(command.spawn()?), None);
+    let started = Instant::now();
+    let mut program = Running(command.spawn()?);
+    let mut peak = None;
     loop {
         match program.0.try_wait()? {
             Some(status) if status.success() => {
-                return Ok(Run { pages, seconds: started.elapsed().as_secs_f64(), peak_kb });
+                return Ok(Run { pages, seconds: started.elapsed().as_secs_f64(), peak_kb: peak });
             }
             Some(status) => return Err(format!("{command:?} ended with {status}").into()),
-            None => peak_kb = peak_kb.max(high_water_kb(program.0.id())),
+            None => peak = peak.max(peak_kb(program.0.id())),
         }
         std::thread::sleep(Duration::from_millis(10));
     }
 }
 
-fn high_water_kb(process: u32) -> Option<u64> {
-    let status = fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-    status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse().ok()
+fn median_of(count: usize, mut run: impl FnMut() -> Result<Run>) -> Result<Run> {
+    Ok(median_run((0..count).map(|_| run()).collect::<Result<_>>()?))
 }
 
-fn median(runs: usize, mut run: impl FnMut() -> Result<Run>) -> Result<Run> {
-    let mut all = (0..runs).map(|_| run()).collect::<Result<Vec<_>>>()?;
-    all.sort_by(|one, other| one.rate().total_cmp(&other.rate()));
-    Ok(all[runs / 2])
+fn median_run(mut runs: Vec<Run>) -> Run {
+    runs.sort_by(|one, other| one.rate().total_cmp(&other.rate()));
+    runs[runs.len() / 2]
 }
 
 fn python() -> Result<PathBuf> {

@@ -3,9 +3,11 @@
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use serde_json::{Value, json};
+use webrain_testkit::Pending;
 
 use super::Soak;
 use crate::Result;
+use crate::blocking::block_on;
 
 /// A name, a weight and the calls.
 pub type Episode = (&'static str, u32, fn(&mut Soak) -> Result);
@@ -90,8 +92,8 @@ fn wrong_call(soak: &mut Soak) -> Result {
         1 => ("eval", json!({"js": "missing()"}), "missing"),
         _ => ("type", json!({"target": "Name"}), "text"),
     };
-    let id = soak.begin(tool, arguments)?;
-    soak.fails(id, words)
+    let call = soak.send(tool, arguments)?;
+    soak.fails(call, words)
 }
 
 fn fill(soak: &mut Soak) -> Result {
@@ -124,60 +126,61 @@ fn dialog(soak: &mut Soak) -> Result {
         0 => soak.ok("dialog", json!({"action": "accept"}), "true"),
         1 => soak.ok("dialog", json!({"action": "dismiss"}), "false"),
         _ => {
-            let id = soak.begin("click", json!({"target": "Add"}))?;
-            soak.fails(id, "is open")?;
+            let call = soak.send("click", json!({"target": "Add"}))?;
+            soak.fails(call, "is open")?;
             soak.ok("dialog", json!({"action": "dismiss"}), "false")
         }
     }
 }
 
-/// Begins a call that asks for an address that never answers, and waits until its request has arrived.
-fn begin_stuck(soak: &mut Soak, tool: &str) -> Result<u64> {
+/// Sends a call that asks for an address that never answers, and waits until its request has arrived.
+fn send_stalling(soak: &mut Soak, tool: &str) -> Result<Pending> {
     let path = format!("/never?{}", soak.calls);
     let arguments =
         if tool == "eval" { json!({"js": format!("fetch('{path}')")}) } else { json!({"url": soak.site.url(&path)}) };
-    let id = soak.begin(tool, arguments)?;
-    soak.runtime.block_on(soak.site.asked(&path));
-    Ok(id)
+    let call = soak.send(tool, arguments)?;
+    block_on(soak.site.asked(&path));
+    Ok(call)
 }
 
 /// The cancellation races with the start of the call.
 fn cancel_wait(soak: &mut Soak) -> Result {
-    let id = soak.begin("wait", json!({"text": "never shown"}))?;
-    soak.client.cancel(id)?;
+    let call = soak.send("wait", json!({"text": "never shown"}))?;
+    block_on(call.cancel());
     look(soak)
 }
 
 fn cancel_load(soak: &mut Soak) -> Result {
-    let id = begin_stuck(soak, "navigate")?;
-    soak.client.cancel(id)?;
+    let call = send_stalling(soak, "navigate")?;
+    block_on(call.cancel());
     open_form(soak)
 }
 
 fn cancel_fetch(soak: &mut Soak) -> Result {
-    let id = begin_stuck(soak, "fetch")?;
-    soak.client.cancel(id)
+    let call = send_stalling(soak, "fetch")?;
+    block_on(call.cancel());
+    Ok(())
 }
 
 fn stall(soak: &mut Soak) -> Result {
-    let id = begin_stuck(soak, "fetch_http")?;
-    soak.stalled.push(id);
+    let call = send_stalling(soak, "fetch_http")?;
+    soak.stalled.push(call);
     Ok(())
 }
 
 fn crash_tab(soak: &mut Soak) -> Result {
-    let id = begin_stuck(soak, "eval")?;
-    soak.family.kill(|process| process.command.contains("--type=renderer"))?;
-    soak.fails(id, "crashed")?;
+    let call = send_stalling(soak, "eval")?;
+    soak.processes.kill(|process| process.command.contains("--type=renderer"))?;
+    soak.fails(call, "crashed")?;
     open_form(soak)
 }
 
 fn kill_browser(soak: &mut Soak) -> Result {
     let tool = if soak.random.random_bool(0.5) { "eval" } else { "navigate" };
-    let id = begin_stuck(soak, tool)?;
-    soak.family
+    let call = send_stalling(soak, tool)?;
+    soak.processes
         .kill(|process| process.command.contains("--remote-debugging-pipe") && !process.command.contains("--type="))?;
-    soak.fails(id, "has exited")?;
+    soak.fails(call, "has exited")?;
     open_form(soak)
 }
 

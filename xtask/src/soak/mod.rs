@@ -5,8 +5,6 @@
 mod episodes;
 mod processes;
 
-use std::path::Path;
-use std::process::Command;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -14,55 +12,53 @@ use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use serde_json::Value;
-use tokio::runtime::Runtime;
-use webrain_testkit::Site;
+use webrain_testkit::{Home, Pending, Site};
 
 use self::episodes::{BROWSING, FAULTS, PAGES, READING};
-use self::processes::Family;
-use crate::mcp::Client;
+use self::processes::ProcessTree;
+use crate::blocking::{Server, block_on};
 use crate::{Result, shell};
 
 /// Over MCP, every call answers within 35 s.
-const HANG: Duration = Duration::from_secs(35);
-const MOST_MB: f64 = 60.0;
+const HANG_TIMEOUT: Duration = Duration::from_secs(35);
+const MAX_MB: f64 = 60.0;
 /// From the second quarter of the browsing calls to the last. The first is left for caches to fill.
-const MOST_GROWTH_MB: f64 = 2.0;
+const MAX_GROWTH_MB: f64 = 2.0;
 const BROWSING_PERCENT: usize = 75;
 const SAMPLES: usize = 100;
 
 /// What an episode works with.
 struct Soak {
-    client: Client,
-    family: Family,
+    server: Server,
+    processes: ProcessTree,
     site: Site,
-    runtime: Runtime,
     random: StdRng,
     /// Tells the watchdog what is being waited for.
     watchdog: mpsc::Sender<String>,
     calls: usize,
     /// Calls that were left to run into their own time limit.
-    stalled: Vec<u64>,
+    stalled: Vec<Pending>,
 }
 
 impl Soak {
-    fn begin(&mut self, tool: &str, arguments: Value) -> Result<u64> {
+    fn send(&mut self, tool: &str, arguments: Value) -> Result<Pending> {
         self.calls += 1;
         self.watchdog.send(format!("call {}, {tool} {arguments}", self.calls))?;
-        self.client.begin(tool, arguments)
+        Ok(block_on(self.server.0.send_call(tool, arguments)))
     }
 
     /// Makes a call that must succeed and say `words`.
     fn ok(&mut self, tool: &str, arguments: Value, words: &str) -> Result {
-        let id = self.begin(tool, arguments.clone())?;
-        match self.client.finish(id)? {
+        let call = self.send(tool, arguments.clone())?;
+        match block_on(call.try_answer())?.to_result() {
             Ok(text) if text.contains(words) => Ok(()),
             other => Err(format!("{tool} {arguments} should say {words:?}, but gave {other:?}").into()),
         }
     }
 
     /// Waits for a call that must fail and say `words`.
-    fn fails(&mut self, id: u64, words: &str) -> Result {
-        match self.client.finish(id)? {
+    fn fails(&mut self, call: Pending, words: &str) -> Result {
+        match block_on(call.try_answer())?.to_result() {
             Err(text) if text.contains(words) => Ok(()),
             other => Err(format!("a call should fail with {words:?}, but gave {other:?}").into()),
         }
@@ -72,17 +68,17 @@ impl Soak {
     fn play(&mut self, lists: &[&[episodes::Episode]], calls: usize) -> Result<Vec<f64>> {
         let (episodes, first) = (lists.concat(), self.calls);
         let (mut memory, mut played) = (Vec::new(), vec![0; episodes.len()]);
-        let places: Vec<_> = (0..episodes.len()).collect();
+        let indexes: Vec<_> = (0..episodes.len()).collect();
         while self.calls < calls || played.contains(&0) {
-            let place = match played.iter().position(|&times| times == 0) {
+            let index = match played.iter().position(|&times| times == 0) {
                 Some(unplayed) => unplayed,
-                None => *places.choose_weighted(&mut self.random, |&place| episodes[place].1)?,
+                None => *indexes.choose_weighted(&mut self.random, |&index| episodes[index].1)?,
             };
-            let (name, _, episode) = episodes[place];
+            let (name, _, episode) = episodes[index];
             episode(self).map_err(|error| format!("at call {}, in \"{name}\": {error}", self.calls))?;
-            played[place] += 1;
+            played[index] += 1;
             if (self.calls - first) * SAMPLES >= memory.len() * calls.saturating_sub(first) {
-                memory.push(self.family.measure()?);
+                memory.push(self.processes.measure()?);
             }
         }
         let tally: Vec<_> = episodes.iter().zip(played).map(|((name, ..), times)| format!("{name} {times}")).collect();
@@ -94,26 +90,14 @@ impl Soak {
 pub fn run(words: &[String]) -> Result {
     let calls: usize = words.first().map_or(Ok(10_000), |word| word.parse())?;
     let seed: u64 = words.get(1).map_or(Ok(1), |word| word.parse())?;
-    let folder = tempfile::tempdir()?;
-    let outcome = soak(&shell::webrain()?, folder.path(), calls, seed);
-    let log = std::fs::read_to_string(folder.path().join("log"))?;
-    eprint!("{log}");
-    if log.contains("panicked") { Err("the server panicked".into()) } else { outcome }
-}
-
-fn soak(webrain: &Path, folder: &Path, calls: usize, seed: u64) -> Result {
-    let (home, runtime, started) = (folder.join("home"), Runtime::new()?, Instant::now());
-    let mut server = Command::new(webrain);
-    server.arg("mcp").current_dir(folder).env("WEBRAIN_HOME", &home).env("WEBRAIN_NO_KEYRING", "true");
-    // The soak kills its browser, so that must be one that the server started.
-    server.env_remove("CDP_URL").stderr(std::fs::File::create(folder.join("log"))?);
-    let client = Client::start(&mut server)?;
+    let started = Instant::now();
+    let home = Home::with_binary(shell::webrain()?);
+    let server = Server::start(&home, "");
     let mut soak = Soak {
-        family: Family::of(client.pid()),
-        watchdog: watchdog(client.pid()),
-        client,
-        site: runtime.block_on(Site::pages(PAGES)),
-        runtime,
+        processes: ProcessTree::of(server.0.pid()),
+        watchdog: watchdog(server.0.pid()),
+        server,
+        site: block_on(Site::pages(PAGES)),
         random: StdRng::seed_from_u64(seed),
         calls: 0,
         stalled: Vec::new(),
@@ -122,39 +106,42 @@ fn soak(webrain: &Path, folder: &Path, calls: usize, seed: u64) -> Result {
     episodes::open_form(&mut soak)?;
     let browsing = soak.play(&[BROWSING, FAULTS], calls * BROWSING_PERCENT / 100)?;
     let mixed = soak.play(&[BROWSING, FAULTS, READING], calls)?;
-    for id in std::mem::take(&mut soak.stalled) {
+    for call in std::mem::take(&mut soak.stalled) {
         soak.watchdog.send("a stalled request".into())?;
-        soak.fails(id, "did not finish answering")?;
+        soak.fails(call, "did not finish answering")?;
     }
-    let Soak { client, family, watchdog, calls, .. } = soak;
+    let Soak { server, processes, watchdog, calls, .. } = soak;
     watchdog.send("the server's exit".into())?;
-    drop(client);
+    if server.0.log().contains("panicked") {
+        return Err("the server panicked".into());
+    }
+    drop(server);
     drop(watchdog);
-    family.check_gone(&home)?;
+    processes.check_gone(&home.state())?;
     println!("{calls} calls in {:.0} s with seed {seed}: no hang or leftover process", started.elapsed().as_secs_f64());
-    judge_memory(&browsing, &mixed)
+    check_memory(&browsing, &mixed)
 }
 
 /// Kills the server and fails the soak if nothing new is sent in time.
 fn watchdog(server: u32) -> mpsc::Sender<String> {
-    let (sender, news) = mpsc::channel();
+    let (sender, updates) = mpsc::channel();
     std::thread::spawn(move || {
         let mut awaited = String::new();
         loop {
-            match news.recv_timeout(HANG) {
+            match updates.recv_timeout(HANG_TIMEOUT) {
                 Ok(next) => awaited = next,
                 Err(RecvTimeoutError::Disconnected) => return,
                 Err(RecvTimeoutError::Timeout) => break,
             }
         }
-        eprintln!("hang: waited {HANG:?} for {awaited}");
+        eprintln!("hang: waited {HANG_TIMEOUT:?} for {awaited}");
         processes::kill(server);
         std::process::exit(1);
     });
     sender
 }
 
-fn judge_memory(browsing: &[f64], mixed: &[f64]) -> Result {
+fn check_memory(browsing: &[f64], mixed: &[f64]) -> Result {
     let peak = |samples: &[f64]| samples.iter().copied().fold(0.0, f64::max);
     let quarter = |index: usize| {
         let samples = &browsing[browsing.len() * index / 4..browsing.len() * (index + 1) / 4];
@@ -165,11 +152,11 @@ fn judge_memory(browsing: &[f64], mixed: &[f64]) -> Result {
         "Resident MB: {quarters:.1?} by quarter of the browsing; at most {:.1} there, {:.1} after",
         peaks[0], peaks[1]
     );
-    if peaks[0] > MOST_MB {
-        return Err(format!("memory went over {MOST_MB} MB while browsing").into());
+    if peaks[0] > MAX_MB {
+        return Err(format!("memory went over {MAX_MB} MB while browsing").into());
     }
-    if quarters[3] - quarters[1] > MOST_GROWTH_MB {
-        return Err(format!("memory grew by over {MOST_GROWTH_MB} MB while browsing").into());
+    if quarters[3] - quarters[1] > MAX_GROWTH_MB {
+        return Err(format!("memory grew by over {MAX_GROWTH_MB} MB while browsing").into());
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use crate::Result;
 use crate::shell::output;
 
 /// The server's browser, one that is still ending, and a PDF reader.
-const MOST_CHILDREN: usize = 3;
+const MAX_CHILDREN: usize = 3;
 
 pub struct Process {
     pid: u32,
@@ -36,13 +36,13 @@ pub fn kill(pid: u32) {
 }
 
 /// The server, and every process ever seen below it.
-pub struct Family {
+pub struct ProcessTree {
     server: u32,
     /// With its command, since a process id can be given out again.
     seen: HashSet<(u32, String)>,
 }
 
-impl Family {
+impl ProcessTree {
     pub fn of(server: u32) -> Self {
         Self { server, seen: HashSet::new() }
     }
@@ -64,7 +64,7 @@ impl Family {
     pub fn measure(&mut self) -> Result<f64> {
         let members = self.members()?;
         let children = members.iter().filter(|member| member.parent == self.server).count();
-        if children > MOST_CHILDREN {
+        if children > MAX_CHILDREN {
             return Err(format!("the server has {children} children").into());
         }
         Ok(f64::from(members.first().ok_or("the server has ended")?.resident_kb) / 1024.0)
@@ -72,9 +72,11 @@ impl Family {
 
     /// Kills the chosen ones among the server's descendants.
     pub fn kill(&mut self, chosen: impl Fn(&Process) -> bool) -> Result {
-        let victims: Vec<_> = self.members()?.into_iter().skip(1).filter(chosen).collect();
-        victims.iter().for_each(|victim| kill(victim.pid));
-        if victims.is_empty() { Err("found no process to kill".into()) } else { Ok(()) }
+        let matching: Vec<_> = self.members()?.into_iter().skip(1).filter(chosen).collect();
+        for process in &matching {
+            kill(process.pid);
+        }
+        if matching.is_empty() { Err("found no process to kill".into()) } else { Ok(()) }
     }
 
     /// Waits until nothing runs that was seen below the server, or that names its `home`.
