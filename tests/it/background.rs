@@ -8,7 +8,7 @@ fn is_running(home: &Home) -> bool {
 }
 
 #[tokio::test]
-async fn commands_go_on_in_one_browser_until_stop() {
+async fn commands_share_one_browser_until_stop() {
     let (home, shop) = (Home::new(), Site::shop().await);
     home.run("guide").await.ok();
     home.run("click").await.fails(2);
@@ -44,7 +44,7 @@ async fn the_server_exits_when_idle() {
 }
 
 #[tokio::test]
-async fn another_build_replaces_the_server_and_a_long_path_is_no_obstacle() {
+async fn another_build_replaces_the_server_even_under_a_long_path() {
     let home = Home::new();
     let home = home.clone().env("WEBRAIN_HOME", home.state().join("long".repeat(30)));
     home.run("open-session old --engine headless-shell").await.ok();

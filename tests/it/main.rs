@@ -18,6 +18,7 @@ mod protocol;
 mod run;
 mod scrape;
 mod sessions;
+mod stored;
 pub mod support;
 mod vision;
 mod weles;

@@ -2,13 +2,16 @@
 
 use serde_json::json;
 
-use crate::support::{Home, Server, Site, assert_has};
+use crate::support::{Home, Server, Site, assert_has, assert_snapshot};
 
 #[tokio::test]
 async fn a_wrong_step_stops_all_before_the_first_runs() {
     let server = Server::start().await;
     let refusal = server.call("run", json!({"steps": ["guide --output a.md", "guide --offset far"]})).await.fails();
-    assert_has(&refusal, "nothing was run: step 2");
+    assert_snapshot!(refusal, @r#"
+    nothing was run: step 2 (guide --offset far): guide: `offset` must be a number, not "far"
+    next: use guide(topic, max_chars, offset, output, overwrite)
+    "#);
     assert!(!server.home.path("a.md").exists());
 }
 

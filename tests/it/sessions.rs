@@ -12,7 +12,7 @@ use webrain_testkit::packages::python;
 use crate::support::processes::{descendants, ended};
 #[cfg(unix)]
 use crate::support::processes::{eventually, signal};
-use crate::support::{Home, Site, assert_has, assert_lacks};
+use crate::support::{Home, Site, assert_has, assert_lacks, assert_snapshot};
 
 #[tokio::test]
 async fn parallel_sessions_keep_their_own_cookies_and_tabs() {
@@ -26,12 +26,33 @@ async fn parallel_sessions_keep_their_own_cookies_and_tabs() {
     };
     tokio::join!(buy("ann"), buy("bob"));
     assert_eq!(server.json("list_sessions").await["sessions"][1]["url"], shop.url("/done"));
-    assert_has(&server.fails("snapshot").await, "no page is open");
-    assert_has(&server.fails("snapshot --session-id cyd").await, "there is no session \"cyd\"");
-    assert_has(&server.fails("open_session ann").await, "already open");
-    assert_has(&server.fails("open_session cyd").await, "2 sessions are open, which is the limit");
-    assert_has(&server.fails("open_session ../x").await, "cannot be called");
-    assert_has(&server.fails("open_session --engine firefox").await, "there is no engine");
+    let steps = [
+        "snapshot",
+        "snapshot --session-id cyd",
+        "open_session ann",
+        "open_session cyd",
+        "open_session ../x",
+        "open_session --engine firefox",
+    ];
+    assert_snapshot!(server.transcript(&steps).await, @r#"
+    > snapshot
+    FAILED: no page is open
+    next: navigate to one
+    > snapshot --session-id cyd
+    FAILED: there is no session "cyd": it was never opened, was closed, or lay idle for N s
+    next: open_session, or list_sessions, or leave session_id out
+    > open_session ann
+    FAILED: the session "ann" is already open
+    next: use it, or close_session first
+    > open_session cyd
+    FAILED: 2 sessions are open, which is the limit
+    next: close_session, or raise --max-sessions
+    > open_session ../x
+    FAILED: a session cannot be called "../x"
+    next: use up to 64 letters, digits, - and _, other than "default"
+    > open_session --engine firefox
+    FAILED: there is no engine "firefox"; use chrome, headless-shell, lightpanda or obscura
+    "#);
 
     server.ok("close_session ann").await;
     assert_has(&server.fails("close_session ann").await, "there is no session");
@@ -107,10 +128,11 @@ async fn a_crashed_tab_says_so_and_the_session_keeps_its_cookies() {
     let (failure, ()) = tokio::join!(server.fails(&pending), async {
         shop.asked("/never").await;
         let line = |pid: &u32| std::fs::read_to_string(format!("/proc/{pid}/cmdline")).unwrap_or_default();
-        descendants(server.pid())
-            .iter()
-            .filter(|pid| line(pid).contains("--type=renderer"))
-            .for_each(|pid| signal(*pid, "KILL"));
+        for pid in descendants(server.pid()) {
+            if line(&pid).contains("--type=renderer") {
+                signal(pid, "KILL");
+            }
+        }
     });
     assert_has(&failure, "crashed");
     assert_has(&server.ok(&format!("navigate {}", shop.url("/whoami"))).await, "buyer=ann");
@@ -124,7 +146,7 @@ async fn in_the_users_browser_we_use_its_cookies_and_close_only_our_own_tab() {
     let line = BufReader::new(served.stdout.take().unwrap()).lines().next_line().await.unwrap().unwrap();
     let socket: url::Url = line.strip_prefix("CDP_URL=").unwrap().parse().unwrap();
     let address = format!("http://127.0.0.1:{}", socket.port().unwrap());
-    let http = webrain_testkit::HttpClient::new(&format!("{address}/json/list"), "");
+    let http = webrain_testkit::Endpoint::new(&format!("{address}/json/list"), "");
     let tabs = async || {
         let targets: Vec<serde_json::Value> = http.request("GET").send().await.unwrap().json().await.unwrap();
         targets
@@ -134,8 +156,8 @@ async fn in_the_users_browser_we_use_its_cookies_and_close_only_our_own_tab() {
             .collect::<Vec<_>>()
     };
 
-    // One of the user's tabs is stuck, which must hold nothing up.
-    let stuck = webrain_testkit::HttpClient::new(&format!("{address}/json/new?{}", shop.url("/never")), "");
+    // One of the user's tabs is stuck, which must not block ours.
+    let stuck = webrain_testkit::Endpoint::new(&format!("{address}/json/new?{}", shop.url("/never")), "");
     stuck.request("PUT").send().await.unwrap();
     shop.asked("/never").await;
     let mut first = home.clone().env("CDP_URL", &address).mcp("").await;
@@ -154,7 +176,7 @@ async fn in_the_users_browser_we_use_its_cookies_and_close_only_our_own_tab() {
     let browser = descendants(served.id().unwrap());
     served.kill().await.unwrap();
     ended(&browser).await;
-    // The first call may set off before the connection is seen to close, and then says only that.
+    // The first call may start before the connection is seen to close, and then says only that.
     let step = format!("navigate {} --session-id profile", shop.url("/"));
     eventually("the address is tried anew", async || second.fails(&step).await.contains("no browser answers")).await;
 }

@@ -95,7 +95,7 @@ async fn the_nine_tools_answer_in_their_shapes() {
 }
 
 #[tokio::test]
-async fn it_keeps_to_the_policy_of_the_other_tools() {
+async fn the_dialect_obeys_the_address_and_file_policy() {
     let (weles, site) = (Client::start("--allow-domains localhost --disable eval").await, Site::page(PAGE).await);
     weles.json("browser_start", json!({})).await;
     weles.json("page_new", json!({"browserId": "browser-1"})).await;

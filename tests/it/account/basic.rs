@@ -61,7 +61,7 @@ async fn credentials_in_an_address_sign_the_session_in_and_show_nowhere() {
 }
 
 #[tokio::test]
-async fn no_engine_takes_them_along_to_another_origin() {
+async fn no_engine_sends_credentials_to_another_origin() {
     let site = guarded().await;
     let signed = |path| site.url(path).replace("//", "//ann:Marker77@");
     for engine in ["chrome", "lightpanda"] {

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Home, Server, Site, assert_has, assert_lacks};
 
-/// A check whose clearance, like Cloudflare's, holds only for the user agent that earned it. `earn` says when.
+/// A challenge whose clearance, like Cloudflare's, holds only for the user agent that earned it. `earn` says when.
 async fn guarded(earn: &str) -> Site {
     let check = format!(
         "<title>Just a moment...</title><p id=challenge-running>Checking your browser</p><script>
@@ -24,7 +24,7 @@ async fn guarded(earn: &str) -> Site {
 }
 
 #[tokio::test]
-async fn a_check_that_clears_by_itself_is_waited_out_and_fetch_gets_through() {
+async fn a_challenge_that_clears_by_itself_is_awaited_and_fetch_then_works() {
     let server = Home::new().env("DISPLAY", "").env("WAYLAND_DISPLAY", "").mcp("").await;
     let site =
         guarded("if (!navigator.webdriver && !/Headless/.test(navigator.userAgent)) setTimeout(pass, 2500)").await;
@@ -42,7 +42,7 @@ async fn a_check_that_clears_by_itself_is_waited_out_and_fetch_gets_through() {
 
 #[cfg(target_os = "linux")]
 #[tokio::test]
-async fn a_check_that_needs_a_person_gets_a_window_and_its_state_comes_back() {
+async fn a_challenge_that_needs_a_person_opens_a_window_and_keeps_its_cookies() {
     let (screen, home) = crate::support::screen::Screen::for_home(Home::new()).await;
     let mut server = home.mcp("").await;
     // Stands in for the person: it passes only on that screen, and only with the session's cookie.

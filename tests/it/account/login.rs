@@ -129,7 +129,7 @@ async fn a_wrong_password_is_sent_once_a_call_and_soon_not_at_all() {
 }
 
 #[tokio::test]
-async fn a_gate_waits_for_a_person_and_a_second_call_resumes() {
+async fn a_step_that_needs_a_person_pauses_login_and_a_second_call_resumes() {
     let server = Server::start().await;
     let captcha = FORM
         .replace("/home", "/push")
@@ -197,7 +197,9 @@ async fn a_page_that_repeats_the_password_leaks_it_nowhere() {
     server.close().await;
     assert_eq!(app.site.hits("/planted"), 0);
     for text in said.iter().chain([&server.log()]).flat_map(|text| text.lines()) {
-        ["Marker \"", "Marker \\\"", "Marker%20%22", "Marker+%22"].iter().for_each(|mark| assert_lacks(text, mark));
+        for mark in ["Marker \"", "Marker \\\"", "Marker%20%22", "Marker+%22"] {
+            assert_lacks(text, mark);
+        }
     }
     assert_no_secret_on_disk(server.home.state().parent().unwrap());
 }

@@ -66,7 +66,7 @@ async fn a_profile_opened_at_a_terminal_is_joined_by_a_running_server() {
     assert_has(&server.ok("snapshot --session-id Shop:Main").await, "Your orders");
     assert_has(&server.ok("run 'snapshot --session-id shop:main'").await, "Your orders");
     assert_eq!(server.json("launch shop main").await["joined"], true);
-    // The holder keeps to the rules of whoever calls.
+    // The process that has the profile open applies the caller's file policy.
     assert_has(
         &server.fails("screenshot --session-id shop:main --output ../out.png").await,
         "outside the allowed folders",

@@ -65,13 +65,17 @@ async fn killed_and_simultaneous_writers_lose_no_entry() {
             }
             let succeeded = child.wait().await.unwrap().success();
             assert!(succeeded || kill);
-            saved.extend(succeeded.then(|| format!("{name}\tp{round}\t")));
+            if succeeded {
+                saved.push(format!("{name}\tp{round}\t"));
+            }
         }
         saved
     };
     let (first, second, killed) = tokio::join!(writer("a", false), writer("b", false), writer("killed", true));
     let listed = home.run("vault list").await.ok();
-    [first, second, killed, vec!["shop\tmain".into()]].concat().iter().for_each(|entry| assert_has(&listed, entry));
+    for entry in [first, second, killed, vec!["shop\tmain".into()]].concat() {
+        assert_has(&listed, &entry);
+    }
     let vault = webrain_vault::Vault::at(home.state().join("vault"), None);
     assert!(vault.verify().unwrap().is_some());
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{Page, times};
-use crate::support::assert_lacks;
+use crate::support::{assert_lacks, assert_snapshot};
 
 #[tokio::test]
 async fn every_kind_of_target_finds_its_element() {
@@ -25,11 +25,23 @@ async fn every_kind_of_target_finds_its_element() {
     assert_eq!(page.eval("hits").await, expected);
     page.says("type e-mail a@b.c", &["textbox \"E-mail\" = \"a@b.c\""]).await;
 
-    page.refuses("click button", &["matches 3 elements", "button \"Send later\""]).await;
-    page.refuses("click 'div[=]'", &["not a valid selector"]).await;
-    page.refuses("click 'Save drafts'", &["nothing matches \"Save drafts\"", "button \"Save Draft\""]).await;
-    page.refuses("type Send hello", &["is not a field that takes text"]).await;
-    page.refuses("press Entr", &["\"Entr\" is not a key"]).await;
+    let steps = ["click button", "click 'div[=]'", "click 'Save drafts'", "type Send hello", "press Entr"];
+    assert_snapshot!(page.transcript(&steps).await, @r#"
+    > click button
+    FAILED: "button" matches 3 elements; name one by its ref:
+    button "Save Draft" [e1]
+    button "Send" [e2]
+    button "Send later" [e3]
+    > click 'div[=]'
+    FAILED: "div[=]" is not a valid selector; fix it, or use a ref or the words that you see
+    > click 'Save drafts'
+    FAILED: nothing matches "Save drafts"; the nearest are:
+    button "Save Draft" [e1]
+    > type Send hello
+    FAILED: button "Send" [e2] is not a field that takes text; name the field itself, or click it to open one
+    > press Entr
+    FAILED: "Entr" is not a key; use Enter, Tab, Escape, ArrowDown, PageDown, F5, one character, or a chord such as Control+A; for text, use type
+    "#);
     assert_eq!(page.eval("hits").await, expected);
 }
 
@@ -57,10 +69,17 @@ async fn an_unusable_target_names_the_cause_and_changes_nothing() {
         <dialog id=d>Cookies?</dialog><script>const events = []; onclick = oninput = (e) => events.push(e.target.localName)</script>"#,
     )
     .await;
-    page.refuses("click Pay", &["button \"Pay\" is covered by div#veil \"Sale!\"", "dismiss_overlays"]).await;
-    page.refuses("click Export", &["button \"Export\" is disabled"]).await;
-    page.refuses("type Total 1", &["textbox \"Total\" is read-only"]).await;
-    page.refuses("click #gone", &["is hidden"]).await;
+    let steps = ["click Pay", "click Export", "type Total 1", "click #gone"];
+    assert_snapshot!(page.transcript(&steps).await, @r#"
+    > click Pay
+    FAILED: button "Pay" [e1] is covered by div#veil "Sale!"; close that first, or try dismiss_overlays
+    > click Export
+    FAILED: button "Export" [e2] is disabled; fill in what it depends on, or wait for it
+    > type Total 1
+    FAILED: textbox "Total" [e3] is read-only; click it if it opens a picker, or find what unlocks it
+    > click #gone
+    FAILED: button "Gone" is hidden; open or hover over what holds it first
+    "#);
     assert_eq!(page.eval("events").await, json!([]));
     page.says("check Agree", &["checked checkbox \"Agree\""]).await;
     page.says("check Agree", &["was checked already"]).await;

@@ -1,11 +1,11 @@
-//! Frames, shadow roots, and pages that would rather not be read.
+//! Frames, shadow roots, and pages with a strict CSP or patched built-ins.
 
 use axum::Router;
 use axum::response::Html;
 use axum::routing::get;
 
 use super::{Page, has_all};
-use crate::support::assert_lacks;
+use crate::support::{assert_lacks, assert_snapshot};
 
 const SIGN: &str =
     r#"<input aria-label=Name id=who><button onclick="this.after(' Signed by ' + who.value)">Sign</button>"#;
@@ -32,7 +32,7 @@ async fn nested_cross_site_and_transformed_frames_are_one_page() {
 }
 
 #[tokio::test]
-async fn a_frame_that_never_loads_is_marked_and_holds_nothing_up() {
+async fn a_frame_that_never_loads_is_marked_and_delays_no_action() {
     let html = "<button onclick='this.after(`Done`)'>Go</button><iframe title=Slow src={other}/never></iframe>
         <div style='height:9000px'></div><iframe title=Lazy loading=lazy src=/never></iframe>";
     let page = Page::serve(html).await;
@@ -52,11 +52,36 @@ async fn open_and_closed_shadow_roots_are_seen_and_used() {
         inner.lastChild.onclick = () => outer.lastChild.textContent = 'Stored ' + inner.querySelector('input').value }</script>"#,
     )
     .await;
-    assert_eq!(page.view.matches("Save draft").count(), 1, "{}", page.view);
-    for step in ["type Plain a", "type Declared b", "type .note rope"] {
-        page.ok(step).await;
-    }
-    page.says("click 'Save draft'", &["Stored rope"]).await;
+    let steps = ["snapshot", "type Plain a", "type Declared b", "type .note rope", "click 'Save draft'"];
+    assert_snapshot!(page.transcript(&steps).await, @r#"
+    > snapshot
+    http://127.0.0.1:PORT/
+    <page>
+    textbox "Plain" [e1]
+    textbox "Note" [e2] button "Save draft" [e3]
+    textbox "Declared" [e4]
+    </page>
+    > type Plain a
+    typed into textbox "Plain" [e1]
+    <page>
+    ~ textbox "Plain" [e1] = "a" focused
+    </page>
+    > type Declared b
+    typed into textbox "Declared" [e4]
+    <page>
+    ~ textbox "Declared" [e4] = "b" focused
+    </page>
+    > type .note rope
+    typed into textbox "Note" [e2]
+    <page>
+    ~ textbox "Note" [e2] = "rope" focused button "Save draft" [e3]
+    </page>
+    > click 'Save draft'
+    clicked button "Save draft" [e3]
+    <page>
+    + Stored rope
+    </page>
+    "#);
     page.says("get-html", &[r#"<input class="note" value="rope">"#]).await;
 }
 

@@ -96,7 +96,7 @@ async fn heavy_resources_and_trackers_can_be_left_unloaded() {
 
 #[cfg(unix)]
 #[tokio::test]
-async fn a_browser_that_does_not_start_is_explained_and_the_server_carries_on() {
+async fn a_browser_that_does_not_start_is_explained_and_the_server_keeps_running() {
     use std::os::unix::fs::PermissionsExt;
 
     let home = Home::new();

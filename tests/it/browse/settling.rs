@@ -52,7 +52,7 @@ async fn vue_is_awaited_through_transitions_and_async_components() {
 }
 
 #[tokio::test]
-async fn a_page_that_is_never_idle_holds_no_action_up() {
+async fn a_page_that_is_never_idle_delays_no_action() {
     let events = || async {
         let open = stream::iter([Ok::<_, std::io::Error>("data: open\n\n")]).chain(stream::pending());
         ([("content-type", "text/event-stream")], Body::from_stream(open))
@@ -108,7 +108,7 @@ async fn late_work_of_every_kind_is_in_the_same_reply() {
 }
 
 #[tokio::test]
-async fn an_answer_that_comes_over_a_socket_in_parts_is_heard_out() {
+async fn an_answer_that_comes_over_a_socket_in_parts_is_awaited_whole() {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let address = listener.local_addr().unwrap();
     tokio::spawn(async move {

@@ -4,7 +4,7 @@ use axum::Router;
 use axum::routing::get;
 
 use super::{Page, ref_after};
-use crate::support::assert_has;
+use crate::support::{assert_has, assert_snapshot};
 
 #[tokio::test]
 async fn a_dialog_is_reported_at_once_and_never_freezes_the_session() {
@@ -80,7 +80,7 @@ async fn a_download_is_a_result_with_a_safe_name_and_the_page_stays() {
 }
 
 #[tokio::test]
-async fn upload_takes_a_hidden_input_or_its_button_and_a_bad_path_costs_nothing() {
+async fn upload_takes_a_hidden_input_or_its_button_and_refuses_a_bad_path() {
     let page = Page::serve(
         r#"<input id=file type=file hidden><button onclick="file.click()">Attach</button><button>Other</button><p id=out></p>
         <script>file.onchange = async () => out.textContent = 'Got ' + await file.files[0].text()</script>"#,
@@ -89,13 +89,38 @@ async fn upload_takes_a_hidden_input_or_its_button_and_a_bad_path_costs_nothing(
     page.home.write("a.txt", "12 crates");
     page.home.write("b.txt", "3 casks");
     page.home.write("../secret.txt", "no");
-    page.says("click Attach", &["a file chooser opened"]).await;
-    page.refuses("upload Attach missing.txt", &["missing.txt"]).await;
-    page.refuses("upload Attach ../secret.txt", &["secret.txt"]).await;
-    page.says("upload Attach a.txt", &["Got 12 crates"]).await;
-    page.says("upload input[type=file] b.txt", &["Got 3 casks"]).await;
-    page.refuses("upload #file a.txt b.txt", &["give one file"]).await;
-    page.refuses("upload Other a.txt", &["opened no chooser"]).await;
+    let steps = [
+        "click Attach",
+        "upload Attach missing.txt",
+        "upload Attach ../secret.txt",
+        "upload Attach a.txt",
+        "upload input[type=file] b.txt",
+        "upload #file a.txt b.txt",
+        "upload Other a.txt",
+    ];
+    assert_snapshot!(page.transcript(&steps).await, @r#"
+    > click Attach
+    clicked button "Attach" [e1]
+    a file chooser opened; give it files with upload, on the same target
+    > upload Attach missing.txt
+    FAILED: there is no file at HOME/work/missing.txt; check the path
+    > upload Attach ../secret.txt
+    FAILED: ../secret.txt is outside the allowed folders (HOME/work, HOME/state/output); use one of them, or start webrain with --allow-path
+    > upload Attach a.txt
+    gave "a.txt" to button "Attach" [e1]
+    <page>
+    + Got 12 crates
+    </page>
+    > upload input[type=file] b.txt
+    gave "b.txt" to button
+    <page>
+    ~ Got 3 casks
+    </page>
+    > upload #file a.txt b.txt
+    FAILED: button does not take 2 files; give one file
+    > upload Other a.txt
+    FAILED: button "Other" [e2] is not a file input, and clicking it opened no chooser; name the input by a selector, such as input[type=file]
+    "#);
 }
 
 #[cfg(target_os = "linux")]

@@ -60,7 +60,9 @@ async fn whatever_reacts_to_a_click_gets_one_ref_and_a_name() {
     )
     .await;
     let names = ["Pointer child", "Inline", "Listener", "Anchor", "blue swatch", "Tea", "Coffee"];
-    names.iter().for_each(|name| assert_has(&page.view, &format!("clickable \"{name}\" [e")));
+    for name in names {
+        assert_has(&page.view, &format!("clickable \"{name}\" [e"));
+    }
     assert_eq!(page.view.matches("clickable").count(), names.len(), "{}", page.view);
     has_all(page.view.clone(), &["button \"trash\"", "button \"Print it\"", "link \"shopping cart\""]);
     page.says("click Coffee", &["\"Coffee\"\n"]).await;
@@ -210,7 +212,7 @@ async fn a_ref_never_reaches_another_record() {
 }
 
 #[tokio::test]
-async fn the_only_rows_ref_outlasts_the_arrival_of_a_second_row() {
+async fn a_rows_ref_stays_valid_when_a_second_row_is_added() {
     let row = |name| {
         format!("<li><input type=checkbox aria-label=Done> {name} <button onclick=parentNode.remove()>Delete</button>")
     };
@@ -221,7 +223,7 @@ async fn the_only_rows_ref_outlasts_the_arrival_of_a_second_row() {
 }
 
 #[tokio::test]
-async fn a_repeated_menu_is_only_named_and_its_refs_go_on_working() {
+async fn a_repeated_menu_is_only_named_and_its_refs_still_work() {
     let menu = format!("<nav>{}</nav>", times(9, |n| format!("<a href=/{n}>Department {n}</a> ")));
     let pages = [("/", "Home"), ("/1", "Ropes"), ("/2", "Sails")]
         .map(|(path, title)| (path, format!("{menu}<h1>{title}</h1>")));
@@ -233,7 +235,7 @@ async fn a_repeated_menu_is_only_named_and_its_refs_go_on_working() {
 }
 
 #[tokio::test]
-async fn what_layout_and_style_say_is_kept() {
+async fn meaning_that_comes_from_layout_and_style_is_kept() {
     let page = Page::serve(
         r#"<style>.out::after { content: " (sold out)" } .row { display: flex } .row * { width: 90px } .icon-check { width: 9px; height: 9px }</style>
         <p><s>$40</s> $19<sup>99</sup><p class=out>Rope<ol start=4><li>Tie<li>Pull</ol>
@@ -281,7 +283,7 @@ async fn a_ref_stays_with_its_row_and_a_change_names_its_card() {
 }
 
 #[tokio::test]
-async fn choosing_one_swatch_costs_none_its_ref() {
+async fn choosing_a_swatch_keeps_every_swatchs_ref() {
     let swatch = |color| {
         format!(
             "<span onclick='className = `selected`; style.background = `black`' style='padding:9px;background:{color}'></span>"

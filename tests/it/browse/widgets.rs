@@ -31,7 +31,7 @@ async fn a_label_leads_to_its_own_field_however_that_is_drawn() {
 }
 
 #[tokio::test]
-async fn fields_without_labels_go_by_their_own_words_or_by_none() {
+async fn fields_without_labels_are_named_by_their_own_text_or_not_at_all() {
     let page = Page::serve(
         "<form><p>Yes <input type=radio name=a value=y> No <input type=radio name=a value=n> (required)</p>
         <p><input name=h> hours <input name=m> minutes</p><p>Stay <input name=w> weeks <input name=d> days</p>
@@ -236,7 +236,7 @@ async fn a_menu_that_opens_under_the_pointer_gives_the_entry_that_is_named() {
 }
 
 #[tokio::test]
-async fn drawn_sliders_and_dates_in_parts_are_set_by_keys() {
+async fn custom_sliders_and_segmented_dates_are_set_by_keys() {
     let page = Page::serve(
         r#"<div style="cursor:pointer;width:300px"><div style="width:12px;height:12px;position:relative">
         <div style="clip:rect(0,0,0,0);position:absolute"><input id=level type=range aria-label=Level value=20></div></div></div>

@@ -34,7 +34,7 @@ async fn a_killed_crawl_is_finished_by_the_same_command_with_each_page_once() {
 
 #[cfg(unix)]
 #[tokio::test]
-async fn an_interrupt_or_a_full_disk_keeps_whole_lines_and_says_how_to_go_on() {
+async fn an_interrupt_or_a_full_disk_keeps_whole_lines_and_says_how_to_resume() {
     let ((site, gate), home) = (gated_site(PAGES, 13).await, Home::new());
     let line = |kept: &str| format!("spider {} --max-pages 999 {kept}", site.url("/p/0"));
     let resumable = line("--crawldir state --output out.jsonl");
@@ -55,13 +55,13 @@ async fn an_interrupt_or_a_full_disk_keeps_whole_lines_and_says_how_to_go_on() {
 
     // A limit on the size of files fails writes as a full disk does.
     gate.open(usize::MAX);
-    let cramped = async |blocks: u32, line: &str| {
+    let with_file_size_limit = async |blocks: u32, line: &str| {
         let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {line}");
         Output::from(home.program("sh").args(["-c", &script, env!("CARGO_BIN_EXE_webrain")]).output().await.unwrap())
     };
-    assert_has(&cramped(16, &line("--output small.jsonl")).await.fails(1), "cannot write");
+    assert_has(&with_file_size_limit(16, &line("--output small.jsonl")).await.fails(1), "cannot write");
     assert!((1..PAGES).contains(&json_lines(&home.read("small.jsonl")).len()));
-    assert_has(&cramped(1000, &resumable).await.fails(1), "check that the disk has room");
+    assert_has(&with_file_size_limit(1000, &resumable).await.fails(1), "check that the disk has room");
     home.run(&resumable).await.ok();
     assert_each_page_once(&json_lines(&home.read("out.jsonl")), PAGES);
 }

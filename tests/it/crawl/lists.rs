@@ -4,7 +4,7 @@ use super::*;
 use crate::support::{Home, Server, assert_has};
 
 #[tokio::test]
-async fn addresses_are_checked_in_order_and_a_bad_one_spoils_nothing() {
+async fn addresses_are_checked_in_order_and_a_bad_one_fails_alone() {
     let (site, server) = (Site::page("<p>Here").await, Server::start().await);
     let urls = [site.url("/slow/100"), "two words".into(), site.url("/gone"), site.url("/")];
     let reply = server.call("validate_urls", json!({"urls": urls})).await.json();

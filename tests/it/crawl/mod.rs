@@ -38,7 +38,10 @@ impl Gate {
 
     async fn pass(&self) {
         let mut place = 0;
-        self.arrived.send_modify(|arrived| (place, *arrived) = (*arrived, *arrived + 1));
+        self.arrived.send_modify(|arrived| {
+            place = *arrived;
+            *arrived += 1;
+        });
         let _ = self.open.subscribe().wait_for(|open| place < *open).await;
     }
 }

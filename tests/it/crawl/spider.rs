@@ -42,7 +42,7 @@ async fn the_command_prints_lines_or_writes_the_format_asked_for() {
 }
 
 #[tokio::test]
-async fn a_crawl_that_reads_nothing_fails_with_its_cause_and_spares_the_old_file() {
+async fn a_crawl_that_reads_nothing_fails_with_its_cause_and_keeps_the_old_file() {
     let (home, site) = (Home::new(), Site::pages([("/robots.txt", "User-agent: *\nDisallow: /private")]).await);
     home.write("old.jsonl", "kept");
     let forbidden = home.run(&format!("spider {} --output old.jsonl --overwrite", site.url("/private"))).await;

@@ -19,9 +19,9 @@ const SIZE: usize = 300_000;
 #[derive(Default)]
 struct Plan {
     /// Which content it has now.
-    edition: u8,
+    version: u8,
     has_etag: bool,
-    /// Its tag is weak, and its editions differ in their first byte alone.
+    /// Its ETag is weak, and its versions differ in their first byte alone.
     is_weak: bool,
     ignores_ranges: bool,
     /// No answer gets past this byte.
@@ -30,8 +30,8 @@ struct Plan {
     recovers: bool,
 }
 
-fn content(edition: u8) -> Vec<u8> {
-    (0..SIZE).map(|index| (index % 251) as u8 ^ edition).collect()
+fn content(version: u8) -> Vec<u8> {
+    (0..SIZE).map(|index| (index % 251) as u8 ^ version).collect()
 }
 
 fn start_of(range: &HeaderValue) -> usize {
@@ -50,11 +50,11 @@ async fn serve(plan: Plan) -> (Site, Arc<Mutex<Plan>>) {
             response = response.status(206).header("content-range", format!("bytes {start}-{}/{SIZE}", SIZE - 1));
         }
         if plan.has_etag {
-            response = response.header("etag", format!("{}\"{}\"", if plan.is_weak { "W/" } else { "" }, plan.edition));
+            response = response.header("etag", format!("{}\"{}\"", if plan.is_weak { "W/" } else { "" }, plan.version));
         }
         let end = if plan.recovers { plan.cut_at.take() } else { plan.cut_at };
-        let mut whole = content(if plan.is_weak { 0 } else { plan.edition });
-        whole[0] = plan.edition;
+        let mut whole = content(if plan.is_weak { 0 } else { plan.version });
+        whole[0] = plan.version;
         let bytes = whole[start..end.unwrap_or(SIZE).max(start)].to_vec();
         // The pause lets the bytes out before the connection is dropped.
         let cut = stream::iter(end).then(async |_| {
@@ -70,9 +70,9 @@ fn step(site: &Site) -> String {
     format!("download {} --dir got", site.url("/file.bin"))
 }
 
-fn assert_saved(home: &Home, edition: u8) {
+fn assert_saved(home: &Home, version: u8) {
     assert_eq!(names_in(&home.path("got")), ["file.bin"]);
-    assert!(std::fs::read(home.path("got/file.bin")).unwrap() == content(edition));
+    assert!(std::fs::read(home.path("got/file.bin")).unwrap() == content(version));
 }
 
 #[tokio::test]
@@ -89,7 +89,7 @@ async fn a_dropped_connection_is_resumed_by_range() {
 }
 
 #[tokio::test]
-async fn a_failed_download_has_no_name_and_a_later_call_goes_on() {
+async fn a_failed_download_stays_partial_and_a_later_call_resumes_it() {
     let (site, plan) = serve(Plan { has_etag: true, cut_at: Some(30_000), ..Plan::default() }).await;
     let home = Home::new();
     assert_has(&home.run(&step(&site)).await.fails(1), "The first 30000 bytes are kept");
@@ -106,7 +106,7 @@ async fn a_file_that_changed_meanwhile_is_never_spliced() {
         let (site, plan) = serve(Plan { has_etag, cut_at: Some(30_000), ..Plan::default() }).await;
         let home = Home::new();
         home.run(&step(&site)).await.fails(1);
-        *plan.lock().unwrap() = Plan { has_etag, edition: 1, ..Plan::default() };
+        *plan.lock().unwrap() = Plan { has_etag, version: 1, ..Plan::default() };
         home.run(&step(&site)).await.ok();
         assert_saved(&home, 1);
     };
@@ -114,12 +114,12 @@ async fn a_file_that_changed_meanwhile_is_never_spliced() {
 }
 
 #[tokio::test]
-async fn a_weak_tag_can_show_a_change_but_not_rule_one_out() {
+async fn a_weak_etag_can_show_a_change_but_not_rule_one_out() {
     let (site, plan) = serve(Plan { has_etag: true, is_weak: true, cut_at: Some(30_000), ..Plan::default() }).await;
     let home = Home::new();
     home.run(&step(&site)).await.fails(1);
     assert_eq!(site.requests().last().unwrap().header("range"), Some("bytes=25904-"));
-    *plan.lock().unwrap() = Plan { has_etag: true, is_weak: true, edition: 1, ..Plan::default() };
+    *plan.lock().unwrap() = Plan { has_etag: true, is_weak: true, version: 1, ..Plan::default() };
     home.run(&step(&site)).await.ok();
     assert_eq!(std::fs::read(home.path("got/file.bin")).unwrap()[0], 1);
 }
@@ -189,7 +189,7 @@ async fn a_busy_server_is_tried_again_unless_it_names_a_time() {
 }
 
 #[tokio::test]
-async fn an_oversized_file_is_refused_at_its_head() {
+async fn an_oversized_file_is_refused_by_its_content_length() {
     let endless = async || {
         (
             [("content-length", (257_u64 << 30).to_string())],

@@ -72,7 +72,7 @@ async fn reading_stops_at_its_deadline_and_names_the_rest() {
 }
 
 #[tokio::test]
-async fn a_bad_pdf_gives_its_cause_and_the_server_lives() {
+async fn a_bad_pdf_gives_its_cause_and_the_server_keeps_running() {
     let server = Server::start().await;
     let whole = numbered(3);
     server.home.write("locked.pdf", include_bytes!("encrypted.pdf"));
@@ -111,7 +111,7 @@ async fn a_bad_pdf_gives_its_cause_and_the_server_lives() {
 }
 
 #[tokio::test]
-async fn a_page_past_a_limit_costs_that_page_alone() {
+async fn a_page_past_a_limit_fails_alone() {
     // Each form draws the next ten times, so the last is drawn a million million times.
     let form = |number: u32| {
         let entries = format!("/Subtype /Form /BBox [0 0 9 9] /Resources << /XObject << /X {} 0 R >> >>", number + 1);

@@ -80,7 +80,7 @@ async fn a_playlist_keeps_the_videos_before_a_failure_and_a_live_stream_is_refus
 }
 
 #[tokio::test]
-async fn ytdlp_takes_no_flags_and_keeps_to_the_address_policy() {
+async fn ytdlp_takes_no_flags_and_obeys_the_address_policy() {
     let site = video_site(b"video".to_vec()).await;
     let server = home_with_ytdlp().mcp("--allow-domains 127.0.0.1").await;
     let download = async |url: String, format: &str| {

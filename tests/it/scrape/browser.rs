@@ -40,7 +40,7 @@ async fn fetch_renders_only_shells_shares_the_session_s_cookies_and_leaves_its_t
 }
 
 #[tokio::test]
-async fn table_works_a_scripted_pager_and_takes_a_ref_also_in_a_frame() {
+async fn table_follows_a_scripted_pager_and_takes_a_ref_also_in_a_frame() {
     let script = |draw: &str| {
         format!("<button id=b>Next</button><script>let page = 0; const t = document.querySelector('table'); b.onclick = () => setTimeout(() => {{
             page += 1; {draw} t.insertRow().innerHTML = `<td>Hook ${{page}}<td>1`; b.disabled = page == 2 }}, 20)</script>")
@@ -100,7 +100,7 @@ async fn a_pager_whose_request_fails_is_not_said_to_repeat() {
 }
 
 #[tokio::test]
-async fn a_grid_that_draws_few_rows_in_two_parts_is_read_whole_and_scrolled_back() {
+async fn a_virtual_grid_in_two_parts_is_read_whole_and_scrolled_back() {
     let html = r#"<div role=grid><div role=row aria-rowindex=1><div role=columnheader aria-colindex=1>Id</div></div>
         <div role=row aria-rowindex=1><div role=columnheader aria-colindex=2>Part</div></div>
         <div id=pane style="height:200px;overflow:auto" onscroll="draw()"><div style="height:1400px;display:flex">
