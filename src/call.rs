@@ -1,84 +1,43 @@
-//! One call of a tool: who asks, what they may reach, and how the work is followed and stopped.
+//! One call of a tool: who asks, which session they use, and how the work is followed and stopped.
 
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
+use futures_util::future::BoxFuture;
+use serde::Deserialize;
 use tokio::sync::watch;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
-use webrain_policy::{AddressPolicy, FilePolicy, Places};
+use webrain_browser::Tab;
+use webrain_policy::{AddressPolicy, FilePolicy};
 
-use crate::jobs::Results;
+use crate::arguments::Arguments;
+use crate::jobs::{Job, Progress, Results};
 use crate::output::Output;
+use crate::reply::{MAX_CHARS, TEXT_CHARS, VIEW_CHARS};
+use crate::session::{Session, Setup, Slot};
 use crate::settings::Settings;
-use crate::{App, Context, Result};
+use crate::{Answer, App, Caller, Error, Frontend, Reply, Result};
 
-/// The default budget of a view, in characters.
-pub const VIEW_CHARS: usize = 6_000;
-/// The default budget of text and data over MCP.
-pub const TEXT_CHARS: usize = 20_000;
-/// The largest budget over MCP.
-pub const MOST_CHARS: usize = 40_000;
 /// MCP clients give up after about a minute, so an answer is due well before.
 const ANSWER_WITHIN: Duration = Duration::from_secs(30);
+/// Kept back from a call's time, to settle and answer before its deadline.
+const TIME_TO_ANSWER: Duration = Duration::from_secs(4);
 
-/// The way in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-pub enum Way {
-    /// An MCP client: replies have a budget, and files are confined.
-    Mcp,
-    /// A command that prints text.
-    Command,
-    /// A command with `--json`.
-    Json,
-}
+/// The dispatcher, as the layers below it see it: `run` and `batch` call other tools through this.
+pub trait Dispatch: Sync {
+    /// Runs a call that has just arrived, in its turn, and renders its reply.
+    fn answer(&'static self, call: Call, tool: String, arguments: Arguments) -> BoxFuture<'static, Answer>;
 
-/// Who makes a call. It travels with the call to the background server.
-#[derive(Clone, Deserialize, Serialize)]
-pub struct Caller {
-    /// The way in.
-    pub way: Way,
-    /// The caller's working folder.
-    pub folder: PathBuf,
-    /// The caller's settings.
-    pub settings: Settings,
-    /// Tells apart the clients of one server, each of which has a default session of its own. Empty for the only one.
-    pub client: String,
-}
+    /// Checks a tool's arguments without running it.
+    fn check(&self, call: &Call, tool: &str, arguments: Arguments) -> Result<()>;
 
-impl Caller {
-    /// The user of this process.
-    pub fn here(way: Way, settings: Settings) -> Result<Self> {
-        let folder = std::env::current_dir().during("the working folder is unusable")?;
-        Ok(Self { way, folder, settings, client: String::new() })
-    }
+    /// Runs a tool as a part of a call that has its turn already. `call` is a [`Call::child`] of that one.
+    fn run_tool<'a>(&'a self, call: Call, tool: &'a str, arguments: Arguments) -> BoxFuture<'a, Result<Reply>>;
 
-    /// The rules for this caller's files.
-    pub fn files(&self) -> FilePolicy {
-        let folders = &self.settings.folders;
-        let places = Places {
-            working: self.folder.clone(),
-            output: folders.output.clone(),
-            allowed: self.settings.allow_path.clone(),
-            private: vec![folders.config.clone(), folders.data.clone(), folders.cache.clone()],
-            home: std::env::home_dir(),
-        };
-        if self.way == Way::Mcp { FilePolicy::confined(places) } else { FilePolicy::open(places) }
-    }
-}
-
-/// How far a call has got.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Progress {
-    /// Units of work done.
-    pub done: u64,
-    /// Units in all, if known.
-    pub total: Option<u64>,
-    /// What is being done.
-    pub message: String,
+    /// Runs steps in order, and gives one reply for them all.
+    fn run_steps<'a>(&'a self, call: &'a Call, steps: &'a [String]) -> BoxFuture<'a, Result<Reply>>;
 }
 
 /// The values of the arguments that tools share.
@@ -96,51 +55,58 @@ pub(crate) struct SharedValues {
 #[derive(Clone)]
 pub struct Call {
     app: Arc<App>,
+    dispatcher: &'static dyn Dispatch,
     caller: Arc<Caller>,
+    arrived: Instant,
+    /// When it got its turn.
     started: Instant,
     cancel: CancellationToken,
     progress: watch::Sender<Progress>,
     results: Arc<Results>,
     pub(crate) shared: SharedValues,
-    /// The session that it has used, which cannot expire while it runs.
-    pub(crate) lease: Arc<std::sync::OnceLock<Arc<crate::session::Slot>>>,
-    /// Whether it is a step that another action follows, so that it need not say what changed.
-    pub(crate) interim: bool,
+    /// The session that it has used, which cannot expire while this is held.
+    slot: Arc<OnceLock<Arc<Slot>>>,
     /// Whether it reads one of a batch's addresses.
     pub(crate) batched: bool,
-    /// Set once it has made something that it would rather give than lose to a cancellation, which it then watches.
-    pub(crate) winds_down: Arc<AtomicBool>,
 }
 
 impl Call {
-    /// A call that starts now.
-    pub fn new(app: Arc<App>, caller: Arc<Caller>) -> Self {
-        let cancel = app.stopping.child_token();
-        let progress = watch::Sender::new(Progress::default());
-        let (results, shared, lease, winds_down) = Default::default();
-        let started = Instant::now();
+    /// A call that arrives now.
+    pub fn new(app: Arc<App>, dispatcher: &'static dyn Dispatch, caller: Arc<Caller>) -> Self {
         Self {
+            cancel: app.stopping.child_token(),
             app,
+            dispatcher,
             caller,
-            started,
-            cancel,
-            progress,
-            results,
-            shared,
-            lease,
-            interim: false,
+            arrived: Instant::now(),
+            started: Instant::now(),
+            progress: watch::Sender::default(),
+            results: Arc::default(),
+            shared: SharedValues::default(),
+            slot: Arc::default(),
             batched: false,
-            winds_down,
         }
     }
 
-    /// A call for one step of this one: the same caller, session and cancellation, with a deadline of its own.
-    pub fn step(&self) -> Self {
+    /// A call for one part of this one: the same caller, session and cancellation, with a deadline of its own.
+    pub fn child(&self) -> Self {
         Self {
             cancel: self.cancel.child_token(),
             shared: SharedValues { session_id: self.shared.session_id.clone(), ..SharedValues::default() },
-            ..Self::new(Arc::clone(&self.app), Arc::clone(&self.caller))
+            ..Self::new(Arc::clone(&self.app), self.dispatcher, Arc::clone(&self.caller))
         }
+    }
+
+    /// This call, on the session `id` or else the caller's default one.
+    pub fn in_session(mut self, id: Option<String>) -> Self {
+        self.shared.session_id = id;
+        self.slot = Arc::default();
+        self
+    }
+
+    /// Starts the time that the call may take, which waiting for its turn has not used up.
+    pub(crate) fn start_clock(&mut self) {
+        self.started = Instant::now();
     }
 
     /// The state that outlives calls.
@@ -148,14 +114,19 @@ impl Call {
         &self.app
     }
 
+    /// The dispatcher that runs the call.
+    pub fn dispatcher(&self) -> &'static dyn Dispatch {
+        self.dispatcher
+    }
+
     /// Who makes the call.
     pub fn caller(&self) -> &Arc<Caller> {
         &self.caller
     }
 
-    /// The way in.
-    pub fn way(&self) -> Way {
-        self.caller.way
+    /// Where the call came from.
+    pub fn frontend(&self) -> Frontend {
+        self.caller.frontend
     }
 
     /// The caller's settings. Read these, never the environment: the call may run in the background server.
@@ -172,20 +143,40 @@ impl Call {
     pub fn files(&self) -> FilePolicy {
         self.caller.files()
     }
+}
 
+/// Time, progress and cancellation.
+impl Call {
     /// When the answer is due. A command has no deadline: it waits as long as the work takes.
     pub fn deadline(&self) -> Option<Instant> {
-        (self.way() == Way::Mcp).then(|| self.started + ANSWER_WITHIN)
+        (self.frontend() == Frontend::Mcp).then(|| self.started + ANSWER_WITHIN)
     }
 
-    /// How long ago the call started.
+    /// How long a tool may wait, if it has `asked` for that long.
+    pub fn time_limit(&self, asked: Duration) -> Duration {
+        match self.deadline() {
+            Some(deadline) => asked.min((deadline - TIME_TO_ANSWER).saturating_duration_since(Instant::now())),
+            None => asked,
+        }
+    }
+
+    /// How long ago the call arrived.
     pub fn elapsed(&self) -> Duration {
-        self.started.elapsed()
+        self.arrived.elapsed()
     }
 
     /// Cancelled when the caller gives up or the server stops.
     pub fn cancellation(&self) -> &CancellationToken {
         &self.cancel
+    }
+
+    /// The outcome of `work`, or an error as soon as the call is cancelled.
+    pub async fn unless_cancelled<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        tokio::select! {
+            biased;
+            () = self.cancel.cancelled() => Err(Error::cancelled()),
+            outcome = work => outcome,
+        }
     }
 
     /// Reports progress. Only the latest report is shown, so call it as often as is convenient.
@@ -203,6 +194,23 @@ impl Call {
         &self.results
     }
 
+    /// Makes a job of this call of `tool`, unless it is one already.
+    pub(crate) fn become_job(&self, tool: &'static str) -> Job {
+        let job = Job {
+            tool,
+            client: self.caller.client.clone(),
+            started: self.arrived,
+            cancel: self.cancel.clone(),
+            progress: self.watch_progress(),
+            results: Arc::clone(&self.results),
+        };
+        self.app.jobs.add(job.clone());
+        job
+    }
+}
+
+/// The shared arguments.
+impl Call {
     /// The session that the caller named, if any.
     pub fn session_id(&self) -> Option<&str> {
         self.shared.session_id.as_deref()
@@ -224,20 +232,81 @@ impl Call {
 
     /// The characters that text or data may take. A command prints them whole unless told otherwise.
     pub fn text_chars(&self) -> usize {
-        match self.way() {
-            Way::Mcp => self.shared.max_chars.unwrap_or(TEXT_CHARS).clamp(1, MOST_CHARS),
-            Way::Command | Way::Json => self.shared.max_chars.unwrap_or(usize::MAX).max(1),
+        match self.frontend() {
+            Frontend::Mcp => self.shared.max_chars.unwrap_or(TEXT_CHARS).clamp(1, MAX_CHARS),
+            Frontend::Command | Frontend::Json => self.shared.max_chars.unwrap_or(usize::MAX).max(1),
         }
-    }
-
-    /// Whether the caller allows an existing file to be replaced.
-    pub fn overwrite(&self) -> bool {
-        self.shared.overwrite
     }
 
     /// The file that the caller asked for, once the rules for files have allowed it.
     pub fn output(&self) -> Result<Option<Output>> {
         let Some(path) = &self.shared.output else { return Ok(None) };
-        Ok(Some(Output { path: self.files().write(path)?, overwrite: self.overwrite() }))
+        Ok(Some(Output { path: self.files().write(path)?, overwrite: self.shared.overwrite }))
+    }
+}
+
+/// The call's session.
+impl Call {
+    fn slot(&self) -> Result<Option<Arc<Slot>>> {
+        if let Some(slot) = self.slot.get() {
+            return Ok(Some(Arc::clone(slot)));
+        }
+        let slot = self.app.sessions.find(self.session_id(), &self.caller)?;
+        if let Some(slot) = &slot {
+            self.slot.get_or_init(|| Arc::clone(slot));
+        }
+        Ok(slot)
+    }
+
+    /// What the call's session runs on, or would run on.
+    pub fn setup(&self) -> Result<Setup> {
+        match self.slot()? {
+            Some(slot) => Ok(slot.setup.clone()),
+            None => Setup::of(self.settings()),
+        }
+    }
+
+    /// The proxy that the call's own requests must go through: its session's, with the password.
+    pub fn proxy(&self) -> Result<Option<String>> {
+        Ok(self.setup()?.proxy.map(|proxy| proxy.full()))
+    }
+
+    /// The call's session, if it has a browser already.
+    ///
+    /// If its cookies were lost, that is an error until the caller has been told. Later calls go on without them.
+    pub fn running_session(&self) -> Result<Option<Arc<Session>>> {
+        let slot = self.slot()?;
+        if let Some(loss) = self.app.sessions.loss(slot.as_deref(), &self.caller.client)
+            && loss.is_new_to_call_from(self.arrived)
+        {
+            return Err(loss.error().next("sign in again if that is needed, and repeat the call"));
+        }
+        Ok(slot.and_then(|slot| slot.running()))
+    }
+
+    /// The call's session, even if its browser has since exited.
+    pub fn last_session(&self) -> Result<Option<Arc<Session>>> {
+        Ok(self.slot()?.and_then(|slot| slot.last()))
+    }
+
+    /// The call's session, starting a browser if need be.
+    pub async fn session(&self) -> Result<Arc<Session>> {
+        let slot = match self.slot()? {
+            Some(slot) => slot,
+            None => self.app.sessions.add_default(&self.caller)?,
+        };
+        let session = self.app.sessions.start(&slot, self.settings()).await?;
+        self.slot.get_or_init(|| slot);
+        Ok(session)
+    }
+
+    /// The current tab of the call's session. It is an error if no page has been opened.
+    pub fn tab(&self) -> Result<Tab> {
+        let slot = self.slot()?;
+        if let Some(loss) = self.app.sessions.loss(slot.as_deref(), &self.caller.client) {
+            return Err(loss.error().next("`navigate` to start again"));
+        }
+        let tab = slot.and_then(|slot| slot.last()?.context.current());
+        tab.ok_or_else(|| Error::new("no page is open").next("`navigate` to one"))
     }
 }

@@ -29,7 +29,7 @@ impl Error {
         Self::new("the call was cancelled")
     }
 
-    /// Adds what to try next.
+    /// Adds what to try next. Put a tool's name in backticks: a client that lacks the tool is then told how to reach it.
     pub fn next(self, step: impl Display) -> Self {
         Self { next: Some(step.to_string()), ..self }
     }
@@ -37,6 +37,15 @@ impl Error {
     /// Says what was being done, before the cause.
     pub fn during(self, what: impl Display) -> Self {
         Self { cause: format!("{what}: {}", self.cause), ..self }
+    }
+
+    /// The cause and the next step in one sentence, as a value in a row or a summary.
+    pub fn in_one_line(&self) -> String {
+        let cause = self.cause.replace('\n', " ");
+        match &self.next {
+            Some(next) => format!("{cause}; {next}"),
+            None => cause,
+        }
     }
 
     /// Whether the call itself was wrong.
@@ -48,7 +57,10 @@ impl Error {
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.cause)?;
-        self.next.iter().try_for_each(|next| write!(f, "\nnext: {next}"))
+        if let Some(next) = &self.next {
+            write!(f, "\nnext: {next}")?;
+        }
+        Ok(())
     }
 }
 

@@ -1,10 +1,15 @@
-//! webrain's tools, and the ways in to them: MCP, the command line and the steps of `run`.
+//! webrain's tools, and their frontends: MCP and the command line.
 //!
-//! A tool is an argument struct that implements [`Tool`]. It gets a [`Call`] and returns a [`Reply`].
+//! A frontend decodes a call and gives it to the [`dispatch::Dispatcher`]. That runs a [`Tool`], which gets a [`Call`]
+//! and returns a typed result, and renders the result as an [`Answer`]. ARCHITECTURE.md lists the layers.
 
 pub mod app;
+pub mod arguments;
 pub mod call;
+pub mod caller;
+mod challenge;
 pub mod cli;
+pub mod dispatch;
 mod doctor;
 pub mod error;
 mod install;
@@ -12,16 +17,26 @@ pub mod jobs;
 pub mod mcp;
 pub mod output;
 mod platform;
+pub mod profiles;
+mod protocol;
+pub mod queue;
 pub mod registry;
+pub mod rendering;
 pub mod reply;
+pub mod rows;
 pub mod secrets;
 pub mod session;
 pub mod settings;
+mod signin;
+mod socket;
+pub mod text;
 pub mod tools;
 mod weles;
 
 pub use app::App;
-pub use call::{Call, Caller, Way};
+pub use call::Call;
+pub use caller::{Caller, Frontend};
 pub use error::{Context, Error, Result};
-pub use registry::{Effect, Shared, Spec, Tool};
+pub use queue::Access;
+pub use registry::{Effects, Shared, Spec, Tool};
 pub use reply::{Answer, Image, Reply};

@@ -10,12 +10,21 @@ use webrain_vault::{Account, Credentials, Entry, ExposeSecret, Vault, VaultError
 use crate::settings::Settings;
 
 /// A shorter token or key is a placeholder such as `test`, and masking that word would only damage pages.
-const SHORTEST_KEY: usize = 8;
+const MIN_KEY_BYTES: usize = 8;
 
 /// The caller's vault. Its methods block.
 pub fn vault(settings: &Settings) -> Vault {
     let vault = Vault::at(settings.folders.data.join("vault"), settings.vault_passphrase.clone().map(Into::into));
     if settings.no_keyring { vault.without_keyring() } else { vault }
+}
+
+/// Uses the vault off the runtime's threads: Argon2 takes a while, and a keyring may ask the user.
+pub async fn with_vault<T: Send + 'static>(
+    settings: &Settings,
+    work: impl FnOnce(&Vault) -> Result<T, VaultError> + Send + 'static,
+) -> crate::Result<T> {
+    let vault = vault(settings);
+    Ok(tokio::task::spawn_blocking(move || work(&vault)).await??)
 }
 
 /// An entry with its secrets, which are masked in every output from here on.
@@ -28,14 +37,26 @@ pub fn unlock(vault: &Vault, account: &Account) -> Result<(Entry, Credentials), 
 /// Masks the tokens and keys among `settings` from here on.
 pub fn learn(settings: &Settings) {
     let Settings { token, vault_passphrase, embed_api_key, brave_api_key, google_api_key, proxy, .. } = settings;
-    proxy.iter().flat_map(|proxy| proxy.parse()).for_each(|proxy| learn_proxy(&proxy));
+    if let Some(Ok(proxy)) = proxy.as_deref().map(str::parse) {
+        learn_proxy(&proxy);
+    }
     let keys = [token, vault_passphrase, embed_api_key, brave_api_key, google_api_key];
-    keys.into_iter().flatten().filter(|key| key.len() >= SHORTEST_KEY).for_each(|key| global().add(key));
+    for key in keys.into_iter().flatten() {
+        learn_key(key);
+    }
+}
+
+fn learn_key(key: &str) {
+    if key.len() >= MIN_KEY_BYTES {
+        global().add(key);
+    }
 }
 
 /// Masks a proxy's password from here on.
 pub fn learn_proxy(proxy: &webrain_browser::Proxy) {
-    proxy.password().filter(|key| key.len() >= SHORTEST_KEY).inspect(|key| global().add(key));
+    if let Some(password) = proxy.password() {
+        learn_key(&password);
+    }
 }
 
 /// Masks a reply's text, but not the refs, roles and tags that a short password may happen to spell.

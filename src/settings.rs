@@ -10,11 +10,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use webrain_policy::AddressPolicy;
 
-use crate::registry::{Arguments, Param, decode};
-use crate::{Context, Error, Result, tools};
+use crate::arguments::{Arguments, Param, decode};
+use crate::{Context, Error, Result};
 
 const CONFIG_VERSION: u64 = 1;
-const MOST_CONFIG_BYTES: u64 = 1 << 20;
+const MAX_CONFIG_BYTES: u64 = 1 << 20;
 
 /// The settings in force. Each field is described by its row in [`SETTINGS`].
 // No `Debug`: it holds keys.
@@ -96,7 +96,7 @@ const fn text(key: &'static str, variable: &'static str, about: &'static str) ->
 /// Every setting.
 pub const SETTINGS: &[Setting] = &[
     flag("tools", "WEBRAIN_TOOLS", Kind::Names, "The groups or tools that MCP lists; also `default` and `all`"),
-    flag("disable", "WEBRAIN_DISABLE", Kind::Names, "Tools or groups to remove on every way in"),
+    flag("disable", "WEBRAIN_DISABLE", Kind::Names, "Tools or groups to remove from every frontend"),
     flag("allow_domains", "WEBRAIN_ALLOW_DOMAINS", Kind::Names, "Reach only these domains and their subdomains"),
     flag("allow_private", "WEBRAIN_ALLOW_PRIVATE", Kind::Switch, "Reach private addresses even when serving a network"),
     flag("allow_path", "WEBRAIN_ALLOW_PATH", Kind::Paths, "A further folder that MCP clients may read and write"),
@@ -168,7 +168,6 @@ impl Settings {
         }
         let mut settings = Self { folders, ..decode(merged).during("wrong setting")? };
         settings.anchor_paths()?;
-        tools::check_names(&settings)?;
         Ok(settings)
     }
 
@@ -204,9 +203,9 @@ fn read_config(file: &Path) -> Result<Arguments> {
     let mut bytes = Vec::new();
     match std::fs::File::open(file) {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Arguments::new()),
-        file => file?.take(MOST_CONFIG_BYTES + 1).read_to_end(&mut bytes)?,
+        file => file?.take(MAX_CONFIG_BYTES + 1).read_to_end(&mut bytes)?,
     };
-    if bytes.len() as u64 > MOST_CONFIG_BYTES {
+    if bytes.len() as u64 > MAX_CONFIG_BYTES {
         return Err(Error::usage("it is over 1 MB").next("keep only settings in it"));
     }
     let config: Arguments =

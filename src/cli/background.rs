@@ -8,11 +8,11 @@ use std::time::Duration;
 use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::terminal;
-use crate::mcp::socket::{Client, Listener, Socket};
-use crate::registry::Arguments;
+use crate::arguments::Arguments;
 use crate::settings::Settings;
-use crate::tools::GROUPS;
-use crate::{Answer, App, Call, Context, Error, Result, Shared, Spec, app};
+use crate::socket::{Client, Listener, Server, Stop};
+use crate::tools::{CATALOG, DISPATCHER};
+use crate::{Access, Answer, App, Call, Caller, Context, Error, Result, Spec};
 
 /// The hidden command that is the server.
 pub(super) const COMMAND: &str = "background";
@@ -24,9 +24,10 @@ fn socket(settings: &Settings) -> PathBuf {
 
 /// Runs a command's tool where the browser is. One that leaves nothing to keep starts no server.
 pub(super) async fn answer(call: Call, spec: &'static Spec, arguments: Arguments) -> Result<Answer> {
-    let uses_session = spec.lasting || spec.shared.contains(&Shared::Session);
-    let mut keeping = GROUPS.iter().filter(|group| matches!(group.name, "browse" | "inspect" | "account"));
-    let keeps = uses_session && keeping.any(|group| group.tools().any(|tool| tool.name == spec.name));
+    // A wrong call is refused here, so that it does not cost a server.
+    let invocation = CATALOG.find_enabled(spec.name, call.settings())?.prepare(arguments.clone())?;
+    let uses_session = invocation.tool.access() != Access::None;
+    let keeps = uses_session && CATALOG.group_of(spec).is_some_and(|group| group.keeps_sessions);
     let path = socket(call.settings());
 
     if uses_session && let Some(client) = Client::connect(&path).await {
@@ -34,12 +35,9 @@ pub(super) async fn answer(call: Call, spec: &'static Spec, arguments: Arguments
             Some(answer) => return Ok(answer),
             None => terminal::remark("webrain has changed, so its background server is replaced; its pages are gone"),
         }
-    } else if keeps {
-        // A wrong call should not cost a server.
-        crate::tools::find_enabled(spec.name, call.settings())?.prepare(arguments.clone())?;
     }
     if !keeps {
-        return Ok(app::answer(call, spec.name.into(), arguments).await);
+        return Ok(call.dispatcher().answer(call, spec.name.into(), arguments).await);
     }
     start(call.settings()).await?;
     let lost = || Error::new("the background server ended at once").next("run the command again");
@@ -86,14 +84,19 @@ pub(super) async fn serve(app: Arc<App>, settings: Settings) -> Result<()> {
     };
     terminal::say(READY)?;
     let done = |unused| unused >= settings.idle() && !app.sessions.keeps_profile();
-    Socket { listener, replaceable: true }.serve(Arc::clone(&app), done).await;
+    Server { listener, replaceable: true, dispatcher: &DISPATCHER }.serve(Arc::clone(&app), done).await;
     Ok(())
 }
 
-/// Ends the server, and says whether one was running.
-pub(super) async fn stop(settings: &Settings) -> Result<bool> {
-    match Client::connect(&socket(settings)).await {
-        Some(client) => client.stop().await.map(|()| true),
-        None => Ok(false),
+/// Ends the caller's sessions, or `all`, and the server if none are left. Gives the words that say what happened.
+pub(super) async fn stop(caller: &Caller, all: bool) -> Result<&'static str> {
+    let Some(server) = Client::connect(&socket(&caller.settings)).await else {
+        return Ok("no background server is running");
+    };
+    let client = if all { None } else { Some(caller.client.clone()) };
+    if server.stop(Stop { client }).await? {
+        Ok("stopped this project's sessions; the server goes on for other projects (stop --all ends it)")
+    } else {
+        Ok("stopped")
     }
 }

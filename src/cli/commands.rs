@@ -2,9 +2,11 @@
 
 use clap::Subcommand;
 
-use super::{background, help, terminal, with_app};
+use super::runtime::with_app;
+use super::{background, help, terminal};
 use crate::settings::Settings;
-use crate::{Caller, Result, Way, mcp};
+use crate::tools::{CATALOG, DISPATCHER};
+use crate::{Caller, Frontend, Result, mcp};
 
 #[derive(Subcommand)]
 pub(super) enum Command {
@@ -19,8 +21,12 @@ pub(super) enum Command {
     },
     #[command(flatten)]
     Engines(super::engines::EngineCommand),
-    /// End the background server that keeps the browser between commands
-    Stop,
+    /// End this project's sessions, and the background server if no others are left
+    Stop {
+        /// End the sessions of every project, and the server
+        #[arg(long)]
+        all: bool,
+    },
     #[command(name = background::COMMAND, hide = true)]
     Background,
     /// Keep the passwords that `login` uses
@@ -49,46 +55,64 @@ pub(super) enum Command {
     Reference,
 }
 
+/// The commands that are not tools.
+pub(super) fn own() -> clap::Command {
+    Command::augment_subcommands(help::root())
+        .about(env!("CARGO_PKG_DESCRIPTION"))
+        .args(help::settings().map(|arg| arg.global(true)))
+}
+
+/// Every command.
+pub(super) fn all() -> clap::Command {
+    own().subcommands(CATALOG.all().map(help::tool))
+}
+
 impl Command {
     /// Runs the command, and gives its exit code.
     pub(super) fn run(self, settings: Settings) -> Result<u8> {
         match self {
             Self::Mcp { dialect: Some(_), .. } => {
-                with_app(async |app| mcp::serve_weles(app, Caller::here(Way::Mcp, settings)?).await)?
+                with_app(async |app| mcp::serve_weles(app, Caller::here(Frontend::Mcp, settings)?).await)?
             }
             Self::Mcp { http: None, .. } => {
-                with_app(async |app| mcp::serve_stdio(app, Caller::here(Way::Mcp, settings)?).await)?
+                with_app(async |app| mcp::serve_stdio(app, Caller::here(Frontend::Mcp, settings)?).await)?
             }
             Self::Mcp { http: Some(address), .. } => with_app(async |app| {
-                let server = mcp::http::Http::bind(address, Caller::here(Way::Mcp, settings)?).await?;
+                let server = mcp::http::Http::bind(address, Caller::here(Frontend::Mcp, settings)?).await?;
                 terminal::remark("webrain is serving MCP. Give your client these settings:");
                 terminal::say(&server.client_settings()?)?;
                 server.serve(app).await
             })?,
             Self::Engines(command) => return command.run(settings),
-            Self::Stop => {
-                let stopped = with_app(async |_| background::stop(&settings).await)?;
-                terminal::say(if stopped { "stopped" } else { "no background server is running" })?;
+            Self::Stop { all } => {
+                let caller = Caller::here(Frontend::Command, settings)?;
+                terminal::say(with_app(async |_| background::stop(&caller, all).await)?)?;
             }
             Self::Background => with_app(async |app| background::serve(app, settings).await)?,
-            Self::Reference => terminal::say(&crate::registry::reference::manual())?,
+            Self::Reference => terminal::say(&crate::registry::reference::manual(CATALOG))?,
             Self::Vault(command) => command.run(&settings)?,
             Self::Bridge(command) => command.run()?,
             Self::Studio(command) => command.run(&settings)?,
             Self::Worker { store, idle_exit } => {
-                let (caller, idle) =
-                    (Caller::here(Way::Command, settings)?, idle_exit.map(std::time::Duration::from_secs));
+                let caller = Caller::here(Frontend::Command, settings)?;
+                let idle = idle_exit.map(std::time::Duration::from_secs);
                 let work = async |app| {
-                    crate::tools::crawl::worker::serve(&crate::Call::new(app, caller.into()), &store, idle).await
+                    crate::tools::crawl::worker::serve(&crate::Call::new(app, &DISPATCHER, caller.into()), &store, idle)
+                        .await
                 };
                 terminal::say(&serde_json::json!({"pages": with_app(work)?}).to_string())?;
             }
             Self::Completions { shell } => {
                 let mut script = Vec::new();
-                clap_complete::generate(shell, &mut help::all_commands(), "webrain", &mut script);
+                clap_complete::generate(shell, &mut all(), "webrain", &mut script);
                 terminal::say(&String::from_utf8(script)?)?;
             }
         }
         Ok(0)
     }
+}
+
+#[test]
+fn every_command_can_be_described() {
+    all().debug_assert();
 }

@@ -3,14 +3,16 @@
 use clap::{Args, Subcommand};
 use webrain_browser::Engine;
 
-use super::{terminal, with_app};
+use super::runtime::with_app;
+use super::terminal;
 use crate::session::{Setup, program};
 use crate::settings::Settings;
-use crate::{Call, Caller, Error, Result, Way, doctor, install};
+use crate::tools::DISPATCHER;
+use crate::{Call, Caller, Error, Frontend, Result, doctor, install};
 
 #[derive(Subcommand)]
 pub(super) enum EngineCommand {
-    /// Start each engine, check the rest of the install, and say how to mend what is broken
+    /// Start each engine, check the rest of the install, and say how to fix what is broken
     Doctor {
         /// Print the findings as JSON
         #[arg(long)]
@@ -57,7 +59,7 @@ impl EngineCommand {
                 return Ok(if findings.works { 0 } else { 2 });
             }
             Self::Install { from } => terminal::say(&until_interrupted(async |app| {
-                let call = Call::new(app, Caller::here(Way::Command, settings)?.into());
+                let call = Call::new(app, &DISPATCHER, Caller::here(Frontend::Command, settings)?.into());
                 terminal::with_progress(call.watch_progress(), install::install(chosen, from, &call)).await
             })?)?,
             Self::Chrome(at) => serve(if chosen.is_chromium() { chosen } else { Engine::Chrome }, at.port, &settings)?,

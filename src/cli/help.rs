@@ -1,15 +1,15 @@
 //! The commands as clap sees them. For tools it gives only help and completions: steps and commands share one parser.
 
 use clap::builder::PossibleValuesParser;
-use clap::{Arg, ArgAction, ArgMatches, Subcommand};
+use clap::{Arg, ArgAction, ArgMatches};
 use serde_json::Value;
 
-use super::commands::Command;
-use crate::registry::{Arguments, Param};
+use crate::Spec;
+use crate::arguments::{Arguments, Param};
 use crate::settings::{Kind, SETTINGS};
-use crate::{Spec, tools};
 
-fn root() -> clap::Command {
+/// The program, with no command yet.
+pub(super) fn root() -> clap::Command {
     clap::Command::new("webrain")
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
@@ -17,20 +17,14 @@ fn root() -> clap::Command {
         .arg_required_else_help(true)
 }
 
-fn settings() -> impl Iterator<Item = Arg> {
+/// The settings that are flags.
+pub(super) fn settings() -> impl Iterator<Item = Arg> {
     SETTINGS.iter().filter(|setting| setting.flag).map(|setting| flag(&setting.param()).help_heading("Settings"))
 }
 
-/// The commands that are not tools.
-pub(super) fn own_commands() -> clap::Command {
-    Command::augment_subcommands(root())
-        .about(env!("CARGO_PKG_DESCRIPTION"))
-        .args(settings().map(|arg| arg.global(true)))
-}
-
-/// Every command.
-pub(super) fn all_commands() -> clap::Command {
-    own_commands().subcommands(tools::all().map(tool))
+/// The flag that every tool's command takes.
+pub(super) fn json_flag() -> Param {
+    Param::plain("json", "boolean", "Print the result as JSON")
 }
 
 /// The settings that were given as flags.
@@ -46,7 +40,8 @@ pub(super) fn settings_flags(matches: &ArgMatches) -> Arguments {
     given.collect()
 }
 
-fn tool(spec: &Spec) -> clap::Command {
+/// A tool as a command.
+pub(super) fn tool(spec: &Spec) -> clap::Command {
     let mut params = spec.params();
     params.sort_by_key(|param| !param.required);
     let last = params.iter().rposition(|param| param.positional);
@@ -55,7 +50,7 @@ fn tool(spec: &Spec) -> clap::Command {
         true => flag(param).long(None).required(param.required).action(ArgAction::Set),
         false => flag(param),
     });
-    let json = flag(&super::tool::json_flag());
+    let json = flag(&json_flag());
     clap::Command::new(spec.command()).about(spec.summary()).long_about(spec.about()).args(args).arg(json)
 }
 
@@ -69,12 +64,4 @@ fn flag(param: &Param) -> Arg {
     let arg = if param.kind() == "array" { arg.action(ArgAction::Append) } else { arg };
     let choices: Vec<_> = param.choices().into_iter().map(str::to_owned).collect();
     if choices.is_empty() { arg } else { arg.value_parser(PossibleValuesParser::new(choices)) }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn every_command_can_be_described() {
-        super::all_commands().debug_assert();
-    }
 }

@@ -5,12 +5,12 @@ mod bridge;
 mod commands;
 mod engines;
 mod help;
+mod runtime;
 pub mod terminal;
 mod tool;
 mod vault;
 
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use clap::FromArgMatches;
 use tracing_subscriber::filter::{LevelFilter, Targets};
@@ -18,8 +18,9 @@ use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
 use self::commands::Command;
-use crate::settings::{Kind, SETTINGS, Settings};
-use crate::{Answer, App, Error, Result, Spec, Way, tools};
+use crate::settings::{Kind, SETTINGS};
+use crate::tools::CATALOG;
+use crate::{Answer, Error, Frontend, Result, Spec};
 
 /// Runs the command that this process was started with.
 pub fn main() -> ExitCode {
@@ -27,7 +28,7 @@ pub fn main() -> ExitCode {
     let words: Result<Vec<_>, _> = std::env::args_os().skip(1).map(std::ffi::OsString::into_string).collect();
     let words = words.map_err(|word| Error::usage(format!("the argument {word:?} is not valid Unicode")));
     let code =
-        words.and_then(dispatch).unwrap_or_else(|error| terminal::print(&Answer::from_error(&error, Way::Command)));
+        words.and_then(run).unwrap_or_else(|error| terminal::print(&Answer::from_error(&error, Frontend::Command)));
     ExitCode::from(code)
 }
 
@@ -36,7 +37,7 @@ pub fn check(mut words: Vec<String>) -> Result<()> {
     if let Some(spec) = take_tool(&mut words) {
         return spec.check(tool::read(spec, words)?.0);
     }
-    match help::all_commands().try_get_matches_from(std::iter::once("webrain".to_owned()).chain(words)) {
+    match commands::all().try_get_matches_from(std::iter::once("webrain".to_owned()).chain(words)) {
         Err(error) if error.use_stderr() => Err(Error::usage(error.to_string())),
         _ => Ok(()),
     }
@@ -49,22 +50,22 @@ fn take_tool(words: &mut Vec<String>) -> Option<&'static Spec> {
     }
     let position = command_position(words)?;
     let wants_help = words.iter().take_while(|word| *word != "--").any(|word| word == "--help" || word == "-h");
-    let spec = tools::find(&words[position]).filter(|_| !wants_help)?;
+    let spec = CATALOG.find(&words[position]).filter(|_| !wants_help)?;
     words.remove(position);
     Some(spec)
 }
 
-fn dispatch(mut words: Vec<String>) -> Result<u8> {
+fn run(mut words: Vec<String>) -> Result<u8> {
     if let Some(spec) = take_tool(&mut words) {
         return tool::run(spec, words);
     }
     let name = command_position(&words).map(|position| words[position].as_str());
 
     // Describing every tool takes time that a server's start should not pay.
-    let own_command = name.is_some_and(|name| help::own_commands().find_subcommand(name).is_some());
-    let parser = if own_command { help::own_commands() } else { help::all_commands() };
+    let own_command = name.is_some_and(|name| commands::own().find_subcommand(name).is_some());
+    let parser = if own_command { commands::own() } else { commands::all() };
     let matches = parser.get_matches_from(std::iter::once("webrain".to_owned()).chain(words));
-    let settings = Settings::load(help::settings_flags(&matches))?;
+    let settings = runtime::load_settings(help::settings_flags(&matches))?;
     Command::from_arg_matches(&matches)?.run(settings)
 }
 
@@ -78,29 +79,6 @@ fn command_position(words: &[String]) -> Option<usize> {
         position += if takes_value(&words[position]) { 2 } else { 1 };
     }
     Some(position)
-}
-
-/// Runs `work` on a new [`App`], and closes what it opened. A signal cancels its calls; a second one ends it at once.
-pub(crate) fn with_app<T>(work: impl AsyncFnOnce(Arc<App>) -> Result<T>) -> Result<T> {
-    let runtime = tokio::runtime::Runtime::new()?;
-    let outcome = runtime.block_on(async {
-        let app = Arc::new(App::default());
-        let mut signals = crate::platform::Signals::new()?;
-        let interrupted = async {
-            signals.next().await;
-            app.stopping.cancel();
-            signals.next().await;
-        };
-        let outcome = tokio::select! {
-            outcome = work(Arc::clone(&app)) => outcome,
-            () = interrupted => Err(Error::new("interrupted")),
-        };
-        app.shut_down().await;
-        outcome
-    });
-    // A read of stdin cannot be cancelled, so waiting for the runtime's threads could take for ever.
-    runtime.shutdown_background();
-    outcome
 }
 
 fn start_logging() {

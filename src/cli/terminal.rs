@@ -1,19 +1,36 @@
 //! The user's terminal: results on stdout, and remarks and progress on stderr.
 
+use std::borrow::Cow;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use tokio::sync::watch;
 
 use crate::Answer;
-use crate::call::Progress;
-use crate::reply::harmless;
+use crate::jobs::Progress;
+
+/// Spells out the characters that would command a terminal. JSON stays valid, and keeps its meaning.
+fn escape_terminal(text: &str) -> Cow<'_, str> {
+    let is_command = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
+    if !text.contains(is_command) {
+        return text.into();
+    }
+    let mut safe = String::with_capacity(text.len());
+    for c in text.replace("\r\n", "\n").chars() {
+        if is_command(c) {
+            safe += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            safe.push(c);
+        }
+    }
+    safe.into()
+}
 
 /// Prints a result on stdout, ending its last line. A reader that has left, as `head` does, is no error.
 pub fn say(text: &str) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
     let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
-    match write!(stdout, "{}{end}", harmless(text)).and_then(|()| stdout.flush()) {
+    match write!(stdout, "{}{end}", escape_terminal(text)).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => written,
     }
@@ -25,12 +42,12 @@ pub fn print_line(line: &str) -> io::Result<()> {
         // The progress bar is on this line. It is drawn again below.
         write!(io::stderr(), "\r\x1b[K")?;
     }
-    writeln!(io::stdout(), "{}", harmless(line))
+    writeln!(io::stdout(), "{}", escape_terminal(line))
 }
 
 /// Prints a remark on stderr.
 pub fn remark(text: &str) {
-    let _ = writeln!(io::stderr(), "{}", harmless(text));
+    let _ = writeln!(io::stderr(), "{}", escape_terminal(text));
 }
 
 /// Prints an answer, and gives the exit code.
@@ -66,5 +83,12 @@ fn draw(bar: &ProgressBar, progress: &Progress) {
         progress.total.map_or_else(|| bar.unset_length(), |total| bar.set_length(total));
     }
     bar.set_position(progress.done);
-    bar.set_message(harmless(&progress.message).into_owned());
+    bar.set_message(escape_terminal(&progress.message).into_owned());
+}
+
+#[test]
+fn control_characters_are_spelled_out_and_json_keeps_its_meaning() {
+    assert_eq!(escape_terminal("a\x1b[2J\r\n\tb\rc"), "a\\u001b[2J\n\tb\\u000dc");
+    let value = serde_json::json!("\u{9b}2J\x7f");
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&escape_terminal(&value.to_string())).unwrap(), value);
 }

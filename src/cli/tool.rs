@@ -2,17 +2,16 @@
 
 use std::sync::Arc;
 
-use super::{background, terminal, with_app};
-use crate::registry::{Arguments, Param, words};
-use crate::settings::{SETTINGS, Settings};
-use crate::{Answer, Call, Caller, Context, Result, Spec, Way};
+use super::help::json_flag;
+use super::runtime::{load_settings, with_app};
+use super::{background, terminal};
+use crate::arguments::{Arguments, Param, words};
+use crate::settings::SETTINGS;
+use crate::tools::DISPATCHER;
+use crate::{Answer, Call, Caller, Context, Frontend, Result, Spec};
 
-pub(super) fn json_flag() -> Param {
-    Param::plain("json", "boolean", "Print the result as JSON")
-}
-
-/// Sorts the words that followed a tool's name into its arguments, the settings and the way in.
-pub(super) fn read(spec: &Spec, words: Vec<String>) -> Result<(Arguments, Arguments, Way)> {
+/// Sorts the words that followed a tool's name into its arguments, the settings and the frontend.
+pub(super) fn read(spec: &Spec, words: Vec<String>) -> Result<(Arguments, Arguments, Frontend)> {
     let own = spec.params();
     // A tool's own argument, such as the `engine` of `search`, hides a setting of the same name.
     let mut format = Param::plain("format", "string", "");
@@ -23,24 +22,29 @@ pub(super) fn read(spec: &Spec, words: Vec<String>) -> Result<(Arguments, Argume
     let (arguments, mut flags): (Arguments, Arguments) =
         given.into_iter().partition(|(name, _)| own.iter().any(|param| param.name == *name));
 
-    let json = flags.remove("json").map(|value| json_flag().convert(value)).transpose()?.is_some_and(|on| on == true)
-        || flags.remove("format").map(|value| format.convert(value)).transpose()?.is_some_and(|name| name == "json");
-    Ok((arguments, flags, if json { Way::Json } else { Way::Command }))
+    let mut json = false;
+    if let Some(value) = flags.remove("json") {
+        json |= json_flag().convert(value)? == true;
+    }
+    if let Some(value) = flags.remove("format") {
+        json |= format.convert(value)? == "json";
+    }
+    Ok((arguments, flags, if json { Frontend::Json } else { Frontend::Command }))
 }
 
 /// Runs the tool with the words that followed its name, and gives the exit code.
 pub(super) fn run(spec: &'static Spec, words: Vec<String>) -> Result<u8> {
-    let (mut arguments, flags, way) = read(spec, words)?;
+    let (mut arguments, flags, frontend) = read(spec, words)?;
     let answer = (spec.from_command_line)(&mut arguments).and_then(|()| {
-        let caller = Arc::new(Caller::here(way, Settings::load(flags)?)?);
+        let caller = Arc::new(Caller::here(frontend, load_settings(flags)?)?);
         with_app(async |app| {
-            let call = Call::new(app, caller);
-            if way == Way::Command {
+            let call = Call::new(app, &DISPATCHER, caller);
+            if frontend == Frontend::Command {
                 call.results().printer.get_or_init(|| Arc::new(terminal::print_line));
             }
             let progress = call.watch_progress();
             terminal::with_progress(progress, background::answer(call, spec, arguments)).await
         })
     });
-    Ok(terminal::print(&answer.unwrap_or_else(|error| Answer::from_error(&error, way))))
+    Ok(terminal::print(&answer.unwrap_or_else(|error| Answer::from_error(&error, frontend))))
 }

@@ -76,7 +76,7 @@ impl VaultCommand {
                 let said = format!("{}: the {what} may go to {}", entry.account, entry.origins.join(", "));
                 format!("{} {said}", if vault.set(entry, &credentials)? { "replaced" } else { "saved" })
             }
-            Self::List { json: true } => entries(&vault)?.to_string(),
+            Self::List { json: true } => serde_json::to_string(&entries(&vault)?)?,
             Self::List { json: false } => {
                 let lines: Vec<_> = vault.list()?.iter().map(|(entry, totp)| line(entry, *totp)).collect();
                 if lines.is_empty() {

@@ -1,10 +1,11 @@
 //! `webrain install`: downloads an engine into the cache, which changes only once the engine is whole.
 
+mod cache;
 mod release;
 mod unpack;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use sha2::{Digest, Sha256};
 use url::Url;
@@ -12,24 +13,13 @@ use webrain_browser::Engine;
 use webrain_net::{Client, Options, Request, Response};
 use webrain_policy::Source;
 
+pub use self::cache::installed;
+use self::cache::{CURRENT, folder};
 use self::release::Release;
-use crate::settings::Settings;
 use crate::{Call, Context, Error, Result};
 
-const MOST_LIST_BYTES: u64 = 16 << 20;
-const MOST_DOWNLOAD_BYTES: u64 = 1 << 30;
-/// The file in an engine's folder that names its program, from that folder.
-const CURRENT: &str = "current";
-
-fn folder(engine: Engine, settings: &Settings) -> PathBuf {
-    settings.folders.cache.join("engines").join(engine.name())
-}
-
-/// The program of `engine` in the cache, if it is there.
-pub fn installed(engine: Engine, settings: &Settings) -> Option<PathBuf> {
-    let folder = folder(engine, settings);
-    Some(folder.join(std::fs::read_to_string(folder.join(CURRENT)).ok()?)).filter(|program| program.is_file())
-}
+const MAX_LIST_BYTES: u64 = 16 << 20;
+const MAX_DOWNLOAD_BYTES: u64 = 1 << 30;
 
 /// Installs the newest release of `engine` that the list at `index` offers, or else its makers'. Says what it did.
 pub async fn install(engine: Engine, index: Option<Url>, call: &Call) -> Result<String> {
@@ -37,7 +27,7 @@ pub async fn install(engine: Engine, index: Option<Url>, call: &Call) -> Result<
     let client = Client::new(Options { policy: call.addresses(), proxy: call.proxy()?, user_agent: None })?;
     let index = index.unwrap_or_else(|| release::index(engine));
     let list =
-        async { Ok::<_, Error>(serde_json::from_slice(&get(&client, &index, MOST_LIST_BYTES).await?.bytes().await?)?) };
+        async { Ok::<_, Error>(serde_json::from_slice(&get(&client, &index, MAX_LIST_BYTES).await?.bytes().await?)?) };
     let list =
         list.await.during("cannot read the list of releases").or_try("check the network, or give --from a mirror")?;
     let release = Release::pick(engine, &list, &index)?;
@@ -76,9 +66,9 @@ pub async fn install(engine: Engine, index: Option<Url>, call: &Call) -> Result<
     Ok(format!("installed {engine} {version} ({checked}): {}", folder.join(program).display()))
 }
 
-async fn get(client: &Client, url: &Url, most_bytes: u64) -> Result<Response> {
+async fn get(client: &Client, url: &Url, max_bytes: u64) -> Result<Response> {
     let mut request = Request::get(url.clone(), Source::Caller);
-    (request.timeout, request.max_bytes) = (None, most_bytes);
+    (request.timeout, request.max_bytes) = (None, max_bytes);
     let response = client.send(request).await?;
     if response.status != 200 {
         return Err(Error::new(format!("{url} answered with status {}", response.status)));
@@ -90,7 +80,7 @@ async fn download(client: &Client, release: &Release, to: &Path, call: &Call) ->
     let mut response = get(client, &release.url, u64::MAX).await?;
     let total = release.bytes.or_else(|| response.header("content-length")?.parse().ok());
     let within_limit = |bytes| match bytes {
-        0..=MOST_DOWNLOAD_BYTES => Ok(()),
+        0..=MAX_DOWNLOAD_BYTES => Ok(()),
         _ => Err(Error::new("its download is over 1 GB")),
     };
     within_limit(total.unwrap_or(0))?;

@@ -8,8 +8,8 @@ use webrain_browser::Engine;
 
 use crate::{Context, Error, Result};
 
-const MOST_BYTES: u64 = 4 << 30;
-const MOST_FILES: usize = 20_000;
+const MAX_BYTES: u64 = 4 << 30;
+const MAX_FILES: usize = 20_000;
 
 /// Unpacks `archive`, which was called `name`, into `tree`. Gives the engine's program, from `tree`.
 pub(super) fn unpack(engine: Engine, archive: &Path, name: &str, tree: &Path) -> Result<PathBuf> {
@@ -46,8 +46,8 @@ fn find(folder: &Path, names: &[String]) -> Option<PathBuf> {
 }
 
 fn check_size(files: usize, bytes: u128) -> Result<()> {
-    if files > MOST_FILES || bytes > MOST_BYTES.into() {
-        return Err(Error::new(format!("it holds over {MOST_FILES} files or 4 GB")));
+    if files > MAX_FILES || bytes > MAX_BYTES.into() {
+        return Err(Error::new(format!("it holds over {MAX_FILES} files or 4 GB")));
     }
     Ok(())
 }
@@ -84,6 +84,6 @@ fn untar(archive: &Path, tree: &Path) -> Result<()> {
         entry.unpack_in(tree)?;
     }
     // The checksum comes after the last file.
-    io::copy(&mut io::Read::take(tar.into_inner(), MOST_BYTES), &mut io::sink())?;
+    io::copy(&mut io::Read::take(tar.into_inner(), MAX_BYTES), &mut io::sink())?;
     Ok(())
 }

@@ -4,11 +4,13 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio::time::Instant;
 
 use crate::reply::paging;
+use crate::text::json_size;
 use crate::{Reply, Result};
 
 /// The room kept in a page of rows for saying how to get the rest.
@@ -27,7 +29,7 @@ pub struct Results {
     /// Set once the call is a job.
     pub(super) id: OnceLock<String>,
     /// What a tool with rows said of them all.
-    pub(super) summary: OnceLock<Value>,
+    pub(crate) summary: OnceLock<Value>,
     spool: Mutex<Spool>,
     ending: watch::Sender<Option<Arc<Ending>>>,
 }
@@ -53,7 +55,7 @@ impl Results {
         self.spool.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn append(&self, rows: &[impl AsRef<str>]) -> io::Result<()> {
+    pub(crate) fn append(&self, rows: &[impl AsRef<str>]) -> io::Result<()> {
         let Spool { file, ends } = &mut *self.spool();
         let file = match file {
             Some(file) => file,
@@ -83,11 +85,11 @@ impl Results {
     }
 
     /// The rows from `offset` that fit in `room` characters, and whether the one row had to be shortened to fit.
-    pub(super) fn fitting(&self, offset: usize, room: usize) -> Result<(Vec<Value>, bool)> {
+    pub(crate) fn fitting(&self, offset: usize, room: usize) -> Result<(Vec<Value>, bool)> {
         let (mut rows, mut room) = (Vec::new(), room.saturating_sub(MORE_CHARS));
         for index in offset..self.count() {
             let mut row = self.row(index)?;
-            match room.checked_sub(paging::size(&row) + 1) {
+            match room.checked_sub(json_size(&row) + 1) {
                 Some(left) => room = left,
                 None if rows.is_empty() => {
                     paging::fit(&mut row, room.max(MORE_CHARS));
@@ -101,19 +103,20 @@ impl Results {
     }
 
     /// `head`, with the rows from `offset` that fit in `budget` characters and the way to the rest.
-    pub fn page(&self, mut head: Value, offset: usize, budget: usize) -> Result<Reply> {
-        let (rows, shortened) = self.fitting(offset, budget.saturating_sub(paging::size(&head)))?;
+    pub fn page(&self, head: impl Serialize, offset: usize, budget: usize) -> Result<Reply> {
+        let mut head = serde_json::to_value(head)?;
+        let (rows, shortened) = self.fitting(offset, budget.saturating_sub(json_size(&head)))?;
         let (next, count) = (offset + rows.len(), self.count());
         head["results"] = rows.into();
         if let Some(id) = self.id.get().filter(|_| next < count || shortened) {
             let left = count.saturating_sub(next);
-            let how = format!("{left} rows: job results with this id and offset, or with output for a file of all");
+            let how = format!("{left} rows: `job` results with this id and offset, or with output for a file of all");
             head["more"] = json!({"id": id, "offset": next, "left": how});
             if shortened {
                 head["more"]["shortened"] = "values marked … are whole in an output file".into();
             }
         }
-        Reply::view(head.to_string()).with_typed(head)
+        Ok(Reply::from(head).already_paged())
     }
 
     /// Keeps the reply of a call that has become a job. The first one counts.

@@ -9,8 +9,11 @@ use rmcp::model::{
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 
+use super::server::take_ticket;
+use crate::queue::{Claim, SessionKey};
+use crate::tools::{CATALOG, DISPATCHER};
 use crate::weles::{TOOLS, Weles, schema};
-use crate::{App, Call, Caller, Error, secrets, tools};
+use crate::{Access, App, Call, Caller, Error, secrets};
 
 const FAILURE: ErrorCode = ErrorCode(-32000);
 /// The tool of ours whose work each one does, so that `--disable` removes both.
@@ -37,7 +40,7 @@ impl Server {
 
     fn check_enabled(&self, name: &str) -> crate::Result<()> {
         let own = OWN_NAMES.iter().find(|(weles, _)| *weles == name);
-        own.map_or(Ok(()), |(_, own)| tools::find_enabled(own, &self.caller.settings).map(drop))
+        own.map_or(Ok(()), |(_, own)| CATALOG.find_enabled(own, &self.caller.settings).map(drop))
     }
 }
 
@@ -60,12 +63,18 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        context: RequestContext<RoleServer>,
+        mut context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let call = Call::new(Arc::clone(&self.app), Arc::clone(&self.caller));
+        let ticket = take_ticket(&mut context)?;
+        let call = Call::new(Arc::clone(&self.app), &DISPATCHER, Arc::clone(&self.caller));
+        let arguments = request.arguments.unwrap_or_default();
         let work = async {
             self.check_enabled(&request.name)?;
-            self.weles.call(&call, &request.name, request.arguments.unwrap_or_default()).await
+            // Calls on one page, or on one browser, run in the order received.
+            let ids = ["pageId", "browserId"].iter().filter_map(|name| arguments.get(*name)?.as_str());
+            let claims = ids.map(|id| Claim { session: SessionKey::Named(id.into()), access: Access::Exclusive });
+            ticket.wait_for_turn(claims.collect()).await?;
+            self.weles.call(&call, &request.name, arguments).await
         };
         match context.ct.run_until_cancelled(work).await.unwrap_or_else(|| Err(Error::cancelled())) {
             Ok(text) => Ok(CallToolResult::success(vec![ContentBlock::text(text)]).into()),

@@ -6,7 +6,7 @@ use std::io::Write;
 
 use serde_json::Value;
 
-use super::Format;
+use super::format::Format;
 use crate::Result;
 
 /// The column of a row that is not an object.

@@ -1,34 +1,40 @@
-//! Describes tools to people and models: a line of usage, a page for `guide`, and the whole reference.
+//! Describes tools to people and models: the pages of `guide`, and the whole reference.
 
 use std::fmt::Write;
 
-use super::{Effect, Param, Spec};
-use crate::settings::SETTINGS;
-use crate::tools::GROUPS;
+use super::catalog::{Catalog, Group};
+use super::spec::Spec;
+use crate::Result;
+use crate::arguments::Param;
+use crate::settings::{SETTINGS, Settings};
 
-/// The arguments in one line, as in `click(target*, button: left|right)`.
-pub fn signature(spec: &Spec) -> String {
-    let param = |param: &Param| {
-        let choices = param.choices().join("|");
-        let (star, colon) = (if param.required { "*" } else { "" }, if choices.is_empty() { "" } else { ": " });
-        format!("{}{star}{colon}{choices}", param.name)
-    };
-    format!("{}({})", spec.name, spec.params().iter().map(param).collect::<Vec<_>>().join(", "))
-}
-
-/// The command with its positional arguments, as in `type TARGET TEXT`.
-pub fn usage(spec: &Spec) -> String {
-    let mut params = spec.params();
-    params.sort_by_key(|param| !param.required);
-    params.iter().filter(|param| param.positional).fold(spec.command(), |line, param| {
-        let name = param.name.to_uppercase() + if param.kind() == "array" { "..." } else { "" };
-        if param.required { format!("{line} {name}") } else { format!("{line} [{name}]") }
-    })
+/// What `guide` says of a topic: a tool, a group, the engines, or with none which tool is for which job.
+pub fn guide(catalog: Catalog, topic: &str, settings: &Settings) -> Result<String> {
+    let enabled = |group: &Group| group.tools().filter(|spec| !catalog.is_disabled(spec, settings));
+    let mut text = String::new();
+    if topic.is_empty() {
+        text.push_str(include_str!("guide.md"));
+        for group in catalog.groups {
+            let names: Vec<_> = enabled(group).map(|spec| spec.name).collect();
+            writeln!(text, "- {} ({}): {}", group.name, group.about.to_lowercase(), names.join(", "))?;
+        }
+    } else if let Some(spec) = catalog.find(topic) {
+        text = page(spec);
+    } else if let Some(group) = catalog.groups.iter().find(|group| group.name == topic) {
+        for spec in enabled(group) {
+            writeln!(text, "- {}: {}", spec.signature(), spec.summary())?;
+        }
+    } else if topic.trim_end_matches('s') == "engine" {
+        text.push_str(include_str!("guide-engines.md"));
+    } else {
+        return Err(catalog.unknown(topic).during("a topic is a tool, a group or \"engines\""));
+    }
+    Ok(text.trim_end().to_owned())
 }
 
 /// One tool's description and arguments, in Markdown.
-pub fn page(spec: &Spec) -> String {
-    let mut page = format!("{}\n\nAs a command or step: `{}`\n", spec.about(), usage(spec));
+fn page(spec: &Spec) -> String {
+    let mut page = format!("{}\n\nAs a command or step: `{}`\n", spec.about(), spec.usage());
     let (shared, own): (Vec<_>, Vec<_>) = spec.params().into_iter().partition(|param| param.shared);
     if !own.is_empty() {
         page.push_str("\n| Argument | Type | Meaning |\n|---|---|---|\n");
@@ -62,13 +68,13 @@ fn row(page: &mut String, name: &str, schema: &serde_json::Value) {
 }
 
 /// The reference page of every tool and setting.
-pub fn manual() -> String {
+pub fn manual(catalog: Catalog) -> String {
     let mut manual = include_str!("reference.md").to_owned();
-    for group in GROUPS {
+    for group in catalog.groups {
         let _ = writeln!(manual, "\n## Group `{}`\n\n{}.", group.name, group.about);
         for spec in group.tools() {
             let star = if spec.starred { " ★" } else { "" };
-            let reads = if spec.effect == Effect::Reads { " (read-only)" } else { "" };
+            let reads = if spec.annotations().read_only { " (read-only)" } else { "" };
             let _ = write!(manual, "\n### `{}`{star}{reads}\n\n{}", spec.name, page(spec));
         }
     }

@@ -1,15 +1,12 @@
 //! Cuts text and JSON into pages that join to the whole. Budgets and offsets count characters, never bytes.
 
-use std::borrow::Cow;
-
 use serde_json::{Value, json};
 
+use crate::text::{head, json_size};
 use crate::{Error, Result};
 
 /// The room kept for the `more` member.
 const MORE_CHARS: usize = 160;
-/// The room kept for saying that a middle is left out.
-const GAP_CHARS: usize = 34;
 
 /// One page of a text.
 pub struct Page<'a> {
@@ -19,22 +16,6 @@ pub struct Page<'a> {
     pub next: Option<usize>,
     /// The characters in the whole text.
     pub total: usize,
-}
-
-/// The first `chars` characters of `text`.
-pub fn head(text: &str, chars: usize) -> &str {
-    text.char_indices().nth(chars).map_or(text, |(end, _)| &text[..end])
-}
-
-/// `text` with its middle left out if it is longer than `chars`, saying so.
-pub fn shorten(text: &str, chars: usize) -> Cow<'_, str> {
-    let total = text.chars().count();
-    if total <= chars {
-        return text.into();
-    }
-    let kept = chars.saturating_sub(GAP_CHARS);
-    let tail = &text[head(text, total - kept / 4).len()..];
-    format!("{}…[{} characters left out]…{tail}", head(text, kept - kept / 4), total - kept).into()
 }
 
 /// The page of `text` at `offset`. It ends at a line's end if one is near.
@@ -62,13 +43,13 @@ fn check(offset: usize, total: usize, units: &str) -> Result<()> {
 
 /// The page of `data` at `offset`: the same shape with a part of its main list or text, and `more` if some is left.
 pub fn data(mut data: Value, rows: Option<&str>, offset: usize, budget: usize) -> Result<Value> {
-    if offset == 0 && (budget == usize::MAX || size(&data) <= budget) {
+    if offset == 0 && (budget == usize::MAX || json_size(&data) <= budget) {
         return Ok(data);
     }
     let pointer = main_part(&data, rows);
     let main = data.pointer_mut(&pointer).map(Value::take).unwrap_or_default();
     let mut shortened = fit(&mut data, (budget / 2).max(MORE_CHARS));
-    let room = budget.saturating_sub(size(&data) + MORE_CHARS);
+    let room = budget.saturating_sub(json_size(&data) + MORE_CHARS);
     let (mut part, next, total, units) = cut(main, offset, room);
     check(offset, total, units)?;
     // One item alone can be over the budget. Text is not: it is cut to fit.
@@ -94,11 +75,6 @@ pub fn data(mut data: Value, rows: Option<&str>, offset: usize, budget: usize) -
     Ok(data)
 }
 
-/// The characters that `value` takes as JSON.
-pub(crate) fn size(value: &Value) -> usize {
-    value.to_string().chars().count()
-}
-
 /// The JSON pointer of the part to page. It does not depend on the budget, so offsets hold when that changes.
 fn main_part(data: &Value, rows: Option<&str>) -> String {
     let step = |key: &str| format!("/{}", key.replace('~', "~0").replace('/', "~1"));
@@ -108,9 +84,9 @@ fn main_part(data: &Value, rows: Option<&str>) -> String {
     match data {
         Value::Object(members) => members
             .iter()
-            .map(|(key, value)| (size(value), key, value))
+            .map(|(key, value)| (json_size(value), key, value))
             .max_by_key(|(size, ..)| *size)
-            .filter(|(largest, ..)| largest * 3 >= size(data))
+            .filter(|(largest, ..)| largest * 3 >= json_size(data))
             .map_or_else(String::new, |(_, key, value)| step(key) + &main_part(value, None)),
         Value::Array(items) if items.len() == 1 => format!("/0{}", main_part(&items[0], None)),
         _ => String::new(),
@@ -152,7 +128,7 @@ fn cut(main: Value, offset: usize, room: usize) -> (Value, usize, usize, &'stati
                     .enumerate()
                     .flat_map(|(at, table)| table.as_array().into_iter().flatten().map(move |row| (at, row)))
             };
-            let taken = fitting(&mut rows().map(|(_, row)| size(row) + 4));
+            let taken = fitting(&mut rows().map(|(_, row)| json_size(row) + 4));
             let mut part: Vec<Vec<Value>> = Vec::new();
             for (at, row) in rows().skip(offset).take(taken) {
                 part.resize(at + 1, Vec::new());
@@ -161,11 +137,11 @@ fn cut(main: Value, offset: usize, room: usize) -> (Value, usize, usize, &'stati
             (part.into(), taken, rows().count(), "rows")
         }
         Value::Array(items) => {
-            let (taken, total) = (fitting(&mut items.iter().map(|item| size(item) + 1)), items.len());
+            let (taken, total) = (fitting(&mut items.iter().map(|item| json_size(item) + 1)), items.len());
             (items.into_iter().skip(offset).take(taken).collect(), taken, total, "items")
         }
         Value::Object(members) => {
-            let taken = fitting(&mut members.iter().map(|(key, value)| key.len() + size(value) + 4));
+            let taken = fitting(&mut members.iter().map(|(key, value)| key.len() + json_size(value) + 4));
             let total = members.len();
             (members.into_iter().skip(offset).take(taken).collect(), taken, total, "members")
         }
@@ -176,13 +152,13 @@ fn cut(main: Value, offset: usize, room: usize) -> (Value, usize, usize, &'stati
 
 /// Shortens the longest strings and lists in `value` until it fits, and says whether it had to.
 pub(crate) fn fit(value: &mut Value, room: usize) -> bool {
-    if size(value) <= room {
+    if json_size(value) <= room {
         return false;
     }
     let mut limit = room;
     loop {
         let clipped = clip(value, limit);
-        if size(&clipped) <= room || limit <= 16 {
+        if json_size(&clipped) <= room || limit <= 16 {
             let changed = clipped != *value;
             *value = clipped;
             return changed;
@@ -192,15 +168,19 @@ pub(crate) fn fit(value: &mut Value, room: usize) -> bool {
 }
 
 fn clip(value: &Value, limit: usize) -> Value {
-    let most = (limit / 8).max(8);
-    let rest = |total: usize| (total > most).then(|| format!("… {} more", total - most));
+    let max_items = (limit / 8).max(8);
+    let rest = |total: usize| (total > max_items).then(|| format!("… {} more", total - max_items));
     match value {
         Value::String(text) if head(text, limit).len() < text.len() => format!("{}…", head(text, limit)).into(),
-        Value::Array(items) => {
-            items.iter().take(most).map(|item| clip(item, limit)).chain(rest(items.len()).map(Value::from)).collect()
-        }
+        Value::Array(items) => items
+            .iter()
+            .take(max_items)
+            .map(|item| clip(item, limit))
+            .chain(rest(items.len()).map(Value::from))
+            .collect(),
         Value::Object(members) => {
-            let kept = members.iter().take(most).map(|(key, value)| (head(key, limit).to_owned(), clip(value, limit)));
+            let kept =
+                members.iter().take(max_items).map(|(key, value)| (head(key, limit).to_owned(), clip(value, limit)));
             kept.chain(rest(members.len()).map(|more| (more, Value::Null))).collect()
         }
         other => other.clone(),
@@ -216,7 +196,7 @@ mod tests {
         let mut offset = Some(0);
         while let Some(at) = offset {
             let page = data(whole.clone(), None, at as usize, budget).unwrap();
-            assert!(size(&page) <= budget, "{page}");
+            assert!(json_size(&page) <= budget, "{page}");
             offset = page["more"]["offset"].as_u64();
             pages.push(page);
         }

@@ -6,13 +6,23 @@ use std::path::PathBuf;
 use image::codecs::jpeg::JpegEncoder;
 use image::{ImageFormat, ImageReader, RgbImage};
 
-use super::Image;
 use crate::Result;
 
 const MAX_SIDE: u32 = 1568;
 /// Still under 700 KB once it is in base64.
 const MAX_BYTES: usize = 512_000;
 const JPEG_QUALITY: u8 = 85;
+
+/// A picture for the model, at most 1,568 px a side and 700 KB.
+#[derive(Clone, Debug)]
+pub struct Image {
+    /// The encoded picture.
+    pub bytes: Vec<u8>,
+    /// `image/png` or `image/jpeg`.
+    pub mime: &'static str,
+    /// The file that holds the original. Without one, a command saves the picture in the output folder.
+    pub file: Option<PathBuf>,
+}
 
 impl Image {
     /// The PNG or JPEG in `bytes`: as it is if it fits, and otherwise as a JPEG that does.

@@ -1,187 +1,140 @@
-//! The renderer: applies the budget once, and says what was left out.
+//! The renderer: applies the fence, the budget, the notes and the exit code, once for every tool.
 
-use std::borrow::Cow;
-use std::fmt::Write;
+use std::path::Path;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{Body, Image, Reply, paging};
+use super::answer::{Answer, error_message};
+use super::fence::fence;
+use super::paging;
+use super::picture::Image;
+use super::value::{Body, Paging, Reply};
 use crate::output::Output;
-use crate::{Call, Error, Result, Way, secrets};
+use crate::text::shorten;
+use crate::{Error, Frontend, Result};
 
 /// The room kept for the `<page>` lines and for saying how to go on.
 const FRAME_CHARS: usize = 100;
 /// The longest line of a heading or a note, which may quote an address or a title of any length.
-const LINE_CHARS: usize = 2_000;
+const MAX_LINE_CHARS: usize = 2_000;
 
-/// A finished reply, ready to be sent or printed.
-#[derive(Clone, Debug, Default)]
-pub struct Answer {
-    /// The text block over MCP, or a command's stdout.
-    pub text: String,
-    /// What a command prints on stderr.
-    pub remarks: Vec<String>,
-    /// The image blocks over MCP.
-    pub images: Vec<Image>,
-    /// A command's exit code: 0 done, 1 failed, 2 wrong usage. Over MCP, all but 0 is `isError`.
-    pub code: u8,
-}
-
-impl Answer {
-    /// The answer to a call that failed.
-    pub fn from_error(error: &Error, way: Way) -> Self {
-        // A page can throw an error of any length.
-        let mut message = error.to_string();
-        secrets::mask_reply(&mut message);
-        let message = paging::shorten(&message, crate::call::VIEW_CHARS).into_owned();
-        let (text, remarks) = match way {
-            Way::Mcp => (message, vec![]),
-            Way::Command => (String::new(), vec![format!("error: {message}")]),
-            Way::Json => (json!({"error": message}).to_string(), vec![format!("error: {message}")]),
-        };
-        Self { text, remarks, images: Vec::new(), code: if error.is_usage() { 2 } else { 1 } }
-    }
-
-    /// An estimate of what the text costs a model.
-    pub fn tokens(&self) -> usize {
-        self.text.len().div_ceil(4)
-    }
-}
-
-impl From<Answer> for Reply {
-    /// A reply that renders as the answer did.
-    fn from(answer: Answer) -> Self {
-        Self { notes: answer.remarks, images: answer.images, failed: answer.code != 0, ..Self::view(answer.text) }
-    }
+/// How a caller wants a reply.
+pub struct Rendering<'a> {
+    /// The caller's frontend.
+    pub frontend: Frontend,
+    /// Where in a long reply to start.
+    pub offset: usize,
+    /// The characters that text or data may take.
+    pub budget: usize,
+    /// Where a command's pictures are saved.
+    pub output_folder: &'a Path,
 }
 
 impl Reply {
-    /// Masks every known secret. It comes before paging and saving, because half a secret is not recognised.
-    pub(crate) fn masked(mut self) -> Self {
-        match &mut self.body {
-            Body::View(text) | Body::Text(text) => secrets::mask_reply(text),
-            Body::Content(text) => webrain_redact::global().in_place(text),
-            Body::Data(data) => secrets::mask_data(data),
+    /// Renders the reply for its frontend, within its budget.
+    pub fn render(mut self, rendering: &Rendering) -> Result<Answer> {
+        if let Body::Rendered(answer) = self.body {
+            return Ok(answer);
         }
-        self.heading.iter_mut().chain(&mut self.notes).for_each(secrets::mask_reply);
-        self.typed.iter_mut().for_each(secrets::mask_data);
-        self
+        let (offset, budget) = match self.paging {
+            Paging::AsAsked => (rendering.offset, rendering.budget),
+            Paging::From(offset) => (offset, rendering.budget),
+            Paging::Off => (0, usize::MAX),
+        };
+        self.heading.iter_mut().chain(&mut self.notes).for_each(shorten_lines);
+        let code = u8::from(self.failure().is_some());
+        let answer = match rendering.frontend {
+            Frontend::Mcp => self.for_mcp(offset, budget)?,
+            Frontend::Command | Frontend::Json => self.for_command(offset, budget, rendering)?,
+        };
+        Ok(Answer { code, ..answer })
     }
 
-    /// Renders the reply for the call's way in, within its budget.
-    pub fn render(mut self, call: &Call) -> Result<Answer> {
-        let mcp = call.way() == Way::Mcp;
-        // A receipt for a file is short, and the paging arguments were not meant for it.
-        let (offset, budget) = match call.shared.output {
-            Some(_) => (0, crate::call::MOST_CHARS),
-            None => (call.offset(), call.text_chars()),
-        };
-        let mut images = std::mem::take(&mut self.images);
+    /// One text block holds the heading, the body and the notes.
+    fn for_mcp(mut self, offset: usize, budget: usize) -> Result<Answer> {
         let mut notes = std::mem::take(&mut self.notes);
-        let (code, rows, mut heading) = (u8::from(self.failed), self.rows, self.heading.take());
-        for text in heading.iter_mut().chain(&mut notes) {
-            *text = text.lines().map(|line| paging::shorten(line, LINE_CHARS)).collect::<Vec<_>>().join("\n");
+        if let Some(cause) = self.failure().filter(|cause| !self.data_states(cause)) {
+            notes.push(error_message(cause));
         }
-        if !mcp {
-            for image in images.drain(..).filter(|image| image.file.is_none()) {
-                let name = if image.mime == "image/png" { "image.png" } else { "image.jpg" };
-                notes.push(format!(
-                    "saved {}",
-                    Output::write_new(call.files().output_folder(), name, &image.bytes)?.display()
-                ));
-            }
-        }
+        let mut answer =
+            Answer { images: std::mem::take(&mut self.images), has_page_data: self.has_page_data, ..Answer::default() };
+        let heading = self.heading.take();
 
-        let text = match &self.body {
-            Body::View(text) if call.way() != Way::Json => text.clone(),
-            Body::View(_) => self.into_data().to_string(),
-            Body::Text(text) | Body::Content(text) if call.way() != Way::Json => {
-                // What stands around the text counts too, unless the budget is too small for both.
-                let around =
-                    heading.iter().chain(&notes).map(|line| line.chars().count() + 1).sum::<usize>() + FRAME_CHARS;
-                let room = if mcp && budget > 2 * around { budget - around } else { budget };
-                let page = paging::text(text, offset, room)?;
-                if let Some(next) = page.next {
-                    notes.push(format!(
-                        "{} more characters: repeat with offset {next}, or use output",
-                        page.total - next
-                    ));
-                }
-                if mcp && matches!(self.body, Body::Content(_)) { fence(page.text) } else { page.text.to_owned() }
-            }
-            _ => {
-                let mut data = self.into_data();
-                if mcp && let Some(members) = data.as_object_mut().filter(|members| !members.contains_key("notes")) {
-                    let said: Vec<_> = heading.into_iter().chain(notes.drain(..)).collect();
-                    if !said.is_empty() {
-                        members.insert("notes".into(), said.into());
-                    }
-                } else if mcp && !notes.is_empty() {
-                    data = json!({"data": data, "notes": std::mem::take(&mut notes)});
-                }
-                let text = paging::data(data, rows, offset, budget)?.to_string();
-                return Ok(Answer { text, remarks: notes, images, code });
+        // What stands around paged text counts too, unless the budget is too small for both.
+        let around = heading.iter().chain(&notes).map(|line| line.chars().count() + 1).sum::<usize>() + FRAME_CHARS;
+        let room = if budget > 2 * around { budget - around } else { budget };
+        let body = match self.body {
+            Body::Message(text) | Body::Rendered(Answer { text, .. }) => text,
+            Body::View(view) => view.text(),
+            Body::Text(text) => page_of_text(&text, offset, room, &mut notes)?,
+            Body::Content(text) => fence(&page_of_text(&text, offset, room, &mut notes)?),
+            Body::Data(data) => {
+                let data = with_notes(data, heading.into_iter().chain(notes).collect());
+                answer.text = paging::data(data, self.rows, offset, budget)?.to_string();
+                return Ok(answer);
             }
         };
-        if !mcp {
-            return Ok(Answer { text, remarks: notes, images, code });
+        let mut parts: Vec<_> = heading.into_iter().chain([body]).chain(notes).collect();
+        parts.retain(|part| !part.is_empty());
+        answer.text = parts.join("\n");
+        Ok(answer)
+    }
+
+    /// The body alone goes to stdout, so that it can be piped. Notes go to stderr, and pictures to files.
+    fn for_command(mut self, offset: usize, budget: usize, rendering: &Rendering) -> Result<Answer> {
+        let mut remarks = std::mem::take(&mut self.notes);
+        for image in self.images.iter().filter(|image| image.file.is_none()) {
+            remarks.push(save_image(image, rendering.output_folder)?);
         }
-        let text = heading
-            .into_iter()
-            .chain([text])
-            .chain(notes)
-            .filter(|part| !part.is_empty())
-            .collect::<Vec<_>>()
-            .join("\n");
-        Ok(Answer { text, remarks: Vec::new(), images, code })
+        let failure = self.failure().map(|cause| format!("error: {}", error_message(cause)));
+        let text = match (&self.body, rendering.frontend) {
+            (Body::Message(_) | Body::View(_), Frontend::Json) => self.into_data().to_string(),
+            (Body::Data(_), _) | (_, Frontend::Json) => {
+                let rows = self.rows;
+                paging::data(self.into_data(), rows, offset, budget)?.to_string()
+            }
+            (Body::Message(text) | Body::Rendered(Answer { text, .. }), _) => text.clone(),
+            (Body::View(view), _) => view.text(),
+            (Body::Text(text) | Body::Content(text), _) => page_of_text(text, offset, budget, &mut remarks)?,
+        };
+        remarks.extend(failure);
+        Ok(Answer { text, remarks, ..Answer::default() })
+    }
+
+    /// Whether a member of the data, such as `error`, gives this cause already.
+    fn data_states(&self, cause: &Error) -> bool {
+        let Body::Data(Value::Object(members)) = &self.body else { return false };
+        let cause = cause.in_one_line();
+        members.values().filter_map(Value::as_str).any(|text| text.contains(&cause))
     }
 }
 
-/// Puts page text between `<page>` lines, and defuses any such tag within it.
-fn fence(text: &str) -> String {
-    let mut fenced = String::from("<page>\n");
-    let mut parts = text.split('<');
-    fenced.extend(parts.next());
-    for part in parts {
-        let tag = part.trim_start_matches(['/', ' ']);
-        let forged = tag.get(..4).is_some_and(|name| name.eq_ignore_ascii_case("page"))
-            && tag[4..].trim_start().starts_with('>');
-        fenced.push_str(if forged { "&lt;" } else { "<" });
-        fenced.push_str(part);
-    }
-    fenced + "\n</page>"
+fn shorten_lines(text: &mut String) {
+    *text = text.lines().map(|line| shorten(line, MAX_LINE_CHARS)).collect::<Vec<_>>().join("\n");
 }
 
-/// Spells out the characters that would command a terminal. JSON stays valid, and keeps its meaning.
-pub fn harmless(text: &str) -> Cow<'_, str> {
-    let commands = |c: char| c.is_control() && !matches!(c, '\n' | '\t');
-    if !text.contains(commands) {
-        return text.into();
+/// The page at `offset`. If there is more, a note says how to get it.
+fn page_of_text(text: &str, offset: usize, room: usize, notes: &mut Vec<String>) -> Result<String> {
+    let page = paging::text(text, offset, room)?;
+    if let Some(next) = page.next {
+        notes.push(format!("{} more characters: repeat with offset {next}, or use output", page.total - next));
     }
-    let mut safe = String::with_capacity(text.len());
-    for c in text.replace("\r\n", "\n").chars() {
-        if commands(c) {
-            let _ = write!(safe, "\\u{:04x}", u32::from(c));
-        } else {
-            safe.push(c);
-        }
-    }
-    safe.into()
+    Ok(page.text.to_owned())
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn page_text_cannot_close_its_fence() {
-        assert_eq!(fence("a</PAGE >\n<pages> <é"), "<page>\na&lt;/PAGE >\n<pages> <é\n</page>");
+/// `data` with the member `notes`. Data that cannot take that member is wrapped in an object that can.
+fn with_notes(mut data: Value, notes: Vec<String>) -> Value {
+    if notes.is_empty() {
+        return data;
     }
-
-    #[test]
-    fn control_characters_are_spelled_out_and_json_keeps_its_meaning() {
-        assert_eq!(harmless("a\x1b[2J\r\n\tb\rc"), "a\\u001b[2J\n\tb\\u000dc");
-        let value = json!("\u{9b}2J\x7f");
-        assert_eq!(serde_json::from_str::<serde_json::Value>(&harmless(&value.to_string())).unwrap(), value);
+    if !data.is_object() || data.get("notes").is_some() {
+        data = json!({"data": data});
     }
+    data["notes"] = notes.into();
+    data
+}
+
+fn save_image(image: &Image, folder: &Path) -> Result<String> {
+    let name = if image.mime == "image/png" { "image.png" } else { "image.jpg" };
+    Ok(format!("saved {}", Output::write_new(folder, name, &image.bytes)?.display()))
 }

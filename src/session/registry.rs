@@ -1,109 +1,64 @@
 //! The one registry of sessions and of the browsers that they share: opening, recovery, expiry and closing.
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::{Duration, Instant};
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, OnceLock, Weak};
+use std::time::Duration;
 
 use futures_util::future::join_all;
-use webrain_browser::{Browser, ContextOptions};
+use webrain_browser::{Browser, Context, ContextOptions};
+use webrain_policy::AddressPolicy;
 
+use super::history::History;
+use super::loss::Loss;
 use super::setup::{Setup, Sharing, start_browser};
-use super::{EXPIRED, LOST, Session};
+use super::slot::{Session, Slot, lock};
 use crate::settings::Settings;
-use crate::{Call, Error, Result};
+use crate::{Caller, Error, Result};
 
-const MOST_SESSIONS: usize = 64;
-/// Some clients connect anew for each task and never say goodbye. Their default sessions give way after this.
+/// What a caller's own session is called.
+pub const DEFAULT_SESSION: &str = "default";
+const MAX_SESSIONS: usize = 64;
+/// Some clients connect anew for each task and never disconnect. Their default sessions give way after this.
 const ABANDONED_AFTER: Duration = Duration::from_secs(120);
-const MOST_REMEMBERED: usize = 1_000;
-const SWEEP_EVERY: Duration = Duration::from_secs(15);
+const MAX_EXPIRIES_KEPT: usize = 1_000;
+const CHECK_IDLE_EVERY: Duration = Duration::from_secs(15);
 
 /// Every session of this process.
 #[derive(Default)]
 pub struct Sessions {
     slots: Mutex<Vec<Arc<Slot>>>,
     browsers: tokio::sync::Mutex<Vec<(Sharing, Browser)>>,
-    sweeper: OnceLock<()>,
-    /// The clients whose default session has expired, and who have no new one yet.
-    expired: Mutex<Vec<String>>,
+    idle_check: OnceLock<()>,
+    /// The clients whose default session has expired, and who have no new one yet, the latest first.
+    expired: Mutex<VecDeque<(String, Arc<Loss>)>>,
 }
 
-/// Whose a session is.
-#[derive(Clone, PartialEq)]
-pub(super) enum Owner {
-    /// It is the default session of this client.
-    Client(String),
-    /// Anyone may use it by this name.
-    Name(String),
-}
-
-/// A session's place, which outlasts a crash of its browser. A call holds it for as long as it runs.
-pub(crate) struct Slot {
-    pub(super) owner: Owner,
-    pub(super) setup: Setup,
-    idle_limit: Duration,
-    state: Mutex<(Option<Arc<Session>>, Instant)>,
-    /// Held while its browser starts. True once it is closed.
-    closed: tokio::sync::Mutex<bool>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-impl Slot {
-    /// Its session, even if the browser has since gone.
-    pub(super) fn last(&self) -> Option<Arc<Session>> {
-        lock(&self.state).0.clone()
-    }
-
-    pub(super) fn running(&self) -> Option<Arc<Session>> {
-        self.last().filter(|session| !session.context.browser().is_gone())
-    }
-
-    fn is_default_of(&self, client: &str) -> bool {
-        matches!(&self.owner, Owner::Client(owner) if owner == client)
-    }
-
-    pub(super) fn touch(&self) {
-        lock(&self.state).1 = Instant::now();
-    }
-
-    /// How long no call has held it.
-    pub(super) fn idle(self: &Arc<Self>) -> Duration {
-        if Arc::strong_count(self) > 1 {
-            self.touch();
-        }
-        lock(&self.state).1.elapsed()
-    }
-
-    async fn close(&self) {
-        let mut closed = self.closed.lock().await;
-        *closed = true;
-        let Some(session) = lock(&self.state).0.take() else { return };
-        let browser = session.context.browser();
-        if self.setup.sharing().is_some() || !browser.is_ours() {
-            session.context.close().await;
-        }
-        if self.setup.sharing().is_none() {
-            browser.close().await;
-        }
-    }
-}
-
+/// Finding sessions.
 impl Sessions {
-    pub(super) fn slots(&self) -> MutexGuard<'_, Vec<Arc<Slot>>> {
-        lock(&self.slots)
+    /// The slot of the session `id`, or without one of the caller's default session. An unknown id is an error.
+    pub(crate) fn find(&self, id: Option<&str>, caller: &Caller) -> Result<Option<Arc<Slot>>> {
+        let slot = match id.filter(|id| *id != DEFAULT_SESSION) {
+            Some(id) => self.named(id).ok_or_else(|| unknown(id, &caller.settings))?,
+            None => match default_of(&lock(&self.slots), &caller.client, &Setup::of(&caller.settings)?) {
+                Some(slot) => slot,
+                None => return Ok(None),
+            },
+        };
+        let wanted = caller.settings.addresses();
+        if wanted != AddressPolicy::default() && wanted != slot.setup.policy {
+            return Err(Error::new("that session was opened under other rules for addresses").next("open another"));
+        }
+        slot.touch();
+        Ok(Some(slot))
     }
 
-    pub(super) fn named(&self, id: &str) -> Option<Arc<Slot>> {
-        self.slots().iter().find(|slot| matches!(&slot.owner, Owner::Name(name) if name == id)).cloned()
+    fn named(&self, id: &str) -> Option<Arc<Slot>> {
+        lock(&self.slots).iter().find(|slot| slot.name.as_deref() == Some(id)).cloned()
     }
 
-    /// The client's default session. Commands with different flags have several: the last one with a page goes on.
-    pub(super) fn default_of(slots: &[Arc<Slot>], client: &str, wanted: &Setup) -> Option<Arc<Slot>> {
-        let fits = |slot: &&Arc<Slot>| slot.is_default_of(client) && slot.setup.serves(wanted);
-        let has_page = |slot: &Slot| slot.last().is_some_and(|session| session.context.current().is_some());
-        slots.iter().filter(fits).max_by_key(|slot| (has_page(slot), lock(&slot.state).1)).cloned()
+    /// Every slot, with the time for which it has been idle.
+    pub(crate) fn list(&self) -> Vec<(Duration, Arc<Slot>)> {
+        lock(&self.slots).iter().map(|slot| (slot.idle(), Arc::clone(slot))).collect()
     }
 
     /// Whether there is a session named `id`.
@@ -113,158 +68,239 @@ impl Sessions {
 
     /// Whether `client` has a default session.
     pub fn has_default(&self, client: &str) -> bool {
-        self.slots().iter().any(|slot| slot.is_default_of(client))
+        lock(&self.slots).iter().any(|slot| slot.is_default_of(client))
+    }
+
+    /// Whether any client but this one has opened a session that is still there.
+    pub fn has_sessions_of_others(&self, client: &str) -> bool {
+        lock(&self.slots).iter().any(|slot| slot.client != client)
+    }
+
+    /// Whether a session is attached to the running browser at `cdp_url`.
+    pub fn is_attached_to(&self, cdp_url: &str) -> bool {
+        lock(&self.slots).iter().any(|slot| slot.setup.cdp_url.as_deref() == Some(cdp_url))
     }
 
     /// Whether a session on a lasting profile is running.
     pub fn keeps_profile(&self) -> bool {
-        self.slots().iter().any(|slot| slot.setup.profile.is_some() && slot.running().is_some())
+        lock(&self.slots).iter().any(|slot| slot.setup.profile.is_some() && slot.running().is_some())
     }
 
-    /// Makes a place for a session, unless the client has a fitting default one by now.
-    pub(super) fn add(&self, owner: Owner, setup: Setup, call: &Call) -> Result<Arc<Slot>> {
-        let mut slots = self.slots();
-        match &owner {
-            Owner::Client(client) => {
-                if let Some(slot) = Self::default_of(&slots, client, &setup) {
-                    return Ok(slot);
-                }
-            }
-            Owner::Name(id) if slots.iter().any(|slot| slot.owner == owner) => {
-                return Err(
-                    Error::new(format!("the session {id:?} is already open")).next("use it, or close_session first")
-                );
-            }
-            Owner::Name(_) => {}
+    /// How the session in `slot`, or without one the client's default session, lost its tabs and cookies, if it has.
+    pub(crate) fn loss(&self, slot: Option<&Slot>, client: &str) -> Option<Arc<Loss>> {
+        if let Some(session) = slot.and_then(Slot::last) {
+            return session.context.browser().is_gone().then(|| Arc::clone(&session.crash));
         }
-        let most = call.settings().max_sessions.unwrap_or(MOST_SESSIONS);
-        if slots.len() >= most {
-            let abandoned = |slot: &Arc<Slot>| matches!(slot.owner, Owner::Client(_)) && slot.idle() > ABANDONED_AFTER;
-            let oldest = (0..slots.len()).filter(|at| abandoned(&slots[*at])).max_by_key(|at| slots[*at].idle());
-            let full = || Error::new(format!("{most} sessions are open, which is the limit"));
-            let slot = slots.remove(oldest.ok_or_else(|| full().next("close_session, or raise --max-sessions"))?);
+        if slot.is_some_and(|slot| slot.name.is_some()) {
+            return None;
+        }
+        lock(&self.expired).iter().find(|(whose, _)| whose == client).map(|(_, loss)| Arc::clone(loss))
+    }
+}
+
+/// The client's default session. Commands with different flags have several: the last one with a page goes on.
+fn default_of(slots: &[Arc<Slot>], client: &str, wanted: &Setup) -> Option<Arc<Slot>> {
+    let fitting = slots.iter().filter(|slot| slot.is_default_of(client) && slot.setup.serves(wanted));
+    fitting.max_by_key(|slot| (slot.has_page(), slot.last_used())).cloned()
+}
+
+fn unknown(id: &str, settings: &Settings) -> Error {
+    let idle = settings.idle().as_secs();
+    Error::new(format!("there is no session \"{id:.80}\": it was never opened, was closed, or lay idle for {idle} s"))
+        .next("use `open_session` or `list_sessions`, or leave session_id out")
+}
+
+/// Opening sessions.
+impl Sessions {
+    /// Opens the session `id`, and starts its browser.
+    pub async fn open(self: &Arc<Self>, id: &str, setup: Setup, caller: &Caller) -> Result<Arc<Session>> {
+        let slot = {
+            let mut slots = lock(&self.slots);
+            if slots.iter().any(|slot| slot.name.as_deref() == Some(id)) {
+                let error = Error::new(format!("the session {id:?} is already open"));
+                return Err(error.next("use it, or `close_session` first"));
+            }
+            self.add(&mut slots, Some(id.to_owned()), setup, caller)?
+        };
+        self.start(&slot, &caller.settings).await
+    }
+
+    /// Makes a slot for the caller's default session, unless another call has just done so.
+    pub(crate) fn add_default(self: &Arc<Self>, caller: &Caller) -> Result<Arc<Slot>> {
+        let setup = Setup::of(&caller.settings)?;
+        let mut slots = lock(&self.slots);
+        match default_of(&slots, &caller.client, &setup) {
+            Some(slot) => Ok(slot),
+            None => self.add(&mut slots, None, setup, caller),
+        }
+    }
+
+    fn add(
+        self: &Arc<Self>,
+        slots: &mut Vec<Arc<Slot>>,
+        name: Option<String>,
+        setup: Setup,
+        caller: &Caller,
+    ) -> Result<Arc<Slot>> {
+        let limit = caller.settings.max_sessions.unwrap_or(MAX_SESSIONS);
+        if slots.len() >= limit {
+            let abandoned =
+                (0..slots.len()).filter(|at| slots[*at].name.is_none() && slots[*at].idle() > ABANDONED_AFTER);
+            let Some(oldest) = abandoned.max_by_key(|at| slots[*at].idle()) else {
+                let error = Error::new(format!("{limit} sessions are open, which is the limit"));
+                return Err(error.next("use `close_session`, or raise --max-sessions"));
+            };
+            let slot = slots.remove(oldest);
+            self.note_expiry(&slot);
             tokio::spawn(async move { slot.close().await });
         }
-        let (idle_limit, state) = (call.settings().idle(), Mutex::new((None, Instant::now())));
-        let slot = Arc::new(Slot { owner, setup, idle_limit, state, closed: false.into() });
+        let idle_limit = caller.settings.idle();
+        let slot = Arc::new(Slot::new(name, caller.client.clone(), setup, idle_limit));
         slots.push(Arc::clone(&slot));
-        self.sweeper.get_or_init(|| {
-            let app = Arc::clone(call.app());
-            tokio::spawn(async move {
-                let mut sweeps = tokio::time::interval((idle_limit / 4).min(SWEEP_EVERY));
-                while app.stopping.run_until_cancelled(sweeps.tick()).await.is_some() {
-                    app.sessions.close_unused_browsers().await;
-                    app.sessions.close_where(|slot| app.sessions.expires(slot)).await;
-                }
-            });
+        self.idle_check.get_or_init(|| {
+            tokio::spawn(close_idle(Arc::downgrade(self), (idle_limit / 4).min(CHECK_IDLE_EVERY)));
         });
         Ok(slot)
     }
 
-    /// Whether the slot has been idle for too long. If so, that is kept to tell its client.
-    fn expires(&self, slot: &Arc<Slot>) -> bool {
-        let expires = slot.setup.profile.is_none() && slot.idle() > slot.idle_limit;
-        if let (true, Owner::Client(client)) = (expires, &slot.owner) {
-            let mut expired = lock(&self.expired);
-            expired.insert(0, client.clone());
-            expired.truncate(MOST_REMEMBERED);
-        }
-        expires
-    }
-
-    pub(super) fn has_expired(&self, client: &str) -> bool {
-        lock(&self.expired).iter().any(|other| other == client)
-    }
-
-    /// Opens the session `id`, and starts its browser.
-    pub async fn open(&self, id: &str, setup: Setup, call: &Call) -> Result<Arc<Session>> {
-        self.start(&self.add(Owner::Name(id.to_owned()), setup, call)?, call.settings()).await
-    }
-
-    /// The slot's session, on a new browser if the last one has gone. A session that never started is forgotten.
-    pub(super) async fn start(&self, slot: &Arc<Slot>, settings: &Settings) -> Result<Arc<Session>> {
+    /// The slot's session, on a new browser if the last one has exited. A session that never started is forgotten.
+    pub(crate) async fn start(&self, slot: &Arc<Slot>, settings: &Settings) -> Result<Arc<Session>> {
         let closed = slot.closed.lock().await;
         if let Some(session) = slot.running() {
             return Ok(session);
-        } else if *closed {
+        }
+        if *closed {
             return Err(Error::new("the session was closed during the call").next("call again"));
         }
-        let before = slot.last();
-        if let Some(before) = &before {
-            before.context.browser().close().await;
+        let crashed = slot.last();
+        if let Some(crashed) = &crashed {
+            crashed.context.browser().close().await;
         }
         let context = self.new_context(&slot.setup, settings).await.inspect_err(|_| {
-            // Another call that waits for this slot will try for itself.
-            self.slots().retain(|other| !Arc::ptr_eq(other, slot) || before.is_some() || Arc::strong_count(slot) > 2);
+            // The registry and this call hold it. Any further call that does will try for itself.
+            let is_awaited = Arc::strong_count(slot) > 2;
+            if crashed.is_none() && !is_awaited {
+                lock(&self.slots).retain(|other| !Arc::ptr_eq(other, slot));
+            }
         })?;
-        if let Owner::Client(client) = &slot.owner
-            && lock(&self.expired).extract_if(.., |other| other == client).count() > 0
-        {
-            context.add_notice(format!("{EXPIRED}; this is a new one"));
+        let mut history = History::default();
+        if let Some(crashed) = crashed {
+            context.continue_numbering_from(&crashed.context);
+            history = std::mem::take(&mut *crashed.history());
         }
-        let history = before.map(|before| {
-            context.continue_numbering_from(&before.context);
-            context.add_notice(format!("{LOST}; this is a new one"));
-            std::mem::take(&mut *before.history())
-        });
-        let session = Arc::new(Session { context, history: history.unwrap_or_default().into() });
-        *lock(&slot.state) = (Some(Arc::clone(&session)), Instant::now());
+        if let Some(loss) = self.loss(Some(slot), &slot.client) {
+            context.add_notice(loss.notice());
+        }
+        lock(&self.expired).retain(|(client, _)| !slot.is_default_of(client));
+        let session = Arc::new(Session::new(context, history));
+        slot.fill(Arc::clone(&session));
         Ok(session)
     }
 
-    async fn new_context(&self, setup: &Setup, settings: &Settings) -> Result<webrain_browser::Context> {
+    async fn new_context(&self, setup: &Setup, settings: &Settings) -> Result<Context> {
         let browser = match setup.sharing() {
             None => start_browser(setup, settings).await?,
-            Some(sharing) => {
-                let mut browsers = self.browsers.lock().await;
-                let gone: Vec<_> = browsers.extract_if(.., |(_, browser)| browser.is_gone()).collect();
-                join_all(gone.iter().map(|(_, browser)| browser.close())).await;
-                match browsers.iter().find(|(other, _)| *other == sharing) {
-                    Some((_, browser)) => browser.clone(),
-                    None => browsers.push_mut((sharing, start_browser(setup, settings).await?)).1.clone(),
-                }
-            }
+            Some(sharing) => self.shared_browser(sharing, setup, settings).await?,
         };
-        let options = ContextOptions { downloads: Some(settings.folders.output.clone()), proxy: setup.proxy.clone() };
-        let users_own =
+        let is_users_own =
             !browser.is_ours() && browser.engine().is_chromium() && !setup.isolated && setup.proxy.is_none();
-        Ok(match (users_own, &setup.profile) {
-            (true, _) => browser.default_context(ContextOptions::default()),
-            (_, Some(_)) => browser.default_context(options),
-            _ => browser.new_context(options).await?,
-        })
+        if is_users_own {
+            return Ok(browser.default_context(ContextOptions::default()));
+        }
+        let options = ContextOptions { downloads: Some(settings.folders.output.clone()), proxy: setup.proxy.clone() };
+        if setup.profile.is_some() {
+            return Ok(browser.default_context(options));
+        }
+        Ok(browser.new_context(options).await?)
+    }
+
+    async fn shared_browser(&self, sharing: Sharing, setup: &Setup, settings: &Settings) -> Result<Browser> {
+        let mut browsers = self.browsers.lock().await;
+        let exited: Vec<_> = browsers.extract_if(.., |(_, browser)| browser.is_gone()).collect();
+        join_all(exited.iter().map(|(_, browser)| browser.close())).await;
+        if let Some((_, browser)) = browsers.iter().find(|(other, _)| *other == sharing) {
+            return Ok(browser.clone());
+        }
+        let browser = start_browser(setup, settings).await?;
+        browsers.push((sharing, browser.clone()));
+        Ok(browser)
+    }
+}
+
+async fn close_idle(sessions: Weak<Sessions>, period: Duration) {
+    let mut checks = tokio::time::interval(period);
+    loop {
+        checks.tick().await;
+        let Some(sessions) = sessions.upgrade() else { return };
+        sessions.close_unused_browsers().await;
+        let has_expired = |slot: &Arc<Slot>| {
+            let has_expired = slot.setup.profile.is_none() && slot.idle() > slot.idle_limit;
+            if has_expired {
+                sessions.note_expiry(slot);
+            }
+            has_expired
+        };
+        sessions.close_where(has_expired).await;
+    }
+}
+
+/// Closing sessions.
+impl Sessions {
+    /// Remembers to tell a client that its default session was closed behind its back.
+    fn note_expiry(&self, slot: &Slot) {
+        if slot.name.is_none() {
+            let mut expired = lock(&self.expired);
+            expired.push_front((slot.client.clone(), Arc::new(Loss::expired())));
+            expired.truncate(MAX_EXPIRIES_KEPT);
+        }
     }
 
     /// Closes the session `id`, and says whether there was one.
     pub async fn close(&self, id: &str) -> bool {
-        self.close_owned(&Owner::Name(id.to_owned())).await
-    }
-
-    pub(super) async fn close_owned(&self, owner: &Owner) -> bool {
-        let closed = self.close_where(|slot| slot.owner == *owner).await;
+        let closed = self.close_where(|slot| slot.name.as_deref() == Some(id)).await;
         self.close_unused_browsers().await;
         closed
     }
 
-    /// Closes the default session of a client that has left. Its browser waits a while for the next client.
-    pub async fn client_left(&self, client: &str) {
-        self.close_where(|slot| slot.is_default_of(client)).await;
+    /// Closes the session that the caller knows as `id`, which may be its default one.
+    pub async fn close_for(&self, id: &str, caller: &Caller) -> Result<()> {
+        let closed = if id == DEFAULT_SESSION {
+            let closed = self.close_default(&caller.client).await;
+            self.close_unused_browsers().await;
+            closed
+        } else {
+            self.close(id).await
+        };
+        if closed { Ok(()) } else { Err(unknown(id, &caller.settings)) }
     }
 
-    /// Closes what we opened.
+    /// Closes a client's default session, and says whether there was one. Its browser waits a while for the next client.
+    pub async fn close_default(&self, client: &str) -> bool {
+        self.close_where(|slot| slot.is_default_of(client)).await
+    }
+
+    /// Closes every session that `client` has opened.
+    pub async fn close_opened_by(&self, client: &str) {
+        self.close_where(|slot| slot.client == client).await;
+        self.close_unused_browsers().await;
+        lock(&self.expired).retain(|(whose, _)| whose != client);
+    }
+
+    /// Closes every session and browser.
     pub async fn close_all(&self) {
         let browsers = std::mem::take(&mut *self.browsers.lock().await);
         tokio::join!(join_all(browsers.iter().map(|(_, browser)| browser.close())), self.close_where(|_| true));
     }
 
     async fn close_where(&self, chosen: impl Fn(&Arc<Slot>) -> bool) -> bool {
-        let slots: Vec<_> = self.slots().extract_if(.., |slot| chosen(slot)).collect();
-        !join_all(slots.iter().map(|slot| slot.close())).await.is_empty()
+        let slots: Vec<_> = lock(&self.slots).extract_if(.., |slot| chosen(slot)).collect();
+        join_all(slots.iter().map(|slot| slot.close())).await;
+        !slots.is_empty()
     }
 
     async fn close_unused_browsers(&self) {
         let mut browsers = self.browsers.lock().await;
-        let needed: Vec<_> = self.slots().iter().filter_map(|slot| slot.setup.sharing()).collect();
+        let needed: Vec<_> = lock(&self.slots).iter().filter_map(|slot| slot.setup.sharing()).collect();
         let unused: Vec<_> = browsers.extract_if(.., |(sharing, _)| !needed.contains(sharing)).collect();
         join_all(unused.iter().map(|(_, browser)| browser.close())).await;
     }

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use webrain_browser::{Emulation, Tab, TabOptions};
 
-use crate::registry::{Arguments, decode};
+use crate::arguments::{Arguments, decode};
 use crate::session::Setup;
 use crate::{Call, Error, Result};
 
@@ -107,15 +107,14 @@ impl Weles {
         settings.proxy = proxy.map(Proxy::into_address).transpose()?.or(settings.proxy);
         crate::secrets::learn(&settings);
         let id = format!("browser-{}", self.last_browser.fetch_add(1, Ordering::Relaxed) + 1);
-        call.app().sessions.open(&id, Setup::of(&settings)?, call).await?;
+        call.app().sessions.open(&id, Setup::of(&settings)?, call.caller()).await?;
         self.browsers().insert(id.clone(), Started { locale, pages: HashMap::new() });
         Ok(id)
     }
 
     async fn new_page(&self, call: &Call, browser: &str) -> Result<String> {
         let locale = self.browsers().get(browser).ok_or_else(|| unknown("browserId", browser))?.locale.clone();
-        let mut call = call.clone();
-        call.shared.session_id = Some(browser.into());
+        let call = call.clone().in_session(Some(browser.into()));
         let tab = call.session().await?.context.new_tab(TabOptions::default()).await?;
         if locale.is_some() {
             tab.emulate(&Emulation { locale, ..Emulation::default() }).await?;

@@ -10,19 +10,19 @@ use tokio::time::{Instant, timeout};
 use webrain_bridge::selector_function;
 use webrain_browser::{Capture, Click, Error as BrowserError, Tab, Target};
 
+use crate::arguments::{Arguments, decode};
 use crate::output::Output;
-use crate::registry::{Arguments, decode};
 use crate::{Call, Error, Result};
 
 const DEFAULT_TIMEOUT_MS: f64 = 30_000.0;
 /// What "no limit" comes to.
 const A_DAY: Duration = Duration::from_secs(24 * 3600);
-const LOOK_EVERY: Duration = Duration::from_millis(100);
+const POLL_EVERY: Duration = Duration::from_millis(100);
 const MARK: &str = "data-webrain-target";
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Given {
+struct PageArguments {
     url: Option<String>,
     selector: Option<String>,
     value: Option<String>,
@@ -40,7 +40,7 @@ fn required<'a>(name: &str, value: &'a Option<String>) -> Result<&'a str> {
 }
 
 pub async fn call(call: &Call, tab: &Tab, name: &str, arguments: Arguments) -> Result<String> {
-    let given: Given = decode(arguments)?;
+    let given: PageArguments = decode(arguments)?;
     let limit = Duration::try_from_secs_f64(given.timeout.unwrap_or(DEFAULT_TIMEOUT_MS) / 1000.0).ok();
     let page = Page { tab, limit: limit.filter(|limit| !limit.is_zero()).unwrap_or(A_DAY).min(A_DAY) };
     page.dismiss_dialogs().await;
@@ -89,7 +89,7 @@ impl Page<'_> {
 
     /// It waits until the page has settled, which is at least what any `waitUntil` asks.
     async fn goto(&self, call: &Call, address: &str) -> Result<Value> {
-        let visit = crate::tools::browse::visit(call, address)?;
+        let visit = call.caller().visit(address)?;
         timeout(self.limit, self.tab.navigate(&visit)).await.map_err(|_| self.timed_out(address))??;
         self.dismiss_dialogs().await;
         let view = self.tab.view().await?;
@@ -105,7 +105,7 @@ impl Page<'_> {
             match self.tab.eval(&script, None, A_DAY).await {
                 Ok(Value::Array(mut found)) if !found.is_empty() => return Ok(found.remove(0)),
                 Ok(_) | Err(BrowserError::Navigated) if Instant::now() < until => {
-                    self.tab.wait_for_change(LOOK_EVERY).await
+                    self.tab.wait_for_change(POLL_EVERY).await
                 }
                 Ok(_) => return Err(self.timed_out(format!("the selector {}", json!(selector)))),
                 Err(BrowserError::Script(cause)) => {
@@ -138,7 +138,7 @@ impl Page<'_> {
     }
 }
 
-async fn screenshot(call: &Call, tab: &Tab, given: Given) -> Result<Value> {
+async fn screenshot(call: &Call, tab: &Tab, given: PageArguments) -> Result<Value> {
     let output =
         given.path.map(|path| call.files().write(path)).transpose()?.map(|path| Output { path, overwrite: true });
     let extension = output.as_ref().and_then(|output| output.path.extension()?.to_str()).map(str::to_lowercase);

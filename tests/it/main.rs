@@ -8,6 +8,7 @@ mod catalogue;
 mod clients;
 mod command_line;
 mod crawl;
+mod dispatch;
 mod engines;
 mod files;
 mod http;

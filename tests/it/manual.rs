@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use webrain::registry::words;
+use webrain::arguments::words;
+use webrain::call::Dispatch;
 use webrain::settings::Settings;
-use webrain::{App, Call, Caller, Way, tools};
+use webrain::tools::{CATALOG, DISPATCHER};
+use webrain::{App, Call, Caller, Frontend};
 
 use crate::support::{Home, assert_has};
 
@@ -92,20 +94,20 @@ fn is_placeholder(word: &str) -> bool {
 /// A line of a `text` block that starts with a tool's name is a step, or a call with its JSON arguments.
 #[test]
 fn every_step_in_the_manual_parses() {
-    let caller = Caller::here(Way::Mcp, Settings::load(Default::default()).unwrap()).unwrap();
-    let call = Call::new(Arc::new(App::default()), Arc::new(caller));
+    let caller = Caller::here(Frontend::Mcp, Settings::load(Default::default()).unwrap()).unwrap();
+    let call = Call::new(Arc::new(App::default()), &DISPATCHER, Arc::new(caller));
     let mut checked = 0;
     for page in Page::all() {
         for line in page.lines_in(&["text", "steps"]) {
             let (name, rest) = line.split_once(' ').unwrap_or((line, ""));
-            let Some(spec) = tools::find(name).filter(|_| !name.starts_with(char::is_uppercase)) else { continue };
+            let Some(spec) = CATALOG.find(name).filter(|_| !name.starts_with(char::is_uppercase)) else { continue };
             // In a view, a line such as `table [e32]:` is an element.
             if line.contains(" [e") {
                 continue;
             }
             let outcome = match serde_json::from_str(rest) {
                 Ok(arguments) => spec.check(arguments),
-                Err(_) => tools::run::check(&[line.into()], &call),
+                Err(_) => DISPATCHER.check(&call, "run", [("steps".into(), [line].into())].into_iter().collect()),
             };
             outcome.unwrap_or_else(|error| panic!("{}: {line}: {error}", page.path.display()));
             checked += 1;

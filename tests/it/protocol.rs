@@ -28,7 +28,7 @@ fn lint(schema: &Value, place: &str) {
 #[tokio::test]
 async fn every_schema_is_flat_and_plainly_typed() {
     let tools = Home::new().mcp("--tools all").await.tools().await;
-    assert_eq!(tools.len(), webrain::tools::all().count());
+    assert_eq!(tools.len(), webrain::tools::CATALOG.all().count());
     for tool in tools {
         let name = tool["name"].as_str().unwrap();
         // Clients put their own prefix before it, and model services take 64 of these characters.
@@ -43,8 +43,8 @@ async fn every_schema_is_flat_and_plainly_typed() {
 
 #[test]
 fn every_tool_and_argument_has_one_name() {
-    for spec in webrain::tools::all() {
-        assert_eq!(webrain::tools::all().filter(|other| other.name == spec.name).count(), 1, "{}", spec.name);
+    for spec in webrain::tools::CATALOG.all() {
+        assert_eq!(webrain::tools::CATALOG.all().filter(|other| other.name == spec.name).count(), 1, "{}", spec.name);
         assert_eq!(spec.stray_names(), [""; 0], "{}", spec.name);
         let params = spec.params();
         for param in &params {

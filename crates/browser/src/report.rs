@@ -28,6 +28,16 @@ impl fmt::Display for Report {
 }
 
 impl Report {
+    /// The lines that come from the page.
+    pub fn page_text(&self) -> &str {
+        &self.page.body
+    }
+
+    /// What follows them: what was left out, and what else has happened.
+    pub fn notes(&self) -> impl Iterator<Item = &String> {
+        self.page.notes.iter().chain(&self.notes)
+    }
+
     /// What the page's part may take, with a little kept back for what the caller adds to the header.
     fn room(&self, budget: usize) -> usize {
         budget.saturating_sub(self.to_string().chars().count() + 40)

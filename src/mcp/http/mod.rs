@@ -11,7 +11,7 @@ use std::time::Duration;
 use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, Method, StatusCode, header};
+use axum::http::{Method, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::serve::ListenerExt;
 use axum::{Json, Router};
@@ -23,15 +23,15 @@ use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
 use self::guard::Guard;
-use super::Server;
-use super::input::{self, MOST_BYTES};
+use super::server::{Server, client_of};
+use crate::protocol::input::{self, MAX_BYTES};
 use crate::settings::Settings;
 use crate::{App, Caller, Context, Error, Result};
 
 /// A person can leave a chat for hours.
 const MCP_SESSION_IDLE: Duration = Duration::from_secs(12 * 3600);
 /// Each holds about 150 KB, and some clients open one for every call and never end it.
-const MOST_MCP_SESSIONS: usize = 256;
+const MAX_MCP_SESSIONS: usize = 256;
 
 /// A server that is listening, but not yet answering.
 pub struct Http {
@@ -41,7 +41,7 @@ pub struct Http {
     own_token: bool,
 }
 
-struct Shared {
+struct Endpoint {
     guard: Guard,
     app: Arc<App>,
     service: StreamableHttpService<Server, LocalSessionManager>,
@@ -127,7 +127,7 @@ impl Http {
         let server = Server::new(Arc::clone(&app), self.caller);
         let mcp_sessions = Arc::new(sessions);
         let service = StreamableHttpService::new(move || Ok(server.clone()), Arc::clone(&mcp_sessions), config);
-        let shared = Arc::new(Shared {
+        let endpoint = Arc::new(Endpoint {
             guard: self.guard,
             app: Arc::clone(&app),
             service,
@@ -135,16 +135,16 @@ impl Http {
             clients: Mutex::default(),
         });
         let listener = self.listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let serving = axum::serve(listener, Router::new().fallback(handle).with_state(shared)).into_future();
+        let serving = axum::serve(listener, Router::new().fallback(handle).with_state(endpoint)).into_future();
         let served = app.stopping.run_until_cancelled(serving).await;
         let _ = std::fs::remove_file(address_file);
         Ok(served.unwrap_or(Ok(()))?)
     }
 }
 
-async fn handle(State(shared): State<Arc<Shared>>, request: Request) -> Response {
+async fn handle(State(endpoint): State<Arc<Endpoint>>, request: Request) -> Response {
     let path = request.uri().path().trim_end_matches('/');
-    if let Err((status, message)) = shared.guard.admit(request.headers(), path) {
+    if let Err((status, message)) = endpoint.guard.admit(request.headers(), path) {
         let challenge = match request.headers().get(header::AUTHORIZATION) {
             Some(_) => r#"Bearer realm="webrain", error="invalid_token""#,
             None => r#"Bearer realm="webrain""#,
@@ -153,21 +153,23 @@ async fn handle(State(shared): State<Arc<Shared>>, request: Request) -> Response
         return (challenge, refusal(status, ErrorData::invalid_request(message, None))).into_response();
     }
     match *request.method() {
-        Method::POST => shared.post(request).await,
-        Method::DELETE => shared.delete(request).await,
-        _ => shared.service.handle(request).await.into_response(),
+        Method::POST => endpoint.post(request).await,
+        Method::DELETE => endpoint.delete(request).await,
+        _ => endpoint.service.handle(request).await.into_response(),
     }
 }
 
-impl Shared {
+impl Endpoint {
     async fn post(&self, request: Request) -> Response {
         let (head, body) = request.into_parts();
-        let Ok(mut body) = axum::body::to_bytes(body, MOST_BYTES).await.map(Vec::from) else {
+        let Ok(mut body) = axum::body::to_bytes(body, MAX_BYTES).await.map(Vec::from) else {
             return refusal(StatusCode::PAYLOAD_TOO_LARGE, input::too_large());
         };
         if let Some(client) = client_of(&head.headers) {
             let mut clients = self.clients();
-            clients.iter().position(|known| known == client).into_iter().for_each(|at| clients[at..].rotate_left(1));
+            if let Some(at) = clients.iter().position(|known| known == client) {
+                clients[at..].rotate_left(1);
+            }
         }
         let response = match input::messages(&mut body) {
             Ok(messages) => self.deliver(head, messages).await,
@@ -175,7 +177,7 @@ impl Shared {
         };
         if let Some(displaced) = client_of(response.headers()).and_then(|new| self.admit(new)) {
             let _ = self.mcp_sessions.close_session(&displaced.as_str().into()).await;
-            self.app.sessions.client_left(&displaced).await;
+            self.app.sessions.close_default(&displaced).await;
         }
         response
     }
@@ -187,7 +189,7 @@ impl Shared {
     /// Notes a new MCP session. Past the limit, gives the one to end: the longest unused that has no browser session.
     fn admit(&self, client: &str) -> Option<String> {
         let mut clients = self.clients();
-        let displaced = (clients.len() >= MOST_MCP_SESSIONS).then(|| {
+        let displaced = (clients.len() >= MAX_MCP_SESSIONS).then(|| {
             let at = clients.iter().position(|old| !self.app.sessions.has_default(old));
             clients.remove(at.unwrap_or(0))
         });
@@ -199,7 +201,10 @@ impl Shared {
     async fn deliver(&self, head: Parts, messages: Vec<Value>) -> Response {
         let mut responses = Vec::new();
         for message in messages {
-            let request = Request::from_parts(head.clone(), Body::from(message.to_string()));
+            let mut request = Request::from_parts(head.clone(), Body::from(message.to_string()));
+            if input::is_call(&message) {
+                request.extensions_mut().insert(self.app.queue.ticket(client_of(&head.headers).unwrap_or_default()));
+            }
             let response = self.service.handle(request).await.into_response();
             match response.status() {
                 StatusCode::ACCEPTED => {}
@@ -218,15 +223,10 @@ impl Shared {
         let response = self.service.handle(request).await.into_response();
         let Some(client) = client.filter(|_| response.status().is_success()) else { return response };
         self.clients().retain(|known| *known != client);
-        self.app.sessions.client_left(&client).await;
+        self.app.sessions.close_default(&client).await;
         // The Python SDK reports rmcp's 202 as a failure.
         StatusCode::NO_CONTENT.into_response()
     }
-}
-
-/// The MCP session, which tells the clients of the revisions before 2026-07-28 apart.
-pub(super) fn client_of(headers: &HeaderMap) -> Option<&str> {
-    headers.get("mcp-session-id")?.to_str().ok()
 }
 
 fn refusal(status: StatusCode, error: ErrorData) -> Response {

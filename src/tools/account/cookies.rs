@@ -4,12 +4,12 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::cookie_file::{self, MAX_FILE_BYTES, as_json, as_netscape, as_storage_state};
-use super::state::State;
-use crate::{Call, Context, Effect, Error, Reply, Result, Shared, Tool};
+use crate::session::State;
+use crate::session::cookie_file::{self, MAX_FILE_BYTES, as_json, as_netscape, as_storage_state};
+use crate::{Call, Context, Effects, Error, Reply, Result, Shared, Tool};
 
 /// The session's cookies, without their values. With `output`, they go whole to an owner-only file.
 #[derive(Deserialize, JsonSchema)]
@@ -28,9 +28,23 @@ enum FileFormat {
     Playwright,
 }
 
+#[derive(Serialize)]
+struct CookieList {
+    count: usize,
+    cookies: Vec<Value>,
+}
+
+#[derive(Serialize)]
+struct Exported {
+    count: usize,
+    output: PathBuf,
+}
+
 impl Tool for Cookies {
+    type Output = Reply;
+
     const NAME: &str = "cookies";
-    const EFFECT: Effect = Effect::Changes;
+    const EFFECTS: Effects = Effects::CHANGES;
     const SHARED: &[Shared] = &[Shared::Session, Shared::Paging, Shared::OwnOutput];
 
     async fn run(self, call: &Call) -> Result<Reply> {
@@ -38,7 +52,7 @@ impl Tool for Cookies {
         let is_text =
             output.as_ref().is_some_and(|it| it.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("txt")));
         let format = self.format.unwrap_or(if is_text { FileFormat::Netscape } else { FileFormat::Json });
-        let session = call.running_session().await?;
+        let session = call.running_session()?;
         let mut state = match &session {
             Some(session) if format == FileFormat::Playwright => State::of(&session.context, &[]).await?,
             Some(session) => State { cookies: session.context.cookies().await?, storage: Vec::new() },
@@ -49,10 +63,13 @@ impl Tool for Cookies {
             state.cookies.retain(|cookie| within(&cookie.domain));
             state.storage.retain(|it| url::Url::parse(&it.origin).is_ok_and(|url| url.host_str().is_some_and(within)));
         }
-        let (count, mut listed) = (state.cookies.len(), state.cookies.iter().map(as_json).collect::<Vec<_>>());
+        let count = state.cookies.len();
+        let mut listed: Vec<_> = state.cookies.iter().map(as_json).collect();
         let Some(output) = output else {
-            listed.iter_mut().filter_map(Value::as_object_mut).for_each(|cookie| drop(cookie.shift_remove("value")));
-            return Reply::data(json!({"count": count, "cookies": listed}));
+            for cookie in listed.iter_mut().filter_map(Value::as_object_mut) {
+                cookie.shift_remove("value");
+            }
+            return Reply::data(CookieList { count, cookies: listed });
         };
         output.check()?;
         let text = match format {
@@ -65,7 +82,7 @@ impl Tool for Cookies {
             .during(format!("cannot write {}", output.path.display()))?;
         let with_storage = session.filter(|_| format == FileFormat::Playwright);
         let left_out = with_storage.and_then(|session| session.context.storage_left_out());
-        Ok(left_out.into_iter().fold(Reply::data(json!({"count": count, "output": output.path}))?, Reply::with_note))
+        Ok(Reply::own_data(Exported { count, output: output.path })?.with_notes(left_out))
     }
 }
 
@@ -83,8 +100,10 @@ pub struct SetCookies {
 }
 
 impl Tool for SetCookies {
+    type Output = Reply;
+
     const NAME: &str = "setcookies";
-    const EFFECT: Effect = Effect::Changes;
+    const EFFECTS: Effects = Effects::ACTS.offline();
     const SHARED: &[Shared] = &[Shared::Session];
     const POSITIONAL: &[&str] = &["path"];
 
@@ -101,11 +120,12 @@ impl Tool for SetCookies {
             }
             _ => return Err(Error::usage("setcookies takes either cookies or path").next("give one of them")),
         };
-        let page = call.tab().await.ok().and_then(|tab| url::Url::parse(&tab.url()).ok());
+        let tab = call.last_session()?.and_then(|session| session.context.current());
+        let page = tab.and_then(|tab| url::Url::parse(&tab.url()).ok());
         let state = cookie_file::parse(&bytes, page.as_ref())?;
         let summary = state.add_to(&call.session().await?.context).await?;
-        let none_kept = summary["cookies"] == 0 && state.storage.is_empty();
-        let reply = Reply::data(summary)?;
-        Ok(if none_kept { reply.failed() } else { reply })
+        let none_kept = summary.cookies == 0 && state.storage.is_empty();
+        let reply = Reply::own_data(summary)?;
+        Ok(if none_kept { reply.failed(Error::new("the browser kept none of the cookies")) } else { reply })
     }
 }

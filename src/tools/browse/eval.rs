@@ -3,20 +3,20 @@
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use webrain_browser::ActionResult;
 
-use super::look::patience;
-use super::optional;
-use crate::{Call, Effect, Reply, Result, Shared, Tool};
+use crate::arguments::optional_target;
+use crate::registry::{Outcome, Recorded};
+use crate::{Call, Effects, Reply, Result, Shared, Tool};
 
 /// How long a command waits for a script. Over MCP the call's deadline comes first.
-const LONGEST_RUN: Duration = Duration::from_secs(600);
+const MAX_RUN_TIME: Duration = Duration::from_secs(600);
 
 /// Run JavaScript in the page; answers with its value as JSON.
 ///
 /// It takes an expression, a function or statements, and awaits a promise. An exception is an error.
-#[derive(Deserialize, Serialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Eval {
     /// The script.
     js: String,
@@ -27,20 +27,22 @@ pub struct Eval {
 }
 
 impl Tool for Eval {
+    type Output = Recorded;
+
     const NAME: &str = "eval";
-    const EFFECT: Effect = Effect::Acts;
+    const EFFECTS: Effects = Effects::ACTS;
     const STARRED: bool = true;
-    const SHARED: &[Shared] = &[Shared::Session, Shared::Paging, Shared::Output];
+    const SHARED: &[Shared] = Shared::READING;
     const RARE: &[&str] = &["max_chars", "offset", "output", "overwrite"];
 
-    async fn run(self, call: &Call) -> Result<Reply> {
-        let (target, session) = (optional(&self.target)?, call.session().await?);
-        let (tab, mut done) = (session.context.tab().await?, ActionResult::default());
+    async fn run(self, call: &Call) -> Result<Recorded> {
+        let target = optional_target(&self.target)?;
+        let tab = call.session().await?.context.tab().await?;
+        let mut result = ActionResult::default();
         if let Some(target) = &target {
-            done.targets.push(tab.stable_target(target).await?);
+            result.targets.push(tab.stable_target(target).await?);
         }
-        let value = tab.eval(&self.js, target.as_ref(), patience(call, LONGEST_RUN)).await?;
-        session.history().record(&self, &done);
-        Reply::data(value)
+        let value = tab.eval(&self.js, target.as_ref(), call.time_limit(MAX_RUN_TIME)).await?;
+        Ok(Recorded(Outcome::Replied(result, Reply::from(value))))
     }
 }

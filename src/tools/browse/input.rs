@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
+use webrain_browser::ActionResult;
 
-use super::{ACTION, act};
-use crate::{Call, Effect, Reply, Result, Shared, Tool};
+use crate::{Call, Effects, Result, Shared, Tool};
 
 /// Set any field or editor to a text, and read it back.
 ///
 /// It works on inputs, dates, masks, one-box-a-digit codes, rich text and code editors. A field that does not keep the
 /// text is an error.
-#[derive(Deserialize, Serialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Type {
     /// The field or its label.
     target: String,
@@ -27,19 +27,20 @@ pub struct Type {
 }
 
 impl Tool for Type {
-    const NAME: &str = "type";
-    const EFFECT: Effect = Effect::Acts;
-    const STARRED: bool = true;
-    const SHARED: &[Shared] = ACTION;
+    type Output = ActionResult;
 
-    async fn run(self, call: &Call) -> Result<Reply> {
-        act(call, &self, async |tab| tab.type_text(&self.target.parse()?, &self.text, self.append, self.submit).await)
-            .await
+    const NAME: &str = "type";
+    const EFFECTS: Effects = Effects::ACTS;
+    const STARRED: bool = true;
+    const SHARED: &[Shared] = Shared::ACTION;
+
+    async fn run(self, call: &Call) -> Result<ActionResult> {
+        Ok(call.tab()?.type_text(&self.target.parse()?, &self.text, self.append, self.submit).await?)
     }
 }
 
 /// Choose in any drop-down or autocomplete, or set a slider. A miss lists the options.
-#[derive(Deserialize, Serialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Select {
     /// The field or its label.
     target: String,
@@ -50,18 +51,20 @@ pub struct Select {
 }
 
 impl Tool for Select {
-    const NAME: &str = "select";
-    const EFFECT: Effect = Effect::Acts;
-    const STARRED: bool = true;
-    const SHARED: &[Shared] = ACTION;
+    type Output = ActionResult;
 
-    async fn run(self, call: &Call) -> Result<Reply> {
-        act(call, &self, async |tab| tab.select(&self.target.parse()?, &self.value).await).await
+    const NAME: &str = "select";
+    const EFFECTS: Effects = Effects::ACTS;
+    const STARRED: bool = true;
+    const SHARED: &[Shared] = Shared::ACTION;
+
+    async fn run(self, call: &Call) -> Result<ActionResult> {
+        Ok(call.tab()?.select(&self.target.parse()?, &self.value).await?)
     }
 }
 
 /// Press a key where the focus is.
-#[derive(Deserialize, Serialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Press {
     /// Enter, Escape, ArrowDown, Control+A...
     key: String,
@@ -70,18 +73,20 @@ pub struct Press {
 }
 
 impl Tool for Press {
-    const NAME: &str = "press";
-    const EFFECT: Effect = Effect::Acts;
-    const STARRED: bool = true;
-    const SHARED: &[Shared] = ACTION;
+    type Output = ActionResult;
 
-    async fn run(self, call: &Call) -> Result<Reply> {
-        act(call, &self, async |tab| tab.press(&self.key, self.repeat.unwrap_or(1)).await).await
+    const NAME: &str = "press";
+    const EFFECTS: Effects = Effects::ACTS;
+    const STARRED: bool = true;
+    const SHARED: &[Shared] = Shared::ACTION;
+
+    async fn run(self, call: &Call) -> Result<ActionResult> {
+        Ok(call.tab()?.press(&self.key, self.repeat.unwrap_or(1)).await?)
     }
 }
 
 /// Answer an alert, confirm or prompt.
-#[derive(Deserialize, Serialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Dialog {
     /// OK or Cancel.
     action: Answer,
@@ -89,7 +94,7 @@ pub struct Dialog {
     prompt_text: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Answer {
     Accept,
@@ -97,21 +102,20 @@ enum Answer {
 }
 
 impl Tool for Dialog {
-    const NAME: &str = "dialog";
-    const EFFECT: Effect = Effect::Acts;
-    const STARRED: bool = true;
-    const SHARED: &[Shared] = ACTION;
+    type Output = ActionResult;
 
-    async fn run(self, call: &Call) -> Result<Reply> {
-        act(call, &self, async |tab| {
-            tab.answer_dialog(self.action == Answer::Accept, self.prompt_text.as_deref()).await
-        })
-        .await
+    const NAME: &str = "dialog";
+    const EFFECTS: Effects = Effects::ACTS;
+    const STARRED: bool = true;
+    const SHARED: &[Shared] = Shared::ACTION;
+
+    async fn run(self, call: &Call) -> Result<ActionResult> {
+        Ok(call.tab()?.answer_dialog(self.action == Answer::Accept, self.prompt_text.as_deref()).await?)
     }
 }
 
 /// Give files to a file input, or to the button that opens a chooser.
-#[derive(Deserialize, Serialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Upload {
     /// As for click.
     ///
@@ -122,14 +126,16 @@ pub struct Upload {
 }
 
 impl Tool for Upload {
-    const NAME: &str = "upload";
-    const EFFECT: Effect = Effect::Acts;
-    const STARRED: bool = true;
-    const SHARED: &[Shared] = ACTION;
+    type Output = ActionResult;
 
-    async fn run(self, call: &Call) -> Result<Reply> {
+    const NAME: &str = "upload";
+    const EFFECTS: Effects = Effects::ACTS;
+    const STARRED: bool = true;
+    const SHARED: &[Shared] = Shared::ACTION;
+
+    async fn run(self, call: &Call) -> Result<ActionResult> {
         let files = call.files();
         let paths = self.paths.iter().map(|path| files.read(path)).collect::<Result<Vec<_>, _>>()?;
-        act(call, &self, async |tab| tab.upload(&self.target.parse()?, &paths).await).await
+        Ok(call.tab()?.upload(&self.target.parse()?, &paths).await?)
     }
 }

@@ -1,86 +1,25 @@
 //! `snapshot`, `find`, `wait` and `scan`: reading a page.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
-use webrain_browser::{Condition, Control, View};
-use webrain_load::Challenge;
+use serde::Deserialize;
+use webrain_browser::{ActionResult, Condition};
 
-use super::navigate::challenge;
-use super::{ACTION, given, optional, report};
-use crate::reply::paging::head;
-use crate::{Call, Effect, Error, Reply, Result, Shared, Tool, Way};
+use crate::arguments::{given, optional_target};
+use crate::rendering::{ViewData, challenge_in};
+use crate::{Call, Effects, Error, Frontend, Reply, Result, Shared, Tool};
 
-const LONGEST_QUERY: usize = 1000;
+const MAX_QUERY_CHARS: usize = 1000;
 const DEFAULT_WAIT_MS: u64 = 10_000;
-/// Leaves time to settle and answer before the call's deadline.
-const TIME_TO_ANSWER: Duration = Duration::from_secs(4);
 const DEFAULT_SCROLLS: u32 = 50;
 
 /// How a view is written.
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
     Text,
     Json,
-}
-
-/// A view as data.
-#[derive(Serialize)]
-pub struct Typed<'a> {
-    url: &'a str,
-    status: Option<u16>,
-    title: &'a str,
-    text: String,
-    elements: Vec<Value>,
-    links: Vec<&'a str>,
-    challenge: Option<Challenge>,
-}
-
-impl<'a> Typed<'a> {
-    pub fn of(view: &'a View, challenge: Option<Challenge>) -> Self {
-        let element = |Control { reference, role, name, value, state, .. }: &Control| {
-            let mut element = json!({"ref": reference.to_string(), "role": role, "name": name, "value": value});
-            if !state.is_empty() {
-                element["state"] = state.as_str().into();
-            }
-            element
-        };
-        let mut seen = std::collections::HashSet::new();
-        let links = view.controls().map(|control| &*control.href).filter(|href| !href.is_empty() && seen.insert(*href));
-        let (elements, links) = (view.controls().map(element).collect(), links.collect());
-        Self {
-            url: &view.url,
-            status: view.status,
-            title: &view.title,
-            text: view.plain_text(),
-            elements,
-            links,
-            challenge,
-        }
-    }
-}
-
-/// A view as JSON. The elements are paged, so over budget the text and the links each get a quarter of it.
-pub fn typed(call: &Call, view: &View, challenge: Option<Challenge>) -> Result<Reply> {
-    let mut typed = Typed::of(view, challenge);
-    let links_size: usize = typed.links.iter().map(|link| link.len() + 3).sum();
-    let size = typed.text.len() + links_size + typed.elements.iter().map(|each| each.to_string().len()).sum::<usize>();
-    let share = if size > call.text_chars() { call.text_chars() / 4 } else { usize::MAX };
-    let cut = typed.text.chars().count() > share || links_size > share;
-    typed.text = head(&typed.text, share).into();
-    let mut used = 0;
-    typed.links.retain(|link| (used += link.len() + 3, used <= share).1);
-    let reply = Reply::data(typed)?.with_rows("elements");
-    Ok(if cut { reply.with_note("text or links are cut short: snapshot with output gives all") } else { reply })
-}
-
-/// How long a tool may wait, if it has `asked` for that long.
-pub fn patience(call: &Call, asked: Duration) -> Duration {
-    let left = call.deadline().map(|deadline| deadline.into_std().saturating_duration_since(Instant::now()));
-    left.map_or(asked, |left| asked.min(left.saturating_sub(TIME_TO_ANSWER)))
 }
 
 /// The page's view, or one part of it. Actions already report changes.
@@ -97,23 +36,26 @@ pub struct Snapshot {
 }
 
 impl Tool for Snapshot {
+    type Output = Reply;
+
     const NAME: &str = "snapshot";
-    const EFFECT: Effect = Effect::Reads;
+    const EFFECTS: Effects = Effects::READS;
     const STARRED: bool = true;
-    const SHARED: &[Shared] = &[Shared::Session, Shared::Paging, Shared::Output];
+    const SHARED: &[Shared] = Shared::READING;
     const RARE: &[&str] = &["output", "overwrite"];
 
     async fn run(self, call: &Call) -> Result<Reply> {
-        let (tab, target) = (call.tab().await?, optional(&self.target)?);
-        if self.format != Some(Format::Json) && call.way() != Way::Json {
-            let report = tab.snapshot(target.as_ref(), call.shared.offset, call.view_chars()).await?;
-            return Ok(Reply::view(report.to_string()));
+        let tab = call.tab()?;
+        let target = optional_target(&self.target)?;
+        if self.format != Some(Format::Json) && call.frontend() != Frontend::Json {
+            return Ok(tab.snapshot(target.as_ref(), call.shared.offset, call.view_chars()).await?.into());
         }
         let whole = tab.show().await?;
-        let challenge = challenge(&tab, &whole).await;
+        let challenge = challenge_in(&tab, &whole).await;
+        let budget = if call.shared.output.is_some() { usize::MAX } else { call.text_chars() };
         match target {
-            Some(target) => typed(call, &tab.part(&target).await?, challenge),
-            None => typed(call, &whole, challenge),
+            Some(target) => ViewData::of(&tab.part(&target).await?, challenge).into_reply(budget),
+            None => ViewData::of(&whole, challenge).into_reply(budget),
         }
     }
 }
@@ -130,26 +72,29 @@ pub struct Find {
 }
 
 impl Tool for Find {
+    type Output = Reply;
+
     const NAME: &str = "find";
-    const EFFECT: Effect = Effect::Reads;
+    const EFFECTS: Effects = Effects::READS;
     const STARRED: bool = true;
     const SHARED: &[Shared] = &[Shared::Session, Shared::Budget, Shared::Output];
     const RARE: &[&str] = &["output", "overwrite"];
 
     async fn run(self, call: &Call) -> Result<Reply> {
-        if self.query.trim().is_empty() || self.query.chars().count() > LONGEST_QUERY {
-            return Err(Error::usage(format!("a query has 1 to {LONGEST_QUERY} characters")).next("give a few words"));
+        if self.query.trim().is_empty() || self.query.chars().count() > MAX_QUERY_CHARS {
+            return Err(Error::usage(format!("a query has 1 to {MAX_QUERY_CHARS} characters")).next("give a few words"));
         }
-        let asked = (call.shared.max_chars.is_some() || call.shared.output.is_some()).then(|| call.view_chars());
+        let wants_all_hits = call.shared.max_chars.is_some() || call.shared.output.is_some();
+        let budget = if wants_all_hits { Some(call.view_chars()) } else { None };
         let role = given(&self.role).map(str::to_lowercase);
-        Ok(Reply::view(call.tab().await?.find(&self.query, role.as_deref(), asked).await?.to_string()))
+        Ok(call.tab()?.find(&self.query, role.as_deref(), budget).await?.into())
     }
 }
 
 /// Wait for something slow. Actions already wait for their own work.
 ///
 /// All that is given must hold at once. With nothing given, it waits for the page to settle.
-#[derive(Deserialize, Serialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Wait {
     /// To appear.
     text: Option<String>,
@@ -168,21 +113,23 @@ pub struct Wait {
 }
 
 impl Tool for Wait {
+    type Output = ActionResult;
+
     const NAME: &str = "wait";
-    const EFFECT: Effect = Effect::Reads;
+    const EFFECTS: Effects = Effects::READS;
     const STARRED: bool = true;
-    const SHARED: &[Shared] = ACTION;
+    const SHARED: &[Shared] = Shared::ACTION;
     const POSITIONAL: &[&str] = &["text"];
 
-    // It takes no turn while it waits: the action that it waits for may be another call's.
-    async fn run(self, call: &Call) -> Result<Reply> {
-        let [text, gone, url] = [&self.text, &self.gone, &self.url].map(|words| given(words).map(String::from));
-        let condition = Condition { text, gone, target: optional(&self.target)?, url };
+    async fn run(self, call: &Call) -> Result<ActionResult> {
+        let condition = Condition {
+            text: given(&self.text).map(String::from),
+            gone: given(&self.gone).map(String::from),
+            target: optional_target(&self.target)?,
+            url: given(&self.url).map(String::from),
+        };
         let asked = Duration::from_millis(self.timeout_ms.unwrap_or(DEFAULT_WAIT_MS));
-        let done = call.tab().await?.wait(&condition, patience(call, asked)).await?;
-        let session = call.session().await?;
-        session.history().record(&self, &done);
-        report(call, &session.context, done).await
+        Ok(call.tab()?.wait(&condition, call.time_limit(asked)).await?)
     }
 }
 
@@ -196,17 +143,20 @@ pub struct Scan {
 }
 
 impl Tool for Scan {
+    type Output = Reply;
+
     const NAME: &str = "scan";
-    const EFFECT: Effect = Effect::Changes;
-    const SHARED: &[Shared] = &[Shared::Session, Shared::Paging, Shared::Output];
+    const EFFECTS: Effects = Effects::CHANGES;
+    const SHARED: &[Shared] = Shared::READING;
 
     async fn run(self, call: &Call) -> Result<Reply> {
-        let (tab, session) = (call.tab().await?, call.session().await?);
-        let _turn = session.context.turn().await;
+        let tab = call.tab()?;
         // A later page of the answer comes from what was gathered, since the feed has moved on.
         let scan = match tab.last_scan().filter(|_| call.offset() > 0) {
             Some(scan) => scan,
-            None => tab.scan(optional(&self.target)?.as_ref(), self.max_scrolls.unwrap_or(DEFAULT_SCROLLS)).await?,
+            None => {
+                tab.scan(optional_target(&self.target)?.as_ref(), self.max_scrolls.unwrap_or(DEFAULT_SCROLLS)).await?
+            }
         };
         Ok(Reply::content(scan.text).with_note(scan.summary))
     }

@@ -1,17 +1,17 @@
 //! `click`, `hover`, `scroll`, `check`, `drag` and `dismiss_overlays`: what a person does with a mouse.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use webrain_browser as browser;
+use serde::Deserialize;
+use webrain_browser::{self as browser, ActionResult};
 
-use super::{ACTION, act, optional};
-use crate::{Call, Effect, Reply, Result, Shared, Tool};
+use crate::arguments::optional_target;
+use crate::{Call, Effects, Result, Shared, Tool};
 
 /// Click; answers with what changed.
 ///
 /// The click is a trusted one, at a point that really reaches the target. A covered, moving or disabled target gets
 /// 2 s to become usable.
-#[derive(Deserialize, Serialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Click {
     /// A ref (e5), role "name", visible text, CSS selector or x,y.
     ///
@@ -27,7 +27,7 @@ pub struct Click {
     modifiers: Vec<String>,
 }
 
-#[derive(Clone, Copy, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Button {
     Left,
@@ -36,43 +36,47 @@ enum Button {
 }
 
 impl Tool for Click {
+    type Output = ActionResult;
+
     const NAME: &str = "click";
-    const EFFECT: Effect = Effect::Acts;
+    const EFFECTS: Effects = Effects::ACTS;
     const STARRED: bool = true;
-    const SHARED: &[Shared] = ACTION;
+    const SHARED: &[Shared] = Shared::ACTION;
     const COMMAS: &[&str] = &["modifiers"];
 
-    async fn run(self, call: &Call) -> Result<Reply> {
+    async fn run(self, call: &Call) -> Result<ActionResult> {
         let button = match self.button {
             Some(Button::Left) | None => browser::Button::Left,
             Some(Button::Right) => browser::Button::Right,
             Some(Button::Middle) => browser::Button::Middle,
         };
-        let click = browser::Click { button, count: self.count.unwrap_or(1), modifiers: self.modifiers.clone() };
-        act(call, &self, async |tab| tab.click(&self.target.parse()?, &click).await).await
+        let click = browser::Click { button, count: self.count.unwrap_or(1), modifiers: self.modifiers };
+        Ok(call.tab()?.click(&self.target.parse()?, &click).await?)
     }
 }
 
 /// Move the pointer onto a target.
-#[derive(Deserialize, Serialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Hover {
     /// As for click.
     target: String,
 }
 
 impl Tool for Hover {
-    const NAME: &str = "hover";
-    const EFFECT: Effect = Effect::Changes;
-    const STARRED: bool = true;
-    const SHARED: &[Shared] = ACTION;
+    type Output = ActionResult;
 
-    async fn run(self, call: &Call) -> Result<Reply> {
-        act(call, &self, async |tab| tab.hover(&self.target.parse()?).await).await
+    const NAME: &str = "hover";
+    const EFFECTS: Effects = Effects::CHANGES;
+    const STARRED: bool = true;
+    const SHARED: &[Shared] = Shared::ACTION;
+
+    async fn run(self, call: &Call) -> Result<ActionResult> {
+        Ok(call.tab()?.hover(&self.target.parse()?).await?)
     }
 }
 
 /// Scroll to load more. Clicks scroll by themselves.
-#[derive(Deserialize, Serialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Scroll {
     /// Default down.
     ///
@@ -82,7 +86,7 @@ pub struct Scroll {
     target: Option<String>,
 }
 
-#[derive(Clone, Copy, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Direction {
     Down,
@@ -94,13 +98,15 @@ enum Direction {
 }
 
 impl Tool for Scroll {
+    type Output = ActionResult;
+
     const NAME: &str = "scroll";
-    const EFFECT: Effect = Effect::Changes;
+    const EFFECTS: Effects = Effects::CHANGES;
     const STARRED: bool = true;
-    const SHARED: &[Shared] = ACTION;
+    const SHARED: &[Shared] = Shared::ACTION;
     const POSITIONAL: &[&str] = &["direction"];
 
-    async fn run(self, call: &Call) -> Result<Reply> {
+    async fn run(self, call: &Call) -> Result<ActionResult> {
         let direction = match self.direction {
             Some(Direction::Down) | None => browser::Direction::Down,
             Some(Direction::Up) => browser::Direction::Up,
@@ -109,13 +115,13 @@ impl Tool for Scroll {
             Some(Direction::Top) => browser::Direction::Top,
             Some(Direction::Bottom) => browser::Direction::Bottom,
         };
-        let target = optional(&self.target)?;
-        act(call, &self, async |tab| tab.scroll(direction, target.as_ref()).await).await
+        let target = optional_target(&self.target)?;
+        Ok(call.tab()?.scroll(direction, target.as_ref()).await?)
     }
 }
 
 /// Set a checkbox, radio button or switch, whatever its state, and read it back.
-#[derive(Deserialize, Serialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Check {
     /// As for click.
     target: String,
@@ -124,17 +130,19 @@ pub struct Check {
 }
 
 impl Tool for Check {
-    const NAME: &str = "check";
-    const EFFECT: Effect = Effect::Acts;
-    const SHARED: &[Shared] = ACTION;
+    type Output = ActionResult;
 
-    async fn run(self, call: &Call) -> Result<Reply> {
-        act(call, &self, async |tab| tab.check(&self.target.parse()?, self.checked.unwrap_or(true)).await).await
+    const NAME: &str = "check";
+    const EFFECTS: Effects = Effects::ACTS;
+    const SHARED: &[Shared] = Shared::ACTION;
+
+    async fn run(self, call: &Call) -> Result<ActionResult> {
+        Ok(call.tab()?.check(&self.target.parse()?, self.checked.unwrap_or(true)).await?)
     }
 }
 
 /// Drag one target onto another, in steps. Native drag-and-drop works too.
-#[derive(Deserialize, Serialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Drag {
     /// What to take: a target, as for `click`.
     from: String,
@@ -143,27 +151,31 @@ pub struct Drag {
 }
 
 impl Tool for Drag {
-    const NAME: &str = "drag";
-    const EFFECT: Effect = Effect::Acts;
-    const SHARED: &[Shared] = ACTION;
+    type Output = ActionResult;
 
-    async fn run(self, call: &Call) -> Result<Reply> {
-        act(call, &self, async |tab| tab.drag(&self.from.parse()?, &self.to.parse()?).await).await
+    const NAME: &str = "drag";
+    const EFFECTS: Effects = Effects::ACTS;
+    const SHARED: &[Shared] = Shared::ACTION;
+
+    async fn run(self, call: &Call) -> Result<ActionResult> {
+        Ok(call.tab()?.drag(&self.from.parse()?, &self.to.parse()?).await?)
     }
 }
 
 /// Clear what covers the page, never accepting terms or tracking.
 ///
 /// It presses a button that refuses or closes. A notice that offers only agreement is hidden, unanswered.
-#[derive(Deserialize, Serialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 pub struct DismissOverlays {}
 
 impl Tool for DismissOverlays {
-    const NAME: &str = "dismiss_overlays";
-    const EFFECT: Effect = Effect::Acts;
-    const SHARED: &[Shared] = ACTION;
+    type Output = ActionResult;
 
-    async fn run(self, call: &Call) -> Result<Reply> {
-        act(call, &self, async |tab| tab.dismiss_overlays().await).await
+    const NAME: &str = "dismiss_overlays";
+    const EFFECTS: Effects = Effects::ACTS;
+    const SHARED: &[Shared] = Shared::ACTION;
+
+    async fn run(self, call: &Call) -> Result<ActionResult> {
+        Ok(call.tab()?.dismiss_overlays().await?)
     }
 }

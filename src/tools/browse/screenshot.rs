@@ -1,20 +1,21 @@
 //! `screenshot`: the page as a picture.
 
 use std::io::Cursor;
+use std::path::PathBuf;
 
 use image::ImageFormat;
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::json;
-use webrain_browser::{Capture, Size};
+use serde::{Deserialize, Serialize};
+use webrain_browser::{Capture, Size, Tab};
 
-use super::navigate::open;
-use super::{given, optional};
+use crate::arguments::{given, optional_target};
 use crate::output::Output;
-use crate::{Call, Effect, Error, Image, Reply, Result, Shared, Tool, Way};
+use crate::registry::{Outcome, Recorded};
+use crate::text::shorten;
+use crate::{Call, Effects, Error, Frontend, Image, Reply, Result, Shared, Tool};
 
 /// A taller picture would be too small to read once it is scaled to fit, so the reply shows its top.
-const TALLEST_SHOWN: f64 = 3000.0;
+const MAX_SHOWN_HEIGHT: f64 = 3000.0;
 
 /// A picture of the page, for looks and canvases.
 ///
@@ -34,50 +35,69 @@ pub struct Screenshot {
 }
 
 impl Tool for Screenshot {
+    type Output = Recorded;
+
     const NAME: &str = "screenshot";
-    const EFFECT: Effect = Effect::Reads;
+    const EFFECTS: Effects = Effects::CHANGES.adding_files();
     const STARRED: bool = true;
     const SHARED: &[Shared] = &[Shared::Session, Shared::OwnOutput];
     const POSITIONAL: &[&str] = &["url"];
     const RARE: &[&str] = &["url", "overwrite"];
 
-    async fn run(self, call: &Call) -> Result<Reply> {
-        let output = call.output()?.map(|output| Ok::<_, Error>((format_of(&output)?, output))).transpose()?;
-        if let Some(url) = given(&self.url) {
-            open(call, url).await?;
+    async fn run(self, call: &Call) -> Result<Recorded> {
+        let output = call.output()?;
+        if let Some(output) = &output {
+            output.check()?;
+            format_of(output)?;
         }
-        let (tab, session) = (call.tab().await?, call.session().await?);
-        let capture = Capture { target: optional(&self.target)?, full_page: self.full_page, annotate: self.annotate };
-        let turn = session.context.turn().await;
-        let shot = tab.screenshot(&capture).await?;
-        drop(turn);
-        let Size { width, height } = shot.size;
-        let shown = height.min(TALLEST_SHOWN.max(width));
-        let (mut image, png) =
-            tokio::task::spawn_blocking(move || Ok::<_, Error>((fit(&shot.png, shown / height)?, shot.png))).await??;
-        if let Some((format, output)) = output {
-            output.write(&encode(png, format)?)?;
-            image.file = Some(output.path);
-        } else if image.bytes != png || call.way() != Way::Mcp {
-            image.file = Some(Output::write_new(call.files().output_folder(), "screenshot.png", &png)?);
-        }
-        let mut said =
-            vec![format!("{width:.0} by {height:.0} px of {}", crate::reply::paging::shorten(&tab.url(), 200))];
-        said.extend(shot.cut_from.map(|Size { width, height }| {
-            format!("the whole is {width:.0} by {height:.0} px, and the rest is too much to capture")
-        }));
-        said.extend(
-            (shown < height && call.way() == Way::Mcp)
-                .then(|| format!("the image shows the top {shown:.0} px: scroll, or name a target, for the rest")),
-        );
-        said.extend(image.file.iter().map(|file| format!("saved {}", file.display())));
-        let typed = json!({"url": tab.url(), "width": width, "height": height, "output": image.file});
-        Reply::view(said.join("; ")).with_image(image).with_typed(typed)
+        let capture =
+            Capture { target: optional_target(&self.target)?, full_page: self.full_page, annotate: self.annotate };
+        let Some(url) = given(&self.url) else {
+            return Ok(Recorded(Outcome::Looked(take(call, &call.tab()?, &capture, output).await?)));
+        };
+        let visit = call.caller().visit(url)?;
+        call.session().await?.context.tab().await?.navigate(&visit).await?;
+        Ok(Recorded(Outcome::Visited(url.into(), take(call, &call.tab()?, &capture, output).await?)))
     }
 }
 
+/// What `--json` gives.
+#[derive(Serialize)]
+struct Taken {
+    url: String,
+    width: f64,
+    height: f64,
+    output: Option<PathBuf>,
+}
+
+/// Takes the picture. It is saved if that was asked for, or if the reply cannot carry it as it is.
+async fn take(call: &Call, tab: &Tab, capture: &Capture, output: Option<Output>) -> Result<Reply> {
+    let shot = tab.screenshot(capture).await?;
+    let Size { width, height } = shot.size;
+    let shown_height = height.min(MAX_SHOWN_HEIGHT.max(width));
+    let mut image = tokio::task::block_in_place(|| fit(&shot.png, shown_height / height))?;
+    if let Some(output) = output {
+        output.write(&encode(shot.png, format_of(&output)?)?)?;
+        image.file = Some(output.path);
+    } else if image.bytes != shot.png || call.frontend() != Frontend::Mcp {
+        image.file = Some(Output::write_new(call.files().output_folder(), "screenshot.png", &shot.png)?);
+    }
+
+    let mut message = format!("{width:.0} by {height:.0} px of {}", shorten(&tab.url(), 200));
+    if let Some(Size { width, height }) = shot.cut_from {
+        message += &format!("; the whole is {width:.0} by {height:.0} px, and the rest is too much to capture");
+    }
+    if shown_height < height && call.frontend() == Frontend::Mcp {
+        message += &format!("; the image shows the top {shown_height:.0} px: scroll, or name a target, for the rest");
+    }
+    if let Some(file) = &image.file {
+        message += &format!("; saved {}", file.display());
+    }
+    let taken = Taken { url: tab.url(), width, height, output: image.file.clone() };
+    Reply::message(message).with_image(image).with_typed(taken)
+}
+
 fn format_of(output: &Output) -> Result<ImageFormat> {
-    output.check()?;
     let format = ImageFormat::from_path(&output.path)
         .ok()
         .filter(|format| matches!(format, ImageFormat::Png | ImageFormat::Jpeg));

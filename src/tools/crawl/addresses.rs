@@ -8,10 +8,10 @@ use serde_json::Value;
 use webrain_crawl::MAX_CONCURRENCY;
 use webrain_crawl::list::{self, MAX_ADDRESSES};
 
-use crate::registry::Arguments;
+use crate::arguments::Arguments;
 use crate::{Context, Error, Result};
 
-const MOST_FILE_BYTES: u64 = 64 << 20;
+const MAX_FILE_BYTES: u64 = 64 << 20;
 /// Endings that mean a file was meant, although `urls.txt` could be a host.
 const LIST_ENDINGS: [&str; 7] = ["txt", "csv", "tsv", "json", "jsonl", "xml", "html"];
 /// Requests at one host, and over all hosts, unless `concurrency` says otherwise.
@@ -52,8 +52,8 @@ pub fn read_files(arguments: &mut Arguments) -> Result<()> {
 
 fn read(source: impl Read) -> Result<Vec<String>> {
     let mut bytes = Vec::new();
-    source.take(MOST_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MOST_FILE_BYTES {
+    source.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(Error::usage("it is over 64 MB").next("split it"));
     } else if bytes.starts_with(b"PK\x03\x04") {
         return Err(Error::usage("it is a workbook or an archive").next("save the sheet as CSV"));

@@ -16,16 +16,17 @@ use webrain_policy::Source;
 use super::addresses;
 use super::lanes::{Lane, Lanes};
 use super::warnings::Warnings;
-use crate::jobs::{Rows, in_one_line};
+use crate::arguments::Arguments;
 use crate::output::Output;
-use crate::registry::Arguments;
+use crate::rendering::page_of;
+use crate::reply::Status;
+use crate::rows::Rows;
 use crate::session::{Setup, parse_cdp_url};
-use crate::tools::read::page_of;
-use crate::{Call, Context, Effect, Reply, Result, Shared, Tool, app, tools};
+use crate::{Access, Call, Context, Effects, Error, Reply, Result, Shared, Tool};
 
 /// Addresses at once unless `concurrency` says otherwise: any of them may need a tab.
 const AT_ONCE: usize = 8;
-const MOST_TABS: usize = 32;
+const MAX_TABS: usize = 32;
 
 /// Fetch, extract from, interact with or photograph many addresses.
 ///
@@ -94,25 +95,31 @@ impl Op {
 }
 
 impl Tool for Batch {
+    type Output = Reply;
+
     const NAME: &str = "batch";
-    const EFFECT: Effect = Effect::Acts;
+    const EFFECTS: Effects = Effects::ACTS;
     const SHARED: &[Shared] = &[Shared::Session, Shared::Budget, Shared::OwnOutput];
     const COMMAS: &[&str] = &["cdp_urls"];
-    const WINDS_DOWN: bool = true;
+    const WATCHES_CANCELLATION: bool = true;
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let (urls, (per_host, in_all)) = (addresses::checked(&self.urls)?, addresses::at_once(self.concurrency)?);
-        let in_all = self.concurrency.map_or(AT_ONCE.max(self.cdp_urls.len()), |_| in_all).min(MOST_TABS);
+        let in_all = self.concurrency.map_or(AT_ONCE.max(self.cdp_urls.len()), |_| in_all).min(MAX_TABS);
         let (total, columns) = (urls.len(), self.op.shape().1);
         let mut rows = Rows::new(call, Self::NAME, columns, None)?.with_records("data");
         let work =
             Work { arguments: self.arguments(call)?, lanes: self.lanes(call, in_all).await?, batch: &self, call };
         let (mut count, mut failed, mut warnings) = (0, 0, Warnings::default());
+        let mut last_error = String::new();
         let results = spread(urls, Concurrency { per_host, total: in_all }, |index, url| work.result(index, url));
         let mut results = Box::pin(results.take_until(call.cancellation().cancelled()));
         while let Some(result) = results.next().await {
             let mut result = result?;
             warnings.gather(&result);
+            if let Some(error) = result["error"].as_str() {
+                error.clone_into(&mut last_error);
+            }
             rows.push(&columns.iter().map(|&name| (name.to_owned(), result[name].take())).collect::<Arguments>())?;
             (count, failed) = (count + 1, failed + usize::from(result["failed"] == true));
             call.progress(count as u64, Some(total as u64), format!("{failed} failed"));
@@ -123,10 +130,19 @@ impl Tool for Batch {
         if let warnings @ [_, ..] = [work.lanes.failures(), warnings.lines()].concat().as_slice() {
             summary["warnings"] = warnings.into();
         }
+        let mut status = Status::Whole;
         if count < total {
-            summary["error"] = format!("cancelled with {} addresses left", total - count).into();
+            let cause = format!("cancelled with {} addresses left", total - count);
+            summary["error"] = cause.as_str().into();
+            status = Status::Partial(Error::new(cause));
+        } else if failed == total {
+            status = Status::Failed(Error::new(format!("every address failed, the last with: {last_error}")));
         }
-        rows.finish(summary, count < total || failed == total)
+        rows.finish(summary, status)
+    }
+
+    fn access(&self) -> Access {
+        Access::Background
     }
 
     fn from_command_line(arguments: &mut Arguments) -> Result<()> {
@@ -137,7 +153,6 @@ impl Tool for Batch {
 impl Batch {
     /// The arguments of the tool that does the work, checked once for all addresses.
     fn arguments(&self, call: &Call) -> Result<Arguments> {
-        let spec = tools::find_enabled(self.op.shape().0, call.settings())?;
         let reads = matches!(self.op, Op::Fetch | Op::Extract);
         let render = self.render.or((reads && !self.cdp_urls.is_empty()).then_some(Render::Always));
         let given = json!({
@@ -148,16 +163,18 @@ impl Batch {
         let given = given.as_object().into_iter().flatten().filter(|(_, value)| is_set(value));
         let arguments: Arguments = given.map(|(name, value)| (name.clone(), value.clone())).collect();
         if self.op == Op::Interact {
-            tools::run::check(&self.steps, call).during("batch interact needs steps")?;
+            let steps = Arguments::from_iter([("steps".to_owned(), json!(self.steps))]);
+            call.dispatcher().check(call, "run", steps).during("batch interact needs steps")?;
         }
-        spec.prepare(with_url(&arguments, if reads { "http://site.test" } else { "" }))
+        call.dispatcher()
+            .check(call, self.op.shape().0, with_url(&arguments, if reads { "http://site.test" } else { "" }))
             .during("batch passes its arguments on")?;
         Ok(arguments)
     }
 
     async fn lanes(&self, call: &Call, size: usize) -> Result<Lanes> {
         if self.cdp_urls.is_empty() {
-            let cookies = match call.running_session().await? {
+            let cookies = match call.running_session()? {
                 Some(session) => session.context.cookies().await?,
                 None => Vec::new(),
             };
@@ -191,8 +208,7 @@ struct Work<'a> {
 impl Work<'_> {
     /// An address that waits for a busy host keeps its slot there, so the host gets its pause.
     async fn result(&self, index: usize, url: String) -> Value {
-        let mut result = self.attempt(index, &url).await.unwrap_or_else(|error| json!({"error": error.to_string()}));
-        result["error"] = result["error"].as_str().map(in_one_line).into();
+        let mut result = self.attempt(index, &url).await.unwrap_or_else(|error| json!({"error": error.in_one_line()}));
         (result["final_url"], result["failed"]) = (result["url"].take(), result["error"].is_string().into());
         result["url"] = webrain_net::without_password(&url).into();
         result
@@ -213,7 +229,7 @@ impl Work<'_> {
             Ok(result)
         };
         if reads && cdp_urls.is_empty() {
-            return read(self.call.step()).await;
+            return read(self.call.child()).await;
         }
         let lane = self.lanes.take().await?;
         let result = if reads { read(lane.call()).await } else { self.in_tab(&lane, index, url).await };
@@ -238,7 +254,7 @@ impl Work<'_> {
     }
 
     async fn photograph(&self, lane: &Lane<'_>, index: usize) -> Result<PathBuf> {
-        let (tab, files) = (lane.call().tab().await?, self.call.files());
+        let (tab, files) = (lane.call().tab()?, self.call.files());
         let shot = tab.screenshot(&Capture { target: None, full_page: self.batch.full_page, annotate: false }).await?;
         let address = tab.url();
         let words = address.split(|c: char| !c.is_ascii_alphanumeric()).skip(1).filter(|word| !word.is_empty());
@@ -257,7 +273,7 @@ async fn open(lane: &Lane<'_>, url: &str) -> Result<Value> {
         if opened["status"].as_u64() < Some(400) {
             return Ok(opened);
         }
-        let page = page_of(&lane.call().tab().await?).await?;
+        let page = page_of(&lane.call().tab()?).await?;
         if !backoff.wait(RetryCause::of_busy_status(page.status, &page.headers)).await {
             return Ok(opened);
         }
@@ -265,13 +281,12 @@ async fn open(lane: &Lane<'_>, url: &str) -> Result<Value> {
 }
 
 /// Runs another tool, and gives its typed reply, with its `warnings`, and with `error` if it failed.
-async fn perform(mut call: Call, tool: &str, arguments: Arguments) -> Result<Value> {
-    let invocation = tools::find_enabled(tool, call.settings())?.prepare(arguments)?;
-    let reply = app::invoke(&mut call, invocation).await?;
-    let (failure, warnings) = (reply.failure(), json!(reply.warnings()));
+async fn perform(call: Call, tool: &str, arguments: Arguments) -> Result<Value> {
+    let reply = call.dispatcher().run_tool(call, tool, arguments).await?;
+    let (failure, warnings) = (reply.failure().map(Error::in_one_line), json!(reply.warnings()));
     let mut data = reply.into_data();
     data["warnings"] = warnings;
-    if let (Some(failure), true) = (failure, data["error"].is_null()) {
+    if let Some(failure) = failure {
         data["error"] = failure.into();
     }
     Ok(data)

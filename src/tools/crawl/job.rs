@@ -3,13 +3,15 @@
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
-use crate::jobs::{self, Rows};
-use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};
+use crate::arguments::given;
+use crate::jobs::{self, JobStatus};
+use crate::reply::Status;
+use crate::rows::Rows;
+use crate::{Call, Effects, Error, Reply, Result, Shared, Tool};
 
-const LONGEST_WAIT_MS: u64 = 30_000;
+const MAX_WAIT_MS: u64 = 30_000;
 
 /// Follow a call that outlasted its time.
 ///
@@ -36,27 +38,34 @@ enum Action {
     List,
 }
 
+#[derive(Serialize)]
+struct JobList {
+    jobs: Vec<JobStatus>,
+}
+
 impl Tool for Job {
+    type Output = Reply;
+
     const NAME: &str = "job";
-    const EFFECT: Effect = Effect::Changes;
+    const EFFECTS: Effects = Effects::CHANGES;
     const STARRED: bool = true;
     const SHARED: &[Shared] = &[Shared::Budget, Shared::OwnOutput];
     const POSITIONAL: &[&str] = &["id"];
     const RARE: &[&str] = &["overwrite"];
 
     async fn run(self, call: &Call) -> Result<Reply> {
-        let jobs = &call.app().jobs;
+        let (jobs, client) = (&call.app().jobs, &call.caller().client);
         if self.action == Action::List {
-            return Reply::data(json!({"jobs": jobs.list(call).iter().map(jobs::Job::heading).collect::<Vec<_>>()}));
+            return Reply::own_data(JobList { jobs: jobs.list(client).iter().map(jobs::Job::brief_status).collect() });
         }
-        let job = jobs.find(self.id.as_deref().map(str::trim).filter(|id| !id.is_empty()), call)?;
+        let job = jobs.find(given(&self.id).map(str::trim), client)?;
         match self.action {
             Action::Cancel => job.cancel().await,
-            _ => job.wait(Duration::from_millis(self.wait_ms.unwrap_or(0).min(LONGEST_WAIT_MS))).await,
+            _ => job.wait(Duration::from_millis(self.wait_ms.unwrap_or(0).min(MAX_WAIT_MS))).await,
         }
         match self.action {
             Action::Results => results(&job, self.offset.unwrap_or(0), call),
-            _ => Reply::data(job.status()),
+            _ => Reply::own_data(job.status()),
         }
     }
 }
@@ -66,15 +75,11 @@ fn results(job: &jobs::Job, offset: usize, call: &Call) -> Result<Reply> {
     let (status, ending) = (job.status(), job.results.ending());
     match (ending, job.results.columns.get(), call.output()?) {
         (Some(ending), None, Some(output)) => ending.reply.clone()?.save(&output),
-        (Some(ending), None, None) => {
-            let mut from_offset = call.clone();
-            from_offset.shared.offset = Some(offset);
-            Ok(ending.reply.clone()?.render(&from_offset)?.into())
-        }
+        (Some(ending), None, None) => Ok(ending.reply.clone()?.starting_at(offset)),
         (_, Some(columns), Some(_)) => {
             let mut file = Rows::new(call, Job::NAME, columns, None)?;
             (offset..job.results.count()).try_for_each(|index| file.push(&job.results.row(index)?))?;
-            file.finish(status, false)
+            file.finish(status, Status::Whole)
         }
         (None, None, Some(_)) => {
             Err(Error::new("the job has not ended, so there is nothing to write").next("give wait_ms"))

@@ -77,7 +77,7 @@ impl Lanes {
             state.turn += 1;
             state.browsers[state.turn % state.browsers.len()].clone()
         };
-        match self.call.app().sessions.open(&id, setup.clone(), &self.call).await {
+        match self.call.app().sessions.open(&id, setup.clone(), self.call.caller()).await {
             Ok(session) => {
                 if !self.cookies.is_empty() {
                     session.context.set_cookies(&self.cookies).await?;
@@ -99,7 +99,7 @@ impl Lanes {
 
     /// Why browsers were left out.
     pub fn failures(&self) -> Vec<String> {
-        self.state().failures.iter().map(crate::jobs::in_one_line).collect()
+        self.state().failures.iter().map(Error::in_one_line).collect()
     }
 
     /// Closes the sessions, for a caller that wants their tabs gone before it answers.
@@ -121,9 +121,7 @@ impl Drop for Lanes {
 impl Lane<'_> {
     /// A call that works in this session.
     pub fn call(&self) -> Call {
-        let mut call = self.lanes.call.step();
-        call.shared.session_id = Some(self.id.clone());
-        call
+        self.lanes.call.child().in_session(Some(self.id.clone()))
     }
 
     /// Closes its tabs, so that a page that hangs, or has opened others, does not trouble the next.

@@ -12,9 +12,8 @@ use webrain_net::{Client, Jar, Options};
 use webrain_policy::{AddressPolicy, Source};
 
 use super::lanes::Lanes;
-use crate::jobs::in_one_line;
+use crate::rendering::load;
 use crate::session::Setup;
-use crate::tools::read::load;
 use crate::{Call, Result};
 
 const TABS: usize = 4;
@@ -60,6 +59,6 @@ impl Renderer for Tabs {
     fn render<'a>(&'a self, url: &'a Url, source: Source) -> BoxFuture<'a, Result<Rendered, RenderError>> {
         let blocking = Blocking { resources: true, trackers: false };
         let visit = Visit { source, blocking, ..Visit::to(url.clone()) };
-        Box::pin(async move { self.show(visit).await.map_err(|error| RenderError(in_one_line(error))) })
+        Box::pin(async move { self.show(visit).await.map_err(|error| RenderError(error.in_one_line())) })
     }
 }

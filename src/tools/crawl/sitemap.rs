@@ -5,10 +5,10 @@ use serde::Deserialize;
 use webrain_net::parse_address;
 
 use super::means;
-use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};
+use crate::{Call, Effects, Error, Reply, Result, Shared, Tool};
 
 const USUAL_URLS: usize = 100_000;
-const MOST_URLS: usize = 2_000_000;
+const MAX_URLS: usize = 2_000_000;
 
 /// List a site's addresses from its sitemaps and feeds.
 ///
@@ -23,21 +23,22 @@ pub struct Sitemap {
 }
 
 impl Tool for Sitemap {
+    type Output = Reply;
+
     const NAME: &str = "sitemap";
-    const EFFECT: Effect = Effect::Reads;
+    const EFFECTS: Effects = Effects::READS;
     const SHARED: &[Shared] = &[Shared::Paging, Shared::Output];
-    const WINDS_DOWN: bool = true;
+    const WATCHES_CANCELLATION: bool = true;
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let limit = self.max_urls.unwrap_or(USUAL_URLS);
-        if !(1..=MOST_URLS).contains(&limit) {
-            return Err(Error::usage(format!("max_urls is {limit}")).next(format!("give 1 to {MOST_URLS}")));
+        if !(1..=MAX_URLS).contains(&limit) {
+            return Err(Error::usage(format!("max_urls is {limit}")).next(format!("give 1 to {MAX_URLS}")));
         }
         let (client, url) = (means::client(call, call.addresses())?, parse_address(&self.url).map_err(Error::usage)?);
         let client = client.with_credentials(vec![url.clone()]);
         let progress = |files, urls| call.progress(files as u64, None, format!("sitemaps read, {urls} addresses"));
         let listing = webrain_crawl::list_site(&client, url, limit, call.cancellation(), progress).await?;
-        let reply = Reply::data(listing)?.with_rows("urls");
-        Ok(if call.cancellation().is_cancelled() { reply.failed() } else { reply })
+        Ok(Reply::data(listing)?.with_rows("urls"))
     }
 }

@@ -10,8 +10,9 @@ use webrain_load::Render;
 use webrain_net::parse_address;
 
 use super::{addresses, means, worker};
-use crate::jobs::Rows;
-use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};
+use crate::reply::Status;
+use crate::rows::Rows;
+use crate::{Call, Effects, Error, Reply, Result, Shared, Tool};
 
 const COLUMNS: &[&str] = &["url", "status", "depth", "title", "content", "rendered", "challenge", "error"];
 
@@ -75,14 +76,16 @@ pub struct Spider {
 }
 
 impl Tool for Spider {
+    type Output = Reply;
+
     const NAME: &str = "spider";
-    const EFFECT: Effect = Effect::Changes;
+    const EFFECTS: Effects = Effects::READS.adding_files();
     const STARRED: bool = true;
     const SHARED: &[Shared] = &[Shared::Budget, Shared::OwnOutput];
     const COMMAS: &[&str] = &["keywords", "allowed_domains"];
     const RARE: &[&str] =
         &["store", "fresh", "whole", "timeout_ms", "ignore_sitemap", "ignore_robots", "ignore_traps", "overwrite"];
-    const WINDS_DOWN: bool = true;
+    const WATCHES_CANCELLATION: bool = true;
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let (store, fresh) = (self.store(call).await?, self.fresh);
@@ -194,9 +197,10 @@ fn report(mut summary: Summary, pages: Pages, lasts: bool) -> Result<Reply> {
     if let Some(next) = next {
         report["next"] = next.into();
     }
-    let reply = pages.rows.finish(report, error.is_some())?;
-    Ok(match error.filter(|_| pages.call.way() != crate::Way::Mcp) {
-        Some(error) => reply.with_note(format!("error: {error}")),
-        None => reply,
-    })
+    let status = match error {
+        None => Status::Whole,
+        Some(cause) if lines > failed + challenged => Status::Partial(Error::new(cause)),
+        Some(cause) => Status::Failed(Error::new(cause)),
+    };
+    pages.rows.finish(report, status)
 }

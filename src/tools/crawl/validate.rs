@@ -7,9 +7,10 @@ use serde_json::json;
 use webrain_crawl::{Concurrency, spread, validate};
 
 use super::{addresses, means};
-use crate::jobs::Rows;
-use crate::registry::Arguments;
-use crate::{Call, Effect, Reply, Result, Shared, Tool};
+use crate::arguments::Arguments;
+use crate::reply::Status;
+use crate::rows::Rows;
+use crate::{Call, Effects, Error, Reply, Result, Shared, Tool};
 
 const COLUMNS: &[&str] = &["url", "alive", "status", "final_url", "challenge", "error"];
 
@@ -30,10 +31,12 @@ pub struct ValidateUrls {
 }
 
 impl Tool for ValidateUrls {
+    type Output = Reply;
+
     const NAME: &str = "validate_urls";
-    const EFFECT: Effect = Effect::Reads;
+    const EFFECTS: Effects = Effects::READS;
     const SHARED: &[Shared] = &[Shared::Budget, Shared::OwnOutput];
-    const WINDS_DOWN: bool = true;
+    const WATCHES_CANCELLATION: bool = true;
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let (urls, (per_host, in_all)) = (addresses::checked(&self.urls)?, addresses::at_once(self.concurrency)?);
@@ -50,10 +53,12 @@ impl Tool for ValidateUrls {
             call.progress(count as u64, Some(total as u64), format!("{} dead", count - alive));
         }
         let mut summary = json!({"count": count, "alive": alive, "dead": count - alive});
-        if count < total {
-            summary["error"] = format!("cancelled with {} addresses left", total - count).into();
+        if count == total {
+            return rows.finish(summary, Status::Whole);
         }
-        rows.finish(summary, count < total)
+        let cause = format!("cancelled with {} addresses left", total - count);
+        summary["error"] = cause.as_str().into();
+        rows.finish(summary, Status::Partial(Error::new(cause)))
     }
 
     fn from_command_line(arguments: &mut Arguments) -> Result<()> {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 /// Different warnings past this many are only counted.
-const MOST_KINDS: usize = 20;
+const MAX_KINDS: usize = 20;
 
 /// The warnings so far.
 #[derive(Default)]
@@ -20,7 +20,7 @@ impl Warnings {
         for warning in warnings.into_iter().flatten().filter_map(Value::as_str) {
             match self.kinds.iter().position(|(known, ..)| known == warning) {
                 Some(at) => self.kinds[at].2 += 1,
-                None if self.kinds.len() < MOST_KINDS => {
+                None if self.kinds.len() < MAX_KINDS => {
                     self.kinds.push((warning.into(), result["url"].as_str().unwrap_or_default().into(), 0));
                 }
                 None => self.left_out += 1,

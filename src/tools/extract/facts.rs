@@ -11,9 +11,9 @@ use webrain_extract::patterns::Pattern;
 use webrain_extract::{MediaKind, bm25};
 use webrain_load::Body;
 
-use crate::tools::files::within;
-use crate::tools::read::{READING, Reader, Render};
-use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};
+use crate::arguments::{given, within};
+use crate::tools::read::{Reader, Render};
+use crate::{Access, Call, Effects, Error, Reply, Result, Shared, Tool};
 
 const MAX_RANKED_ITEMS: u32 = 1_000_000;
 
@@ -34,9 +34,11 @@ pub struct ExtractRegex {
 }
 
 impl Tool for ExtractRegex {
+    type Output = Reply;
+
     const NAME: &str = "extract_regex";
-    const EFFECT: Effect = Effect::Reads;
-    const SHARED: &[Shared] = READING;
+    const EFFECTS: Effects = Effects::READS;
+    const SHARED: &[Shared] = Shared::READING;
     const POSITIONAL: &[&str] = &["url"];
 
     async fn run(self, call: &Call) -> Result<Reply> {
@@ -53,6 +55,10 @@ impl Tool for ExtractRegex {
         let counts: Map<String, Value> = patterns.iter().map(Pattern::label).map(count).collect();
         Ok(reader.with_notes(Reply::data(json!({"counts": counts, "matches": matches}))?.with_rows("matches")))
     }
+
+    fn access(&self) -> Access {
+        Access::to_read(given(&self.url))
+    }
 }
 
 /// Get a page's JSON-LD, microdata and Open Graph data.
@@ -67,14 +73,20 @@ pub struct GetJsonld {
 }
 
 impl Tool for GetJsonld {
+    type Output = Reply;
+
     const NAME: &str = "get_jsonld";
-    const EFFECT: Effect = Effect::Reads;
-    const SHARED: &[Shared] = READING;
+    const EFFECTS: Effects = Effects::READS;
+    const SHARED: &[Shared] = Shared::READING;
     const POSITIONAL: &[&str] = &["url"];
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let reader = Reader::open(call, self.url.as_deref(), self.render).await?;
         Ok(reader.with_notes(Reply::data(reader.document()?.structured_data())?))
+    }
+
+    fn access(&self) -> Access {
+        Access::to_read(given(&self.url))
     }
 }
 
@@ -90,15 +102,21 @@ pub struct GetImages {
 }
 
 impl Tool for GetImages {
+    type Output = Reply;
+
     const NAME: &str = "get_images";
-    const EFFECT: Effect = Effect::Reads;
-    const SHARED: &[Shared] = READING;
+    const EFFECTS: Effects = Effects::READS;
+    const SHARED: &[Shared] = Shared::READING;
     const POSITIONAL: &[&str] = &["url"];
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let reader = Reader::open(call, self.url.as_deref(), self.render).await?;
         let images = reader.document()?.images();
         Ok(reader.with_notes(Reply::data(json!({"count": images.len(), "images": images}))?.with_rows("images")))
+    }
+
+    fn access(&self) -> Access {
+        Access::to_read(given(&self.url))
     }
 }
 
@@ -114,9 +132,11 @@ pub struct Media {
 }
 
 impl Tool for Media {
+    type Output = Reply;
+
     const NAME: &str = "media";
-    const EFFECT: Effect = Effect::Reads;
-    const SHARED: &[Shared] = READING;
+    const EFFECTS: Effects = Effects::READS;
+    const SHARED: &[Shared] = Shared::READING;
     const POSITIONAL: &[&str] = &["url"];
 
     async fn run(self, call: &Call) -> Result<Reply> {
@@ -135,6 +155,10 @@ impl Tool for Media {
         media.retain(|found| seen.insert(found.url.clone()));
         Ok(reader.with_notes(Reply::data(json!({"count": media.len(), "media": media}))?.with_rows("media")))
     }
+
+    fn access(&self) -> Access {
+        Access::to_read(given(&self.url))
+    }
 }
 
 /// Rank texts against a query, as `{results: [{index, score, text}]}`.
@@ -152,8 +176,10 @@ pub struct Bm25 {
 }
 
 impl Tool for Bm25 {
+    type Output = Reply;
+
     const NAME: &str = "bm25";
-    const EFFECT: Effect = Effect::Reads;
+    const EFFECTS: Effects = Effects::READS.offline();
     const SHARED: &[Shared] = &[Shared::Paging, Shared::Output];
 
     async fn run(self, _: &Call) -> Result<Reply> {
@@ -163,7 +189,7 @@ impl Tool for Bm25 {
         }
         let hits = block_in_place(|| bm25::rank(&self.query, &self.items));
         let result = |hit: &bm25::Hit| json!({"index": hit.index, "score": (hit.score * 1e4).round() / 1e4, "text": self.items[hit.index]});
-        let reply = Reply::data(json!({"results": hits.iter().take(most).map(result).collect::<Vec<_>>()}))?
+        let reply = Reply::own_data(json!({"results": hits.iter().take(most).map(result).collect::<Vec<_>>()}))?
             .with_rows("results");
         Ok(if hits.is_empty() { reply.with_note(format!("no match for {}", quote(&self.query))) } else { reply })
     }

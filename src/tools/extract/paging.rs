@@ -2,14 +2,12 @@
 
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
-use std::sync::atomic::Ordering;
 
 use serde_json::Value;
 use tokio::task::block_in_place;
 use webrain_extract::{Document, Next};
 
-use crate::jobs::in_one_line;
-use crate::tools::files::within;
+use crate::arguments::within;
 use crate::tools::read::Reader;
 use crate::{Call, Error, Result};
 
@@ -27,6 +25,8 @@ pub struct Gathered {
     pub rows: Vec<Value>,
     pub pages: usize,
     pub stopped: String,
+    /// What kept it from reading a page that is there.
+    pub failure: Option<Error>,
 }
 
 /// How many pages the caller asked for.
@@ -49,6 +49,11 @@ pub async fn gather(
     let (mut rows, mut next, mut pages) = (first.rows, first.next, 1);
     // Where the rows that the last page showed begin.
     let mut shown_from = 0;
+    let mut failure = None;
+    let mut fail = |cause: String| {
+        failure = Some(Error::new(&cause));
+        cause
+    };
     let stopped = loop {
         match &next {
             Next::NoPager if pages == 1 => break "there is no pager".to_owned(),
@@ -61,16 +66,17 @@ pub async fn gather(
             Next::Link(_) | Next::Script(_) => {}
         }
         call.progress(pages as u64, None, format!("{} rows", rows.len()));
-        call.winds_down.store(true, Ordering::Relaxed);
         let (part, failed) = match call.cancellation().run_until_cancelled(advance(reader, next, pages, &read)).await {
             Some(Ok(advanced)) => advanced,
-            Some(Err(error)) => break format!("page {} could not be read: {}", pages + 1, in_one_line(error)),
-            None => break format!("it was cancelled before page {}", pages + 1),
+            Some(Err(error)) => break fail(format!("page {} could not be read: {}", pages + 1, error.in_one_line())),
+            None => break fail(format!("it was cancelled before page {}", pages + 1)),
         };
         match (seen.insert(hasher.hash_one(&part.rows)), part.rows.is_empty(), failed) {
             (true, false, _) => {}
             // It is not clicked again: the page may have counted itself on, and would then skip one.
-            (.., Some(request)) => break format!("page {} could not be read: request failed: {request}", pages + 1),
+            (.., Some(request)) => {
+                break fail(format!("page {} could not be read: request failed: {request}", pages + 1));
+            }
             (false, ..) => break format!("page {} repeats an earlier one", pages + 1),
             _ => break format!("page {} has no rows", pages + 1),
         }
@@ -82,7 +88,7 @@ pub async fn gather(
         rows.extend(part.rows);
         (next, pages) = (part.next, pages + 1);
     };
-    Gathered { rows, pages, stopped }
+    Gathered { rows, pages, stopped, failure }
 }
 
 /// The next part, and a request of the page's scripts that failed on the way to it.

@@ -11,9 +11,10 @@ use webrain_extract::records::{
 use webrain_extract::{Document, Next};
 
 use super::paging::{Part, gather, page_limit};
-use crate::tools::browse::given;
-use crate::tools::read::{READING, Reader, Render};
-use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};
+use crate::arguments::given;
+use crate::reply::Status;
+use crate::tools::read::{Reader, Render};
+use crate::{Access, Call, Effects, Error, Reply, Result, Shared, Tool};
 
 const CANDIDATES: usize = 3;
 
@@ -29,9 +30,11 @@ pub struct Autoschema {
 }
 
 impl Tool for Autoschema {
+    type Output = Reply;
+
     const NAME: &str = "autoschema";
-    const EFFECT: Effect = Effect::Reads;
-    const SHARED: &[Shared] = READING;
+    const EFFECTS: Effects = Effects::READS;
+    const SHARED: &[Shared] = Shared::READING;
     const POSITIONAL: &[&str] = &["url"];
 
     async fn run(self, call: &Call) -> Result<Reply> {
@@ -47,11 +50,15 @@ impl Tool for Autoschema {
         }
         Ok(reader.with_notes(Reply::data(json!({"candidates": candidates}))?.with_rows("candidates")))
     }
+
+    fn access(&self) -> Access {
+        Access::to_read(given(&self.url))
+    }
 }
 
 fn no_list(document: &Document) -> Error {
     Error::new(format!("{} has no list of like items", document.url()))
-        .next("give extract_json a base_selector, or read it with fetch")
+        .next("give `extract_json` a base_selector, or read it with `fetch`")
 }
 
 /// Get a page's repeated items (products, posts...) as records; needs no schema.
@@ -82,21 +89,25 @@ pub struct ExtractJson {
 }
 
 impl Tool for ExtractJson {
+    type Output = Reply;
+
     const NAME: &str = "extract_json";
-    const EFFECT: Effect = Effect::Reads;
+    const EFFECTS: Effects = Effects::CHANGES;
+    const WATCHES_CANCELLATION: bool = true;
     const STARRED: bool = true;
-    const SHARED: &[Shared] = READING;
+    const SHARED: &[Shared] = Shared::READING;
     const POSITIONAL: &[&str] = &["url"];
     const RARE: &[&str] = &["adaptive", "render"];
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let most = page_limit(self.pages)?;
-        let mut reader = Reader::open_first_of(most, call, self.url.as_deref(), self.render).await?;
+        let mut reader =
+            call.unless_cancelled(Reader::open_first_of(most, call, self.url.as_deref(), self.render)).await?;
         let mut first = block_in_place(|| self.first_page(reader.document()?))?;
-        if first.is_none() && reader.retry_in_browser().await? {
+        if first.is_none() && call.unless_cancelled(reader.retry_in_browser()).await? {
             first = block_in_place(|| self.first_page(reader.document()?))?;
         }
-        if reader.sweep_grids().await? {
+        if call.unless_cancelled(reader.sweep_grids()).await? {
             first = block_in_place(|| self.first_page(reader.document()?))?;
         }
         let Some(FirstPage { schema, part, said: mut data }) = first else {
@@ -114,14 +125,19 @@ impl Tool for ExtractJson {
         let mut answer = json!({"count": gathered.rows.len(), "matches": matches});
         data.insert("data".to_owned(), gathered.rows.into());
         data.into_iter().for_each(|(key, value)| answer[key] = value);
-        let mut reply = Reply::from(answer).with_rows("data");
+        let mut reply =
+            Reply::from(answer).with_rows("data").with_status(gathered.failure.map_or(Status::Whole, Status::Partial));
         if !unmatched.is_empty() {
             reply = reply.with_warning(format!(
-                "no match for {} in any record; autoschema shows the fields that there are",
+                "no match for {} in any record; `autoschema` shows the fields that there are",
                 unmatched.join(", ")
             ));
         }
         Ok(reader.with_notes(reply))
+    }
+
+    fn access(&self) -> Access {
+        Access::to_page_through(given(&self.url), self.pages)
     }
 }
 
@@ -173,7 +189,7 @@ impl ExtractJson {
         let error = Error::new(format!("no match for {} in {}", quote(base), document.url()));
         match block_in_place(|| autoschema(document, 1)).first() {
             Some(best) => error.next(format!("the main list is {} ({} items)", quote(&best.base_selector), best.count)),
-            None => error.next("check the selector with get_html"),
+            None => error.next("check the selector with `get_html`"),
         }
     }
 }

@@ -9,12 +9,13 @@ use webrain_extract::table::{Table, Undrawn, find_tables, tables};
 use webrain_extract::{Document, Next};
 
 use super::paging::{Part, gather, page_limit};
-use crate::tools::browse::given;
-use crate::tools::read::{READING, Reader, Render, SIGN_IN_FIRST};
-use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};
+use crate::arguments::given;
+use crate::reply::Status;
+use crate::tools::read::{Reader, Render, SIGN_IN_FIRST};
+use crate::{Access, Call, Effects, Error, Reply, Result, Shared, Tool};
 
 const SCROLL: &str =
-    "it draws only those in view: set render to always, or navigate to it and collect the rest with scan";
+    "it draws only those in view: set render to always, or `navigate` to it and collect the rest with `scan`";
 
 /// Get a page's tables as rows.
 ///
@@ -36,21 +37,25 @@ pub struct Tables {
 }
 
 impl Tool for Tables {
+    type Output = Reply;
+
     const NAME: &str = "table";
-    const EFFECT: Effect = Effect::Reads;
+    const EFFECTS: Effects = Effects::CHANGES;
+    const WATCHES_CANCELLATION: bool = true;
     const STARRED: bool = true;
-    const SHARED: &[Shared] = READING;
+    const SHARED: &[Shared] = Shared::READING;
     const POSITIONAL: &[&str] = &["url"];
     const RARE: &[&str] = &["render"];
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let (most, target) = (page_limit(self.pages)?, given(&self.target));
-        let mut reader = Reader::open_first_of(most, call, self.url.as_deref(), self.render).await?;
+        let mut reader =
+            call.unless_cancelled(Reader::open_first_of(most, call, self.url.as_deref(), self.render)).await?;
         let mut found = Found::in_page(reader.document()?, target)?;
-        if found.tables.iter().all(Vec::is_empty) && reader.retry_in_browser().await? {
+        if found.tables.iter().all(Vec::is_empty) && call.unless_cancelled(reader.retry_in_browser()).await? {
             found = Found::in_page(reader.document()?, target)?;
         }
-        if reader.sweep_grids().await? {
+        if call.unless_cancelled(reader.sweep_grids()).await? {
             found = Found::in_page(reader.document()?, target)?;
         }
         if let Some((target, tab)) = target.zip(reader.tab()).filter(|_| found.tables.is_empty()) {
@@ -98,12 +103,16 @@ impl Tool for Tables {
         let mut data = json!({"tables": [], "pages": gathered.pages, "stopped": gathered.stopped});
         // Within `json!` every row would be copied.
         data["tables"] = vec![gathered.rows].into();
-        let mut reply = Reply::from(data);
+        let mut reply = Reply::from(data).with_status(gathered.failure.map_or(Status::Whole, Status::Partial));
         if !tables.is_empty() {
             reply = reply
                 .with_note(format!("this is the largest of {} tables; choose another with target", tables.len() + 1));
         }
         Ok(reader.with_notes(reply.with_rows("tables")))
+    }
+
+    fn access(&self) -> Access {
+        Access::to_page_through(given(&self.url), self.pages)
     }
 }
 
@@ -126,13 +135,13 @@ fn no_table(document: &Document, is_sign_in: bool, target: Option<&str>) -> Erro
     } else if is_sign_in {
         format!("this is a sign-in page: {SIGN_IN_FIRST}")
     } else if tables(document.body()).is_ok_and(|in_menus| !in_menus.is_empty()) {
-        "the list may be empty, which fetch shows; a table in its menus or footer is read only with target".to_owned()
+        "the list may be empty, which `fetch` shows; a table in its menus or footer is read only with target".to_owned()
     } else if let Some(url) = frame.and_then(|src| document.resolve(src)).filter(|url| !url.cannot_be_a_base()) {
         format!(
-            "for a table in a frame give its ref, or the frame's address, such as {url}; for cards use extract_json"
+            "for a table in a frame give its ref, or the frame's address, such as {url}; for cards use `extract_json`"
         )
     } else {
-        "use extract_json for a list of cards".to_owned()
+        "use `extract_json` for a list of cards".to_owned()
     };
     Error::new(format!("{} has {what}", document.url())).next(next)
 }

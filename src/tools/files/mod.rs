@@ -17,7 +17,7 @@ pub use self::download::ytdlp_program;
 pub use self::opened::opened_pdf;
 pub use self::source::read_pdf;
 use crate::output::Output;
-use crate::{Call, Context, Image, Reply, Result, Spec, Way};
+use crate::{Call, Context, Frontend, Image, Reply, Result, Spec};
 
 /// The tools of this group, in the order in which they are listed.
 pub static TOOLS: &[Spec] = &[
@@ -29,7 +29,7 @@ pub static TOOLS: &[Spec] = &[
 ];
 
 /// Each picture costs a model about 1,500 tokens, so a reply shows no more than this. The rest are in files.
-pub const MOST_SHOWN: usize = 8;
+pub const MAX_SHOWN: usize = 8;
 const ROOM_FOR_NOTES: usize = 1000;
 
 /// The folder that the caller named, or else the output folder. It is made if need be.
@@ -64,25 +64,17 @@ pub fn listing(call: &Call, folder: &Path, mut data: Value, member: &'static str
 
 /// Over MCP, adds the first of these image files to `reply`, and says if there are more.
 pub fn show(call: &Call, mut reply: Reply, files: &[&Path]) -> Result<Reply> {
-    if call.way() != Way::Mcp {
+    if call.frontend() != Frontend::Mcp {
         return Ok(reply);
     }
-    for file in files.iter().take(MOST_SHOWN) {
+    for file in files.iter().take(MAX_SHOWN) {
         reply = match block_in_place(|| Image::fitted(std::fs::read(file)?, Some(file.into()))) {
             Ok(image) => reply.with_image(image),
             Err(error) => reply.with_note(format!("{} is saved but cannot be shown: {error}", file.display())),
         };
     }
-    if files.len() > MOST_SHOWN {
-        reply = reply.with_note(format!("the first {MOST_SHOWN} of {} are shown; all are saved", files.len()));
+    if files.len() > MAX_SHOWN {
+        reply = reply.with_note(format!("the first {MAX_SHOWN} of {} are shown; all are saved", files.len()));
     }
     Ok(reply)
-}
-
-/// `value`, if it is within `range`.
-pub fn within(name: &str, value: u32, range: std::ops::RangeInclusive<u32>) -> Result<u32> {
-    if range.contains(&value) {
-        return Ok(value);
-    }
-    Err(crate::Error::usage(format!("`{name}` must be from {} to {}, not {value}", range.start(), range.end())))
 }

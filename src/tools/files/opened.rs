@@ -9,7 +9,7 @@ use webrain_browser::{ActionResult, Tab};
 use webrain_pdf::Format;
 
 use super::source::{Pdf, describe};
-use crate::reply::paging::head;
+use crate::text::head;
 use crate::{Call, Reply, Result};
 
 /// More would not fit a view, and is not waited for.
@@ -58,7 +58,7 @@ pub async fn opened_pdf(
             Reply::content(text).with_heading(format!("{address} {}", describe(&reading.info))).with_typed(typed)?
         }
     };
-    let rest = (text.len() < whole.len()).then(|| format!("this is only the start: pdf_extract {handle} gives all"));
+    let rest = (text.len() < whole.len()).then(|| format!("this is only the start: `pdf_extract` {handle} gives all"));
     let notes =
         rest.into_iter().chain(reading.text_notes()).chain([done.summary.clone()]).chain(context.take_notices(None));
     Ok(Some(notes.filter(|note| !note.is_empty()).fold(reply, Reply::with_note)))

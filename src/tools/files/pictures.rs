@@ -9,9 +9,10 @@ use tempfile::TempDir;
 use webrain_pdf::{Picture, Reading};
 use webrain_policy::names;
 
-use super::source::Pdf;
-use super::{MOST_SHOWN, folder, listing, show, staging, within};
-use crate::{Call, Context, Effect, Reply, Result, Shared, Tool, Way};
+use super::source::{Pdf, status_of};
+use super::{MAX_SHOWN, folder, listing, show, staging};
+use crate::arguments::within;
+use crate::{Access, Call, Context, Effects, Frontend, Reply, Result, Shared, Tool};
 
 /// An A4 or letter page then fits a reply unscaled.
 const DPI: u32 = 120;
@@ -37,8 +38,10 @@ pub struct PdfRender {
 }
 
 impl Tool for PdfRender {
+    type Output = Reply;
+
     const NAME: &str = "pdf_render";
-    const EFFECT: Effect = Effect::Changes;
+    const EFFECTS: Effects = Effects::READS.adding_files();
     const SHARED: &[Shared] = &[Shared::Session, Shared::Budget];
 
     async fn run(self, call: &Call) -> Result<Reply> {
@@ -46,9 +49,13 @@ impl Tool for PdfRender {
         let tile_size = self.tile_size.map(|size| within("tile_size", size, 64..=8192)).transpose()?;
         let pdf = Pdf::locate(call, &self.path).await?;
         let mut reader = pdf.reader(call, self.pages.as_deref(), self.password)?;
-        reader.enough = (call.way() == Way::Mcp && self.pages.is_none()).then_some(MOST_SHOWN);
+        reader.enough = (call.frontend() == Frontend::Mcp && self.pages.is_none()).then_some(MAX_SHOWN);
         let staging = Staging::new(call, self.dir.as_deref())?;
         staging.keep(call, &pdf, reader.render(dpi, tile_size, staging.0.path()).await)
+    }
+
+    fn access(&self) -> Access {
+        Access::Background
     }
 }
 
@@ -69,8 +76,10 @@ pub struct PdfImages {
 }
 
 impl Tool for PdfImages {
+    type Output = Reply;
+
     const NAME: &str = "pdf_images";
-    const EFFECT: Effect = Effect::Changes;
+    const EFFECTS: Effects = Effects::READS.adding_files();
     const SHARED: &[Shared] = &[Shared::Session, Shared::Budget];
 
     async fn run(self, call: &Call) -> Result<Reply> {
@@ -78,6 +87,10 @@ impl Tool for PdfImages {
         let reader = pdf.reader(call, self.pages.as_deref(), self.password)?;
         let staging = Staging::new(call, self.dir.as_deref())?;
         staging.keep(call, &pdf, reader.images(staging.0.path()).await)
+    }
+
+    fn access(&self) -> Access {
+        Access::Background
     }
 }
 
@@ -101,6 +114,6 @@ impl Staging {
         let data = json!({"page_count": info.page_count, "count": items.len(), "images": items});
         let reply = reading.notes().into_iter().fold(listing(call, &self.1, data, "images")?, Reply::with_note);
         let reply = show(call, reply, &items.iter().map(|picture| &*picture.path).collect::<Vec<_>>())?;
-        Ok(if items.is_empty() && !failed.is_empty() { reply.failed() } else { reply })
+        Ok(reply.with_status(status_of(!items.is_empty(), failed.len())))
     }
 }

@@ -8,7 +8,7 @@ use webrain_policy::names;
 
 use super::folder;
 use crate::output::Output;
-use crate::{Call, Context, Effect, Reply, Result, Shared, Tool};
+use crate::{Call, Context, Effects, Reply, Result, Shared, Tool};
 
 /// Print the current page to a PDF file.
 ///
@@ -34,8 +34,10 @@ enum Paper {
 }
 
 impl Tool for Pdf {
+    type Output = Reply;
+
     const NAME: &str = "pdf";
-    const EFFECT: Effect = Effect::Changes;
+    const EFFECTS: Effects = Effects::CHANGES;
     const SHARED: &[Shared] = &[Shared::Session, Shared::OwnOutput];
 
     async fn run(self, call: &Call) -> Result<Reply> {
@@ -52,9 +54,7 @@ impl Tool for Pdf {
             None => Output { path: folder(call, None)?.join("page.pdf"), overwrite: true },
         };
         let mut file = staging.stage()?;
-        let tab = call.tab().await?;
-        let session = call.session().await?;
-        let _turn = session.context.turn().await;
+        let tab = call.tab()?;
         let bytes = tab.print(Print { paper, landscape: self.landscape }, file.as_file_mut()).await?;
         let path = match named {
             Some(output) => output.commit(file).map(|()| output.path)?,

@@ -11,7 +11,8 @@ use webrain_net::{HeaderMap, Request};
 use webrain_pdf::{Document, Format, Info, Limits, Reader};
 use webrain_policy::Source;
 
-use crate::reply::paging::head;
+use crate::reply::Status;
+use crate::text::head;
 use crate::{Call, Error, Result};
 
 /// Kept back from a call's time, to answer with the pages read so far.
@@ -33,7 +34,7 @@ enum Content {
 impl Pdf {
     pub async fn locate(call: &Call, path: &str) -> Result<Self> {
         let is_tab_id = path.strip_prefix('t').is_some_and(|number| number.parse::<u32>().is_ok());
-        if is_tab_id && let Some(session) = call.running_session().await? {
+        if is_tab_id && let Some(session) = call.running_session()? {
             return Self::in_tab(call, &session.context.tab_named(path)?).await;
         }
         Self::at(call, path, Source::Caller).await
@@ -106,6 +107,16 @@ impl Pdf {
 /// The text of a PDF that a tool for pages found at `place`.
 pub async fn read_pdf(call: &Call, place: &str, bytes: &[u8], format: Format) -> Result<Document> {
     webrain_pdf::read(bytes, format, reading_deadline(call)).await.map_err(|error| failure(place, &error))
+}
+
+/// Whether a reading is whole, if so many of its pages `failed`.
+pub fn status_of(has_results: bool, failed: usize) -> Status {
+    let cause = Error::new(format!("{failed} of the pages could not be read"));
+    match (failed, has_results) {
+        (0, _) => Status::Whole,
+        (_, true) => Status::Partial(cause),
+        (_, false) => Status::Failed(cause),
+    }
 }
 
 /// The title and length, for a reply's first line.

@@ -4,8 +4,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::source::{Pdf, describe};
-use crate::{Call, Effect, Reply, Result, Shared, Tool, Way};
+use super::source::{Pdf, describe, status_of};
+use crate::{Access, Call, Effects, Frontend, Reply, Result, Shared, Tool};
 
 /// Read a PDF as Markdown, page by page, with its tables and with columns in reading order.
 ///
@@ -33,8 +33,10 @@ enum Format {
 }
 
 impl Tool for PdfExtract {
+    type Output = Reply;
+
     const NAME: &str = "pdf_extract";
-    const EFFECT: Effect = Effect::Reads;
+    const EFFECTS: Effects = Effects::READS;
     const SHARED: &[Shared] = &[Shared::Session, Shared::Paging, Shared::Output];
 
     async fn run(self, call: &Call) -> Result<Reply> {
@@ -46,8 +48,8 @@ impl Tool for PdfExtract {
         let reader = pdf.reader(call, self.pages.as_deref(), self.password)?;
         let reading = reader.text(format).await.map_err(|error| pdf.failure(error))?;
         let (info, text) = (&reading.info, reading.joined(format));
-        let has_failed = text.is_empty() && !reading.failed.is_empty();
-        let is_shown = call.way() == Way::Mcp && call.shared.output.is_none();
+        let status = status_of(!text.is_empty(), reading.failed.len());
+        let is_shown = call.frontend() == Frontend::Mcp && call.shared.output.is_none();
         let reply = if is_shown {
             Reply::content(text).with_heading(format!("{} {}", pdf.place, describe(info)))
         } else {
@@ -63,6 +65,10 @@ impl Tool for PdfExtract {
             }))?
         };
         let reply = reading.text_notes().into_iter().fold(reply, Reply::with_note);
-        Ok(if has_failed { reply.failed() } else { reply })
+        Ok(reply.with_status(status))
+    }
+
+    fn access(&self) -> Access {
+        Access::Background
     }
 }

@@ -1,16 +1,16 @@
 //! `emulate`: another device, place or taste.
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-use webrain_browser::Emulation;
+use serde::Deserialize;
+use webrain_browser::{ActionResult, Emulation};
 
-use crate::tools::browse::{ACTION, act, given};
-use crate::{Call, Effect, Reply, Result, Shared, Tool};
+use crate::arguments::given;
+use crate::{Call, Effects, Result, Shared, Tool};
 
 /// Make the current tab pass for another device, size, language, time zone or colour scheme.
 ///
 /// What is not given stays as it is. It holds for the tab's later pages, its frames and the tabs that it opens.
-#[derive(Deserialize, Serialize, JsonSchema)]
+#[derive(Deserialize, JsonSchema)]
 pub struct Emulate {
     /// iphone, iphone se, ipad, pixel, laptop or desktop.
     device: Option<String>,
@@ -26,7 +26,7 @@ pub struct Emulate {
     color_scheme: Option<Scheme>,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum Scheme {
     Light,
@@ -34,17 +34,22 @@ enum Scheme {
 }
 
 impl Tool for Emulate {
-    const NAME: &str = "emulate";
-    const EFFECT: Effect = Effect::Changes;
-    const SHARED: &[Shared] = ACTION;
+    type Output = ActionResult;
 
-    async fn run(self, call: &Call) -> Result<Reply> {
-        let [device, locale, timezone] =
-            [&self.device, &self.locale, &self.timezone].map(|name| given(name).map(String::from));
-        let color_scheme = self.color_scheme.map(|scheme| if scheme == Scheme::Dark { "dark" } else { "light" }.into());
-        let emulation = Emulation { device, width: self.width, height: self.height, locale, timezone, color_scheme };
+    const NAME: &str = "emulate";
+    const EFFECTS: Effects = Effects::CHANGES;
+    const SHARED: &[Shared] = Shared::ACTION;
+
+    async fn run(self, call: &Call) -> Result<ActionResult> {
+        let emulation = Emulation {
+            device: given(&self.device).map(String::from),
+            width: self.width,
+            height: self.height,
+            locale: given(&self.locale).map(String::from),
+            timezone: given(&self.timezone).map(String::from),
+            color_scheme: self.color_scheme.map(|scheme| if scheme == Scheme::Dark { "dark" } else { "light" }.into()),
+        };
         // It may come before the first page, so that the page loads as that device's.
-        call.session().await?.context.tab().await?;
-        act(call, &self, async |tab| tab.emulate(&emulation).await).await
+        Ok(call.session().await?.context.tab().await?.emulate(&emulation).await?)
     }
 }

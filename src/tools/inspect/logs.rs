@@ -1,14 +1,13 @@
 //! `console` and `network`: what a page has logged and requested.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use webrain_browser::{Request, Tab};
 
-use super::LONG;
-use crate::reply::paging::shorten;
-use crate::tools::browse::given;
-use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};
+use crate::arguments::given;
+use crate::text::shorten;
+use crate::{Call, Effects, Error, Reply, Result, Shared, Tool};
 
 /// The entries that hold the filter's words, as a list that says how many older ones are gone.
 fn listing(member: &'static str, entries: Vec<Value>, dropped: usize, filter: &Option<String>) -> Result<Reply> {
@@ -32,12 +31,14 @@ pub struct Console {
 }
 
 impl Tool for Console {
+    type Output = Reply;
+
     const NAME: &str = "console";
-    const EFFECT: Effect = Effect::Reads;
-    const SHARED: &[Shared] = LONG;
+    const EFFECTS: Effects = Effects::READS;
+    const SHARED: &[Shared] = Shared::READING;
 
     async fn run(self, call: &Call) -> Result<Reply> {
-        let (messages, dropped) = call.tab().await?.console();
+        let (messages, dropped) = call.tab()?.console();
         listing("messages", messages.iter().map(|message| json!(message)).collect(), dropped, &self.filter)
     }
 }
@@ -54,51 +55,89 @@ pub struct Network {
 }
 
 impl Tool for Network {
+    type Output = Reply;
+
     const NAME: &str = "network";
-    const EFFECT: Effect = Effect::Reads;
-    const SHARED: &[Shared] = LONG;
+    const EFFECTS: Effects = Effects::READS;
+    const SHARED: &[Shared] = Shared::READING;
 
     async fn run(self, call: &Call) -> Result<Reply> {
-        let tab = call.tab().await?;
+        let tab = call.tab()?;
         let (requests, dropped) = tab.requests();
         let Some(id) = self.id else {
-            return listing("requests", requests.iter().map(summary).collect(), dropped, &self.filter);
+            return listing(
+                "requests",
+                requests.iter().map(|request| json!(RequestRow::of(request))).collect(),
+                dropped,
+                &self.filter,
+            );
         };
-        let request = requests.iter().find(|request| request.id == id);
-        details(
-            &tab,
-            request.ok_or_else(|| Error::new(format!("there is no request {id}")).next("list them without id"))?,
-        )
-        .await
+        match requests.iter().find(|request| request.id == id) {
+            Some(request) => details(&tab, request).await,
+            None => Err(Error::new(format!("there is no request {id}")).next("list them without id")),
+        }
     }
 }
 
-fn summary(request: &Request) -> Value {
-    let Request { id, method, url, kind, status, failure, took, bytes, .. } = request;
-    let mut entry = json!({"id": id, "method": method, "url": shorten(url, 300), "type": kind, "status": status});
-    match (failure, took) {
-        (Some(failure), _) => entry["error"] = failure.as_str().into(),
-        (None, Some(took)) => (entry["ms"], entry["bytes"]) = (json!(took.as_millis() as u64), json!(bytes)),
-        (None, None) => entry["pending"] = true.into(),
+/// How much of an address a list shows.
+const LISTED_URL_CHARS: usize = 300;
+
+#[derive(Serialize)]
+struct RequestRow<'a> {
+    id: u64,
+    method: &'a str,
+    url: String,
+    r#type: &'a str,
+    status: Option<u16>,
+    #[serde(flatten)]
+    ending: RequestEnding<'a>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum RequestEnding<'a> {
+    Failed { error: &'a str },
+    Finished { ms: u64, bytes: u64 },
+    Pending { pending: bool },
+}
+
+impl<'a> RequestRow<'a> {
+    fn of(request: &'a Request) -> Self {
+        let ending = match (&request.failure, request.took) {
+            (Some(error), _) => RequestEnding::Failed { error },
+            (None, Some(took)) => RequestEnding::Finished { ms: took.as_millis() as u64, bytes: request.bytes },
+            (None, None) => RequestEnding::Pending { pending: true },
+        };
+        let url = shorten(&request.url, LISTED_URL_CHARS).into_owned();
+        Self { id: request.id, method: &request.method, url, r#type: &request.kind, status: request.status, ending }
     }
-    entry
+}
+
+#[derive(Serialize)]
+struct RequestDetails<'a> {
+    #[serde(flatten)]
+    row: RequestRow<'a>,
+    request_headers: Map<String, Value>,
+    request_body: Option<&'a str>,
+    response_headers: Map<String, Value>,
+    body: Option<String>,
 }
 
 async fn details(tab: &Tab, request: &Request) -> Result<Reply> {
-    let headers =
-        |pairs: &[(String, String)]| pairs.iter().map(|(name, value)| (name.clone(), json!(value))).collect::<Value>();
-    let mut entry = summary(request);
-    entry["url"] = request.url.as_str().into();
-    entry["request_headers"] = headers(&request.request_headers);
-    entry["request_body"] = json!(request.request_body);
-    entry["response_headers"] = headers(&request.response_headers);
+    let headers = |pairs: &[(String, String)]| pairs.iter().map(|(name, value)| (name.clone(), json!(value))).collect();
     let (body, note) = match tab.response_body(request).await.map(String::from_utf8) {
         Ok(Ok(text)) => (Some(text), None),
         Ok(Err(binary)) => {
-            (None, Some(format!("the body is {} bytes of {}: use download", binary.as_bytes().len(), request.mime)))
+            (None, Some(format!("the body is {} bytes of {}: use `download`", binary.as_bytes().len(), request.mime)))
         }
         Err(_) => (None, Some("the browser holds no body for it".into())),
     };
-    entry["body"] = json!(body);
-    Ok(note.into_iter().fold(Reply::data(entry)?.with_rows("body"), Reply::with_note))
+    let details = RequestDetails {
+        row: RequestRow { url: request.url.clone(), ..RequestRow::of(request) },
+        request_headers: headers(&request.request_headers),
+        request_body: request.request_body.as_deref(),
+        response_headers: headers(&request.response_headers),
+        body,
+    };
+    Ok(Reply::data(details)?.with_rows("body").with_notes(note))
 }

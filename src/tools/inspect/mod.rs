@@ -4,7 +4,7 @@ mod emulate;
 mod logs;
 mod structure;
 
-use crate::{Shared, Spec};
+use crate::Spec;
 
 /// The tools of this group, in the order in which they are listed.
 pub static TOOLS: &[Spec] = &[
@@ -16,6 +16,3 @@ pub static TOOLS: &[Spec] = &[
     Spec::of::<logs::Network>(),
     Spec::of::<emulate::Emulate>(),
 ];
-
-/// The shared arguments of a tool whose answer may be long.
-const LONG: &[Shared] = &[Shared::Session, Shared::Paging, Shared::Output];

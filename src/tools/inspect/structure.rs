@@ -1,34 +1,61 @@
 //! `page_info`, `a11y`, `semantic_tree` and `get_html`: how a page is built.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
-use super::LONG;
-use crate::tools::browse::{given, optional};
-use crate::{Call, Effect, Reply, Result, Shared, Tool};
+use crate::arguments::{given, optional_target};
+use crate::{Call, Effects, Reply, Result, Shared, Tool};
 
 /// The page's address, title and status, its size, and how far it is scrolled.
 #[derive(Deserialize, JsonSchema)]
 pub struct PageInfo {}
 
+#[derive(Serialize)]
+struct PageFacts<'a> {
+    url: &'a str,
+    title: &'a str,
+    status: Option<u16>,
+    tab: String,
+    viewport: Size,
+    page: Size,
+    scroll: Point,
+    scale: f64,
+}
+
+#[derive(Serialize)]
+struct Size {
+    width: i64,
+    height: i64,
+}
+
+#[derive(Serialize)]
+struct Point {
+    x: i64,
+    y: i64,
+}
+
 impl Tool for PageInfo {
+    type Output = Reply;
+
     const NAME: &str = "page_info";
-    const EFFECT: Effect = Effect::Reads;
+    const EFFECTS: Effects = Effects::READS;
     const SHARED: &[Shared] = &[Shared::Session];
 
     async fn run(self, call: &Call) -> Result<Reply> {
-        let tab = call.tab().await?;
-        let (view, metrics) = (tab.view().await?, tab.metrics().await?);
-        let pixels =
-            |x: f64, y: f64, [across, down]: [&str; 2]| json!({across: x.round() as i64, down: y.round() as i64});
-        Reply::data(json!({
-            "url": view.url, "title": view.title, "status": view.status, "tab": tab.id().to_string(),
-            "viewport": pixels(metrics.viewport.width, metrics.viewport.height, ["width", "height"]),
-            "page": pixels(metrics.page.width, metrics.page.height, ["width", "height"]),
-            "scroll": pixels(metrics.scroll.x, metrics.scroll.y, ["x", "y"]),
-            "scale": metrics.scale,
-        }))
+        let tab = call.tab()?;
+        let view = tab.view().await?;
+        let metrics = tab.metrics().await?;
+        let pixels = |length: f64| length.round() as i64;
+        Reply::data(PageFacts {
+            url: &view.url,
+            title: &view.title,
+            status: view.status,
+            tab: tab.id().to_string(),
+            viewport: Size { width: pixels(metrics.viewport.width), height: pixels(metrics.viewport.height) },
+            page: Size { width: pixels(metrics.page.width), height: pixels(metrics.page.height) },
+            scroll: Point { x: pixels(metrics.scroll.x), y: pixels(metrics.scroll.y) },
+            scale: metrics.scale,
+        })
     }
 }
 
@@ -45,13 +72,13 @@ struct Nodes {
 
 impl Nodes {
     async fn reply(&self, call: &Call, nested: bool) -> Result<Reply> {
-        let tab = call.tab().await?;
-        let view = match optional(&self.target)? {
+        let tab = call.tab()?;
+        let view = match optional_target(&self.target)? {
             Some(target) => tab.part(&target).await?.into(),
             None => tab.view().await?,
         };
         let tree = view.accessibility_tree(nested, given(&self.role), given(&self.filter));
-        Ok(if tree.is_empty() { Reply::view("no node matches") } else { Reply::content(tree) })
+        Ok(if tree.is_empty() { Reply::message("no node matches") } else { Reply::content(tree) })
     }
 }
 
@@ -63,9 +90,11 @@ pub struct A11y {
 }
 
 impl Tool for A11y {
+    type Output = Reply;
+
     const NAME: &str = "a11y";
-    const EFFECT: Effect = Effect::Reads;
-    const SHARED: &[Shared] = LONG;
+    const EFFECTS: Effects = Effects::READS;
+    const SHARED: &[Shared] = Shared::READING;
 
     async fn run(self, call: &Call) -> Result<Reply> {
         self.nodes.reply(call, false).await
@@ -80,9 +109,11 @@ pub struct SemanticTree {
 }
 
 impl Tool for SemanticTree {
+    type Output = Reply;
+
     const NAME: &str = "semantic_tree";
-    const EFFECT: Effect = Effect::Reads;
-    const SHARED: &[Shared] = LONG;
+    const EFFECTS: Effects = Effects::READS;
+    const SHARED: &[Shared] = Shared::READING;
 
     async fn run(self, call: &Call) -> Result<Reply> {
         self.nodes.reply(call, true).await
@@ -97,11 +128,13 @@ pub struct GetHtml {
 }
 
 impl Tool for GetHtml {
+    type Output = Reply;
+
     const NAME: &str = "get_html";
-    const EFFECT: Effect = Effect::Reads;
-    const SHARED: &[Shared] = LONG;
+    const EFFECTS: Effects = Effects::READS;
+    const SHARED: &[Shared] = Shared::READING;
 
     async fn run(self, call: &Call) -> Result<Reply> {
-        Ok(Reply::content(call.tab().await?.html(optional(&self.target)?.as_ref()).await?))
+        Ok(Reply::content(call.tab()?.html(optional_target(&self.target)?.as_ref()).await?))
     }
 }

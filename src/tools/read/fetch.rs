@@ -9,10 +9,10 @@ use webrain_extract::bm25::best_passages;
 use webrain_extract::{About, Format};
 use webrain_load::Body;
 
-use super::{READING, Reader, Render};
-use crate::tools::browse::given;
+use super::{Reader, Render};
+use crate::arguments::given;
 use crate::tools::files::read_pdf;
-use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};
+use crate::{Access, Call, Effects, Error, Reply, Result, Shared, Tool};
 
 /// Less text than this from a page that scripts fill is only its placeholder.
 const PLACEHOLDER_TEXT: usize = 200;
@@ -49,17 +49,23 @@ pub struct Fetch {
 }
 
 impl Tool for Fetch {
+    type Output = Reply;
+
     const NAME: &str = "fetch";
-    const EFFECT: Effect = Effect::Reads;
+    const EFFECTS: Effects = Effects::READS;
     const STARRED: bool = true;
-    const SHARED: &[Shared] = READING;
+    const SHARED: &[Shared] = Shared::READING;
 
     async fn run(self, call: &Call) -> Result<Reply> {
         if self.url.trim().is_empty() {
-            return Err(Error::usage("`url` is empty").next("give an address, or use clean for the current page"));
+            return Err(Error::usage("`url` is empty").next("give an address, or use `clean` for the current page"));
         }
         let reader = Reader::open(call, Some(&self.url), self.render).await?;
         Reading::new(self.format, self.whole, &self.query)?.answer(call, &reader).await
+    }
+
+    fn access(&self) -> Access {
+        Access::Shared
     }
 }
 
@@ -76,12 +82,14 @@ pub struct Clean {
 }
 
 impl Tool for Clean {
+    type Output = Reply;
+
     const NAME: &str = "clean";
-    const EFFECT: Effect = Effect::Reads;
-    const SHARED: &[Shared] = READING;
+    const EFFECTS: Effects = Effects::READS;
+    const SHARED: &[Shared] = Shared::READING;
 
     async fn run(self, call: &Call) -> Result<Reply> {
-        call.tab().await?;
+        call.tab()?;
         Reading::new(self.format, self.whole, &self.query)?.answer(call, &Reader::open(call, None, None).await?).await
     }
 }
@@ -106,9 +114,10 @@ impl<'a> Reading<'a> {
     async fn answer(&self, call: &Call, reader: &Reader<'_>) -> Result<Reply> {
         let (page, mut notes) = (&reader.page, Vec::new());
         let (about, mut text) = self.read(call, reader, &mut notes).await?;
-        let failure = reader.obstacle().map(|obstacle| obstacle.to_string()).or_else(|| {
+        let failure = reader.obstacle().or_else(|| {
             let is_placeholder = page.needs_browser() && text.len() < PLACEHOLDER_TEXT;
-            (is_placeholder || text.trim().is_empty()).then(|| format!("{} is empty: it has no text to read", page.url))
+            (is_placeholder || text.trim().is_empty())
+                .then(|| Error::new(format!("{} is empty: it has no text to read", page.url)))
         });
         if let Some(query) = self.query.filter(|_| failure.is_none()) {
             let passages = block_in_place(|| best_passages(&text, query));
@@ -140,7 +149,7 @@ impl<'a> Reading<'a> {
         let reply = reader.with_notes(Reply::content(text).with_heading(heading).with_typed(typed)?);
         let reply = notes.into_iter().fold(reply, Reply::with_note);
         Ok(match failure {
-            Some(failure) => reply.with_note(failure).failed(),
+            Some(failure) => reply.failed(failure),
             None => reply,
         })
     }

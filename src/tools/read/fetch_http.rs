@@ -9,9 +9,8 @@ use webrain_net::parse_address;
 use webrain_net::{HeaderMap, Method, Request, parse_headers};
 use webrain_policy::Source;
 
-use super::READING;
-use crate::tools::browse::given;
-use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};
+use crate::arguments::given;
+use crate::{Access, Call, Effects, Error, Reply, Result, Shared, Tool};
 
 /// Send an HTTP request, never with a browser; answers with `{url, status, headers, body}`.
 ///
@@ -31,9 +30,11 @@ pub struct FetchHttp {
 }
 
 impl Tool for FetchHttp {
+    type Output = Reply;
+
     const NAME: &str = "fetch_http";
-    const EFFECT: Effect = Effect::Acts;
-    const SHARED: &[Shared] = READING;
+    const EFFECTS: Effects = Effects::ACTS;
+    const SHARED: &[Shared] = Shared::READING;
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let mut request = Request::get(parse_address(&self.url).map_err(Error::usage)?, Source::Caller);
@@ -60,9 +61,17 @@ impl Tool for FetchHttp {
         Ok(match body {
             Some(_) => reply.with_rows("body"),
             None => {
-                reply.with_note(format!("the body is {} bytes that are not text; save it with download", bytes.len()))
+                reply.with_note(format!("the body is {} bytes that are not text; save it with `download`", bytes.len()))
             }
         })
+    }
+
+    fn access(&self) -> Access {
+        let only_reads = match given(&self.method) {
+            Some(method) => ["GET", "HEAD"].iter().any(|safe| method.trim().eq_ignore_ascii_case(safe)),
+            None => given(&self.body).is_none(),
+        };
+        if only_reads { Access::Shared } else { Access::Exclusive }
     }
 }
 

@@ -5,15 +5,13 @@ mod fetch;
 mod fetch_http;
 mod obstacle;
 mod reader;
-mod render;
 mod search;
 
 pub use webrain_load::Render;
 
-pub use self::obstacle::{GIVE_CREDENTIALS, SIGN_IN_FIRST};
+pub use self::obstacle::SIGN_IN_FIRST;
 pub use self::reader::Reader;
-pub use self::render::{OwnTab, load, page_of};
-use crate::{Shared, Spec};
+use crate::Spec;
 
 /// The tools of this group, in the order in which they are listed.
 pub static TOOLS: &[Spec] = &[
@@ -22,6 +20,3 @@ pub static TOOLS: &[Spec] = &[
     Spec::of::<fetch::Clean>(),
     Spec::of::<search::Search>(),
 ];
-
-/// The shared arguments of every tool that reads a page.
-pub const READING: &[Shared] = &[Shared::Session, Shared::Paging, Shared::Output];

@@ -5,12 +5,10 @@ use webrain_load::{Challenge, Page};
 use webrain_net::retry::retry_after;
 
 use crate::Error;
+use crate::rendering::GIVE_CREDENTIALS;
 
 /// The next step at a sign-in page.
-pub const SIGN_IN_FIRST: &str = "use login or restore_state first";
-/// The next step where the server itself asks who is there, which no form can answer.
-pub const GIVE_CREDENTIALS: &str = "the server asks for HTTP Basic credentials and has had none that it accepts; \
-    write them in the address, as scheme://user:password@host/";
+pub const SIGN_IN_FIRST: &str = "use `login` or `restore_state` first";
 
 /// The challenge or error status that stands in place of the content, if any.
 pub fn refusal(page: &Page) -> Option<Error> {
@@ -30,10 +28,10 @@ pub fn refusal(page: &Page) -> Option<Error> {
     };
     Some(match (challenge, status) {
         (None | Some(Challenge::Blocked), 429) | (None, 408 | 500..) => error.next(later()),
-        (Some(Challenge::Blocked), 400..) => error.next("sign in first, wait, or see whether navigate gets through"),
-        (Some(_), _) => error.next("use solve_challenge, which waits it out or hands it to the user"),
+        (Some(Challenge::Blocked), 400..) => error.next("sign in first, wait, or see whether `navigate` gets through"),
+        (Some(_), _) => error.next("use `solve_challenge`, which waits it out or hands it to the user"),
         _ if page.asks_basic_credentials() => error.next(GIVE_CREDENTIALS),
-        (_, 401 | 403) => error.next("use login or restore_state, with an account that may see it"),
+        (_, 401 | 403) => error.next("use `login` or `restore_state`, with an account that may see it"),
         _ => error.next("check the address"),
     })
 }

@@ -11,8 +11,7 @@ use webrain_load::{Body, Loader, Page, Render, RenderError, Rendered, Renderer, 
 use webrain_policy::Source;
 
 use super::obstacle::{self, SIGN_IN_FIRST};
-use super::render::{OwnTab, load, page_of, page_with_all_rows};
-use crate::tools::browse::visit;
+use crate::rendering::{OwnTab, load, page_of, page_with_all_rows};
 use crate::{Call, Context, Error, Reply, Result};
 
 /// A page, and what is needed to go on from it.
@@ -45,11 +44,11 @@ impl<'c> Reader<'c> {
         let render = render.unwrap_or_default();
         let browser = SessionBrowser::new(call).await?;
         let Some(typed) = url.filter(|url| !url.trim().is_empty()) else {
-            let tab = call.tab().await.or_try("give url, or navigate first")?;
+            let tab = call.tab().or_try("give url, or `navigate` first")?;
             let page = page_of(&tab).await?;
             return Ok(Self { page, call, render, asked: None, loader: None, browser, current_tab: Some(tab) });
         };
-        let url = visit(call, typed)?.url;
+        let url = call.caller().visit(typed)?.url;
         let loader = loader(call, &browser, vec![url.clone()]).await?;
         let retry = if pages > 1 || call.batched { Retry::WhenBusy } else { Retry::Never };
         let page = loader.load(&url, Source::Caller, render, retry).await?;
@@ -95,9 +94,9 @@ impl<'c> Reader<'c> {
         }
         let (what, next) = match &self.page.body {
             Body::Html(document) => return Ok(document),
-            Body::Text(_) => ("plain text or data", "read it with fetch"),
-            Body::Pdf(_) => ("a PDF", "read it with fetch or pdf_extract"),
-            Body::Binary(_) => ("a binary file", "save it with download"),
+            Body::Text(_) => ("plain text or data", "read it with `fetch`"),
+            Body::Pdf(_) => ("a PDF", "read it with `fetch` or `pdf_extract`"),
+            Body::Binary(_) => ("a binary file", "save it with `download`"),
         };
         Err(Error::new(format!("{} is {what}, not a web page", self.page.url)).next(next))
     }
@@ -147,8 +146,6 @@ impl<'c> Reader<'c> {
     /// Adds the rows that the page's grids draw only when they are scrolled to, and says whether there were any.
     pub async fn sweep_grids(&mut self) -> Result<bool> {
         let Some(tab) = self.tab().filter(|_| self.page.rendered).cloned() else { return Ok(false) };
-        let session = self.call.session().await?;
-        let _turn = session.context.turn().await;
         Ok(page_with_all_rows(&tab).await?.map(|page| self.page = page).is_some())
     }
 
@@ -172,8 +169,6 @@ impl<'c> Reader<'c> {
     /// Clicks an element of the page at hand, which a browser must be showing. Gives a request that then failed.
     pub async fn click(&mut self, selector: &str) -> Result<Option<String>> {
         let tab = self.tab().ok_or_else(|| Error::new("that needs a browser"))?.clone();
-        let session = self.call.session().await?;
-        let _turn = session.context.turn().await;
         let earlier = tab.requests().0.last().map(|request| request.id);
         tab.click(&selector.parse()?, &Click::default()).await?;
         self.page = page_of(&tab).await?;
@@ -201,13 +196,13 @@ struct SessionBrowser {
 
 impl SessionBrowser {
     async fn new(call: &Call) -> Result<Arc<Self>> {
-        let was_running = call.running_session().await?.is_some();
+        let was_running = call.running_session()?.is_some();
         Ok(Arc::new(Self { call: call.clone(), was_running, tab: OnceCell::new() }))
     }
 
     async fn show(&self, url: &Url, source: Source) -> Result<Rendered> {
-        let tab = self.tab.get_or_try_init(|| OwnTab::open(&self.call)).await?;
-        load(&tab.0, &Visit { source, ..visit(&self.call, url.as_str())? }).await
+        let tab = self.tab.get_or_try_init(async || OwnTab::open(&self.call.session().await?.context).await).await?;
+        load(&tab.0, &Visit { source, ..self.call.caller().visit(url.as_str())? }).await
     }
 }
 

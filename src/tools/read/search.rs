@@ -6,10 +6,10 @@ use serde_json::json;
 use webrain_net::parse_address;
 use webrain_search::{MAX_RESULTS, Service};
 
+use crate::arguments::given;
+use crate::arguments::within;
 use crate::settings::Settings;
-use crate::tools::browse::given;
-use crate::tools::files::within;
-use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};
+use crate::{Call, Effects, Error, Reply, Result, Shared, Tool};
 
 const MAX_QUERY_CHARS: usize = 2000;
 
@@ -31,8 +31,10 @@ pub struct Search {
 }
 
 impl Tool for Search {
+    type Output = Reply;
+
     const NAME: &str = "search";
-    const EFFECT: Effect = Effect::Reads;
+    const EFFECTS: Effects = Effects::READS;
     const STARRED: bool = true;
     const SHARED: &[Shared] = &[Shared::Paging, Shared::Output];
     const RARE: &[&str] = &["max_chars", "offset", "output", "overwrite"];
@@ -46,7 +48,10 @@ impl Tool for Search {
         let service = service(given(&self.engine), call.settings())?;
         let found = service.search(&call.http().await?, &service.endpoint(), query, limit as usize).await?;
         let reply = Reply::data(json!({"engine": service.name(), "results": found.results}))?.with_rows("results");
-        Ok(found.cut_short.iter().fold(reply, |reply, error| reply.with_note(format!("no more could be had: {error}"))))
+        Ok(match found.cut_short {
+            Some(error) => reply.partial(Error::from(error).during("no more could be had")),
+            None => reply,
+        })
     }
 }
 

@@ -12,7 +12,7 @@ use webrain_vision::{Service, Tile, Vector};
 use super::failure;
 #[cfg(feature = "local-vision")]
 use super::local::Local;
-use crate::reply::paging::head;
+use crate::text::head;
 use crate::{Call, Context, Error, Result};
 
 /// A local server may first have to load its model.

@@ -8,7 +8,7 @@ use webrain_vision::Page;
 use super::embed::Models;
 use super::tiles::Cut;
 use super::{tag, with_index};
-use crate::{Call, Context, Effect, Reply, Result, Shared, Tool};
+use crate::{Call, Context, Effects, Reply, Result, Shared, Tool};
 
 const TILES: u32 = 100;
 
@@ -29,8 +29,10 @@ pub struct VisionIndex {
 }
 
 impl Tool for VisionIndex {
+    type Output = Reply;
+
     const NAME: &str = "vision_index";
-    const EFFECT: Effect = Effect::Changes;
+    const EFFECTS: Effects = Effects::ACTS;
     const SHARED: &[Shared] = &[Shared::Session];
 
     async fn run(self, call: &Call) -> Result<Reply> {

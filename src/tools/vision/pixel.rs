@@ -8,8 +8,8 @@ use serde_json::json;
 
 use super::tiles::Cut;
 use crate::output::Output;
-use crate::tools::files::{MOST_SHOWN, folder, listing, show};
-use crate::{Call, Effect, Reply, Result, Shared, Tool, Way};
+use crate::tools::files::{MAX_SHOWN, folder, listing, show};
+use crate::{Call, Effects, Frontend, Reply, Result, Shared, Tool};
 
 const TILES_FOR_A_COMMAND: u32 = 100;
 
@@ -30,14 +30,19 @@ pub struct Pixel {
 }
 
 impl Tool for Pixel {
+    type Output = Reply;
+
     const NAME: &str = "pixel";
-    const EFFECT: Effect = Effect::Changes;
+    const EFFECTS: Effects = Effects::CHANGES.adding_files();
     const SHARED: &[Shared] = &[Shared::Session, Shared::Budget];
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let folder = folder(call, self.dir.as_deref())?;
-        let most =
-            self.max_tiles.unwrap_or(if call.way() == Way::Mcp { MOST_SHOWN as u32 } else { TILES_FOR_A_COMMAND });
+        let most = self.max_tiles.unwrap_or(if call.frontend() == Frontend::Mcp {
+            MAX_SHOWN as u32
+        } else {
+            TILES_FOR_A_COMMAND
+        });
         let page = Cut { width: self.tile_width, height: self.tile_height, most }.current_page(call).await?;
         let (mut files, mut rows) = (Vec::new(), Vec::new());
         for tile in &page.tiles {

@@ -8,9 +8,10 @@ use webrain_vision::{Hit, Query};
 
 use super::embed::Models;
 use super::{tag, with_index};
+use crate::arguments::within;
 use crate::output::Output;
-use crate::tools::files::{folder, within};
-use crate::{Call, Effect, Error, Image, Reply, Result, Tool, Way};
+use crate::tools::files::folder;
+use crate::{Call, Effects, Error, Frontend, Image, Reply, Result, Tool};
 
 const MAX_QUERY_CHARS: usize = 2000;
 
@@ -29,8 +30,10 @@ pub struct VisionRetrieve {
 }
 
 impl Tool for VisionRetrieve {
+    type Output = Reply;
+
     const NAME: &str = "vision_retrieve";
-    const EFFECT: Effect = Effect::Reads;
+    const EFFECTS: Effects = Effects::READS;
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let (text, tag) = (self.query.trim(), tag(self.tag.as_deref())?);
@@ -51,7 +54,7 @@ impl Tool for VisionRetrieve {
                 "rank": rows.len() + 1, "url": page.url, "title": page.title, "tag": page.tag,
                 "x": tile.x, "y": tile.y, "width": tile.width, "height": tile.height, "text": line,
             });
-            if call.way() == Way::Mcp {
+            if call.frontend() == Frontend::Mcp {
                 images.push(block_in_place(|| Image::fitted(tile.image, None))?);
             } else {
                 row["path"] = json!(Output::write_new(&folder(call, None)?, "found.png", &tile.image)?);
@@ -63,7 +66,7 @@ impl Tool for VisionRetrieve {
         let mut reply = images.into_iter().fold(Reply::data(data)?.with_rows("results"), Reply::with_image);
         if let [first, others @ ..] = &results.unseen[..] {
             let pages = if others.is_empty() { first.clone() } else { format!("{first} and {} more", others.len()) };
-            reply = reply.with_note(format!("the current model has not seen {pages}: call vision_index there again"));
+            reply = reply.with_note(format!("the current model has not seen {pages}: call `vision_index` there again"));
         }
         if rows.is_empty() {
             reply = reply.with_note(format!("no match for {text:?} in the tiles' text; try other words"));

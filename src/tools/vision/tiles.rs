@@ -6,7 +6,7 @@ use tokio::task::block_in_place;
 use webrain_browser::{Area, PageCapture, Screen};
 use webrain_vision::Tile;
 
-use crate::tools::files::within;
+use crate::arguments::within;
 use crate::{Call, Result};
 
 const SIDES: std::ops::RangeInclusive<u32> = 64..=4096;
@@ -40,9 +40,7 @@ impl Cut {
         let most = within("max_tiles", self.most, 1..=MAX_TILES)?;
         let size = |window: (u32, u32)| (width.unwrap_or(window.0), height.unwrap_or(window.1));
         let depth = |window, page_width: u32| most.div_ceil(page_width.div_ceil(size(window).0)) * size(window).1;
-        let tab = call.tab().await?;
-        let session = call.session().await?;
-        let _turn = session.context.turn().await;
+        let tab = call.tab()?;
         let page_capture = tab.capture_page(depth).await?;
         let (width, height) = size(page_capture.viewport);
         let row = |y: u32| {

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
 
 use url::Url;
-use webrain::registry::words;
+use webrain::arguments::words;
+use webrain::session::cookie_file;
 use webrain::settings::Settings;
-use webrain::tools::account::cookie_file;
-use webrain::{App, Call, Caller, Way};
+use webrain::tools::DISPATCHER;
+use webrain::{App, Call, Caller, Frontend};
 use webrain_browser::Target;
 use webrain_crawl::robots::{AGENT, Robots};
 use webrain_extract::records::{Field, Schema, autoschema, extract};
@@ -50,12 +51,14 @@ fn target(bytes: &[u8]) -> bool {
 
 fn steps(bytes: &[u8]) -> bool {
     thread_local!(static CALL: Call = {
-        let caller = Settings::load(Default::default()).and_then(|settings| Caller::here(Way::Mcp, settings));
-        Call::new(Arc::new(App::default()), Arc::new(caller.expect("usable settings")))
+        let caller = Settings::load(Default::default()).and_then(|settings| Caller::here(Frontend::Mcp, settings));
+        Call::new(Arc::new(App::default()), &DISPATCHER, Arc::new(caller.expect("usable settings")))
     });
     let text = text(bytes).into_owned();
     assert_eq!(words::split(&words::quote(&text)), Some(vec![text.clone()]), "a quoted word reads back");
-    CALL.with(|call| webrain::tools::run::check(&[text], call).is_ok())
+    CALL.with(|call| {
+        call.dispatcher().check(call, "run", [("steps".into(), [text].into())].into_iter().collect()).is_ok()
+    })
 }
 
 fn markdown(bytes: &[u8]) -> bool {

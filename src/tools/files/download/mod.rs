@@ -12,7 +12,7 @@ use webrain_net::download::Saved;
 use webrain_net::{parse_address, without_password};
 
 pub use self::ytdlp::program as ytdlp_program;
-use crate::{Call, Effect, Error, Reply, Result, Shared, Tool};
+use crate::{Access, Call, Effects, Error, Reply, Result, Shared, Tool};
 
 const MAX_URLS: usize = 1000;
 
@@ -56,8 +56,10 @@ struct Row {
 }
 
 impl Tool for Download {
+    type Output = Reply;
+
     const NAME: &str = "download";
-    const EFFECT: Effect = Effect::Changes;
+    const EFFECTS: Effects = Effects::READS.adding_files();
     const SHARED: &[Shared] = &[Shared::Session, Shared::Budget];
 
     async fn run(self, call: &Call) -> Result<Reply> {
@@ -103,6 +105,14 @@ impl Tool for Download {
         let failed = rows.iter().filter(|row| row.error.is_some()).count();
         let reply =
             super::listing(call, &folder, json!({"count": rows.len(), "failed": failed, "files": rows}), "files")?;
-        Ok(if failed > 0 { reply.failed() } else { reply })
+        Ok(if failed > 0 {
+            reply.partial(Error::new(format!("{failed} of {} could not be saved", rows.len())))
+        } else {
+            reply
+        })
+    }
+
+    fn access(&self) -> Access {
+        Access::Background
     }
 }

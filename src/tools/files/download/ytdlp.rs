@@ -176,7 +176,7 @@ fn complaint(log: &str) -> Error {
 
 /// In the format that yt-dlp reads. It sends each only to its own site.
 async fn session_cookies(call: &Call) -> Result<String> {
-    let mut cookies = match call.running_session().await? {
+    let mut cookies = match call.running_session()? {
         Some(session) => session.context.cookies().await?,
         None => Vec::new(),
     };
@@ -184,5 +184,5 @@ async fn session_cookies(call: &Call) -> Result<String> {
     for Cookie { domain, .. } in cookies.iter_mut().filter(|cookie| !cookie.domain.contains('.')) {
         domain.push_str(".local");
     }
-    Ok(crate::tools::account::as_netscape(cookies))
+    Ok(crate::session::cookie_file::as_netscape(cookies))
 }

@@ -1,0 +1,117 @@
+//! Waits for a challenge that clears by itself, or hands it to the user. It answers no CAPTCHA.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout, timeout_at};
+use url::Url;
+use webrain_browser::{ContextOptions, Error as BrowserError, Tab, TabOptions, Visit};
+use webrain_load::Challenge;
+
+use crate::platform::has_display;
+use crate::rendering::challenge_of;
+use crate::session::{Session, Setup, State, start_browser};
+use crate::{Call, Result};
+
+/// What is left of a call's time for opening a window.
+const TIME_TO_HAND_OVER: Duration = Duration::from_secs(7);
+const WINDOW_LIFE: Duration = Duration::from_secs(900);
+const POLL_EVERY: Duration = Duration::from_millis(300);
+const UNINSTRUMENTED: TabOptions = TabOptions { uninstrumented: true, background: false };
+
+/// How a challenge stands, with the words that say so.
+pub enum Clearance {
+    /// The current tab shows the page behind it.
+    Cleared(String),
+    /// The user has to pass it.
+    NeedsPerson(String),
+    /// There is no challenge, and no content either.
+    Failed(String),
+}
+
+/// Loads `url` in the call's session, and waits for up to `wait` for its challenge to clear.
+pub async fn clear(call: &Call, url: &Url, wait: Duration) -> Result<Clearance> {
+    let session = call.session().await?;
+    let asked = Instant::now() + wait;
+    let until = call.deadline().map_or(asked, |due| asked.min(due - TIME_TO_HAND_OVER));
+    if timeout_at(until, session.user_window.closed()).await.is_err() {
+        let message = "the window is still open for the user; call again when they are done";
+        return Ok(Clearance::NeedsPerson(message.into()));
+    }
+
+    // A challenge may refuse a page that has our scripts in it. In a visible one the user may be halfway through it.
+    let is_headed = call.setup()?.headed;
+    let tab = match session.context.current().filter(Tab::is_uninstrumented) {
+        Some(tab) if tab.url() == url.as_str() && is_headed => tab,
+        Some(tab) if !tab.is_guarded() && matches!(challenge_of(&tab).await, Ok(Some(_))) => visit(tab, url).await?,
+        _ => visit(session.context.new_tab(UNINSTRUMENTED).await?, url).await?,
+    };
+    let Some(challenge) = await_clearing(&tab, until).await? else {
+        return Ok(match tab.view().await?.status {
+            Some(status @ 400..) => {
+                Clearance::Failed(format!("{} shows no challenge, but has status {status}", tab.url()))
+            }
+            _ => Clearance::Cleared(format!("the current tab shows {}, and `fetch` can read it too", tab.url())),
+        });
+    };
+    let what_to_do = if is_headed {
+        session.context.switch_to(&tab);
+        "ask the user to pass it in the browser's window, then call again"
+    } else if has_display() {
+        open_window(call, &session, url).await?;
+        "a window has opened for the user to pass it; call again when they are done"
+    } else {
+        "there is no display for a window. The user can pass it in their own browser, export that site's cookies \
+         for `setcookies`, or run webrain where DISPLAY is set"
+    };
+    Ok(Clearance::NeedsPerson(format!("the challenge ({challenge}) did not clear by itself: {what_to_do}")))
+}
+
+async fn visit(tab: Tab, url: &Url) -> Result<Tab> {
+    tab.navigate(&Visit::to(url.clone())).await?;
+    Ok(tab)
+}
+
+/// The challenge that is still there at `until`.
+async fn await_clearing(tab: &Tab, until: Instant) -> Result<Option<Challenge>> {
+    let mut clear_before = false;
+    loop {
+        match challenge_of(tab).await {
+            // A challenge says "done" for a moment before it moves on, so one clear look is not enough.
+            Ok(None) if clear_before => return Ok(None),
+            Ok(None) => clear_before = true,
+            Ok(challenge) if Instant::now() >= until => return Ok(challenge),
+            Ok(Some(_)) => clear_before = false,
+            Err(BrowserError::Navigated) if Instant::now() < until + TIME_TO_HAND_OVER => clear_before = false,
+            Err(error) => return Err(error.into()),
+        }
+        tab.wait_for_change(POLL_EVERY).await;
+    }
+}
+
+/// Shows `url` in a second browser with the session's state, and brings the state back once the challenge is passed.
+async fn open_window(call: &Call, session: &Arc<Session>, url: &Url) -> Result<()> {
+    let setup = Setup { headed: true, profile: None, cdp_url: None, engine: None, ..call.setup()? };
+    let state = State::of(&session.context, &[]).await?;
+    let browser = start_browser(&setup, call.settings()).await?;
+    let context =
+        browser.new_context(ContextOptions { proxy: setup.proxy.clone(), ..ContextOptions::default() }).await?;
+    state.add_to(&context).await?;
+    let tab = visit(context.new_tab(UNINSTRUMENTED).await?, url).await?;
+
+    let closed = session.user_window.open();
+    let session = Arc::downgrade(session);
+    let stopping = call.app().stopping.clone();
+    tokio::spawn(async move {
+        let bring_back = async {
+            // The user may close the window as soon as they are through, so the state is taken however it ends.
+            let _ = timeout(WINDOW_LIFE, await_clearing(&tab, Instant::now() + WINDOW_LIFE)).await;
+            let state = State::of(&context, &[]).await.ok()?;
+            state.add_to(&session.upgrade()?.context).await.ok()
+        };
+        stopping.run_until_cancelled(bring_back).await;
+        browser.close().await;
+        closed.send_replace(true);
+    });
+    Ok(())
+}

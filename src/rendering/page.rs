@@ -1,0 +1,77 @@
+//! Pages as the session's browser shows them.
+
+use webrain_browser::{Context, Document, Tab, TabOptions, View, Visit};
+use webrain_load::{Challenge, Page, Rendered};
+
+use crate::{Error, Result};
+
+/// The next step where the server itself asks who is there, which no form can answer.
+pub const GIVE_CREDENTIALS: &str = "the server asks for HTTP Basic credentials and has had none that it accepts; \
+    write them in the address, as scheme://user:password@host/";
+/// A page with more text than this, and no error status, is content: its markup need not be searched for a challenge.
+const MAX_CHALLENGE_BYTES: usize = 4000;
+
+/// What a tab shows now, parsed.
+pub async fn page_of(tab: &Tab) -> Result<Page> {
+    Ok(Page::from_rendered(rendered(tab.document().await?)?)?)
+}
+
+/// The parsed page, if `view` may show something in place of content: an error or a challenge.
+pub async fn page_if_obstacle(tab: &Tab, view: &View) -> Option<Page> {
+    if view.status < Some(400) && view.plain_text().len() > MAX_CHALLENGE_BYTES {
+        return None;
+    }
+    page_of(tab).await.ok()
+}
+
+/// The challenge that `view` shows in place of content, if any.
+pub async fn challenge_in(tab: &Tab, view: &View) -> Option<Challenge> {
+    page_if_obstacle(tab, view).await?.challenge()
+}
+
+/// The challenge that the tab shows now, if any.
+pub async fn challenge_of(tab: &Tab) -> Result<Option<Challenge>, webrain_browser::Error> {
+    let view = tab.view().await?;
+    let challenge = challenge_in(tab, &view).await;
+    // A page that was replaced while it was read has shown nothing.
+    if tab.still_shows(&view) { Ok(challenge) } else { Err(webrain_browser::Error::Navigated) }
+}
+
+/// What a tab shows, with all the rows of its grids, if one draws only some.
+pub async fn page_with_all_rows(tab: &Tab) -> Result<Option<Page>> {
+    let Some(document) = tab.document_with_all_rows().await? else { return Ok(None) };
+    Ok(Some(Page::from_rendered(rendered(document)?)?))
+}
+
+/// Loads a page in a tab, and gives what it then shows.
+pub async fn load(tab: &Tab, visit: &Visit) -> Result<Rendered> {
+    let done = tab.navigate(visit).await?;
+    if !done.summary.is_empty() {
+        let error = Error::new(format!("the browser shows no page: {}", done.summary));
+        return Err(error.next("set render to never, or use `navigate`"));
+    }
+    rendered(tab.document().await?)
+}
+
+fn rendered(document: Document) -> Result<Rendered> {
+    let headers = document.headers.iter().filter_map(|(name, value)| Some((name.parse().ok()?, value.parse().ok()?)));
+    let (url, status) = (document.url.parse()?, document.status.unwrap_or(200));
+    Ok(Rendered { url, status, headers: headers.collect(), zone: document.zone, html: document.html })
+}
+
+/// A tab for work of our own, which leaves the caller's tabs as they are and closes when dropped.
+pub struct OwnTab(pub Tab);
+
+impl OwnTab {
+    /// Opens a blank one.
+    pub async fn open(context: &Context) -> Result<Self> {
+        let options = TabOptions { background: true, ..TabOptions::default() };
+        Ok(Self(context.new_tab(options).await?))
+    }
+}
+
+impl Drop for OwnTab {
+    fn drop(&mut self) {
+        self.0.discard();
+    }
+}

@@ -1,0 +1,267 @@
+//! Takes a sign-in from step to step: look, judge, act, until there is an outcome or time is up.
+
+use std::time::{Duration, SystemTime};
+
+use tokio::time::{Instant, sleep, timeout, timeout_at};
+use webrain_browser::signin::LoginPage;
+use webrain_browser::{Context, Error as BrowserError, Tab, TabOptions, Visit};
+use webrain_vault::{Credentials, Entry, ExposeSecret};
+
+use super::judge::{Judge, Judgement, Plan, Progress, Verdict};
+use crate::rendering::{OwnTab, challenge_of};
+use crate::{Error, Result};
+
+/// How long one step may take to show an outcome.
+const STEP_LIMIT: Duration = Duration::from_secs(15);
+/// How long the second look at the sign-in address may take to show that it no longer asks.
+const SECOND_LOOK_LIMIT: Duration = Duration::from_secs(7);
+/// A page between two steps can look like an outcome. The tab is unaltered, so its timers cannot be seen.
+const HOLD: Duration = Duration::from_millis(800);
+/// An application may poll or show a spinner for ever, and a check for bots may clear by itself.
+const LONG_HOLD: Duration = Duration::from_secs(5);
+const POLL_EVERY: Duration = Duration::from_millis(150);
+/// A code with less time left could expire on its way.
+const MIN_CODE_LIFE: Duration = Duration::from_secs(2);
+const CLEAN_UP_LIMIT: Duration = Duration::from_secs(4);
+const MAX_REDRAWS: u32 = 3;
+const QUOTED_CHARS: usize = 300;
+
+pub enum Ending {
+    SignedIn(String),
+    NeedsPerson(String),
+    /// It may have worked, so the page is kept.
+    Unsure(String),
+    /// The site turned the credentials down.
+    Refused(String),
+    Failed(String),
+}
+
+pub struct SignIn<'a> {
+    pub context: &'a Context,
+    pub tab: &'a Tab,
+    pub entry: &'a Entry,
+    pub credentials: &'a Credentials,
+    pub progress: Progress,
+}
+
+impl SignIn<'_> {
+    pub async fn run(&mut self, fresh: bool, deadline: Option<Instant>) -> Result<Ending> {
+        let Some(due) = deadline else { return self.steps(fresh).await };
+        timeout_at(due, self.steps(fresh)).await.unwrap_or_else(|_| {
+            Err(Error::new(format!("the sign-in was still under way at {} when time ran out", self.tab.url()))
+                .next("call `login` again, or run it as a command, which has no time limit"))
+        })
+    }
+
+    async fn steps(&mut self, fresh: bool) -> Result<Ending> {
+        if fresh {
+            self.tab.navigate(&Visit::to(self.entry.url.clone())).await?;
+        }
+        let mut redraws = 0;
+        loop {
+            let (verdict, survey) = match self.outcome(STEP_LIMIT).await? {
+                Seen::Page(verdict, survey) => (verdict, survey),
+                Seen::Dialog(dialog) => return Ok(Ending::Refused(format!("the site answered with {dialog}"))),
+            };
+            let tab = self.tab.frontmost();
+            let acted = match verdict {
+                Verdict::Send(plan) => self.send(&tab, &plan, &survey).await,
+                Verdict::Enter(entrance) => {
+                    self.progress.note_entered();
+                    tab.click_field(&entrance).await
+                }
+                Verdict::Unproven if self.progress.sent_password() && self.is_let_in().await => {
+                    return Ok(self.ending(Verdict::SignedIn, &survey));
+                }
+                last => return Ok(self.ending(last, &survey)),
+            };
+            match acted {
+                // The page drew its form anew before it was sent.
+                Err(BrowserError::Gone | BrowserError::Navigated) if redraws < MAX_REDRAWS => redraws += 1,
+                other => other?,
+            }
+        }
+    }
+
+    /// Whether the sign-in address, loaded again in a tab aside, has stopped asking. That needs no words.
+    async fn is_let_in(&self) -> bool {
+        let Ok(aside) = self.context.new_tab(TabOptions { uninstrumented: true, background: true }).await.map(OwnTab)
+        else {
+            return false;
+        };
+        let again = SignIn { tab: &aside.0, progress: self.progress.for_second_look(), ..*self };
+        aside.0.navigate(&Visit::to(self.entry.url.clone())).await.is_ok()
+            && matches!(again.outcome(SECOND_LOOK_LIMIT).await, Ok(Seen::Page(Verdict::SignedIn, _)))
+    }
+
+    /// Looks until a verdict is sure, or has held, or `limit` is up.
+    async fn outcome(&self, limit: Duration) -> Result<Seen> {
+        let started = Instant::now();
+        let mut held: Option<(Verdict, Instant)> = None;
+        loop {
+            let (tab, late) = (self.tab.frontmost(), started.elapsed() > limit);
+            let survey = match tab.read_login_page(&self.entry.url).await {
+                Ok(survey) => survey,
+                Err(BrowserError::DialogOpen(dialog)) if !late => {
+                    tab.answer_dialog(false, None).await?;
+                    if self.progress.sent_password()
+                        && self.judge(&tab.read_login_page(&self.entry.url).await?, false).is_form()
+                    {
+                        return Ok(Seen::Dialog(dialog));
+                    }
+                    continue;
+                }
+                Err(BrowserError::Navigated | BrowserError::TabClosed) if !late && self.tab.is_open() => continue,
+                Err(error) => return Err(error.into()),
+            };
+            let challenged = survey.frames[0].step.is_none() && matches!(challenge_of(&tab).await, Ok(Some(_)));
+            let Judgement { verdict, sure } = self.judge(&survey, challenged);
+            let since =
+                held.take().filter(|(before, _)| *before == verdict).map_or_else(Instant::now, |(_, since)| since);
+            let quiet = !survey.waiting && !survey.frames[0].busy;
+            let settled = match verdict {
+                Verdict::Undecided => false,
+                _ if challenged => since.elapsed() > 2 * LONG_HOLD,
+                Verdict::NeedsPerson(_) if !quiet => since.elapsed() > LONG_HOLD,
+                Verdict::SignedIn | Verdict::Unproven if !quiet => {
+                    since.elapsed() > LONG_HOLD && survey.frames.iter().any(|frame| frame.sign_out)
+                }
+                Verdict::Send(_) | Verdict::Enter(_) if !quiet => since.elapsed() > 2 * HOLD,
+                _ => quiet && since.elapsed() > HOLD,
+            };
+            if sure || settled || late {
+                let hopeful = matches!(verdict, Verdict::SignedIn | Verdict::Unproven);
+                let unsettled = !(sure || settled) && hopeful && survey.frames[0].busy;
+                return Ok(Seen::Page(if unsettled { Verdict::Undecided } else { verdict }, survey));
+            }
+            held = Some((verdict, since));
+            tab.wait_for_change(POLL_EVERY).await;
+        }
+    }
+
+    fn judge(&self, survey: &LoginPage, challenged: bool) -> Judgement {
+        let has_seed = self.credentials.seed.is_some();
+        Judge { entry: self.entry, has_seed, progress: &self.progress, survey, challenged }.judge()
+    }
+
+    async fn send(&mut self, tab: &Tab, plan: &Plan, survey: &LoginPage) -> Result<(), BrowserError> {
+        let origins = &self.entry.origins;
+        if let Some(field) = &plan.user {
+            tab.fill_user(field, &self.entry.username, origins).await?;
+        }
+        if let Some(field) = &plan.password {
+            tab.fill_secret(field, self.credentials.password.expose_secret(), origins).await?;
+        }
+        // From here on the page may send the form by itself, so the step is never filled again.
+        self.progress.note_sent(plan, survey);
+        if let Some(seed) = self.credentials.seed.as_ref().filter(|_| !plan.code.is_empty()) {
+            let left = seed.time_left(SystemTime::now());
+            if left < MIN_CODE_LIFE {
+                sleep(left).await;
+            }
+            tab.fill_code(&plan.code, seed.code_at(SystemTime::now()).expose_secret(), origins).await?;
+            let now = tab.read_login_page(&self.entry.url).await?;
+            let mut frames = now.frames.iter();
+            let untouched =
+                frames.find(|frame| frame.step.as_ref().is_some_and(|step| step.holds(plan.last()) && !step.emptied));
+            let alerts = |survey: &LoginPage| survey.frames.iter().map(|frame| frame.alerts.len()).sum::<usize>();
+            if untouched.is_none() || alerts(&now) > alerts(survey) || (now.waiting && !survey.waiting) {
+                return Ok(());
+            }
+        }
+        match (&plan.step.submit, plan.last()) {
+            (Some(button), _) => tab.click_field(button).await,
+            (None, Some(field)) => tab.press_enter_in(field).await,
+            (None, None) => Ok(()),
+        }
+    }
+
+    fn ending(&self, verdict: Verdict, survey: &LoginPage) -> Ending {
+        let (url, account) = (&survey.url, &self.entry.account);
+        match verdict {
+            Verdict::SignedIn if self.progress.sent_password() => {
+                Ending::SignedIn(format!("signed in as {}; the current tab is at {url}", self.entry.username))
+            }
+            Verdict::SignedIn => {
+                Ending::SignedIn(format!("already signed in, so nothing was filled; the current tab is at {url}"))
+            }
+            Verdict::Unproven => Ending::Unsure(format!(
+                "unsure: nothing proves that the site let the user in, and it may have refused. The current tab is at \
+                 {url}, and shows {}. If that is the inside, go on; do not call `login` again before reading it",
+                shown(survey)
+            )),
+            Verdict::NeedsPerson(what) => Ending::NeedsPerson(format!("{what}. {url} shows {}", shown(survey))),
+            Verdict::Refused(words) if !self.progress.sent_anything() => Ending::Failed(format!(
+                "{url} shows no sign-in form: {words}. Check the address of the entry {account}"
+            )),
+            Verdict::Refused(words) if survey.status >= Some(500) => {
+                Ending::Failed(format!("the site has a fault: {}. Try again later", cut(&words)))
+            }
+            Verdict::Refused(words) => {
+                let code = if self.progress.sent_code() { ", and the clock; a code also works only once" } else { "" };
+                Ending::Refused(format!(
+                    "the site refused the sign-in: {}. Have the user check the entry {account}{code}",
+                    cut(&words)
+                ))
+            }
+            Verdict::Foreign(origin) => Ending::Failed(format!(
+                "the form belongs to {origin}, which the entry {account} does not allow, so nothing was filled there. \
+                 If that is the site's single sign-on, the user can add it with webrain vault set --origin"
+            )),
+            _ => {
+                let done = if self.progress.sent_anything() {
+                    "the form was sent once, with no outcome"
+                } else {
+                    "no sign-in form appeared"
+                };
+                Ending::Failed(format!(
+                    "{done} within {} s; {url} shows {}. Check with `navigate` whether the session is signed in already, and \
+                     else have the user check the entry {account}",
+                    STEP_LIMIT.as_secs(),
+                    shown(survey)
+                ))
+            }
+        }
+    }
+
+    /// Leaves no secret in the page. After a failure only a new document is sure to hold none.
+    pub async fn clean_up(self, ending: &Result<Ending>) -> Progress {
+        let front = self.tab.frontmost();
+        let wiped = async { tokio::join!(self.tab.wipe_secrets(), front.wipe_secrets()) };
+        let _ = timeout(CLEAN_UP_LIMIT / 4, wiped).await;
+        match ending {
+            Ok(Ending::NeedsPerson(_)) => return self.progress,
+            Ok(Ending::SignedIn(_) | Ending::Unsure(_)) => {
+                drop(timeout(CLEAN_UP_LIMIT / 4, self.tab.forget_history()).await)
+            }
+            _ if self.tab.was_given_secret() || front.was_given_secret() => {
+                if front.id() != self.tab.id() {
+                    front.discard();
+                }
+                let anew = timeout(CLEAN_UP_LIMIT, self.tab.start_over(&self.entry.url)).await;
+                if !matches!(anew, Ok(Ok(()))) {
+                    self.tab.discard();
+                    return self.progress;
+                }
+            }
+            _ => {}
+        }
+        self.tab.unguard();
+        self.progress
+    }
+}
+
+enum Seen {
+    Page(Verdict, LoginPage),
+    /// A dialog that answered the form, which is still there.
+    Dialog(String),
+}
+
+fn shown(survey: &LoginPage) -> String {
+    let text: Vec<_> = survey.frames.iter().flat_map(|frame| &frame.outline).map(String::as_str).collect();
+    if text.is_empty() { "nothing".into() } else { format!("{:?}", cut(&text.join(" / "))) }
+}
+
+fn cut(text: &str) -> String {
+    crate::text::shorten(&webrain_redact::global().text(text), QUOTED_CHARS).into_owned()
+}
