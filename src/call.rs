@@ -171,11 +171,15 @@ impl Call {
     }
 
     /// The outcome of `work`, or an error as soon as the call is cancelled.
-    pub async fn unless_cancelled<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        tokio::select! {
-            biased;
-            () = self.cancel.cancelled() => Err(Error::cancelled()),
-            outcome = work => outcome,
+    pub fn unless_cancelled<T>(&self, work: impl Future<Output = Result<T>>) -> impl Future<Output = Result<T>> {
+        // Boxed first, since an async block would hold a large future twice over.
+        let work = Box::pin(work);
+        async {
+            tokio::select! {
+                biased;
+                () = self.cancel.cancelled() => Err(Error::cancelled()),
+                outcome = work => outcome,
+            }
         }
     }
 

@@ -36,7 +36,8 @@ pub(super) async fn invoke(call: &mut Call, invocation: Invocation, detail: Deta
     }
 
     let bug = || Error::new(format!("{} hit a bug in webrain", spec.name)).next("report it, with the log on stderr");
-    let work = AssertUnwindSafe(run(call, invocation, detail)).catch_unwind();
+    // Boxed, because each wrapper holds a copy of the future, and that of a report is large enough to fill the stack.
+    let work = AssertUnwindSafe(Box::pin(run(call, invocation, detail))).catch_unwind();
     let work = async { work.await.unwrap_or_else(|_panic| Err(bug())) };
     let Invoked { mut reply, has_acted } =
         if spec.watches_cancellation { work.await? } else { call.unless_cancelled(work).await? };
