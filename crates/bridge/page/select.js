@@ -25,11 +25,11 @@
     return parts;
   };
   /** @type {(text: string, separator: RegExp) => string[]} */
-  const pieces = (text, separator) => split(text, separator).flatMap((part, at) => (at % 2 ? [] : [part.trim()]));
+  const splitAndTrim = (text, separator) => split(text, separator).flatMap((part, at) => (at % 2 ? [] : [part.trim()]));
   /** @type {(text: string) => string} */
   const unquote = (text) => (/^(["']).*\1$/s.test(text) ? text.slice(1, -1).replace(/\\(.)/g, '$1') : text);
   /** @type {(text: string) => string} */
-  const tidy = (text) => text.replace(/\s+/g, ' ').trim();
+  const normalizeSpace = (text) => text.replace(/\s+/g, ' ').trim();
 
   /** @type {(scope: Scope | ShadowRoot) => Element[]} */
   const descendants = (scope) => {
@@ -58,10 +58,11 @@
     return text;
   };
   /** @type {(wanted: string) => (element: Element) => boolean} */
-  const contains = (wanted) => (element) => tidy(textOf(element)).toLowerCase().includes(tidy(wanted).toLowerCase());
+  const contains = (wanted) => (element) =>
+    normalizeSpace(textOf(element)).toLowerCase().includes(normalizeSpace(wanted).toLowerCase());
   /** @type {(wanted: string) => (element: Element) => boolean} */
   const equals = (wanted) => (element) =>
-    [element, ...element.childNodes].some((it) => tidy(textOf(it)) === tidy(wanted));
+    [element, ...element.childNodes].some((it) => normalizeSpace(textOf(it)) === normalizeSpace(wanted));
   /** @type {(test: (element: Element) => boolean) => (element: Element) => boolean} */
   const innermost = (test) => (element) =>
     test(element) && ![...element.children, ...(element.shadowRoot?.children ?? [])].some(test);
@@ -136,19 +137,19 @@
   const roleOf = (element) =>
     element.getAttribute('role')?.trim().split(/\s+/)[0] ||
     (Object.entries(IMPLIED_ROLES).find(([, css]) => element.matches(css))?.[0] ?? '');
-  /** What a screen reader says for a node inside a name. @type {(node: Node) => string} */
-  const spoken = (node) => {
+  /** The text that a node adds to an accessible name. @type {(node: Node) => string} */
+  const textAlternative = (node) => {
     if (!(node instanceof Element)) return textOf(node);
     const { display } = getComputedStyle(node);
     if (display === 'none' || node.matches('[aria-hidden=true], select, textarea')) return '';
-    const said = node.getAttribute('aria-label') || node.getAttribute('alt') || spokenInside(node);
-    return display === 'inline' ? said : ` ${said} `;
+    const text = node.getAttribute('aria-label') || node.getAttribute('alt') || contentText(node);
+    return display === 'inline' ? text : ` ${text} `;
   };
   /** @type {(element: Element) => string} */
-  const spokenInside = (element) =>
+  const contentText = (element) =>
     element instanceof HTMLSlotElement
-      ? element.assignedNodes({ flatten: true }).map(spoken).join('')
-      : [...(element.shadowRoot ?? element).childNodes].map(spoken).join('');
+      ? element.assignedNodes({ flatten: true }).map(textAlternative).join('')
+      : [...(element.shadowRoot ?? element).childNodes].map(textAlternative).join('');
   /** @type {(element: Element) => string} */
   const nameOf = (element) => {
     const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
@@ -157,17 +158,17 @@
     const candidates = [
       ids
         .flatMap((id) => root.getElementById(id) ?? [])
-        .map(spokenInside)
+        .map(contentText)
         .join(' '),
       element.getAttribute('aria-label'),
-      [...labels].map(spokenInside).join(' '),
+      [...labels].map(contentText).join(' '),
       element.getAttribute('alt'),
-      element.matches('input') ? textOf(element) : NAMED_BY_CONTENT.test(roleOf(element)) ? spokenInside(element) : '',
+      element.matches('input') ? textOf(element) : NAMED_BY_CONTENT.test(roleOf(element)) ? contentText(element) : '',
       element.matches('input[type=submit]') ? 'Submit' : '',
       element.getAttribute('title'),
       element.getAttribute('placeholder'),
     ];
-    return candidates.map((text) => tidy(text ?? '')).find(Boolean) ?? '';
+    return candidates.map((text) => normalizeSpace(text ?? '')).find(Boolean) ?? '';
   };
   /** One `[name="Save" i]`, `[level=2]` or `[checked]`. @type {(key: string, value: string) => (element: Element) => boolean} */
   const roleFilter = (key, value) => {
@@ -177,7 +178,7 @@
       const [, wanted = value, flag] = new RegExp(String.raw`^(${QUOTED})\s*([is])?$`).exec(value) ?? [];
       /** @type {(text: string) => string} */
       const fold = (text) => (flag === 'i' ? text.toLowerCase() : text);
-      return (element) => fold(nameOf(element)) === fold(tidy(unquote(wanted)));
+      return (element) => fold(nameOf(element)) === fold(normalizeSpace(unquote(wanted)));
     }
     if (!/^(checked|disabled|expanded|level|pressed|selected)$/.test(key)) {
       throw new Error(`role= does not support [${key}]`);
@@ -207,7 +208,7 @@
   /** @type {(scope: Scope, engine: string, body: string) => Element[]} */
   const query = (scope, engine, body) => {
     if (engine === 'css') {
-      const tests = pieces(body, /,/).map(complex);
+      const tests = splitAndTrim(body, /,/).map(complex);
       return descendants(scope).filter((element) => tests.some((test) => test(element)));
     }
     if (engine === 'text') {
@@ -232,7 +233,7 @@
 
   /** @type {Scope[]} */
   let found = [document];
-  for (const part of pieces(selector, />>/)) {
+  for (const part of splitAndTrim(selector, />>/)) {
     if (!part) throw new Error('the selector is empty');
     const implied = /^(\(*\/\/|\.\.)/.test(part) ? 'xpath' : unquote(part) === part ? 'css' : 'text';
     const [, engine = implied, body = part] = /^([\w:-]+)\s*=\s*(.*)$/s.exec(part) ?? [];

@@ -72,7 +72,7 @@ fn variable_for(file: &str) -> String {
 struct Module {
     imports: Vec<Import>,
     exports: Vec<String>,
-    /// The source without its imports and `export` keywords.
+    /// The source without its imports, `export` keywords and top-level JSDoc.
     body: String,
 }
 
@@ -82,6 +82,13 @@ impl Module {
         let mut module = Self::default();
         let mut lines = source.lines();
         while let Some(line) = lines.next() {
+            // The script is sent to every tab, so the top-level JSDoc comments are left out.
+            if line.starts_with("/**") && (line.ends_with("*/") || !line.contains("*/")) {
+                if !line.ends_with("*/") {
+                    lines.find(|line| line.ends_with("*/"));
+                }
+                continue;
+            }
             let code = match leading_name(line) {
                 "import" => {
                     let mut statement = line.to_owned();
@@ -141,7 +148,7 @@ mod tests {
     fn link_with(main: &str) -> Result<String, String> {
         link("main.js", &|name| match name {
             "main.js" => Ok(main.into()),
-            "one.js" => Ok("const own = 1;\nexport const one = own;".into()),
+            "one.js" => Ok("/** One. */\nconst own = 1;\n/**\n * Two.\n */\nexport const one = own;".into()),
             "loop.js" => Ok("import './main.js';".into()),
             _ => Err(io::ErrorKind::NotFound.into()),
         })
