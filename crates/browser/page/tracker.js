@@ -5,7 +5,7 @@
 // The tracker only reports. It leaves no global behind, and wrapped functions behave and print as native ones.
 
 /**
- * @typedef {'timer' | 'frame' | 'task' | 'request' | 'stream' | 'answer' | 'talk'} WorkKind
+ * @typedef {'timer' | 'frame' | 'task' | 'request' | 'stream' | 'reply' | 'message'} WorkKind
  * @typedef {object} Work
  * @property {WorkKind} kind
  * @property {string} label
@@ -210,7 +210,7 @@ function track(channel) {
       });
     }
   }
-  wrapEvented(window.Worker?.prototype, ['postMessage'], 'answer', ['message']);
+  wrapEvented(window.Worker?.prototype, ['postMessage'], 'reply', ['message']);
   wrapEvented(window.FileReader?.prototype, ['readAsText', 'readAsDataURL', 'readAsArrayBuffer'], 'task', ['loadend']);
   wrapEvented(window.IDBFactory?.prototype, ['open'], 'task', ['success', 'error', 'blocked'], true);
   wrapEvented(window.IDBDatabase?.prototype, ['transaction'], 'task', ['complete', 'abort'], true);
@@ -219,7 +219,7 @@ function track(channel) {
   const exchanges = hardened(new WeakMap());
   wrap(window.WebSocket?.prototype, 'send', (native, socket, args) => {
     const result = apply(native, socket, args);
-    const question = begin('answer', 'send');
+    const question = begin('reply', 'send');
     if (!pending.has(question)) return result;
     const earlier = exchanges.get(socket);
     if (earlier) pending.delete(earlier[1]);
@@ -231,7 +231,7 @@ function track(channel) {
   function onSocketMessage(socket) {
     const exchange = /** @type {Work[]} */ (exchanges.get(socket));
     if (!pending.delete(exchange[1])) return;
-    exchange[1] = { ...exchange[0], kind: 'talk', started: now(), delay: now() - exchange[0].started };
+    exchange[1] = { ...exchange[0], kind: 'message', started: now(), delay: now() - exchange[0].started };
     pending.add(exchange[1]);
   }
 

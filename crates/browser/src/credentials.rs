@@ -13,9 +13,9 @@ const MAX_ORIGINS: usize = 100;
 
 /// What the caller has given for each origin, the latest first.
 #[derive(Default)]
-pub(crate) struct Credentials(Vec<Given>);
+pub(crate) struct Credentials(Vec<Login>);
 
-struct Given {
+struct Login {
     url: Url,
     /// The scheme of the challenge that they have answered.
     scheme: Option<String>,
@@ -27,50 +27,53 @@ impl Credentials {
         if !has_credentials(url) {
             return Ok(url.clone());
         }
-        let earlier = self.0.iter().position(|given| given.url.origin() == url.origin());
-        let scheme = earlier.and_then(|at| self.0[at].scheme.clone());
-        if let Some(known) = earlier.map(|at| &self.0[at].url).filter(|_| scheme.is_some())
+        let earlier = self.0.iter().find(|login| login.url.origin() == url.origin());
+        let scheme = earlier.and_then(|login| login.scheme.clone());
+        if let Some(Login { url: known, scheme: Some(_) }) = earlier
             && (known.username(), known.password()) != (url.username(), url.password())
         {
             // The browser goes on sending the first ones, and has no command to forget them.
             return Err(Error::Invalid(format!(
-                "this session is signed in there as {}; use open_session for another user or password",
+                "this session is signed in there as {}; use `open_session` for another user or password",
                 quote(&decoded(known.username()))
             )));
         }
-        self.0.retain(|given| given.url.origin() != url.origin());
-        self.0.insert(0, Given { url: url.clone(), scheme });
+        self.0.retain(|login| login.url.origin() != url.origin());
+        self.0.insert(0, Login { url: url.clone(), scheme });
         self.0.truncate(MAX_ORIGINS);
         Ok(without_credentials(url))
     }
 
     /// The addresses whose credentials a server has accepted for HTTP Basic authentication.
     pub fn accepted_as_basic(&self) -> Vec<Url> {
-        let accepted = self.0.iter().filter(|given| given.scheme.as_deref() == Some("basic"));
-        accepted.map(|given| given.url.clone()).collect()
+        let accepted = self.0.iter().filter(|login| login.scheme.as_deref() == Some("basic"));
+        accepted.map(|login| login.url.clone()).collect()
     }
 
     /// The origins that may challenge.
     pub fn origins(&self) -> Vec<String> {
-        self.0.iter().map(|given| given.url.origin().ascii_serialization()).collect()
+        self.0.iter().map(|login| login.url.origin().ascii_serialization()).collect()
     }
 
-    /// The answer to a server's challenge, if there are credentials for it. One that is `repeated` has refused them.
+    /// The answer to a server's challenge, if there are credentials for it. If it is `repeated`, they were wrong.
     pub fn answer(&mut self, challenge: &Value, repeated: bool) -> Option<Value> {
-        let origin = Url::parse(&text(&challenge["origin"])).ok().filter(|_| challenge["source"] == "Server")?.origin();
-        let given = self.0.iter_mut().find(|given| given.url.origin() == origin)?;
-        given.scheme = (!repeated).then(|| text(&challenge["scheme"]));
-        Some(answer(&given.url, repeated))
+        if challenge["source"] != "Server" {
+            return None;
+        }
+        let origin = Url::parse(&text(&challenge["origin"])).ok()?.origin();
+        let login = self.0.iter_mut().find(|login| login.url.origin() == origin)?;
+        login.scheme = if repeated { None } else { Some(text(&challenge["scheme"])) };
+        Some(answer(&login.url, repeated))
     }
 }
 
 /// The answer to `Fetch.authRequired` with what `url` holds.
-pub(crate) fn answer(url: &Url, withheld: bool) -> Value {
-    let [username, password] = [url.username(), url.password().unwrap_or_default()].map(decoded);
-    match withheld {
-        true => json!({ "response": "CancelAuth" }),
-        false => json!({ "response": "ProvideCredentials", "username": username, "password": password }),
+pub(crate) fn answer(url: &Url, cancel: bool) -> Value {
+    if cancel {
+        return json!({ "response": "CancelAuth" });
     }
+    let password = decoded(url.password().unwrap_or_default());
+    json!({ "response": "ProvideCredentials", "username": decoded(url.username()), "password": password })
 }
 
 pub(crate) fn decoded(text: &str) -> String {
@@ -82,7 +85,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_their_own_origin_gets_them_and_never_a_proxy() {
+    fn credentials_go_only_to_their_origin_and_never_to_a_proxy() {
         let mut credentials = Credentials::default();
         let bare = credentials.take_from(&"http://ann:a%40b@a.test:81/x".parse().unwrap()).unwrap();
         assert_eq!(bare.as_str(), "http://a.test:81/x");

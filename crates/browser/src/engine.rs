@@ -14,7 +14,7 @@ pub enum Engine {
     Chrome,
     /// Chrome's build without a user interface.
     HeadlessShell,
-    /// A browser that runs scripts but lays nothing out.
+    /// A browser that runs scripts but has no layout.
     Lightpanda,
     /// A small browser with a renderer of its own.
     Obscura,
@@ -65,8 +65,8 @@ const CHROME: [&str; 14] = [
     "/snap/bin/chromium",
 ];
 
-/// Before it, CDP's markup of a page leaves shadow roots out, and a navigation does not say that it is a download.
-const OLDEST_CHROME: u32 = 140;
+/// In older versions, CDP's markup of a page lacks shadow roots, and a navigation does not say that it is a download.
+const MIN_CHROME_VERSION: u32 = 140;
 
 impl Engine {
     /// Every engine.
@@ -108,7 +108,7 @@ impl Engine {
         }
     }
 
-    /// Refuses, by name, what it cannot do.
+    /// Fails if it lacks the capability.
     pub fn require(self, capability: Capability) -> Result<()> {
         if self.can(capability) {
             Ok(())
@@ -125,14 +125,16 @@ impl Engine {
     /// A warning, if the browser that calls itself `product` is too old to be read whole.
     pub(crate) fn version_warning(self, product: &str) -> Option<String> {
         let version: u32 = product.split(['/', '.']).nth(1)?.parse().ok()?;
-        (self.is_chromium() && version < OLDEST_CHROME).then(|| {
-            format!(
-                "Chrome {version} is older than {OLDEST_CHROME}, so parts of a page may be missed; {}",
-                self.remedy()
-            )
-        })
+        if !self.is_chromium() || version >= MIN_CHROME_VERSION {
+            return None;
+        }
+        Some(format!(
+            "Chrome {version} is older than {MIN_CHROME_VERSION}, so parts of a page may be missed; {}",
+            self.remedy()
+        ))
     }
 
+    /// The environment variable that names its program.
     pub(crate) fn variable(self) -> &'static str {
         match self {
             Self::Chrome => "WEBRAIN_CHROME",
@@ -177,7 +179,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_old_chrome_is_named() {
+    fn an_old_chrome_gets_a_warning() {
         assert!(
             Engine::Chrome.version_warning("HeadlessChrome/131.0.6778.85").unwrap().starts_with("Chrome 131 is older")
         );

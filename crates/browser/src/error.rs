@@ -35,33 +35,33 @@ pub enum Error {
     #[error("{done}, but {cause}")]
     After { done: String, cause: Box<Error> },
 
-    #[error("the tab has closed; list the tabs, or navigate to open a new one")]
+    #[error("the tab has closed; list the tabs with `tab`, or `navigate` to open a new one")]
     TabClosed,
-    #[error("the tab has crashed; navigate to load a page again")]
+    #[error("the tab has crashed; `navigate` to load a page again")]
     Crashed,
     #[error("there is no tab {id}; the open tabs are: {open}")]
     NoSuchTab { id: String, open: String },
     #[error("{0} tabs are open, which is the limit; close some")]
     TooManyTabs(usize),
-    #[error("{0} is open; answer it with dialog accept or dialog dismiss")]
+    #[error("{0} is open; answer it with `dialog`: accept or dismiss")]
     DialogOpen(String),
-    #[error("no dialog is open; a dialog that is drawn in the page is answered with click")]
+    #[error("no dialog is open; a dialog that is drawn in the page is answered with `click`")]
     NoDialog,
-    #[error("the page was replaced meanwhile; take a snapshot and try again")]
+    #[error("the page was replaced meanwhile; take a `snapshot` and try again")]
     Navigated,
-    #[error("the page did not answer for {0} s, so its script was stopped; take a snapshot, or reload")]
+    #[error("the page did not answer for {0} s, so its script was stopped; take a `snapshot`, or reload")]
     Frozen(u64),
     #[error("{url} did not load: {cause}; check the address, and that its server is running")]
     Load { url: String, cause: String },
-    #[error("{0} has not answered yet; wait, or navigate elsewhere")]
+    #[error("{0} has not answered yet; `wait`, or `navigate` elsewhere")]
     StillLoading(String),
-    #[error("there is no page to go {0} to; navigate instead")]
+    #[error("there is no page to go {0} to; `navigate` instead")]
     NoHistory(&'static str),
     #[error("the script threw {0}; fix it and try again")]
     Script(String),
-    #[error("the script did not finish within {0} s; return sooner, and use wait for what takes longer")]
+    #[error("the script did not finish within {0} s; return sooner, and use `wait` for what takes longer")]
     ScriptTimeout(u64),
-    #[error("waited {seconds:.1} s, but {what}; take a snapshot to see what is there, or wait longer")]
+    #[error("waited {seconds:.1} s, but {what}; take a `snapshot` to see what is there, or `wait` longer")]
     WaitTimeout { seconds: f64, what: String },
     /// An argument that cannot be used; it holds its own next step.
     #[error("{0}")]
@@ -77,19 +77,19 @@ pub enum Error {
     Stale { target: Described, help: String },
     #[error("{reference} is not a ref of this tab; {help}")]
     UnknownRef { reference: Ref, help: String },
-    #[error("the element left the page meanwhile; take a snapshot and try again")]
+    #[error("the element left the page meanwhile; take a `snapshot` and try again")]
     Gone,
-    #[error("{target} is covered by {cover}; close that first, or try dismiss_overlays")]
+    #[error("{target} is covered by {cover}; close that first, or try `dismiss_overlays`")]
     Covered { target: Described, cover: Box<Described> },
-    #[error("{0} is disabled; fill in what it depends on, or wait for it")]
+    #[error("{0} is disabled; fill in what it depends on, or `wait` for it")]
     Disabled(Described),
-    #[error("{0} is read-only; click it if it opens a picker, or find what unlocks it")]
+    #[error("{0} is read-only; `click` it if it opens a picker, or find what unlocks it")]
     ReadOnly(Described),
-    #[error("{0} is hidden; open or hover over what holds it first")]
+    #[error("{0} is hidden; open or `hover` over what holds it first")]
     Hidden(Described),
-    #[error("{0} keeps moving; wait for it to stop")]
+    #[error("{0} keeps moving; `wait` for it to stop")]
     Moving(Described),
-    #[error("{0} cannot be scrolled into view; open what holds it, or emulate a larger window")]
+    #[error("{0} cannot be scrolled into view; open what holds it, or `emulate` a larger window")]
     Unreachable(Described),
     #[error("{target} is not {wanted}; {help}")]
     WrongKind { target: Described, wanted: &'static str, help: &'static str },
@@ -106,7 +106,7 @@ pub enum Error {
 impl From<webrain_cdp::Error> for Error {
     fn from(error: webrain_cdp::Error) -> Self {
         use webrain_cdp::Error::{Closed, Detached, Refused};
-        // Chrome has no error codes for these, only words.
+        // Chrome has no error codes for these, only messages.
         const REPLACED: [&str; 7] = [
             "navigated or closed",
             "Cannot find context",
@@ -119,14 +119,14 @@ impl From<webrain_cdp::Error> for Error {
         match error {
             Closed => Self::BrowserGone,
             Detached => Self::Navigated,
-            Refused { ref message, .. } if REPLACED.iter().any(|words| message.contains(words)) => Self::Navigated,
+            Refused { ref message, .. } if REPLACED.iter().any(|part| message.contains(part)) => Self::Navigated,
             other => Self::Protocol(other.to_string()),
         }
     }
 }
 
 impl Error {
-    /// Whether waiting a moment may clear it.
+    /// Whether it may go away if the step is tried again in a moment.
     pub(crate) fn is_transient(&self) -> bool {
         use Error::{Covered, Disabled, Gone, Hidden, Missing, Moving, Navigated, ReadOnly, Unreachable};
         matches!(

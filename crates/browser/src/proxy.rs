@@ -1,4 +1,4 @@
-//! A proxy's address, and answering its demand for a password.
+//! A proxy's address, and answering its authentication challenge.
 
 use std::fmt;
 use std::str::FromStr;
@@ -8,6 +8,8 @@ use url::Url;
 
 use crate::credentials::{answer, decoded};
 use crate::{Error, Result};
+
+const SOCKS_PORT: u16 = 1080;
 
 /// A proxy. It is shown without its user and password.
 #[derive(Clone, PartialEq, Eq)]
@@ -38,7 +40,7 @@ impl Proxy {
         Ok(self.to_string().replace("socks5h:", "socks5:"))
     }
 
-    /// The answer to `Fetch.authRequired`. A site's own demand never gets the proxy's password.
+    /// The answer to `Fetch.authRequired`. A site's own challenge never gets the proxy's password.
     pub(crate) fn answer(&self, challenge: &Value, repeated: bool) -> Value {
         answer(&self.0, challenge["source"] != "Proxy" || repeated || self.0.username().is_empty())
     }
@@ -50,22 +52,27 @@ impl FromStr for Proxy {
     /// The error does not repeat the text, which may hold a password.
     fn from_str(text: &str) -> Result<Self> {
         let text = text.trim();
-        let url = Url::parse(&if text.contains("://") { text.into() } else { format!("http://{text}") }).ok();
-        let known = |url: &Url| matches!(url.scheme(), "http" | "https" | "socks4" | "socks5" | "socks5h");
-        let bare = |url: &Url| url.has_host() && url.path().len() <= 1 && url.query().or(url.fragment()).is_none();
-        url.filter(known).filter(bare).map(Self).ok_or_else(|| {
-            Error::Invalid(
-                "the proxy's address cannot be read; write it as http://user:password@host:port or socks5://host:port, \
-                 with any / ? # of the password percent-encoded"
-                    .into(),
-            )
-        })
+        let address = if text.contains("://") { text.into() } else { format!("http://{text}") };
+        if let Ok(url) = Url::parse(&address)
+            && matches!(url.scheme(), "http" | "https" | "socks4" | "socks5" | "socks5h")
+            && url.has_host()
+            && url.path().len() <= 1
+            && url.query().is_none()
+            && url.fragment().is_none()
+        {
+            return Ok(Self(url));
+        }
+        Err(Error::Invalid(
+            "the proxy's address cannot be read; write it as http://user:password@host:port or socks5://host:port, \
+             with any / ? # of the password percent-encoded"
+                .into(),
+        ))
     }
 }
 
 impl fmt::Display for Proxy {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let port = self.0.port_or_known_default().unwrap_or(1080);
+        let port = self.0.port_or_known_default().unwrap_or(SOCKS_PORT);
         write!(out, "{}://{}:{port}", self.0.scheme(), self.0.host_str().unwrap_or_default())
     }
 }

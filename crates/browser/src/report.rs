@@ -1,4 +1,4 @@
-//! Telling the caller what a tab shows, or what an action changed.
+//! Reports: what a tab shows, or what an action changed.
 
 use std::fmt;
 use std::sync::Arc;
@@ -8,12 +8,17 @@ use crate::target::Want;
 use crate::view::Written;
 use crate::{ActionResult, Context, Error, Result, Tab, Target, View, lock, quote};
 
+/// Room that is left for what the caller adds to the header.
+const HEADER_RESERVE_CHARS: usize = 40;
+/// Room for the lines that hold the text that `wait` waited for.
+const MAX_AWAITED_TEXT_CHARS: usize = 500;
+
 /// The reply to an action, in the order in which it is written.
 #[derive(Debug, Default)]
 pub struct Report {
     /// What was done.
     pub summary: String,
-    /// The address and title, when they are news.
+    /// The address and title, if they have changed.
     pub header: String,
     page: Written,
     notes: Vec<String>,
@@ -38,15 +43,15 @@ impl Report {
         self.page.notes.iter().chain(&self.notes)
     }
 
-    /// What the page's part may take, with a little kept back for what the caller adds to the header.
+    /// How many characters of `budget` are left for the page's content.
     fn room(&self, budget: usize) -> usize {
-        budget.saturating_sub(self.to_string().chars().count() + 40)
+        budget.saturating_sub(self.to_string().chars().count() + HEADER_RESERVE_CHARS)
     }
 }
 
-fn no_change(done: &ActionResult) -> String {
-    let look = if done.altered { " in the text (a screenshot shows any change of look)" } else { "" };
-    match done.requests {
+fn no_change(result: &ActionResult) -> String {
+    let look = if result.dom_changed { " in the text (a `screenshot` shows any change of look)" } else { "" };
+    match result.requests {
         0 => format!("nothing changed{look}"),
         1 => format!("nothing changed{look}; 1 request was sent"),
         count => format!("nothing changed{look}; {count} requests were sent"),
@@ -54,104 +59,112 @@ fn no_change(done: &ActionResult) -> String {
 }
 
 impl Context {
-    /// What has changed in the current tab since the caller was last told, in at most `budget` characters.
-    pub async fn report(&self, done: ActionResult, budget: usize) -> Result<Report> {
-        let mut report = Report { summary: done.summary.clone(), notes: done.notes.clone(), ..Report::default() };
+    /// What has changed in the current tab since the last report, in at most `budget` characters.
+    pub async fn report(&self, result: ActionResult, budget: usize) -> Result<Report> {
+        let mut report = Report { summary: result.summary.clone(), notes: result.notes.clone(), ..Report::default() };
         let Some(tab) = self.current() else {
             report.notes.extend(self.take_notices(None));
             return Ok(report);
         };
-        let view = match done.view.clone().filter(|view| view.document == tab.mark().document) {
-            Some(view) => Ok(view),
-            None => tab.view().await,
+        let view = match &result.view {
+            Some(view) if view.document == tab.document_id() => Ok(view.clone()),
+            _ => tab.view().await,
         };
         let view = match view {
-            Err(open @ Error::DialogOpen(_)) => {
-                report.notes.extend(self.take_notices(Some(&tab)).into_iter().chain([open.to_string()]));
+            Err(dialog @ Error::DialogOpen(_)) => {
+                report.notes.extend(self.take_notices(Some(&tab)));
+                report.notes.push(dialog.to_string());
                 return Ok(report);
             }
             other => other?,
         };
         report.notes.extend(self.take_notices(Some(&tab)));
-        let told = lock(&tab.page.memory).mark_reported(&view);
+        let last_view = lock(&tab.page.memory).mark_reported(&view);
         let messages = std::mem::take(&mut lock(&tab.page.memory).messages);
-        let same_document = told.as_deref().filter(|told| told.document == view.document);
-        let change = same_document.map(|told| (told, view.since(told, done.actor)));
-        match change.filter(|(_, change)| !done.whole && !change.is_mostly_new()) {
-            Some((told, change)) => {
-                if view.url != told.url || view.title != told.title {
-                    report.header = view.header();
-                }
-                report.notes.splice(..0, change.transient_messages(&messages));
-                report.page = change.write(report.room(budget));
-                let untold = |text: &&String| {
-                    !change
-                        .changed
-                        .iter()
-                        .any(|&at| view.lines[at].plain().to_lowercase().contains(&text.to_lowercase()))
-                };
-                if let Some(text) = done.sought.as_ref().filter(untold) {
-                    report.page.body += &view.find(text, None, Some(report.room(budget).min(500))).body;
-                } else if change.is_empty() && done.scrolled {
-                    // Where the page is folded, scrolling is how a person sees more of it.
-                    report.page = Some(view.write(Some(told), report.room(budget)))
-                        .filter(|page| !page.notes.is_empty())
-                        .unwrap_or_default();
-                } else if change.is_empty() && report.header.is_empty() && report.notes.is_empty() && !done.secret {
-                    report.notes.push(no_change(&done));
-                }
-            }
-            None => {
+        if let Some(last_view) = &last_view
+            && last_view.document == view.document
+            && !result.whole_view
+            && let change = view.since(last_view, result.element)
+            && !change.is_mostly_new()
+        {
+            if view.url != last_view.url || view.title != last_view.title {
                 report.header = view.header();
-                report.page = view.write(told.as_deref(), report.room(budget));
             }
+            report.notes.splice(..0, change.transient_messages(&messages));
+            report.page = change.write(report.room(budget));
+            let is_in_change = |text: &str| {
+                change
+                    .changed
+                    .iter()
+                    .any(|&line| view.lines[line].plain().to_lowercase().contains(&text.to_lowercase()))
+            };
+            if let Some(text) = &result.awaited_text
+                && !is_in_change(text)
+            {
+                let room = report.room(budget).min(MAX_AWAITED_TEXT_CHARS);
+                report.page.body += &view.find(text, None, Some(room)).body;
+            } else if change.is_empty() && result.scrolled {
+                // A scroll shows another part of a folded view. Only a folded view has notes.
+                let page = view.write(Some(last_view), report.room(budget));
+                report.page = if page.notes.is_empty() { Written::default() } else { page };
+            } else if change.is_empty() && report.header.is_empty() && report.notes.is_empty() && !result.secret {
+                report.notes.push(no_change(&result));
+            }
+        } else {
+            report.header = view.header();
+            report.page = view.write(last_view.as_deref(), report.room(budget));
         }
         Ok(report)
     }
 
-    /// Only what was done, where the tab now is, and any new message. The next full report tells what changed.
-    pub fn report_briefly(&self, done: ActionResult) -> Report {
+    /// Only what was done, where the tab now is, and any new message. The next full report says what changed.
+    pub fn report_briefly(&self, result: ActionResult) -> Report {
         let tab = self.current();
-        let mut report = Report { summary: done.summary, notes: done.notes, ..Report::default() };
-        if let (Some(tab), Some(view)) = (&tab, done.view) {
+        let mut report = Report { summary: result.summary, notes: result.notes, ..Report::default() };
+        if let (Some(tab), Some(view)) = (&tab, result.view) {
             let before = lock(&tab.page.memory).after_last_action.replace(view.clone());
-            if done.whole
-                || before.as_ref().is_none_or(|before| before.document != view.document || before.url != view.url)
-            {
+            let same_page =
+                before.as_ref().is_some_and(|before| before.document == view.document && before.url == view.url);
+            if result.whole_view || !same_page {
                 report.header = view.header();
             }
             report.page = view.messages_since(before.as_deref());
         }
         report.notes.extend(self.take_notices(tab.as_ref()));
-        report.notes.extend(tab.and_then(|tab| tab.page.state().interruption()).map(|obstacle| obstacle.to_string()));
+        if let Some(error) = tab.and_then(|tab| tab.page.state().interruption()) {
+            report.notes.push(error.to_string());
+        }
         report
     }
 
     /// What has happened besides changes to the page: tabs, downloads, a file chooser and console errors.
     pub fn take_notices(&self, tab: Option<&Tab>) -> Vec<String> {
-        let mut state = self.state();
-        let mut news: Vec<_> = state.notices.drain(..).collect();
-        news.extend(state.downloads.take_notices());
-        drop(state);
-        let Some(mut state) = tab.map(|tab| tab.page.state()) else { return news };
-        if state.file_chooser.as_mut().is_some_and(|chooser| !std::mem::replace(&mut chooser.reported, true)) {
-            news.push("a file chooser opened; give it files with upload, on the same target".into());
+        let mut notices: Vec<_> = self.state().notices.drain(..).collect();
+        notices.extend(self.state().downloads.take_notices());
+        let Some(tab) = tab else { return notices };
+        let mut state = tab.page.state();
+        if let Some(chooser) = &mut state.file_chooser
+            && !chooser.reported
+        {
+            chooser.reported = true;
+            notices.push("a file chooser opened; give it files with `upload`, on the same target".into());
         }
-        news.extend(state.console.untold.take().map(|(count, first)| match count {
-            1 => format!("console error: {}", quote(&first)),
-            _ => format!("{count} console errors, the first: {}", quote(&first)),
-        }));
-        let failed = state.network.take_failures();
-        news.extend(failed.first().map(|first| match failed.len() {
-            1 => format!("request failed: {first}"),
-            count => format!("{count} requests failed, the first: {first}"),
-        }));
-        news
+        match state.console.unreported_errors.take() {
+            None => {}
+            Some((1, only)) => notices.push(format!("console error: {}", quote(&only))),
+            Some((count, first)) => notices.push(format!("{count} console errors, the first: {}", quote(&first))),
+        }
+        match &*state.network.take_failures() {
+            [] => {}
+            [only] => notices.push(format!("request failed: {only}")),
+            all @ [first, ..] => notices.push(format!("{} requests failed, the first: {first}", all.len())),
+        }
+        notices
     }
 }
 
 impl Tab {
-    /// Reads the tab, and notes that the caller has been shown this view.
+    /// Reads the tab, and records that the caller has been shown this view.
     pub async fn show(&self) -> Result<Arc<View>> {
         let view = self.view().await?;
         lock(&self.page.memory).mark_reported(&view);

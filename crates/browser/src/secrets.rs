@@ -33,6 +33,7 @@ impl Tab {
 
     /// Loads `url` as a new document, with no way back to one that was given a secret.
     pub async fn start_over(&self, url: &Url) -> Result<()> {
+        self.dismiss_dialog();
         // An address that differs only in its fragment would keep the document.
         let blank = Url::parse("about:blank").expect("the address is valid");
         self.navigate(&crate::Visit::to(blank)).await?;
@@ -57,7 +58,7 @@ impl Tab {
             let state = &mut self.context.state().secrets;
             let covers = |guard: &Guard| guard.tab == self.id() || Some(guard.tab) == self.page.opener;
             if state.guards.iter().any(|guard| covers(guard) && guard.origins.contains(&origin)) {
-                let next = "finish it with login, or use another tab";
+                let next = "finish it with `login`, or use another tab";
                 return Err(Error::Blocked(format!(
                     "eval is refused while a sign-in may put a secret in this tab; {next}"
                 )));
@@ -78,7 +79,7 @@ impl Tab {
             };
             if redactor.text(&text.hidden_fields) != text.hidden_fields || redactor.finds_distinctive(&text.all) {
                 return Err(Error::Blocked(
-                    "eval is refused while a secret is in the page; navigate away, or use snapshot".into(),
+                    "eval is refused while a secret is in the page; `navigate` away, or use `snapshot`".into(),
                 ));
             }
         }

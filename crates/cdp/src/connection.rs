@@ -18,13 +18,13 @@ use crate::{Error, transport};
 
 /// Chrome's buffer for one command. Past it the connection ends, and every session with it.
 const MAX_COMMAND_BYTES: usize = 100 << 20;
-const DEFAULT_DEADLINE: Duration = Duration::from_secs(30);
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Receives a connection's events. It runs on the reading task, so it may send commands but never waits for a reply.
 pub trait Listener: Send + Sync + 'static {
     /// Handles one event.
     fn event(&self, connection: &Connection, event: &Event<'_>);
-    /// Learns that the connection has ended.
+    /// Called when the connection has ended.
     fn closed(&self);
 }
 
@@ -59,7 +59,7 @@ impl Connection {
 
     /// Connects to a `ws:` or `wss:` endpoint.
     pub async fn over_websocket(url: &str, listener: Arc<dyn Listener>) -> Result<Self, Error> {
-        let connected = tokio::time::timeout(DEFAULT_DEADLINE, transport::websocket(url.to_owned())).await;
+        let connected = tokio::time::timeout(DEFAULT_TIMEOUT, transport::websocket(url.to_owned())).await;
         let (incoming, outgoing) = connected.map_err(|_| Error::Connect("the handshake timed out".into()))??;
         Ok(Self::start(incoming, outgoing, listener))
     }
@@ -86,7 +86,7 @@ impl Connection {
                 () = write => {}
                 _ = end.wait_for(|ended| *ended) => {}
             }
-            // The listener hears first, so that a caller whose command fails can already see why.
+            // The listener is told first, so that a caller whose command fails can already see why.
             listener.closed();
             if let Some(shared) = weak.upgrade() {
                 Self(shared).close();
@@ -202,7 +202,7 @@ impl Session {
             pending.insert(id, Pending { session: self.id.clone(), method, answer });
         }
         self.write(id, method, params);
-        Reply { connection: self.connection.clone(), id, method, receiver, deadline: DEFAULT_DEADLINE }
+        Reply { connection: self.connection.clone(), id, method, receiver, timeout: DEFAULT_TIMEOUT }
     }
 
     /// Sends a command whose reply does not matter.
@@ -239,21 +239,21 @@ pub struct Reply {
     id: u64,
     method: &'static str,
     receiver: oneshot::Receiver<Result<String, Error>>,
-    deadline: Duration,
+    timeout: Duration,
 }
 
 impl Reply {
-    /// Replaces the default deadline of 30 s.
-    pub fn timeout(mut self, deadline: Duration) -> Self {
-        self.deadline = deadline;
+    /// Replaces the default timeout of 30 s.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = timeout;
         self
     }
 
     /// Waits for the result and decodes only the fields of `T`.
     pub async fn read<T: DeserializeOwned>(mut self) -> Result<T, Error> {
         let method = self.method;
-        let answer = tokio::time::timeout(self.deadline, &mut self.receiver).await;
-        let answer = answer.map_err(|_| Error::Timeout { method, seconds: self.deadline.as_secs() })?;
+        let answer = tokio::time::timeout(self.timeout, &mut self.receiver).await;
+        let answer = answer.map_err(|_| Error::Timeout { method, seconds: self.timeout.as_secs() })?;
         let result = answer.map_err(|_| Error::Closed)??;
         serde_json::from_str(&result).map_err(|error| Error::Malformed { method, reason: error.to_string() })
     }
@@ -281,9 +281,9 @@ mod tests {
     use super::*;
 
     #[derive(Default)]
-    struct Heard(Mutex<Vec<String>>);
+    struct EventLog(Mutex<Vec<String>>);
 
-    impl Listener for Heard {
+    impl Listener for EventLog {
         fn event(&self, _: &Connection, event: &Event<'_>) {
             self.0.lock().unwrap().push(event.method.into());
         }
@@ -292,43 +292,47 @@ mod tests {
         }
     }
 
-    fn connect() -> (Connection, DuplexStream, Arc<Heard>) {
+    fn connect() -> (Connection, DuplexStream, Arc<EventLog>) {
         let (ours, theirs) = tokio::io::duplex(1 << 16);
         let (read, write) = tokio::io::split(ours);
-        let heard = Arc::new(Heard::default());
-        (Connection::over_pipe(read, write, heard.clone()), theirs, heard)
+        let log = Arc::new(EventLog::default());
+        (Connection::over_pipe(read, write, log.clone()), theirs, log)
     }
 
-    async fn say(browser: &mut DuplexStream, messages: &[&str]) {
+    async fn send_from(browser: &mut DuplexStream, messages: &[&str]) {
         browser.write_all(format!("{}\0", messages.join("\0")).as_bytes()).await.unwrap();
     }
 
     #[tokio::test]
     async fn replies_find_their_callers_past_unknown_events_and_values() {
-        let (connection, mut browser, heard) = connect();
+        let (connection, mut browser, log) = connect();
         let (first, second) = (connection.root().call("A.a", json!({})), connection.root().call("B.b", json!({})));
-        let news = r#"{"method":"Future.event","params":{"kind":"unheardOf"},"extra":1}"#;
-        say(&mut browser, &[news, r#"{"id":2,"result":{"n":"\ud83d"}}"#, r#"{"id":1,"error":{"message":"no"}}"#]).await;
+        let event = r#"{"method":"Future.event","params":{"kind":"unheardOf"},"extra":1}"#;
+        send_from(
+            &mut browser,
+            &[event, r#"{"id":2,"result":{"n":"\ud83d"}}"#, r#"{"id":1,"error":{"message":"no"}}"#],
+        )
+        .await;
         assert_eq!(second.await.unwrap()["n"], "\u{fffd}");
-        assert_eq!(*heard.0.lock().unwrap(), ["Future.event"]);
+        assert_eq!(*log.0.lock().unwrap(), ["Future.event"]);
         assert_eq!(first.await.unwrap_err().to_string(), "the browser refused A.a: no");
     }
 
     #[tokio::test]
     async fn no_caller_is_left_hanging() {
-        let (connection, mut browser, heard) = connect();
+        let (connection, mut browser, log) = connect();
         let garbled = connection.root().call("A.a", json!({}));
         let orphan = connection.session("s").call("B.b", json!({}));
         let silent = connection.root().call("C.c", json!({})).timeout(Duration::from_millis(1));
         let last = connection.root().call("D.d", json!({}));
         let detached = r#"{"method":"Target.detachedFromTarget","params":{"sessionId":"s"}}"#;
-        say(&mut browser, &[r#"{"id":1,"result":{oops}}"#, detached]).await;
+        send_from(&mut browser, &[r#"{"id":1,"result":{oops}}"#, detached]).await;
         assert!(matches!(garbled.await, Err(Error::Malformed { .. })));
         assert!(matches!(orphan.await, Err(Error::Detached)));
         assert!(matches!(silent.await, Err(Error::Timeout { .. })));
         drop(browser);
         assert!(matches!(last.await, Err(Error::Closed)));
         assert!(matches!(connection.root().call("E.e", json!({})).await, Err(Error::Closed)));
-        assert_eq!(heard.0.lock().unwrap().last().unwrap(), "closed");
+        assert_eq!(log.0.lock().unwrap().last().unwrap(), "closed");
     }
 }

@@ -35,7 +35,7 @@ pub enum Error {
     Refused {
         /// The command.
         method: &'static str,
-        /// The browser's words.
+        /// The browser's message.
         message: String,
     },
     /// The reply lacks a field that we read.
@@ -43,7 +43,7 @@ pub enum Error {
     Malformed {
         /// The command.
         method: &'static str,
-        /// The parser's words.
+        /// The parser's message.
         reason: String,
     },
 }

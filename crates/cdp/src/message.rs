@@ -1,4 +1,4 @@
-//! Loose parsing: the envelope now, and the rest only as far as its reader asks.
+//! Lenient parsing: a message's envelope at once, and its body only on demand.
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -18,7 +18,7 @@ pub(crate) struct Envelope<'a> {
     pub error: Option<Value>,
 }
 
-/// Something that the browser reports unasked.
+/// A notification from the browser.
 #[derive(Debug)]
 pub struct Event<'a> {
     /// Its name, such as `Page.frameNavigated`.

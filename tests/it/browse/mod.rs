@@ -3,6 +3,7 @@
 mod actions;
 mod frames;
 mod inspect;
+mod interruptions;
 mod loading;
 mod replay;
 mod settling;

@@ -20,7 +20,7 @@ async fn a_dialog_is_reported_at_once_and_never_freezes_the_session() {
     let page = Page::serve_all(&pages, Router::new()).await;
     page.says("click Now", &["a confirm dialog \"Empty it?\" is open"]).await;
     for step in ["snapshot", "click Soon", "eval 1"] {
-        page.refuses(step, &["answer it with dialog"]).await;
+        page.refuses(step, &["answer it with", "accept or dismiss"]).await;
     }
     page.says("tab list", &["t1"]).await;
     page.says("dialog dismiss", &["sure=false"]).await;

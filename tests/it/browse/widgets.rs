@@ -98,6 +98,7 @@ async fn native_fields_are_set_and_read_back() {
     page.says("select Cargo 'salt, wool'", &["= \"Salt, Wool\""]).await;
 
     page.refuses("type Day 03/04/2027", &["give YYYY-MM-DD up to 2030-01-01"]).await;
+    page.refuses("type Day 'martes 4 de mayo de 2027'", &["give YYYY-MM-DD"]).await;
     page.refuses("select Volume 33", &["in steps of 5 from 0 up to 100"]).await;
     page.refuses("type Count many", &["give a plain number"]).await;
     page.refuses("type Zip 12345", &["at most 4 characters"]).await;

@@ -38,7 +38,7 @@
  */
 
 /**
- * @typedef {'timer' | 'frame' | 'task' | 'request' | 'stream' | 'answer' | 'talk'} WorkKind
+ * @typedef {'timer' | 'frame' | 'task' | 'request' | 'stream' | 'reply' | 'message'} WorkKind
  * @typedef {{kind: WorkKind, label: string, age: number, delay: number, repeats: number, again: boolean}} Work
  * @typedef {{work: Work[] | null, animations: number[], changes: number, readyState: DocumentReadyState, looksLoading: boolean}} Activity
  */

@@ -9,10 +9,12 @@ use crate::page::frame::Frame;
 use crate::page::world::World;
 use crate::script::{self, HitTest, NodeId, Obstacle};
 use crate::target::{Found, Want};
-use crate::{Error, Metrics, Point, Result, Tab, Target, View, lock};
+use crate::{Capability, Error, Metrics, Point, Result, Tab, Target, View, lock};
 
-/// How many ways of scrolling [`script::hit_test`] takes in turn.
+/// How many scroll alignments [`script::hit_test`] tries in turn.
 const ALIGNMENTS: u32 = 3;
+/// An element that shifts by more pixels than this in one frame is moving.
+const MAX_DRIFT: f64 = 0.5;
 
 /// A target that is ready for the pointer.
 pub(super) struct Actionable {
@@ -26,27 +28,29 @@ pub(super) struct Actionable {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Placement {
     origin: Point,
-    across: Point,
-    down: Point,
+    x_axis: Point,
+    y_axis: Point,
 }
 
 impl Placement {
     const TOP: Self =
-        Self { origin: Point { x: 0.0, y: 0.0 }, across: Point { x: 1.0, y: 0.0 }, down: Point { x: 0.0, y: 1.0 } };
+        Self { origin: Point { x: 0.0, y: 0.0 }, x_axis: Point { x: 1.0, y: 0.0 }, y_axis: Point { x: 0.0, y: 1.0 } };
 
-    pub fn outward(&self, Point { x, y }: Point) -> Point {
+    /// From the frame's coordinates to the top viewport's.
+    pub fn to_top(self, Point { x, y }: Point) -> Point {
         Point {
-            x: self.origin.x + x * self.across.x + y * self.down.x,
-            y: self.origin.y + x * self.across.y + y * self.down.y,
+            x: self.origin.x + x * self.x_axis.x + y * self.y_axis.x,
+            y: self.origin.y + x * self.x_axis.y + y * self.y_axis.y,
         }
     }
 
-    fn inward(&self, point: Point) -> Point {
+    /// From the top viewport's coordinates to the frame's.
+    fn to_frame(self, point: Point) -> Point {
         let (x, y) = (point.x - self.origin.x, point.y - self.origin.y);
-        let determinant = self.across.x * self.down.y - self.across.y * self.down.x;
+        let determinant = self.x_axis.x * self.y_axis.y - self.x_axis.y * self.y_axis.x;
         Point {
-            x: (x * self.down.y - y * self.down.x) / determinant,
-            y: (y * self.across.x - x * self.across.y) / determinant,
+            x: (x * self.y_axis.y - y * self.y_axis.x) / determinant,
+            y: (y * self.x_axis.x - x * self.x_axis.y) / determinant,
         }
     }
 }
@@ -84,27 +88,32 @@ impl Tab {
             };
             match attempt.await {
                 Ok((point, found)) => return Ok(Actionable { view, found, point }),
-                // What a style alone has revealed is not in a view that was not read anew.
+                // The cached view lacks an element that only a change of style has revealed, so read the page again.
                 Err(Error::Stale { .. }) if retry.failures == 0 => retry.failures += 1,
                 Err(error @ Error::Covered { .. }) => {
                     covered = Some((retry.failures, error.clone()));
                     retry.after(self, error).await?;
                 }
-                // Scrolling a frame another way to dodge a cover can put the target past the window's edge.
+                // Scrolling a frame another way to avoid a cover can put the target outside the window.
+                // The cover is then the real cause.
                 Err(error @ Error::Unreachable(_)) => {
-                    let recent = covered.clone().filter(|(at, _)| retry.failures - at < ALIGNMENTS);
-                    retry.after(self, recent.map_or(error, |(_, covered)| covered)).await?;
+                    let error = match &covered {
+                        Some((attempt, cover_error)) if retry.failures - attempt < ALIGNMENTS => cover_error.clone(),
+                        _ => error,
+                    };
+                    retry.after(self, error).await?;
                 }
                 Err(error) => retry.after(self, error).await?,
             }
         }
     }
 
+    /// The point in the top viewport at which the pointer reaches an element. `tries` counts the earlier failures.
     pub(super) async fn aim(&self, view: &View, found: &Found, enabled: bool, tries: u32) -> Result<Point> {
         if let Some(point) = found.point {
             return Ok(point);
         }
-        if self.require(crate::Capability::Layout).is_err() {
+        if !self.page.engine().can(Capability::Layout) {
             return self.aim_without_layout(found, enabled).await;
         }
         let in_frame = found.node.document != view.document;
@@ -113,9 +122,9 @@ impl Tab {
         let aim = self.ask_of(script::hit_test(found.node, enabled, alignment)).await?;
         let HitTest { may_be_moving, scrolled, needs_move_first, .. } = aim;
         let point = aim.point(view, found, found.node.document)?;
-        let resting = lock(&self.page.memory).pointer;
-        if let Some(resting) = resting.filter(|_| needs_move_first) {
-            self.unless_stopped(self.mouse_move(resting, None)).await?;
+        let pointer = lock(&self.page.memory).pointer;
+        if needs_move_first && let Some(pointer) = pointer {
+            self.unless_stopped(self.mouse_move(pointer, None)).await?;
         }
         if may_be_moving {
             self.next_frame().await;
@@ -124,7 +133,7 @@ impl Tab {
                 found,
                 found.node.document,
             )?;
-            if (again.x - point.x).hypot(again.y - point.y) > 0.5 {
+            if (again.x - point.x).hypot(again.y - point.y) > MAX_DRIFT {
                 return Err(Error::Moving(found.described.clone()));
             }
         }
@@ -136,10 +145,10 @@ impl Tab {
             self.next_frame().await;
         }
         let placed = self.placements(found.node).await?;
-        let point = placed[placed.len() - 1].1.outward(point);
+        let point = placed[placed.len() - 1].1.to_top(point);
         for pair in placed.windows(2) {
             let ((outer, placement), (inner, _)) = (&pair[0], &pair[1]);
-            let Point { x, y } = placement.inward(point);
+            let Point { x, y } = placement.to_frame(point);
             self.ask(outer, script::hit_test_frame(&inner.frame, x, y)).await?.point(view, found, outer.document)?;
         }
         Ok(point)
@@ -164,13 +173,13 @@ impl Tab {
             let quad = self.unless_stopped(model).await.map_err(|_| Error::Gone)?["model"]["content"].take();
             let number = |index: usize| Value::as_f64(&quad[index]).unwrap_or_default();
             let [origin, right, below] =
-                [0, 2, 6].map(|at| session_root.outward(Point { x: number(at), y: number(at + 1) }));
+                [0, 2, 6].map(|at| session_root.to_top(Point { x: number(at), y: number(at + 1) }));
             let axis = |end: Point, length: f64| Point {
                 x: (end.x - origin.x) / length.max(1.0),
                 y: (end.y - origin.y) / length.max(1.0),
             };
             let placement =
-                Placement { origin, across: axis(right, viewport.width), down: axis(below, viewport.height) };
+                Placement { origin, x_axis: axis(right, viewport.width), y_axis: axis(below, viewport.height) };
             if parent.session.id() != world.session.id() {
                 session_root = placement;
             }
@@ -187,7 +196,7 @@ impl Tab {
         }
         let placement = self.placements(node).await?.pop().map_or(Placement::TOP, |(_, placement)| placement);
         let extreme = |pick: fn(f64, f64) -> f64| {
-            let placed = corners.iter().map(|&corner| placement.outward(corner));
+            let placed = corners.iter().map(|&corner| placement.to_top(corner));
             placed.reduce(|a, b| Point { x: pick(a.x, b.x), y: pick(a.y, b.y) }).unwrap_or_default()
         };
         Ok((extreme(f64::min), extreme(f64::max)))

@@ -9,29 +9,37 @@ static AMOUNT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"^([-−]?)[\p{{Sc}}\s]*([-−]?)({number})[\p{{Sc}}%\s]*$")).expect("the pattern is valid")
 });
 
-/// Whether it is negative, its whole part, and its fraction without trailing zeros.
-type Value = (bool, String, String);
+struct Amount {
+    negative: bool,
+    whole: String,
+    /// Without trailing zeros.
+    fraction: String,
+}
 
-/// What an amount may mean: a mark before three digits is a decimal one in some places and groups thousands in others.
-fn meanings(text: &str) -> Option<Vec<Value>> {
+/// What an amount may mean: a separator before three digits is a decimal point or groups thousands, by locale.
+fn meanings(text: &str) -> Option<Vec<Amount>> {
     let parts = AMOUNT.captures(text.trim())?;
     let negative = !parts[1].is_empty() || !parts[2].is_empty();
     let digits = |text: &str| text.replace(|c: char| !c.is_ascii_digit(), "");
     let (whole, fraction) = parts[3].rsplit_once(['.', ',']).unwrap_or((&parts[3], ""));
-    let grouped = (fraction.len() == 3 && whole != "0").then(|| (negative, digits(&parts[3]), String::new()));
-    Some(grouped.into_iter().chain([(negative, digits(whole), fraction.trim_end_matches('0').into())]).collect())
+    let mut amounts = vec![Amount { negative, whole: digits(whole), fraction: fraction.trim_end_matches('0').into() }];
+    if fraction.len() == 3 && whole != "0" {
+        amounts.push(Amount { negative, whole: digits(&parts[3]), fraction: String::new() });
+    }
+    Some(amounts)
 }
 
 /// Whether two amounts are equal, or `None` if either text is not one. Leading zeros may be added, but not dropped.
 pub(super) fn is_same(held: &str, typed: &str) -> Option<bool> {
     let (held_values, typed_values) = (meanings(held)?, meanings(typed)?);
-    // Bare digits are what a mask expects, and where it puts its marks among them is its own business.
+    // A mask may put separators anywhere among plain digits.
     if held.chars().filter(char::is_ascii_digit).eq(typed.chars()) {
         return Some(true);
     }
-    let equal = |held: &Value, typed: &Value| {
-        let padded = held.1.strip_suffix(&typed.1).is_some_and(|added| added.bytes().all(|digit| digit == b'0'));
-        padded && (held.0, &held.2) == (typed.0, &typed.2)
+    let equal = |held: &Amount, typed: &Amount| {
+        let padded =
+            held.whole.strip_suffix(&typed.whole).is_some_and(|added| added.bytes().all(|digit| digit == b'0'));
+        padded && held.negative == typed.negative && held.fraction == typed.fraction
     };
     Some(held_values.iter().any(|held| typed_values.iter().any(|typed| equal(held, typed))))
 }
@@ -41,7 +49,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_number_may_be_written_anew_but_not_changed() {
+    fn a_number_may_be_reformatted_but_not_changed() {
         let same = [
             ("$1,234.50", "1234.5"),
             ("1.234,50 €", "1234.5"),

@@ -1,109 +1,153 @@
-//! Dates and times as people type them, in the form that pickers take.
+//! Reading dates and times as people write them in English or in numbers. What has two readings is not read at all.
 
-use super::field::Entry;
-use super::result::ActionResult;
-use crate::script::{self, NodeId};
-use crate::{Error, Result, Tab, quote};
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
-const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+use jiff::civil::{Date, Time};
+use regex::Regex;
 
-/// `given` as an input of this type takes it. What is ambiguous, such as 03/04/2027, is left for the input to refuse.
-pub(super) fn standard(given: &str, input_type: &str) -> String {
-    let given = given.trim();
-    let lower = given.to_lowercase();
+/// In these formats, `-` stands for any separator.
+const DATE_FORMATS: [&str; 9] =
+    ["%Y-%m-%d", "%d-%m-%Y", "%m-%d-%Y", "%d-%B-%Y", "%d-%b-%Y", "%B-%d-%Y", "%b-%d-%Y", "%Y-%B-%d", "%Y-%b-%d"];
+const WEEKDAY_PREFIXES: [&str; 3] = ["", "%A-", "%a-"];
+const MONTH_FORMATS: [&str; 6] = ["%Y-%m", "%m-%Y", "%B-%Y", "%b-%Y", "%Y-%B", "%Y-%b"];
+const TIME_FORMATS: [&str; 5] = ["%H:%M", "%H:%M:%S", "%I%p", "%I:%M%p", "%I:%M:%S%p"];
+/// A shorter year leaves its century, and its place in the date, to be guessed.
+const MIN_YEAR: i16 = 1000;
+
+/// `given` in the form that an `<input>` of this type takes. What is not understood is returned as it is, for the input
+/// to refuse.
+pub(super) fn to_input_value(given: &str, input_type: &str) -> String {
     let converted = match input_type {
-        "date" => date(&lower),
-        "month" => {
-            date(&format!("{lower} 31st")).or_else(|| date(&format!("{lower}-01"))).map(|day| day[..7].to_owned())
-        }
-        "time" => time(&lower),
-        "datetime-local" => lower.find(':').and_then(|colon| {
-            let (day, clock) = lower.split_at(lower[..colon].trim_end_matches(|c: char| c.is_ascii_digit()).len());
-            Some(format!("{}T{}", date(day.trim_end_matches('t'))?, time(clock)?))
-        }),
+        "date" => parse_date(given).map(|date| date.to_string()),
+        "month" => parse_month(given).map(|date| date.strftime("%Y-%m").to_string()),
+        "time" => parse_time(given).map(format_time),
+        "datetime-local" => parse_date_time(given).map(|(date, time)| format!("{date}T{}", format_time(time))),
         _ => None,
     };
-    converted.unwrap_or_else(|| given.into())
+    converted.unwrap_or_else(|| given.trim().into())
 }
 
-fn numbers(text: &str) -> Vec<u32> {
-    text.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok()).collect()
+pub(super) fn parse_date(text: &str) -> Option<Date> {
+    let formats = WEEKDAY_PREFIXES.iter().flat_map(|weekday| DATE_FORMATS.map(|date| format!("{weekday}{date}")));
+    only_reading(&normalize_date(text), formats)
 }
 
-fn date(text: &str) -> Option<String> {
-    let named = MONTHS.iter().zip(1..).find(|(name, _)| text.contains(*name)).map(|(_, month)| month);
-    let (year, month, day) = match (&*numbers(text), named) {
-        (&[day @ ..=31, year @ 1000..=9999] | &[year @ 1000..=9999, day], Some(month))
-        | (&[year @ 1000..=9999, month, day], None) => (year, month, day),
-        (&[day @ 13..=31, month, year @ 1000..=9999] | &[month, day @ 13..=31, year @ 1000..=9999], None) => {
-            (year, month, day)
-        }
-        (&[day, month, year @ 1000..=9999], None) if day == month || text.contains('.') => (year, month, day),
-        _ => return None,
-    };
-    Some(format!("{year}-{month:02}-{day:02}"))
+/// The first day of the month that `text` names.
+fn parse_month(text: &str) -> Option<Date> {
+    only_reading(&format!("{}-1", normalize_date(text)), MONTH_FORMATS.map(|month| format!("{month}-%d")))
 }
 
-fn time(text: &str) -> Option<String> {
-    let half = [("am", 0), ("pm", 12)].into_iter().find(|(mark, _)| text.replace('.', "").ends_with(mark));
-    let (hour, rest) = match &*numbers(text) {
-        &[hour] if half.is_some() => (hour, ":00".into()),
-        [hour, minute] => (*hour, format!(":{minute:02}")),
-        [hour, minute, second] => (*hour, format!(":{minute:02}:{second:02}")),
-        _ => return None,
-    };
-    Some(format!("{:02}{rest}", half.map_or(hour, |(_, shift)| hour % 12 + shift)))
+/// The date that `text` stands for, if every format that fits it agrees.
+fn only_reading(text: &str, formats: impl IntoIterator<Item = String>) -> Option<Date> {
+    let parsed = formats.into_iter().filter_map(|format| Date::strptime(format, text).ok());
+    let readings: BTreeSet<_> = parsed.filter(|date| date.year() >= MIN_YEAR).collect();
+    if readings.len() == 1 { readings.first().copied() } else { None }
 }
 
-impl Tab {
-    /// Types a whole date into a field that has a part for the year, the month and the day.
-    pub(super) async fn type_date(
-        &self,
-        Entry { found, field, node, .. }: &Entry,
-        given: &str,
-    ) -> Result<ActionResult> {
-        let (target, date) = (found.described.clone(), standard(given, "date"));
-        let numbers: Vec<_> = date.split('-').collect();
-        if numbers.iter().map(|number| number.parse::<u16>().map(|_| number.len()).ok()).ne([4, 2, 2].map(Some)) {
-            return Err(Error::NotTaken {
-                target,
-                given: quote(given),
-                takes: "YYYY-MM-DD, or this part's number".into(),
-            });
+/// Turns `the 4th of Sept., 2027` into `4-sep-2027`.
+fn normalize_date(text: &str) -> String {
+    static ORDINAL: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"([0-9])(?:st|nd|rd|th)\b").expect("the pattern is valid"));
+    let text = ORDINAL.replace_all(&text.to_lowercase(), "$1").into_owned();
+    let mut words = Vec::new();
+    for word in text.split(|c: char| c.is_whitespace() || "-/.,年月日".contains(c)) {
+        match word {
+            "" | "the" | "of" => {}
+            "sept" => words.push("sep"),
+            _ => words.push(word),
         }
-        let parts = || field.date.iter().map(|&number| NodeId { number, ..*node }).zip(&numbers);
-        let mark = self.arm().await;
-        for (part, digits) in parts() {
-            self.ask_of(script::focus_field(part, true)).await?;
-            self.insert(digits).await?;
-        }
-        let done = self.finish(mark, ActionResult::on(&format!("typed the date {date} at"), found), None).await?;
-        for (part, digits) in parts() {
-            let held = self.ask_of(script::field_value(part)).await.unwrap_or_default();
-            if held.trim().parse::<u16>().is_ok_and(|number| Ok(number) != digits.parse()) {
-                return Err(Error::NotKept { target, held: format!("it holds {} in place of {digits}", quote(&held)) });
-            }
-        }
-        Ok(done)
     }
+    words.join("-")
+}
+
+fn parse_time(text: &str) -> Option<Time> {
+    static MERIDIEM: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?i)\s*([ap])\.?m\.?$").expect("the pattern is valid"));
+    let text = MERIDIEM.replace(text.trim(), "${1}m");
+    TIME_FORMATS.iter().find_map(|format| Time::strptime(format, &*text).ok())
+}
+
+fn parse_date_time(text: &str) -> Option<(Date, Time)> {
+    // The time starts at the first number that a colon, "am" or "pm" follows.
+    static PARTS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)^(.+?)(?:T|\s+at\s+|\s+)([0-9]{1,2}(?::.*|\s*[ap]\.?m\.?))$").expect("the pattern is valid")
+    });
+    let parts = PARTS.captures(text.trim())?;
+    Some((parse_date(&parts[1])?, parse_time(&parts[2])?))
+}
+
+fn format_time(time: Time) -> String {
+    time.strftime(if time.second() == 0 { "%H:%M" } else { "%H:%M:%S" }).to_string()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::standard;
+    use super::to_input_value;
 
     #[test]
-    fn unambiguous_spellings_are_converted_and_others_are_not_guessed() {
-        for given in
-            ["2027-03-14", "2027/3/14", "14.3.2027", "3/14/2027", "14/03/2027", "March 14th, 2027", "14 mar 2027"]
-        {
-            assert_eq!(standard(given, "date"), "2027-03-14", "{given}");
+    fn a_date_with_one_reading_is_converted() {
+        for given in [
+            "2027-03-14",
+            "2027/3/14",
+            "2027年3月14日",
+            "14.3.2027",
+            "3/14/2027",
+            "14/03/2027",
+            "March 14th, 2027",
+            "14 mar 2027",
+            "14-Mar-2027",
+            "Sunday, the 14th of March 2027",
+            "Sun Mar. 14 2027",
+        ] {
+            assert_eq!(to_input_value(given, "date"), "2027-03-14", "{given}");
         }
-        assert_eq!(standard("03/04/2027", "date"), "03/04/2027");
-        assert_eq!([standard("2:05 PM", "time"), standard("12am", "time")], ["14:05", "00:00"]);
-        assert_eq!([standard("March 2027", "month"), standard("2027-03", "month")], ["2027-03", "2027-03"]);
-        for given in ["2027-03-04T09:30", "4 March 2027 9:30 am"] {
-            assert_eq!(standard(given, "datetime-local"), "2027-03-04T09:30");
+        assert_eq!(to_input_value("4 May 2027", "date"), "2027-05-04");
+        assert_eq!(to_input_value("9/9/2027", "date"), "2027-09-09");
+        assert_eq!(to_input_value("Sept 9, 2027", "date"), "2027-09-09");
+    }
+
+    #[test]
+    fn months_and_times_are_converted() {
+        for (input_type, given, value) in [
+            ("month", "March 2027", "2027-03"),
+            ("month", "February 2027", "2027-02"),
+            ("month", "3/2027", "2027-03"),
+            ("time", "2:05 PM", "14:05"),
+            ("time", "12am", "00:00"),
+            ("time", "7 p.m.", "19:00"),
+            ("time", "9:30:15", "09:30:15"),
+            ("datetime-local", "2027-03-04 9:30", "2027-03-04T09:30"),
+            ("datetime-local", "4 March 2027 9:30 am", "2027-03-04T09:30"),
+            ("datetime-local", "March 4, 2027 at 9pm", "2027-03-04T21:00"),
+        ] {
+            assert_eq!(to_input_value(given, input_type), value, "{given}");
+        }
+    }
+
+    #[test]
+    fn nothing_is_guessed() {
+        let dates = [
+            "martes 4 de mayo de 2027",
+            "4 marraskuuta 2027",
+            "03/04/2027",
+            "03.04.2027",
+            "4 March 27",
+            "31 February 2027",
+            "Monday 14 March 2027",
+            "the day after 4 March 2027",
+            "May 2027",
+            "2027111",
+        ];
+        let times = ["14:00 pm", "9:30 tonight", "9:30 UTC", "25:00", "9"];
+        let date_times = ["2027-03-04T09:30+02", "2027-03-04T09:30Z", "03/04/2027 9:30"];
+        let months = ["marraskuu 2027", "3/27"];
+        for (input_type, texts) in
+            [("date", &dates[..]), ("time", &times), ("datetime-local", &date_times), ("month", &months)]
+        {
+            for given in texts {
+                assert_eq!(to_input_value(given, input_type), *given);
+            }
         }
     }
 }

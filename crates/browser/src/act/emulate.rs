@@ -1,11 +1,13 @@
-//! Making a tab pass for another device, place or taste.
+//! Emulating a device, window size, locale, time zone or colour scheme.
 
 use serde_json::{Value, json};
 
 use crate::script;
-use crate::{ActionResult, Error, Result, Tab, quote, text};
+use crate::{ActionResult, Capability, Error, Result, Tab, quote, text};
 
 const SIDES: std::ops::RangeInclusive<u32> = 100..=8000;
+const SET_METRICS: &str = "Emulation.setDeviceMetricsOverride";
+const SET_USER_AGENT: &str = "Emulation.setUserAgentOverride";
 
 struct Device {
     name: &'static str,
@@ -13,6 +15,12 @@ struct Device {
     scale: f64,
     /// What its user agent says of the platform; empty for a desktop.
     platform: &'static str,
+}
+
+impl Device {
+    fn is_mobile(&self) -> bool {
+        !self.platform.is_empty()
+    }
 }
 
 const DEVICES: [Device; 6] = [
@@ -62,7 +70,7 @@ fn device_named(asked: &str) -> Result<&'static Device> {
 impl Tab {
     /// Applies an emulation to this tab, its frames and the tabs that it opens.
     pub async fn emulate(&self, emulation: &Emulation) -> Result<ActionResult> {
-        self.require(crate::Capability::Emulation)?;
+        self.require(Capability::Emulation)?;
         let commands = self.emulation_commands(emulation).await?;
         let mark = self.arm().await;
         for (method, params) in commands {
@@ -70,18 +78,22 @@ impl Tab {
             let mut state = self.page.state();
             state.emulation.retain(|(earlier, _)| *earlier != method);
             state.emulation.push((method, params.clone()));
-            let frames = state.sessions().into_iter().filter(|session| session.id() != self.page.session.id());
-            frames.for_each(|session| session.send(method, params.clone()));
+            for session in state.sessions() {
+                if session.id() != self.page.session.id() {
+                    session.send(method, params.clone());
+                }
+            }
         }
-        let mut done = self.finish(mark, ActionResult::default(), None).await?;
+        let mut result = self.finish(mark, ActionResult::default(), None).await?;
         let viewport = self.metrics().await?.viewport;
-        done.summary = format!("emulating; the page is laid out at {} by {} px", viewport.width, viewport.height);
+        result.summary = format!("emulating; the page is laid out at {} by {} px", viewport.width, viewport.height);
         if emulation.device.is_some() || emulation.locale.is_some() || emulation.timezone.is_some() {
-            done.notes.push("reload if the page reads its device, language or zone only once".into());
+            result.notes.push("reload if the page reads its device, language or zone only once".into());
         }
-        Ok(done)
+        Ok(result)
     }
 
+    /// Validates an emulation, and returns the CDP commands that apply it.
     async fn emulation_commands(&self, emulation: &Emulation) -> Result<Vec<(&'static str, Value)>> {
         let Emulation { device, width, height, locale, timezone, color_scheme } = emulation;
         let device = device.as_deref().map(device_named).transpose()?;
@@ -92,11 +104,9 @@ impl Tab {
                 SIDES.end()
             )));
         }
-        let is_tag = |tag: &String| {
-            tag.split(['-', '_'])
-                .all(|part| (2..=8).contains(&part.len()) && part.chars().all(|c| c.is_ascii_alphanumeric()))
-        };
-        if let Some(tag) = locale.as_ref().filter(|tag| !is_tag(tag)) {
+        if let Some(tag) = locale
+            && !is_language_tag(tag)
+        {
             return Err(Error::Invalid(format!("{} is not a language tag; give one such as de-DE", quote(tag))));
         }
         if let Some(zone) = timezone
@@ -107,46 +117,76 @@ impl Tab {
                 quote(zone)
             )));
         }
-        let earlier = |method: &str| {
-            let presets = self.context.state().presets.clone();
-            let known = self.page.state().emulation.iter().chain(&presets).find(|(known, _)| *known == method).cloned();
-            known.map(|(_, params)| params)
-        };
-        let mut commands: Vec<_> =
-            timezone.iter().map(|zone| ("Emulation.setTimezoneOverride", json!({ "timezoneId": zone }))).collect();
+
+        let mut commands = Vec::new();
+        if let Some(zone) = timezone {
+            commands.push(("Emulation.setTimezoneOverride", json!({ "timezoneId": zone })));
+        }
+        if let Some(device) = device {
+            commands.push(("Emulation.setTouchEmulationEnabled", json!({ "enabled": device.is_mobile() })));
+        }
         if device.is_some() || width.is_some() || height.is_some() {
-            let now = self.metrics().await?.viewport;
-            let plain = json!({ "width": now.width as u32, "height": now.height as u32, "deviceScaleFactor": 1, "mobile": false });
-            let mut metrics = earlier("Emulation.setDeviceMetricsOverride").unwrap_or(plain);
-            if let Some(Device { size, scale, platform, .. }) = device {
-                metrics = json!({ "width": size.0, "height": size.1, "deviceScaleFactor": scale, "mobile": !platform.is_empty() });
-                commands.push(("Emulation.setTouchEmulationEnabled", json!({ "enabled": !platform.is_empty() })));
-            }
-            [("width", width), ("height", height)]
-                .into_iter()
-                .filter_map(|(side, px)| Some((side, (*px)?)))
-                .for_each(|(side, px)| metrics[side] = px.into());
-            commands.push(("Emulation.setDeviceMetricsOverride", metrics));
+            commands.push((SET_METRICS, self.metrics_params(device, *width, *height).await?));
+        }
+        let locale = locale.as_ref().map(|tag| tag.replace('_', "-"));
+        if let Some(tag) = &locale {
+            commands.push(("Emulation.setLocaleOverride", json!({ "locale": tag })));
         }
         if device.is_some() || locale.is_some() {
-            let own = text(&self.context.root().call("Browser.getVersion", json!({})).await?["userAgent"])
-                .replace("Headless", "");
-            let mut identity = earlier("Emulation.setUserAgentOverride").unwrap_or_else(|| json!({ "userAgent": own }));
-            if let Some(device) = device {
-                identity = json!({ "userAgent": user_agent(device, &own), "acceptLanguage": identity["acceptLanguage"].as_str().unwrap_or_default() });
-            }
-            if let Some(tag) = locale.as_ref().map(|tag| tag.replace('_', "-")) {
-                commands.push(("Emulation.setLocaleOverride", json!({ "locale": tag })));
-                identity["acceptLanguage"] = tag.into();
-            }
-            commands.push(("Emulation.setUserAgentOverride", identity));
+            commands.push((SET_USER_AGENT, self.user_agent_params(device, locale).await?));
         }
-        let scheme = |scheme| {
-            ("Emulation.setEmulatedMedia", json!({ "features": [{ "name": "prefers-color-scheme", "value": scheme }] }))
-        };
-        commands.extend(color_scheme.as_ref().map(scheme));
+        if let Some(scheme) = color_scheme {
+            let features = json!([{ "name": "prefers-color-scheme", "value": scheme }]);
+            commands.push(("Emulation.setEmulatedMedia", json!({ "features": features })));
+        }
         Ok(commands)
     }
+
+    /// The parameters that the tab was last sent with this command.
+    fn current_params(&self, method: &str) -> Option<Value> {
+        let presets = self.context.state().presets.clone();
+        let state = self.page.state();
+        let (_, params) = state.emulation.iter().chain(&presets).find(|(sent, _)| *sent == method)?;
+        Some(params.clone())
+    }
+
+    async fn metrics_params(&self, device: Option<&Device>, width: Option<u32>, height: Option<u32>) -> Result<Value> {
+        let params_for = |(width, height): (u32, u32), scale: f64, mobile: bool| {
+            // As `Emulation.setDeviceMetricsOverride` takes them.
+            json!({ "width": width, "height": height, "deviceScaleFactor": scale, "mobile": mobile })
+        };
+        let viewport = self.metrics().await?.viewport;
+        let mut params = match (device, self.current_params(SET_METRICS)) {
+            (Some(device), _) => params_for(device.size, device.scale, device.is_mobile()),
+            (None, Some(current)) => current,
+            (None, None) => params_for((viewport.width as u32, viewport.height as u32), 1.0, false),
+        };
+        if let Some(width) = width {
+            params["width"] = width.into();
+        }
+        if let Some(height) = height {
+            params["height"] = height.into();
+        }
+        Ok(params)
+    }
+
+    async fn user_agent_params(&self, device: Option<&Device>, locale: Option<String>) -> Result<Value> {
+        let version = self.context.root().call("Browser.getVersion", json!({})).await?;
+        let own = text(&version["userAgent"]).replace("Headless", "");
+        let mut params = self.current_params(SET_USER_AGENT).unwrap_or_else(|| json!({ "userAgent": own }));
+        if let Some(device) = device {
+            params =
+                json!({ "userAgent": user_agent(device, &own), "acceptLanguage": text(&params["acceptLanguage"]) });
+        }
+        if let Some(tag) = locale {
+            params["acceptLanguage"] = tag.into();
+        }
+        Ok(params)
+    }
+}
+
+fn is_language_tag(tag: &str) -> bool {
+    tag.split(['-', '_']).all(|part| (2..=8).contains(&part.len()) && part.chars().all(|c| c.is_ascii_alphanumeric()))
 }
 
 fn user_agent(Device { platform, .. }: &Device, own: &str) -> String {

@@ -9,17 +9,18 @@ use crate::page::logs::preview;
 use crate::target::Want;
 use crate::{Error, Result, Tab, Target, clip};
 
-const LONGEST_SCRIPT: usize = 1 << 20;
-const AS_DATA: &str = include_str!("../../page/value.js");
+const MAX_SCRIPT_BYTES: usize = 1 << 20;
+const TO_JSON: &str = include_str!("../../page/value.js");
 
 impl Tab {
     /// Runs an expression, a function or statements, awaits the result and gives it as JSON. With a target, the script
     /// runs in that element's frame and knows it as `el`.
-    pub async fn eval(&self, script: &str, target: Option<&Target>, patience: Duration) -> Result<Value> {
-        if script.len() > LONGEST_SCRIPT {
-            return Err(Error::Invalid(format!("a script is at most {LONGEST_SCRIPT} bytes; send less")));
+    pub async fn eval(&self, script: &str, target: Option<&Target>, time_limit: Duration) -> Result<Value> {
+        if script.len() > MAX_SCRIPT_BYTES {
+            return Err(Error::Invalid(format!("a script is at most {MAX_SCRIPT_BYTES} bytes; send less")));
         }
         self.admit_script().await?;
+        self.page.record_user_gesture();
         let group = format!("webrain-eval-{:p}", &script);
         let (session, element) = match target {
             Some(target) => {
@@ -33,38 +34,46 @@ impl Tab {
             }
             None => {
                 let top = self.top().await?;
-                top.error.map_or(Ok((top.session, None)), Err)?
+                if let Some(error) = top.error {
+                    return Err(error);
+                }
+                (top.session, None)
             }
         };
-        let run = Run { tab: self, session: &session, element, group: &group, patience };
-        let value = run.script(script).await;
+        let evaluation = Evaluation { tab: self, session: &session, element, group: &group, time_limit };
+        let value = evaluation.run(script).await;
         session.send("Runtime.releaseObjectGroup", json!({ "objectGroup": group }));
         value
     }
 }
 
-struct Run<'a> {
+struct Evaluation<'a> {
     tab: &'a Tab,
     session: &'a Session,
     element: Option<Value>,
     group: &'a str,
-    patience: Duration,
+    time_limit: Duration,
 }
 
-impl Run<'_> {
-    /// Each form is only defined before it is run, so that a syntax error is found without running anything twice.
-    async fn script(&self, script: &str) -> Result<Value> {
+impl Evaluation<'_> {
+    /// Tries the script as an expression, as console input, and as a function body. Each form is compiled before it
+    /// is run, so that a syntax error is found without running anything twice.
+    async fn run(&self, script: &str) -> Result<Value> {
         let expression = format!("return ({}\n)", script.trim().trim_end_matches(';'));
         let returns = script.split(|c: char| !c.is_alphanumeric()).any(|word| word == "return");
-        let mut result = self.define(&expression).await;
+        let mut result = self.compile(&expression).await;
         if matches!(result, Err(Error::Script(_))) && self.element.is_none() {
             // The value of the last statement, as in a console.
-            let params = json!({ "expression": script, "replMode": true, "awaitPromise": true, "userGesture": true, "objectGroup": self.group });
-            result = self.answer(self.session.call("Runtime.evaluate", params)).await;
+            let params = json!({
+                "expression": script, "replMode": true, "awaitPromise": true, "userGesture": true,
+                "objectGroup": self.group,
+            });
+            result = self.result_of(self.session.call("Runtime.evaluate", params)).await;
         }
-        if matches!(&result, Err(Error::Script(words)) if self.element.is_some() || (returns && words.contains("Illegal return")))
+        if let Err(Error::Script(message)) = &result
+            && (self.element.is_some() || (returns && message.contains("Illegal return")))
         {
-            result = self.define(script).await;
+            result = self.compile(script).await;
         }
         let mut result = result?;
         if result["objectId"].is_null() {
@@ -76,30 +85,30 @@ impl Run<'_> {
         }
         let arguments: Vec<_> = self.element.iter().map(|id| json!({ "objectId": id })).collect();
         let params = json!({
-            "objectId": result["objectId"], "functionDeclaration": AS_DATA, "arguments": arguments,
+            "objectId": result["objectId"], "functionDeclaration": TO_JSON, "arguments": arguments,
             "awaitPromise": true, "returnByValue": true, "userGesture": true,
         });
-        Ok(self.answer(self.session.call("Runtime.callFunctionOn", params)).await?["value"].take())
+        Ok(self.result_of(self.session.call("Runtime.callFunctionOn", params)).await?["value"].take())
     }
 
-    async fn define(&self, body: &str) -> Result<Value> {
+    async fn compile(&self, body: &str) -> Result<Value> {
         let reply = match &self.element {
             Some(element) => {
-                let maker = format!("function () {{ return async function (el, element = el) {{ {body}\n}} }}");
+                let factory = format!("function () {{ return async function (el, element = el) {{ {body}\n}} }}");
                 self.session
-                    .call("Runtime.callFunctionOn", json!({ "objectId": element, "functionDeclaration": maker }))
+                    .call("Runtime.callFunctionOn", json!({ "objectId": element, "functionDeclaration": factory }))
             }
             None => {
                 let function = format!("(async function () {{ {body}\n}})");
                 self.session.call("Runtime.evaluate", json!({ "expression": function, "objectGroup": self.group }))
             }
         };
-        self.answer(reply).await
+        self.result_of(reply).await
     }
 
-    async fn answer(&self, reply: Reply) -> Result<Value> {
+    async fn result_of(&self, reply: Reply) -> Result<Value> {
         let reply = async {
-            match reply.timeout(self.patience).await {
+            match reply.timeout(self.time_limit).await {
                 Err(webrain_cdp::Error::Timeout { seconds, .. }) => {
                     self.tab.page.stop_endless_scripts().await;
                     Err(Error::ScriptTimeout(seconds))

@@ -9,7 +9,7 @@ use crate::target::{Found, Want};
 use crate::{Error, Result, Tab, Target, View};
 
 /// A field that is ready to be set.
-pub(super) struct Entry {
+pub(super) struct ReadyField {
     pub view: Arc<View>,
     pub found: Found,
     pub field: FieldInfo,
@@ -23,7 +23,7 @@ impl Tab {
     }
 
     /// Finds a field and waits until it can be set. A read-only line may still open a list of choices.
-    pub(super) async fn entry(&self, target: &Target, want: Want) -> Result<Entry> {
+    pub(super) async fn ready_field(&self, target: &Target, want: Want) -> Result<ReadyField> {
         let mut retry = Retry::new();
         loop {
             let Actionable { view, found, .. } = self.wait_actionable(target, want, true, &mut retry).await?;
@@ -32,7 +32,7 @@ impl Tab {
                     Error::ReadOnly(found.described)
                 }
                 Ok(field) => {
-                    return Ok(Entry { node: NodeId { number: field.node, ..found.node }, view, found, field });
+                    return Ok(ReadyField { node: NodeId { number: field.node, ..found.node }, view, found, field });
                 }
                 Err(error) => error,
             };

@@ -13,6 +13,7 @@ use crate::{ActionResult, Error, Result, Tab, View};
 /// Work handed to something older than the action (an interval, a worker) is invisible, so an action that shows no
 /// effect at all waits this long for a first change.
 pub(super) const FIRST_CHANGE_TIMEOUT: Duration = Duration::from_millis(400);
+const MAX_TAB_SWITCHES: usize = 3;
 
 impl Tab {
     /// Settles after an action and reads the tab that is current by then. If `before` is given, the action is expected
@@ -20,52 +21,49 @@ impl Tab {
     pub(crate) async fn finish(
         &self,
         mark: Mark,
-        mut done: ActionResult,
+        mut result: ActionResult,
         before: Option<&View>,
     ) -> Result<ActionResult> {
         let mut outcome = self.settle_and_read(mark).await;
         if let (Ok((_, view)), Some(before)) = (&outcome, before)
-            && self.had_no_effect(mark, view, before, done.actor)
+            && self.had_no_effect(mark, view, before, result.element)
         {
             self.wait_for_change(FIRST_CHANGE_TIMEOUT).await;
             outcome = self.settle_and_read(mark).await;
         }
-        let due = self.page.state().popup_requested.is_some_and(|asked| asked > mark.at);
-        if due
-            && timeout(FRAME_TIMEOUT, self.page.wait_for(|state| state.popup_requested.is_none().then_some(())))
-                .await
-                .is_err()
-        {
-            done.notes.push("the page asked for a new tab, but none opened".into());
+        if !self.wait_for_popup(mark).await {
+            result.notes.push("the page asked for a new tab, but none opened".into());
         }
         // A tab that opens may close itself again, as a sign-in window does.
-        let mut read = self.id();
-        for _ in 0..3 {
-            let Some(next) = self.context.current().filter(|tab| tab.id() != read && !self.page.options.background)
-            else {
+        let mut last_read = self.id();
+        for _ in 0..MAX_TAB_SWITCHES {
+            let Some(current) = self.context.current() else { break };
+            if current.id() == last_read || self.page.options.background {
                 break;
-            };
-            let is_new = next.page.opened > mark.at;
-            outcome =
-                next.settle_and_read(Mark { document: if is_new { 0 } else { next.mark().document }, ..mark }).await;
-            read = next.id();
+            }
+            // No document has the number 0, so that of a new tab counts as new.
+            let document = if current.page.opened > mark.at { 0 } else { current.document_id() };
+            outcome = current.settle_and_read(Mark { document, ..mark }).await;
+            last_read = current.id();
         }
-        self.await_downloads(mark).await;
-        done.requests = self.requests_since(mark);
+        self.wait_for_downloads(mark).await;
+        result.requests = self.requests_since(mark);
         match outcome {
             Ok((settled, view)) => {
-                done.notes
-                    .extend((!settled.busy.is_empty()).then(|| format!("still busy: {}", settled.busy.join(", "))));
-                done.altered = settled.altered;
-                done.view = Some(view);
+                if !settled.busy.is_empty() {
+                    result.notes.push(format!("still busy: {}", settled.busy.join(", ")));
+                }
+                result.dom_changed = settled.dom_changed;
+                result.view = Some(view);
             }
             Err(Error::DialogOpen(_) | Error::TabClosed) => {}
-            Err(cause) if done.summary.is_empty() => return Err(cause),
-            Err(cause) => return Err(Error::After { done: done.summary, cause: Box::new(cause) }),
+            Err(cause) if result.summary.is_empty() => return Err(cause),
+            Err(cause) => return Err(Error::After { done: result.summary, cause: Box::new(cause) }),
         }
-        Ok(done)
+        Ok(result)
     }
 
+    /// The view, once the work since `mark` is done.
     pub(super) async fn read_after(&self, mark: Mark) -> Result<Arc<View>> {
         Ok(self.settle_and_read(mark).await?.1)
     }
@@ -73,7 +71,7 @@ impl Tab {
     async fn settle_and_read(&self, mark: Mark) -> Result<(Settled, Arc<View>)> {
         loop {
             let settled = self.settle(mark).await?;
-            let document = self.page.state().top().document;
+            let document = self.document_id();
             let view = self.view().await?;
             // A document that arrived while we were reading has yet to settle.
             if view.document == document || !settled.busy.is_empty() {
@@ -87,22 +85,36 @@ impl Tab {
         state.network.requests.iter().filter(|request| request.started > mark.at && request.kind != "other").count()
     }
 
-    fn had_no_effect(&self, mark: Mark, view: &View, before: &View, actor: Option<NodeId>) -> bool {
-        let requested = self.requests_since(mark) > 0;
+    fn had_no_effect(&self, mark: Mark, view: &View, before: &View, element: Option<NodeId>) -> bool {
+        let sent_requests = self.requests_since(mark) > 0;
+        let switched_tab = self.context.current().is_some_and(|tab| tab.id() != self.id());
         let state = self.page.state();
-        let elsewhere =
+        let opened_something =
             state.file_chooser.is_some() || state.popup_requested.is_some() || state.last_download > Some(mark.at);
         drop(state);
-        let current = self.context.current().is_none_or(|tab| tab.id() == self.id());
-        !requested && !elsewhere && current && view.url == before.url && view.since(before, actor).is_empty()
+        if sent_requests || switched_tab || opened_something {
+            return false;
+        }
+        view.url == before.url && view.since(before, element).is_empty()
     }
 
-    /// A small download is reported whole by the action that started it, and a large one by a later report.
-    async fn await_downloads(&self, mark: Mark) {
+    /// Waits for a new tab that the page has asked for since `mark`. Returns false if it does not come.
+    async fn wait_for_popup(&self, mark: Mark) -> bool {
+        if self.page.state().popup_requested <= Some(mark.at) {
+            return true;
+        }
+        timeout(FRAME_TIMEOUT, self.page.wait_until(|state| state.popup_requested.is_none())).await.is_ok()
+    }
+
+    /// A small download is reported by the action that started it, and a large one by a later report.
+    async fn wait_for_downloads(&self, mark: Mark) {
         if self.page.state().last_download > Some(mark.at) {
             let mut changes = self.context.data.changed.subscribe();
-            let finished =
-                async { while !self.context.state().downloads.is_idle() && changes.changed().await.is_ok() {} };
+            let finished = async {
+                while !self.context.state().downloads.is_idle() {
+                    let _ = changes.changed().await;
+                }
+            };
             let _ = timeout(FRAME_TIMEOUT, finished).await;
         }
     }

@@ -9,6 +9,7 @@ use crate::{Error, Result, Tab, quote};
 const MAX_REPEATS: u32 = 500;
 /// A text up to this long is sent as keys, for the pages that listen to them. Of a longer one, only the last is a key.
 pub(super) const MAX_KEYS: usize = 120;
+const F1_KEY_CODE: u8 = 112;
 const ALT: u8 = 1;
 const CONTROL: u8 = 2;
 const META: u8 = 4;
@@ -62,7 +63,16 @@ pub(super) struct Key {
     modifiers: u8,
 }
 
-pub(super) fn modifier_bit(name: &str) -> Result<u8> {
+/// CDP's bit field for the modifiers with these names.
+pub(super) fn modifier_bits<'a>(names: impl Iterator<Item = &'a str>) -> Result<u8> {
+    let mut bits = 0;
+    for name in names {
+        bits |= modifier_bit(name)?;
+    }
+    Ok(bits)
+}
+
+fn modifier_bit(name: &str) -> Result<u8> {
     match &*name.trim().to_lowercase() {
         "alt" | "option" => Ok(ALT),
         "control" | "ctrl" => Ok(CONTROL),
@@ -88,16 +98,14 @@ impl Key {
 
     /// Reads a key or a chord, such as `Enter`, `a` or `Control+Shift+K`.
     pub fn parse(chord: &str) -> Result<Self> {
-        let last =
-            chord.strip_suffix('+').filter(|rest| rest.is_empty() || rest.ends_with('+')).map_or(chord, |rest| rest);
-        let (held, _) = chord.split_at(last.rfind('+').map_or(0, |at| at + 1));
-        let name = &chord[held.len()..];
+        // The key itself may be `+`, as in `Control++`.
+        let searched = if chord == "+" || chord.ends_with("++") { &chord[..chord.len() - 1] } else { chord };
+        let (held, name) = chord.split_at(searched.rfind('+').map_or(0, |plus| plus + 1));
         let name = if name.trim().is_empty() { name } else { name.trim() };
-        let modifiers =
-            held.split_terminator('+').map(modifier_bit).try_fold(0, |all, bit| bit.map(|bit| all | bit))?;
+        let modifiers = modifier_bits(held.split_terminator('+'))?;
         let mut key = Self::named(name).ok_or_else(|| {
             let keys = "Enter, Tab, Escape, ArrowDown, PageDown, F5, one character, or a chord such as Control+A";
-            Error::Invalid(format!("{} is not a key; use {keys}; for text, use type", quote(chord)))
+            Error::Invalid(format!("{} is not a key; use {keys}; for text, use `type`", quote(chord)))
         })?;
         if modifiers != 0 && key.code.starts_with("Key") {
             key.name = if modifiers & SHIFT == 0 { key.name.to_lowercase() } else { key.name.to_uppercase() };
@@ -114,28 +122,37 @@ impl Key {
         if let (Some(only), None) = (characters.next(), characters.next()) {
             return Some(Self::character(only));
         }
-        let bare = name.to_lowercase().replace(['_', ' ', '-'], "");
+        let normalized = name.to_lowercase().replace(['_', ' ', '-'], "");
         let plain = |name: &str, key_code| Self { name: name.into(), code: name.into(), key_code, ..Self::default() };
-        let listed = NAMED
-            .iter()
-            .find(|(name, alias, _)| name.eq_ignore_ascii_case(&bare) || (*alias == bare && !bare.is_empty()));
+        let listed = NAMED.iter().find(|(name, alias, _)| {
+            name.eq_ignore_ascii_case(&normalized) || (*alias == normalized && !normalized.is_empty())
+        });
         let function =
-            bare.strip_prefix('f').and_then(|number| number.parse::<u8>().ok()).filter(|n| (1..=24).contains(n));
-        let modifier = modifier_bit(&bare).ok().and_then(|bit| MODIFIERS.iter().find(|(known, ..)| *known == bit));
+            normalized.strip_prefix('f').and_then(|number| number.parse::<u8>().ok()).filter(|n| (1..=24).contains(n));
+        let modifier =
+            modifier_bit(&normalized).ok().and_then(|bit| MODIFIERS.iter().find(|(known, ..)| *known == bit));
         match (listed, function, modifier) {
             (Some(("Enter", _, code)), ..) => Some(Self { text: "\r".into(), ..plain("Enter", *code) }),
             (Some((name, _, code)), ..) => Some(plain(name, *code)),
-            (_, Some(number), _) => Some(plain(&format!("F{number}"), 111 + number)),
+            (_, Some(number), _) => Some(plain(&format!("F{number}"), F1_KEY_CODE - 1 + number)),
             (.., Some((_, name, code))) => Some(Self { code: format!("{name}Left"), ..plain(name, *code) }),
-            _ => (bare == "space").then(|| Self::character(' ')),
+            _ => (normalized == "space").then(|| Self::character(' ')),
         }
     }
 
-    /// On macOS the editing shortcuts belong to the menu bar, which CDP's keys pass by.
+    /// On macOS the editing shortcuts belong to the menu bar, which CDP's key events bypass.
     fn editing_command(&self) -> Option<&'static str> {
-        let commands = [("a", "selectAll"), ("c", "copy"), ("v", "paste"), ("x", "cut"), ("z", "undo")];
-        let on_mac = cfg!(target_os = "macos") && self.modifiers == META;
-        commands.iter().find(|(name, _)| on_mac && *name == self.name).map(|(_, command)| *command)
+        if !cfg!(target_os = "macos") || self.modifiers != META {
+            return None;
+        }
+        match &*self.name {
+            "a" => Some("selectAll"),
+            "c" => Some("copy"),
+            "v" => Some("paste"),
+            "x" => Some("cut"),
+            "z" => Some("undo"),
+            _ => None,
+        }
     }
 }
 
@@ -155,6 +172,7 @@ impl Tab {
 
     /// Sends keys one after another, and waits until the page has had them all.
     pub(super) async fn send_keys(&self, keys: impl IntoIterator<Item = Key>) -> Result<()> {
+        self.page.record_user_gesture();
         let sent: Vec<_> = keys.into_iter().flat_map(|key| self.send_key(&key)).collect();
         for reply in sent {
             delivered(self.unless_stopped(reply).await)?;
@@ -180,28 +198,33 @@ impl Tab {
         self.send_keys(text[keys_from..].chars().map(Key::character)).await
     }
 
+    /// Presses the key's modifiers and the key, and releases them in reverse order.
     fn send_key(&self, key: &Key) -> Vec<Reply> {
-        let send = |key: &Key, down: bool| {
-            let kind = if !down {
-                "keyUp"
-            } else if key.text.is_empty() {
-                "rawKeyDown"
-            } else {
-                "keyDown"
-            };
-            let mut event = json!({ "type": kind, "key": key.name, "code": key.code, "windowsVirtualKeyCode": key.key_code, "modifiers": key.modifiers });
-            if down {
-                (event["text"], event["commands"]) =
-                    (key.text.as_str().into(), key.editing_command().into_iter().collect());
-            }
-            self.page.session.call("Input.dispatchKeyEvent", event)
-        };
         let held = MODIFIERS.iter().filter(|(bit, ..)| key.modifiers & bit != 0);
-        let held: Vec<_> =
-            held.filter_map(|(_, name, _)| Some(Key { modifiers: key.modifiers, ..Key::named(name)? })).collect();
-        let downs = held.iter().chain([key]).map(|key| send(key, true));
-        let released = held.iter().rev().map(|key| send(&Key { modifiers: 0, ..key.clone() }, false));
-        downs.chain(std::iter::once_with(|| send(key, false))).chain(released).collect()
+        let held: Vec<_> = held.filter_map(|(_, name, _)| Key::named(name)).collect();
+        let mut replies = Vec::new();
+        for modifier in &held {
+            replies.push(self.send_key_event(&Key { modifiers: key.modifiers, ..modifier.clone() }, true));
+        }
+        replies.push(self.send_key_event(key, true));
+        replies.push(self.send_key_event(key, false));
+        for modifier in held.iter().rev() {
+            replies.push(self.send_key_event(modifier, false));
+        }
+        replies
+    }
+
+    fn send_key_event(&self, key: &Key, down: bool) -> Reply {
+        let mut event = json!({
+            "type": "keyUp", "key": key.name, "code": key.code,
+            "windowsVirtualKeyCode": key.key_code, "modifiers": key.modifiers,
+        });
+        if down {
+            event["type"] = if key.text.is_empty() { "rawKeyDown" } else { "keyDown" }.into();
+            event["text"] = key.text.as_str().into();
+            event["commands"] = key.editing_command().into_iter().collect();
+        }
+        self.page.session.call("Input.dispatchKeyEvent", event)
     }
 }
 
@@ -210,7 +233,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn chords_are_read_however_they_are_spelled() {
+    fn chords_are_parsed_in_any_spelling() {
         let read = |chord| Key::parse(chord).map(|key| (key.name, key.key_code, key.text, key.modifiers)).unwrap();
         assert_eq!(read("return"), ("Enter".into(), 13, "\r".into(), 0));
         assert_eq!(read("ctrl + A"), ("a".into(), 65, String::new(), CONTROL));

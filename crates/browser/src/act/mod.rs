@@ -3,6 +3,7 @@
 mod aim;
 mod amounts;
 mod dates;
+mod dialog;
 mod drag;
 pub(crate) mod emulate;
 mod eval;

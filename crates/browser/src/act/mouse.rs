@@ -54,9 +54,15 @@ impl Tab {
         count: u32,
         modifiers: u8,
     ) -> Reply {
+        if down {
+            self.page.record_user_gesture();
+        }
         let (button, bit) = button.name_and_bit();
         let (kind, buttons) = if down { ("mousePressed", bit) } else { ("mouseReleased", 0) };
-        let event = json!({ "type": kind, "x": x, "y": y, "button": button, "buttons": buttons, "clickCount": count, "modifiers": modifiers });
+        let event = json!({
+            "type": kind, "x": x, "y": y, "button": button, "buttons": buttons,
+            "clickCount": count, "modifiers": modifiers,
+        });
         self.page.session.call("Input.dispatchMouseEvent", event)
     }
 }

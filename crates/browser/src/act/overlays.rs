@@ -32,13 +32,19 @@ fn safe_button(layer: &View) -> Option<&Control> {
     static CLOSING_AGREES: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?i)by (closing|dismissing)").expect("the pattern is valid"));
     let text = layer.plain_text();
+    let find_button = |safe: &Regex| {
+        layer
+            .controls()
+            .find(|control| !control.is_field() && !AGREES.is_match(&control.name) && safe.is_match(&control.name))
+    };
+    let [refuses, closes] = &*SAFE;
     // "Decline" on anything but a consent notice would answer a real question.
-    let usable = [CONSENT.is_match(&text), !CLOSING_AGREES.is_match(&text)];
-    let buttons = || layer.controls().filter(|control| !control.is_field() && !AGREES.is_match(&control.name));
-    SAFE.iter()
-        .zip(usable)
-        .filter(|(_, usable)| *usable)
-        .find_map(|(safe, _)| buttons().find(|control| safe.is_match(&control.name)))
+    if CONSENT.is_match(&text)
+        && let Some(button) = find_button(refuses)
+    {
+        return Some(button);
+    }
+    if CLOSING_AGREES.is_match(&text) { None } else { find_button(closes) }
 }
 
 impl Tab {

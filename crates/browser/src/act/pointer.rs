@@ -1,43 +1,43 @@
 //! Clicking, hovering and ticking boxes, with trusted input.
 
 use super::aim::Actionable;
-use super::keys::modifier_bit;
+use super::keys::modifier_bits;
 use super::mouse::Click;
 use super::result::{ActionResult, delivered};
 use super::retry::Retry;
 use crate::script::{self, Role};
 use crate::settle::Mark;
 use crate::target::{Found, Want};
-use crate::{Error, Point, Result, Tab, Target, View};
+use crate::{Capability, Error, Point, Result, Tab, Target, View};
 
 const MAX_CLICKS: u32 = 3;
 /// After a scroll the browser takes a few frames to learn which frame lies under a point.
-const MAX_FRAMES_TO_ARRIVE: usize = 20;
+const MAX_HIT_TEST_FRAMES: usize = 20;
 
 impl Tab {
     /// Clicks a target.
     pub async fn click(&self, target: &Target, click: &Click) -> Result<ActionResult> {
         if click.count > MAX_CLICKS {
-            return Err(Error::Invalid(format!("count is at most {MAX_CLICKS}; to click again and again, use run")));
+            return Err(Error::Invalid(format!("count is at most {MAX_CLICKS}; to click again and again, use `run`")));
         }
         let (Actionable { view, found, .. }, mark) = self.click_target(target, Want::Pointer, click).await?;
-        let mut done = self.finish(mark, ActionResult::on("clicked", &found), Some(&view)).await?;
+        let mut result = self.finish(mark, ActionResult::on("clicked", &found), Some(&view)).await?;
         // A native list opens outside the page, where no view can show it.
         if found.described.role == Role::Combobox
             && let Ok(offered) = self.native_options(found.node).await
         {
-            done.notes.push(format!("it offers {offered}; choose with select"));
+            result.notes.push(format!("it offers {offered}; choose with `select`"));
         }
-        Ok(done)
+        Ok(result)
     }
 
     /// Moves the pointer onto a target and leaves it there.
     pub async fn hover(&self, target: &Target) -> Result<ActionResult> {
-        self.require(crate::Capability::Layout)?;
+        self.require(Capability::Layout)?;
         let Actionable { view, found, point } =
             self.wait_actionable(target, Want::Pointer, false, &mut Retry::new()).await?;
         let mark = self.arm().await;
-        delivered(self.arrive(&view, &found, point).await)?;
+        delivered(self.prepare_pointer(&view, &found, point).await)?;
         delivered(self.unless_stopped(self.mouse_move(point, None)).await)?;
         self.finish(mark, ActionResult::on("hovering over", &found), Some(&view)).await
     }
@@ -50,7 +50,7 @@ impl Tab {
             return Err(Error::WrongKind {
                 target: found.described,
                 wanted: "a checkbox, radio button or switch",
-                help: "click it instead",
+                help: "`click` it instead",
             });
         };
         if state == checked {
@@ -63,29 +63,29 @@ impl Tab {
             return Err(Error::WrongKind {
                 target: found.described,
                 wanted: "a box that can be cleared",
-                help: "check another radio button of its group",
+                help: "`check` another radio button of its group",
             });
         }
         let (Actionable { found, .. }, mark) = self.click_target(target, Want::Checkable, &Click::default()).await?;
-        let done = self.finish(mark, ActionResult::on(verb, &found), None).await?;
-        let node = done.view.as_ref().map_or(found.node, |view| found.node_in(view));
+        let result = self.finish(mark, ActionResult::on(verb, &found), None).await?;
+        let node = result.view.as_ref().map_or(found.node, |view| found.node_in(view));
         match self.field(node).await.map(|field| field.checked) {
             Ok(Some(state)) if state != checked => {
                 Err(Error::NotKept { target: found.described, held: format!("it is still not {verb}") })
             }
-            _ => Ok(done),
+            _ => Ok(result),
         }
     }
 
-    /// Presses a target once it can be used. A press that a late shift would have put elsewhere never reaches the page,
-    /// so it can be tried again.
+    /// Clicks a target once it can be used. If the layout shifts at the last moment, a guard keeps the click from the
+    /// page, so it can be tried again.
     pub(super) async fn click_target(&self, target: &Target, want: Want, click: &Click) -> Result<(Actionable, Mark)> {
         let mut retry = Retry::new();
         loop {
-            let aimed = self.wait_actionable(target, want, true, &mut retry).await?;
+            let actionable = self.wait_actionable(target, want, true, &mut retry).await?;
             let mark = self.arm().await;
-            match self.press_at(&aimed.view, &aimed.found, aimed.point, click).await {
-                Ok(()) => return Ok((aimed, mark)),
+            match self.click_at(&actionable.view, &actionable.found, actionable.point, click).await {
+                Ok(()) => return Ok((actionable, mark)),
                 Err(error) => retry.after(self, error).await?,
             }
         }
@@ -98,7 +98,7 @@ impl Tab {
             let attempt = async {
                 let point = self.aim(view, found, true, retry.failures).await?;
                 let mark = self.arm().await;
-                self.press_at(view, found, point, &Click::default()).await.map(|()| mark)
+                self.click_at(view, found, point, &Click::default()).await.map(|()| mark)
             };
             match attempt.await {
                 Err(error) if !matches!(error, Error::Gone) => retry.after(self, error).await?,
@@ -107,15 +107,14 @@ impl Tab {
         }
     }
 
-    async fn press_at(&self, view: &View, found: &Found, point: Point, click: &Click) -> Result<()> {
-        if self.require(crate::Capability::Layout).is_err() {
+    async fn click_at(&self, view: &View, found: &Found, point: Point, click: &Click) -> Result<()> {
+        if !self.page.engine().can(Capability::Layout) {
             return delivered(self.click_without_layout(found, click).await);
         }
-        let bits = click.modifiers.iter().flat_map(|names| names.split('+')).map(modifier_bit);
-        let modifiers = bits.collect::<Result<Vec<_>>>()?.into_iter().fold(0, |all, bit| all | bit);
+        let modifiers = modifier_bits(click.modifiers.iter().flat_map(|names| names.split('+')))?;
         let top = self.top().await?;
         let world = self.world_of(found.node)?;
-        self.arrive(view, found, point).await?;
+        self.prepare_pointer(view, found, point).await?;
         if found.point.is_none() {
             self.ask_of(script::start_click_guard(found.node)).await?;
         }
@@ -127,22 +126,22 @@ impl Tab {
         for reply in sent {
             delivered(self.unless_stopped(reply).await)?;
         }
-        // A guard that cannot be asked belongs to a page that the click has sent elsewhere.
+        // If the guard does not answer, the click has navigated away.
         match self.in_document(&top, self.ask(&world, script::stop_click_guard())).await {
             Ok(true) if found.point.is_none() => Err(Error::Moving(found.described.clone())),
             _ => Ok(()),
         }
     }
 
-    /// Clears the pointer's way, and moves it until the target's own frame has felt it.
-    pub(super) async fn arrive(&self, view: &View, found: &Found, point: Point) -> Result<()> {
+    /// Closes any native drop-down list, and moves the pointer until the target's own frame gets the event.
+    pub(super) async fn prepare_pointer(&self, view: &View, found: &Found, point: Point) -> Result<()> {
         self.tell_worlds(script::close_native_list()).await;
         if found.point.is_some() || (found.node.document == view.document && self.page.state().sessions().len() == 1) {
             return Ok(());
         }
         let world = self.world_of(found.node)?;
         self.ask(&world, script::watch_pointer()).await?;
-        for _ in 0..MAX_FRAMES_TO_ARRIVE {
+        for _ in 0..MAX_HIT_TEST_FRAMES {
             self.unless_stopped(self.mouse_move(point, None)).await?;
             if self.ask(&world, script::pointer_arrived()).await? {
                 return Ok(());

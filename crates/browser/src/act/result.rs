@@ -11,41 +11,46 @@ use crate::{Error, Result, View};
 pub struct ActionResult {
     /// What was done, in a line.
     pub summary: String,
-    /// Its targets, spelled so that they will name the same elements in a fresh browser.
+    /// Its targets, written so that they will name the same elements in a fresh browser.
     pub targets: Vec<String>,
     /// Whether it filled a password field, so that its text must not be kept.
     pub secret: bool,
     /// The current tab's view afterwards, unless a dialog is open or no tab is left.
     pub view: Option<Arc<View>>,
     /// Whether the report shows the whole view, not only what changed.
-    pub(crate) whole: bool,
+    pub(crate) whole_view: bool,
     /// Whether the page was scrolled, so that another part of a folded view is of interest.
     pub(crate) scrolled: bool,
     /// Words that were waited for, whose line the report shows even if it is not new.
-    pub(crate) sought: Option<String>,
-    /// Whether the document was altered at all, if only in its look.
-    pub(crate) altered: bool,
+    pub(crate) awaited_text: Option<String>,
+    /// Whether the document was changed at all, if only in its appearance.
+    pub(crate) dom_changed: bool,
     /// How many requests the page has sent since.
     pub(crate) requests: usize,
     /// The element acted on.
-    pub(crate) actor: Option<NodeId>,
+    pub(crate) element: Option<NodeId>,
     pub(crate) notes: Vec<String>,
 }
 
 impl ActionResult {
-    /// Something that was done without any input to a page, such as a change of tab.
+    /// A result that has only a summary.
     pub fn new(summary: impl Into<String>) -> Self {
         Self { summary: summary.into(), ..Self::default() }
     }
 
     /// Asks for the whole view in the report.
     pub fn with_whole_view(self) -> Self {
-        Self { whole: true, ..self }
+        Self { whole_view: true, ..self }
     }
 
+    /// The result of doing `verb` to an element.
     pub(super) fn on(verb: &str, found: &Found) -> Self {
-        let (summary, targets) = (format!("{verb} {}", found.described), vec![found.stable_target.clone()]);
-        Self { summary, targets, actor: Some(found.node), ..Self::default() }
+        Self {
+            summary: format!("{verb} {}", found.described),
+            targets: vec![found.stable_target.clone()],
+            element: Some(found.node),
+            ..Self::default()
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use std::fmt;
 use super::result::ActionResult;
 use crate::script::{self, NodeId, Scrolled};
 use crate::target::Want;
-use crate::{Error, Result, Scan, Tab, Target, View, lock};
+use crate::{Capability, Error, Result, Scan, Tab, Target, View, lock};
 
 const MAX_SCROLLS: u32 = 1000;
 
@@ -32,7 +32,7 @@ impl fmt::Display for Direction {
 impl Tab {
     /// Scrolls the pane that holds `target` or, with none, the pane that a person would.
     pub async fn scroll(&self, direction: Direction, target: Option<&Target>) -> Result<ActionResult> {
-        self.require(crate::Capability::Layout)?;
+        self.require(Capability::Layout)?;
         let (view, found) = match target {
             Some(target) => self.find_target(target, Want::Part).await.map(|(view, found)| (view, Some(found)))?,
             None => (self.view().await?, None),
@@ -45,25 +45,26 @@ impl Tab {
         };
         let number = pane.as_ref().map(|pane| pane.node);
         let name = pane.map_or("the page".into(), |pane| pane.in_view(&view, document).to_string());
-        let mut done = self.finish(mark, ActionResult::default(), None).await?;
-        let across = matches!(direction, Direction::Left | Direction::Right);
+        let mut result = self.finish(mark, ActionResult::default(), None).await?;
+        let horizontal = matches!(direction, Direction::Left | Direction::Right);
         let position = async {
-            self.ask(&*self.world_of(NodeId { document, number: 0 })?, script::scroll_position(number, across)).await
+            self.ask(&*self.world_of(NodeId { document, number: 0 })?, script::scroll_position(number, horizontal))
+                .await
         };
         let place = match position.await {
             Ok((0, _)) => ", at the start".into(),
-            Ok((at, most)) if at + 1 >= most => ", at the end".into(),
-            Ok((at, most)) => format!(", at {at} of {most} px"),
+            Ok((at, max)) if at + 1 >= max => ", at the end".into(),
+            Ok((at, max)) => format!(", at {at} of {max} px"),
             Err(_) => String::new(),
         };
-        done.summary = if moved == 0 {
+        result.summary = if moved == 0 {
             format!("{name} did not move{place}")
         } else {
             format!("scrolled {name} by {moved} px{place}")
         };
-        done.targets.extend(found.map(|found| found.stable_target));
-        done.scrolled = moved > 0;
-        Ok(done)
+        result.targets.extend(found.map(|found| found.stable_target));
+        result.scrolled = moved > 0;
+        Ok(result)
     }
 
     /// With no target, a page that does not scroll may hold a frame that does.
@@ -86,10 +87,10 @@ impl Tab {
         Ok(None)
     }
 
-    /// Scrolls down until nothing new comes, at most `most` times, keeping the lines that a list recycles.
-    pub async fn scan(&self, target: Option<&Target>, most: u32) -> Result<Scan> {
-        self.require(crate::Capability::Layout)?;
-        if most > MAX_SCROLLS {
+    /// Scrolls down until nothing new comes, at most `max_scrolls` times, keeping the lines that a list recycles.
+    pub async fn scan(&self, target: Option<&Target>, max_scrolls: u32) -> Result<Scan> {
+        self.require(Capability::Layout)?;
+        if max_scrolls > MAX_SCROLLS {
             return Err(Error::Invalid(format!("max_scrolls is at most {MAX_SCROLLS}; call again to go on")));
         }
         let mut node = match target {
@@ -100,7 +101,7 @@ impl Tab {
         let mut seen = crate::view::Collection::of(&view);
         let mut scrolls = 0;
         let ending = loop {
-            if scrolls == most {
+            if scrolls == max_scrolls {
                 break "stopped at the limit; there may be more: call again to go on";
             }
             let mark = self.arm().await;
@@ -123,7 +124,7 @@ impl Tab {
         Ok(memory.scan.insert(scan).clone())
     }
 
-    /// What the tab's last scan gathered.
+    /// What the tab's last scan collected.
     pub fn last_scan(&self) -> Option<Scan> {
         lock(&self.page.memory).scan.clone()
     }

@@ -3,19 +3,23 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::field::Entry;
+use super::field::ReadyField;
 use super::result::ActionResult;
 use crate::script::{self, FieldKind, NativeList, NativeOption, NodeId, Role};
 use crate::target::{Fit, Found, Want, fit};
 use crate::view::{Control, Described};
 use crate::{Error, Result, Tab, Target, View, clip, quote};
 
-const MAX_LISTED: usize = 30;
-/// How many screens of a list that draws only what is in view are searched.
+const MAX_NAMES_SHOWN: usize = 30;
+/// How many screens of a virtual list are searched.
 const MAX_SCREENS: usize = 40;
+/// How many comma-separated parts one option's label may have.
+const MAX_LABEL_PARTS: usize = 8;
+/// How many lines before and after a field may show what was chosen in it.
+const NEARBY_LINES: usize = 3;
 
-/// The place of the one name that fits best. Several whole matches are as good as each other; partial ones are not.
-fn pick<'a>(names: impl Iterator<Item = &'a str>, wanted: &str) -> Option<(Fit, usize)> {
+/// The index of the one name that fits best. Several whole matches are as good as each other; partial ones are not.
+fn best_match<'a>(names: impl Iterator<Item = &'a str>, wanted: &str) -> Option<(Fit, usize)> {
     let names: Vec<_> = names.collect();
     let fitting = |how| (0..names.len()).filter(|&at| fit(names[at], wanted) == Some(how)).collect::<Vec<_>>();
     let exact = names.iter().position(|name| *name == wanted).or_else(|| fitting(Fit::Whole).first().copied());
@@ -26,16 +30,17 @@ fn pick<'a>(names: impl Iterator<Item = &'a str>, wanted: &str) -> Option<(Fit, 
     }
 }
 
-fn listed<'a>(names: impl Iterator<Item = &'a str>, wanted: &str) -> String {
+/// Option names for a message. If there are too many, those that start like `wanted` come first.
+fn format_names<'a>(names: impl Iterator<Item = &'a str>, wanted: &str) -> String {
     let mut names: Vec<_> = names.collect();
-    if names.len() > MAX_LISTED {
+    if names.len() > MAX_NAMES_SHOWN {
         let start: String = wanted.to_lowercase().chars().take(2).collect();
         names.sort_by_key(|name| !name.to_lowercase().starts_with(&start));
     }
-    let shown: Vec<_> = names.iter().take(MAX_LISTED).map(|name| quote(&clip(name, 60))).collect();
+    let shown: Vec<_> = names.iter().take(MAX_NAMES_SHOWN).map(|name| quote(&clip(name, 60))).collect();
     match names.len() {
         0 => "none".into(),
-        count if count > MAX_LISTED => format!("{} and {} more", shown.join(", "), count - MAX_LISTED),
+        count if count > MAX_NAMES_SHOWN => format!("{} and {} more", shown.join(", "), count - MAX_NAMES_SHOWN),
         _ => shown.join(", "),
     }
 }
@@ -46,11 +51,11 @@ impl NativeList {
     }
 
     fn offered(&self, wanted: &str) -> String {
-        listed(self.usable().map(|(_, option)| &*option.label), wanted)
+        format_names(self.usable().map(|(_, option)| &*option.label), wanted)
     }
 
     fn index_of(&self, wanted: &str) -> Option<usize> {
-        let by_label = pick(self.options.iter().map(|option| &*option.label), wanted);
+        let by_label = best_match(self.options.iter().map(|option| &*option.label), wanted);
         let by_value = || self.options.iter().position(|option| option.value == wanted);
         let whole = by_label.filter(|(fit, _)| *fit == Fit::Whole).map(|(_, at)| at);
         whole.or_else(by_value).or(by_label.map(|(_, at)| at)).filter(|&at| !self.options[at].disabled)
@@ -62,11 +67,13 @@ impl NativeList {
             return Some(vec![self.index_of(wanted)?]);
         }
         // A label may hold commas itself, so the longest stretch that names an option is taken first.
-        let (mut chosen, pieces): (Vec<_>, Vec<_>) = (Vec::new(), wanted.split(',').collect());
+        let pieces: Vec<_> = wanted.split(',').collect();
+        let mut chosen = Vec::new();
         let mut rest = if wanted.trim().is_empty() { &[][..] } else { &pieces[..] };
         while !rest.is_empty() {
-            let (taken, at) =
-                (1..=rest.len().min(8)).rev().find_map(|n| Some((n, self.index_of(rest[..n].join(",").trim())?)))?;
+            let (taken, at) = (1..=rest.len().min(MAX_LABEL_PARTS))
+                .rev()
+                .find_map(|n| Some((n, self.index_of(rest[..n].join(",").trim())?)))?;
             chosen.push(at);
             rest = &rest[taken..];
         }
@@ -75,23 +82,23 @@ impl NativeList {
 }
 
 /// Something that can be clicked to choose it.
-struct Offer {
+struct Candidate {
     name: String,
     found: Found,
 }
 
 /// The options that `view` shows for a field: those with an option's role or, failing that, whatever has appeared.
-fn offers(view: &View, entry: &Entry) -> Vec<Offer> {
-    let Entry { view: before, found, .. } = entry;
+fn candidates(view: &View, ready: &ReadyField) -> Vec<Candidate> {
+    let ReadyField { view: before, found, .. } = ready;
     let group = view.groups.iter().find(|group| group.node == found.node && !group.is_list());
     let known: HashSet<_> = before.controls().map(|control| control.reference).collect();
     let was_open = before.control_of(found.node).is_some_and(|(_, control)| control.is("expanded") || control.focused);
-    // A suggestion that was there already keeps its ref when the list is drawn anew.
+    // A suggestion that was there already keeps its ref when the list is redrawn.
     let nodes: HashSet<_> = before.controls().map(|control| control.node).collect();
     let is_listed = |control: &Control| {
         control.role == Role::Option || (control.role == Role::Clickable && !nodes.contains(&control.node))
     };
-    // What else is on the page may get a new ref meanwhile, and is no option for that.
+    // A control that has only been given a new ref is not a new option.
     let named: HashSet<_> = before.controls().map(|control| (control.node, &control.name)).collect();
     let is_new =
         |control: &Control| !known.contains(&control.reference) && !named.contains(&(control.node, &control.name));
@@ -108,33 +115,37 @@ fn offers(view: &View, entry: &Entry) -> Vec<Offer> {
     let controls = eligible
         .into_iter()
         .filter(|control| !has_roles || control.role == Role::Option || control.role.is_menu_item());
-    let offer = |name: String, node, described| Offer {
+    let candidate = |name: String, node, described| Candidate {
         name,
         found: Found { node, described, stable_target: String::new(), point: None },
     };
-    let controls: Vec<_> = controls.map(|control| offer(control.name.clone(), control.node, control.into())).collect();
+    let controls: Vec<_> =
+        controls.map(|control| candidate(control.name.clone(), control.node, control.into())).collect();
     if !controls.is_empty() {
         return controls;
     }
     let change = view.since(before, None);
     let lines = change.added().filter(|line| line.controls().next().is_none());
     lines
-        .map(|line| offer(line.plain(), line.node, Described { role: Role::Text, name: line.plain(), reference: None }))
+        .map(|line| {
+            candidate(line.plain(), line.node, Described { role: Role::Text, name: line.plain(), reference: None })
+        })
         .collect()
 }
 
 impl Tab {
     /// Chooses an option of any drop-down or autocomplete, or sets a slider, and reads the result back.
     pub async fn select(&self, target: &Target, value: &str) -> Result<ActionResult> {
-        self.choose(&self.entry(target, Want::Choice).await?, value).await
+        self.choose(&self.ready_field(target, Want::Choice).await?, value).await
     }
 
-    pub(super) async fn choose(&self, entry: &Entry, value: &str) -> Result<ActionResult> {
-        match entry.field.kind {
-            FieldKind::Select => self.choose_native(entry, value).await,
-            FieldKind::Picker => self.set_picker(entry, value).await,
-            FieldKind::Slider => self.slide(entry, value).await,
-            _ => self.choose_scripted(entry, value).await,
+    pub(super) async fn choose(&self, ready: &ReadyField, value: &str) -> Result<ActionResult> {
+        self.page.record_user_gesture();
+        match ready.field.kind {
+            FieldKind::Select => self.choose_native(ready, value).await,
+            FieldKind::Picker => self.set_picker(ready, value).await,
+            FieldKind::Slider => self.slide(ready, value).await,
+            _ => self.choose_scripted(ready, value).await,
         }
     }
 
@@ -142,7 +153,7 @@ impl Tab {
         Ok(self.ask_of(script::list_options(node)).await?.offered(""))
     }
 
-    async fn choose_native(&self, Entry { found, node, .. }: &Entry, value: &str) -> Result<ActionResult> {
+    async fn choose_native(&self, ReadyField { found, node, .. }: &ReadyField, value: &str) -> Result<ActionResult> {
         let list: NativeList = self.ask_of(script::list_options(*node)).await?;
         let target = found.described.clone();
         let Some(chosen) = list.indexes_of(value) else {
@@ -151,21 +162,31 @@ impl Tab {
         let mark = self.arm().await;
         super::result::delivered(self.ask_of(script::select_options(*node, &chosen)).await)?;
         let labels: HashSet<_> = chosen.iter().map(|&at| &*list.options[at].label).collect();
-        let verb = format!("selected {} in", listed(chosen.iter().map(|&at| &*list.options[at].label), ""));
-        let done = self.finish(mark, ActionResult::on(&verb, found), None).await?;
-        let node = done.view.as_ref().filter(|_| *node == found.node).map_or(*node, |view| found.node_in(view));
+        let verb = format!("selected {} in", format_names(chosen.iter().map(|&at| &*list.options[at].label), ""));
+        let result = self.finish(mark, ActionResult::on(&verb, found), None).await?;
+        let node = match &result.view {
+            Some(view) if *node == found.node => found.node_in(view),
+            _ => *node,
+        };
         if let Ok(after) = self.ask_of(script::list_options(node)).await {
             let held = || after.options.iter().filter(|option| option.selected).map(|option| &*option.label);
             if held().collect::<HashSet<_>>() != labels {
-                return Err(Error::NotKept { target, held: format!("the page set it to {}", listed(held(), "")) });
+                return Err(Error::NotKept {
+                    target,
+                    held: format!("the page set it to {}", format_names(held(), "")),
+                });
             }
         }
-        Ok(done)
+        Ok(result)
     }
 
-    async fn set_picker(&self, Entry { found, node, field, .. }: &Entry, given: &str) -> Result<ActionResult> {
+    async fn set_picker(
+        &self,
+        ReadyField { found, node, field, .. }: &ReadyField,
+        given: &str,
+    ) -> Result<ActionResult> {
         let target = found.described.clone();
-        let value = super::dates::standard(given, &field.format);
+        let value = super::dates::to_input_value(given, &field.format);
         let mark = self.arm().await;
         let set = self.ask_of(script::set_picker(*node, &value)).await;
         if let Ok(Err(takes)) = set {
@@ -173,54 +194,58 @@ impl Tab {
         }
         let wanted = set.clone().ok().and_then(Result::ok);
         super::result::delivered(set)?;
-        let done = self.finish(mark, ActionResult::on("set", found), None).await?;
+        let result = self.finish(mark, ActionResult::on("set", found), None).await?;
         match (wanted, self.ask_of(script::field_value(*node)).await) {
             (Some(wanted), Ok(held)) if held != wanted => {
                 Err(Error::NotKept { target, held: format!("it holds {}", quote(&held)) })
             }
-            _ => Ok(done),
+            _ => Ok(result),
         }
     }
 
     /// Opens the list and, if the option is not in it, searches by typing and then by scrolling.
-    async fn choose_scripted(&self, entry: &Entry, value: &str) -> Result<ActionResult> {
-        let Entry { found, node, .. } = entry;
-        let best = |offers: &[Offer]| pick(offers.iter().map(|offer| &*offer.name), value);
-        let mut view = entry.view.clone();
-        let closed = offers(&view, entry).is_empty();
+    async fn choose_scripted(&self, ready: &ReadyField, value: &str) -> Result<ActionResult> {
+        let ReadyField { found, node, .. } = ready;
+        let best = |candidates: &[Candidate]| best_match(candidates.iter().map(|option| &*option.name), value);
+        let mut view = ready.view.clone();
+        let closed = candidates(&view, ready).is_empty();
         if closed {
             view = self.read_after(self.click_found(&view, found).await?).await?;
         }
-        let mut seen = offers(&view, entry);
-        let mut names: Vec<_> = seen.iter().map(|offer| offer.name.clone()).collect();
+        let mut seen = candidates(&view, ready);
+        let mut names: Vec<_> = seen.iter().map(|option| option.name.clone()).collect();
         let world = self.world_of(*node)?;
         let search = self.ask(&world, script::focused_text_field()).await?.map(|number| NodeId { number, ..*node });
         let mut typed_over = None;
-        if let Some(search) = search.filter(|_| !matches!(best(&seen), Some((Fit::Whole, _)))) {
+        let has_exact_match = matches!(best(&seen), Some((Fit::Whole, _)));
+        if !has_exact_match && let Some(search) = search {
             typed_over = Some((search, self.ask_of(script::field_value(search)).await?));
             view = self.retype(search, value).await?;
-            seen = offers(&view, entry);
+            seen = candidates(&view, ready);
         }
         for screen in 0..MAX_SCREENS {
             let fresh: Vec<_> =
-                seen.iter().map(|offer| offer.name.clone()).filter(|name| !names.contains(name)).collect();
+                seen.iter().map(|option| option.name.clone()).filter(|name| !names.contains(name)).collect();
             names.extend(fresh);
-            // The first or last may be a part of the list's frame.
-            let Some(inner) = seen.get(seen.len() / 2).filter(|_| best(&seen).is_none()) else { break };
+            // Scroll from the middle option: the first or last may be a fixed header or footer.
+            let Some(inner) = seen.get(seen.len() / 2) else { break };
+            if best(&seen).is_some() {
+                break;
+            }
             let mark = self.arm().await;
             if !self.ask_of(script::scroll_list(inner.found.node, screen == 0)).await? {
                 break;
             }
             view = self.read_after(mark).await?;
-            seen = offers(&view, entry);
+            seen = candidates(&view, ready);
         }
         let Some((how, at)) = best(&seen) else {
-            self.back_out(typed_over, !seen.is_empty()).await?;
-            let offered = listed(names.iter().map(String::as_str), value);
+            self.restore_field(typed_over, !seen.is_empty()).await?;
+            let offered = format_names(names.iter().map(String::as_str), value);
             let miss = Error::NoSuchOption { target: found.described.clone(), wanted: quote(value), offered };
             let value_in = |view: &View| view.control_of(found.node_in(view)).map(|(_, field)| field.value.clone());
-            // Some lists choose whatever the letters typed so far begin.
-            if let Some((was, held)) = value_in(&entry.view).zip(value_in(&*self.view().await?))
+            // Some lists choose the first option that starts with what was typed.
+            if let Some((was, held)) = value_in(&ready.view).zip(value_in(&*self.view().await?))
                 && was != held
                 && !held.is_empty()
             {
@@ -229,19 +254,20 @@ impl Tab {
                     cause: miss.into(),
                 });
             }
-            // What is no field may have done anything at that click.
-            let unsure = closed && entry.field.kind == FieldKind::None;
+            // The target is not a field, so the click may have had any effect. Say that it happened.
+            let unsure = closed && ready.field.kind == FieldKind::None;
             return Err(if unsure { Error::After { done: "it was clicked".into(), cause: miss.into() } } else { miss });
         };
-        let Offer { mut name, found: mut option } = seen.swap_remove(at);
+        let Candidate { mut name, found: mut option } = seen.swap_remove(at);
         if how == Fit::Partial && option.described.role == Role::Clickable {
-            (name, option) = (value.into(), self.narrowed(option, value).await?);
+            name = value.into();
+            option = self.narrowed(option, value).await?;
         }
         let mark = self.click_found(&view, &option).await?;
-        let done = self.finish(mark, ActionResult::on(&format!("selected {} in", quote(&name)), found), None).await?;
-        match done.view.as_ref().and_then(|after| refusal(entry, after, &name, option.node)) {
+        let result = self.finish(mark, ActionResult::on(&format!("selected {} in", quote(&name)), found), None).await?;
+        match result.view.as_ref().and_then(|after| value_if_not_chosen(ready, after, &name, option.node)) {
             Some(held) => Err(Error::NotKept { target: found.described.clone(), held }),
-            None => Ok(done),
+            None => Ok(result),
         }
     }
 
@@ -257,7 +283,7 @@ impl Tab {
     }
 
     /// Leaves the field as it was found. Escape is sent only to an open list, since it would close a dialog otherwise.
-    async fn back_out(&self, typed_over: Option<(NodeId, String)>, mut open: bool) -> Result<()> {
+    async fn restore_field(&self, typed_over: Option<(NodeId, String)>, mut open: bool) -> Result<()> {
         if let Some((search, text)) = typed_over {
             let view = self.retype(search, &text).await?;
             open = view
@@ -269,21 +295,29 @@ impl Tab {
 }
 
 /// What a field holds instead of the chosen option, if the page shows no sign of having taken it.
-fn refusal(Entry { found, .. }: &Entry, after: &View, name: &str, option: NodeId) -> Option<String> {
+fn value_if_not_chosen(
+    ReadyField { found, .. }: &ReadyField,
+    after: &View,
+    name: &str,
+    option: NodeId,
+) -> Option<String> {
     let (at, field) = after.control_of(found.node_in(after))?;
     if !field.is_field() {
         // A button need not show the choice, but if its words have changed they must name it.
         let other =
             field.name != found.described.name && fit(&field.name, name).is_none() && fit(name, &field.name).is_none();
-        return other.then(|| format!("it reads {}", quote(&field.name)));
+        return if other { Some(format!("it reads {}", quote(&field.name))) } else { None };
     }
     let marked = after.control_of(option).is_some_and(|(_, option)| option.is("selected") || option.is("checked"));
     // Tag inputs show the choice beside the field, and some fields show only a part of the option.
-    let nearby = after.lines[at.saturating_sub(3)..]
+    let nearby = after.lines[at.saturating_sub(NEARBY_LINES)..]
         .iter()
-        .take(7)
+        .take(2 * NEARBY_LINES + 1)
         .filter(|line| line.controls().all(|c| c.role != Role::Option));
     let shown = nearby.into_iter().any(|line| fit(&line.plain(), name).is_some());
     let abridged = !field.value.is_empty() && fit(name, &field.value).is_some();
-    (!marked && !shown && !abridged).then(|| format!("it holds {}", quote(&field.value)))
+    if marked || shown || abridged {
+        return None;
+    }
+    Some(format!("it holds {}", quote(&field.value)))
 }

@@ -1,4 +1,4 @@
-//! The eyes and hands of a sign-in: what a tab shows of one, and filling and sending its form. The caller decides.
+//! Reading, filling and submitting a sign-in form. The caller decides what to fill in, and whether it worked.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::Duration;
@@ -16,9 +16,9 @@ use crate::target::Found;
 use crate::{Error, Result, Tab};
 
 /// A request that has been open this long is a stream or a long poll, not the answer to a form.
-const LONGEST_ANSWER: Duration = Duration::from_secs(12);
+const MAX_RESPONSE_WAIT: Duration = Duration::from_secs(12);
 
-/// What a tab shows of a sign-in.
+/// What a tab shows that matters to a sign-in.
 #[derive(Clone, Debug)]
 pub struct LoginPage {
     /// The top document's address.
@@ -34,7 +34,7 @@ pub struct LoginPage {
 }
 
 impl Tab {
-    /// Looks at the tab as a sign-in at `sign_in_url` would.
+    /// Reads the tab for a sign-in that started at `sign_in_url`.
     pub async fn read_login_page(&self, sign_in_url: &Url) -> Result<LoginPage> {
         // Reading the view sets our scripts up in every frame that can be seen.
         let view = self.view().await?;
@@ -57,7 +57,7 @@ impl Tab {
             state ^ hasher.finish()
         });
         let page = self.page.state();
-        let open = page.network.open().filter(|request| request.started.elapsed() < LONGEST_ANSWER);
+        let open = page.network.open().filter(|request| request.started.elapsed() < MAX_RESPONSE_WAIT);
         let waiting = open.into_iter().any(|request| matches!(&*request.kind, "fetch" | "xhr" | "document" | "script"));
         Ok(LoginPage {
             url: Url::parse(&view.url).map_err(|_| Error::Navigated)?,
@@ -114,7 +114,7 @@ impl Tab {
         }
     }
 
-    /// Presses a button or link once, and waits for the work that it starts.
+    /// Clicks a button or link once, and waits for the work that it starts.
     pub async fn click_field(&self, button: &Field) -> Result<()> {
         let view = self.view().await?;
         let described = self.describe(&view, button.0).await?;

@@ -1,6 +1,6 @@
 //! Setting a scripted slider with its arrow keys.
 
-use super::field::Entry;
+use super::field::ReadyField;
 use super::keys::Key;
 use super::result::ActionResult;
 use crate::script::{self, NodeId};
@@ -8,6 +8,8 @@ use crate::{Error, Result, Tab, View, quote};
 
 const MAX_STEPS: f64 = 2000.0;
 const MAX_ROUNDS: usize = 6;
+/// A value within this fraction of a step from the goal counts as the goal.
+const TOLERANCE: f64 = 0.001;
 
 fn numbers(text: &str) -> Vec<f64> {
     let plain = text.replace(',', "").replace('−', "-");
@@ -18,7 +20,7 @@ fn numbers(text: &str) -> Vec<f64> {
 #[derive(Clone, Copy)]
 struct Readout {
     block: NodeId,
-    place: usize,
+    index: usize,
 }
 
 impl Readout {
@@ -27,7 +29,7 @@ impl Readout {
         after.since(before, None).changed.into_iter().find_map(|at| {
             let block = after.lines[at].node;
             let [old, new] = [before, after].map(|view| Self::numbers_in(view, block));
-            Some(Self { block, place: old.iter().zip(&new).position(|(old, new)| old != new)? })
+            Some(Self { block, index: old.iter().zip(&new).position(|(old, new)| old != new)? })
         })
     }
 
@@ -36,27 +38,33 @@ impl Readout {
     }
 
     fn read(self, view: &View) -> Option<f64> {
-        Self::numbers_in(view, self.block).get(self.place).copied()
+        Self::numbers_in(view, self.block).get(self.index).copied()
     }
 }
 
 impl Tab {
-    /// One key shows where the value is read and how far a key moves it. The rest is arithmetic.
-    pub(super) async fn slide(&self, Entry { view, found, node, .. }: &Entry, value: &str) -> Result<ActionResult> {
+    /// Presses one key to learn where the value is shown and the size of a step, then as many as are needed.
+    pub(super) async fn slide(
+        &self,
+        ReadyField { view, found, node, .. }: &ReadyField,
+        value: &str,
+    ) -> Result<ActionResult> {
         let target = found.described.clone();
         let &[goal] = &*numbers(value) else {
             return Err(Error::NotTaken { target, given: quote(value), takes: "a number".into() });
         };
-        let nudge = async |steps: f64| {
+        let press_arrows = async |steps: f64| {
             let mark = self.arm().await;
             self.ask_of(script::focus_field(*node, false)).await?;
             let key = Key::parse(if steps > 0.0 { "ArrowUp" } else { "ArrowDown" })?;
             self.send_keys(std::iter::repeat_n(key, steps.abs().min(MAX_STEPS) as usize)).await?;
             self.read_after(mark).await
         };
-        let (mut direction, mut after) = (1.0, nudge(1.0).await?);
+        let mut direction = 1.0;
+        let mut after = press_arrows(direction).await?;
         if Readout::between(view, &after).is_none() {
-            (direction, after) = (-1.0, nudge(-1.0).await?);
+            direction = -1.0;
+            after = press_arrows(direction).await?;
         }
         let readings = Readout::between(view, &after)
             .and_then(|readout| Some((readout, readout.read(view)?, readout.read(&after)?)));
@@ -64,30 +72,31 @@ impl Tab {
             return Err(Error::WrongKind {
                 target,
                 wanted: "showing a value that its arrow keys change",
-                help: "drag it to a point instead",
+                help: "`drag` it to a point instead",
             });
         };
         let step = (now - start) * direction;
         for _ in 0..MAX_ROUNDS {
-            let (steps, last) = (((goal - now) / step).round(), now);
+            let steps = ((goal - now) / step).round();
+            let last = now;
             if steps != 0.0 {
-                after = nudge(steps).await?;
+                after = press_arrows(steps).await?;
                 now = readout.read(&after).unwrap_or(now);
             }
             if now == last {
                 break;
             }
         }
-        if (now - goal).abs() > step.abs() / 1000.0 {
-            nudge(((start - now) / step).round()).await?;
+        if (now - goal).abs() > step.abs() * TOLERANCE {
+            press_arrows(((start - now) / step).round()).await?;
             return Err(Error::NotTaken {
                 target,
                 given: quote(value),
                 takes: format!("a value that it can reach: the nearest is {now}"),
             });
         }
-        let mut done = ActionResult::on("set", found);
-        done.summary += &format!(" to {now}");
-        Ok(ActionResult { view: Some(after), ..done })
+        let mut result = ActionResult::on("set", found);
+        result.summary += &format!(" to {now}");
+        Ok(ActionResult { view: Some(after), ..result })
     }
 }

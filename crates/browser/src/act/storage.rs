@@ -8,20 +8,20 @@ use crate::page::intercept::BLANK_DOCUMENT_PATH;
 use crate::script::{self, Call, Storage};
 use crate::{Context, Error, Result, Tab, TabOptions, Visit};
 
-/// A tab for our own work, closed however that ends.
-struct Workbench(Tab);
+/// A background tab through which storage is reached. It closes when dropped.
+struct StorageTab(Tab);
 
-impl Drop for Workbench {
+impl Drop for StorageTab {
     fn drop(&mut self) {
         self.0.discard();
     }
 }
 
-impl Workbench {
+impl StorageTab {
     async fn open(context: &Context) -> Result<Self> {
-        let bench = Self(context.new_tab(TabOptions { background: true, ..TabOptions::default() }).await?);
-        bench.0.command("Network.setBypassServiceWorker", json!({ "bypass": true })).await?;
-        Ok(bench)
+        let tab = Self(context.new_tab(TabOptions { background: true, ..TabOptions::default() }).await?);
+        tab.0.command("Network.setBypassServiceWorker", json!({ "bypass": true })).await?;
+        Ok(tab)
     }
 
     async fn ask<T: serde::de::DeserializeOwned>(&self, origin: &str, call: Call<T>) -> Result<T> {
@@ -37,14 +37,16 @@ impl Workbench {
 }
 
 impl Context {
-    /// The storage of the last 200 origins that its tabs have shown, and of `further` ones. Empty ones are left out.
-    pub async fn storage(&self, further: &[String]) -> Result<Vec<Storage>> {
-        further.iter().for_each(|origin| self.data.record_origin(origin.clone()));
+    /// The storage of the last 200 origins that its tabs have visited, and of `extra_origins`. Empty ones are left out.
+    pub async fn storage(&self, extra_origins: &[String]) -> Result<Vec<Storage>> {
+        for origin in extra_origins {
+            self.data.record_origin(origin.clone());
+        }
         let origins = self.state().origins.clone();
-        let bench = Workbench::open(self).await?;
+        let tab = StorageTab::open(self).await?;
         let mut found = Vec::new();
         for origin in origins.into_iter().take(MAX_ORIGINS) {
-            match bench.ask(&origin, script::dump_storage()).await {
+            match tab.ask(&origin, script::dump_storage()).await {
                 Ok(stored) if stored.local.is_empty() && stored.databases.is_empty() => {}
                 Err(Error::Refused(_)) => {}
                 stored => found.push(Storage { origin, ..stored? }),
@@ -53,10 +55,12 @@ impl Context {
         Ok(found)
     }
 
-    /// What to tell the user if [`Context::storage`] does not reach every origin that was shown.
+    /// What to tell the user if [`Context::storage`] does not reach every origin that was visited.
     pub fn storage_left_out(&self) -> Option<String> {
-        (self.state().origins.len() > MAX_ORIGINS)
-            .then(|| format!("only the storage of the last {MAX_ORIGINS} origins is kept; earlier ones are left out"))
+        if self.state().origins.len() <= MAX_ORIGINS {
+            return None;
+        }
+        Some(format!("only the storage of the last {MAX_ORIGINS} origins is kept; earlier ones are left out"))
     }
 
     /// Adds to each origin's storage, replacing items and records of the same key.
@@ -64,9 +68,9 @@ impl Context {
         if storage.is_empty() {
             return Ok(());
         }
-        let bench = Workbench::open(self).await?;
+        let tab = StorageTab::open(self).await?;
         for stored in storage {
-            bench.ask(&stored.origin, script::load_storage(stored)).await?;
+            tab.ask(&stored.origin, script::load_storage(stored)).await?;
             self.data.record_origin(stored.origin.clone());
         }
         Ok(())

@@ -1,71 +1,99 @@
 //! Setting any field to a text, and reading it back.
 
-use super::amounts;
-use super::field::Entry;
+use super::field::ReadyField;
 use super::keys::{Key, MAX_KEYS};
 use super::result::{ActionResult, delivered};
+use super::{amounts, dates};
 use crate::script::{self, ClipboardAction, FieldInfo, FieldKind, NodeId};
 use crate::settle::Mark;
 use crate::target::Want;
 use crate::{Error, Result, Tab, Target, clip, quote};
 
-const LONGEST_TEXT: usize = 1 << 20;
+const MAX_TEXT_BYTES: usize = 1 << 20;
 /// The time that Chrome takes to insert a text grows with the square of its lines.
 const MAX_INSERTED_LINES: usize = 500;
+/// How many digits a mask may add to a number.
+const MAX_MASK_PREFIX: usize = 3;
 
 impl Tab {
     /// Replaces what a field holds with `text`, or appends to it, and then presses Enter if `submit`.
     pub async fn type_text(&self, target: &Target, text: &str, append: bool, submit: bool) -> Result<ActionResult> {
-        if text.len() > LONGEST_TEXT {
-            return Err(Error::Invalid(format!("a text is at most {LONGEST_TEXT} bytes; append it in parts")));
+        if text.len() > MAX_TEXT_BYTES {
+            return Err(Error::Invalid(format!("a text is at most {MAX_TEXT_BYTES} bytes; append it in parts")));
         }
         let text = text.replace("\r\n", "\n");
-        let entry = self.entry(target, Want::Field).await?;
-        let mut done = match entry.field.kind {
-            _ if !entry.field.date.is_empty() && text.parse::<u16>().is_err() && !text.is_empty() => {
-                self.type_date(&entry, &text).await?
+        let ready = self.ready_field(target, Want::Field).await?;
+        let mut result = match ready.field.kind {
+            _ if !ready.field.date.is_empty() && text.parse::<u16>().is_err() && !text.is_empty() => {
+                self.type_date(&ready, &text).await?
             }
             FieldKind::Select | FieldKind::Dropdown | FieldKind::Slider | FieldKind::Picker => {
-                self.choose(&entry, &text).await?
+                self.choose(&ready, &text).await?
             }
             FieldKind::None => {
-                let (wanted, help) = ("a field that takes text", "name the field itself, or click it to open one");
-                return Err(Error::WrongKind { target: entry.found.described, wanted, help });
+                let (wanted, help) = ("a field that takes text", "name the field itself, or `click` it to open one");
+                return Err(Error::WrongKind { target: ready.found.described, wanted, help });
             }
-            _ => self.fill(&entry, &text, append).await?,
+            _ => self.fill(&ready, &text, append).await?,
         };
-        done.secret = entry.field.secret;
-        if !submit || done.view.is_none() {
-            return Ok(done);
+        result.secret = ready.field.secret;
+        if !submit || result.view.is_none() {
+            return Ok(result);
         }
-        let (before, mark) = (done.view.take(), self.arm().await);
+        let before = result.view.take();
+        let mark = self.arm().await;
         self.send_chord("Enter").await?;
-        done.summary += " and pressed Enter";
-        done.notes.clear();
-        self.finish(mark, done, before.as_deref()).await
+        result.summary += " and pressed Enter";
+        result.notes.clear();
+        self.finish(mark, result, before.as_deref()).await
     }
 
-    async fn fill(&self, entry: &Entry, text: &str, append: bool) -> Result<ActionResult> {
-        let Entry { found, field, node, .. } = entry;
-        let before = if append { self.held(entry, *node).await? } else { String::new() };
+    /// Types a whole date into a field that has a part for the year, the month and the day.
+    async fn type_date(&self, ReadyField { found, field, node, .. }: &ReadyField, given: &str) -> Result<ActionResult> {
+        let target = found.described.clone();
+        let Some(date) = dates::parse_date(given) else {
+            let takes = "YYYY-MM-DD, or this part's number".into();
+            return Err(Error::NotTaken { target, given: quote(given), takes });
+        };
+        let numbers = ["%Y", "%m", "%d"].map(|format| date.strftime(format).to_string());
+        let parts = || field.date.iter().map(|&number| NodeId { number, ..*node }).zip(&numbers);
+        let mark = self.arm().await;
+        for (part, digits) in parts() {
+            self.ask_of(script::focus_field(part, true)).await?;
+            self.insert(digits).await?;
+        }
+        let result = self.finish(mark, ActionResult::on(&format!("typed the date {date} at"), found), None).await?;
+        for (part, digits) in parts() {
+            let held = self.ask_of(script::field_value(part)).await.unwrap_or_default();
+            if held.trim().parse::<u16>().is_ok_and(|number| Ok(number) != digits.parse()) {
+                return Err(Error::NotKept { target, held: format!("it holds {} in place of {digits}", quote(&held)) });
+            }
+        }
+        Ok(result)
+    }
+
+    async fn fill(&self, ready: &ReadyField, text: &str, append: bool) -> Result<ActionResult> {
+        let ReadyField { found, field, node, .. } = ready;
+        let before = if append { self.read_value(ready, *node).await? } else { String::new() };
         if field.kind == FieldKind::Rich && text.lines().count() > MAX_INSERTED_LINES {
             let takes = format!("at most {MAX_INSERTED_LINES} lines, and append the rest");
             return Err(Error::NotTaken { target: found.described.clone(), given: "so many lines".into(), takes });
         }
         let wanted = before + text;
-        refuse_misfit(entry, &wanted)?;
-        let mark = self.enter(entry, text, append, false).await?;
-        let mut done = self.finish(mark, ActionResult::on("typed into", found), None).await?;
+        check_fits(ready, &wanted)?;
+        let mark = self.send_text(ready, text, append, false).await?;
+        let mut result = self.finish(mark, ActionResult::on("typed into", found), None).await?;
         for paced in [true, false] {
-            // A field that has gone has been taken by the page, as the last box of a code often is.
-            let Some(view) = &done.view else { break };
-            let Ok(held) = self.held(entry, if *node == found.node { found.node_in(view) } else { *node }).await else {
+            // A field that has gone counts as accepted: pages often submit a code at its last digit.
+            let Some(view) = &result.view else { break };
+            let Ok(held) = self.read_value(ready, if *node == found.node { found.node_in(view) } else { *node }).await
+            else {
                 break;
             };
-            if holds(&held, &wanted, field) {
+            if has_value(&held, &wanted, field) {
                 break;
             }
-            // Masks that move the caret between keys scramble quick typing. An emptied field has done something else.
+            // Masks that move the caret scramble quick typing, so try again slowly, unless the page emptied the field.
             if !paced || held.is_empty() || wanted.chars().count() > MAX_KEYS || field.kind == FieldKind::Code {
                 let held = if field.secret {
                     "it holds something else".into()
@@ -74,17 +102,17 @@ impl Tab {
                 };
                 return Err(Error::NotKept { target: found.described.clone(), held });
             }
-            let mark = self.enter(entry, &wanted, false, true).await?;
-            done = self.finish(mark, ActionResult::on("typed into", found), None).await?;
+            let mark = self.send_text(ready, &wanted, false, true).await?;
+            result = self.finish(mark, ActionResult::on("typed into", found), None).await?;
         }
-        Ok(done)
+        Ok(result)
     }
 
     /// Focuses a field and sends the text. If `paced`, the page draws a frame after each key.
-    pub(super) async fn enter(&self, entry: &Entry, text: &str, append: bool, paced: bool) -> Result<Mark> {
-        let Entry { view, found, field, node } = entry;
+    pub(super) async fn send_text(&self, ready: &ReadyField, text: &str, append: bool, paced: bool) -> Result<Mark> {
+        let ReadyField { view, found, field, node } = ready;
         let focus = async |node| self.ask_of(script::focus_field(node, !append)).await;
-        // Only a real click tells the browser which frame gets the keys, and wakes an editor.
+        // Only a real click tells the browser which frame gets the keys, and activates a code editor.
         let by_script = node.document == view.document && field.kind != FieldKind::Code;
         let mut mark = self.arm().await;
         if !(by_script && focus(*node).await?) {
@@ -137,7 +165,7 @@ impl Tab {
         Ok(mark)
     }
 
-    async fn held(&self, Entry { field, .. }: &Entry, node: NodeId) -> Result<String> {
+    async fn read_value(&self, ReadyField { field, .. }: &ReadyField, node: NodeId) -> Result<String> {
         match field.kind {
             FieldKind::Boxes => {
                 let boxes =
@@ -147,7 +175,7 @@ impl Tab {
             FieldKind::Code => {
                 self.ask_of(script::focus_editor(node)).await?;
                 self.send_chord("Mod+A").await?;
-                // An editor that leaves selecting to the browser hears of it a task later.
+                // An editor that leaves selecting to the browser learns of it one task later.
                 self.next_frame().await;
                 let copied: String =
                     self.ask(&*self.world_of(node)?, script::dispatch_clipboard(ClipboardAction::Copy, "")).await?;
@@ -160,13 +188,13 @@ impl Tab {
 }
 
 /// Refuses, before anything changes, a text that the field could not hold.
-fn refuse_misfit(Entry { found, field, .. }: &Entry, text: &str) -> Result<()> {
+fn check_fits(ReadyField { found, field, .. }: &ReadyField, text: &str) -> Result<()> {
     let length = text.encode_utf16().count();
     let takes = match (field.kind, field.max_length) {
-        (FieldKind::Boxes, _) if essence(text).chars().count() > field.boxes.len() => {
+        (FieldKind::Boxes, _) if normalized(text).chars().count() > field.boxes.len() => {
             format!("at most {} characters", field.boxes.len())
         }
-        (FieldKind::Line | FieldKind::Lines, Some(most)) if length > most && essence(text).len() > most => {
+        (FieldKind::Line | FieldKind::Lines, Some(most)) if length > most && normalized(text).len() > most => {
             format!("at most {most} characters")
         }
         (FieldKind::Line, _) if text.contains('\n') => "one line, and submit to press Enter after it".into(),
@@ -179,26 +207,28 @@ fn refuse_misfit(Entry { found, field, .. }: &Entry, text: &str) -> Result<()> {
     Err(Error::NotTaken { target: found.described.clone(), given, takes })
 }
 
-fn essence(text: &str) -> String {
+/// Only the letters and digits, in lower case.
+fn normalized(text: &str) -> String {
     text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// Whether a field has taken the text. A mask may add to it or change its case, but not lose any of it.
-fn holds(held: &str, wanted: &str, field: &FieldInfo) -> bool {
-    let (held_essence, wanted_essence) = (essence(held), essence(wanted));
+fn has_value(held: &str, wanted: &str, field: &FieldInfo) -> bool {
+    let (held_normalized, wanted_normalized) = (normalized(held), normalized(wanted));
     match field.kind {
         _ if held == wanted => true,
         _ if field.secret && field.kind != FieldKind::Boxes => false,
         FieldKind::Code => held.trim_end() == wanted.trim_end(),
         FieldKind::Line if let Some(same) = amounts::is_same(held, wanted) => same,
         // A mask may show its own prefix, such as a country code, even when it is empty.
-        FieldKind::Line if wanted_essence.chars().all(|c| c.is_ascii_digit()) => {
-            held_essence.contains(&wanted_essence) && held_essence.len() <= wanted_essence.len() + 3
+        FieldKind::Line if wanted_normalized.chars().all(|c| c.is_ascii_digit()) => {
+            held_normalized.contains(&wanted_normalized)
+                && held_normalized.len() <= wanted_normalized.len() + MAX_MASK_PREFIX
         }
         FieldKind::Line => {
-            held_essence == wanted_essence
+            held_normalized == wanted_normalized
                 || (!wanted.is_empty() && held.to_lowercase().starts_with(&wanted.to_lowercase()))
         }
-        _ => held_essence == wanted_essence,
+        _ => held_normalized == wanted_normalized,
     }
 }

@@ -13,7 +13,7 @@ use crate::script::{self, FileInput, NodeId};
 use crate::target::Want;
 use crate::{Error, Result, Tab, Target, quote};
 
-const TIME_TO_OPEN: Duration = Duration::from_secs(2);
+const CHOOSER_TIMEOUT: Duration = Duration::from_secs(2);
 
 impl Tab {
     /// Gives files to a target. The caller has checked that they may be read.
@@ -44,6 +44,7 @@ impl Tab {
             return Err(Error::NotTaken { target: found.described, given: format!("{} files", paths.len()), takes });
         }
         let mark = self.arm().await;
+        self.page.record_user_gesture();
         let files: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
         let given =
             chooser.session.call("DOM.setFileInputFiles", json!({ "files": files, "backendNodeId": chooser.input }));
@@ -57,9 +58,9 @@ impl Tab {
     async fn open_chooser(&self, target: &Target) -> Result<Option<FileChooser>> {
         let intercept = |enabled: bool| {
             let sessions = self.page.state().sessions();
-            sessions
-                .iter()
-                .for_each(|each| each.send("Page.setInterceptFileChooserDialog", json!({ "enabled": enabled })));
+            for session in sessions {
+                session.send("Page.setInterceptFileChooserDialog", json!({ "enabled": enabled }));
+            }
         };
         let earlier = self.page.update(|state| state.file_chooser.take());
         intercept(true);
@@ -67,7 +68,7 @@ impl Tab {
             self.click_target(target, Want::Pointer, &Click::default()).await?;
             let opened =
                 self.page.wait_for(|state| state.file_chooser.as_ref().map(|chooser| Ok::<_, Error>(chooser.clone())));
-            timeout(TIME_TO_OPEN, self.unless_stopped(opened)).await.ok().transpose()
+            timeout(CHOOSER_TIMEOUT, self.unless_stopped(opened)).await.ok().transpose()
         };
         let opened = opened.await;
         intercept(!self.context.data.browser.interactive);

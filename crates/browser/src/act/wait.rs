@@ -1,4 +1,4 @@
-//! Waiting for something to be so.
+//! Waiting for text, a target or an address.
 
 use std::time::{Duration, Instant};
 
@@ -7,8 +7,8 @@ use crate::script;
 use crate::target::Want;
 use crate::{Error, Result, Tab, Target, View, quote};
 
-/// The page wakes us when it changes; this paces what it cannot report, such as a change inside a frame.
-const PACE: Duration = Duration::from_millis(150);
+/// The page wakes us when it changes; polling catches what it cannot report, such as a change in a frame.
+const POLL_INTERVAL: Duration = Duration::from_millis(150);
 
 /// What to wait for. All that is given must hold at once; with nothing given, the page need only settle.
 #[derive(Clone, Debug, Default)]
@@ -24,12 +24,17 @@ pub struct Condition {
 }
 
 fn url_matches(url: &str, pattern: &str) -> bool {
-    pattern.split('*').try_fold(url, |rest, part| Some(&rest[rest.find(part)? + part.len()..])).is_some()
+    let mut rest = url;
+    for part in pattern.split('*') {
+        let Some((_, after)) = rest.split_once(part) else { return false };
+        rest = after;
+    }
+    true
 }
 
 impl Tab {
     /// Waits until `condition` holds, and the page has settled.
-    pub async fn wait(&self, condition: &Condition, patience: Duration) -> Result<ActionResult> {
+    pub async fn wait(&self, condition: &Condition, time_limit: Duration) -> Result<ActionResult> {
         let started = Instant::now();
         let unmet = loop {
             let mark = self.arm().await;
@@ -39,30 +44,33 @@ impl Tab {
                 Err(error) => return Err(error),
             };
             match unmet {
-                None => return self.finish(mark, self.met(condition), None).await,
-                Some(what) if started.elapsed() >= patience => break what,
-                Some(_) => self.wait_for_change(PACE.min(patience.saturating_sub(started.elapsed()))).await,
+                None => return self.finish(mark, self.result_when_met(condition), None).await,
+                Some(what) if started.elapsed() >= time_limit => break what,
+                Some(_) => self.wait_for_change(POLL_INTERVAL.min(time_limit.saturating_sub(started.elapsed()))).await,
             }
         };
         Err(Error::WaitTimeout { seconds: started.elapsed().as_secs_f64(), what: unmet })
     }
 
-    fn met(&self, Condition { text, gone, target, url }: &Condition) -> ActionResult {
-        let said = [
+    fn result_when_met(&self, Condition { text, gone, target, url }: &Condition) -> ActionResult {
+        let parts = [
             text.as_ref().map(|text| format!("{} is there", quote(text))),
             gone.as_ref().map(|gone| format!("{} is gone", quote(gone))),
             target.as_ref().map(|target| format!("{target} is there")),
             url.as_ref().map(|_| format!("the address is {}", self.url())),
         ];
-        let said: Vec<_> = said.into_iter().flatten().collect();
+        let parts: Vec<_> = parts.into_iter().flatten().collect();
         ActionResult {
-            sought: text.clone(),
-            ..ActionResult::new(if said.is_empty() { "the page has settled".into() } else { said.join("; ") })
+            awaited_text: text.clone(),
+            ..ActionResult::new(if parts.is_empty() { "the page has settled".into() } else { parts.join("; ") })
         }
     }
 
+    /// The first part of the condition that does not hold, in words.
     async fn unmet(&self, view: &View, Condition { text, gone, target, url }: &Condition) -> Result<Option<String>> {
-        if let Some(text) = text.as_ref().filter(|text| !view.shows(text)) {
+        if let Some(text) = text
+            && !view.shows(text)
+        {
             return Ok(Some(format!("{} did not appear", quote(text))));
         }
         if let Some(gone) = gone
@@ -75,8 +83,12 @@ impl Tab {
         {
             return Ok(Some(format!("{target} did not appear")));
         }
-        let elsewhere = url.as_ref().filter(|pattern| !url_matches(&view.url, pattern));
-        Ok(elsewhere.map(|pattern| format!("the address {} does not match {}", view.url, quote(pattern))))
+        if let Some(pattern) = url
+            && !url_matches(&view.url, pattern)
+        {
+            return Ok(Some(format!("the address {} does not match {}", view.url, quote(pattern))));
+        }
+        Ok(None)
     }
 
     async fn is_in_view(&self, view: &View, target: &Target) -> Result<bool> {

@@ -59,7 +59,7 @@ impl Tab {
     /// The console's messages since the page began, and how many earlier ones no longer fit.
     pub fn console(&self) -> (Vec<Message>, usize) {
         let console = &mut self.page.state().console;
-        console.untold = None;
+        console.unreported_errors = None;
         let masked =
             |message: &Message| Message { text: self.page.passwords.text(&message.text).into(), ..message.clone() };
         (console.messages.iter().map(masked).collect(), console.dropped)
@@ -72,8 +72,12 @@ impl Tab {
             let mut request = Request { url: self.page.without_passwords(&request.url), ..request.clone() };
             let headers =
                 request.request_headers.iter_mut().chain(&mut request.response_headers).map(|(_, value)| value);
-            headers.for_each(|value| *value = self.page.without_passwords(value));
-            request.request_body.iter_mut().for_each(|body| self.page.passwords.in_place(body));
+            for value in headers {
+                *value = self.page.without_passwords(value);
+            }
+            if let Some(body) = &mut request.request_body {
+                self.page.passwords.in_place(body);
+            }
             request
         };
         (network.requests.iter().map(masked).collect(), network.dropped)

@@ -11,7 +11,7 @@ use crate::script;
 use crate::{Capability, Error, Result, Tab};
 
 /// A long page with many pictures takes the browser a while.
-const PRINT_LIMIT: Duration = Duration::from_secs(300);
+const PRINT_TIMEOUT: Duration = Duration::from_secs(300);
 
 /// How to print.
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +39,7 @@ impl Tab {
         let body = self.response_body(&request).await.ok()?;
         // What the browser has decoded as text is the same bytes only if they are ASCII.
         let is_exact = body.is_ascii() || str::from_utf8(&body).is_err();
-        (is_exact && body.trim_ascii_start().starts_with(b"%PDF-")).then(|| body.into())
+        if is_exact && body.trim_ascii_start().starts_with(b"%PDF-") { Some(body.into()) } else { None }
     }
 
     /// Prints the page into `file`, and gives the number of bytes. Passwords are dots, as in a screenshot.
@@ -53,15 +53,17 @@ impl Tab {
             "preferCSSPageSize": print.paper.is_none() && !print.landscape,
         });
         if let Some((width, height)) = print.paper {
-            (params["paperWidth"], params["paperHeight"]) = (width.into(), height.into());
+            params["paperWidth"] = width.into();
+            params["paperHeight"] = height.into();
         }
-        let printing = self
-            .page
-            .unless_interrupted(async { self.page.session.call("Page.printToPDF", params).timeout(PRINT_LIMIT).await });
-        let (stream, mut written) = (self.while_marked(None, printing).await?["stream"].take(), 0);
-        let copy = read_stream(&self.page.session, &stream, |piece| {
-            written += piece.len() as u64;
-            file.write_all(piece)
+        let printing = self.page.unless_interrupted(async {
+            self.page.session.call("Page.printToPDF", params).timeout(PRINT_TIMEOUT).await
+        });
+        let stream = self.while_marked(None, printing).await?["stream"].take();
+        let mut written = 0;
+        let copy = read_stream(&self.page.session, &stream, |chunk| {
+            written += chunk.len() as u64;
+            file.write_all(chunk)
                 .map_err(|error| Error::Invalid(format!("the PDF cannot be written: {error}; free some space")))
         });
         self.page.unless_interrupted(copy).await?;

@@ -9,15 +9,15 @@ use serde_json::json;
 
 use crate::script;
 use crate::target::Want;
-use crate::{Error, Metrics, Point, Result, Size, Tab, Target, View, text};
+use crate::{Capability, Error, Metrics, Point, Result, Size, Tab, Target, View, text};
 
 /// The most device pixels that one capture may have.
 const MAX_PIXELS: f64 = 64e6;
 const MAX_LABELS: usize = 2000;
-const LONGEST_SIDE: f64 = 32_000.0;
+const MAX_SIDE: f64 = 32_000.0;
 /// A window that is hidden draws nothing, and would keep us waiting for ever.
-const FIRST_TRY: Duration = Duration::from_secs(4);
-const SECOND_TRY: Duration = Duration::from_secs(20);
+const SHORT_TIMEOUT: Duration = Duration::from_secs(4);
+const LONG_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// What to capture. The default is the window.
 #[derive(Clone, Debug, Default)]
@@ -43,7 +43,7 @@ pub struct Screenshot {
 impl Tab {
     /// Takes a screenshot.
     pub async fn screenshot(&self, capture: &Capture) -> Result<Screenshot> {
-        self.require(crate::Capability::Screenshots)?;
+        self.require(Capability::Screenshots)?;
         let (view, bounds) = match &capture.target {
             Some(target) => {
                 let (view, found) = self.find_target(target, Want::Pointer).await?;
@@ -56,7 +56,7 @@ impl Tab {
             None => (self.view().await?, None),
         };
         let Metrics { viewport, page, scroll, scale } = self.metrics().await?;
-        let (origin, asked) = match bounds {
+        let (origin, requested) = match bounds {
             Some((low, high)) => (
                 Point { x: low.x + scroll.x, y: low.y + scroll.y },
                 Size { width: high.x - low.x, height: high.y - low.y },
@@ -64,33 +64,35 @@ impl Tab {
             None if capture.full_page => (Point::default(), page),
             None => (scroll, viewport),
         };
-        let width = asked.width.min(LONGEST_SIDE / scale);
+        let width = requested.width.min(MAX_SIDE / scale);
         let size = Size {
             width,
-            height: asked.height.min(LONGEST_SIDE / scale).min((MAX_PIXELS / scale / scale / width).floor()),
+            height: requested.height.min(MAX_SIDE / scale).min((MAX_PIXELS / scale / scale / width).floor()),
         };
         let png = self.capture(origin, size, capture.annotate.then_some(&view)).await?;
-        Ok(Screenshot { png, size, cut_from: (size != asked).then_some(asked) })
+        Ok(Screenshot { png, size, cut_from: (size != requested).then_some(requested) })
     }
 
     /// A PNG of one area of the page, with the refs of `annotated` drawn on it.
     pub(crate) async fn capture(&self, origin: Point, size: Size, annotated: Option<&View>) -> Result<Vec<u8>> {
         let Metrics { viewport, scroll, .. } = self.metrics().await?;
-        let beyond = origin.y < scroll.y
+        let beyond_viewport = origin.y < scroll.y
             || origin.y + size.height > scroll.y + viewport.height
             || origin.x + size.width > scroll.x + viewport.width;
         let clip = json!({ "x": origin.x, "y": origin.y, "width": size.width, "height": size.height, "scale": 1 });
-        let params =
-            json!({ "format": "png", "clip": clip, "captureBeyondViewport": beyond, "optimizeForSpeed": true });
-        let take = |patience| {
-            self.page
-                .unless_interrupted(self.page.session.call("Page.captureScreenshot", params.clone()).timeout(patience))
+        let params = json!({
+            "format": "png", "clip": clip, "captureBeyondViewport": beyond_viewport, "optimizeForSpeed": true,
+        });
+        let take = |time_limit| {
+            self.page.unless_interrupted(
+                self.page.session.call("Page.captureScreenshot", params.clone()).timeout(time_limit),
+            )
         };
         let taking = async {
-            match take(if beyond { SECOND_TRY } else { FIRST_TRY }).await {
-                Err(Error::Protocol(_)) if !beyond => {
+            match take(if beyond_viewport { LONG_TIMEOUT } else { SHORT_TIMEOUT }).await {
+                Err(Error::Protocol(_)) if !beyond_viewport => {
                     self.page.session.send("Page.bringToFront", json!({}));
-                    take(SECOND_TRY).await
+                    take(LONG_TIMEOUT).await
                 }
                 taken => taken,
             }
@@ -114,10 +116,10 @@ impl Tab {
             let labels: Vec<_> = own.map(|control| (control.node.number, control.reference.to_string())).collect();
             self.ask(world, script::add_marks(&labels)).await.and(self.mask_echoes(world).await)
         });
-        let mut faults = join_all(marked).await.into_iter().filter_map(Result::err);
+        let mut errors = join_all(marked).await.into_iter().filter_map(Result::err);
         // A frame that could not mask its secrets must not be shown.
-        let result = match faults.find(|fault| !matches!(fault, Error::Navigated)) {
-            Some(fault) => Err(fault),
+        let result = match errors.find(|error| !matches!(error, Error::Navigated)) {
+            Some(error) => Err(error),
             None => work.await,
         };
         join_all(worlds.iter().map(|world| self.ask(world, script::remove_marks()))).await;

@@ -10,7 +10,7 @@ use tokio::sync::watch;
 use webrain_cdp::Session;
 use webrain_policy::AddressPolicy;
 
-use super::downloads::Downloads;
+use super::downloads::{Downloads, Permission};
 use super::state::TabId;
 use crate::credentials::Credentials;
 use crate::{Engine, Proxy, lock};
@@ -78,6 +78,18 @@ pub(crate) struct Guard {
     pub origins: Vec<String>,
 }
 
+impl ContextState {
+    fn add_notice(&mut self, notice: String) {
+        if self.notices.contains(&notice) {
+            return;
+        }
+        if self.notices.len() == MAX_NOTICES {
+            self.notices.pop_front();
+        }
+        self.notices.push_back(notice);
+    }
+}
+
 impl ContextData {
     pub fn new(browser: BrowserInfo, id: Option<String>, options: ContextOptions) -> Self {
         Self { browser, id, options, last_ref: Arc::default(), changed: Default::default(), state: Mutex::default() }
@@ -97,14 +109,7 @@ impl ContextData {
 
     /// Queues a notice for the next report.
     pub fn add_notice(&self, notice: String) {
-        let notices = &mut self.state().notices;
-        if notices.contains(&notice) {
-            return;
-        }
-        if notices.len() == MAX_NOTICES {
-            notices.pop_front();
-        }
-        notices.push_back(notice);
+        self.state().add_notice(notice);
     }
 
     /// Remembers that an origin may have stored something.
@@ -130,12 +135,27 @@ impl ContextData {
         self.browser.root.send("Browser.setDownloadBehavior", self.scoped(behavior));
     }
 
+    /// Lets a download that has begun go on, or cancels it.
+    pub fn set_download_permission(&self, id: &str, permission: Permission) {
+        if permission != Permission::Granted {
+            self.browser.root.send("Browser.cancelDownload", self.scoped(json!({ "guid": id })));
+        }
+        self.state().downloads.set_permission(id, permission);
+        self.finish_downloads();
+    }
+
     /// Handles `Browser.downloadProgress`, if the download is one of this context's.
     pub fn on_download_progress(&self, event: &Value) {
-        let notice = self.state().downloads.update(event, self.options.downloads.as_deref());
-        if let Some(notice) = notice {
-            self.add_notice(notice);
-            self.changed.send_replace(());
+        self.state().downloads.update(event);
+        self.finish_downloads();
+    }
+
+    fn finish_downloads(&self) {
+        let mut state = self.state();
+        for notice in state.downloads.finish_ended(self.options.downloads.as_deref()) {
+            state.add_notice(notice);
         }
+        drop(state);
+        self.changed.send_replace(());
     }
 }

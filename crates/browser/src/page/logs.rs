@@ -11,9 +11,11 @@ use crate::{clip, text};
 
 const MAX_MESSAGES: usize = 500;
 const MAX_REQUESTS: usize = 500;
-const LONGEST_TEXT: usize = 2000;
+const MAX_TEXT_CHARS: usize = 2000;
 /// Parsing a message takes several times its size, and only its start would be kept.
-const LARGEST_PARSED: usize = 8 << 20;
+const MAX_PARSED_BYTES: usize = 8 << 20;
+const MAX_HEADERS: usize = 60;
+const MAX_HEADER_CHARS: usize = 500;
 const SECRET_HEADERS: [&str; 6] =
     ["cookie", "set-cookie", "authorization", "proxy-authorization", "x-api-key", "x-auth-token"];
 
@@ -35,31 +37,35 @@ pub(crate) struct Console {
     /// How many messages no longer fit.
     pub dropped: usize,
     /// The errors that no report has mentioned: how many, and the first.
-    pub untold: Option<(usize, String)>,
+    pub unreported_errors: Option<(usize, String)>,
     /// How many messages the page has written.
     pub count: usize,
 }
 
 impl Console {
     pub fn record(&mut self, event: &Event<'_>) {
-        let params = &match event.params.len() {
-            0..LARGEST_PARSED => event.value(),
+        let params = match event.params.len() {
+            0..MAX_PARSED_BYTES => event.value(),
             size => json!({ "type": "warning", "args": [{ "value": format!("(a message of {} MB)", size >> 20) }] }),
         };
-        let thrown = &params["exceptionDetails"];
-        let (level, said, top) = match params["args"].as_array() {
-            Some(args) => (text(&params["type"]), args.iter().map(preview).collect::<Vec<_>>().join(" "), params),
-            None => ("error".into(), format!("{} {}", text(&thrown["text"]), preview(&thrown["exception"])), thrown),
+        let exception = &params["exceptionDetails"];
+        let (level, message, stack) = match params["args"].as_array() {
+            Some(args) => {
+                let message = args.iter().map(preview).collect::<Vec<_>>().join(" ");
+                (text(&params["type"]), message, &params["stackTrace"])
+            }
+            None => {
+                let message = format!("{} {}", text(&exception["text"]), preview(&exception["exception"]));
+                ("error".into(), message, &exception["stackTrace"])
+            }
         };
-        let top = &top["stackTrace"]["callFrames"][0];
-        let source = top["url"].as_str().filter(|url| !url.is_empty());
-        let source =
-            source.map(|url| format!("{}:{}", clip(url, 200), top["lineNumber"].as_u64().unwrap_or_default() + 1));
         if level == "error" || level == "assert" {
-            self.untold.get_or_insert_with(|| (0, clip(said.lines().next().unwrap_or_default(), 160))).0 += 1;
+            let first_line = message.lines().next().unwrap_or_default();
+            let (count, _) = self.unreported_errors.get_or_insert_with(|| (0, clip(first_line, 160)));
+            *count += 1;
         }
         self.count += 1;
-        self.messages.push_back(Message { level, text: clip(&said, LONGEST_TEXT), source: source.unwrap_or_default() });
+        self.messages.push_back(Message { level, text: clip(&message, MAX_TEXT_CHARS), source: source_of(stack) });
         if self.messages.len() > MAX_MESSAGES {
             self.messages.pop_front();
             self.dropped += 1;
@@ -71,11 +77,21 @@ impl Console {
     }
 }
 
+/// The script and line at the top of a stack trace, or nothing.
+fn source_of(stack: &Value) -> String {
+    let frame = &stack["callFrames"][0];
+    let url = text(&frame["url"]);
+    if url.is_empty() {
+        return url;
+    }
+    format!("{}:{}", clip(&url, 200), frame["lineNumber"].as_u64().unwrap_or_default() + 1)
+}
+
 /// A value as the console would print it.
 pub(crate) fn preview(object: &Value) -> String {
     let properties = object["preview"]["properties"].as_array().filter(|_| object["subtype"] != "error");
     match (&object["value"], properties) {
-        (Value::String(said), _) => said.clone(),
+        (Value::String(string), _) => string.clone(),
         (_, Some(properties)) if object["subtype"] == "array" => {
             format!("[{}]", properties.iter().map(|each| text(&each["value"])).collect::<Vec<_>>().join(", "))
         }
@@ -136,7 +152,7 @@ pub(crate) struct Network {
 }
 
 impl Network {
-    /// Folds one event in, and gives the request that it concerned.
+    /// Records one event, and returns the request that it concerned.
     pub fn record(&mut self, session: &Session, method: &str, params: &Value) -> Option<&Request> {
         match method {
             "Network.webSocketCreated" => self.connecting = Some(Instant::now()),
@@ -147,27 +163,33 @@ impl Network {
         let known = self.requests.iter().rposition(|request| request.key == key);
         if method == "Network.requestWillBeSent" {
             if let Some(hop) = known.map(|at| &mut self.requests[at]) {
-                hop.answer(&params["redirectResponse"]);
+                hop.set_response(&params["redirectResponse"]);
                 hop.took = Some(hop.started.elapsed());
             }
             return self.begin(session, key, params);
         }
         let request = &mut self.requests[known?];
         match method {
-            "Network.responseReceived" => request.answer(&params["response"]),
+            "Network.responseReceived" => request.set_response(&params["response"]),
             "Network.responseReceivedExtraInfo" if request.status.is_none() => {
                 request.status = status(&params["statusCode"]).filter(|code| *code >= 400);
             }
             "Network.loadingFinished" | "Network.loadingFailed" => {
-                (request.took, request.session) = (Some(request.started.elapsed()), session.clone());
+                request.took = Some(request.started.elapsed());
+                request.session = session.clone();
                 request.bytes = params["encodedDataLength"].as_f64().unwrap_or_default() as u64;
                 request.failure = params["errorText"].as_str().map(String::from);
             }
             _ => return None,
         }
-        let is_news =
+        let has_outcome =
             method == "Network.responseReceived" || (method == "Network.loadingFailed" && request.status.is_none());
-        self.failures.extend(request.failure_summary().filter(|_| is_news && self.failures.len() < MAX_REQUESTS));
+        if has_outcome
+            && self.failures.len() < MAX_REQUESTS
+            && let Some(failure) = request.failure_summary()
+        {
+            self.failures.push(failure);
+        }
         Some(request)
     }
 
@@ -183,7 +205,7 @@ impl Network {
         self.requests.push_back(Request {
             id: self.last_id,
             method: text(&sent["method"]),
-            url: clip(url, LONGEST_TEXT),
+            url: clip(url, MAX_TEXT_CHARS),
             kind: text(&params["type"]).to_lowercase(),
             status: None,
             mime: String::new(),
@@ -192,7 +214,7 @@ impl Network {
             bytes: 0,
             request_headers: headers(&sent["headers"]),
             response_headers: Vec::new(),
-            request_body: sent["postData"].as_str().map(|body| clip(body, 2 * LONGEST_TEXT)),
+            request_body: sent["postData"].as_str().map(|body| clip(body, 2 * MAX_TEXT_CHARS)),
             key: key.into(),
             loader: text(&params["loaderId"]),
             frame: text(&params["frameId"]),
@@ -215,9 +237,10 @@ impl Network {
         self.requests.iter().filter(|request| request.took.is_none())
     }
 
-    /// The browser says nothing more of the requests of a document that has gone.
-    pub fn abandon(&mut self, frame: &str, but_loader: &str) {
-        for request in self.requests.iter_mut().filter(|request| request.frame == frame && request.loader != but_loader)
+    /// Ends a frame's requests. The browser sends no more events for those of a document that has gone.
+    pub fn abandon(&mut self, frame: &str, except_loader: &str) {
+        for request in
+            self.requests.iter_mut().filter(|request| request.frame == frame && request.loader != except_loader)
         {
             request.took.get_or_insert(request.started.elapsed());
         }
@@ -225,24 +248,30 @@ impl Network {
 
     pub fn begin_page(&mut self, loader: &str) {
         self.requests.retain(|request| request.loader == loader);
-        (self.dropped, self.failures) = (0, Vec::new());
+        self.dropped = 0;
+        self.failures.clear();
     }
 }
 
 impl Request {
     /// Its method, address and outcome, if a script made it and it failed.
     pub fn failure_summary(&self) -> Option<String> {
-        let outcome = match self.status {
-            _ if !matches!(&*self.kind, "fetch" | "xhr") => None,
-            Some(code) => (code >= 400).then(|| code.to_string()),
-            None => self.failure.clone().filter(|why| !why.contains("ABORTED") && !why.contains("BY_CLIENT")),
-        }?;
+        if !matches!(&*self.kind, "fetch" | "xhr") {
+            return None;
+        }
+        let outcome = match (self.status, &self.failure) {
+            (Some(status), _) if status >= 400 => status.to_string(),
+            // A request that the page or we cancelled has not failed.
+            (None, Some(error)) if !error.contains("ABORTED") && !error.contains("BY_CLIENT") => error.clone(),
+            _ => return None,
+        };
         Some(format!("{} {} {outcome}", self.method, crate::quote(&clip(&self.url, 120))))
     }
 
-    fn answer(&mut self, response: &Value) {
+    fn set_response(&mut self, response: &Value) {
         self.status = status(&response["status"]).or(self.status);
-        (self.mime, self.response_headers) = (text(&response["mimeType"]), headers(&response["headers"]));
+        self.mime = text(&response["mimeType"]);
+        self.response_headers = headers(&response["headers"]);
     }
 }
 
@@ -251,9 +280,10 @@ fn status(code: &Value) -> Option<u16> {
 }
 
 fn headers(headers: &Value) -> Vec<(String, String)> {
-    let pairs = headers.as_object().into_iter().flatten().take(60).map(|(name, value)| {
+    let pairs = headers.as_object().into_iter().flatten().take(MAX_HEADERS).map(|(name, value)| {
         let name = name.to_lowercase();
-        let value = if SECRET_HEADERS.contains(&&*name) { "(masked)".into() } else { clip(&text(value), 500) };
+        let value =
+            if SECRET_HEADERS.contains(&&*name) { "(masked)".into() } else { clip(&text(value), MAX_HEADER_CHARS) };
         (name, value)
     });
     pairs.collect()

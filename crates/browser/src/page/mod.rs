@@ -4,7 +4,8 @@
 
 pub(crate) mod attach;
 pub(crate) mod context;
-pub(crate) mod downloads;
+mod download_limit;
+mod downloads;
 mod events;
 pub(crate) mod frame;
 pub(crate) mod intercept;

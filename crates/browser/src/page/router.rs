@@ -9,7 +9,7 @@ use super::context::ContextData;
 use super::state::{AttachedTarget, EndReason};
 use super::tab::Page;
 use super::tab_list::{PagesBySession, TabList};
-use super::{attach, events, user_agent};
+use super::{attach, download_limit, events, user_agent};
 use crate::{lock, text};
 
 pub(crate) struct Router {
@@ -146,8 +146,12 @@ impl Router {
     fn on_download_start(&self, event: &Value) {
         let frame = text(&event["frameId"]);
         if let Some(page) = self.find_page(|page| page.state().frames.contains_key(&frame)) {
-            page.context.state().downloads.begin(event);
+            download_limit::on_download_start(page.clone(), event);
             page.update(|state| state.on_download_start(&frame));
+        } else {
+            for tabs in self.tab_lists() {
+                download_limit::on_orphan_download_start(&tabs.context, event);
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 //! One tab's record: its settings, its state, and waiting for that state to change.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
@@ -34,6 +35,8 @@ pub(crate) struct Page {
     /// What its password fields have held, to be masked in its addresses and logs. Its text is not masked, since a
     /// password may be an ordinary word.
     pub passwords: webrain_redact::Redactor,
+    /// Whether it may start a download. Shared with its popups, so that opening tabs gains a page nothing.
+    may_download: Arc<AtomicBool>,
     state: Mutex<State>,
 }
 
@@ -56,6 +59,7 @@ impl Page {
             options,
             memory: Mutex::new(Memory::new(context.last_ref.clone())),
             passwords: Default::default(),
+            may_download: opener.map(|opener| opener.may_download.clone()).unwrap_or_default(),
             state: Mutex::new(state),
         }
     }
@@ -82,6 +86,16 @@ impl Page {
             return format!("{}{query}", without_credentials(&parsed));
         }
         format!("{base}{query}")
+    }
+
+    /// Records input or a navigation by the caller, which allows the page one download.
+    pub fn record_user_gesture(&self) {
+        self.may_download.store(true, Ordering::Relaxed);
+    }
+
+    /// Uses up the download that the last gesture allowed, and returns whether it was still there.
+    pub fn take_download_allowance(&self) -> bool {
+        self.may_download.swap(false, Ordering::Relaxed)
     }
 
     /// Changes the state and wakes whoever waits on it.

@@ -1,4 +1,4 @@
-//! An engine's process: what it says on stderr, why it failed, and ending it with its children.
+//! An engine's process: what it writes to stderr, why it failed, and ending it with its children.
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -14,7 +14,7 @@ use crate::{Error, clip};
 
 const KEPT_LINES: usize = 64;
 const QUOTED_LINES: usize = 8;
-const LAST_WORDS: Duration = Duration::from_secs(2);
+const STDERR_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// An engine that we started, in a process group of its own. The group ends when this is dropped.
 pub(crate) struct Process {
@@ -29,14 +29,19 @@ pub(crate) struct Process {
 
 impl Process {
     pub fn new(mut child: Child, program: PathBuf, private_profile: Option<PrivateProfile>) -> Self {
-        let ((lines, stderr), pipe) = (watch::channel(VecDeque::new()), child.stderr.take());
+        let (lines, stderr) = watch::channel(VecDeque::new());
+        let pipe = child.stderr.take();
         tokio::spawn(async move {
             let Some(mut pipe) = pipe.map(|pipe| BufReader::new(pipe).split(b'\n')) else { return };
             while let Ok(Some(line)) = pipe.next_segment().await {
                 let line = clip(String::from_utf8_lossy(&line).trim(), 300);
                 tracing::debug!("browser: {line}");
+                // Chrome complains about D-Bus wherever there is no desktop.
+                if line.is_empty() || line.contains("dbus") {
+                    continue;
+                }
                 lines.send_modify(|lines| {
-                    lines.extend(Some(line).filter(|line| !line.is_empty() && !line.contains("dbus")));
+                    lines.push_back(line);
                     lines.drain(..lines.len().saturating_sub(KEPT_LINES));
                 });
             }
@@ -44,47 +49,48 @@ impl Process {
         Self { group: child.id(), _stdin: child.stdin.take(), child, program, stderr, private_profile }
     }
 
-    /// Waits until it writes `words`, and gives the word that follows. `None` if it ends first.
-    pub async fn says(&mut self, words: &str) -> Option<String> {
+    /// Waits until it writes `words` to stderr, and returns the word that follows. `None` if it ends first.
+    pub async fn wait_for_word_after(&mut self, words: &str) -> Option<String> {
         let after = |line: &String| Some(line.split_once(words)?.1.split(' ').next()?.to_owned());
         self.stderr.wait_for(|lines| lines.iter().any(|line| line.contains(words))).await.ok()?.iter().find_map(after)
     }
 
-    /// Waits until it ends by itself, and says how.
+    /// Waits until it ends by itself, and describes how.
     pub async fn ended(&mut self) -> String {
         let status = self.child.wait().await;
-        self.silent().await;
-        self.quoting(status.map_or_else(|error| error.to_string(), |status| format!("it ended with {status}")))
+        self.wait_for_stderr_to_close().await;
+        self.with_stderr(status.map_or_else(|error| error.to_string(), |status| format!("it ended with {status}")))
     }
 
     /// Its children hold the other end of stderr, so that is closed once they have all gone.
-    async fn silent(&mut self) {
-        let _ = timeout(LAST_WORDS, self.stderr.wait_for(|_| false)).await;
+    async fn wait_for_stderr_to_close(&mut self) {
+        let _ = timeout(STDERR_TIMEOUT, self.stderr.wait_for(|_| false)).await;
     }
 
-    fn quoting(&self, ending: String) -> String {
+    fn with_stderr(&self, ending: String) -> String {
         let lines = self.stderr.borrow();
-        let said: Vec<_> = lines.iter().skip(lines.len().saturating_sub(QUOTED_LINES)).map(String::as_str).collect();
-        if said.is_empty() { ending } else { format!("{ending}, saying: {}", said.join(" / ")) }
+        let output: Vec<_> = lines.iter().skip(lines.len().saturating_sub(QUOTED_LINES)).map(String::as_str).collect();
+        if output.is_empty() { ending } else { format!("{ending}, saying: {}", output.join(" / ")) }
     }
 
-    /// Explains a browser that never answered, in its own words.
+    /// The error for a browser that never answered, with its last output.
     pub async fn launch_error(mut self) -> Error {
-        let cause =
-            timeout(LAST_WORDS * 2, self.ended()).await.unwrap_or_else(|_| self.quoting("it did not answer".into()));
-        self.explained(cause)
+        let cause = timeout(STDERR_TIMEOUT * 2, self.ended())
+            .await
+            .unwrap_or_else(|_| self.with_stderr("it did not answer".into()));
+        self.error_with_remedy(cause)
     }
 
-    /// Explains a browser that is still running, and has not answered within `limit`.
+    /// The error for a browser that is still running, and has not answered within `limit`.
     pub fn timeout_error(self, limit: Duration) -> Error {
-        self.explained(self.quoting(format!("it did not answer within {} s", limit.as_secs())))
+        self.error_with_remedy(self.with_stderr(format!("it did not answer within {} s", limit.as_secs())))
     }
 
-    fn explained(&self, cause: String) -> Error {
+    fn error_with_remedy(&self, cause: String) -> Error {
         let remedy = match cause.to_lowercase() {
-            said if said.contains("display") => "a window needs a display: leave out --headed, or set DISPLAY",
-            said if said.contains("shared librar") => "install the library that it names",
-            said if said.contains("sandbox") => "install its sandbox helper or allow user namespaces",
+            output if output.contains("display") => "a window needs a display: leave out --headed, or set DISPLAY",
+            output if output.contains("shared librar") => "install the library that it names",
+            output if output.contains("sandbox") => "install its sandbox helper or allow user namespaces",
             _ => "check that it is the right program, or run `webrain doctor`",
         };
         Error::Launch { program: self.program.clone(), cause, remedy: remedy.into() }
@@ -96,7 +102,7 @@ impl Process {
         self.kill_group();
         let _ = self.child.kill().await;
         if self.private_profile.is_some() {
-            self.silent().await;
+            self.wait_for_stderr_to_close().await;
         }
     }
 

@@ -13,7 +13,7 @@ use super::platform::{is_root, spawn_on_pipe};
 use super::scratch::PrivateProfile;
 use crate::{Capability, Engine, Error, Proxy, Result};
 
-/// Background traffic, first-run work, and the throttling of windows that nobody looks at.
+/// These turn off background traffic, first-run work, and the throttling of windows that nobody looks at.
 const FLAGS: [&str; 25] = [
     "--no-startup-window",
     "--no-first-run",
@@ -56,7 +56,7 @@ pub struct Launch {
     pub program: PathBuf,
     /// Whether to show a window.
     pub headed: bool,
-    /// A profile that lasts. Without one, a private profile is made and later removed.
+    /// A persistent profile folder. Without one, a private profile is made and later removed.
     pub profile: Option<PathBuf>,
     /// A proxy for all its contexts.
     pub proxy: Option<Proxy>,
@@ -79,8 +79,12 @@ impl Launch {
 
     /// The program, if it exists and can do what is asked of it.
     pub(crate) fn program(&self) -> Result<PathBuf> {
-        self.headed.then(|| self.engine.require(Capability::Window)).transpose()?;
-        self.profile.as_ref().map(|_| self.engine.require(Capability::Profile)).transpose()?;
+        if self.headed {
+            self.engine.require(Capability::Window)?;
+        }
+        if self.profile.is_some() {
+            self.engine.require(Capability::Profile)?;
+        }
         which::which(&self.program).map_err(|_| self.failed("there is no such program", &self.engine.remedy()))
     }
 
@@ -104,8 +108,8 @@ impl Launch {
             }
         }
         command.stdout(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
-        let (child, made) = spawn(command).map_err(|error| self.failed(error, &self.engine.remedy()))?;
-        Ok((Process::new(child, self.program.clone(), private), made))
+        let (child, channel) = spawn(command).map_err(|error| self.failed(error, &self.engine.remedy()))?;
+        Ok((Process::new(child, self.program.clone(), private), channel))
     }
 
     pub(crate) fn flags(&self) -> Vec<String> {
@@ -113,7 +117,9 @@ impl Launch {
         flags.push(format!("--disable-features={DISABLED_FEATURES}"));
         // Chrome sets `navigator.webdriver` whenever it is driven over a pipe.
         flags.push("--disable-blink-features=AutomationControlled".into());
-        flags.extend(self.profile.as_ref().map(|_| super::profile::KEEP_SESSION_COOKIES.into()));
+        if self.profile.is_some() {
+            flags.push(super::profile::KEEP_SESSION_COOKIES.into());
+        }
         if !self.headed {
             // The headless screen would be 800 by 600, smaller than the window on it.
             flags.push("--screen-info={1920x1080}".into());

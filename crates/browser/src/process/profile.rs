@@ -1,28 +1,25 @@
-//! A profile folder that lasts: who holds it, and keeping its session cookies.
+//! A persistent profile folder: who has it open, and keeping its session cookies.
 
 use std::path::Path;
 use std::time::Duration;
 
-use super::platform::holder;
+use super::platform::profile_owner;
 use crate::{Error, Result};
 
 /// Chrome keeps session cookies only if it is to restore its last session.
 pub(crate) const KEEP_SESSION_COOKIES: &str = "--restore-last-session";
 /// The browser of a webrain that has just ended takes a moment to save and exit.
-const PAUSES_MS: [u64; 5] = [100, 200, 400, 800, 1600];
+const RETRY_DELAYS_MS: [u64; 5] = [100, 200, 400, 800, 1600];
 
 /// Refuses a profile that another browser has open, which would hand its windows to that one and exit.
 pub(crate) async fn claim(folder: &Path) -> Result<()> {
-    for pause in PAUSES_MS {
-        if holder(folder).is_some() {
+    for pause in RETRY_DELAYS_MS {
+        if profile_owner(folder).is_some() {
             tokio::time::sleep(Duration::from_millis(pause)).await;
         }
     }
-    if let Some(holder) = holder(folder) {
-        return Err(Error::Invalid(format!(
-            "the profile {} is in use by {holder}; close that first",
-            folder.display()
-        )));
+    if let Some(owner) = profile_owner(folder) {
+        return Err(Error::Invalid(format!("the profile {} is in use by {owner}; close that first", folder.display())));
     }
     forget_tabs(folder);
     Ok(())

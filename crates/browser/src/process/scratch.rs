@@ -17,7 +17,7 @@ impl PrivateProfile {
         fs::create_dir_all(scratch)?;
         remove_stale_profiles(scratch);
         let mut builder = tempfile::Builder::new();
-        super::platform::keep_private(&mut builder);
+        super::platform::restrict_to_owner(&mut builder);
         let path = builder.prefix("profile-").tempdir_in(scratch)?.keep();
         // It gets its name only once it is held, so that no other process takes the profile for a stale one.
         let lock = File::create(path.join("new.lock"))?;
@@ -45,10 +45,11 @@ pub fn remove_stale_profiles(scratch: &Path) {
 fn remove(profile: &Path) {
     // Chrome keeps this socket in a folder of its own among the temporary files, and leaves it there when killed.
     if let Ok(socket) = fs::read_link(profile.join("SingletonSocket")) {
-        let _ = (fs::remove_file(&socket), fs::remove_file(socket.with_file_name("SingletonCookie")));
+        let _ = fs::remove_file(&socket);
+        let _ = fs::remove_file(socket.with_file_name("SingletonCookie"));
         let _ = socket.parent().map(fs::remove_dir);
     }
-    // A browser that is still ending may add files. The profile must then stay marked for the next sweep.
+    // A browser that is still ending may add files. The profile must then stay marked for the next clean-up.
     if fs::remove_dir_all(profile).is_err() {
         let _ = File::options().create(true).append(true).open(profile.join(LOCK));
     }

@@ -171,9 +171,9 @@ pub(crate) enum WorkKind {
     /// A read from a stream that may stay open.
     Stream,
     /// A reply from a socket or a worker, which may never come.
-    Answer,
+    Reply,
     /// The latest message on a socket on which the action sent one. More may follow.
-    Talk,
+    Message,
     /// Not from the tracker, but from the list of animations.
     #[serde(skip)]
     Animation,
@@ -188,7 +188,7 @@ pub(crate) struct Work {
     pub kind: WorkKind,
     pub label: String,
     pub age: f64,
-    /// How long a timer or animation runs, or how long after the question a message came.
+    /// How long a timer or animation runs, or how long after our own a message came.
     pub delay: f64,
     /// How many of its ancestors were the same as it.
     pub repeats: u32,

@@ -100,7 +100,7 @@ impl Tab {
         }
         let help = match self.context.tabs().iter().find(|tab| identity(tab).is_some()) {
             Some(tab) => format!("it belongs to tab {}: switch to that first", tab.id()),
-            None => "take a snapshot for the current refs".into(),
+            None => "take a `snapshot` for the current refs".into(),
         };
         Err(Error::UnknownRef { reference, help })
     }
@@ -193,7 +193,7 @@ impl Tab {
         match matching::best(view, &named, want) {
             Some((Fit::Whole, matches)) => self.single_match(view, target, &named.name, &matches).await,
             _ => Err(Error::Invalid(format!(
-                "the point {target} is outside the window; scroll, or see page_info for its size"
+                "the point {target} is outside the window; `scroll`, or see `page_info` for its size"
             ))),
         }
     }

@@ -4,4 +4,6 @@
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
-pub(crate) use self::system::{holder, is_root, keep_private, kill_group, spawn_on_pipe, tethered};
+pub(crate) use self::system::{
+    command_that_dies_with_us, is_root, kill_group, profile_owner, restrict_to_owner, spawn_on_pipe,
+};

@@ -21,7 +21,8 @@ pub fn spawn_on_pipe(mut command: Command, listener: Arc<dyn Listener>) -> io::R
         fn SetHandleInformation(handle: RawHandle, mask: u32, flags: u32) -> i32;
     }
     const INHERIT: u32 = 1;
-    let ((its_read, our_write), (our_read, its_write)) = (std::io::pipe()?, std::io::pipe()?);
+    let (its_read, our_write) = std::io::pipe()?;
+    let (our_read, its_write) = std::io::pipe()?;
     let handles = [its_read.as_raw_handle(), its_write.as_raw_handle()];
     // SAFETY: both handles are open, and owned by this function until after the spawn.
     if handles.iter().any(|&handle| unsafe { SetHandleInformation(handle, INHERIT, INHERIT) } == 0) {
@@ -34,7 +35,7 @@ pub fn spawn_on_pipe(mut command: Command, listener: Arc<dyn Listener>) -> io::R
 }
 
 /// Nothing ends such a program if we are killed.
-pub fn tethered(program: &Path) -> Command {
+pub fn command_that_dies_with_us(program: &Path) -> Command {
     let mut command = Command::new(program);
     command.stdin(Stdio::null());
     command
@@ -44,10 +45,10 @@ pub fn tethered(program: &Path) -> Command {
 pub fn kill_group(_: u32) {}
 
 /// A folder takes its permissions from the one that it is in.
-pub fn keep_private(_: &mut tempfile::Builder<'_, '_>) {}
+pub fn restrict_to_owner(_: &mut tempfile::Builder<'_, '_>) {}
 
 /// The lock file is open without sharing for as long as its owner lives.
-pub fn holder(folder: &Path) -> Option<String> {
+pub fn profile_owner(folder: &Path) -> Option<String> {
     let refused = std::fs::File::options().write(true).open(folder.join("lockfile")).err()?;
     (refused.kind() != std::io::ErrorKind::NotFound).then(|| "another browser".into())
 }
