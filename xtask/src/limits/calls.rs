@@ -16,6 +16,7 @@ pub const LIMITS: &[Limit] = &[
     limit("An error's text", error_text),
     limit("A reply's heading, and each of its notes", heading),
     limit("A call over MCP", call_time).seconds(70).waits(),
+    limit("Calls of one client that wait or run", queued_calls).seconds(60).mb(200),
     limit("One MCP message on stdio", message_size).mb(200),
     limit("Steps in one `run`", steps).seconds(60).mb(300),
     limit("Repeats of a step (`--max`)", repeats).seconds(60),
@@ -87,6 +88,16 @@ fn call_time(t: &Trial) {
     let client = t.mcp("");
     client.step(format!("validate_urls {} --timeout-ms 200000", t.site.url("/never"))).works("running").took(32, 35);
     client.step("job status --wait-ms 1000000000").works("running").took(30, 33);
+}
+
+fn queued_calls(t: &Trial) {
+    let mcp = t.page("<p>Hello");
+    let stalled = block_on(mcp.client.send(&format!("navigate {}", t.site.url("/never"))));
+    let mut waiting: Vec<_> = (1..1_000).map(|_| block_on(mcp.client.send("tab list"))).collect();
+    mcp.step("tab list").refused("1,000 calls");
+    block_on(stalled.cancel());
+    let last = block_on(waiting.pop().unwrap().answer());
+    t.check(!last.is_error(), format!("call 1,000 failed: {}", last.text()));
 }
 
 /// A `bm25` call of exactly `size` bytes, which answers with "rope".
