@@ -1,11 +1,20 @@
 // Actionability: finding a point at which the pointer hits an element.
 
 import { activity, runningAnimations } from './activity.js';
+import { areaBox, imageOf } from './image-maps.js';
 import { describe, labelsOf } from './names.js';
-import { elementAt, elementOf, hints, queryAll, selfAndAncestors, shadowOf } from './nodes.js';
-import { roleOf } from './roles.js';
+import { childrenOf, elementAt, elementOf, hints, queryAll, selfAndAncestors, shadowOf } from './nodes.js';
+import { CONTROL_ROLES, roleOf } from './roles.js';
 import { isDisabled } from './states.js';
-import { ROOT_TAGS, dropDownOf, handleOf, hasArea, isTransparentNativeControl, isVisible } from './visibility.js';
+import {
+  ROOT_TAGS,
+  dropDownOf,
+  handleOf,
+  hasArea,
+  isTransparentNativeControl,
+  isVisible,
+  toggleBoxOf,
+} from './visibility.js';
 
 /** @import { Description, HitTest, Obstacle } from './types.js' */
 
@@ -26,7 +35,7 @@ export function visiblePartOf(element) {
     return element;
   }
   const widget = element instanceof HTMLSelectElement && element.nextElementSibling?.querySelector('[role=combobox]');
-  const visible = [widget || handleOf(element) || dropDownOf(element), ...labelsOf(element)].find(
+  const visible = [widget || handleOf(element) || dropDownOf(element), ...labelsOf(element), toggleBoxOf(element)].find(
     (each) => each && isVisible(each) && hasArea(each),
   );
   return /** @type {HTMLElement} */ (visible ?? element);
@@ -46,12 +55,14 @@ export function reaches(element, hit) {
 function isIntercepted(element, hit) {
   const path = selfAndAncestors(hit);
   const inside = path.slice(0, Math.max(path.indexOf(element), 0));
-  return inside.some((each) => each.matches('a[href], button, input, select') || hints.listening.has(each));
+  return inside.some((each) => CONTROL_ROLES.has(roleOf(each)) || hints.listening.has(each));
 }
 
 /** The boxes that an element draws; those of its content if it has none. @param {Element} element */
 export function boxesOf(element) {
   const sized = (/** @type {DOMRectList} */ list) => [...list].filter((box) => box.width >= 1 && box.height >= 1);
+  const image = imageOf(element);
+  if (image) return [areaBox(element, image)];
   const own = sized(element.getClientRects());
   if (own.length) return own;
   const range = document.createRange();
@@ -59,9 +70,35 @@ export function boxesOf(element) {
   return sized(range.getClientRects());
 }
 
-/** Points in the part of each box that is in the viewport, the middle first. @param {Element} element */
-function* pointsIn(element) {
-  for (const box of boxesOf(element).slice(0, 4)) {
+/** The first text that is drawn in a node. @param {Node} node @returns {Text | undefined} */
+function firstText(node) {
+  if (node instanceof Text) return /[\p{L}\p{N}]/u.test(node.data) ? node : undefined;
+  if (!(node instanceof HTMLElement) || !isVisible(node)) return undefined;
+  for (const child of childrenOf(node)) {
+    const text = firstText(child);
+    if (text) return text;
+  }
+  return undefined;
+}
+
+/**
+ * Where the name of a tree item, menu item or tab is drawn, if it holds more than that. Its box may also hold a whole
+ * branch or submenu, or be wider than the link that does its work.
+ * @param {Element} element
+ */
+function nameBoxes(element) {
+  const hasParts =
+    /^(treeitem|menuitem|tab)$/.test(roleOf(element)) && childrenOf(element).some((child) => child instanceof Element);
+  const text = hasParts && firstText(element);
+  if (!text) return [];
+  const range = document.createRange();
+  range.selectNode(text);
+  return [...range.getClientRects()];
+}
+
+/** Points in the part of each box that is in the viewport, the middle first. @param {DOMRect[]} boxes */
+function* pointsIn(boxes) {
+  for (const box of boxes.slice(0, 4)) {
     const left = Math.max(box.left, 0);
     const top = Math.max(box.top, 0);
     const width = Math.min(box.right, innerWidth) - left;
@@ -130,6 +167,7 @@ export function hitTest(node, enabled, alignment) {
   ) {
     return { obstacle: 'disabled' };
   }
+  if (element.parentElement?.closest('canvas')) return { obstacle: 'unreachable' };
   if (!boxesOf(visible).length || getComputedStyle(visible).visibility !== 'visible') return { obstacle: 'hidden' };
   if (
     enabled &&
@@ -147,13 +185,17 @@ export function hitTest(node, enabled, alignment) {
   );
   for (const block of alignment === null ? [null, ...ALIGNMENTS] : [ALIGNMENTS[alignment % 3], ...ALIGNMENTS]) {
     if (block) {
-      visible.scrollIntoView({ block, inline: block === 'center' ? 'nearest' : 'center', behavior: 'instant' });
+      const drawn = imageOf(visible) ?? visible;
+      drawn.scrollIntoView({ block, inline: block === 'center' ? 'nearest' : 'center', behavior: 'instant' });
     }
-    const tried = [...pointsIn(visible)].map((point) => ({ point, hit: elementAt(point.x, point.y) }));
-    const good = tried.filter(
-      ({ hit }) => reaches(visible, hit) || reaches(element, hit) || isOwnDecoration(element, hit),
-    );
-    const best = good.find(({ hit }) => !isIntercepted(visible, hit)) ?? good[0];
+    const probe = (/** @type {DOMRect[]} */ boxes) =>
+      [...pointsIn(boxes)].map((point) => ({ point, hit: elementAt(point.x, point.y) }));
+    const lands = (/** @type {{hit: Element | null}} */ { hit }) =>
+      reaches(visible, hit) || reaches(element, hit) || isOwnDecoration(element, hit);
+    const names = nameBoxes(visible);
+    const tried = probe(names.length && block !== ALIGNMENTS.at(-1) ? names : [...names, ...boxesOf(visible)]);
+    const good = tried.filter(lands);
+    const best = names.length ? good[0] : (good.find(({ hit }) => !isIntercepted(visible, hit)) ?? good[0]);
     const mayBeMoving = performance.now() - activity.lastStyleChange < 60;
     if (best) return { point: best.point, scrolled: !!block, mayBeMoving, needsMoveFirst: needsMoveFirst(visible) };
     cover ??= block && tried.length ? tried[0].hit : null;

@@ -22,6 +22,7 @@ import { INVISIBLE_CHARACTERS, cleanText } from './text.js';
  * @property {boolean} pointer Whether the pointer cursor is merely inherited.
  * @property {boolean} skipText Whether text is shown elsewhere already, as a label's is in its control.
  * @property {Element | null} delegate An ancestor whose listener makes its similar children clickable.
+ * @property {boolean} inCanvas Whether it is a canvas's fallback content, which stands for the drawing and has no boxes.
  * @property {number} depth
  */
 
@@ -87,6 +88,11 @@ export class LineBuilder {
     for (const { from, to, items, ...rest } of other.groups) {
       this.groups.push({ ...rest, from: from + shift, to: to + shift, items: items.map((item) => item + shift) });
     }
+  }
+
+  /** Puts text in the place of a control. @type {(control: Control, text: string) => void} */
+  replace(control, text) {
+    for (const line of this.lines) line.parts = line.parts.map((part) => (part === control ? text : part));
   }
 
   controls = () => this.lines.flatMap((line) => line.parts.filter(isControl));

@@ -9,19 +9,19 @@ export const MAX_NAME_LENGTH = 120;
 
 /** @param {Element} element @returns {HTMLLabelElement[]} */
 export function labelsOf(element) {
-  const field = /** @type {HTMLInputElement} */ (element);
-  if (!field.matches('input, select, textarea, button')) return [];
-  // `labels` searches the whole document for each field, so the walk of a long form uses an index instead.
-  if (!labelIndex) return [...(field.labels ?? [])];
-  const root = /** @type {ParentNode} */ (element.getRootNode());
-  let index = labelIndex.get(root);
+  if (!element.matches('input, select, textarea, button, [id][role]')) return [];
+  if (!element.isConnected) return [];
+  const root = /** @type {Document} */ (element.getRootNode());
+  // `labels` searches the whole document for each field, so the walk of a long form keeps an index.
+  let index = labelIndex?.get(root);
   if (!index) {
-    index = Map.groupBy(root.querySelectorAll('label'), (label) => label.control);
-    labelIndex.set(root, index);
+    // HTML lets a label name only native controls, but pages also point `for` at scripted ones.
+    index = Map.groupBy(root.querySelectorAll('label'), (label) => label.control ?? root.getElementById(label.htmlFor));
+    labelIndex?.set(root, index);
   }
-  return index.get(field) ?? [];
+  return index.get(element) ?? [];
 }
-/** @type {Map<ParentNode, Map<HTMLElement | null, HTMLLabelElement[]>> | null} */
+/** @type {Map<ParentNode, Map<Element | null, HTMLLabelElement[]>> | null} */
 let labelIndex = null;
 
 /** Runs `work`, during which the document must not change, with labels looked up in an index. @param {() => void} work */
@@ -43,24 +43,29 @@ export function selectBehind(element) {
   return null;
 }
 
-/** The name that the page's author gave, if any. @type {(element: Element, role: string) => string} */
+/** What `aria-labelledby` points at, by ids or by the property that scripts can set. @param {Element} element */
+function labellingElements(element) {
+  const ids = element.getAttribute('aria-labelledby');
+  if (ids === null) return [];
+  const root = /** @type {Document} */ (element.getRootNode());
+  return element.ariaLabelledByElements ?? ids.split(/\s+/).flatMap((id) => root.getElementById(id) ?? []);
+}
+
+/**
+ * The name that the page's author gave, if any. https://www.w3.org/TR/accname/#computation-steps, 2B to 2E.
+ * @type {(element: Element, role: string) => string}
+ */
 export function authorName(element, role) {
   const behind = role === 'combobox' && selectBehind(element);
   const inherited = behind && authorName(behind, 'textbox');
   if (inherited) return inherited;
-  const root = /** @type {Document} */ (element.getRootNode());
-  const sources =
-    element
-      .getAttribute('aria-labelledby')
-      ?.split(/\s+/)
-      .map((id) => root.getElementById(id)) ?? [];
   // A drop-down that lists its own content as a label would get a new name with each choice.
-  const outside = sources.filter((source) => source && !(FIELD_ROLES.has(role) && element.contains(source)));
+  const isValue = (/** @type {Element} */ source) =>
+    FIELD_ROLES.has(role) && element.contains(source) && !(source === element && element.ariaLabel);
+  const sources = labellingElements(element).filter((source) => !isValue(source));
   const editorInput = role === 'textbox' && element.matches(CODE_EDITOR) && element.querySelector('[aria-label]');
   const name =
-    cleanText(
-      outside.map((source) => source && (source.getAttribute('aria-label') || visibleText(source))).join(' '),
-    ) ||
+    cleanText(sources.map((source) => source.getAttribute('aria-label') || visibleText(source)).join(' ')) ||
     cleanText((editorInput || element).getAttribute('aria-label')) ||
     cleanText(labelsOf(element).map(visibleText).join(' '));
   return FIELD_ROLES.has(role) ? name.replace(/\s*:$/, '') : name;

@@ -9,6 +9,7 @@ export const CONTROL_ROLES = wordSet(
 );
 /** Controls whose content is their value, not their name. */
 export const FIELD_ROLES = wordSet('textbox searchbox combobox slider spinbutton');
+export const TOGGLE_ROLES = wordSet('checkbox radio switch');
 export const REGION_ROLES = wordSet(
   'navigation banner contentinfo complementary dialog alertdialog menu menubar listbox radiogroup tablist tree table grid treegrid',
 );
@@ -63,11 +64,14 @@ export function roleOf(element) {
   }
   const classes = classOf(element);
   if (/editor|CodeMirror/.test(classes) && element.matches(CODE_EDITOR)) return 'textbox';
-  if (explicit && (CONTROL_ROLES.has(explicit) || !/^(a|button|select|textarea)$/.test(tag))) return explicit;
+  // What takes the focus keeps its role. https://www.w3.org/TR/wai-aria/#conflict_resolution_presentation_none
+  const isNativeControl = /^(a|button|select|textarea|summary)$/.test(tag);
+  if (explicit && (CONTROL_ROLES.has(explicit) || !isNativeControl)) return explicit;
   if (SLIDER_HANDLE.test(classes)) return 'slider';
   if (element.hasAttribute('contenteditable') && isEditable(element)) return 'textbox';
   switch (tag) {
     case 'a':
+    case 'area':
       return element.hasAttribute('href') ? 'link' : '';
     case 'body':
       return document.designMode === 'on' ? 'textbox' : '';

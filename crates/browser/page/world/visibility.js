@@ -1,37 +1,104 @@
 // Whether elements and text are visible.
 
+import { imageOf } from './image-maps.js';
 import { childrenOf, parentOf, selfAndAncestors } from './nodes.js';
 import { cleanText, wordSet } from './text.js';
 
 export const ROOT_TAGS = new Set(['html', 'body']);
 
 /**
- * Whether a style keeps an element and all that is in it from view, although it is laid out.
- * @type {(element: Element, style: CSSStyleDeclaration) => boolean}
+ * How a style keeps an element from view although it is laid out. What is `erased` takes all its content with it.
+ * Positioned content can escape from what is `clipped` to nothing or lies `offscreen`.
+ * @typedef {'erased' | 'clipped' | 'offscreen'} Concealment
  */
-export function isHiddenByStyle(element, style) {
-  if (Number(style.opacity) < 0.03) return true;
+
+/** @type {(element: Element, style: CSSStyleDeclaration) => Concealment | null} */
+function concealmentOf(element, style) {
+  if (Number(style.opacity) < 0.03) return 'erased';
   const { position, display } = style;
   // Most elements are plain inline ones, which neither clip nor transform, and each property costs a microsecond.
-  if (position === 'static' && display === 'inline') return false;
+  if (position === 'static' && display === 'inline') return null;
   const clips = style.overflow !== 'visible' && display !== 'inline';
   const transformed = style.transform !== 'none';
-  if (position === 'static' && !clips && !transformed) return false;
-  if (display === 'contents' || ROOT_TAGS.has(element.localName)) return false;
-  const box = element.getBoundingClientRect();
-  if (clips && (box.width <= 1 || box.height <= 1) && !hasFixedChild(element)) return true;
-  if (transformed && /^matrix\(0, 0, 0, 0/.test(style.transform)) return true;
-  if (/^rect\(([01]px,? ?){4}\)/.test(style.clip) || /^(inset\((50|100)%|circle\(0)/.test(style.clipPath)) return true;
-  if (!box.width && !box.height) return false;
-  if (position === 'fixed') {
-    return (
-      box.right <= 0 ||
-      box.bottom <= 0 ||
-      box.left >= document.documentElement.clientWidth - 1 ||
-      box.top >= innerHeight
-    );
+  if (position === 'static' && !clips && !transformed) return null;
+  if (display === 'contents' || ROOT_TAGS.has(element.localName)) return null;
+  if (transformed && /^matrix\(0, 0, 0, 0/.test(style.transform)) return 'erased';
+  if (/^rect\(([01]px,? ?){4}\)/.test(style.clip) || /^(inset\((50|100)%|circle\(0)/.test(style.clipPath)) {
+    return 'erased';
   }
-  return (box.right <= 0 || box.bottom <= 0) && isBeforeOrigin(element, box);
+  const box = element.getBoundingClientRect();
+  if (clips && box.width <= 1 && style.overflowX !== 'visible') return 'clipped';
+  if (clips && box.height <= 1 && style.overflowY !== 'visible') return 'clipped';
+  if (!box.width && !box.height) return null;
+  if (position === 'fixed' && (box.left >= document.documentElement.clientWidth - 1 || box.top >= innerHeight)) {
+    return 'offscreen';
+  }
+  if (box.right > 0 && box.bottom > 0) return null;
+  // What overflows a box is drawn too, as the slides of a carousel are.
+  const right = clips ? box.right : Math.max(box.right, box.left + element.scrollWidth - 1);
+  const bottom = clips ? box.bottom : Math.max(box.bottom, box.top + element.scrollHeight - 1);
+  if (right > 0 && bottom > 0) return null;
+  return position === 'fixed' || isBeforeOrigin(element, right, bottom) ? 'offscreen' : null;
+}
+
+/**
+ * Whether a style keeps an element from view, although it is laid out. See `popupsIn` for its content.
+ * @type {(element: Element, style: CSSStyleDeclaration) => boolean}
+ */
+export const isHiddenByStyle = (element, style) => concealmentOf(element, style) !== null;
+
+/** The properties that make a box the containing block of fixed content, when they are not `none`. */
+const CONTAINING_PROPERTIES = ['transform', 'translate', 'scale', 'rotate', 'perspective', 'filter', 'backdrop-filter'];
+
+/**
+ * Whether an element is the containing block of content with this position.
+ * https://drafts.csswg.org/css-position/#def-cb
+ * @type {(element: Element, position: string) => boolean}
+ */
+function isContainingBlock(element, position) {
+  const style = getComputedStyle(element);
+  if (style.display === 'contents') return false;
+  if (position === 'absolute' && style.position !== 'static') return true;
+  if (/layout|paint|strict|content/.test(style.contain) || /transform|filter/.test(style.willChange)) return true;
+  return CONTAINING_PROPERTIES.some((name) => !['none', ''].includes(style.getPropertyValue(name)));
+}
+
+/**
+ * Whether an element is drawn in spite of a concealed ancestor. Overflow clips only what the ancestor is a containing
+ * block of, and nothing hides the top layer. https://drafts.csswg.org/css-overflow/#overflow-properties
+ * @type {(element: Element, ancestor: Element, concealment: Concealment) => boolean}
+ */
+function escapes(element, ancestor, concealment) {
+  const { position } = getComputedStyle(element);
+  if (position !== 'absolute' && position !== 'fixed') return false;
+  if (element.matches(':modal') || (element.hasAttribute('popover') && element.matches(':popover-open'))) return true;
+  if (concealment === 'erased') return false;
+  if (concealment === 'offscreen') {
+    const { left, top, right, bottom } = element.getBoundingClientRect();
+    return right > 0 && bottom > 0 && left < document.documentElement.clientWidth - 1 && top < innerHeight;
+  }
+  const path = selfAndAncestors(element);
+  return !path.slice(1, path.indexOf(ancestor) + 1).some((each) => isContainingBlock(each, position));
+}
+
+/**
+ * The outermost elements that are drawn although they lie in one that a style hides.
+ * @type {(hidden: Element, style: CSSStyleDeclaration) => Element[]}
+ */
+export function popupsIn(hidden, style) {
+  const concealment = concealmentOf(hidden, style);
+  if (!concealment) return [];
+  if (concealment === 'erased') {
+    return [...hidden.querySelectorAll('dialog, [popover]')].filter((each) => escapes(each, hidden, concealment));
+  }
+  const popups = [];
+  const pending = childrenOf(hidden).reverse();
+  for (let node; (node = pending.pop());) {
+    if (!(node instanceof Element) || getComputedStyle(node).display === 'none') continue;
+    if (!escapes(node, hidden, concealment)) for (const child of childrenOf(node).reverse()) pending.push(child);
+    else if (isVisible(node)) popups.push(node);
+  }
+  return popups;
 }
 
 /**
@@ -59,15 +126,24 @@ export function dropDownOf(input) {
   return fits && shown && isVisible(shown) && hasArea(shown) ? /** @type {HTMLElement} */ (parentOf(holder)) : null;
 }
 
-/** A fixed child escapes its parent's clipping. @param {Element} element */
-const hasFixedChild = (element) =>
-  childrenOf(element).some((child) => child instanceof Element && getComputedStyle(child).position === 'fixed');
+/**
+ * The box that a page draws for a native checkbox or radio button which it hides and does not label.
+ * @param {Element} input
+ */
+export function toggleBoxOf(input) {
+  if (!input.matches('input:is([type=checkbox], [type=radio]):not([aria-hidden=true])')) return null;
+  const box = selfAndAncestors(input)
+    .slice(1, 4)
+    .find((each) => hasArea(each) && isVisible(each));
+  if (!box || ROOT_TAGS.has(box.localName) || box.querySelectorAll('input, button, a').length > 1) return null;
+  return /** @type {HTMLElement} */ (box);
+}
 
 /**
- * Whether a box is further up or left than any scrolling reaches.
- * @type {(element: Element, box: DOMRect) => boolean}
+ * Whether a box that ends here is further up or left than any scrolling reaches.
+ * @type {(element: Element, right: number, bottom: number) => boolean}
  */
-function isBeforeOrigin(element, box) {
+function isBeforeOrigin(element, right, bottom) {
   let left = 0;
   let top = 0;
   for (const ancestor of selfAndAncestors(parentOf(element))) {
@@ -75,7 +151,7 @@ function isBeforeOrigin(element, box) {
     left += direction === 'rtl' ? ancestor.scrollWidth - ancestor.clientWidth : ancestor.scrollLeft;
     top += flexDirection === 'column-reverse' ? ancestor.scrollHeight - ancestor.clientHeight : ancestor.scrollTop;
   }
-  return box.right + left <= 0 || box.bottom + top <= 0;
+  return right + left <= 0 || bottom + top <= 0;
 }
 
 /** @param {string} color */
@@ -115,10 +191,14 @@ function backgroundOf(element, known, style) {
 
 /** Whether a person could see the element, after scrolling to it. @param {Element} element */
 export function isVisible(element) {
-  if (getComputedStyle(element).visibility !== 'visible') return false;
-  const boxed = selfAndAncestors(element).find((each) => getComputedStyle(each).display !== 'contents');
+  const path = selfAndAncestors(imageOf(element) ?? element);
+  if (getComputedStyle(path[0]).visibility !== 'visible') return false;
+  const boxed = path.find((each) => getComputedStyle(each).display !== 'contents');
   if (!boxed?.checkVisibility()) return false;
-  return !selfAndAncestors(element).some((each) => isHiddenByStyle(each, getComputedStyle(each)));
+  return path.every((ancestor, depth) => {
+    const concealment = concealmentOf(ancestor, getComputedStyle(ancestor));
+    return !concealment || path.slice(0, depth).some((each) => escapes(each, ancestor, concealment));
+  });
 }
 
 /** @param {Element} element */
@@ -149,6 +229,7 @@ export function visibleText(element) {
     const unseen = () => isHiddenByStyle(node, style) || style.visibility !== 'visible' || isTransparent(style.color);
     if (depth && (blank || (!withScreenReaderText && unseen()))) return '';
     if (node instanceof HTMLImageElement) return ` ${node.alt} `;
+    if (depth && node.matches('svg[aria-label], [role=img][aria-label]')) return ` ${node.ariaLabel} `;
     const text = childrenOf(node).map((child) => read(child, depth + 1, withScreenReaderText));
     return style.display === 'inline' && node.localName !== 'br' ? text.join('') : ` ${text.join('')} `;
   };
@@ -161,6 +242,8 @@ export function visibleText(element) {
  */
 export function isTransparentNativeControl(element, style) {
   if (style.opacity !== '0' || !hasArea(element) || element.getBoundingClientRect().right < 0) return false;
+  // One that is kept from screen readers too only carries a scripted widget's value into a form.
+  if (element.matches('[aria-hidden=true][tabindex="-1"]:not([type=file])')) return false;
   return element.matches('select, [type=checkbox], [type=radio], [type=file], [type=range], [role=combobox]');
 }
 export const UNRENDERED_TAGS = wordSet('script style template head noscript defs title desc metadata datalist');

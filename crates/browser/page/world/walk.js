@@ -1,6 +1,7 @@
 // Walks the flat tree, and writes what is visible as lines of text and controls.
 
 import { iconName } from './icons.js';
+import { areasOf } from './image-maps.js';
 import {
   boxRows,
   cellsFromAbove,
@@ -13,12 +14,12 @@ import {
   textMarkers,
 } from './layout.js';
 import { LineBuilder, ListFinder, isControl, isNotBlank, plainText } from './lines.js';
-import { MAX_NAME_LENGTH, authorName, fieldHint, withLabelIndex } from './names.js';
-import { childrenOf, focusedElement, hints, idOf, parentOf } from './nodes.js';
+import { MAX_NAME_LENGTH, authorName, fieldHint, labelsOf, withLabelIndex } from './names.js';
+import { childrenOf, elementOf, focusedElement, hints, idOf, parentOf } from './nodes.js';
 import { isSecretField } from './passwords.js';
-import { CONTROL_ROLES, FIELD_ROLES, REGION_ROLES, classOf, roleOf } from './roles.js';
+import { CONTROL_ROLES, FIELD_ROLES, REGION_ROLES, TOGGLE_ROLES, classOf, roleOf } from './roles.js';
 import { shownValue, statesOf } from './states.js';
-import { INVISIBLE_CHARACTERS, cleanText, truncate, wordSet } from './text.js';
+import { INVISIBLE_CHARACTERS, cleanText, comparable, truncate, wordSet } from './text.js';
 import {
   ROOT_TAGS,
   UNRENDERED_TAGS,
@@ -28,7 +29,9 @@ import {
   isHiddenByStyle,
   isTransparentNativeControl,
   isVisible,
+  popupsIn,
   showsText,
+  toggleBoxOf,
   visibleText,
 } from './visibility.js';
 
@@ -65,9 +68,10 @@ class Walk {
     const { display } = style;
     if (display === 'none') return;
     if (tag === 'br') return context.kind === 'code' ? this.builder.add('\n') : this.builder.end(context);
-    if (isHiddenByStyle(element, style) && !isTransparentNativeControl(element, style)) {
+    if (!context.inCanvas && isHiddenByStyle(element, style) && !isTransparentNativeControl(element, style)) {
       const input = element.firstElementChild ?? element;
       if (handleOf(input) || dropDownOf(input)) this.emit(input, roleOf(input), authorName(input, roleOf(input)));
+      for (const popup of popupsIn(element, style)) this.element(popup, { ...context, depth: context.depth + 1 });
       return;
     }
     const floating = display !== 'inline' && style.position === 'fixed' && !context.flat;
@@ -149,8 +153,11 @@ class Walk {
 
   /** @type {(element: Element, style: CSSStyleDeclaration, context: Context) => void} */
   content(element, style, context) {
-    if (LEAF_TAGS.has(element.localName)) return;
-    if (element instanceof HTMLImageElement || element.getAttribute('role') === 'img') {
+    if (LEAF_TAGS.has(element.localName) && !context.inCanvas) return;
+    if (element instanceof HTMLImageElement && element.useMap && style.visibility === 'visible') {
+      for (const area of areasOf(element)) this.emit(area, 'link', authorName(area, 'link') || iconName(area));
+    }
+    if (element instanceof HTMLImageElement || (element.getAttribute('role') === 'img' && !context.inCanvas)) {
       const alt = cleanText(element.getAttribute('alt') ?? element.getAttribute('aria-label'));
       if (alt && !context.skipText && style.visibility === 'visible') {
         return this.builder.add(` ${IMAGE_PREFIX}${truncate(alt, 200)}) `);
@@ -162,7 +169,7 @@ class Walk {
     }
     const collapsed = element instanceof HTMLDetailsElement && !element.open;
     if (element.getAttribute('hidden') === 'until-found' || style.contentVisibility === 'hidden') return;
-    const rows = !context.flat && !context.skipText && boxRows(element, style);
+    const rows = !context.flat && !context.skipText && !context.inCanvas && boxRows(element, style);
     if (rows) return this.boxTable(element, rows, context);
     if (isDrawing(element)) this.builder.add(' (drawing: needs a screenshot) ');
     /** @type {boolean | undefined} */
@@ -215,7 +222,8 @@ class Walk {
     const state = statesOf(field, role).join(' ');
     if (value) control.value = truncate(value.replace(INVISIBLE_CHARACTERS, ''), MAX_VALUE_LENGTH);
     if (state) control.state = state;
-    if (element instanceof HTMLAnchorElement && element.href) control.href = truncate(element.href, MAX_VALUE_LENGTH);
+    const isLink = element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement;
+    if (isLink && element.href) control.href = truncate(element.href, MAX_VALUE_LENGTH);
     if (element === this.focused || (FIELD_ROLES.has(role) && element.contains(this.focused))) control.focused = true;
     this.builder.add(control);
   }
@@ -225,7 +233,12 @@ class Walk {
     const explicitName = authorName(element, role);
     const wrapsField = role === 'combobox' && element.querySelector('input:not([type=hidden]), [role=option]');
     if (LEAF_TAGS.has(element.localName) || (FIELD_ROLES.has(role) && !wrapsField)) {
-      if (hasArea(element) || role === 'slider') this.emit(element, role, explicitName || fieldHint(element));
+      const isDrawn = hasArea(element) || role === 'slider' || context.inCanvas;
+      if (isDrawn) this.emit(element, role, explicitName || fieldHint(element));
+      // Bare text in a canvas is for browsers that cannot draw one.
+      if (isDrawn && element.localName === 'canvas' && element.firstElementChild) {
+        this.content(element, style, { ...context, inCanvas: true });
+      }
       if (
         element instanceof HTMLSelectElement &&
         (element.multiple || element.size > 1) &&
@@ -238,12 +251,19 @@ class Walk {
       return;
     }
     const inside = this.contentAlone(element, style, { ...context, skipText: false, delegate: null });
-    // A drop-down that gives its role to its frame and to its input is one control.
-    if (wrapsField && inside.controls().some((control) => control.role === role)) {
+    const nested = inside.controls();
+    // A drop-down's frame and its input are one control.
+    const input = wrapsField && nested.find((control) => FIELD_ROLES.has(control.role));
+    if (input) {
+      Object.assign(input, { role, name: input.name || explicitName });
       return this.builder.append(inside, context, inline);
     }
+    const twin = twinIn(inside, explicitName);
+    if (twin && TOGGLE_ROLES.has(twin.role) && role === 'button') return this.builder.append(inside, context, inline);
+    if (twin) inside.replace(twin, elementOf(twin.node).textContent?.trim() || !explicitName ? twin.name : '');
     if (
       inside.lines.length ||
+      context.inCanvas ||
       hasArea(element) ||
       childrenOf(element).some((child) => child instanceof Element && hasArea(child))
     ) {
@@ -276,9 +296,15 @@ class Walk {
     const nameLine = heading ? inside.lines.indexOf(heading) : texts.findIndex(Boolean);
     const name = explicitName || texts[nameLine] || inside.controls()[0]?.name || iconName(element);
     const line = inside.lines[nameLine];
-    const replacesNameLine = line && !explicitName && name.length <= MAX_NAME_LENGTH && !line.parts.some(isControl);
+    const replacesNameLine =
+      line &&
+      name === texts[nameLine] &&
+      name.length <= MAX_NAME_LENGTH &&
+      (role !== 'clickable' || !line.parts.some(isControl));
     this.emit(element, role, replacesNameLine ? name : truncate(name, 40));
-    if (replacesNameLine && this.builder.parts.length) line.parts = this.builder.parts.splice(-1);
+    if (replacesNameLine && this.builder.parts.length) {
+      line.parts = [...this.builder.parts.splice(-1), ...line.parts.filter(isControl)];
+    }
     this.builder.append(inside, context, inline);
   }
 
@@ -293,11 +319,18 @@ class Walk {
     const inside = this.contentAlone(element, style, { ...context, delegate: null });
     const nested = inside.controls();
     const length = inside.lines.reduce((sum, line) => sum + plainText(line).length, 0);
+    const toggle = !nested.length && length <= MAX_NAME_LENGTH && element.querySelector('input');
+    if (toggle && !this.seen.has(toggle) && toggleBoxOf(toggle) && !hasVisibleLabel(toggle)) {
+      const role = roleOf(toggle);
+      return this.wrapper(toggle, role, authorName(toggle, role), inside, context, inline);
+    }
     // Listeners also sit on whole forms and panels, to handle the events of their content.
     const panel =
       nested.length > 4 || nested.some(({ role }) => FIELD_ROLES.has(role)) || (length > 400 && !context.pointer);
     const empty = !length && (nested.length > 0 || !hasArea(element));
-    if (panel || empty) this.builder.append(inside, context, inline);
+    const words = comparable(inside.lines.map(plainText).join(''));
+    const isLabel = nested.length === 1 && comparable(nested[0].name) === words;
+    if (panel || empty || isLabel) this.builder.append(inside, context, inline);
     else
       this.wrapper(
         element,
@@ -343,6 +376,28 @@ class Walk {
       frame: { id: (!lazy && hints.frames.get(element)) || '', name },
     });
   }
+}
+
+/** @param {Element} control */
+const hasVisibleLabel = (control) => labelsOf(control).some((label) => isVisible(label) && hasArea(label));
+
+/**
+ * The control in the content of another that is only that one again: the link of a menu item, or the box that takes
+ * the clicks of a button or a tree item. `name` is what the author has named the outer one.
+ * @type {(content: LineBuilder, name: string) => Control | undefined}
+ */
+function twinIn(content, name) {
+  const controls = content.controls();
+  const hasOwnWords = content.lines.some((line) => /[\p{L}\p{N}]/u.test(plainText(line)));
+  if (controls.length === 1) {
+    const [only] = controls;
+    if (FIELD_ROLES.has(only.role) || LEAF_TAGS.has(only.role)) return undefined;
+    if (comparable(only.name) === comparable(name)) return name || !hasOwnWords ? only : undefined;
+    return !hasOwnWords && (!name || only.role === 'clickable') ? only : undefined;
+  }
+  if (hasOwnWords) return undefined;
+  const first = controls.find((control) => elementOf(control.node).textContent?.trim());
+  return first && /^(clickable|link)$/.test(first.role) ? first : undefined;
 }
 
 /** Boxes side by side are written as cells, and a name has no use for the empty ones. @param {string} text */
@@ -402,7 +457,16 @@ export function readElement(top) {
   if (top) {
     const kind = top.matches('tr, tbody, thead') ? 'table' : 'text';
     /** @type {Context} */
-    const context = { block: top, kind, flat: false, pointer: false, skipText: false, delegate: null, depth: 0 };
+    const context = {
+      block: top,
+      kind,
+      flat: false,
+      pointer: false,
+      skipText: false,
+      delegate: null,
+      inCanvas: false,
+      depth: 0,
+    };
     withLabelIndex(() => {
       walk.element(top, context);
       walk.builder.end(context);

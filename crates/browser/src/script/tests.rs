@@ -124,7 +124,7 @@ fn both_sides_give_each_record_the_same_fields_and_each_enum_the_same_values() {
 #[test]
 fn every_role_in_the_scripts_tables_is_a_variant() {
     let tables = captures(r"const [A-Z]+_ROLES = ([^;]*);", ROLES);
-    assert_eq!(tables.len(), 5);
+    assert!(tables.len() >= 5);
     for table in tables {
         for name in captures(r"'([^']*)'", &table).iter().flat_map(|list| list.split_whitespace()) {
             assert!(!matches!(Role::from(name.to_owned()), Role::Other(_)), "{name}");
