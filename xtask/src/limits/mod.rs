@@ -91,7 +91,10 @@ fn choose(words: &[String]) -> Vec<&'static Limit> {
     let mut chosen = Vec::new();
     for (section, limits) in SECTIONS {
         for limit in limits {
-            let matches = |word: &String| word == section || limit.row.to_lowercase().contains(&word.to_lowercase());
+            let matches = |word: &String| {
+                let is_section = SECTIONS.iter().any(|(name, _)| name == word);
+                if is_section { word == section } else { limit.row.to_lowercase().contains(&word.to_lowercase()) }
+            };
             if words.is_empty() || words.iter().any(matches) {
                 chosen.push(limit);
             }
