@@ -66,8 +66,6 @@ pub struct Call {
     pub(crate) shared: SharedValues,
     /// The session that it has used, which cannot expire while this is held.
     slot: Arc<OnceLock<Arc<Slot>>>,
-    /// Whether it reads one of a batch's addresses.
-    pub(crate) batched: bool,
 }
 
 impl Call {
@@ -84,7 +82,6 @@ impl Call {
             results: Arc::default(),
             shared: SharedValues::default(),
             slot: Arc::default(),
-            batched: false,
         }
     }
 

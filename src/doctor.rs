@@ -90,7 +90,7 @@ pub async fn examine(settings: &Settings) -> Result<Findings> {
         None => Check::absent("vault", "none yet; `webrain vault set` makes one"),
     });
     checks.push(Check::of("output folder", writable(&settings.folders.output).or_try("set WEBRAIN_OUTPUT_DIR")));
-    checks.push(match crate::tools::files::ytdlp_program() {
+    checks.push(match crate::ytdlp::program() {
         Ok(program) => Check::of("yt-dlp", version(&program).await),
         Err(missing) => Check::absent("yt-dlp", missing),
     });

@@ -97,7 +97,7 @@ impl Command {
                 let caller = Caller::here(Frontend::Command, settings)?;
                 let idle = idle_exit.map(std::time::Duration::from_secs);
                 let work = async |app| {
-                    crate::tools::crawl::worker::serve(&crate::Call::new(app, &DISPATCHER, caller.into()), &store, idle)
+                    crate::crawling::worker::serve(&crate::Call::new(app, &DISPATCHER, caller.into()), &store, idle)
                         .await
                 };
                 terminal::say(&serde_json::json!({"pages": with_app(work)?}).to_string())?;

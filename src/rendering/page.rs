@@ -2,6 +2,7 @@
 
 use webrain_browser::{Context, Document, Tab, TabOptions, View, Visit};
 use webrain_load::{Challenge, Page, Rendered};
+use webrain_net::HeaderMap;
 
 use crate::{Error, Result};
 
@@ -53,10 +54,18 @@ pub async fn load(tab: &Tab, visit: &Visit) -> Result<Rendered> {
     rendered(tab.document().await?)
 }
 
+/// The response headers of what a tab shows.
+pub async fn headers_of(tab: &Tab) -> Result<HeaderMap> {
+    Ok(header_map(&tab.response_headers().await?))
+}
+
+fn header_map(headers: &[(String, String)]) -> HeaderMap {
+    headers.iter().filter_map(|(name, value)| Some((name.parse().ok()?, value.parse().ok()?))).collect()
+}
+
 fn rendered(document: Document) -> Result<Rendered> {
-    let headers = document.headers.iter().filter_map(|(name, value)| Some((name.parse().ok()?, value.parse().ok()?)));
     let (url, status) = (document.url.parse()?, document.status.unwrap_or(200));
-    Ok(Rendered { url, status, headers: headers.collect(), zone: document.zone, html: document.html })
+    Ok(Rendered { url, status, headers: header_map(&document.headers), zone: document.zone, html: document.html })
 }
 
 /// A tab for work of our own, which leaves the caller's tabs as they are and closes when dropped.

@@ -128,6 +128,13 @@ impl Reply {
         Ok(serde_json::to_value(data)?.into())
     }
 
+    /// As [`Self::data`], with `rows` moved into its list `member`. Serialising them with the rest would copy them.
+    pub fn data_with_rows(data: impl Serialize, member: &'static str, rows: impl Into<Value>) -> Result<Self> {
+        let mut data = serde_json::to_value(data)?;
+        data[member] = rows.into();
+        Ok(Self::from(data).with_rows(member))
+    }
+
     /// JSON that holds nothing from a page, such as a list of sessions.
     pub fn own_data(data: impl Serialize) -> Result<Self> {
         Ok(Self::of(Body::Data(serde_json::to_value(data)?)))
@@ -162,6 +169,11 @@ impl Reply {
     pub fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
         self.notes.extend(notes);
         self
+    }
+
+    /// Any number of warnings.
+    pub fn with_warnings(self, warnings: impl IntoIterator<Item = String>) -> Self {
+        warnings.into_iter().fold(self, Self::with_warning)
     }
 
     /// A note that the result may not be what was wanted. A tool that runs this one passes it on.

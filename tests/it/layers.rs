@@ -19,6 +19,7 @@ const CRATE_LAYERS: &[&[&str]] = &[
 fn no_files_import_each_other_in_a_cycle() {
     assert_no_cycle(&file_imports("crates/browser/src"));
     assert_no_cycle(&file_imports("crates/cdp/src"));
+    assert_no_cycle(&file_imports("src"));
 }
 
 #[test]

@@ -136,7 +136,7 @@ impl Lister<'_> {
                 [] => format!("none is named in robots.txt or on the page, or is at {}", DEFAULT_PATHS.join(", ")),
                 warnings => warnings[..warnings.len().min(3)].join("; "),
             };
-            return Err(Error::Listing(format!("no sitemap or feed was found: {tried}; follow links with spider")));
+            return Err(Error::Listing(format!("no sitemap or feed was found: {tried}; follow links with `spider`")));
         }
         Ok(())
     }

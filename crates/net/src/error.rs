@@ -63,13 +63,13 @@ pub enum Error {
         after: Duration,
     },
     /// The decoded body is over the cap, in bytes.
-    #[error("the body is over the limit of {} MB once decoded; save it with download", *.0 as f64 / 1_048_576.0)]
+    #[error("the body is over the limit of {} MB once decoded; save it with `download`", *.0 as f64 / 1_048_576.0)]
     TooLarge(u64),
     /// The answer has more headers, or longer ones, than the client takes.
-    #[error("the headers from {0} are over the limit; open it with navigate")]
+    #[error("the headers from {0} are over the limit; open it with `navigate`")]
     TooManyHeaders(String),
     /// Redirects did not end.
-    #[error("{0} still redirects after {MAX_REDIRECTS} hops, probably in a loop; open it with navigate")]
+    #[error("{0} still redirects after {MAX_REDIRECTS} hops, probably in a loop; open it with `navigate`")]
     Redirects(String),
 }
 
@@ -120,7 +120,7 @@ fn certificate_advice(cause: &str) -> &'static str {
         "check the host name in the address"
     } else if cause.contains("UnknownIssuer") {
         "the server may have left out its intermediate certificate, which a browser fetches by itself: set render to \
-         always, or use navigate. If a private authority issued it, add that to the system's roots (on Linux, \
+         always, or use `navigate`. If a private authority issued it, add that to the system's roots (on Linux, \
          SSL_CERT_FILE will do)"
     } else {
         "if a private authority issued it, add that to the system's roots (on Linux, SSL_CERT_FILE will do)"

@@ -8,9 +8,9 @@ use webrain_browser::{ActionResult, Blocking, Condition, History, Visit};
 
 use super::look::Format;
 use crate::arguments::optional_target;
+use crate::pdf::opened_pdf;
 use crate::registry::{Action, Outcome};
 use crate::rendering::{ViewData, challenge_in};
-use crate::tools::files::opened_pdf;
 use crate::{Call, Effects, Result, Shared, Tool};
 
 const SELECTOR_TIMEOUT: Duration = Duration::from_secs(15);

@@ -2,30 +2,22 @@
 
 use std::path::PathBuf;
 
-use futures_util::StreamExt;
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::{Value, json};
-use webrain_browser::Capture;
-use webrain_crawl::{Concurrency, list, spread};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use webrain_crawl::Concurrency;
+use webrain_extract::records::Field;
 use webrain_load::Render;
-use webrain_net::describe_status;
-use webrain_net::retry::{Backoff, RetryCause};
-use webrain_policy::Source;
 
-use super::addresses;
-use super::lanes::{Lane, Lanes};
-use super::warnings::Warnings;
-use crate::arguments::Arguments;
-use crate::output::Output;
-use crate::rendering::page_of;
-use crate::reply::Status;
+use crate::arguments::{Arguments, given};
+use crate::batch::{self, Task, Work};
+use crate::crawling::addresses;
+use crate::reading::{RecordQuery, TextFormat, TextQuery};
 use crate::rows::Rows;
-use crate::session::{Setup, parse_cdp_url};
-use crate::{Access, Call, Context, Effects, Error, Reply, Result, Shared, Tool};
+use crate::{Access, Call, Context, Effects, Reply, Result, Shared, Tool};
 
-/// Addresses at once unless `concurrency` says otherwise: any of them may need a tab.
-const AT_ONCE: usize = 8;
+/// Any of the addresses may need a tab.
+const DEFAULT_CONCURRENCY: usize = 8;
 const MAX_TABS: usize = 32;
 
 /// Fetch, extract from, interact with or photograph many addresses.
@@ -33,20 +25,24 @@ const MAX_TABS: usize = 32;
 /// Answers `{count, failed, results}` with one result an address, in the order given. An address that fails has an
 /// `error` and spoils nothing. Pages are read with the session's cookies. The command also takes files of addresses,
 /// and `-` for stdin.
-#[derive(Deserialize, JsonSchema)]
+#[derive(Deserialize, Serialize, JsonSchema)]
 pub struct Batch {
+    // Serialising gives the arguments that belong to the tool behind the op.
     /// What to do at each.
+    #[serde(skip_serializing)]
     op: Op,
     /// The addresses.
+    #[serde(skip_serializing)]
     urls: Vec<String>,
     /// Addresses at once.
     ///
     /// Otherwise 4 at each host and 8 in all. At most 32 tabs are opened.
+    #[serde(skip_serializing)]
     concurrency: Option<usize>,
     /// Running browsers to spread the work over.
     ///
     /// Each uses its own cookies, and `render` then defaults to always.
-    #[serde(default)]
+    #[serde(default, skip_serializing)]
     cdp_urls: Vec<String>,
     /// For interact: steps as in run, taken after each page has loaded.
     #[serde(default)]
@@ -54,10 +50,9 @@ pub struct Batch {
     /// For extract: CSS for each item; otherwise each page's main list.
     base_selector: Option<String>,
     /// For extract: as in extract_json.
-    #[schemars(with = "Option<Vec<webrain_extract::records::Field>>")]
-    fields: Option<Value>,
+    fields: Option<Vec<Field>>,
     /// For fetch: markdown, text or html.
-    format: Option<String>,
+    format: Option<TextFormat>,
     /// For fetch: keep menus and the like.
     whole: Option<bool>,
     /// For fetch: keep only the best passages for this.
@@ -68,6 +63,7 @@ pub struct Batch {
     #[serde(default)]
     full_page: bool,
     /// For screenshot: the folder for the pictures; otherwise the output folder.
+    #[serde(skip_serializing)]
     dir: Option<PathBuf>,
 }
 
@@ -80,20 +76,6 @@ enum Op {
     Screenshot,
 }
 
-impl Op {
-    /// The tool that does the work, and the members of a result.
-    fn shape(self) -> (&'static str, &'static [&'static str]) {
-        match self {
-            Self::Fetch => {
-                ("fetch", &["url", "final_url", "status", "title", "content", "rendered", "challenge", "error"])
-            }
-            Self::Extract => ("extract_json", &["url", "count", "data", "error"]),
-            Self::Interact => ("run", &["url", "final_url", "status", "title", "challenge", "steps", "error"]),
-            Self::Screenshot => ("screenshot", &["url", "final_url", "status", "title", "challenge", "file", "error"]),
-        }
-    }
-}
-
 impl Tool for Batch {
     type Output = Reply;
 
@@ -104,41 +86,14 @@ impl Tool for Batch {
     const WATCHES_CANCELLATION: bool = true;
 
     async fn run(self, call: &Call) -> Result<Reply> {
-        let (urls, (per_host, in_all)) = (addresses::checked(&self.urls)?, addresses::at_once(self.concurrency)?);
-        let in_all = self.concurrency.map_or(AT_ONCE.max(self.cdp_urls.len()), |_| in_all).min(MAX_TABS);
-        let (total, columns) = (urls.len(), self.op.shape().1);
-        let mut rows = Rows::new(call, Self::NAME, columns, None)?.with_records("data");
-        let work =
-            Work { arguments: self.arguments(call)?, lanes: self.lanes(call, in_all).await?, batch: &self, call };
-        let (mut count, mut failed, mut warnings) = (0, 0, Warnings::default());
-        let mut last_error = String::new();
-        let results = spread(urls, Concurrency { per_host, total: in_all }, |index, url| work.result(index, url));
-        let mut results = Box::pin(results.take_until(call.cancellation().cancelled()));
-        while let Some(result) = results.next().await {
-            let mut result = result?;
-            warnings.gather(&result);
-            if let Some(error) = result["error"].as_str() {
-                error.clone_into(&mut last_error);
-            }
-            rows.push(&columns.iter().map(|&name| (name.to_owned(), result[name].take())).collect::<Arguments>())?;
-            (count, failed) = (count + 1, failed + usize::from(result["failed"] == true));
-            call.progress(count as u64, Some(total as u64), format!("{failed} failed"));
-        }
-        drop(results);
-        work.lanes.close().await;
-        let mut summary = json!({"count": count, "failed": failed});
-        if let warnings @ [_, ..] = [work.lanes.failures(), warnings.lines()].concat().as_slice() {
-            summary["warnings"] = warnings.into();
-        }
-        let mut status = Status::Whole;
-        if count < total {
-            let cause = format!("cancelled with {} addresses left", total - count);
-            summary["error"] = cause.as_str().into();
-            status = Status::Partial(Error::new(cause));
-        } else if failed == total {
-            status = Status::Failed(Error::new(format!("every address failed, the last with: {last_error}")));
-        }
-        rows.finish(summary, status)
+        let urls = addresses::checked(&self.urls)?;
+        let concurrency = addresses::concurrency(self.concurrency, DEFAULT_CONCURRENCY.max(self.cdp_urls.len()))?;
+        let concurrency = Concurrency { total: concurrency.total.min(MAX_TABS), ..concurrency };
+        self.check_arguments(call)?;
+        let task = self.task()?;
+        let rows = Rows::new(call, Self::NAME, task.columns(), None)?.with_records("data");
+        let work = Work::new(call, task, self.render, &self.cdp_urls, concurrency.total).await?;
+        batch::run(call, work, urls, concurrency, rows).await
     }
 
     fn access(&self) -> Access {
@@ -151,143 +106,36 @@ impl Tool for Batch {
 }
 
 impl Batch {
-    /// The arguments of the tool that does the work, checked once for all addresses.
-    fn arguments(&self, call: &Call) -> Result<Arguments> {
-        let reads = matches!(self.op, Op::Fetch | Op::Extract);
-        let render = self.render.or((reads && !self.cdp_urls.is_empty()).then_some(Render::Always));
-        let given = json!({
-            "base_selector": self.base_selector, "fields": self.fields, "format": self.format, "whole": self.whole,
-            "query": self.query, "render": render, "steps": self.steps, "full_page": self.full_page,
-        });
-        let is_set = |value: &Value| ![json!(null), json!(false), json!(""), json!([])].contains(value);
-        let given = given.as_object().into_iter().flatten().filter(|(_, value)| is_set(value));
-        let arguments: Arguments = given.map(|(name, value)| (name.clone(), value.clone())).collect();
-        if self.op == Op::Interact {
-            let steps = Arguments::from_iter([("steps".to_owned(), json!(self.steps))]);
-            call.dispatcher().check(call, "run", steps).during("batch interact needs steps")?;
-        }
-        call.dispatcher()
-            .check(call, self.op.shape().0, with_url(&arguments, if reads { "http://site.test" } else { "" }))
-            .during("batch passes its arguments on")?;
-        Ok(arguments)
-    }
-
-    async fn lanes(&self, call: &Call, size: usize) -> Result<Lanes> {
-        if self.cdp_urls.is_empty() {
-            let cookies = match call.running_session()? {
-                Some(session) => session.context.cookies().await?,
-                None => Vec::new(),
-            };
-            let setup = Setup { isolated: true, profile: None, headed: call.settings().headed, ..call.setup()? };
-            return Ok(Lanes::new(call, vec![setup], size, cookies));
-        }
-        let mut browsers = Vec::new();
-        for address in &self.cdp_urls {
-            let (setup, mut url) = (Setup::of(call.settings())?, parse_cdp_url(address)?);
-            // The policy knows only web addresses. This cannot fail between two of those.
-            let _ = url.set_scheme("http");
-            setup.policy.resolve(&url, Source::Caller).await?;
-            browsers.push(Setup { cdp_url: Some(address.clone()), ..setup });
-        }
-        // The session's cookies stay here: whoever runs those browsers could read them.
-        Ok(Lanes::new(call, browsers, size, Vec::new()))
-    }
-}
-
-fn with_url(arguments: &Arguments, url: &str) -> Arguments {
-    arguments.clone().into_iter().chain((!url.is_empty()).then(|| ("url".to_owned(), url.into()))).collect()
-}
-
-struct Work<'a> {
-    batch: &'a Batch,
-    call: &'a Call,
-    arguments: Arguments,
-    lanes: Lanes,
-}
-
-impl Work<'_> {
-    /// An address that waits for a busy host keeps its slot there, so the host gets its pause.
-    async fn result(&self, index: usize, url: String) -> Value {
-        let mut result = self.attempt(index, &url).await.unwrap_or_else(|error| json!({"error": error.in_one_line()}));
-        (result["final_url"], result["failed"]) = (result["url"].take(), result["error"].is_string().into());
-        result["url"] = webrain_net::without_password(&url).into();
-        result
-    }
-
-    async fn attempt(&self, index: usize, url: &str) -> Result<Value> {
-        let Batch { op, cdp_urls, .. } = self.batch;
-        if !(url.starts_with(['/', '.', '~']) || self.call.files().base().join(url).is_file()) {
-            list::address(url)?;
-        }
-        let reads = matches!(op, Op::Fetch | Op::Extract);
-        let read = async |mut call: Call| {
-            call.batched = true;
-            let mut result = perform(call, op.shape().0, with_url(&self.arguments, url)).await?;
-            if result["error"].is_string() {
-                result["content"] = Value::Null;
-            }
-            Ok(result)
+    /// Checks that the tool behind the op is enabled, and that it takes every argument that was given.
+    fn check_arguments(&self, call: &Call) -> Result<()> {
+        let mut arguments: Arguments = serde_json::from_value(serde_json::to_value(self)?)?;
+        let unset = [Value::Null, false.into(), "".into(), Value::Array(Vec::new())];
+        arguments.retain(|_, value| !unset.contains(value));
+        let (tool, needs_url) = match self.op {
+            Op::Fetch => ("fetch", true),
+            Op::Extract => ("extract_json", true),
+            Op::Interact => ("run", false),
+            Op::Screenshot => ("screenshot", false),
         };
-        if reads && cdp_urls.is_empty() {
-            return read(self.call.child()).await;
+        if needs_url {
+            arguments.insert("url".to_owned(), "http://site.test".into());
         }
-        let lane = self.lanes.take().await?;
-        let result = if reads { read(lane.call()).await } else { self.in_tab(&lane, index, url).await };
-        lane.clear().await;
-        result
+        let is_missing_steps = self.op == Op::Interact && self.steps.is_empty();
+        let doing = if is_missing_steps { "batch interact needs steps" } else { "batch passes its arguments on" };
+        call.dispatcher().check(call, tool, arguments).during(doing)
     }
 
-    async fn in_tab(&self, lane: &Lane<'_>, index: usize, url: &str) -> Result<Value> {
-        let mut page = open(lane, url).await?;
-        match (page["challenge"].as_str(), page["status"].as_u64()) {
-            _ if page["error"].is_string() => {}
-            (Some(challenge), _) => page["error"] = format!("a challenge ({challenge}) stands in for the page").into(),
-            (_, Some(status @ 400..)) => page["error"] = describe_status(status as u16).into(),
-            _ if self.batch.op == Op::Screenshot => page["file"] = json!(self.photograph(lane, index).await?),
-            _ => {
-                let mut ran = perform(lane.call(), "run", self.arguments.clone()).await?;
-                (page["steps"], page["error"]) = (ran["steps"].take(), ran["error"].take());
-                page["url"] = json!(lane.session.context.current().map(|tab| tab.url()));
-            }
-        }
-        Ok(page)
+    fn task(&self) -> Result<Task<'_>> {
+        Ok(match self.op {
+            Op::Fetch => Task::Fetch(TextQuery::new(self.format, self.whole == Some(true), given(&self.query))?),
+            Op::Extract => Task::Extract(RecordQuery {
+                base_selector: given(&self.base_selector),
+                fields: self.fields.as_deref().unwrap_or_default(),
+                adaptive: false,
+                max_pages: 1,
+            }),
+            Op::Interact => Task::Interact(&self.steps),
+            Op::Screenshot => Task::Screenshot { full_page: self.full_page, dir: self.dir.as_deref() },
+        })
     }
-
-    async fn photograph(&self, lane: &Lane<'_>, index: usize) -> Result<PathBuf> {
-        let (tab, files) = (lane.call().tab()?, self.call.files());
-        let shot = tab.screenshot(&Capture { target: None, full_page: self.batch.full_page, annotate: false }).await?;
-        let address = tab.url();
-        let words = address.split(|c: char| !c.is_ascii_alphanumeric()).skip(1).filter(|word| !word.is_empty());
-        let name = format!("{:04}-{:.80}.png", index + 1, words.collect::<Vec<_>>().join("-"));
-        let folder =
-            self.batch.dir.as_ref().map_or_else(|| Ok(files.output_folder().to_owned()), |dir| files.write(dir))?;
-        Output::write_new(&folder, &name, &shot.png)
-    }
-}
-
-/// Loads `url` in the lane's tab, and again while its host says that it is busy.
-async fn open(lane: &Lane<'_>, url: &str) -> Result<Value> {
-    let mut backoff = Backoff::default();
-    loop {
-        let opened = perform(lane.call(), "navigate", with_url(&Arguments::new(), url)).await?;
-        if opened["status"].as_u64() < Some(400) {
-            return Ok(opened);
-        }
-        let page = page_of(&lane.call().tab()?).await?;
-        if !backoff.wait(RetryCause::of_busy_status(page.status, &page.headers)).await {
-            return Ok(opened);
-        }
-    }
-}
-
-/// Runs another tool, and gives its typed reply, with its `warnings`, and with `error` if it failed.
-async fn perform(call: Call, tool: &str, arguments: Arguments) -> Result<Value> {
-    let reply = call.dispatcher().run_tool(call, tool, arguments).await?;
-    let (failure, warnings) = (reply.failure().map(Error::in_one_line), json!(reply.warnings()));
-    let mut data = reply.into_data();
-    data["warnings"] = warnings;
-    if let Some(failure) = failure {
-        data["error"] = failure.into();
-    }
-    Ok(data)
 }

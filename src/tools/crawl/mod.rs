@@ -1,15 +1,10 @@
 //! The `crawl` group: many pages in one job.
 
-mod addresses;
 mod batch;
 mod job;
-mod lanes;
-mod means;
 mod sitemap;
 mod spider;
 mod validate;
-mod warnings;
-pub mod worker;
 
 use crate::Spec;
 

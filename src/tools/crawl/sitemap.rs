@@ -4,10 +4,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use webrain_net::parse_address;
 
-use super::means;
+use crate::crawling::clients;
 use crate::{Call, Effects, Error, Reply, Result, Shared, Tool};
 
-const USUAL_URLS: usize = 100_000;
+const DEFAULT_URLS: usize = 100_000;
 const MAX_URLS: usize = 2_000_000;
 
 /// List a site's addresses from its sitemaps and feeds.
@@ -31,11 +31,11 @@ impl Tool for Sitemap {
     const WATCHES_CANCELLATION: bool = true;
 
     async fn run(self, call: &Call) -> Result<Reply> {
-        let limit = self.max_urls.unwrap_or(USUAL_URLS);
+        let limit = self.max_urls.unwrap_or(DEFAULT_URLS);
         if !(1..=MAX_URLS).contains(&limit) {
             return Err(Error::usage(format!("max_urls is {limit}")).next(format!("give 1 to {MAX_URLS}")));
         }
-        let (client, url) = (means::client(call, call.addresses())?, parse_address(&self.url).map_err(Error::usage)?);
+        let (client, url) = (clients::http(call, call.addresses())?, parse_address(&self.url).map_err(Error::usage)?);
         let client = client.with_credentials(vec![url.clone()]);
         let progress = |files, urls| call.progress(files as u64, None, format!("sitemaps read, {urls} addresses"));
         let listing = webrain_crawl::list_site(&client, url, limit, call.cancellation(), progress).await?;

@@ -4,13 +4,12 @@ use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::json;
-use webrain_crawl::{Counts, Crawl, Plan, Sink, Stop, Store, Strategy, Subject, Summary};
+use webrain_crawl::{Crawl, Plan, Store, Strategy, Subject};
 use webrain_load::Render;
 use webrain_net::parse_address;
 
-use super::{addresses, means, worker};
-use crate::reply::Status;
+use crate::crawling::output::CrawlOutput;
+use crate::crawling::{addresses, clients, worker};
 use crate::rows::Rows;
 use crate::{Call, Effects, Error, Reply, Result, Shared, Tool};
 
@@ -88,17 +87,19 @@ impl Tool for Spider {
     const WATCHES_CANCELLATION: bool = true;
 
     async fn run(self, call: &Call) -> Result<Reply> {
-        let (store, fresh) = (self.store(call).await?, self.fresh);
-        let (plan, lasts) = (self.plan(call)?, !matches!(store, Store::Temporary));
-        let (max_pages, means) = (plan.max_pages, means::equip(call, plan.policy.clone())?);
+        let store = self.store(call).await?;
+        let (fresh, is_resumable) = (self.fresh, !matches!(store, Store::Temporary));
+        let plan = self.plan(call)?;
+        let (max_pages, clients) = (plan.max_pages, clients::for_crawl(call, plan.policy.clone())?);
         let crawl = Crawl::open(plan, store, fresh).await.map_err(|error| match error {
             webrain_crawl::Error::Plan(_) => Error::usage(error),
             _ => error.into(),
         })?;
         let rows = Rows::new(call, Self::NAME, COLUMNS, (!fresh).then(|| crawl.last_output()))?.printed();
-        let (output, pages) = (rows.path(), Pages { rows, call: call.clone(), max_pages, first_error: None });
-        let (summary, pages) = crawl.run(output, means, pages, call.cancellation()).await;
-        report(summary, pages, lasts)
+        let path = rows.path();
+        let output = CrawlOutput::new(call, rows, max_pages);
+        let (summary, output) = crawl.run(path, clients, output, call.cancellation()).await;
+        output.finish(summary, is_resumable)
     }
 }
 
@@ -116,7 +117,7 @@ impl Spider {
     }
 
     fn plan(self, call: &Call) -> Result<Plan> {
-        let usual = Plan::new(parse_address(&self.url).map_err(Error::usage)?);
+        let defaults = Plan::new(parse_address(&self.url).map_err(Error::usage)?);
         let filled = |list: Vec<String>| list.into_iter().filter(|item| !item.trim().is_empty()).collect::<Vec<_>>();
         let keywords = filled(self.keywords);
         let subject = Subject {
@@ -129,78 +130,16 @@ impl Spider {
             ignore_sitemap: self.ignore_sitemap,
             ignore_robots: self.ignore_robots,
             ignore_traps: self.ignore_traps,
-            ..usual.subject
+            ..defaults.subject
         };
         Ok(Plan {
             subject,
-            max_pages: self.max_pages.unwrap_or(usual.max_pages),
-            max_depth: self.max_depth.unwrap_or(usual.max_depth),
-            concurrency: self.concurrency.unwrap_or(usual.concurrency),
+            max_pages: self.max_pages.unwrap_or(defaults.max_pages),
+            max_depth: self.max_depth.unwrap_or(defaults.max_depth),
+            concurrency: self.concurrency.unwrap_or(defaults.concurrency),
             timeout_ms: addresses::timeout(self.timeout_ms).as_millis() as u64,
             render: self.render.unwrap_or_default(),
             policy: call.addresses(),
         })
     }
-}
-
-struct Pages {
-    rows: Rows,
-    call: Call,
-    max_pages: u64,
-    /// The error in the first line, which is empty if it had none.
-    first_error: Option<String>,
-}
-
-impl Sink for Pages {
-    fn write(&mut self, lines: &[String]) -> Result<(), String> {
-        self.first_error.get_or_insert_with(|| {
-            let first: serde_json::Value = lines.first().and_then(|line| line.parse().ok()).unwrap_or_default();
-            first["error"].as_str().unwrap_or_default().to_owned()
-        });
-        self.rows.extend(lines).map_err(|error| error.to_string())
-    }
-
-    fn progress(&mut self, counts: &Counts) {
-        let message = format!("pages, {} failed, {} queued", counts.failed + counts.challenged, counts.queued);
-        self.call.progress(counts.pages, Some((counts.pages + counts.queued).min(self.max_pages)), message);
-    }
-}
-
-/// A crawl that read nothing, or did not reach an end that was asked for, has failed.
-fn report(mut summary: Summary, pages: Pages, lasts: bool) -> Result<Reply> {
-    let Counts { pages: lines, failed, challenged, queued, .. } = summary.counts;
-    let error = match summary.stopped {
-        Stop::Failed => summary.error.take(),
-        Stop::Cancelled => Some("the crawl was cancelled".to_owned()),
-        Stop::HostUnavailable if summary.error.is_some() => summary.error.take(),
-        _ if lines > failed + challenged => None,
-        _ => Some(match (pages.first_error, summary.skipped.iter().find(|(reason, _)| *reason != "redirected")) {
-            (Some(error), _) => format!("no page could be read: {error}"),
-            (None, Some((reason, skipped))) => {
-                format!("no page was crawled: {} was skipped for {reason}", skipped.example)
-            }
-            (None, None) => "no page was found to crawl".to_owned(),
-        }),
-    };
-    let next = match (summary.stopped, lasts) {
-        (Stop::Cancelled | Stop::Failed | Stop::HostUnavailable, true) => Some("run the same again to go on from here"),
-        (Stop::Cancelled | Stop::Failed, false) if lines > 0 => Some("give a crawldir to make a crawl resumable"),
-        (Stop::MaxPages, _) if queued > 0 => Some("raise max_pages for more"),
-        (Stop::MaxDepth, _) => Some("raise max_depth for more"),
-        _ if lines > 0 && summary.resumed == lines => {
-            Some("every page is from an earlier run; set fresh to crawl again")
-        }
-        _ => None,
-    };
-    summary.error = error.clone();
-    let mut report = json!(summary);
-    if let Some(next) = next {
-        report["next"] = next.into();
-    }
-    let status = match error {
-        None => Status::Whole,
-        Some(cause) if lines > failed + challenged => Status::Partial(Error::new(cause)),
-        Some(cause) => Status::Failed(Error::new(cause)),
-    };
-    pages.rows.finish(report, status)
 }

@@ -1,17 +1,17 @@
 //! `validate_urls`: which addresses are alive.
 
-use futures_util::StreamExt;
+use futures_util::{StreamExt, TryStreamExt};
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::json;
-use webrain_crawl::{Concurrency, spread, validate};
+use serde::{Deserialize, Serialize};
+use webrain_crawl::{spread, validate};
 
-use super::{addresses, means};
 use crate::arguments::Arguments;
+use crate::crawling::{addresses, clients};
 use crate::reply::Status;
 use crate::rows::Rows;
 use crate::{Call, Effects, Error, Reply, Result, Shared, Tool};
 
+const DEFAULT_CONCURRENCY: usize = 32;
 const COLUMNS: &[&str] = &["url", "alive", "status", "final_url", "challenge", "error"];
 
 /// Check which addresses are alive, and why the others are not.
@@ -30,6 +30,15 @@ pub struct ValidateUrls {
     timeout_ms: Option<u64>,
 }
 
+#[derive(Default, Serialize)]
+struct Summary {
+    count: usize,
+    alive: usize,
+    dead: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<String>,
+}
+
 impl Tool for ValidateUrls {
     type Output = Reply;
 
@@ -39,26 +48,24 @@ impl Tool for ValidateUrls {
     const WATCHES_CANCELLATION: bool = true;
 
     async fn run(self, call: &Call) -> Result<Reply> {
-        let (urls, (per_host, in_all)) = (addresses::checked(&self.urls)?, addresses::at_once(self.concurrency)?);
+        let urls = addresses::checked(&self.urls)?;
+        let concurrency = addresses::concurrency(self.concurrency, DEFAULT_CONCURRENCY)?;
         let mut rows = Rows::new(call, Self::NAME, COLUMNS, None)?;
-        let (client, timeout, total) =
-            (means::client(call, call.addresses())?, addresses::timeout(self.timeout_ms), urls.len());
-        let verdicts = spread(urls, Concurrency { per_host, total: in_all }, |_, url| validate(&client, url, timeout));
-        let mut verdicts = std::pin::pin!(verdicts.take_until(call.cancellation().cancelled()));
-        let (mut count, mut alive) = (0, 0);
-        while let Some(verdict) = verdicts.next().await {
-            let verdict = verdict?;
-            rows.push(&verdict)?;
-            (count, alive) = (count + 1, alive + usize::from(verdict.alive));
-            call.progress(count as u64, Some(total as u64), format!("{} dead", count - alive));
+        let client = clients::http(call, call.addresses())?;
+        let (timeout, total) = (addresses::timeout(self.timeout_ms), urls.len());
+        let results = spread(urls, concurrency, |_, url| validate(&client, url, timeout));
+        let mut results = std::pin::pin!(results.take_until(call.cancellation().cancelled()));
+        let mut summary = Summary::default();
+        while let Some(result) = results.try_next().await? {
+            rows.push(&result)?;
+            summary.count += 1;
+            summary.alive += usize::from(result.alive);
+            summary.dead += usize::from(!result.alive);
+            call.progress(summary.count as u64, Some(total as u64), format!("{} dead", summary.dead));
         }
-        let mut summary = json!({"count": count, "alive": alive, "dead": count - alive});
-        if count == total {
-            return rows.finish(summary, Status::Whole);
-        }
-        let cause = format!("cancelled with {} addresses left", total - count);
-        summary["error"] = cause.as_str().into();
-        rows.finish(summary, Status::Partial(Error::new(cause)))
+        summary.error = addresses::cancelled_after(summary.count, total);
+        let status = summary.error.as_ref().map_or(Status::Whole, |cause| Status::Partial(Error::new(cause)));
+        rows.finish(summary, status)
     }
 
     fn from_command_line(arguments: &mut Arguments) -> Result<()> {

@@ -3,16 +3,16 @@
 use std::collections::HashSet;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 use tokio::task::block_in_place;
 use webrain_browser::quote;
-use webrain_extract::patterns::Pattern;
-use webrain_extract::{MediaKind, bm25};
-use webrain_load::Body;
+use webrain_extract::patterns::{Found, Pattern};
+use webrain_extract::{Image, MediaKind, bm25};
+use webrain_load::{Body, Render};
 
 use crate::arguments::{given, within};
-use crate::tools::read::{Reader, Render};
+use crate::reading::{Mode, Reader};
 use crate::{Access, Call, Effects, Error, Reply, Result, Shared, Tool};
 
 const MAX_RANKED_ITEMS: u32 = 1_000_000;
@@ -33,6 +33,13 @@ pub struct ExtractRegex {
     render: Option<Render>,
 }
 
+#[derive(Serialize)]
+struct Matches {
+    /// How many distinct values each pattern found.
+    counts: Map<String, Value>,
+    matches: Vec<Found>,
+}
+
 impl Tool for ExtractRegex {
     type Output = Reply;
 
@@ -43,17 +50,18 @@ impl Tool for ExtractRegex {
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let patterns = Pattern::parse_all(&self.patterns).map_err(Error::usage)?;
-        let reader = Reader::open(call, self.url.as_deref(), self.render).await?;
+        let reader = Reader::open(call, given(&self.url), self.render, Mode::Single).await?;
         let matches = block_in_place(|| match &reader.page.body {
             Body::Text(text) if reader.obstacle().is_none() => {
                 Ok(patterns.iter().map(|pattern| pattern.find(text)).collect::<Result<Vec<_>, _>>()?.concat())
             }
             _ => Ok::<_, Error>(reader.document()?.find_patterns(&patterns)?),
         })?;
-        let count =
-            |label: &str| (label.to_owned(), matches.iter().filter(|found| found.label == label).count().into());
-        let counts: Map<String, Value> = patterns.iter().map(Pattern::label).map(count).collect();
-        Ok(reader.with_notes(Reply::data(json!({"counts": counts, "matches": matches}))?.with_rows("matches")))
+        let mut counts = Map::new();
+        for label in patterns.iter().map(Pattern::label) {
+            counts.insert(label.to_owned(), matches.iter().filter(|found| found.label == label).count().into());
+        }
+        Ok(Reply::data(Matches { counts, matches })?.with_rows("matches").with_warnings(reader.warnings()))
     }
 
     fn access(&self) -> Access {
@@ -81,8 +89,8 @@ impl Tool for GetJsonld {
     const POSITIONAL: &[&str] = &["url"];
 
     async fn run(self, call: &Call) -> Result<Reply> {
-        let reader = Reader::open(call, self.url.as_deref(), self.render).await?;
-        Ok(reader.with_notes(Reply::data(reader.document()?.structured_data())?))
+        let reader = Reader::open(call, given(&self.url), self.render, Mode::Single).await?;
+        Ok(Reply::data(reader.document()?.structured_data())?.with_warnings(reader.warnings()))
     }
 
     fn access(&self) -> Access {
@@ -101,6 +109,12 @@ pub struct GetImages {
     render: Option<Render>,
 }
 
+#[derive(Serialize)]
+struct ImageList {
+    count: usize,
+    images: Vec<Image>,
+}
+
 impl Tool for GetImages {
     type Output = Reply;
 
@@ -110,9 +124,9 @@ impl Tool for GetImages {
     const POSITIONAL: &[&str] = &["url"];
 
     async fn run(self, call: &Call) -> Result<Reply> {
-        let reader = Reader::open(call, self.url.as_deref(), self.render).await?;
+        let reader = Reader::open(call, given(&self.url), self.render, Mode::Single).await?;
         let images = reader.document()?.images();
-        Ok(reader.with_notes(Reply::data(json!({"count": images.len(), "images": images}))?.with_rows("images")))
+        Ok(Reply::data(ImageList { count: images.len(), images })?.with_rows("images").with_warnings(reader.warnings()))
     }
 
     fn access(&self) -> Access {
@@ -131,6 +145,12 @@ pub struct Media {
     render: Option<Render>,
 }
 
+#[derive(Serialize)]
+struct MediaList {
+    count: usize,
+    media: Vec<webrain_extract::Media>,
+}
+
 impl Tool for Media {
     type Output = Reply;
 
@@ -140,20 +160,22 @@ impl Tool for Media {
     const POSITIONAL: &[&str] = &["url"];
 
     async fn run(self, call: &Call) -> Result<Reply> {
-        let mut reader = Reader::open(call, self.url.as_deref(), self.render).await?;
+        let mut reader = Reader::open(call, given(&self.url), self.render, Mode::Single).await?;
         let mut media = reader.document()?.media();
         if media.iter().all(|found| found.kind == MediaKind::Embed) && reader.retry_in_browser().await? {
             media = reader.document()?.media();
         }
         for request in reader.tab().map(|tab| tab.requests().0).unwrap_or_default() {
-            let url = url::Url::parse(&request.url).ok().filter(|url| url.scheme().starts_with("http"));
-            media.extend(
-                url.and_then(|url| Some(webrain_extract::Media { kind: MediaKind::of(&url, &request.mime)?, url })),
-            );
+            if let Ok(url) = url::Url::parse(&request.url)
+                && url.scheme().starts_with("http")
+                && let Some(kind) = MediaKind::of(&url, &request.mime)
+            {
+                media.push(webrain_extract::Media { url, kind });
+            }
         }
         let mut seen = HashSet::new();
         media.retain(|found| seen.insert(found.url.clone()));
-        Ok(reader.with_notes(Reply::data(json!({"count": media.len(), "media": media}))?.with_rows("media")))
+        Ok(Reply::data(MediaList { count: media.len(), media })?.with_rows("media").with_warnings(reader.warnings()))
     }
 
     fn access(&self) -> Access {
@@ -175,6 +197,19 @@ pub struct Bm25 {
     top_k: Option<u32>,
 }
 
+#[derive(Serialize)]
+struct Ranking<'a> {
+    results: Vec<RankedText<'a>>,
+}
+
+#[derive(Serialize)]
+struct RankedText<'a> {
+    index: usize,
+    /// To four decimals.
+    score: f64,
+    text: &'a str,
+}
+
 impl Tool for Bm25 {
     type Output = Reply;
 
@@ -183,14 +218,16 @@ impl Tool for Bm25 {
     const SHARED: &[Shared] = &[Shared::Paging, Shared::Output];
 
     async fn run(self, _: &Call) -> Result<Reply> {
-        let most = within("top_k", self.top_k.unwrap_or(10), 1..=MAX_RANKED_ITEMS)? as usize;
+        let top_k = within("top_k", self.top_k.unwrap_or(10), 1..=MAX_RANKED_ITEMS)? as usize;
         if self.items.len() > MAX_RANKED_ITEMS as usize {
             return Err(Error::usage(format!("there are over {MAX_RANKED_ITEMS} items")).next("rank them in parts"));
         }
         let hits = block_in_place(|| bm25::rank(&self.query, &self.items));
-        let result = |hit: &bm25::Hit| json!({"index": hit.index, "score": (hit.score * 1e4).round() / 1e4, "text": self.items[hit.index]});
-        let reply = Reply::own_data(json!({"results": hits.iter().take(most).map(result).collect::<Vec<_>>()}))?
-            .with_rows("results");
+        let mut results = Vec::new();
+        for &bm25::Hit { index, score } in hits.iter().take(top_k) {
+            results.push(RankedText { index, score: (score * 1e4).round() / 1e4, text: &self.items[index] });
+        }
+        let reply = Reply::own_data(Ranking { results })?.with_rows("results");
         Ok(if hits.is_empty() { reply.with_note(format!("no match for {}", quote(&self.query))) } else { reply })
     }
 }

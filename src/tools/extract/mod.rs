@@ -1,7 +1,6 @@
 //! The `extract` group: data out of pages, with no model.
 
 mod facts;
-mod paging;
 mod records;
 mod table;
 

@@ -3,15 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 use webrain_pdf::{Picture, Reading};
 use webrain_policy::names;
 
-use super::source::{Pdf, status_of};
-use super::{MAX_SHOWN, folder, listing, show, staging};
 use crate::arguments::within;
+use crate::pdf::{Pdf, status_of};
+use crate::saved_files::{MAX_SHOWN, folder, listing, show, staging};
 use crate::{Access, Call, Context, Effects, Frontend, Reply, Result, Shared, Tool};
 
 /// An A4 or letter page then fits a reply unscaled.
@@ -51,7 +50,7 @@ impl Tool for PdfRender {
         let mut reader = pdf.reader(call, self.pages.as_deref(), self.password)?;
         reader.enough = (call.frontend() == Frontend::Mcp && self.pages.is_none()).then_some(MAX_SHOWN);
         let staging = Staging::new(call, self.dir.as_deref())?;
-        staging.keep(call, &pdf, reader.render(dpi, tile_size, staging.0.path()).await)
+        staging.keep(call, &pdf, reader.render(dpi, tile_size, staging.temporary.path()).await)
     }
 
     fn access(&self) -> Access {
@@ -86,7 +85,7 @@ impl Tool for PdfImages {
         let pdf = Pdf::locate(call, &self.path).await?;
         let reader = pdf.reader(call, self.pages.as_deref(), self.password)?;
         let staging = Staging::new(call, self.dir.as_deref())?;
-        staging.keep(call, &pdf, reader.images(staging.0.path()).await)
+        staging.keep(call, &pdf, reader.images(staging.temporary.path()).await)
     }
 
     fn access(&self) -> Access {
@@ -94,25 +93,39 @@ impl Tool for PdfImages {
     }
 }
 
+#[derive(Serialize)]
+struct Pictures<'a> {
+    page_count: u32,
+    count: usize,
+    images: &'a [Picture],
+}
+
 /// Where the parser writes, and the folder that finished pictures move to.
-struct Staging(TempDir, PathBuf);
+struct Staging {
+    temporary: TempDir,
+    folder: PathBuf,
+}
 
 impl Staging {
     fn new(call: &Call, dir: Option<&Path>) -> Result<Self> {
         let folder = folder(call, dir)?;
-        Ok(Self(staging(&folder)?, folder))
+        Ok(Self { temporary: staging(&folder)?, folder })
     }
 
     fn keep(&self, call: &Call, pdf: &Pdf, reading: Result<Reading<Picture>, webrain_pdf::Error>) -> Result<Reply> {
         let mut reading = reading.map_err(|error| pdf.failure(error))?;
         for picture in &mut reading.items {
             let name = picture.path.file_name().unwrap_or_default();
-            let kept = names::keep_as(&self.0.path().join(name), &self.1, &format!("{}-{}", pdf.stem, name.display()));
-            picture.path = kept.during(format!("cannot write in {}", self.1.display()))?;
+            let kept = names::keep_as(
+                &self.temporary.path().join(name),
+                &self.folder,
+                &format!("{}-{}", pdf.stem, name.display()),
+            );
+            picture.path = kept.during(format!("cannot write in {}", self.folder.display()))?;
         }
         let Reading { info, items, failed, .. } = &reading;
-        let data = json!({"page_count": info.page_count, "count": items.len(), "images": items});
-        let reply = reading.notes().into_iter().fold(listing(call, &self.1, data, "images")?, Reply::with_note);
+        let data = Pictures { page_count: info.page_count, count: items.len(), images: items };
+        let reply = listing(call, &self.folder, data, "images")?.with_notes(reading.notes());
         let reply = show(call, reply, &items.iter().map(|picture| &*picture.path).collect::<Vec<_>>())?;
         Ok(reply.with_status(status_of(!items.is_empty(), failed.len())))
     }

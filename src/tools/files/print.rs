@@ -1,13 +1,14 @@
 //! `pdf`: prints the current page.
 
+use std::path::PathBuf;
+
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 use webrain_browser::Print;
 use webrain_policy::names;
 
-use super::folder;
 use crate::output::Output;
+use crate::saved_files::folder;
 use crate::{Call, Context, Effects, Reply, Result, Shared, Tool};
 
 /// Print the current page to a PDF file.
@@ -31,6 +32,13 @@ enum Paper {
     A5,
     Letter,
     Legal,
+}
+
+#[derive(Serialize)]
+struct Printed {
+    url: String,
+    path: PathBuf,
+    bytes: u64,
 }
 
 impl Tool for Pdf {
@@ -65,6 +73,6 @@ impl Tool for Pdf {
                     .during(format!("cannot write in {}", folder.display()))?
             }
         };
-        Reply::data(json!({"url": tab.url(), "path": path, "bytes": bytes}))
+        Reply::data(Printed { url: tab.url(), path, bytes })
     }
 }

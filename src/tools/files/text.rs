@@ -1,10 +1,10 @@
 //! `pdf_extract`: a PDF's text, page by page.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
+use webrain_pdf::{FailedPage, PageText};
 
-use super::source::{Pdf, describe, status_of};
+use crate::pdf::{Pdf, describe, status_of};
 use crate::{Access, Call, Effects, Frontend, Reply, Result, Shared, Tool};
 
 /// Read a PDF as Markdown, page by page, with its tables and with columns in reading order.
@@ -32,6 +32,19 @@ enum Format {
     Text,
 }
 
+#[derive(Serialize)]
+struct PdfText<'a> {
+    path: &'a str,
+    title: Option<&'a str>,
+    author: Option<&'a str>,
+    page_count: u32,
+    truncated: bool,
+    pages: &'a [PageText],
+    /// The pages that have no text, such as scans.
+    no_text: Vec<u32>,
+    failed: &'a [FailedPage],
+}
+
 impl Tool for PdfExtract {
     type Output = Reply;
 
@@ -53,19 +66,18 @@ impl Tool for PdfExtract {
         let reply = if is_shown {
             Reply::content(text).with_heading(format!("{} {}", pdf.place, describe(info)))
         } else {
-            Reply::text(text).with_rows("pages").with_typed(json!({
-                "path": pdf.place,
-                "title": info.title,
-                "author": info.author,
-                "page_count": info.page_count,
-                "truncated": info.truncated,
-                "pages": reading.items,
-                "no_text": reading.without_text(),
-                "failed": reading.failed,
-            }))?
+            Reply::text(text).with_rows("pages").with_typed(PdfText {
+                path: &pdf.place,
+                title: info.title.as_deref(),
+                author: info.author.as_deref(),
+                page_count: info.page_count,
+                truncated: info.truncated,
+                pages: &reading.items,
+                no_text: reading.without_text(),
+                failed: &reading.failed,
+            })?
         };
-        let reply = reading.text_notes().into_iter().fold(reply, Reply::with_note);
-        Ok(reply.with_status(status))
+        Ok(reply.with_notes(reading.text_notes()).with_status(status))
     }
 
     fn access(&self) -> Access {

@@ -1,8 +1,11 @@
 //! `fetch_http`: one HTTP exchange, as it is.
 
+use std::borrow::Cow;
+
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use url::Url;
 use webrain_load::decode;
 use webrain_net::header::{CONTENT_TYPE, HeaderValue};
 use webrain_net::parse_address;
@@ -29,6 +32,15 @@ pub struct FetchHttp {
     body: Option<String>,
 }
 
+#[derive(Serialize)]
+struct HttpResult<'a> {
+    url: Url,
+    status: u16,
+    headers: Map<String, Value>,
+    /// `None` if it is not text.
+    body: Option<Cow<'a, str>>,
+}
+
 impl Tool for FetchHttp {
     type Output = Reply;
 
@@ -37,33 +49,17 @@ impl Tool for FetchHttp {
     const SHARED: &[Shared] = Shared::READING;
 
     async fn run(self, call: &Call) -> Result<Reply> {
-        let mut request = Request::get(parse_address(&self.url).map_err(Error::usage)?, Source::Caller);
-        let body = self.body.filter(|body| !body.is_empty());
-        let method =
-            given(&self.method).unwrap_or(if body.is_some() { "POST" } else { "GET" }).trim().to_ascii_uppercase();
-        request.method = Method::from_bytes(method.as_bytes()).map_err(|_| {
-            Error::usage(format!("{method:?} is not an HTTP method")).next("use one such as GET or POST")
-        })?;
-        request.headers = parse_headers(&self.headers).map_err(Error::usage)?;
-        if let Some(body) = body {
-            let is_json = body.trim_start().starts_with(['{', '['])
-                && serde_json::from_str::<serde::de::IgnoredAny>(&body).is_ok();
-            let kind = if is_json { "application/json" } else { "application/x-www-form-urlencoded" };
-            request.headers.entry(CONTENT_TYPE).or_insert(HeaderValue::from_static(kind));
-            request.body = Some(body.into());
-        }
+        let request = self.request()?;
         let mut response = call.http().await?.send(request).await?;
         let bytes = response.bytes().await?;
         let body = decode(&bytes, &response.headers).map(|decoded| decoded.text);
-        let answer =
-            json!({"url": response.url, "status": response.status, "headers": shown(&response.headers), "body": body});
-        let reply = Reply::data(answer)?;
-        Ok(match body {
-            Some(_) => reply.with_rows("body"),
-            None => {
-                reply.with_note(format!("the body is {} bytes that are not text; save it with `download`", bytes.len()))
-            }
-        })
+        let is_text = body.is_some();
+        let headers = masked_headers(&response.headers);
+        let reply = Reply::data(HttpResult { url: response.url, status: response.status, headers, body })?;
+        if is_text {
+            return Ok(reply.with_rows("body"));
+        }
+        Ok(reply.with_note(format!("the body is {} bytes that are not text; save it with `download`", bytes.len())))
     }
 
     fn access(&self) -> Access {
@@ -75,18 +71,33 @@ impl Tool for FetchHttp {
     }
 }
 
-fn shown(headers: &HeaderMap) -> Map<String, Value> {
-    let value = |name: &str| {
-        if name.contains("cookie") || name.contains("authorization") {
-            return "[masked]".into();
+impl FetchHttp {
+    fn request(self) -> Result<Request> {
+        let mut request = Request::get(parse_address(&self.url).map_err(Error::usage)?, Source::Caller);
+        let body = self.body.filter(|body| !body.is_empty());
+        let default_method = if body.is_some() { "POST" } else { "GET" };
+        let method = given(&self.method).unwrap_or(default_method).trim().to_ascii_uppercase();
+        request.method = Method::from_bytes(method.as_bytes()).map_err(|_| {
+            Error::usage(format!("{method:?} is not an HTTP method")).next("use one such as GET or POST")
+        })?;
+        request.headers = parse_headers(&self.headers).map_err(Error::usage)?;
+        if let Some(body) = body {
+            let is_json = body.trim_start().starts_with(['{', '['])
+                && serde_json::from_str::<serde::de::IgnoredAny>(&body).is_ok();
+            let kind = if is_json { "application/json" } else { "application/x-www-form-urlencoded" };
+            request.headers.entry(CONTENT_TYPE).or_insert(HeaderValue::from_static(kind));
+            request.body = Some(body.into());
         }
-        headers
-            .get_all(name)
-            .iter()
-            .map(|value| String::from_utf8_lossy(value.as_bytes()))
-            .collect::<Vec<_>>()
-            .join(", ")
-            .into()
-    };
-    headers.keys().map(|name| (name.to_string(), value(name.as_str()))).collect()
+        Ok(request)
+    }
+}
+
+fn masked_headers(headers: &HeaderMap) -> Map<String, Value> {
+    let mut masked = Map::new();
+    for name in headers.keys().map(|name| name.as_str()) {
+        let values: Vec<_> = headers.get_all(name).iter().map(|it| String::from_utf8_lossy(it.as_bytes())).collect();
+        let is_secret = name.contains("cookie") || name.contains("authorization");
+        masked.insert(name.to_owned(), if is_secret { "[masked]".into() } else { values.join(", ").into() });
+    }
+    masked
 }

@@ -1,13 +1,11 @@
 //! `search`: results from a search service.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 use webrain_net::parse_address;
-use webrain_search::{MAX_RESULTS, Service};
+use webrain_search::{MAX_RESULTS, SearchResult, Service};
 
-use crate::arguments::given;
-use crate::arguments::within;
+use crate::arguments::{given, within};
 use crate::settings::Settings;
 use crate::{Call, Effects, Error, Reply, Result, Shared, Tool};
 
@@ -30,6 +28,12 @@ pub struct Search {
     limit: Option<u32>,
 }
 
+#[derive(Serialize)]
+struct SearchResults {
+    engine: &'static str,
+    results: Vec<SearchResult>,
+}
+
 impl Tool for Search {
     type Output = Reply;
 
@@ -47,7 +51,7 @@ impl Tool for Search {
         let limit = within("limit", self.limit.unwrap_or(10), 1..=MAX_RESULTS as u32)?;
         let service = service(given(&self.engine), call.settings())?;
         let found = service.search(&call.http().await?, &service.endpoint(), query, limit as usize).await?;
-        let reply = Reply::data(json!({"engine": service.name(), "results": found.results}))?.with_rows("results");
+        let reply = Reply::data(SearchResults { engine: service.name(), results: found.results })?.with_rows("results");
         Ok(match found.cut_short {
             Some(error) => reply.partial(Error::from(error).during("no more could be had")),
             None => reply,

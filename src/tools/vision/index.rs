@@ -5,9 +5,9 @@ use serde::Deserialize;
 use serde_json::json;
 use webrain_vision::Page;
 
-use super::embed::Models;
-use super::tiles::Cut;
-use super::{tag, with_index};
+use crate::vision::embed::Models;
+use crate::vision::index::{tag, with_index};
+use crate::vision::tiles::Cut;
 use crate::{Call, Context, Effects, Reply, Result, Shared, Tool};
 
 const TILES: u32 = 100;

@@ -6,9 +6,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::tiles::Cut;
 use crate::output::Output;
-use crate::tools::files::{MAX_SHOWN, folder, listing, show};
+use crate::saved_files::{MAX_SHOWN, folder, listing, show};
+use crate::vision::tiles::Cut;
 use crate::{Call, Effects, Frontend, Reply, Result, Shared, Tool};
 
 const TILES_FOR_A_COMMAND: u32 = 100;

@@ -6,11 +6,11 @@ use serde_json::json;
 use tokio::task::block_in_place;
 use webrain_vision::{Hit, Query};
 
-use super::embed::Models;
-use super::{tag, with_index};
 use crate::arguments::within;
 use crate::output::Output;
-use crate::tools::files::folder;
+use crate::saved_files::folder;
+use crate::vision::embed::Models;
+use crate::vision::index::{tag, with_index};
 use crate::{Call, Effects, Error, Frontend, Image, Reply, Result, Tool};
 
 const MAX_QUERY_CHARS: usize = 2000;

@@ -34,6 +34,11 @@ impl Document {
 }
 
 impl Tab {
+    /// The response headers of the top document, without reading its markup.
+    pub async fn response_headers(&self) -> Result<Vec<(String, String)>> {
+        Ok(self.top().await?.response.map(|response| response.headers).unwrap_or_default())
+    }
+
     /// The top document.
     pub async fn document(&self) -> Result<Document> {
         let top = self.top().await?;

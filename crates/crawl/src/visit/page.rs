@@ -123,8 +123,9 @@ impl Visitor {
                 record.error = Some(describe_status(page.status) + &words)
             }
             (None, _) if task.depth == 0 && page.is_sign_in_instead_of(&self.plan.subject.url) => {
-                record.error =
-                    Some("it leads to a sign-in page, and a crawl is never signed in; use login, then batch".to_owned())
+                record.error = Some(
+                    "it leads to a sign-in page, and a crawl is never signed in; use `login`, then `batch`".to_owned(),
+                )
             }
             (None, Body::Html(document)) => {
                 let content = if self.plan.subject.whole { document.whole_content() } else { document.main_content() };
@@ -135,7 +136,7 @@ impl Visitor {
                 record.content = Some(text.clone())
             }
             _ if task.depth == 0 => {
-                record.error = Some(format!("it is a file ({}); save it with download", page.media_type()))
+                record.error = Some(format!("it is a file ({}); save it with `download`", page.media_type()))
             }
             _ => return (Outcome::Skipped(Skip::NotAPage), links),
         }

@@ -28,15 +28,15 @@ const MIN_CONTENT_WEIGHT: u32 = 600;
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ParseError {
     /// Over [`MAX_HTML_BYTES`].
-    #[error("the page is over {} MB of HTML; split it, or save it with download", MAX_HTML_BYTES >> 20)]
+    #[error("the page is over {} MB of HTML; split it, or save it with `download`", MAX_HTML_BYTES >> 20)]
     TooLong,
     /// Over [`MAX_NODES`].
     #[error(
-        "the page makes over {MAX_NODES} elements and texts, or more than it has bytes; split it, or save it with download"
+        "the page makes over {MAX_NODES} elements and texts, or more than it has bytes; split it, or save it with `download`"
     )]
     TooManyNodes,
     /// Markup that is built to stall a parser.
-    #[error("the page takes far too long to parse, as a tag with countless attributes does; save it with download")]
+    #[error("the page takes far too long to parse, as a tag with countless attributes does; save it with `download`")]
     TooSlow,
 }
 

@@ -16,7 +16,7 @@ pub enum Error {
     Status(u16),
     #[error("the server answered {status}; try again {}", retry_after.as_ref().map_or("later".into(), |when| format!("as it asks (Retry-After: {when})")))]
     Unavailable { status: u16, retry_after: Option<String>, retry: Option<RetryCause> },
-    #[error("the server sent the sign-in page {0} in place of the file; use login or restore_state first")]
+    #[error("the server sent the sign-in page {0} in place of the file; use `login` or `restore_state` first")]
     SignIn(String),
     #[error("{0}")]
     Refused(String),

@@ -5,8 +5,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use serde_json::Value;
-use webrain_crawl::MAX_CONCURRENCY;
 use webrain_crawl::list::{self, MAX_ADDRESSES};
+use webrain_crawl::{Concurrency, MAX_CONCURRENCY};
 
 use crate::arguments::Arguments;
 use crate::{Context, Error, Result};
@@ -14,8 +14,9 @@ use crate::{Context, Error, Result};
 const MAX_FILE_BYTES: u64 = 64 << 20;
 /// Endings that mean a file was meant, although `urls.txt` could be a host.
 const LIST_ENDINGS: [&str; 7] = ["txt", "csv", "tsv", "json", "jsonl", "xml", "html"];
-/// Requests at one host, and over all hosts, unless `concurrency` says otherwise.
-const AT_ONCE: (usize, usize) = (4, 32);
+const DEFAULT_PER_HOST: usize = 4;
+const DEFAULT_TIMEOUT_MS: u64 = 20_000;
+const MAX_TIMEOUT_MS: u64 = 3_600_000;
 
 /// Replaces each file among a command's `urls` with the addresses in it. `-`, or a pipe and no `urls`, is stdin.
 pub fn read_files(arguments: &mut Arguments) -> Result<()> {
@@ -81,18 +82,23 @@ pub fn checked(urls: &[String]) -> Result<Vec<String>> {
     }
 }
 
-/// How many addresses are worked on at once at one host, and in all.
-pub fn at_once(concurrency: Option<usize>) -> Result<(usize, usize)> {
-    match concurrency {
-        None => Ok(AT_ONCE),
-        Some(asked @ 1..=MAX_CONCURRENCY) => Ok((asked, asked)),
+/// How many addresses are worked on at once: as many as were asked for, or else `default_total` over all hosts.
+pub fn concurrency(asked: Option<usize>, default_total: usize) -> Result<Concurrency> {
+    match asked {
+        None => Ok(Concurrency { per_host: DEFAULT_PER_HOST, total: default_total }),
+        Some(asked @ 1..=MAX_CONCURRENCY) => Ok(Concurrency { per_host: asked, total: asked }),
         Some(asked) => {
             Err(Error::usage(format!("concurrency is {asked}")).next(format!("give 1 to {MAX_CONCURRENCY}")))
         }
     }
 }
 
+/// The error of work on `total` addresses that was cancelled after `done`, if it was.
+pub fn cancelled_after(done: usize, total: usize) -> Option<String> {
+    (done < total).then(|| format!("cancelled with {} addresses left", total - done))
+}
+
 /// The time for one request.
 pub fn timeout(timeout_ms: Option<u64>) -> Duration {
-    Duration::from_millis(timeout_ms.unwrap_or(20_000).clamp(1, 3_600_000))
+    Duration::from_millis(timeout_ms.unwrap_or(DEFAULT_TIMEOUT_MS).clamp(1, MAX_TIMEOUT_MS))
 }

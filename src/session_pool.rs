@@ -1,7 +1,7 @@
-//! A bounded pool of tabs for work over many addresses.
+//! A bounded pool of sessions for work over many addresses.
 //!
-//! Each tab is a session of its own, so every tool works in it as it is, on any engine, and none of them sees the
-//! current tab or the refs of another.
+//! Each address that needs a tab gets a whole session, so every tool works in it unchanged, on any engine, and none
+//! sees the current tab or the refs of another.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -12,7 +12,7 @@ use crate::session::{Session, Setup};
 use crate::{Call, Error, Result};
 
 /// The pool. Sessions are opened when they are first needed, and closed when it is dropped.
-pub struct Lanes {
+pub struct SessionPool {
     call: Call,
     cookies: Vec<Cookie>,
     permits: Semaphore,
@@ -23,7 +23,8 @@ pub struct Lanes {
 struct State {
     /// The browsers that new sessions are opened on, in turn. One that fails is left out from then on.
     browsers: Vec<Setup>,
-    turn: usize,
+    /// How many have been opened, which picks the next browser.
+    opened: usize,
     idle: Vec<(String, Arc<Session>)>,
     /// Every session that was opened.
     ids: Vec<String>,
@@ -31,14 +32,14 @@ struct State {
 }
 
 /// A session that is this holder's alone until it is dropped.
-pub struct Lane<'a> {
+pub struct PooledSession<'a> {
     pub session: Arc<Session>,
     id: String,
-    lanes: &'a Lanes,
+    pool: &'a SessionPool,
     _permit: SemaphorePermit<'a>,
 }
 
-impl Lanes {
+impl SessionPool {
     /// At most `size` sessions over `browsers`, each of which starts with `cookies`.
     pub fn new(call: &Call, browsers: Vec<Setup>, size: usize, cookies: Vec<Cookie>) -> Self {
         let state = Mutex::new(State { browsers, ..State::default() });
@@ -50,19 +51,19 @@ impl Lanes {
     }
 
     /// Waits for a free session. It is an error only if none of the browsers can be used.
-    pub async fn take(&self) -> Result<Lane<'_>> {
+    pub async fn take(&self) -> Result<PooledSession<'_>> {
         let (permit, sessions) = (self.permits.acquire().await?, &self.call.app().sessions);
         loop {
             let idle = self.state().idle.pop();
             let (id, session) = match idle {
-                Some(lane) => lane,
+                Some(pooled) => pooled,
                 None => match self.open().await? {
-                    Some(lane) => lane,
+                    Some(pooled) => pooled,
                     None => continue,
                 },
             };
             if sessions.has(&id) && !session.context.browser().is_gone() {
-                return Ok(Lane { session, id, lanes: self, _permit: permit });
+                return Ok(PooledSession { session, id, pool: self, _permit: permit });
             }
             sessions.close(&id).await;
         }
@@ -74,8 +75,8 @@ impl Lanes {
         let setup = {
             let mut state = self.state();
             state.ids.push(id.clone());
-            state.turn += 1;
-            state.browsers[state.turn % state.browsers.len()].clone()
+            state.opened += 1;
+            state.browsers[state.opened % state.browsers.len()].clone()
         };
         match self.call.app().sessions.open(&id, setup.clone(), self.call.caller()).await {
             Ok(session) => {
@@ -109,7 +110,7 @@ impl Lanes {
     }
 }
 
-impl Drop for Lanes {
+impl Drop for SessionPool {
     fn drop(&mut self) {
         for id in std::mem::take(&mut self.state().ids) {
             let app = Arc::clone(self.call.app());
@@ -118,10 +119,10 @@ impl Drop for Lanes {
     }
 }
 
-impl Lane<'_> {
+impl PooledSession<'_> {
     /// A call that works in this session.
     pub fn call(&self) -> Call {
-        self.lanes.call.child().in_session(Some(self.id.clone()))
+        self.pool.call.child().in_session(Some(self.id.clone()))
     }
 
     /// Closes its tabs, so that a page that hangs, or has opened others, does not trouble the next.
@@ -130,8 +131,8 @@ impl Lane<'_> {
     }
 }
 
-impl Drop for Lane<'_> {
+impl Drop for PooledSession<'_> {
     fn drop(&mut self) {
-        self.lanes.state().idle.push((self.id.clone(), Arc::clone(&self.session)));
+        self.pool.state().idle.push((self.id.clone(), Arc::clone(&self.session)));
     }
 }

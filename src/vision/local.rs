@@ -8,8 +8,8 @@ use webrain_net::download::Download;
 use webrain_net::parse_address;
 use webrain_vision::Siglip;
 
-use super::embed::own_client;
-use super::failure;
+use super::index::failure;
+use crate::http_client::own_client;
 use crate::{Call, Context, Error, Result};
 
 const DEFAULT_MODEL: &str = "google/siglip-base-patch16-224";

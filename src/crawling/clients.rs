@@ -11,25 +11,25 @@ use webrain_load::{Loader, RenderError, Rendered, Renderer};
 use webrain_net::{Client, Jar, Options};
 use webrain_policy::{AddressPolicy, Source};
 
-use super::lanes::Lanes;
 use crate::rendering::load;
 use crate::session::Setup;
+use crate::session_pool::SessionPool;
 use crate::{Call, Result};
 
-const TABS: usize = 4;
+const MAX_TABS: usize = 4;
 
 /// An HTTP client under `policy`, through the caller's proxy.
-pub fn client(call: &Call, policy: AddressPolicy) -> Result<Client> {
+pub fn http(call: &Call, policy: AddressPolicy) -> Result<Client> {
     Ok(Client::new(Options { policy, proxy: call.proxy()?, user_agent: None })?)
 }
 
 /// All that a crawl under `policy` needs.
-pub fn equip(call: &Call, policy: AddressPolicy) -> Result<Clients> {
+pub fn for_crawl(call: &Call, policy: AddressPolicy) -> Result<Clients> {
     let setup = Setup { isolated: true, policy: policy.clone(), ..Setup::of(call.settings())? };
     Ok(Clients {
         loader: Loader {
-            client: client(call, policy)?.with_cookies(Arc::new(Jar::default())),
-            renderer: Arc::new(Tabs(Lanes::new(call, vec![setup], TABS, Vec::new()))),
+            client: http(call, policy)?.with_cookies(Arc::new(Jar::default())),
+            renderer: Arc::new(PoolRenderer(SessionPool::new(call, vec![setup], MAX_TABS, Vec::new()))),
             files: None,
         },
         pdf: Arc::new(|bytes| {
@@ -42,20 +42,20 @@ pub fn equip(call: &Call, policy: AddressPolicy) -> Result<Clients> {
 }
 
 /// Renders in a few tabs, each of which is used again: a new one costs more than most pages do.
-struct Tabs(Lanes);
+struct PoolRenderer(SessionPool);
 
-impl Tabs {
+impl PoolRenderer {
     async fn show(&self, visit: Visit) -> Result<Rendered> {
-        let lane = self.0.take().await?;
-        let shown = async { load(&lane.session.context.tab().await?, &visit).await }.await;
-        if shown.is_err() || lane.session.context.tabs().len() > 1 {
-            lane.clear().await;
+        let pooled = self.0.take().await?;
+        let shown = async { load(&pooled.session.context.tab().await?, &visit).await }.await;
+        if shown.is_err() || pooled.session.context.tabs().len() > 1 {
+            pooled.clear().await;
         }
         shown
     }
 }
 
-impl Renderer for Tabs {
+impl Renderer for PoolRenderer {
     fn render<'a>(&'a self, url: &'a Url, source: Source) -> BoxFuture<'a, Result<Rendered, RenderError>> {
         let blocking = Blocking { resources: true, trackers: false };
         let visit = Visit { source, blocking, ..Visit::to(url.clone()) };

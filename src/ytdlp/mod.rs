@@ -1,5 +1,7 @@
 //! Runs yt-dlp with arguments that we build. It works in a folder of its own, and only finished files leave that.
 
+mod proxy;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -12,8 +14,8 @@ use webrain_browser::Cookie;
 use webrain_net::download::{MAX_BYTES, Progress, Saved};
 use webrain_policy::{AddressPolicy, Source, names};
 
-use super::gate::Gate;
-use crate::tools::files::staging;
+use self::proxy::PolicyProxy;
+use crate::saved_files::staging;
 use crate::{Call, Context, Error, Result};
 
 const CODECS: [&str; 8] = ["aac", "alac", "flac", "m4a", "mp3", "opus", "vorbis", "wav"];
@@ -21,7 +23,7 @@ const CODECS: [&str; 8] = ["aac", "alac", "flac", "m4a", "mp3", "opus", "vorbis"
 const MAX_VIDEOS: u32 = 200;
 /// Its exit code once it has saved that many.
 const STOPPED_AT_LIMIT: i32 = 101;
-/// The most of its complaints that is read.
+/// How much of its stderr is read.
 const MAX_LOG: u64 = 1 << 20;
 const GET_FFMPEG: &str = "install ffmpeg and put it on the PATH";
 
@@ -54,7 +56,7 @@ pub fn program() -> Result<PathBuf> {
 pub struct Ytdlp {
     program: PathBuf,
     /// What to take of each video.
-    choice: Vec<String>,
+    format_flags: Vec<String>,
     policy: AddressPolicy,
     proxy: Option<String>,
     /// Only its owner can read it, also once yt-dlp has rewritten it, and it is removed with this.
@@ -80,7 +82,7 @@ impl Ytdlp {
         let cookies = NamedTempFile::new()?.into_temp_path();
         fs::write(&cookies, session_cookies(call).await?)?;
         let proxy = call.setup()?.proxy.map(|proxy| proxy.full().to_string());
-        Ok(Self { program, choice: choice(audio_only, format), policy: call.addresses(), proxy, cookies })
+        Ok(Self { program, format_flags: format_flags(audio_only, format), policy: call.addresses(), proxy, cookies })
     }
 
     /// Adds each finished video to `saved`, even if a later one of the same playlist fails.
@@ -89,10 +91,10 @@ impl Ytdlp {
             return Err(webrain_policy::Refusal::Scheme(url.scheme().to_owned()).into());
         }
         let zone = self.policy.resolve(url, Source::Caller).await?;
-        let gate = Gate::open(self.policy.clone(), Source::Content(zone)).await?;
+        let policy_proxy = PolicyProxy::open(self.policy.clone(), Source::Content(zone)).await?;
         // A new folder each time: yt-dlp would go on from an old part without asking whether the video is still the same.
         let staging = staging(folder)?;
-        let run = self.run(self.command(url, &gate).current_dir(&staging), progress).await?;
+        let run = self.run(self.command(url, &policy_proxy).current_dir(&staging), progress).await?;
         for name in run.finished.iter().filter_map(|path| path.file_name()?.to_str()) {
             let unnumbered = name.split_once(' ').map_or(name, |(_, rest)| rest);
             let path = names::keep_as(&staging.path().join(name), folder, unnumbered)
@@ -106,20 +108,20 @@ impl Ytdlp {
             Some(0) if !run.finished.is_empty() => Ok(()),
             Some(STOPPED_AT_LIMIT) => Err(Error::new(format!("one address gives at most {MAX_VIDEOS} videos"))
                 .next("name any others by their own addresses")),
-            _ => Err(gate.refusal().map_or_else(|| complaint(&run.log), Error::from)),
+            _ => Err(policy_proxy.refusal().map_or_else(|| error_from_log(&run.log), Error::from)),
         }
     }
 
-    fn command(&self, url: &Url, gate: &Gate) -> Command {
+    fn command(&self, url: &Url, policy_proxy: &PolicyProxy) -> Command {
         let mut command = Command::new(&self.program);
         command.args(FLAGS).args([format!("--max-filesize={MAX_BYTES}"), format!("--max-downloads={MAX_VIDEOS}")]);
         command.arg("--cookies").arg(&self.cookies);
         match &self.proxy {
             // It may hold a password, and other users can read a command line.
             Some(proxy) => command.envs(["http_proxy", "https_proxy", "all_proxy"].map(|name| (name, proxy))),
-            None => command.arg(format!("--proxy={}", gate.url())),
+            None => command.arg(format!("--proxy={}", policy_proxy.url())),
         };
-        command.args(&self.choice).arg("--").arg(url.as_str());
+        command.args(&self.format_flags).arg("--").arg(url.as_str());
         // `--ignore-config` does not cover plugins, which would get the cookies and need not use the proxy.
         command.env("YTDLP_NO_PLUGINS", "1").env_remove("no_proxy").env_remove("NO_PROXY");
         command
@@ -155,14 +157,20 @@ impl Ytdlp {
 }
 
 /// Each value is joined to its flag, so that none can be taken for a flag of its own.
-fn choice(audio_only: bool, format: Option<&str>) -> Vec<String> {
-    let codec = format.map(str::to_lowercase).filter(|format| audio_only && CODECS.contains(&format.as_str()));
-    let selector = format.filter(|_| codec.is_none()).map(|format| format!("--format={format}"));
-    let audio = audio_only.then(|| "--extract-audio".to_owned());
-    [selector, audio, codec.map(|codec| format!("--audio-format={codec}"))].into_iter().flatten().collect()
+fn format_flags(audio_only: bool, format: Option<&str>) -> Vec<String> {
+    let mut flags = Vec::new();
+    if audio_only {
+        flags.push("--extract-audio".to_owned());
+    }
+    if let Some(format) = format {
+        let codec = format.to_lowercase();
+        let is_codec = audio_only && CODECS.contains(&codec.as_str());
+        flags.push(if is_codec { format!("--audio-format={codec}") } else { format!("--format={format}") });
+    }
+    flags
 }
 
-fn complaint(log: &str) -> Error {
+fn error_from_log(log: &str) -> Error {
     // A warning is no cause, and one about the cookie file quotes the cookie.
     let lines = || log.lines().rev().filter(|line| !line.trim().is_empty() && !line.starts_with("WARNING"));
     let line = lines().find(|line| line.starts_with("ERROR")).or(lines().next()).unwrap_or("it saved nothing");

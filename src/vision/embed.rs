@@ -9,9 +9,10 @@ use webrain_net::{Client, Method, Request, header};
 use webrain_policy::Source;
 use webrain_vision::{Service, Tile, Vector};
 
-use super::failure;
+use super::index::failure;
 #[cfg(feature = "local-vision")]
 use super::local::Local;
+use crate::http_client::own_client;
 use crate::text::head;
 use crate::{Call, Context, Error, Result};
 
@@ -73,11 +74,6 @@ impl Models {
         }
         Ok(vectors)
     }
-}
-
-/// A client for addresses that come from the settings, which no page had a say in, and which get no cookies.
-pub fn own_client() -> Result<Client> {
-    Ok(Client::new(webrain_net::Options::default())?)
 }
 
 struct Remote {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use webrain_crawl::{Error as CrawlError, Plan, Postgres, Store};
 use webrain_policy::{AddressPolicy, Source};
 
-use super::means;
+use super::clients;
 use crate::{Call, Context, Error, Result};
 
 /// The store at `address`, once the address policy has allowed its host.
@@ -20,11 +20,11 @@ pub async fn shared_store(address: &str, policy: &AddressPolicy) -> Result<Store
 /// Works until the call is cancelled or no crawl has run for `idle`, and gives the number of pages read.
 pub async fn serve(call: &Call, address: &str, idle: Option<Duration>) -> Result<u64> {
     let (store, ours) = (shared_store(address, &AddressPolicy::default()).await?, call.clone());
-    let equip = move |plan: &Plan| {
+    let make_clients = move |plan: &Plan| {
         let policy = admitted(&plan.policy, &ours.addresses()).map_err(CrawlError::Plan)?;
-        means::equip(&ours, policy).map_err(|error| CrawlError::Plan(error.to_string()))
+        clients::for_crawl(&ours, policy).map_err(|error| CrawlError::Plan(error.to_string()))
     };
-    Ok(webrain_crawl::serve(store, equip, idle, call.cancellation()).await?)
+    Ok(webrain_crawl::serve(store, make_clients, idle, call.cancellation()).await?)
 }
 
 /// A worker follows its crawl's policy. If its own is stricter it stays out, since a page that it refused would be

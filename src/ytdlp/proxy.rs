@@ -17,7 +17,7 @@ use webrain_policy::{AddressPolicy, Refusal, Source};
 const MAX_HEAD: u64 = 64 << 10;
 
 /// Stops listening, and closes its connections, when dropped.
-pub struct Gate {
+pub struct PolicyProxy {
     address: SocketAddr,
     rules: Arc<Rules>,
     _listening: AbortOnDropHandle<()>,
@@ -29,7 +29,7 @@ struct Rules {
     refused: OnceLock<Refusal>,
 }
 
-impl Gate {
+impl PolicyProxy {
     /// Lets through what `policy` allows to addresses that `source` names.
     pub async fn open(policy: AddressPolicy, source: Source) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;

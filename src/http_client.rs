@@ -36,6 +36,11 @@ impl Call {
     }
 }
 
+/// A client for addresses that come from the settings, which no page had a say in, and which get no cookies.
+pub fn own_client() -> Result<Client> {
+    Ok(Client::new(Options::default())?)
+}
+
 /// A copy of a browser's cookies. What a server sets goes into both.
 struct SessionCookies {
     jar: Jar,
@@ -48,8 +53,11 @@ impl SessionCookies {
         for cookie in context.cookies().await.during("cannot read the session's cookies")? {
             let Cookie { name, value, domain, path, secure, .. } = cookie;
             let Ok(origin) = Url::parse(&format!("https://{}/", domain.trim_start_matches('.'))) else { continue };
-            let wide = if domain.starts_with('.') { format!("; Domain={domain}") } else { String::new() };
-            jar.add(&origin, &format!("{name}={value}; Path={path}{wide}{}", if secure { "; Secure" } else { "" }));
+            let domain_attribute = if domain.starts_with('.') { format!("; Domain={domain}") } else { String::new() };
+            jar.add(
+                &origin,
+                &format!("{name}={value}; Path={path}{domain_attribute}{}", if secure { "; Secure" } else { "" }),
+            );
         }
         Ok(Self { jar, context: context.clone() })
     }
@@ -62,12 +70,11 @@ impl Cookies for SessionCookies {
 
     fn store<'a>(&'a self, url: &'a Url, set_cookies: Vec<String>) -> BoxFuture<'a, ()> {
         Box::pin(async move {
-            for cookie in set_cookies
-                .iter()
-                .filter(|text| self.jar.add(url, text))
-                .filter_map(|text| for_browser(url, text))
-                .collect::<Vec<_>>()
-            {
+            for set_cookie in set_cookies {
+                if !self.jar.add(url, &set_cookie) {
+                    continue;
+                }
+                let Some(cookie) = for_browser(url, &set_cookie) else { continue };
                 // The browser refuses one that it would not take from the server either.
                 if let Err(error) = self.context.set_cookies(&[cookie]).await {
                     tracing::debug!(%error, "a cookie was not passed on to the browser");

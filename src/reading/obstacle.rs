@@ -1,7 +1,7 @@
 //! Saying why a page is not the content that was asked for, and what to do about it.
 
 use webrain_browser::quote;
-use webrain_load::{Challenge, Page};
+use webrain_load::{Body, Challenge, Page};
 use webrain_net::retry::retry_after;
 
 use crate::Error;
@@ -40,4 +40,14 @@ pub fn refusal(page: &Page) -> Option<Error> {
 pub fn sign_in_page(page: &Page) -> Error {
     Error::new(format!("the site sent its sign-in page, {}, in place of what was asked for", page.url))
         .next(SIGN_IN_FIRST)
+}
+
+/// The error for text, a PDF or a binary file where a web page was needed.
+pub fn not_a_web_page(page: &Page) -> Error {
+    let (what, next) = match page.body {
+        Body::Html(_) | Body::Text(_) => ("plain text or data", "read it with `fetch`"),
+        Body::Pdf(_) => ("a PDF", "read it with `fetch` or `pdf_extract`"),
+        Body::Binary(_) => ("a binary file", "save it with `download`"),
+    };
+    Error::new(format!("{} is {what}, not a web page", page.url)).next(next)
 }

@@ -69,7 +69,8 @@ impl Pdf {
 
     async fn fetch(call: &Call, url: Url, source: Source) -> Result<Self> {
         let mut request = Request::get(url, source);
-        (request.timeout, request.max_bytes) = (None, Limits::default().file);
+        request.timeout = None;
+        request.max_bytes = Limits::default().file;
         request
             .headers
             .insert(webrain_net::header::ACCEPT, webrain_net::header::HeaderValue::from_static("application/pdf,*/*"));

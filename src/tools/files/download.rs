@@ -1,17 +1,14 @@
 //! `download`: files from addresses, by our own client or by yt-dlp.
 
-mod gate;
-mod ytdlp;
-
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use webrain_net::download::Saved;
 use webrain_net::{parse_address, without_password};
 
-pub use self::ytdlp::program as ytdlp_program;
+use crate::saved_files::{folder, listing};
+use crate::ytdlp::Ytdlp;
 use crate::{Access, Call, Effects, Error, Reply, Result, Shared, Tool};
 
 const MAX_URLS: usize = 1000;
@@ -47,6 +44,13 @@ enum Engine {
 }
 
 #[derive(Serialize)]
+struct Downloads<'a> {
+    count: usize,
+    failed: usize,
+    files: &'a [Row],
+}
+
+#[derive(Serialize)]
 struct Row {
     url: String,
     #[serde(flatten)]
@@ -68,13 +72,13 @@ impl Tool for Download {
         }
         let format = self.format.as_deref().filter(|format| !format.trim().is_empty());
         let ytdlp = match self.engine {
-            Engine::Ytdlp => Some(ytdlp::Ytdlp::new(call, self.audio_only, format).await?),
+            Engine::Ytdlp => Some(Ytdlp::new(call, self.audio_only, format).await?),
             Engine::Http if self.audio_only || format.is_some() => {
                 return Err(Error::usage("`audio_only` and `format` are for videos").next("set engine to ytdlp"));
             }
             Engine::Http => None,
         };
-        let (client, folder) = (call.http().await?, super::folder(call, self.dir.as_deref())?);
+        let (client, folder) = (call.http().await?, folder(call, self.dir.as_deref())?);
         let mut rows = Vec::new();
         for (index, typed) in self.urls.iter().enumerate() {
             let label = format!("bytes of file {} of {}", index + 1, self.urls.len());
@@ -103,8 +107,7 @@ impl Tool for Download {
             }
         }
         let failed = rows.iter().filter(|row| row.error.is_some()).count();
-        let reply =
-            super::listing(call, &folder, json!({"count": rows.len(), "failed": failed, "files": rows}), "files")?;
+        let reply = listing(call, &folder, Downloads { count: rows.len(), failed, files: &rows }, "files")?;
         Ok(if failed > 0 {
             reply.partial(Error::new(format!("{failed} of {} could not be saved", rows.len())))
         } else {

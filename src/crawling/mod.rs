@@ -1,0 +1,6 @@
+//! What the tools and the worker that go through many addresses share.
+
+pub mod addresses;
+pub mod clients;
+pub mod output;
+pub mod worker;

@@ -1,0 +1,199 @@
+//! A page's tables as rows, or one table over several pages.
+
+use serde::Serialize;
+use serde_json::Value;
+use webrain_browser::{Tab, quote};
+use webrain_extract::table::{Table, Undrawn, find_tables, tables};
+use webrain_extract::{Document, Next};
+
+use super::obstacle::SIGN_IN_FIRST;
+use super::paging::{PageRows, follow_pager};
+use super::reader::Reader;
+use crate::reply::Status;
+use crate::{Call, Error, Reply, Result};
+
+const SCROLL_ADVICE: &str =
+    "it draws only those in view: set render to always, or `navigate` to it and collect the rest with `scan`";
+
+/// The tables that were read.
+#[derive(Serialize)]
+pub struct Tables {
+    tables: Vec<Vec<Value>>,
+    /// One for each table, if any has one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    captions: Vec<Option<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pages: Option<usize>,
+    /// Why paging ended, or which rows are missing.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stopped: Option<String>,
+    #[serde(skip)]
+    note: Option<String>,
+    #[serde(skip)]
+    warnings: Vec<String>,
+    #[serde(skip)]
+    status: Status,
+}
+
+impl Tables {
+    pub fn into_reply(mut self) -> Result<Reply> {
+        let tables = std::mem::take(&mut self.tables);
+        let reply = Reply::data_with_rows(&self, "tables", tables)?;
+        Ok(reply.with_notes(self.note).with_warnings(self.warnings).with_status(self.status))
+    }
+}
+
+/// The page's tables, or those that `target` names. With more `max_pages` than one, the largest through its pager.
+pub async fn read_tables(call: &Call, reader: &mut Reader, target: Option<&str>, max_pages: usize) -> Result<Tables> {
+    let find = |document: &Document| Ok(FirstPage::of(&find_tables(document, target)?));
+    let has_no_rows = |first: &Option<FirstPage>| first.iter().flat_map(|first| &first.tables).all(Vec::is_empty);
+    let mut first = call.unless_cancelled(reader.extract_rows(find, has_no_rows)).await?;
+    if first.is_none()
+        && let Some(target) = target
+        && let Some(tab) = reader.tab()
+    {
+        first = FirstPage::in_tab(reader.document()?, tab, target).await?;
+    }
+    let Some(first) = first else { return Err(no_table(reader.document()?, reader.page.is_sign_in(), target)) };
+    if max_pages == 1 {
+        return Ok(one_page(first, reader));
+    }
+    Ok(several_pages(call, reader, first, target, max_pages).await)
+}
+
+fn one_page(first: FirstPage, reader: &Reader) -> Tables {
+    let FirstPage { tables, mut captions, undrawn, next, .. } = first;
+    let mut remarks = Vec::new();
+    for (index, rows) in tables.iter().enumerate() {
+        if let Some(share) = share(rows.len(), undrawn[index], rows.len()) {
+            let which = if tables.len() > 1 { format!("table {}", index + 1) } else { "the table".to_owned() };
+            remarks.push(format!("{which} shows {share}"));
+        }
+    }
+    if matches!(next, Next::Link(_) | Next::Script(_)) {
+        remarks.push("there is a next page: set pages to follow it".to_owned());
+    } else if !remarks.is_empty() {
+        remarks.push(SCROLL_ADVICE.to_owned());
+    }
+    if captions.iter().all(Option::is_none) {
+        captions.clear();
+    }
+    let stopped = if remarks.is_empty() { None } else { Some(remarks.join("; ")) };
+    Tables { tables, captions, pages: None, stopped, note: None, warnings: reader.warnings(), status: Status::Whole }
+}
+
+async fn several_pages(
+    call: &Call,
+    reader: &mut Reader,
+    first: FirstPage,
+    target: Option<&str>,
+    max_pages: usize,
+) -> Tables {
+    let FirstPage { mut tables, undrawn, largest, columns, next, .. } = first;
+    let count = tables.len();
+    let rows = tables.swap_remove(largest);
+    let drawn = rows.len();
+    let read = |document: &Document, page| same_table(document, target, &columns, page);
+    let all = follow_pager(call, reader, PageRows { rows, next }, max_pages, read).await;
+    let mut stopped = all.stopped.to_string();
+    if let Some(share) = share(drawn, undrawn[largest], all.rows.len()) {
+        stopped += &format!("; these are {share}");
+        if all.pages == 1 {
+            stopped += &format!("; {SCROLL_ADVICE}");
+        }
+    }
+    Tables {
+        tables: vec![all.rows],
+        captions: Vec::new(),
+        pages: Some(all.pages),
+        stopped: Some(stopped),
+        note: (count > 1).then(|| format!("this is the largest of {count} tables; choose another with target")),
+        warnings: reader.warnings(),
+        status: all.stopped.status(),
+    }
+}
+
+/// The rows of the table with these columns, on a later page.
+fn same_table(document: &Document, target: Option<&str>, columns: &[String], page: usize) -> Result<PageRows> {
+    let mut found = find_tables(document, target)?;
+    if found.is_empty() {
+        found = find_tables(document, None)?;
+    }
+    let same = found.into_iter().filter(|table| table.columns == columns).max_by_key(|table| table.rows.len());
+    let table = same.ok_or_else(|| Error::new(format!("{} has no table with the same columns", document.url())))?;
+    Ok(PageRows { rows: table.records(), next: document.next_page(&table.row_nodes, page) })
+}
+
+/// How much of a table the rows that were `read` are, unless they are all of it. It showed `drawn` at first.
+fn share(drawn: usize, undrawn: Undrawn, read: usize) -> Option<String> {
+    match undrawn {
+        Undrawn::Rows(more) => {
+            let total = drawn.saturating_add(more);
+            (more > 0 && read < total).then(|| format!("{read} of {total} rows"))
+        }
+        Undrawn::Unknown => (read == drawn).then(|| format!("{read} of an unknown number of rows")),
+    }
+}
+
+fn no_table(document: &Document, is_sign_in: bool, target: Option<&str>) -> Error {
+    let what = target.map_or("no table of data".to_owned(), |target| format!("no table for {}", quote(target)));
+    let frame = document.named("iframe").chain(document.named("frame")).find_map(|frame| frame.filled_attr("src"));
+    let next = if target.is_some() {
+        "leave out target to see them all".to_owned()
+    } else if is_sign_in {
+        format!("this is a sign-in page: {SIGN_IN_FIRST}")
+    } else if tables(document.body()).is_ok_and(|in_menus| !in_menus.is_empty()) {
+        "the list may be empty, which `fetch` shows; a table in its menus or footer is read only with target".to_owned()
+    } else if let Some(url) = frame.and_then(|src| document.resolve(src)).filter(|url| !url.cannot_be_a_base()) {
+        format!(
+            "for a table in a frame give its ref, or the frame's address, such as {url}; for cards use `extract_json`"
+        )
+    } else {
+        "use `extract_json` for a list of cards".to_owned()
+    };
+    Error::new(format!("{} has {what}", document.url())).next(next)
+}
+
+/// The tables of the first page.
+struct FirstPage {
+    tables: Vec<Vec<Value>>,
+    captions: Vec<Option<String>>,
+    undrawn: Vec<Undrawn>,
+    /// The index of the largest table, whose columns and pager follow.
+    largest: usize,
+    columns: Vec<String>,
+    next: Next,
+}
+
+impl FirstPage {
+    fn of(tables: &[Table]) -> Option<Self> {
+        let cells = |table: &Table| table.rows.len() * table.columns.len();
+        let (largest, table) = tables.iter().enumerate().rev().max_by_key(|(_, table)| cells(table))?;
+        Some(Self {
+            tables: tables.iter().map(Table::records).collect(),
+            captions: tables.iter().map(|table| table.caption.clone()).collect(),
+            undrawn: tables.iter().map(|table| table.undrawn).collect(),
+            largest,
+            columns: table.columns.clone(),
+            next: table.node.document().next_page(&table.row_nodes, 1),
+        })
+    }
+
+    /// For a target that only the browser can resolve, such as a ref.
+    async fn in_tab(document: &Document, tab: &Tab, target: &str) -> Result<Option<Self>> {
+        let part = Document::parse(&tab.html(Some(&target.parse()?)).await?, document.url().clone())?;
+        let own = tables(part.body())?;
+        // The same tables within the page have its pager, and lack what is hidden. One in a frame is not there.
+        let mut in_page = find_tables(document, None)?;
+        // Within the page, a grid also has the rows that are not drawn.
+        let is_part = |table: &Table, whole: &Table| {
+            whole.rows.len() > table.rows.len()
+                && whole.columns == table.columns
+                && whole.rows.windows(table.rows.len().max(1)).any(|run| run == table.rows)
+        };
+        in_page.retain(|whole| {
+            own.iter().any(|table| table.node.raw_text() == whole.node.raw_text() || is_part(table, whole))
+        });
+        Ok(Self::of(if in_page.len() == own.len() { &in_page } else { &own }))
+    }
+}

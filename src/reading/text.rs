@@ -1,0 +1,164 @@
+//! A page's main content as Markdown, text or HTML.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tokio::task::block_in_place;
+use url::Url;
+use webrain_browser::quote;
+use webrain_extract::bm25::best_passages;
+use webrain_extract::{About, Format};
+use webrain_load::{Body, Challenge};
+use webrain_net::retry::retry_after;
+
+use super::obstacle::not_a_web_page;
+use super::reader::{Reader, Via};
+use crate::pdf::read_pdf;
+use crate::reply::Status;
+use crate::{Call, Error, Reply, Result};
+
+/// Less text than this from a page that scripts fill is only its placeholder.
+const PLACEHOLDER_TEXT: usize = 200;
+
+#[derive(Clone, Copy, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum TextFormat {
+    #[default]
+    Markdown,
+    Text,
+    Html,
+}
+
+/// Which of a page's text is wanted, and in what form.
+pub struct TextQuery<'a> {
+    format: Format,
+    whole: bool,
+    /// Keep only the passages that best match this.
+    search: Option<&'a str>,
+}
+
+/// A page's text, and what is known of the page.
+pub struct PageText {
+    pub info: PageInfo,
+    pub content: String,
+    /// Why this is not the content that was asked for.
+    pub failure: Option<Error>,
+    pub warnings: Vec<String>,
+    notes: Vec<String>,
+}
+
+/// What `--json` gives beside the content.
+#[derive(Serialize)]
+pub struct PageInfo {
+    pub url: Url,
+    pub status: u16,
+    pub title: Option<String>,
+    author: Option<String>,
+    date: Option<String>,
+    via: Via,
+    pub rendered: bool,
+    needs_browser: bool,
+    pub challenge: Option<Challenge>,
+    /// In seconds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    retry_after: Option<u64>,
+}
+
+impl<'a> TextQuery<'a> {
+    pub fn new(format: Option<TextFormat>, whole: bool, search: Option<&'a str>) -> Result<Self> {
+        let format = match format.unwrap_or_default() {
+            TextFormat::Markdown => Format::Markdown,
+            TextFormat::Text => Format::Text,
+            TextFormat::Html if search.is_none() => Format::Html,
+            TextFormat::Html => return Err(Error::usage("`query` cannot cut HTML").next("use format markdown or text")),
+        };
+        Ok(Self { format, whole, search })
+    }
+
+    /// Reads the page. An error page, a challenge or an empty page has its text too, beside the failure.
+    pub async fn read(&self, call: &Call, reader: &Reader) -> Result<PageText> {
+        let page = &reader.page;
+        let mut notes = Vec::new();
+        let (About { title, author, date }, mut content) = self.read_body(call, reader, &mut notes).await?;
+        let needs_browser = page.needs_browser();
+        let mut failure = reader.obstacle();
+        let is_empty = content.trim().is_empty() || (needs_browser && content.len() < PLACEHOLDER_TEXT);
+        if failure.is_none() && is_empty {
+            failure = Some(Error::new(format!("{} is empty: it has no text to read", page.url)));
+        }
+        if failure.is_none()
+            && let Some(search) = self.search
+        {
+            let passages = block_in_place(|| best_passages(&content, search));
+            let total = passages.total;
+            notes.push(match passages.kept {
+                0 => format!("no match for {} in {total} passages; try other words, or leave out query", quote(search)),
+                kept => format!("the best {kept} of {total} passages; leave out query for all"),
+            });
+            content = passages.text;
+        }
+        let info = PageInfo {
+            url: page.url.clone(),
+            status: page.status,
+            title,
+            author,
+            date,
+            via: reader.via(),
+            rendered: page.rendered,
+            needs_browser,
+            challenge: page.challenge(),
+            retry_after: retry_after(&page.headers).map(|wait| wait.as_secs_f64().ceil() as u64),
+        };
+        Ok(PageText { info, content, failure, warnings: reader.warnings(), notes })
+    }
+
+    async fn read_body(&self, call: &Call, reader: &Reader, notes: &mut Vec<String>) -> Result<(About, String)> {
+        match &reader.page.body {
+            Body::Text(text) => Ok((About::default(), text.clone())),
+            Body::Pdf(bytes) => {
+                let format = match self.format {
+                    Format::Markdown => webrain_pdf::Format::Markdown,
+                    Format::Text | Format::Html => webrain_pdf::Format::Plain,
+                };
+                let pdf = read_pdf(call, reader.page.url.as_str(), bytes, format).await?;
+                Ok((About { title: pdf.info.title, author: pdf.info.author, date: None }, pdf.content))
+            }
+            Body::Html(document) => block_in_place(|| {
+                let content = if self.whole { document.whole_content() } else { document.main_content() };
+                let text = content.write(self.format);
+                if content.is_whole() && !self.whole && !text.is_empty() {
+                    notes.push("no main content stood out, so this is the whole page".to_owned());
+                }
+                Ok((document.about(), text))
+            }),
+            Body::Binary(_) => Err(reader.obstacle().unwrap_or_else(|| not_a_web_page(&reader.page))),
+        }
+    }
+}
+
+impl PageText {
+    pub fn into_reply(self) -> Result<Reply> {
+        let heading = self.heading();
+        let reply = Reply::content(self.content).with_heading(heading).with_typed(self.info)?;
+        let status = self.failure.map_or(Status::Whole, Status::Failed);
+        Ok(reply.with_warnings(self.warnings).with_notes(self.notes).with_status(status))
+    }
+
+    fn heading(&self) -> String {
+        let PageInfo { url, status, title, author, date, via, .. } = &self.info;
+        let first_line = self.content.lines().next().map(|line| line.trim_start_matches("# "));
+        let mut heading = url.to_string();
+        if let Some(title) = title
+            && first_line != Some(title)
+        {
+            heading += &format!(" {}", quote(title));
+        }
+        heading += &format!(" status: {status} via: {}", via.as_str());
+        if let Some(author) = author {
+            heading += &format!(" author: {}", quote(author));
+        }
+        if let Some(date) = date {
+            heading += &format!(" date: {}", quote(date));
+        }
+        heading
+    }
+}
