@@ -9,7 +9,7 @@ import { checkedState, isDisabled, isReadOnly, shownValue } from './states.js';
 import { cleanText } from './text.js';
 import { handleOf, isVisible } from './visibility.js';
 
-/** @import { FieldInfo, FieldKind } from './types.js' */
+/** @import { FieldInfo, Pattern } from './types.js' */
 
 const TEXT_ENTRY =
   'input:not([type=hidden], [type=checkbox], [type=radio], [type=file], [type=submit], [type=button]), textarea';
@@ -66,23 +66,23 @@ export function fieldInfo(node) {
   const input = element instanceof HTMLInputElement ? element : null;
   const role = roleOf(element);
   const boxes = codeBoxes(element).map(idOf);
-  /** @type {FieldKind} */
-  let kind = 'none';
+  /** @type {Pattern} */
+  let pattern = 'none';
   if (element instanceof HTMLSelectElement) {
-    kind = visiblePartOf(element).matches('[role=combobox]:not(select)') ? 'dropdown' : 'select';
-  } else if (element.matches(CODE_EDITOR)) kind = 'code';
-  else if (handleOf(element)) kind = 'slider';
-  else if (input && (PICKER_TYPES.has(input.type) || input.type === 'range')) kind = 'picker';
-  else if (boxes.length > 1) kind = 'boxes';
-  else if (element.matches(TEXT_ENTRY)) kind = input ? 'line' : 'lines';
-  else if (isEditable(element)) kind = 'rich';
-  else if (role === 'slider' || role === 'spinbutton') kind = 'slider';
-  else if (role === 'combobox' || behind) kind = 'dropdown';
-  else if (role === 'textbox') kind = 'rich';
+    pattern = visiblePartOf(element).matches('[role=combobox]:not(select)') ? 'dropdown' : 'select';
+  } else if (element.matches(CODE_EDITOR)) pattern = 'code';
+  else if (handleOf(element)) pattern = 'slider';
+  else if (input && (PICKER_TYPES.has(input.type) || input.type === 'range')) pattern = 'picker';
+  else if (boxes.length > 1) pattern = 'boxes';
+  else if (element.matches(TEXT_ENTRY)) pattern = input ? 'line' : 'lines';
+  else if (isEditable(element)) pattern = 'rich';
+  else if (role === 'slider' || role === 'spinbutton') pattern = 'slider';
+  else if (role === 'combobox' || behind) pattern = 'dropdown';
+  else if (role === 'textbox') pattern = 'rich';
   const maxLength = 'maxLength' in element && Number(element.maxLength) >= 0 ? Number(element.maxLength) : null;
   return {
     node: idOf(element),
-    kind,
+    pattern,
     format: input?.type ?? '',
     boxes,
     date: dateParts(element).map(idOf),

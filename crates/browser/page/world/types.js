@@ -29,8 +29,8 @@
  */
 
 /**
- * @typedef {'line' | 'lines' | 'rich' | 'code' | 'boxes' | 'picker' | 'select' | 'dropdown' | 'slider' | 'none'} FieldKind
- * @typedef {{node: number, kind: FieldKind, format: string, boxes: number[], date: number[], maxLength: number | null, readonly: boolean, secret: boolean, checked: boolean | 'mixed' | null}} FieldInfo
+ * @typedef {'line' | 'lines' | 'rich' | 'code' | 'boxes' | 'picker' | 'select' | 'dropdown' | 'slider' | 'none'} Pattern
+ * @typedef {{node: number, pattern: Pattern, format: string, boxes: number[], date: number[], maxLength: number | null, readonly: boolean, secret: boolean, checked: boolean | 'mixed' | null}} FieldInfo
  * @typedef {{label: string, value: string, selected: boolean, disabled: boolean}} NativeOption
  * @typedef {{multiple: boolean, options: NativeOption[]}} NativeList
  * @typedef {{node: number, multiple: boolean, disabled: boolean}} FileInput

@@ -1,4 +1,4 @@
-//! Clicking, hovering and ticking boxes, with trusted input.
+//! Clicking and hovering, with trusted input.
 
 use super::aim::Actionable;
 use super::keys::modifier_bits;
@@ -40,41 +40,6 @@ impl Tab {
         delivered(self.prepare_pointer(&view, &found, point).await)?;
         delivered(self.unless_stopped(self.mouse_move(point, None)).await)?;
         self.finish(mark, ActionResult::on("hovering over", &found), Some(&view)).await
-    }
-
-    /// Sets a checkbox, radio button or switch, and reads it back.
-    pub async fn check(&self, target: &Target, checked: bool) -> Result<ActionResult> {
-        let (_, found) = self.find_target(target, Want::Checkable).await?;
-        let verb = if checked { "checked" } else { "unchecked" };
-        let Some(state) = self.field(found.node).await?.checked else {
-            return Err(Error::WrongKind {
-                target: found.described,
-                wanted: "a checkbox, radio button or switch",
-                help: "`click` it instead",
-            });
-        };
-        if state == checked {
-            return Ok(ActionResult {
-                summary: format!("{} was {verb} already", found.described),
-                ..ActionResult::on(verb, &found)
-            });
-        }
-        if !checked && found.described.role == Role::Radio {
-            return Err(Error::WrongKind {
-                target: found.described,
-                wanted: "a box that can be cleared",
-                help: "`check` another radio button of its group",
-            });
-        }
-        let (Actionable { found, .. }, mark) = self.click_target(target, Want::Checkable, &Click::default()).await?;
-        let result = self.finish(mark, ActionResult::on(verb, &found), None).await?;
-        let node = result.view.as_ref().map_or(found.node, |view| found.node_in(view));
-        match self.field(node).await.map(|field| field.checked) {
-            Ok(Some(state)) if state != checked => {
-                Err(Error::NotKept { target: found.described, held: format!("it is still not {verb}") })
-            }
-            _ => Ok(result),
-        }
     }
 
     /// Clicks a target once it can be used. If the layout shifts at the last moment, a guard keeps the click from the

@@ -20,8 +20,8 @@ pub(crate) use functions::*;
 pub(crate) use login::FillResult;
 pub use login::{Field, LoginForm, LoginFrame};
 pub(crate) use records::{
-    ClipboardAction, Description, DocumentReadyState, FieldInfo, FieldKind, FileInput, HiddenMatch, HitTest,
-    NativeList, NativeOption, Obstacle, ScreenContent, ScreenPosition, Scrolled, SelectorMatches, SelectorSyntax, Work,
+    ClipboardAction, Description, DocumentReadyState, FieldInfo, FileInput, HiddenMatch, HitTest, NativeList,
+    NativeOption, Obstacle, Pattern, ScreenContent, ScreenPosition, Scrolled, SelectorMatches, SelectorSyntax, Work,
     WorkKind,
 };
 pub use records::{Storage, Word};

@@ -75,7 +75,7 @@ pub(crate) struct Scrolled {
 pub(crate) struct FieldInfo {
     /// The element that takes the value, which may lie inside the one that was asked about.
     pub node: u32,
-    pub kind: FieldKind,
+    pub pattern: Pattern,
     /// An input's type.
     pub format: String,
     /// The one-character boxes of a code.
@@ -91,7 +91,7 @@ pub(crate) struct FieldInfo {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum FieldKind {
+pub(crate) enum Pattern {
     Line,
     Lines,
     Rich,

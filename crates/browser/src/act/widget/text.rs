@@ -1,55 +1,22 @@
 //! Setting any field to a text, and reading it back.
 
-use super::field::ReadyField;
-use super::keys::{Key, MAX_KEYS};
-use super::result::{ActionResult, delivered};
+use super::recognize::Widget;
+use super::verdict::Outcome;
 use super::{amounts, dates};
-use crate::script::{self, ClipboardAction, FieldInfo, FieldKind, NodeId};
+use crate::act::keys::{Key, MAX_KEYS};
+use crate::act::result::{ActionResult, delivered};
+use crate::script::{self, ClipboardAction, FieldInfo, NodeId, Pattern};
 use crate::settle::Mark;
-use crate::target::Want;
-use crate::{Error, Result, Tab, Target, clip, quote};
+use crate::{Error, Result, Tab, clip, quote};
 
-const MAX_TEXT_BYTES: usize = 1 << 20;
 /// The time that Chrome takes to insert a text grows with the square of its lines.
 const MAX_INSERTED_LINES: usize = 500;
 /// How many digits a mask may add to a number.
 const MAX_MASK_PREFIX: usize = 3;
 
 impl Tab {
-    /// Replaces what a field holds with `text`, or appends to it, and then presses Enter if `submit`.
-    pub async fn type_text(&self, target: &Target, text: &str, append: bool, submit: bool) -> Result<ActionResult> {
-        if text.len() > MAX_TEXT_BYTES {
-            return Err(Error::Invalid(format!("a text is at most {MAX_TEXT_BYTES} bytes; append it in parts")));
-        }
-        let text = text.replace("\r\n", "\n");
-        let ready = self.ready_field(target, Want::Field).await?;
-        let mut result = match ready.field.kind {
-            _ if !ready.field.date.is_empty() && text.parse::<u16>().is_err() && !text.is_empty() => {
-                self.type_date(&ready, &text).await?
-            }
-            FieldKind::Select | FieldKind::Dropdown | FieldKind::Slider | FieldKind::Picker => {
-                self.choose(&ready, &text).await?
-            }
-            FieldKind::None => {
-                let (wanted, help) = ("a field that takes text", "name the field itself, or `click` it to open one");
-                return Err(Error::WrongKind { target: ready.found.described, wanted, help });
-            }
-            _ => self.fill(&ready, &text, append).await?,
-        };
-        result.secret = ready.field.secret;
-        if !submit || result.view.is_none() {
-            return Ok(result);
-        }
-        let before = result.view.take();
-        let mark = self.arm().await;
-        self.send_chord("Enter").await?;
-        result.summary += " and pressed Enter";
-        result.notes.clear();
-        self.finish(mark, result, before.as_deref()).await
-    }
-
     /// Types a whole date into a field that has a part for the year, the month and the day.
-    async fn type_date(&self, ReadyField { found, field, node, .. }: &ReadyField, given: &str) -> Result<ActionResult> {
+    async fn type_date(&self, Widget { found, field, node, .. }: &Widget, given: &str) -> Result<ActionResult> {
         let target = found.described.clone();
         let Some(date) = dates::parse_date(given) else {
             let takes = "YYYY-MM-DD, or this part's number".into();
@@ -72,21 +39,24 @@ impl Tab {
         Ok(result)
     }
 
-    async fn fill(&self, ready: &ReadyField, text: &str, append: bool) -> Result<ActionResult> {
-        let ReadyField { found, field, node, .. } = ready;
-        let before = if append { self.read_value(ready, *node).await? } else { String::new() };
-        if field.kind == FieldKind::Rich && text.lines().count() > MAX_INSERTED_LINES {
+    pub(super) async fn fill(&self, widget: &Widget, text: &str, append: bool) -> Result<Outcome> {
+        if !widget.field.date.is_empty() && text.parse::<u16>().is_err() && !text.is_empty() {
+            return self.type_date(widget, text).await.map(Outcome::confirmed);
+        }
+        let Widget { found, field, node, .. } = widget;
+        let before = if append { self.read_value(widget, *node).await? } else { String::new() };
+        if field.pattern == Pattern::Rich && text.lines().count() > MAX_INSERTED_LINES {
             let takes = format!("at most {MAX_INSERTED_LINES} lines, and append the rest");
             return Err(Error::NotTaken { target: found.described.clone(), given: "so many lines".into(), takes });
         }
         let wanted = before + text;
-        check_fits(ready, &wanted)?;
-        let mark = self.send_text(ready, text, append, false).await?;
+        check_fits(widget, &wanted)?;
+        let mark = self.send_text(widget, text, append, false).await?;
         let mut result = self.finish(mark, ActionResult::on("typed into", found), None).await?;
         for paced in [true, false] {
             // A field that has gone counts as accepted: pages often submit a code at its last digit.
             let Some(view) = &result.view else { break };
-            let Ok(held) = self.read_value(ready, if *node == found.node { found.node_in(view) } else { *node }).await
+            let Ok(held) = self.read_value(widget, if *node == found.node { found.node_in(view) } else { *node }).await
             else {
                 break;
             };
@@ -94,7 +64,7 @@ impl Tab {
                 break;
             }
             // Masks that move the caret scramble quick typing, so try again slowly, unless the page emptied the field.
-            if !paced || held.is_empty() || wanted.chars().count() > MAX_KEYS || field.kind == FieldKind::Code {
+            if !paced || held.is_empty() || wanted.chars().count() > MAX_KEYS || field.pattern == Pattern::Code {
                 let held = if field.secret {
                     "it holds something else".into()
                 } else {
@@ -102,23 +72,23 @@ impl Tab {
                 };
                 return Err(Error::NotKept { target: found.described.clone(), held });
             }
-            let mark = self.send_text(ready, &wanted, false, true).await?;
+            let mark = self.send_text(widget, &wanted, false, true).await?;
             result = self.finish(mark, ActionResult::on("typed into", found), None).await?;
         }
-        Ok(result)
+        Ok(Outcome::confirmed(result))
     }
 
     /// Focuses a field and sends the text. If `paced`, the page draws a frame after each key.
-    pub(super) async fn send_text(&self, ready: &ReadyField, text: &str, append: bool, paced: bool) -> Result<Mark> {
-        let ReadyField { view, found, field, node } = ready;
+    pub(super) async fn send_text(&self, widget: &Widget, text: &str, append: bool, paced: bool) -> Result<Mark> {
+        let Widget { view, found, field, node } = widget;
         let focus = async |node| self.ask_of(script::focus_field(node, !append)).await;
         // Only a real click tells the browser which frame gets the keys, and activates a code editor.
-        let by_script = node.document == view.document && field.kind != FieldKind::Code;
+        let by_script = node.document == view.document && field.pattern != Pattern::Code;
         let mut mark = self.arm().await;
         if !(by_script && focus(*node).await?) {
             mark = self.click_found(view, found).await?;
             // Some widgets answer a click by putting a field of their own in the focus.
-            if field.kind != FieldKind::Code
+            if field.pattern != Pattern::Code
                 && !focus(*node).await?
                 && self.ask(&*self.world_of(*node)?, script::focused_text_field()).await?.is_none()
             {
@@ -129,14 +99,14 @@ impl Tab {
                 });
             }
         }
-        match field.kind {
-            FieldKind::Boxes => {
+        match field.pattern {
+            Pattern::Boxes => {
                 for (&number, c) in field.boxes.iter().zip(text.chars().filter(|c| c.is_alphanumeric())) {
                     self.ask_of(script::focus_field(NodeId { number, ..*node }, true)).await?;
                     self.send_keys([Key::character(c)]).await?;
                 }
             }
-            FieldKind::Code => {
+            Pattern::Code => {
                 self.send_chord(if append { "Mod+End" } else { "Mod+A" }).await?;
                 self.next_frame().await;
                 self.ask(&*self.world_of(*node)?, script::dispatch_clipboard(ClipboardAction::Paste, text)).await?;
@@ -148,11 +118,11 @@ impl Tab {
                     self.insert(&c.to_string()).await?;
                 }
             }
-            FieldKind::Lines if text.lines().count() > MAX_INSERTED_LINES => {
+            Pattern::Lines if text.lines().count() > MAX_INSERTED_LINES => {
                 delivered(self.ask_of(script::replace_selection(*node, text)).await)?;
             }
             _ => {
-                if field.kind == FieldKind::Rich && !append {
+                if field.pattern == Pattern::Rich && !append {
                     // Editors that keep a selection of their own follow the key, not the script.
                     self.send_chord("Mod+A").await?;
                 }
@@ -165,14 +135,14 @@ impl Tab {
         Ok(mark)
     }
 
-    async fn read_value(&self, ReadyField { field, .. }: &ReadyField, node: NodeId) -> Result<String> {
-        match field.kind {
-            FieldKind::Boxes => {
+    async fn read_value(&self, Widget { field, .. }: &Widget, node: NodeId) -> Result<String> {
+        match field.pattern {
+            Pattern::Boxes => {
                 let boxes =
                     field.boxes.iter().map(|&number| self.ask_of(script::field_value(NodeId { number, ..node })));
                 Ok(futures_util::future::try_join_all(boxes).await?.concat())
             }
-            FieldKind::Code => {
+            Pattern::Code => {
                 self.ask_of(script::focus_editor(node)).await?;
                 self.send_chord("Mod+A").await?;
                 // An editor that leaves selecting to the browser learns of it one task later.
@@ -188,17 +158,17 @@ impl Tab {
 }
 
 /// Refuses, before anything changes, a text that the field could not hold.
-fn check_fits(ReadyField { found, field, .. }: &ReadyField, text: &str) -> Result<()> {
+fn check_fits(Widget { found, field, .. }: &Widget, text: &str) -> Result<()> {
     let length = text.encode_utf16().count();
-    let takes = match (field.kind, field.max_length) {
-        (FieldKind::Boxes, _) if normalized(text).chars().count() > field.boxes.len() => {
+    let takes = match (field.pattern, field.max_length) {
+        (Pattern::Boxes, _) if normalized(text).chars().count() > field.boxes.len() => {
             format!("at most {} characters", field.boxes.len())
         }
-        (FieldKind::Line | FieldKind::Lines, Some(most)) if length > most && normalized(text).len() > most => {
+        (Pattern::Line | Pattern::Lines, Some(most)) if length > most && normalized(text).len() > most => {
             format!("at most {most} characters")
         }
-        (FieldKind::Line, _) if text.contains('\n') => "one line, and submit to press Enter after it".into(),
-        (FieldKind::Line, _) if field.format == "number" && !text.is_empty() && text.trim().parse::<f64>().is_err() => {
+        (Pattern::Line, _) if text.contains('\n') => "one line, and submit to press Enter after it".into(),
+        (Pattern::Line, _) if field.format == "number" && !text.is_empty() && text.trim().parse::<f64>().is_err() => {
             "a plain number, such as 1234.5".into()
         }
         _ => return Ok(()),
@@ -215,17 +185,17 @@ fn normalized(text: &str) -> String {
 /// Whether a field has taken the text. A mask may add to it or change its case, but not lose any of it.
 fn has_value(held: &str, wanted: &str, field: &FieldInfo) -> bool {
     let (held_normalized, wanted_normalized) = (normalized(held), normalized(wanted));
-    match field.kind {
+    match field.pattern {
         _ if held == wanted => true,
-        _ if field.secret && field.kind != FieldKind::Boxes => false,
-        FieldKind::Code => held.trim_end() == wanted.trim_end(),
-        FieldKind::Line if let Some(same) = amounts::is_same(held, wanted) => same,
+        _ if field.secret && field.pattern != Pattern::Boxes => false,
+        Pattern::Code => held.trim_end() == wanted.trim_end(),
+        Pattern::Line if let Some(same) = amounts::is_same(held, wanted) => same,
         // A mask may show its own prefix, such as a country code, even when it is empty.
-        FieldKind::Line if wanted_normalized.chars().all(|c| c.is_ascii_digit()) => {
+        Pattern::Line if wanted_normalized.chars().all(|c| c.is_ascii_digit()) => {
             held_normalized.contains(&wanted_normalized)
                 && held_normalized.len() <= wanted_normalized.len() + MAX_MASK_PREFIX
         }
-        FieldKind::Line => {
+        Pattern::Line => {
             held_normalized == wanted_normalized
                 || (!wanted.is_empty() && held.to_lowercase().starts_with(&wanted.to_lowercase()))
         }

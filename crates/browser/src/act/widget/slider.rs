@@ -1,8 +1,9 @@
 //! Setting a scripted slider with its arrow keys.
 
-use super::field::ReadyField;
-use super::keys::Key;
-use super::result::ActionResult;
+use super::recognize::Widget;
+use super::verdict::Outcome;
+use crate::act::keys::Key;
+use crate::act::result::ActionResult;
 use crate::script::{self, NodeId};
 use crate::{Error, Result, Tab, View, quote};
 
@@ -44,11 +45,7 @@ impl Readout {
 
 impl Tab {
     /// Presses one key to learn where the value is shown and the size of a step, then as many as are needed.
-    pub(super) async fn slide(
-        &self,
-        ReadyField { view, found, node, .. }: &ReadyField,
-        value: &str,
-    ) -> Result<ActionResult> {
+    pub(super) async fn slide(&self, Widget { view, found, node, .. }: &Widget, value: &str) -> Result<Outcome> {
         let target = found.described.clone();
         let &[goal] = &*numbers(value) else {
             return Err(Error::NotTaken { target, given: quote(value), takes: "a number".into() });
@@ -97,6 +94,6 @@ impl Tab {
         }
         let mut result = ActionResult::on("set", found);
         result.summary += &format!(" to {now}");
-        Ok(ActionResult { view: Some(after), ..result })
+        Ok(Outcome::confirmed(ActionResult { view: Some(after), ..result }))
     }
 }

@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::field::ReadyField;
-use super::result::ActionResult;
-use crate::script::{self, FieldKind, NativeList, NativeOption, NodeId, Role};
-use crate::target::{Fit, Found, Want, fit};
+use super::recognize::Widget;
+use super::verdict::Outcome;
+use crate::act::result::ActionResult;
+use crate::script::{self, NativeList, NativeOption, NodeId, Pattern, Role};
+use crate::target::{Fit, Found, fit};
 use crate::view::{Control, Described};
-use crate::{Error, Result, Tab, Target, View, clip, quote};
+use crate::{Error, Result, Tab, View, clip, quote};
 
 const MAX_NAMES_SHOWN: usize = 30;
 /// How many screens of a virtual list are searched.
@@ -88,8 +89,8 @@ struct Candidate {
 }
 
 /// The options that `view` shows for a field: those with an option's role or, failing that, whatever has appeared.
-fn candidates(view: &View, ready: &ReadyField) -> Vec<Candidate> {
-    let ReadyField { view: before, found, .. } = ready;
+fn candidates(view: &View, widget: &Widget) -> Vec<Candidate> {
+    let Widget { view: before, found, .. } = widget;
     let group = view.groups.iter().find(|group| group.node == found.node && !group.is_list());
     let known: HashSet<_> = before.controls().map(|control| control.reference).collect();
     let was_open = before.control_of(found.node).is_some_and(|(_, control)| control.is("expanded") || control.focused);
@@ -134,33 +135,18 @@ fn candidates(view: &View, ready: &ReadyField) -> Vec<Candidate> {
 }
 
 impl Tab {
-    /// Chooses an option of any drop-down or autocomplete, or sets a slider, and reads the result back.
-    pub async fn select(&self, target: &Target, value: &str) -> Result<ActionResult> {
-        self.choose(&self.ready_field(target, Want::Choice).await?, value).await
-    }
-
-    pub(super) async fn choose(&self, ready: &ReadyField, value: &str) -> Result<ActionResult> {
-        self.page.record_user_gesture();
-        match ready.field.kind {
-            FieldKind::Select => self.choose_native(ready, value).await,
-            FieldKind::Picker => self.set_picker(ready, value).await,
-            FieldKind::Slider => self.slide(ready, value).await,
-            _ => self.choose_scripted(ready, value).await,
-        }
-    }
-
-    pub(super) async fn native_options(&self, node: NodeId) -> Result<String> {
+    pub(in crate::act) async fn native_options(&self, node: NodeId) -> Result<String> {
         Ok(self.ask_of(script::list_options(node)).await?.offered(""))
     }
 
-    async fn choose_native(&self, ReadyField { found, node, .. }: &ReadyField, value: &str) -> Result<ActionResult> {
+    pub(super) async fn choose_native(&self, Widget { found, node, .. }: &Widget, value: &str) -> Result<Outcome> {
         let list: NativeList = self.ask_of(script::list_options(*node)).await?;
         let target = found.described.clone();
         let Some(chosen) = list.indexes_of(value) else {
             return Err(Error::NoSuchOption { target, wanted: quote(value), offered: list.offered(value) });
         };
         let mark = self.arm().await;
-        super::result::delivered(self.ask_of(script::select_options(*node, &chosen)).await)?;
+        crate::act::result::delivered(self.ask_of(script::select_options(*node, &chosen)).await)?;
         let labels: HashSet<_> = chosen.iter().map(|&at| &*list.options[at].label).collect();
         let verb = format!("selected {} in", format_names(chosen.iter().map(|&at| &*list.options[at].label), ""));
         let result = self.finish(mark, ActionResult::on(&verb, found), None).await?;
@@ -177,42 +163,19 @@ impl Tab {
                 });
             }
         }
-        Ok(result)
-    }
-
-    async fn set_picker(
-        &self,
-        ReadyField { found, node, field, .. }: &ReadyField,
-        given: &str,
-    ) -> Result<ActionResult> {
-        let target = found.described.clone();
-        let value = super::dates::to_input_value(given, &field.format);
-        let mark = self.arm().await;
-        let set = self.ask_of(script::set_picker(*node, &value)).await;
-        if let Ok(Err(takes)) = set {
-            return Err(Error::NotTaken { target, given: quote(given), takes });
-        }
-        let wanted = set.clone().ok().and_then(Result::ok);
-        super::result::delivered(set)?;
-        let result = self.finish(mark, ActionResult::on("set", found), None).await?;
-        match (wanted, self.ask_of(script::field_value(*node)).await) {
-            (Some(wanted), Ok(held)) if held != wanted => {
-                Err(Error::NotKept { target, held: format!("it holds {}", quote(&held)) })
-            }
-            _ => Ok(result),
-        }
+        Ok(Outcome::confirmed(result))
     }
 
     /// Opens the list and, if the option is not in it, searches by typing and then by scrolling.
-    async fn choose_scripted(&self, ready: &ReadyField, value: &str) -> Result<ActionResult> {
-        let ReadyField { found, node, .. } = ready;
+    pub(super) async fn choose_scripted(&self, widget: &Widget, value: &str) -> Result<Outcome> {
+        let Widget { found, node, .. } = widget;
         let best = |candidates: &[Candidate]| best_match(candidates.iter().map(|option| &*option.name), value);
-        let mut view = ready.view.clone();
-        let closed = candidates(&view, ready).is_empty();
+        let mut view = widget.view.clone();
+        let closed = candidates(&view, widget).is_empty();
         if closed {
             view = self.read_after(self.click_found(&view, found).await?).await?;
         }
-        let mut seen = candidates(&view, ready);
+        let mut seen = candidates(&view, widget);
         let mut names: Vec<_> = seen.iter().map(|option| option.name.clone()).collect();
         let world = self.world_of(*node)?;
         let search = self.ask(&world, script::focused_text_field()).await?.map(|number| NodeId { number, ..*node });
@@ -221,7 +184,7 @@ impl Tab {
         if !has_exact_match && let Some(search) = search {
             typed_over = Some((search, self.ask_of(script::field_value(search)).await?));
             view = self.retype(search, value).await?;
-            seen = candidates(&view, ready);
+            seen = candidates(&view, widget);
         }
         for screen in 0..MAX_SCREENS {
             let fresh: Vec<_> =
@@ -237,7 +200,7 @@ impl Tab {
                 break;
             }
             view = self.read_after(mark).await?;
-            seen = candidates(&view, ready);
+            seen = candidates(&view, widget);
         }
         let Some((how, at)) = best(&seen) else {
             self.restore_field(typed_over, !seen.is_empty()).await?;
@@ -245,7 +208,7 @@ impl Tab {
             let miss = Error::NoSuchOption { target: found.described.clone(), wanted: quote(value), offered };
             let value_in = |view: &View| view.control_of(found.node_in(view)).map(|(_, field)| field.value.clone());
             // Some lists choose the first option that starts with what was typed.
-            if let Some((was, held)) = value_in(&ready.view).zip(value_in(&*self.view().await?))
+            if let Some((was, held)) = value_in(&widget.view).zip(value_in(&*self.view().await?))
                 && was != held
                 && !held.is_empty()
             {
@@ -255,7 +218,7 @@ impl Tab {
                 });
             }
             // The target is not a field, so the click may have had any effect. Say that it happened.
-            let unsure = closed && ready.field.kind == FieldKind::None;
+            let unsure = closed && widget.field.pattern == Pattern::None;
             return Err(if unsure { Error::After { done: "it was clicked".into(), cause: miss.into() } } else { miss });
         };
         let Candidate { mut name, found: mut option } = seen.swap_remove(at);
@@ -265,9 +228,9 @@ impl Tab {
         }
         let mark = self.click_found(&view, &option).await?;
         let result = self.finish(mark, ActionResult::on(&format!("selected {} in", quote(&name)), found), None).await?;
-        match result.view.as_ref().and_then(|after| value_if_not_chosen(ready, after, &name, option.node)) {
+        match result.view.as_ref().and_then(|after| value_if_not_chosen(widget, after, &name, option.node)) {
             Some(held) => Err(Error::NotKept { target: found.described.clone(), held }),
-            None => Ok(result),
+            None => Ok(Outcome::confirmed(result)),
         }
     }
 
@@ -295,12 +258,7 @@ impl Tab {
 }
 
 /// What a field holds instead of the chosen option, if the page shows no sign of having taken it.
-fn value_if_not_chosen(
-    ReadyField { found, .. }: &ReadyField,
-    after: &View,
-    name: &str,
-    option: NodeId,
-) -> Option<String> {
+fn value_if_not_chosen(Widget { found, .. }: &Widget, after: &View, name: &str, option: NodeId) -> Option<String> {
     let (at, field) = after.control_of(found.node_in(after))?;
     if !field.is_field() {
         // A button need not show the choice, but if its words have changed they must name it.

@@ -1,0 +1,49 @@
+//! Finding a widget, and recognizing its pattern.
+
+use std::sync::Arc;
+
+use crate::act::aim::Actionable;
+use crate::act::retry::Retry;
+use crate::script::{self, FieldInfo, NodeId, Pattern};
+use crate::target::{Found, Want};
+use crate::{Error, Result, Tab, Target, View};
+
+/// A widget whose pattern is known.
+pub(super) struct Widget {
+    pub view: Arc<View>,
+    pub found: Found,
+    pub field: FieldInfo,
+    /// The element that takes the value, which may lie inside the one that was named.
+    pub node: NodeId,
+}
+
+impl Tab {
+    pub(super) async fn field(&self, node: NodeId) -> Result<FieldInfo> {
+        self.ask_of(script::field_info(node)).await
+    }
+
+    /// Finds a widget, whether or not it can be used.
+    pub(super) async fn find_widget(&self, target: &Target, want: Want) -> Result<Widget> {
+        let (view, found) = self.find_target(target, want).await?;
+        let field = self.field(found.node).await?;
+        Ok(Widget { node: NodeId { number: field.node, ..found.node }, view, found, field })
+    }
+
+    /// Finds a widget and waits until it can be set. A read-only line may still open a list of choices.
+    pub(super) async fn usable_widget(&self, target: &Target, want: Want) -> Result<Widget> {
+        let mut retry = Retry::new();
+        loop {
+            let Actionable { view, found, .. } = self.wait_actionable(target, want, true, &mut retry).await?;
+            let error = match self.field(found.node).await {
+                Ok(field) if field.readonly && (want == Want::Field || field.pattern != Pattern::Line) => {
+                    Error::ReadOnly(found.described)
+                }
+                Ok(field) => {
+                    return Ok(Widget { node: NodeId { number: field.node, ..found.node }, view, found, field });
+                }
+                Err(error) => error,
+            };
+            retry.after(self, error).await?;
+        }
+    }
+}
