@@ -8,6 +8,7 @@ mod loading;
 mod replay;
 mod settling;
 mod tabs;
+mod typing;
 mod views;
 mod widgets;
 
