@@ -15,8 +15,7 @@ use super::obstacle::{self, SIGN_IN_FIRST};
 use crate::rendering::{page_of, page_with_all_rows};
 use crate::{Call, Context, Error, Result};
 
-const GARBLED: &str = "some bytes do not fit the encoding that the page declares (UTF-8 if none), and are shown as \
-    \u{FFFD}; with render always, the browser guesses the encoding";
+const GARBLED: &str = "some bytes do not fit the page's encoding, and are shown as \u{FFFD}";
 
 /// What kind of work a page is read for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

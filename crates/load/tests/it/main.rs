@@ -120,6 +120,24 @@ fn legacy_charsets_are_read_from_the_header_or_the_markup() {
 }
 
 #[test]
+fn legacy_text_is_read_with_a_late_declaration_an_xml_declaration_or_none() {
+    for (label, words) in [
+        ("Shift_JIS", "港の時刻表は毎週月曜日に更新されます"),
+        ("GBK", "港口时刻表每周一更新"),
+        ("windows-1251", "Расписание обновляется по понедельникам"),
+        ("windows-1252", "Smørbrød på kaia"),
+    ] {
+        let late = format!("<!--{}--><meta charset={label}>", " ".repeat(2000));
+        for start in [late, format!("<?xml version='1.0' encoding='{label}'?><html>"), String::new()] {
+            let html = format!("{start}<p>{words}");
+            let bytes = encoding_rs::Encoding::for_label(label.as_bytes()).unwrap().encode(&html).0;
+            assert_eq!(text(&page("text/html", bytes)), words);
+        }
+    }
+    assert_eq!(text(&page("text/html", ["<p>Smørbrød på ".as_bytes(), b"\xff"].concat())), "Smørbrød på \u{fffd}");
+}
+
+#[test]
 fn a_body_is_what_its_bytes_say_whatever_its_type() {
     assert!(matches!(page("application/pdf", "<!DOCTYPE html><p>Sign in").body, Body::Html(_)));
     assert!(matches!(page("text/html", "%PDF-1.7").body, Body::Pdf(_)));
