@@ -6,5 +6,6 @@ export default [
   js.configs.recommended,
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
   { files: ["**/*.js"], languageOptions: { sourceType: "script", globals: globals.browser } },
-  { files: ["crates/browser/page/world/*.js"], languageOptions: { sourceType: "module" } },
+  { files: ["crates/browser/page/world/*.js", "xtask/widgets/libraries/**/*.js"], languageOptions: { sourceType: "module" } },
+  { files: ["**/*.jsx"], languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } } },
 ];

@@ -1,5 +1,6 @@
 //! The project's chores: `cargo xtask NAME`. To add one, add its module and its row.
 
+mod app_server;
 mod bench;
 mod blocking;
 mod conformance;

@@ -63,6 +63,16 @@ pub fn npm(name: &str, packages: &[&str]) -> Result<PathBuf> {
     Ok(folder.join("node_modules"))
 }
 
+/// The pinned conda-forge `packages`, installed by micromamba. Gives the folder of their programs.
+pub fn conda(name: &str, packages: &[&str]) -> Result<PathBuf> {
+    let folder = install(&format!("conda-{name}"), packages, |folder| {
+        let mut create = Command::new("micromamba");
+        create.args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]).arg(folder.join("env"));
+        run(create.args(packages))
+    })?;
+    Ok(folder.join("env/bin"))
+}
+
 fn install(name: &str, packages: &[&str], fill: impl FnOnce(&Path) -> Result) -> Result<PathBuf> {
     let folder = root().join("target").join(name);
     let (stamp, wanted) = (folder.join("installed.txt"), packages.join("\n"));

@@ -1,48 +1,18 @@
 //! Signs in to real applications from the registries, and checks that the state survives a restart of webrain.
 
-use std::net::{TcpListener, TcpStream};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Command;
+use std::time::Instant;
 
 use serde_json::json;
 use webrain_testkit::Home;
 
+use crate::app_server::{AppServer, PASSWORD, SEED};
 use crate::blocking::{Server, block_on};
 use crate::{Result, shell};
 
-const PASSWORD: &str = "Marker-pw&71";
-const SEED: &str = "GEZDGNBVGY3TQOJQGEZDGNBVGY3TQOJQ";
 const PYTHON: [&str; 4] =
     ["django==5.2.20", "django-otp==1.8.1", "django-allauth[mfa]==65.23.4", "jupyter-server==2.21.3"];
-
-/// An application's server, which ends when this is dropped.
-struct AppServer(Child, u16);
-
-impl AppServer {
-    fn start(folder: &Path, command: impl FnOnce(u16) -> Command) -> Result<Self> {
-        let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
-        let log = folder.join(format!("{port}.log"));
-        let mut command = command(port);
-        command.current_dir(folder).env("HOME", folder).env("PASSWORD", PASSWORD).env("SEED", SEED);
-        let mut served = Self(command.stdout(Stdio::null()).stderr(std::fs::File::create(&log)?).spawn()?, port);
-        let started = Instant::now();
-        while TcpStream::connect(("127.0.0.1", port)).is_err() {
-            if served.0.try_wait()?.is_some() || started.elapsed() > Duration::from_secs(180) {
-                return Err(format!("{command:?} did not start: {}", std::fs::read_to_string(&log)?).into());
-            }
-            std::thread::sleep(Duration::from_millis(200));
-        }
-        Ok(served)
-    }
-}
-
-impl Drop for AppServer {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
 
 pub fn run(_: &[String]) -> Result {
     let (webrain, python) = (shell::webrain()?, shell::venv("signin", &PYTHON)?.join("python"));
@@ -77,7 +47,7 @@ pub fn run(_: &[String]) -> Result {
     let apps = [
         App {
             name: "django-otp",
-            port: django.1,
+            port: django.port,
             sign_in: "/admin/",
             inside: "/admin/",
             shows: "Website-Verwaltung",
@@ -85,7 +55,7 @@ pub fn run(_: &[String]) -> Result {
         },
         App {
             name: "allauth",
-            port: django.1,
+            port: django.port,
             sign_in: "/accounts/login/",
             inside: "/accounts/email/",
             shows: "E-Mail-Adresse hinzufügen",
@@ -93,13 +63,13 @@ pub fn run(_: &[String]) -> Result {
         },
         App {
             name: "jupyter",
-            port: jupyter.1,
+            port: jupyter.port,
             sign_in: "/login",
             inside: "/api/status",
             shows: "last_activity",
             seed: "",
         },
-        App { name: "node-red", port: node_red.1, sign_in: "/", inside: "/", shows: "Flow 1", seed: "" },
+        App { name: "node-red", port: node_red.port, sign_in: "/", inside: "/", shows: "Flow 1", seed: "" },
     ];
     let mut failed = false;
     for app in apps {

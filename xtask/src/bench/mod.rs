@@ -1,6 +1,7 @@
 //! The benchmarks behind docs/benchmarks.md: `cargo xtask bench NAME`. To add one, add its module and its row.
 
 mod apps;
+mod django;
 mod download;
 mod engines;
 mod gauntlet;
@@ -8,6 +9,7 @@ mod pdf;
 mod reading;
 mod sessions;
 mod vision;
+mod widgets;
 
 use crate::{Chore, Result};
 
@@ -18,13 +20,14 @@ const BENCHMARKS: &[Chore] = &[
     ("crawl", "[--beside WEBRAIN]: the crawl's rate beside its peers, or another build", crate::crawl::speed::compare),
     ("crawl-scale", "[STORE]: rate and memory at 5,000 and 50,000 pages", crate::crawl::speed::scale),
     ("crawl-shells", "A crawl in which every 13th page needs the browser", crate::crawl::speed::shells),
-    ("apps", "Calls and bytes for two jobs on real pages; needs python3.11-doc", apps::browse),
+    ("apps", "[APP...]: whole jobs on real applications; needs micromamba and python3.11-doc", apps::run),
     ("download", "A 2 GB download that is cut half-way", download::run),
     ("gauntlet", "[SERVER...]: hard pages, beside three other browser servers", gauntlet::run),
     ("pdf", "FOLDER: its PDFs beside pdftotext and pdftoppm", pdf::run),
     ("reading", "FOLDER [--beside WEBRAIN]: labelled pages, beside trafilatura or another build", reading::corpus),
-    ("table", "A four-page Django admin list exported to CSV", apps::table),
+    ("table", "A four-page Django admin list exported to CSV", django::table),
     ("vision", "Top-1 and top-3 of vision_retrieve, with and without SigLIP", vision::run),
+    ("widgets", "[--only LIBRARIES] [--case CASES] [--trace]: requests on real UI libraries", widgets::run),
 ];
 
 pub fn run(words: &[String]) -> Result {

@@ -47,7 +47,7 @@ fn job(name: &str, client: &Server, calls: &[(&str, Value, &str)]) -> Result {
     Ok(())
 }
 
-pub fn browse(_: &[String]) -> Result {
+pub fn browse() -> Result {
     with_admin(|client, list| {
         let edit = ["type 'First name' Zoë", "select Groups 'Crew 17'", "click 'button \"Save and continue editing\"'"];
         let calls = [
