@@ -94,7 +94,9 @@ pub async fn examine(settings: &Settings) -> Result<Findings> {
         Ok(program) => Check::of("yt-dlp", version(&program).await),
         Err(missing) => Check::absent("yt-dlp", missing),
     });
-    checks.iter_mut().for_each(|check| webrain_redact::global().in_place(&mut check.detail));
+    for check in &mut checks {
+        webrain_redact::global().in_place(&mut check.detail);
+    }
     Ok(Findings { works: checks.iter().any(|check| check.name == main && check.state == "ok"), checks })
 }
 

@@ -48,6 +48,11 @@ impl Error {
         }
     }
 
+    /// The cause and the next step, for the renderer to edit.
+    pub(crate) fn texts_mut(&mut self) -> Vec<&mut String> {
+        std::iter::once(&mut self.cause).chain(&mut self.next).collect()
+    }
+
     /// Whether the call itself was wrong.
     pub fn is_usage(&self) -> bool {
         self.usage

@@ -13,6 +13,7 @@ pub mod cli;
 mod crawling;
 pub mod dispatch;
 mod doctor;
+mod engine_cache;
 pub mod error;
 mod http_client;
 mod install;

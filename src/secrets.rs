@@ -30,7 +30,9 @@ pub async fn with_vault<T: Send + 'static>(
 /// An entry with its secrets, which are masked in every output from here on.
 pub fn unlock(vault: &Vault, account: &Account) -> Result<(Entry, Credentials), VaultError> {
     let (entry, credentials) = vault.get(account)?;
-    credentials.secrets().iter().for_each(|secret| global().add(secret.expose_secret()));
+    for secret in credentials.secrets() {
+        global().add(secret.expose_secret());
+    }
     Ok((entry, credentials))
 }
 

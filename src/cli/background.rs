@@ -55,9 +55,9 @@ async fn start(settings: &Settings) -> Result<()> {
     crate::platform::detach(&mut command);
     let stdout = command.spawn().during("cannot start the background server")?.stdout.expect("stdout is piped");
     if BufReader::new(stdout).lines().next_line().await?.as_deref() != Some(READY) {
-        let said = std::fs::read_to_string(&log_path).unwrap_or_default();
+        let log = std::fs::read_to_string(&log_path).unwrap_or_default();
         return Err(
-            Error::new(format!("the background server did not start: {}", said.trim())).next("run webrain doctor")
+            Error::new(format!("the background server did not start: {}", log.trim())).next("run webrain doctor")
         );
     }
     Ok(())

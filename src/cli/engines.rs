@@ -48,11 +48,11 @@ impl EngineCommand {
         let chosen = Setup::of(&settings)?.engine.unwrap_or_default();
         crate::secrets::learn(&settings);
         match self {
-            Self::Doctor { find: true, .. } => {
-                let found = program(chosen, &settings).map(|program| program.display().to_string());
-                let found = settings.cdp_url.is_some().then(|| "CDP_URL".into()).or(found);
-                terminal::say(&found.ok_or_else(|| Error::usage(chosen.not_found()))?)?;
-            }
+            Self::Doctor { find: true, .. } => match (&settings.cdp_url, program(chosen, &settings)) {
+                (Some(_), _) => terminal::say("CDP_URL")?,
+                (None, Some(program)) => terminal::say(&program.display().to_string())?,
+                (None, None) => return Err(Error::usage(chosen.not_found())),
+            },
             Self::Doctor { json, .. } => {
                 let findings = until_interrupted(async |_| doctor::examine(&settings).await)?;
                 terminal::say(&if json { serde_json::to_string(&findings)? } else { findings.to_string() })?;

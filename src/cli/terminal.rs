@@ -52,9 +52,15 @@ pub fn remark(text: &str) {
 
 /// Prints an answer, and gives the exit code.
 pub fn print(answer: &Answer) -> u8 {
-    let said = say(&answer.text).inspect_err(|error| remark(&format!("error: cannot print the result: {error}")));
-    answer.remarks.iter().for_each(|text| remark(text));
-    answer.code.max(said.is_err().into())
+    let mut code = answer.code;
+    if let Err(error) = say(&answer.text) {
+        remark(&format!("error: cannot print the result: {error}"));
+        code = code.max(1);
+    }
+    for text in &answer.remarks {
+        remark(text);
+    }
+    code
 }
 
 /// Runs `work`, showing its progress as a bar if stderr is a terminal.
@@ -69,7 +75,9 @@ pub async fn with_progress<T>(mut progress: watch::Receiver<Progress>, work: imp
             }
         }
     };
-    bar.inspect(ProgressBar::finish_and_clear);
+    if let Some(bar) = bar {
+        bar.finish_and_clear();
+    }
     outcome
 }
 
@@ -80,7 +88,10 @@ fn draw(bar: &ProgressBar, progress: &Progress) {
             None => "{spinner} {human_pos} {wide_msg}",
         };
         bar.set_style(ProgressStyle::with_template(template).expect("the templates are valid"));
-        progress.total.map_or_else(|| bar.unset_length(), |total| bar.set_length(total));
+        match progress.total {
+            Some(total) => bar.set_length(total),
+            None => bar.unset_length(),
+        }
     }
     bar.set_position(progress.done);
     bar.set_message(escape_terminal(&progress.message).into_owned());

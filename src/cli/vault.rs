@@ -68,13 +68,13 @@ impl Names {
 impl VaultCommand {
     pub(super) fn run(self, settings: &Settings) -> Result<()> {
         let vault = secrets::vault(settings);
-        let said = match self {
+        let message = match self {
             Self::Set { names, url, username, origin } => {
                 let entry = Entry::new(names.account()?, &url, &username, &origin).map_err(Error::usage)?;
                 let credentials = if std::io::stdin().is_terminal() { ask()? } else { read()? };
                 let what = if credentials.seed.is_some() { "password and TOTP seed" } else { "password" };
-                let said = format!("{}: the {what} may go to {}", entry.account, entry.origins.join(", "));
-                format!("{} {said}", if vault.set(entry, &credentials)? { "replaced" } else { "saved" })
+                let message = format!("{}: the {what} may go to {}", entry.account, entry.origins.join(", "));
+                format!("{} {message}", if vault.set(entry, &credentials)? { "replaced" } else { "saved" })
             }
             Self::List { json: true } => serde_json::to_string(&entries(&vault)?)?,
             Self::List { json: false } => {
@@ -95,7 +95,7 @@ impl VaultCommand {
                 format!("removed {account}")
             }
         };
-        Ok(terminal::say(&said)?)
+        Ok(terminal::say(&message)?)
     }
 }
 

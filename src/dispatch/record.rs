@@ -11,7 +11,7 @@ use crate::registry::Outcome;
 
 /// The arguments that hold targets, in the order in which an action reports them.
 const TARGET_ARGUMENTS: [&str; 3] = ["target", "from", "to"];
-/// The one switch that is on unless told, so that turning it off has to be written.
+/// The one switch that is on by default, so that turning it off has to be written.
 const ON_BY_DEFAULT: &str = "checked";
 
 /// The step that repeats a call, unless a replay has no need of it.

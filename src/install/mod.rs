@@ -1,6 +1,5 @@
 //! `webrain install`: downloads an engine into the cache, which changes only once the engine is whole.
 
-mod cache;
 mod release;
 mod unpack;
 
@@ -13,9 +12,8 @@ use webrain_browser::Engine;
 use webrain_net::{Client, Options, Request, Response};
 use webrain_policy::Source;
 
-pub use self::cache::installed;
-use self::cache::{CURRENT, folder};
 use self::release::Release;
+use crate::engine_cache::{CURRENT, folder, installed};
 use crate::{Call, Context, Error, Result};
 
 const MAX_LIST_BYTES: u64 = 16 << 20;

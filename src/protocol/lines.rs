@@ -139,7 +139,10 @@ impl Decoder for Splitter {
 
     fn decode_eof(&mut self, buffer: &mut BytesMut) -> io::Result<Option<Line>> {
         let line = self.decode(buffer)?;
-        Ok(line.or_else(|| (!buffer.is_empty() || self.oversized.is_some()).then(|| self.finish(buffer.split()))))
+        if line.is_none() && (!buffer.is_empty() || self.oversized.is_some()) {
+            return Ok(Some(self.finish(buffer.split())));
+        }
+        Ok(line)
     }
 }
 

@@ -76,8 +76,8 @@ impl Catalog {
         let similar = self.all().filter(|spec| wanted.len() < MAX_NAME_BYTES && likeness(spec) > MIN_LIKENESS);
         let error = Error::usage(format!("there is no tool \"{name:.60}\""));
         match similar.max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
-            Some(nearest) => error.next(format!("use `{}`, or `guide` for every tool", nearest.name)),
-            None => error.next("`guide` lists every tool"),
+            Some(nearest) => error.next(format!("use {}, or guide for every tool", nearest.name)),
+            None => error.next("guide lists every tool"),
         }
     }
 

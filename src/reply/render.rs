@@ -54,8 +54,9 @@ impl Reply {
     fn for_mcp(mut self, offset: usize, budget: usize) -> Result<Answer> {
         let mut notes = std::mem::take(&mut self.notes);
         if let Some(cause) = self.failure().filter(|cause| !self.data_states(cause)) {
-            notes.push(error_message(cause));
+            shorten_lines(notes.push_mut(error_message(cause)));
         }
+        notes.append(&mut self.routes);
         let mut answer =
             Answer { images: std::mem::take(&mut self.images), has_page_data: self.has_page_data, ..Answer::default() };
         let heading = self.heading.take();
@@ -87,6 +88,7 @@ impl Reply {
             remarks.push(save_image(image, rendering.output_folder)?);
         }
         let failure = self.failure().map(|cause| format!("error: {}", error_message(cause)));
+        let routes = std::mem::take(&mut self.routes);
         let text = match (&self.body, rendering.frontend) {
             (Body::Message(_) | Body::View(_), Frontend::Json) => self.into_data().to_string(),
             (Body::Data(_), _) | (_, Frontend::Json) => {
@@ -98,14 +100,15 @@ impl Reply {
             (Body::Text(text) | Body::Content(text), _) => page_of_text(text, offset, budget, &mut remarks)?,
         };
         remarks.extend(failure);
+        remarks.extend(routes);
         Ok(Answer { text, remarks, ..Answer::default() })
     }
 
     /// Whether a member of the data, such as `error`, gives this cause already.
     fn data_states(&self, cause: &Error) -> bool {
         let Body::Data(Value::Object(members)) = &self.body else { return false };
-        let cause = cause.in_one_line();
-        members.values().filter_map(Value::as_str).any(|text| text.contains(&cause))
+        let cause = cause.in_one_line().replace('`', "");
+        members.values().filter_map(Value::as_str).any(|text| text.replace('`', "").contains(&cause))
     }
 }
 

@@ -21,6 +21,7 @@ pub struct Reply {
     pub(super) heading: Option<String>,
     pub(super) notes: Vec<String>,
     pub(super) warnings: Vec<String>,
+    pub(super) routes: Vec<String>,
     /// What `--json` gives in place of a body in text.
     pub(super) typed: Option<Value>,
     /// The member of the data that holds its rows.
@@ -80,7 +81,9 @@ pub(super) enum Paging {
 impl From<Value> for Reply {
     /// As [`Reply::data`], without making a copy.
     fn from(data: Value) -> Self {
-        Self { has_page_data: true, ..Self::of(Body::Data(data)) }
+        // A number or a truth value can hold no instruction.
+        let has_page_data = !matches!(data, Value::Null | Value::Bool(_) | Value::Number(_));
+        Self { has_page_data, ..Self::of(Body::Data(data)) }
     }
 }
 
@@ -100,6 +103,7 @@ impl Reply {
             heading: None,
             notes: Vec::new(),
             warnings: Vec::new(),
+            routes: Vec::new(),
             typed: None,
             rows: None,
             images: Vec::new(),
@@ -240,16 +244,31 @@ impl Reply {
         &self.warnings
     }
 
-    /// All that webrain itself says in it, which is where a tool may be recommended.
-    pub(crate) fn advice(&self) -> String {
-        let mut advice = self.notes.clone();
-        advice.extend(self.failure().map(Error::to_string));
-        match &self.body {
-            Body::View(view) => advice.extend(view.below.iter().chain(view.above.first()).cloned()),
-            Body::Data(data) => collect_advice(data, &mut advice),
-            Body::Message(_) | Body::Text(_) | Body::Content(_) | Body::Rendered(_) => {}
+    /// What webrain itself says around the body, which is where a tool may be recommended.
+    pub(crate) fn advice_mut(&mut self) -> Vec<&mut String> {
+        let mut advice: Vec<_> = self.notes.iter_mut().collect();
+        if let Status::Partial(cause) | Status::Failed(cause) = &mut self.status {
+            advice.extend(cause.texts_mut());
         }
-        advice.join("\n")
+        if let Body::View(view) = &mut self.body {
+            advice.extend(view.above.first_mut());
+            advice.extend(&mut view.below);
+        }
+        advice
+    }
+
+    /// The members of its data that may recommend a tool.
+    pub(crate) fn advice_in_data(&self) -> Vec<String> {
+        let mut advice = Vec::new();
+        if let Body::Data(data) = &self.body {
+            collect_advice(data, &mut advice);
+        }
+        advice
+    }
+
+    /// Adds the lines that say how to call the tools that it recommends. They come last.
+    pub(crate) fn with_routes(self, routes: Vec<String>) -> Self {
+        Self { routes, ..self }
     }
 
     /// Masks every known secret. It comes before paging and saving, because half a secret is not recognised.
@@ -293,7 +312,9 @@ fn collect_advice(data: &Value, advice: &mut Vec<String>) {
         Value::Object(members) => {
             for (name, value) in members {
                 match value {
-                    Value::String(text) if ADVICE_MEMBERS.contains(&name.as_str()) => advice.push(text.clone()),
+                    Value::String(text) if ADVICE_MEMBERS.contains(&name.as_str()) && text.contains('`') => {
+                        advice.push(text.clone());
+                    }
                     _ => collect_advice(value, advice),
                 }
             }

@@ -107,7 +107,7 @@ fn default_of(slots: &[Arc<Slot>], client: &str, wanted: &Setup) -> Option<Arc<S
 fn unknown(id: &str, settings: &Settings) -> Error {
     let idle = settings.idle().as_secs();
     Error::new(format!("there is no session \"{id:.80}\": it was never opened, was closed, or lay idle for {idle} s"))
-        .next("use `open_session` or `list_sessions`, or leave session_id out")
+        .next("leave session_id out, or use `open_session`")
 }
 
 /// Opening sessions.

@@ -55,8 +55,10 @@ impl Setup {
     /// What sessions must have in common to share a browser. `None` for a session that needs one to itself.
     pub(super) fn sharing(&self) -> Option<Sharing> {
         let engine = self.engine.unwrap_or_default();
-        let shares = engine.is_chromium() && self.cdp_url.is_none() && self.profile.is_none();
-        shares.then(|| (engine, self.headed, self.policy.clone()))
+        if !engine.is_chromium() || self.cdp_url.is_some() || self.profile.is_some() {
+            return None;
+        }
+        Some((engine, self.headed, self.policy.clone()))
     }
 
     /// How its engine is started.
@@ -90,8 +92,12 @@ pub fn program(engine: Engine, settings: &Settings) -> Option<PathBuf> {
         Engine::Lightpanda => &settings.lightpanda,
         Engine::Obscura => &settings.obscura,
     };
-    let shell = || (engine == Engine::Chrome && !settings.headed).then(|| program(Engine::HeadlessShell, settings))?;
-    named.clone().or_else(|| crate::install::installed(engine, settings)).or_else(|| engine.find()).or_else(shell)
+    let found = named.clone().or_else(|| crate::engine_cache::installed(engine, settings)).or_else(|| engine.find());
+    // Without a window, the headless shell can stand in for Chrome.
+    if found.is_none() && engine == Engine::Chrome && !settings.headed {
+        return program(Engine::HeadlessShell, settings);
+    }
+    found
 }
 
 /// Launches or attaches to a browser, which the caller must close.

@@ -83,8 +83,9 @@ impl PendingSignIns {
         fresh.guard(&entry.origins);
         let failed = &mut self.lock().failed;
         failed.retain(|(_, tab, url)| tab.is_open() && tab.url() == *url);
-        let left = failed.extract_if(.., |(whose, ..)| *whose == entry.account);
-        left.for_each(|(_, tab, _)| tab.discard());
+        for (_, tab, _) in failed.extract_if(.., |(whose, ..)| *whose == entry.account) {
+            tab.discard();
+        }
         Ok(fresh)
     }
 

@@ -13,11 +13,11 @@ use crate::{Error, Result};
 
 /// How long one step may take to show an outcome.
 const STEP_LIMIT: Duration = Duration::from_secs(15);
-/// How long the second look at the sign-in address may take to show that it no longer asks.
-const SECOND_LOOK_LIMIT: Duration = Duration::from_secs(7);
-/// A page between two steps can look like an outcome. The tab is unaltered, so its timers cannot be seen.
+/// How long the second load of the sign-in address may take to show that it no longer asks.
+const RECHECK_LIMIT: Duration = Duration::from_secs(7);
+/// A page between two steps can look like an outcome. The tab is uninstrumented, so its timers cannot be seen.
 const HOLD: Duration = Duration::from_millis(800);
-/// An application may poll or show a spinner for ever, and a check for bots may clear by itself.
+/// An application may poll or show a spinner for ever, and a challenge may clear by itself.
 const LONG_HOLD: Duration = Duration::from_secs(5);
 const POLL_EVERY: Duration = Duration::from_millis(150);
 /// A code with less time left could expire on its way.
@@ -49,7 +49,7 @@ impl SignIn<'_> {
         let Some(due) = deadline else { return self.steps(fresh).await };
         timeout_at(due, self.steps(fresh)).await.unwrap_or_else(|_| {
             Err(Error::new(format!("the sign-in was still under way at {} when time ran out", self.tab.url()))
-                .next("call `login` again, or run it as a command, which has no time limit"))
+                .next("call login again, or run it as a command, which has no time limit"))
         })
     }
 
@@ -59,21 +59,21 @@ impl SignIn<'_> {
         }
         let mut redraws = 0;
         loop {
-            let (verdict, survey) = match self.outcome(STEP_LIMIT).await? {
-                Seen::Page(verdict, survey) => (verdict, survey),
+            let (verdict, page) = match self.outcome(STEP_LIMIT).await? {
+                Seen::Page(verdict, page) => (verdict, page),
                 Seen::Dialog(dialog) => return Ok(Ending::Refused(format!("the site answered with {dialog}"))),
             };
             let tab = self.tab.frontmost();
             let acted = match verdict {
-                Verdict::Send(plan) => self.send(&tab, &plan, &survey).await,
+                Verdict::Send(plan) => self.send(&tab, &plan, &page).await,
                 Verdict::Enter(entrance) => {
                     self.progress.note_entered();
                     tab.click_field(&entrance).await
                 }
                 Verdict::Unproven if self.progress.sent_password() && self.is_let_in().await => {
-                    return Ok(self.ending(Verdict::SignedIn, &survey));
+                    return Ok(self.ending(Verdict::SignedIn, &page));
                 }
-                last => return Ok(self.ending(last, &survey)),
+                last => return Ok(self.ending(last, &page)),
             };
             match acted {
                 // The page drew its form anew before it was sent.
@@ -83,15 +83,16 @@ impl SignIn<'_> {
         }
     }
 
-    /// Whether the sign-in address, loaded again in a tab aside, has stopped asking. That needs no words.
+    /// Whether the sign-in address, loaded again in a background tab, has stopped asking. That needs no words.
     async fn is_let_in(&self) -> bool {
-        let Ok(aside) = self.context.new_tab(TabOptions { uninstrumented: true, background: true }).await.map(OwnTab)
+        let Ok(background) =
+            self.context.new_tab(TabOptions { uninstrumented: true, background: true }).await.map(OwnTab)
         else {
             return false;
         };
-        let again = SignIn { tab: &aside.0, progress: self.progress.for_second_look(), ..*self };
-        aside.0.navigate(&Visit::to(self.entry.url.clone())).await.is_ok()
-            && matches!(again.outcome(SECOND_LOOK_LIMIT).await, Ok(Seen::Page(Verdict::SignedIn, _)))
+        let again = SignIn { tab: &background.0, progress: self.progress.for_recheck(), ..*self };
+        background.0.navigate(&Visit::to(self.entry.url.clone())).await.is_ok()
+            && matches!(again.outcome(RECHECK_LIMIT).await, Ok(Seen::Page(Verdict::SignedIn, _)))
     }
 
     /// Looks until a verdict is sure, or has held, or `limit` is up.
@@ -100,8 +101,8 @@ impl SignIn<'_> {
         let mut held: Option<(Verdict, Instant)> = None;
         loop {
             let (tab, late) = (self.tab.frontmost(), started.elapsed() > limit);
-            let survey = match tab.read_login_page(&self.entry.url).await {
-                Ok(survey) => survey,
+            let page = match tab.read_login_page(&self.entry.url).await {
+                Ok(page) => page,
                 Err(BrowserError::DialogOpen(dialog)) if !late => {
                     tab.answer_dialog(false, None).await?;
                     if self.progress.sent_password()
@@ -114,37 +115,37 @@ impl SignIn<'_> {
                 Err(BrowserError::Navigated | BrowserError::TabClosed) if !late && self.tab.is_open() => continue,
                 Err(error) => return Err(error.into()),
             };
-            let challenged = survey.frames[0].step.is_none() && matches!(challenge_of(&tab).await, Ok(Some(_)));
-            let Judgement { verdict, sure } = self.judge(&survey, challenged);
+            let challenged = page.frames[0].step.is_none() && matches!(challenge_of(&tab).await, Ok(Some(_)));
+            let Judgement { verdict, sure } = self.judge(&page, challenged);
             let since =
                 held.take().filter(|(before, _)| *before == verdict).map_or_else(Instant::now, |(_, since)| since);
-            let quiet = !survey.waiting && !survey.frames[0].busy;
+            let quiet = !page.waiting && !page.frames[0].busy;
             let settled = match verdict {
                 Verdict::Undecided => false,
                 _ if challenged => since.elapsed() > 2 * LONG_HOLD,
                 Verdict::NeedsPerson(_) if !quiet => since.elapsed() > LONG_HOLD,
                 Verdict::SignedIn | Verdict::Unproven if !quiet => {
-                    since.elapsed() > LONG_HOLD && survey.frames.iter().any(|frame| frame.sign_out)
+                    since.elapsed() > LONG_HOLD && page.frames.iter().any(|frame| frame.sign_out)
                 }
                 Verdict::Send(_) | Verdict::Enter(_) if !quiet => since.elapsed() > 2 * HOLD,
                 _ => quiet && since.elapsed() > HOLD,
             };
             if sure || settled || late {
                 let hopeful = matches!(verdict, Verdict::SignedIn | Verdict::Unproven);
-                let unsettled = !(sure || settled) && hopeful && survey.frames[0].busy;
-                return Ok(Seen::Page(if unsettled { Verdict::Undecided } else { verdict }, survey));
+                let unsettled = !(sure || settled) && hopeful && page.frames[0].busy;
+                return Ok(Seen::Page(if unsettled { Verdict::Undecided } else { verdict }, page));
             }
             held = Some((verdict, since));
             tab.wait_for_change(POLL_EVERY).await;
         }
     }
 
-    fn judge(&self, survey: &LoginPage, challenged: bool) -> Judgement {
+    fn judge(&self, page: &LoginPage, challenged: bool) -> Judgement {
         let has_seed = self.credentials.seed.is_some();
-        Judge { entry: self.entry, has_seed, progress: &self.progress, survey, challenged }.judge()
+        Judge { entry: self.entry, has_seed, progress: &self.progress, page, challenged }.judge()
     }
 
-    async fn send(&mut self, tab: &Tab, plan: &Plan, survey: &LoginPage) -> Result<(), BrowserError> {
+    async fn send(&mut self, tab: &Tab, plan: &Plan, page: &LoginPage) -> Result<(), BrowserError> {
         let origins = &self.entry.origins;
         if let Some(field) = &plan.user {
             tab.fill_user(field, &self.entry.username, origins).await?;
@@ -153,7 +154,7 @@ impl SignIn<'_> {
             tab.fill_secret(field, self.credentials.password.expose_secret(), origins).await?;
         }
         // From here on the page may send the form by itself, so the step is never filled again.
-        self.progress.note_sent(plan, survey);
+        self.progress.note_sent(plan, page);
         if let Some(seed) = self.credentials.seed.as_ref().filter(|_| !plan.code.is_empty()) {
             let left = seed.time_left(SystemTime::now());
             if left < MIN_CODE_LIFE {
@@ -164,8 +165,8 @@ impl SignIn<'_> {
             let mut frames = now.frames.iter();
             let untouched =
                 frames.find(|frame| frame.step.as_ref().is_some_and(|step| step.holds(plan.last()) && !step.emptied));
-            let alerts = |survey: &LoginPage| survey.frames.iter().map(|frame| frame.alerts.len()).sum::<usize>();
-            if untouched.is_none() || alerts(&now) > alerts(survey) || (now.waiting && !survey.waiting) {
+            let alerts = |page: &LoginPage| page.frames.iter().map(|frame| frame.alerts.len()).sum::<usize>();
+            if untouched.is_none() || alerts(&now) > alerts(page) || (now.waiting && !page.waiting) {
                 return Ok(());
             }
         }
@@ -176,8 +177,8 @@ impl SignIn<'_> {
         }
     }
 
-    fn ending(&self, verdict: Verdict, survey: &LoginPage) -> Ending {
-        let (url, account) = (&survey.url, &self.entry.account);
+    fn ending(&self, verdict: Verdict, page: &LoginPage) -> Ending {
+        let (url, account) = (&page.url, &self.entry.account);
         match verdict {
             Verdict::SignedIn if self.progress.sent_password() => {
                 Ending::SignedIn(format!("signed in as {}; the current tab is at {url}", self.entry.username))
@@ -187,14 +188,14 @@ impl SignIn<'_> {
             }
             Verdict::Unproven => Ending::Unsure(format!(
                 "unsure: nothing proves that the site let the user in, and it may have refused. The current tab is at \
-                 {url}, and shows {}. If that is the inside, go on; do not call `login` again before reading it",
-                shown(survey)
+                 {url}, and shows {}. If that is the inside, go on; do not call login again before reading it",
+                shown(page)
             )),
-            Verdict::NeedsPerson(what) => Ending::NeedsPerson(format!("{what}. {url} shows {}", shown(survey))),
+            Verdict::NeedsPerson(what) => Ending::NeedsPerson(format!("{what}. {url} shows {}", shown(page))),
             Verdict::Refused(words) if !self.progress.sent_anything() => Ending::Failed(format!(
                 "{url} shows no sign-in form: {words}. Check the address of the entry {account}"
             )),
-            Verdict::Refused(words) if survey.status >= Some(500) => {
+            Verdict::Refused(words) if page.status >= Some(500) => {
                 Ending::Failed(format!("the site has a fault: {}. Try again later", cut(&words)))
             }
             Verdict::Refused(words) => {
@@ -218,7 +219,7 @@ impl SignIn<'_> {
                     "{done} within {} s; {url} shows {}. Check with `navigate` whether the session is signed in already, and \
                      else have the user check the entry {account}",
                     STEP_LIMIT.as_secs(),
-                    shown(survey)
+                    shown(page)
                 ))
             }
         }
@@ -257,8 +258,8 @@ enum Seen {
     Dialog(String),
 }
 
-fn shown(survey: &LoginPage) -> String {
-    let text: Vec<_> = survey.frames.iter().flat_map(|frame| &frame.outline).map(String::as_str).collect();
+fn shown(page: &LoginPage) -> String {
+    let text: Vec<_> = page.frames.iter().flat_map(|frame| &frame.outline).map(String::as_str).collect();
     if text.is_empty() { "nothing".into() } else { format!("{:?}", cut(&text.join(" / "))) }
 }
 

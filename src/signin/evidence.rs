@@ -25,8 +25,8 @@ pub fn names_trouble(url: &Url, sign_in: &Url, code_sent: bool) -> bool {
         url[url::Position::BeforePath..].split(|c: char| !c.is_ascii_alphanumeric()).map(str::to_lowercase).collect()
     };
     let (now, before) = (words(url), words(sign_in));
-    let telling = REFUSALS.split(' ').chain(SECOND_STEPS.split(' ').filter(|_| !code_sent));
-    telling.map(str::to_owned).any(|word| now.contains(&word) && !before.contains(&word))
+    let signs = REFUSALS.split(' ').chain(SECOND_STEPS.split(' ').filter(|_| !code_sent));
+    signs.map(str::to_owned).any(|word| now.contains(&word) && !before.contains(&word))
 }
 
 /// Whether the frame greets this user by name, in a line of its own, and shows no error.

@@ -24,8 +24,8 @@ pub struct Progress {
     held_sign_out: bool,
     /// Where the first form was, and how many links and buttons stood around it.
     first_form: Option<(Url, usize)>,
-    /// Whether this is the second look at the sign-in address, after a password that went with no clear outcome.
-    second_look: bool,
+    /// Whether this is the second load of the sign-in address, after a password that went with no clear outcome.
+    recheck: bool,
     code_sent: bool,
     entered: bool,
 }
@@ -103,15 +103,15 @@ impl Plan {
 }
 
 impl Progress {
-    pub fn note_sent(&mut self, plan: &Plan, survey: &LoginPage) {
-        let alerts = survey.frames.iter().flat_map(|frame| frame.alerts.clone()).collect();
+    pub fn note_sent(&mut self, plan: &Plan, page: &LoginPage) {
+        let alerts = page.frames.iter().flat_map(|frame| frame.alerts.clone()).collect();
         self.sent.extend(plan.last().map(|field| Sent { shape: plan.shape(), field: field.clone(), alerts }));
         if plan.password.is_some() {
-            self.before_password = Some(survey.state);
-            self.always_signs_out = survey.frames.iter().any(|frame| frame.sign_out);
+            self.before_password = Some(page.state);
+            self.always_signs_out = page.frames.iter().any(|frame| frame.sign_out);
         }
-        self.first_form.get_or_insert_with(|| (survey.url.clone(), survey.frames[0].controls));
-        self.held_sign_out |= survey.frames.iter().any(|frame| frame.holds_sign_out);
+        self.first_form.get_or_insert_with(|| (page.url.clone(), page.frames[0].controls));
+        self.held_sign_out |= page.frames.iter().any(|frame| frame.holds_sign_out);
         self.code_sent |= !plan.code.is_empty();
     }
 
@@ -125,9 +125,9 @@ impl Progress {
     }
 
     /// What a fresh visit to the sign-in address starts from.
-    pub fn for_second_look(&self) -> Self {
+    pub fn for_recheck(&self) -> Self {
         let Self { always_signs_out, code_sent, .. } = *self;
-        Self { always_signs_out, code_sent, first_form: self.first_form.clone(), second_look: true, ..Self::default() }
+        Self { always_signs_out, code_sent, first_form: self.first_form.clone(), recheck: true, ..Self::default() }
     }
 
     pub fn sent_anything(&self) -> bool {
@@ -147,14 +147,14 @@ pub struct Judge<'a> {
     pub entry: &'a Entry,
     pub has_seed: bool,
     pub progress: &'a Progress,
-    pub survey: &'a LoginPage,
-    /// Whether the page is a check for bots.
+    pub page: &'a LoginPage,
+    /// Whether the page is a challenge.
     pub challenged: bool,
 }
 
 impl Judge<'_> {
     pub fn judge(&self) -> Judgement {
-        let forms = self.survey.frames.iter().filter_map(|frame| Some((frame, self.plan(frame)?)));
+        let forms = self.page.frames.iter().filter_map(|frame| Some((frame, self.plan(frame)?)));
         // An advertisement's form must not hide the site's own.
         let rank = |(frame, plan): &(&LoginFrame, Plan)| (self.entry.allows(&frame.origin), plan.password.is_some());
         match forms.rev().max_by_key(rank) {
@@ -164,7 +164,7 @@ impl Judge<'_> {
     }
 
     fn any(&self, test: impl Fn(&LoginFrame) -> bool) -> bool {
-        self.survey.frames.iter().any(test)
+        self.page.frames.iter().any(test)
     }
 
     fn plan(&self, frame: &LoginFrame) -> Option<Plan> {
@@ -237,7 +237,7 @@ impl Judge<'_> {
     /// The step that was sent is still there, or there again.
     fn came_back(&self, last: &Sent, plan: &Plan) -> Judgement {
         let redrawn = plan.last() != Some(&last.field) && plan.step.emptied;
-        let alerts = self.survey.frames.iter().flat_map(|frame| &frame.alerts);
+        let alerts = self.page.frames.iter().flat_map(|frame| &frame.alerts);
         match alerts.into_iter().find(|alert| redrawn || !last.alerts.contains(alert)) {
             _ if self.any(|frame| frame.wants_person && !frame.refuses) && !redrawn => self.person(),
             Some(alert) => likely(Verdict::Refused(format!("it says {alert:?}"))),
@@ -251,16 +251,16 @@ impl Judge<'_> {
     }
 
     fn without_form(&self) -> Judgement {
-        let Some(top) = self.survey.frames.first() else { return likely(Verdict::Undecided) };
+        let Some(top) = self.page.frames.first() else { return likely(Verdict::Undecided) };
         let own = |frame: &&LoginFrame| frame.origin == top.origin || self.entry.allows(&frame.origin);
-        let frames = || self.survey.frames.iter().filter(own);
+        let frames = || self.page.frames.iter().filter(own);
         let signs_out = frames().any(|frame| frame.sign_out) && !self.progress.always_signs_out;
         let bare = top.controls < MANY_CONTROLS;
         let entrance = frames().find_map(|frame| frame.entrance.clone());
-        let state_changed = self.progress.before_password.is_some_and(|before| before != self.survey.state);
-        let status = self.survey.status.unwrap_or(200);
+        let state_changed = self.progress.before_password.is_some_and(|before| before != self.page.state);
+        let status = self.page.status.unwrap_or(200);
         let troubled = frames().any(|frame| frame.refuses)
-            || names_trouble(&self.survey.url, &self.entry.url, self.progress.code_sent);
+            || names_trouble(&self.page.url, &self.entry.url, self.progress.code_sent);
 
         if self.challenged || (!signs_out && self.any(|frame| frame.captcha)) {
             return likely(Verdict::NeedsPerson("the site shows a check for bots".into()));
@@ -278,8 +278,8 @@ impl Judge<'_> {
         }
         // Sites do send people to a page that does not exist once they have signed in.
         let moved =
-            is_elsewhere(&self.survey.url, self.progress.first_form.as_ref().map_or(&self.entry.url, |form| &form.0));
-        if status >= 400 && !(status == 404 && moved && (state_changed || self.progress.second_look)) {
+            is_elsewhere(&self.page.url, self.progress.first_form.as_ref().map_or(&self.entry.url, |form| &form.0));
+        if status >= 400 && !(status == 404 && moved && (state_changed || self.progress.recheck)) {
             return likely(Verdict::Refused(format!("it answered with status {status}")));
         }
         if !self.progress.sent_password() {
@@ -313,12 +313,12 @@ impl Judge<'_> {
 
     /// The sign-in address, asked for with a state, has let the session in without asking for anything.
     fn was_let_through(&self, top: &LoginFrame, moved: bool) -> bool {
-        let inside = match self.progress.first_form.as_ref().filter(|_| self.progress.second_look) {
+        let inside = match self.progress.first_form.as_ref().filter(|_| self.progress.recheck) {
             // Where the address stays, a refusal has the menus that the form had, and the inside has more.
             Some((_, menus)) => top.alerts.is_empty() && (moved || top.controls >= menus + MANY_CONTROLS),
             None => moved && top.controls >= MANY_CONTROLS,
         };
-        let asked_nothing = self.survey.state != 0 && !self.progress.sent_anything();
+        let asked_nothing = self.page.state != 0 && !self.progress.sent_anything();
         asked_nothing && self.entry.allows(&top.origin) && (inside || greets(top, &self.entry.username))
     }
 }

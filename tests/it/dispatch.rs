@@ -174,7 +174,7 @@ async fn advice_names_a_call_that_the_client_has() {
     assert_eq!(last_line("", "table").await, as_step);
     assert_has(&last_line("--tools read", "fetch").await, "the user can add it");
     assert_has(&last_line("--disable solve_challenge", "fetch").await, "is disabled");
-    assert_has(&last_line("--tools all", "fetch").await, "next: use `solve_challenge`");
+    assert_has(&last_line("--tools all", "fetch").await, "next: use solve_challenge");
 }
 
 #[tokio::test]

@@ -25,6 +25,7 @@ fn no_files_import_each_other_in_a_cycle() {
 #[test]
 fn no_folders_import_each_other_in_a_cycle() {
     assert_no_cycle(&by_folder(&file_imports("crates/browser/src")));
+    assert_no_cycle(&by_folder(&file_imports("src")));
 }
 
 #[test]
@@ -47,6 +48,28 @@ fn extraction_has_no_network() {
     for network_crate in ["hyper", "hyper-util", "reqwest", "rustls", "tokio", "tokio-tungstenite", "webrain-net"] {
         assert!(!dependencies.contains(network_crate), "webrain-extract depends on {network_crate}");
     }
+}
+
+#[test]
+fn there_is_one_http_client() {
+    let mut users = crate_dependencies();
+    users.retain(|_, dependencies| dependencies.contains("reqwest"));
+    assert_eq!(users.keys().collect::<Vec<_>>(), ["webrain-net", "webrain-testkit"]);
+}
+
+#[test]
+fn only_the_frontends_know_their_libraries() {
+    let folders_that_use = |library: &str| {
+        let mut folders = BTreeSet::new();
+        for file in file_imports("src").keys() {
+            if fs::read_to_string(workspace().join("src").join(file)).unwrap().contains(&format!("{library}::")) {
+                folders.insert(file.split('/').next().unwrap().to_owned());
+            }
+        }
+        Vec::from_iter(folders)
+    };
+    assert_eq!(folders_that_use("rmcp"), ["mcp", "protocol", "socket"]);
+    assert_eq!(folders_that_use("clap"), ["cli"]);
 }
 
 #[test]

@@ -40,13 +40,13 @@ async fn parallel_sessions_keep_their_own_cookies_and_tabs() {
     next: navigate to one
     > snapshot --session-id cyd
     FAILED: there is no session "cyd": it was never opened, was closed, or lay idle for N s
-    next: open_session, or list_sessions, or leave session_id out
+    next: leave session_id out, or use open_session
     > open_session ann
     FAILED: the session "ann" is already open
     next: use it, or close_session first
     > open_session cyd
     FAILED: 2 sessions are open, which is the limit
-    next: close_session, or raise --max-sessions
+    next: use close_session, or raise --max-sessions
     > open_session ../x
     FAILED: a session cannot be called "../x"
     next: use up to 64 letters, digits, - and _, other than "default"

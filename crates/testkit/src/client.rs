@@ -202,9 +202,9 @@ impl Answer {
         self.blocks("text").map(|block| block["text"].as_str().unwrap()).collect()
     }
 
-    /// All of its text.
+    /// Its first text block. A second one only says that the first comes from the page.
     pub fn text(&self) -> String {
-        self.texts().join("\n")
+        self.texts().first().copied().unwrap_or_default().to_owned()
     }
 
     /// Its text, as an error if the call failed.

@@ -189,10 +189,11 @@ impl Endpoint {
     /// Notes a new MCP session. Past the limit, gives the one to end: the longest unused that has no browser session.
     fn admit(&self, client: &str) -> Option<String> {
         let mut clients = self.clients();
-        let displaced = (clients.len() >= MAX_MCP_SESSIONS).then(|| {
+        let mut displaced = None;
+        if clients.len() >= MAX_MCP_SESSIONS {
             let at = clients.iter().position(|old| !self.app.sessions.has_default(old));
-            clients.remove(at.unwrap_or(0))
-        });
+            displaced = Some(clients.remove(at.unwrap_or(0)));
+        }
         clients.push(client.to_owned());
         displaced
     }

@@ -7,7 +7,7 @@ use super::*;
 
 const HOME: &str = "https://shop.example";
 
-fn survey(status: u16, state: u64, mut frame: Value) -> LoginPage {
+fn login_page(status: u16, state: u64, mut frame: Value) -> LoginPage {
     frame.as_object_mut().unwrap().entry("origin").or_insert(HOME.into());
     let path = frame["path"].as_str().unwrap_or(if frame["step"].is_null() { "/next" } else { "/in" });
     let url = format!("{}{path}", frame["origin"].as_str().unwrap()).parse().unwrap();
@@ -21,18 +21,18 @@ fn form(document: u64, more: Value) -> Value {
     json!({"step": step})
 }
 
-/// Sends each form but the last, and gives the verdict on the last page. One after `Unproven` is the second look.
+/// Sends each form but the last, and gives the verdict on the last page. One after `Unproven` is the recheck.
 fn verdict(pages: &[LoginPage]) -> String {
     let further = ["https://sso.example".to_owned()];
     let entry = Entry::new(Account::new("shop", "main").unwrap(), &format!("{HOME}/in"), "ann", &further).unwrap();
     let (mut progress, mut last) = (Progress::default(), Verdict::Undecided);
-    for survey in pages {
+    for page in pages {
         if last == Verdict::Unproven {
-            progress = progress.for_second_look();
+            progress = progress.for_recheck();
         }
-        last = Judge { entry: &entry, has_seed: true, progress: &progress, survey, challenged: false }.judge().verdict;
+        last = Judge { entry: &entry, has_seed: true, progress: &progress, page, challenged: false }.judge().verdict;
         if let Verdict::Send(plan) = &last {
-            progress.note_sent(plan, survey);
+            progress.note_sent(plan, page);
         }
     }
     format!("{last:?}").split('(').next().unwrap().to_owned()
@@ -58,7 +58,11 @@ fn a_new_cookie_alone_is_not_success() {
         (200, json!({"text": "Locked", "refuses": true, "alerts": ["Locked"], "controls": 9}), "Refused"),
         (200, json!({"text": "Approve it", "wantsPerson": true, "controls": 9}), "NeedsPerson"),
     ] {
-        assert_eq!(verdict(&[survey(200, 1, form(1, json!({}))), survey(status, 2, page.clone())]), expected, "{page}");
+        assert_eq!(
+            verdict(&[login_page(200, 1, form(1, json!({}))), login_page(status, 2, page.clone())]),
+            expected,
+            "{page}"
+        );
     }
 }
 
@@ -77,37 +81,37 @@ fn a_second_look_proves_a_sign_in_only_if_the_address_has_stopped_asking() {
         (200, json!({"text": "Imefungwa", "entrance": [3, 1]}), false),
         (403, json!({"text": "Imefungwa"}), false),
     ] {
-        let landing = survey(200, 2, json!({"text": "..."}));
-        let pages = [survey(200, 1, with_menus.clone()), landing, survey(status, 2, again.clone())];
+        let landing = login_page(200, 2, json!({"text": "..."}));
+        let pages = [login_page(200, 1, with_menus.clone()), landing, login_page(status, 2, again.clone())];
         assert_eq!(verdict(&pages) == "SignedIn", signed_in, "{again}");
     }
 }
 
 #[test]
 fn a_refusal_that_names_the_user_is_not_an_earlier_sign_in() {
-    assert_eq!(verdict(&[survey(200, 2, json!({"text": "Akaunti ann imefungwa", "path": "/in"}))]), "Undecided");
+    assert_eq!(verdict(&[login_page(200, 2, json!({"text": "Akaunti ann imefungwa", "path": "/in"}))]), "Undecided");
 }
 
 #[test]
 fn a_way_out_in_a_closed_menu_proves_a_sign_in_only_if_it_is_new() {
-    let inside = |state| survey(200, state, json!({"text": "ann", "holdsSignOut": true, "controls": 4}));
+    let inside = |state| login_page(200, state, json!({"text": "ann", "holdsSignOut": true, "controls": 4}));
     let mut with_menu = form(1, json!({}));
     with_menu["holdsSignOut"] = true.into();
-    assert_eq!(verdict(&[survey(200, 1, form(1, json!({}))), inside(2)]), "SignedIn");
+    assert_eq!(verdict(&[login_page(200, 1, form(1, json!({}))), inside(2)]), "SignedIn");
     for state in [1, 2] {
-        assert_eq!(verdict(&[survey(200, 1, with_menu.clone()), inside(state)]), "Unproven");
+        assert_eq!(verdict(&[login_page(200, 1, with_menu.clone()), inside(state)]), "Unproven");
     }
 }
 
 #[test]
 fn menus_and_the_users_name_are_not_success_without_a_new_state() {
-    let page = survey(200, 1, json!({"text": "Sorry, ann", "controls": 9}));
-    assert_eq!(verdict(&[survey(200, 1, form(1, json!({}))), page]), "Undecided");
+    let page = login_page(200, 1, json!({"text": "Sorry, ann", "controls": 9}));
+    assert_eq!(verdict(&[login_page(200, 1, form(1, json!({}))), page]), "Undecided");
 }
 
 #[test]
 fn the_password_goes_again_only_to_a_step_that_has_grown_and_only_once() {
-    let page = |document, more| survey(200, 1, form(document, more));
+    let page = |document, more| login_page(200, 1, form(document, more));
     let (code, device) = (json!({"code": [[2, 3]]}), json!({"code": [[3, 3]], "choices": 1}));
     assert_eq!(verdict(&[page(1, json!({})), page(2, json!({}))]), "Refused");
     assert_eq!(verdict(&[page(1, json!({})), page(2, code.clone())]), "Send");
@@ -120,7 +124,7 @@ fn a_way_out_that_was_there_all_along_is_not_success() {
     let page = |document| {
         let mut page = form(document, json!({}));
         (page["signOut"], page["controls"]) = (true.into(), 12.into());
-        survey(200, document, page)
+        login_page(200, document, page)
     };
     assert_eq!(verdict(&[page(1), page(2)]), "Refused");
 }
@@ -128,13 +132,13 @@ fn a_way_out_that_was_there_all_along_is_not_success() {
 #[test]
 fn fields_inside_the_account_get_no_secret() {
     for step in [json!({"password": [2, 1]}), json!({"code": [[2, 1]], "lone": [2, 1]}), json!({"lone": [2, 1]})] {
-        let inside = survey(200, 2, json!({"step": step, "signOut": true, "controls": 12}));
-        assert_eq!(verdict(&[survey(200, 1, form(1, json!({}))), inside]), "SignedIn");
+        let inside = login_page(200, 2, json!({"step": step, "signOut": true, "controls": 12}));
+        assert_eq!(verdict(&[login_page(200, 1, form(1, json!({}))), inside]), "SignedIn");
     }
 }
 
 #[test]
 fn a_code_that_was_sent_is_not_guessed_from_the_seed() {
-    let texted = survey(200, 2, json!({"step": {"code": [[2, 1]], "surelyCode": true}, "codeWasSent": true}));
-    assert_eq!(verdict(&[survey(200, 1, form(1, json!({}))), texted]), "NeedsPerson");
+    let texted = login_page(200, 2, json!({"step": {"code": [[2, 1]], "surelyCode": true}, "codeWasSent": true}));
+    assert_eq!(verdict(&[login_page(200, 1, form(1, json!({}))), texted]), "NeedsPerson");
 }

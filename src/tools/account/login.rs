@@ -55,7 +55,7 @@ impl Tool for Login {
             Ending::Unsure(message) | Ending::Refused(message) | Ending::Failed(message) => (false, false, message),
         };
         let result = LoginResult { logged_in, waiting_for_human, message: &message, session_id: call.session_id() };
-        let reply = Reply::data(result)?;
+        let reply = Reply::own_data(result)?;
         Ok(Recorded::call(if logged_in || waiting_for_human { reply } else { reply.failed(Error::new(message)) }))
     }
 
@@ -66,11 +66,11 @@ impl Tool for Login {
 
 fn hand_over(call: &Call, account: &Account) -> Result<String> {
     Ok(if call.setup()?.headed {
-        "ask the user to see to that in the browser's window, then call `login` again".into()
+        "ask the user to see to that in the browser's window, then call login again".into()
     } else {
         let launch = format!("webrain launch {} {}", account.service(), account.profile());
         format!(
-            "ask the user, then call `login` again. The page is the current tab; if they need a window, `{launch}` opens one"
+            "ask the user, then call login again. The page is the current tab; if they need a window, `{launch}` opens one"
         )
     })
 }

@@ -14,7 +14,7 @@ const MAX_FILE_BYTES: u64 = 4 << 20;
 /// Run any tools in order, in one call; stops at the first failure.
 ///
 /// Every step is checked before the first one runs. `--until TEXT` repeats a step until the page shows the text, at
-/// most `--max N` times (20 unless told); `--max N` alone repeats it N times.
+/// most `--max N` times (20 by default); `--max N` alone repeats it N times.
 ///
 /// The command takes a file with one step a line, or `-` for stdin. Blank lines and lines that start with `#` are
 /// skipped. An optional first line, `# webrain steps 1`, gives the format version.

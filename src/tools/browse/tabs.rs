@@ -16,7 +16,7 @@ pub struct Tabs {
     action: Op,
     /// Such as t2.
     ///
-    /// `close` takes the current tab unless told.
+    /// `close` takes the current tab by default.
     id: Option<String>,
     /// What a new tab opens.
     url: Option<String>,

@@ -8,7 +8,6 @@ mod loading;
 mod replay;
 mod settling;
 mod tabs;
-mod typing;
 mod views;
 mod widgets;
 

@@ -95,7 +95,7 @@ async fn a_bad_pdf_gives_its_cause_and_the_server_keeps_running() {
 
     let last_page = whole.windows(8).position(|bytes| bytes == b"Sheet 3.").unwrap();
     server.home.write("cut.pdf", &whole[..last_page]);
-    let cut = server.ok("pdf_extract cut.pdf").await;
+    let cut = server.fails("pdf_extract cut.pdf").await;
     assert_has(&cut, "Sheet 2.");
     assert_has(&cut, "the PDF is truncated");
 

@@ -62,8 +62,8 @@ async fn table_follows_a_scripted_pager_and_takes_a_ref_also_in_a_frame() {
         let parts: Vec<_> = answer["tables"][0].as_array().unwrap().iter().map(|row| &row["Part"]).collect();
         assert_eq!(json!([parts, answer["stopped"]]), json!([["Rope 0", "Hook 1", "Hook 2"], "this is the last page"]));
     }
-    let never = server.json(&format!("table {} --pages 9 --render never", site.url("/more"))).await;
-    assert_has(never["stopped"].as_str().unwrap(), "works by script");
+    let never = server.fails(&format!("table {} --pages 9 --render never", site.url("/more"))).await;
+    assert_has(&never, "works by script");
 
     for path in ["/two", "/framed"] {
         let view = server.ok(&format!("navigate {}", site.url(path))).await;
@@ -95,8 +95,8 @@ async fn a_grid_says_how_much_of_it_is_drawn_and_keeps_the_lines_that_a_styleshe
 async fn a_pager_whose_request_fails_is_not_said_to_repeat() {
     let html = table(0..2) + "<button onclick=\"fetch('/missing')\">Next</button><script>0</script>";
     let (site, server) = (Site::page(html).await, Server::start().await);
-    let answer = server.json(&format!("table {} --pages 9", site.url("/"))).await;
-    assert_has(answer["stopped"].as_str().unwrap(), "page 2 could not be read: request failed: GET");
+    let answer = server.fails(&format!("table {} --pages 9", site.url("/"))).await;
+    assert_has(&answer, "page 2 could not be read: request failed: GET");
 }
 
 #[tokio::test]

@@ -32,7 +32,9 @@ async fn table_follows_a_numbered_pager_into_a_file_and_says_why_it_stopped() {
     for (path, pages, rows, why) in
         [("/1", 1, 3, "next page"), ("/1", 2, 6, "limit"), ("/broken", 5, 2, "HTTP 404"), ("/circle", 5, 2, "repeats")]
     {
-        let answer = server.json(&format!("table {} --pages {pages}", site.url(path))).await;
+        let answer = server.step(&format!("table {} --pages {pages}", site.url(path))).await;
+        assert_eq!(answer.is_error(), path == "/broken");
+        let answer: serde_json::Value = answer.text().parse().unwrap();
         assert_eq!(answer["tables"][0].as_array().unwrap().len(), rows);
         assert_has(answer["stopped"].as_str().unwrap(), why);
     }

@@ -21,7 +21,6 @@ pub struct Context {
     pub(super) tab_list: Arc<TabList>,
     /// Held while the first tab is opened, so that two callers do not open one each.
     pub(super) opening: Arc<tokio::sync::Mutex<()>>,
-    turn: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl Browser {
@@ -57,7 +56,7 @@ impl Context {
         }
         let tab_list = browser.0.router.add_context(data.clone());
         data.set_download_behavior();
-        Self { browser, data, tab_list, opening: Arc::default(), turn: Arc::default() }
+        Self { browser, data, tab_list, opening: Arc::default() }
     }
 
     /// The browser that it is in.
@@ -83,11 +82,6 @@ impl Context {
     /// Queues a notice for the next report.
     pub fn add_notice(&self, notice: String) {
         self.data.add_notice(notice);
-    }
-
-    /// Waits until no other action is under way in this context. Hold it from an action to its report.
-    pub async fn turn(&self) -> impl Drop + '_ {
-        self.turn.lock().await
     }
 
     /// The file of the latest download, if it finished after `start`.

@@ -54,11 +54,6 @@ impl Tab {
         self.page.state().ended.is_none()
     }
 
-    /// Whether it is one of `context`'s tabs.
-    pub fn is_in(&self, context: &Context) -> bool {
-        Arc::ptr_eq(&self.context.data, &context.data)
-    }
-
     /// Whether its pages get no tracker.
     pub fn is_uninstrumented(&self) -> bool {
         self.page.options.uninstrumented

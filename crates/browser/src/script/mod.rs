@@ -4,7 +4,6 @@
 //! scripts against those two, and this module's tests check those two against Rust.
 
 mod call;
-mod dates;
 mod document;
 mod functions;
 #[cfg(test)]
@@ -16,7 +15,6 @@ mod role;
 mod tests;
 
 pub(crate) use call::{Call, ElementCall, NodeId};
-pub(crate) use dates::{CalendarDay, DateHints, DatePart, DateUnit, DayState};
 pub(crate) use document::{DocumentView, LineKind, Part};
 pub(crate) use functions::*;
 pub(crate) use login::FillResult;

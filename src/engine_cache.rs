@@ -7,9 +7,9 @@ use webrain_browser::Engine;
 use crate::settings::Settings;
 
 /// The file in an engine's folder that names its program, from that folder.
-pub(super) const CURRENT: &str = "current";
+pub const CURRENT: &str = "current";
 
-pub(super) fn folder(engine: Engine, settings: &Settings) -> PathBuf {
+pub fn folder(engine: Engine, settings: &Settings) -> PathBuf {
     settings.folders.cache.join("engines").join(engine.name())
 }
 
