@@ -79,6 +79,7 @@ roles! {
     Row = "row",
     Cell = "cell",
     Status = "status",
+    Alert = "alert",
 
     /// It has no role, and reacts to clicks.
     Clickable = "clickable",

@@ -53,11 +53,15 @@ impl Tab {
                 None => None,
             },
             Form::TextOrSelector(text) => self.by_text_or_selector(view, target, text, want).await?,
+            Form::NamedOrText(named) => match matching::best(view, named, want) {
+                Some((_, matches)) => Some(self.single_match(view, target, &named.name, &matches).await?),
+                None => self.by_text_or_selector(view, target, &target.typed, want).await?,
+            },
         };
         found.ok_or_else(|| {
             let help = match &target.form {
                 Form::Named(named) => matching::suggest(view, named.role.as_ref(), &named.name, want),
-                Form::TextOrSelector(text) => matching::suggest(view, None, text, want),
+                Form::TextOrSelector(_) | Form::NamedOrText(_) => matching::suggest(view, None, &target.typed, want),
                 _ => matching::suggest(view, None, "", want),
             };
             Error::Missing { target: target.to_string(), help }
@@ -79,7 +83,13 @@ impl Tab {
                 result => return result,
             }
         }
-        let Some((_, matches)) = by_name else { return Ok(None) };
+        let matches = match by_name {
+            Some((_, matches)) => matches,
+            None => matching::with_role(view, text),
+        };
+        if matches.is_empty() {
+            return Ok(None);
+        }
         Ok(Some(self.single_match(view, target, text, &matches).await?))
     }
 

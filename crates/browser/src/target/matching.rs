@@ -3,7 +3,7 @@
 use super::parse::Named;
 use crate::clip;
 use crate::script::Role;
-use crate::view::{Control, Described, Group, Line, Part, View, escape_fence, normalise, quote};
+use crate::view::{Control, Described, Group, Kind, Line, Part, View, escape_fence, normalise, quote};
 
 const MAX_CANDIDATES: usize = 8;
 /// A name that ends in an ellipsis, and is longer than this many bytes, matches any text that starts with it.
@@ -113,9 +113,7 @@ pub(super) fn best<'a>(view: &'a View, named: &Named, want: Want) -> Option<(Fit
     let mut candidates = Vec::new();
     candidates.extend(view.controls_with_lines().filter_map(|(at, control)| search.match_control(at, control)));
     candidates.extend(view.groups.iter().filter_map(|group| search.match_group(group)));
-    if search.accepts_role(&Role::Text) {
-        candidates.extend((0..view.lines.len()).flat_map(|at| search.match_line(at)));
-    }
+    candidates.extend((0..view.lines.len()).flat_map(|at| search.match_line(at)));
     if let Some(row) = &named.within {
         candidates.retain(|candidate| candidate.found.is_within(view, row));
     }
@@ -127,6 +125,13 @@ pub(super) fn best<'a>(view: &'a View, named: &Named, want: Want) -> Option<(Fit
         None => narrow(view, &mut matches),
     }
     Some((fit, matches))
+}
+
+/// The controls and regions whose role has this name.
+pub(super) fn with_role<'a>(view: &'a View, role: &str) -> Vec<Match<'a>> {
+    let controls = view.controls_with_lines().filter(|(_, control)| control.role.as_str() == role);
+    let regions = view.groups.iter().filter(|group| group.is_region() && group.role.as_str() == role);
+    controls.map(|(at, control)| Match::Control(at, control)).chain(regions.map(Match::Group)).collect()
 }
 
 struct Search<'a, 'b> {
@@ -151,6 +156,18 @@ impl<'a> Search<'a, '_> {
             Role::Button => matches!(role, Role::Button | Role::Clickable),
             Role::Dialog => matches!(role, Role::Dialog | Role::AlertDialog),
             _ => role == wanted,
+        }
+    }
+
+    /// A line is text, and may have a role besides.
+    fn accepts_line(&self, line: &Line) -> bool {
+        match self.role {
+            None | Some(Role::Text) => true,
+            Some(Role::Row | Role::Cell) => line.kind == Kind::Row,
+            Some(Role::ListItem) => line.kind == Kind::Item,
+            Some(Role::Alert) => line.kind == Kind::Alert,
+            Some(Role::Status) => line.kind == Kind::Status,
+            Some(_) => false,
         }
     }
 
@@ -191,7 +208,7 @@ impl<'a> Search<'a, '_> {
     /// The line's text, or the controls that it labels.
     fn match_line(&self, at: usize) -> Vec<Candidate<'a>> {
         let line = &self.view.lines[at];
-        if line.is_heading() || self.name.is_empty() {
+        if line.is_heading() || self.name.is_empty() || !self.accepts_line(line) {
             return Vec::new();
         }
         let Some(line_fit) = self.fit(&line.plain()) else { return Vec::new() };
@@ -285,7 +302,7 @@ impl Match<'_> {
 pub(super) fn list(view: &View, matches: &[Match<'_>]) -> String {
     let mut lines: Vec<_> = matches.iter().take(MAX_CANDIDATES).map(|found| found.write(view)).collect();
     if matches.len() > MAX_CANDIDATES {
-        lines.push(format!("and {} more: use find", matches.len() - MAX_CANDIDATES));
+        lines.push(format!("and {} more: use `find`", matches.len() - MAX_CANDIDATES));
     }
     if matches.iter().any(|found| matches!(found, Match::Text(_))) {
         lines.push(r#"(text has no ref: quote it and add its place, as in "Price" #2)"#.into());
@@ -307,7 +324,7 @@ pub(super) fn suggest(view: &View, role: Option<&Role>, name: &str, want: Want) 
     };
     let best = view.controls().map(similarity).max().unwrap_or_default();
     if best == 0 {
-        return "use find, or take a snapshot".into();
+        return "use `find`, or take a `snapshot`".into();
     }
     let nearest = view.controls_with_lines().filter(|(_, control)| similarity(control) == best);
     let nearest: Vec<_> = nearest.map(|(at, control)| Match::Control(at, control)).collect();

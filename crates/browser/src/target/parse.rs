@@ -31,6 +31,8 @@ pub(super) enum Form {
     Point(Point),
     /// Which of the two it is depends on what the page has.
     TextOrSelector(String),
+    /// The first word is a role if the view has such an element, and else a part of the text, as in `Delete "Alba"`.
+    NamedOrText(Named),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -90,10 +92,16 @@ impl Form {
             return Self::Point(point);
         }
         match parse_named(typed) {
+            Some(named) if named.role.as_ref().is_some_and(is_unusual) => Self::NamedOrText(named),
             Some(named) => Self::Named(named),
             None => Self::TextOrSelector(typed.into()),
         }
     }
+}
+
+/// Whether a role is one that no ordinary control or region has.
+fn is_unusual(role: &Role) -> bool {
+    matches!(role, Role::Other(_) | Role::List | Role::ListItem | Role::Row | Role::Cell | Role::Status | Role::Alert)
 }
 
 fn regex(pattern: &str) -> Regex {
@@ -131,10 +139,6 @@ fn parse_named(typed: &str) -> Option<Named> {
         LazyLock::new(|| regex(&format!(r"^(?:([A-Za-z]+) +)?{QUOTED}(?: +in +{QUOTED})?(?: +#([0-9]{{1,6}}))?$")));
     let found = PATTERN.captures(typed)?;
     let role = found.get(1).map(|role| Role::from(role.as_str().to_lowercase()));
-    // No control or named group has these roles, so the word is part of a text, as in `Delete "Alba"`.
-    if matches!(role, Some(Role::Other(_) | Role::List | Role::ListItem | Role::Row | Role::Cell | Role::Status)) {
-        return None;
-    }
     Some(Named {
         role,
         name: unquote(&found[2]),
@@ -191,7 +195,7 @@ mod tests {
             ("120, 340.5", Form::Point(Point { x: 120.0, y: 340.5 })),
             ("//a[1]", Form::XPath("//a[1]".into())),
             ("input[e1]", Form::TextOrSelector("input[e1]".into())),
-            (r#"Delete "Alba""#, Form::TextOrSelector(r#"Delete "Alba""#.into())),
+            (r#"Delete "Alba""#, Form::NamedOrText(named(Some("delete"), "Alba"))),
         ];
         for (typed, form) in cases {
             assert_eq!(Form::of(typed), form);

@@ -1,10 +1,14 @@
 //! Naming the controls that have no label by the text around them, unless that is ambiguous.
 
-use super::{Kind, Line, Part, View};
+use super::{Control, Kind, Line, Part, View};
 use crate::script::Role;
 
 /// In bytes.
 const MAX_LABEL_LENGTH: usize = 50;
+/// How many rows of fields may lie between a field and the label of its column.
+const MAX_ROWS_BELOW_LABEL: usize = 50;
+/// Sliders are left out: the text beside one is its value.
+const FIELD_ROLES: &[Role] = &[Role::Textbox, Role::Searchbox, Role::Combobox, Role::Spinbutton];
 
 /// Which side of its control a label is on.
 #[derive(Clone, Copy)]
@@ -25,7 +29,7 @@ impl View {
         for at in 0..self.lines.len() {
             let line = &self.lines[at];
             let above = self.lines[..at].last().filter(|line| matches!(line.kind, Kind::Text | Kind::Term));
-            let names = [toggle_names(line), field_names(line, above)].concat();
+            let names = [toggle_names(line), field_names(line, above), column_names(line, &self.lines[..at])].concat();
             for (index, name) in names {
                 if let Part::Control(control) = &mut self.lines[at].parts[index] {
                     control.name = name.trim_end_matches([':', ' ']).to_owned();
@@ -112,8 +116,7 @@ fn toggle_names(line: &Line) -> Vec<(usize, String)> {
 
 /// Fields are named by the text before or above them. Text between two fields may be the unit of the first.
 fn field_names(line: &Line, above: Option<&Line>) -> Vec<(usize, String)> {
-    // Sliders are left out: the text beside one is its value.
-    let fields = unnamed(line, &[Role::Textbox, Role::Searchbox, Role::Combobox, Role::Spinbutton]);
+    let fields = unnamed(line, FIELD_ROLES);
     let has_label_after = |&index: &usize| match line.label(index, Side::After) {
         Some(label) => label.in_same_cell && !is_remark(label.text) && !label.text.ends_with(':'),
         None => false,
@@ -129,6 +132,33 @@ fn field_names(line: &Line, above: Option<&Line>) -> Vec<(usize, String)> {
         && let Some(label) = above.label(above.parts.len(), Side::Before)
     {
         names.push((0, label.text.to_owned()));
+    }
+    names
+}
+
+/// In a row that has no words of its own, each field is named by the text above it in its column.
+fn column_names(line: &Line, lines_above: &[Line]) -> Vec<(usize, String)> {
+    let has_words = |line: &Line| line.parts.iter().any(Part::has_words);
+    let fields = unnamed(line, FIELD_ROLES);
+    if line.kind != Kind::Row || fields.is_empty() || has_words(line) {
+        return Vec::new();
+    }
+    let rows_above = lines_above.iter().rev().take(MAX_ROWS_BELOW_LABEL);
+    let Some(labels) = rows_above.take_while(|line| line.kind == Kind::Row).find(|line| has_words(line)) else {
+        return Vec::new();
+    };
+    let is_border = |part: &Part| matches!(part, Part::CellBorder);
+    let cells: Vec<_> = labels.parts.split(is_border).collect();
+    if labels.controls().any(Control::is_field) || cells.len() != line.parts.split(is_border).count() {
+        return Vec::new();
+    }
+    let mut names = Vec::new();
+    for index in fields {
+        let column = line.parts[..index].iter().filter(|part| is_border(part)).count();
+        let label: String = cells[column].iter().map(Part::plain).collect();
+        if label.len() <= MAX_LABEL_LENGTH && !is_remark(label.trim()) {
+            names.push((index, label.trim().to_owned()));
+        }
     }
     names
 }
