@@ -62,24 +62,29 @@ pub async fn read_tables(call: &Call, reader: &mut Reader, target: Option<&str>,
 }
 
 fn one_page(first: FirstPage, reader: &Reader) -> Tables {
-    let FirstPage { tables, mut captions, undrawn, next, .. } = first;
+    let FirstPage { tables, mut captions, undrawn, column_shares, next, .. } = first;
+    let has_next_page = matches!(next, Next::Link(_) | Next::Script(_));
     let mut remarks = Vec::new();
     for (index, rows) in tables.iter().enumerate() {
-        if let Some(share) = share(rows.len(), undrawn[index], rows.len()) {
+        let row_share = share(rows.len(), undrawn[index], rows.len());
+        for share in row_share.iter().chain(&column_shares[index]) {
             let which = if tables.len() > 1 { format!("table {}", index + 1) } else { "the table".to_owned() };
             remarks.push(format!("{which} shows {share}"));
         }
     }
-    if matches!(next, Next::Link(_) | Next::Script(_)) {
+    // The rows of later pages were not asked for.
+    let is_incomplete = column_shares.iter().any(Option::is_some) || (!has_next_page && !remarks.is_empty());
+    let status = if is_incomplete { Status::Partial(Error::new(remarks.join("; "))) } else { Status::Whole };
+    if has_next_page {
         remarks.push("there is a next page: set pages to follow it".to_owned());
-    } else if !remarks.is_empty() {
+    } else if is_incomplete {
         remarks.push(SCROLL_ADVICE.to_owned());
     }
     if captions.iter().all(Option::is_none) {
         captions.clear();
     }
     let stopped = if remarks.is_empty() { None } else { Some(remarks.join("; ")) };
-    Tables { tables, captions, pages: None, stopped, note: None, warnings: reader.warnings(), status: Status::Whole }
+    Tables { tables, captions, pages: None, stopped, note: None, warnings: reader.warnings(), status }
 }
 
 async fn several_pages(
@@ -89,18 +94,26 @@ async fn several_pages(
     target: Option<&str>,
     max_pages: usize,
 ) -> Tables {
-    let FirstPage { mut tables, undrawn, largest, columns, next, .. } = first;
+    let FirstPage { mut tables, undrawn, mut column_shares, largest, columns, next, .. } = first;
     let count = tables.len();
     let rows = tables.swap_remove(largest);
     let drawn = rows.len();
     let read = |document: &Document, page| same_table(document, target, &columns, page);
     let all = follow_pager(call, reader, PageRows { rows, next }, max_pages, read).await;
     let mut stopped = all.stopped.to_string();
-    if let Some(share) = share(drawn, undrawn[largest], all.rows.len()) {
-        stopped += &format!("; these are {share}");
+    let mut status = all.stopped.status();
+    let row_share = share(drawn, undrawn[largest], all.rows.len());
+    let column_share = column_shares.swap_remove(largest);
+    let is_incomplete = column_share.is_some() || (row_share.is_some() && all.pages < max_pages);
+    let shares = row_share.into_iter().chain(column_share).collect::<Vec<_>>().join(" and ");
+    if !shares.is_empty() {
+        stopped += &format!("; these are {shares}");
         if all.pages == 1 {
             stopped += &format!("; {SCROLL_ADVICE}");
         }
+    }
+    if is_incomplete && matches!(status, Status::Whole) {
+        status = Status::Partial(Error::new(format!("these are only {shares}")));
     }
     Tables {
         tables: vec![all.rows],
@@ -109,7 +122,7 @@ async fn several_pages(
         stopped: Some(stopped),
         note: (count > 1).then(|| format!("this is the largest of {count} tables; choose another with target")),
         warnings: reader.warnings(),
-        status: all.stopped.status(),
+        status,
     }
 }
 
@@ -133,6 +146,11 @@ fn share(drawn: usize, undrawn: Undrawn, read: usize) -> Option<String> {
         }
         Undrawn::Unknown => (read == drawn).then(|| format!("{read} of an unknown number of rows")),
     }
+}
+
+fn column_share(table: &Table) -> Option<String> {
+    let drawn = table.columns.len();
+    (table.undrawn_columns > 0).then(|| format!("{drawn} of {} columns", drawn.saturating_add(table.undrawn_columns)))
 }
 
 fn no_table(document: &Document, is_sign_in: bool, target: Option<&str>) -> Error {
@@ -159,6 +177,8 @@ struct FirstPage {
     tables: Vec<Vec<Value>>,
     captions: Vec<Option<String>>,
     undrawn: Vec<Undrawn>,
+    /// How many of its columns each table has, unless that is all of them.
+    column_shares: Vec<Option<String>>,
     /// The index of the largest table, whose columns and pager follow.
     largest: usize,
     columns: Vec<String>,
@@ -173,6 +193,7 @@ impl FirstPage {
             tables: tables.iter().map(Table::records).collect(),
             captions: tables.iter().map(|table| table.caption.clone()).collect(),
             undrawn: tables.iter().map(|table| table.undrawn).collect(),
+            column_shares: tables.iter().map(column_share).collect(),
             largest,
             columns: table.columns.clone(),
             next: table.node.document().next_page(&table.row_nodes, 1),
@@ -185,11 +206,12 @@ impl FirstPage {
         let own = tables(part.body())?;
         // The same tables within the page have its pager, and lack what is hidden. One in a frame is not there.
         let mut in_page = find_tables(document, None)?;
-        // Within the page, a grid also has the rows that are not drawn.
+        // Within the page, a grid also has the rows and columns that are not drawn.
         let is_part = |table: &Table, whole: &Table| {
-            whole.rows.len() > table.rows.len()
-                && whole.columns == table.columns
-                && whole.rows.windows(table.rows.len().max(1)).any(|run| run == table.rows)
+            let has_row = |row: &Vec<String>| whole.rows.iter().any(|all| row.iter().all(|cell| all.contains(cell)));
+            whole.rows.len() * whole.columns.len() > table.rows.len() * table.columns.len()
+                && table.columns.iter().all(|column| whole.columns.contains(column))
+                && table.rows.iter().all(has_row)
         };
         in_page.retain(|whole| {
             own.iter().any(|table| table.node.raw_text() == whole.node.raw_text() || is_part(table, whole))

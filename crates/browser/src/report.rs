@@ -1,11 +1,10 @@
 //! Reports: what a tab shows, or what an action changed.
 
-use std::fmt;
 use std::sync::Arc;
 
 use crate::script::{self, HiddenMatch, NodeId};
 use crate::target::Want;
-use crate::view::Written;
+use crate::view::{PageText, TOO_LARGE};
 use crate::{ActionResult, Context, Error, Result, Tab, Target, View, lock, quote};
 
 /// Room that is left for what the caller adds to the header.
@@ -20,16 +19,8 @@ pub struct Report {
     pub summary: String,
     /// The address and title, if they have changed.
     pub header: String,
-    page: Written,
+    page: PageText,
     notes: Vec<String>,
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let page = self.page.to_string();
-        let parts = [&self.summary, &self.header, &page].into_iter().chain(&self.notes);
-        out.write_str(&parts.filter(|part| !part.is_empty()).map(String::as_str).collect::<Vec<_>>().join("\n"))
-    }
 }
 
 impl Report {
@@ -45,11 +36,16 @@ impl Report {
 
     /// How many characters of `budget` are left for the page's content.
     fn room(&self, budget: usize) -> usize {
-        budget.saturating_sub(self.to_string().chars().count() + HEADER_RESERVE_CHARS)
+        let lines = [&self.summary, &self.header].into_iter().chain(&self.notes);
+        let used = self.page.length() + lines.map(|line| line.chars().count() + 1).sum::<usize>();
+        budget.saturating_sub(used + HEADER_RESERVE_CHARS)
     }
 }
 
-fn no_change(result: &ActionResult) -> String {
+fn no_change(result: &ActionResult, view: &View) -> String {
+    if view.truncated {
+        return format!("{TOO_LARGE}, and its start did not change: `snapshot` a part by a selector");
+    }
     let look = if result.dom_changed { " in the text (a `screenshot` shows any change of look)" } else { "" };
     match result.requests {
         0 => format!("nothing changed{look}"),
@@ -106,9 +102,9 @@ impl Context {
             } else if change.is_empty() && result.scrolled {
                 // A scroll shows another part of a folded view. Only a folded view has notes.
                 let page = view.write(Some(last_view), report.room(budget));
-                report.page = if page.notes.is_empty() { Written::default() } else { page };
+                report.page = if page.notes.is_empty() { PageText::default() } else { page };
             } else if change.is_empty() && report.header.is_empty() && report.notes.is_empty() && !result.secret {
-                report.notes.push(no_change(&result));
+                report.notes.push(no_change(&result, &view));
             }
         } else {
             report.header = view.header();
@@ -206,7 +202,9 @@ impl Tab {
                 role.map(|role| format!(" with the role {role}")).unwrap_or_default()
             );
         }
-        if !view.shows(query.trim_matches('"')) {
+        if view.truncated {
+            report.notes.push(format!("{TOO_LARGE}, and only its start was searched: `snapshot` a part by a selector"));
+        } else if !view.shows(query.trim_matches('"')) {
             report.notes.extend(self.hidden_match(&view, query).await);
         }
         Ok(report)

@@ -158,6 +158,10 @@ impl Tool for Scan {
                 tab.scan(optional_target(&self.target)?.as_ref(), self.max_scrolls.unwrap_or(DEFAULT_SCROLLS)).await?
             }
         };
-        Ok(Reply::content(scan.text).with_note(scan.summary))
+        let reply = Reply::content(scan.text).with_note(scan.summary);
+        if scan.lacks_rows {
+            return Ok(reply.partial(Error::new("the grid has more rows or columns than it drew")));
+        }
+        Ok(reply)
     }
 }

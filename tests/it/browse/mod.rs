@@ -2,11 +2,14 @@
 
 mod actions;
 mod frames;
+mod grids;
 mod inspect;
 mod interruptions;
 mod loading;
+mod refs;
 mod replay;
 mod settling;
+mod sight;
 mod tabs;
 mod views;
 mod widgets;

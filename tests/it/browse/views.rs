@@ -291,5 +291,5 @@ async fn choosing_a_swatch_keeps_every_swatchs_ref() {
     };
     let page = Page::serve(&["red", "blue", "red", "lime"].map(swatch).concat()).await;
     let first = super::ref_after(&page.view, "red");
-    assert!(page.ok(&format!("click {first}")).await.ends_with(&format!("gone: {first}")));
+    assert_lacks(&page.says(&format!("click {first}"), &["clickable \"black\" selected"]).await, "gone");
 }

@@ -82,13 +82,13 @@ async fn a_grid_says_how_much_of_it_is_drawn_and_keeps_the_lines_that_a_styleshe
         <tr><td>Rope<td>one\ntwo<tr><td>Hook<td>three</table>";
     let whole = grid.replace("=51", "=3");
     let (site, server) = (Site::pages([("/grid", grid), ("/whole", &whole)]).await, Server::start().await);
-    let read = async |path: &str| server.json(&format!("table {}{path}", site.url(""))).await;
+    let read = async |path: &str| server.step(&format!("table {}{path}", site.url(""))).await;
     let rendered = read("/grid --render always").await;
-    assert_eq!(rendered["tables"][0][0]["Note"], "one\ntwo");
-    for reply in [rendered, read("/grid --pages 3").await] {
-        assert_has(reply["stopped"].as_str().unwrap(), "2 of 50 rows; it draws only those in view");
+    assert_has(&rendered.fails(), r#""Note":"one\ntwo""#);
+    for answer in [rendered, read("/grid --pages 3").await] {
+        assert_has(&answer.fails(), "2 of 50 rows; it draws only those in view");
     }
-    assert_eq!(read("/whole").await["stopped"], json!(null));
+    assert_eq!(read("/whole").await.json()["stopped"], json!(null));
 }
 
 #[tokio::test]

@@ -152,7 +152,7 @@ fn virtual_grid(t: &Trial) {
             rows.innerHTML = [...Array(12).keys()].map(n => `<tr style=height:20px><td>${first + n}<td>Rope`).join('');
         } draw()</script>"#,
     );
-    client.step_to_end("table --output rows.csv").works("of an unknown number of rows");
+    client.step_to_end("table --output rows.csv").fails("of an unknown number of rows");
     let rows: Vec<_> = t.home().read("rows.csv").lines().skip(1).map(str::to_owned).collect();
     let in_order = rows == list(rows.len(), |n| format!("{n},Rope"));
     t.check(rows.len() > 2_000 && in_order, format!("{} rows, or not in order", rows.len()));

@@ -15,7 +15,7 @@ import {
   selectOptions,
   setPicker,
 } from './fields.js';
-import { continueGridScan, finishGridScan, startGridScan } from './grids.js';
+import { continueGridScan, finishGridScan, finishPaneGridScan, startGridScan, startPaneGridScan } from './grids.js';
 import { hitTest, hitTestFrame, obstacleWithoutLayout, visiblePartOf } from './hit-test.js';
 import { outerHtml } from './html.js';
 import { readLoginFrame } from './login.js';
@@ -25,7 +25,7 @@ import { describe } from './names.js';
 import { addHints, elementOf } from './nodes.js';
 import { findOverlays, hideOverlay } from './overlays.js';
 import { closeNativeList, pointerArrived, startClickGuard, stopClickGuard, watchPointer } from './pointer.js';
-import { metrics, scrollList, scrollPane, scrollPosition } from './scroll.js';
+import { blockOffsets, metrics, scrollList, scrollPane, scrollPosition } from './scroll.js';
 import { chooseAuthenticator, fillIfOriginAllowed, pressDirectly, readableText, wipeSecrets } from './secrets.js';
 import { dumpStorage, loadStorage } from './storage.js';
 import { readView } from './view.js';
@@ -78,8 +78,11 @@ import { isVisible } from './visibility.js';
  * @property {(timeoutMs: number) => Promise<void>} nextChange
  * @property {() => Promise<void>} nextFrame
  * @property {() => boolean} startGridScan
- * @property {() => boolean} continueGridScan
+ * @property {(hasSettled: boolean) => Promise<T.GridScanState>} continueGridScan
  * @property {() => string} finishGridScan
+ * @property {(node: number | null) => boolean} startPaneGridScan
+ * @property {() => T.GridText} finishPaneGridScan
+ * @property {(node: number | null, blocks: number[]) => T.BlockOffsets} blockOffsets
  * @property {() => void} startCapture
  * @property {(left: number, top: number) => void} scrollCapture
  * @property {() => Promise<T.ScreenPosition>} prepareScreen
@@ -145,6 +148,9 @@ export const api = {
   startGridScan,
   continueGridScan,
   finishGridScan,
+  startPaneGridScan,
+  finishPaneGridScan,
+  blockOffsets,
   startCapture,
   scrollCapture,
   prepareScreen,

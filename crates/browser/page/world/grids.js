@@ -1,111 +1,352 @@
-// Collecting the rows of virtualized grids, which draw only the rows in view, for the document's markup.
+// Scrolling through virtualized grids, which draw only the rows and columns in view, to collect all of them.
 
+import { nextFrame } from './activity.js';
+import {
+  GRID,
+  GridRows,
+  ROW,
+  SLACK,
+  boxOf,
+  cellsWithoutSpacers,
+  extentOf,
+  hasText,
+  horizontalPane,
+  isDrawn,
+  isInCanvas,
+  numberIn,
+  portOf,
+  verticalTrack,
+} from './grid-parts.js';
+import { RowCollector, bandsOf } from './grid-rows.js';
 import { serializeHtml } from './html.js';
-import { queryAll, selfAndAncestors } from './nodes.js';
-import { scrolls } from './scroll.js';
+import { elementOf, queryAll, selfAndAncestors } from './nodes.js';
+import { isPlaceholder, paneOf } from './scroll.js';
 
-const GRID = 'table, [role=grid], [role=treegrid], [role=table]';
-const GRID_ROW = 'tr, [role=row]';
+/** @import { Track } from './grid-parts.js' */
+/** @import { Band } from './grid-rows.js' */
+/** @import { GridScanState, GridText } from './types.js' */
 
-/**
- * @typedef {object} GridScan
- * @property {Element} grid
- * @property {Element} pane What scrolls its rows.
- * @property {number} start Where that was scrolled to.
- * @property {boolean} ended
- * @property {Map<Element, {bottom: number, text: string, rows: string[]}>} groups The rows so far by their parent,
- *   with where the last one ends and what it says.
- */
+const MAX_SCREENS = 500;
+/** How many frames a grid gets to draw a screen, before the page's timers and requests are waited for. */
+const MAX_FRAMES = 20;
+/** How many frames a grid gets to follow a change of its size, or to draw the columns at the edge of its pane. */
+const RESIZE_FRAMES = 5;
+/** One call scrolls for this long, so that it can be cancelled. */
+const TURN_MS = 500;
+/** A canvas renews its fallback content only after a pause, so it is enlarged to need fewer screens. */
+const MAX_CANVAS_SIZE = 4000;
+
+/** The scan of one grid: across each screen of rows, and then down. */
+class GridScan {
+  screens = 0;
+  /** The frames that have passed since the last scroll. */
+  frames = 0;
+  /** @type {'scanning' | 'ended' | 'stopped'} */
+  state = 'scanning';
+  /** What the grid showed before the last scroll, for one whose rows have no boxes. @type {string | null} */
+  shownBefore = null;
+  /** The boxes that are enlarged, and their own styles. @type {Map<HTMLElement, string>} */
+  enlarged = new Map();
+
+  /** @param {GridRows} rows @param {Track | undefined} track @param {Element | undefined} sideways */
+  constructor(rows, track, sideways) {
+    this.rows = rows;
+    this.track = track;
+    this.sideways = sideways;
+    this.inCanvas = isInCanvas(rows.grid);
+    this.canvas = rows.grid.closest('canvas');
+    this.collector = new RowCollector(sideways);
+    this.byIndex = rows.drawn().every((row) => row.hasAttribute('aria-rowindex'));
+    this.startTop = track?.pane.scrollTop ?? 0;
+    this.startLeft = sideways?.scrollLeft ?? 0;
+  }
+
+  start() {
+    const { track, sideways } = this;
+    if (this.canvas && (this.startTop || this.startLeft)) this.shownBefore = this.canvas.textContent;
+    track?.pane.scrollBy({ top: extentOf(track).top - portOf(track.pane).top, behavior: 'instant' });
+    sideways?.scrollTo({ left: 0, behavior: 'instant' });
+  }
+
+  restore() {
+    this.shrink();
+    this.track?.pane.scrollTo({ top: this.startTop, behavior: 'instant' });
+    this.sideways?.scrollTo({ left: this.startLeft, behavior: 'instant' });
+  }
+
+  /** Makes a canvas's scroller as large as its content, with the boxes that give it its size. @param {Element} pane */
+  enlarge(pane) {
+    const { offsetHeight, scrollWidth, scrollHeight } = /** @type {HTMLElement} */ (pane);
+    const boxes = /** @type {HTMLElement[]} */ (selfAndAncestors(pane));
+    const end = boxes.findIndex((box) => Math.abs(box.offsetHeight - offsetHeight) > SLACK || box === document.body);
+    this.enlarged = new Map(boxes.slice(0, end).map((box) => [box, box.style.cssText]));
+    for (const { style } of this.enlarged.keys()) {
+      style.setProperty('min-height', `${Math.min(scrollHeight + SLACK, MAX_CANVAS_SIZE)}px`, 'important');
+      if (this.sideways)
+        style.setProperty('min-width', `${Math.min(scrollWidth + SLACK, MAX_CANVAS_SIZE)}px`, 'important');
+    }
+  }
+
+  shrink() {
+    for (const [box, style] of this.enlarged) box.style.cssText = style;
+    this.enlarged.clear();
+  }
+
+  /** The rows around the part in view. A grid also keeps the row that has the focus, however far off that is. */
+  bands() {
+    const origin = this.track ? portOf(this.track.pane).top - this.track.pane.scrollTop : 0;
+    const bands = bandsOf(this.rows.drawn(), origin, this.byIndex);
+    if (!this.track || (this.inCanvas && !this.byIndex)) return bands;
+    /** @type {Band[][]} */
+    const runs = [];
+    for (const [index, band] of bands.entries()) {
+      const above = bands[index - 1];
+      if (!above || band.place - above.place > above.height * 3) runs.push([]);
+      runs[runs.length - 1].push(band);
+    }
+    return runs.sort((a, b) => b.length - a.length)[0] ?? [];
+  }
+
+  /** Whether the grid has drawn the part that is in view. @param {Band[]} bands */
+  hasDrawn(bands) {
+    if (!bands.length) return false;
+    if (this.enlarged.size && !this.canvasFillsPane()) return false;
+    if (this.canvas) return this.canvas.textContent !== this.shownBefore;
+    const last = bands[bands.length - 1];
+    if (this.track) {
+      const port = portOf(this.track.pane);
+      const extent = extentOf(this.track);
+      const { bottom, height } = boxOf(last.parts[0]);
+      if (bottom + 2 * height < Math.min(port.bottom, extent.bottom)) return false;
+      if (boxOf(bands[0].parts[0]).top - 4 * height > Math.max(port.top, extent.top)) return false;
+      if (last.parts.every(isPlaceholder)) return false;
+    }
+    if (!this.sideways) return true;
+    const port = portOf(this.sideways);
+    const cells = last.parts.filter((part) => this.sideways?.contains(part)).flatMap(cellsWithoutSpacers);
+    const boxes = cells.map((cell) => cell.getBoundingClientRect());
+    const covered = (/** @type {DOMRect} */ box) =>
+      Math.max(Math.min(box.right, port.right) - Math.max(box.left, port.left), 0);
+    return boxes.reduce((sum, box) => sum + covered(box), 0) > port.width - SLACK || this.frames >= RESIZE_FRAMES;
+  }
+
+  /**
+   * Reads the screen if it is drawn, and scrolls on. Says whether the page must settle first.
+   * @param {boolean} hasSettled
+   */
+  step(hasSettled) {
+    // A canvas that has not grown with its scroller would never show its last rows.
+    if (this.enlarged.size && this.frames >= RESIZE_FRAMES && !this.canvasFillsPane()) {
+      this.shrink();
+      this.shownBefore = null;
+    }
+    const bands = this.bands();
+    const isStatic = !this.track && !this.sideways;
+    if (!hasSettled && !isStatic && !this.hasDrawn(bands)) return ++this.frames >= MAX_FRAMES;
+    this.frames = 0;
+    if (!this.sideways?.scrollLeft) this.collector.nextScreen(bands);
+    const headers = this.rows.headers().filter(isDrawn);
+    this.collector.read(bandsOf(headers, 0, this.inCanvas), bands);
+    if (this.canvas) this.shownBefore = this.canvas.textContent;
+
+    if (this.inCanvas && !this.byIndex) {
+      // Nothing would tell how one screen joins the next.
+      this.state = 'stopped';
+      return false;
+    }
+    if (this.canvas && this.track && !this.screens++) {
+      this.enlarge(this.track.pane);
+      return false;
+    }
+    if (this.scrollRight(bands)) return false;
+    if (this.scrollDown(bands)) {
+      if (++this.screens >= MAX_SCREENS) this.state = 'stopped';
+      return false;
+    }
+    // A grid that does not say how many rows it has may load more at its end.
+    if (this.track && !hasSettled && !this.hasAllRows()) return true;
+    this.state = 'ended';
+    return false;
+  }
+
+  canvasFillsPane = () => (this.canvas?.clientHeight ?? 0) > (this.track?.pane.clientHeight ?? 0) * 0.9;
+
+  /** @param {Band[]} bands */
+  scrollRight(bands) {
+    const pane = this.sideways;
+    if (!pane || this.hasAllColumns()) return false;
+    const before = pane.scrollLeft;
+    const isRightToLeft = getComputedStyle(pane).direction === 'rtl';
+    const port = portOf(pane);
+    const cells = this.canvas ? [] : (bands[0]?.parts.flatMap(cellsWithoutSpacers) ?? []);
+    const boxes = cells
+      .filter((cell) => getComputedStyle(cell).position !== 'sticky')
+      .map((cell) => cell.getBoundingClientRect());
+    const drawnWidth = Math.max(
+      0,
+      ...boxes.map((box) => (isRightToLeft ? port.right - box.left : box.right - port.left)),
+    );
+    if (Math.abs(before) + drawnWidth > pane.scrollWidth - SLACK) return false;
+    // Pinned columns may hide up to half of the pane.
+    const distance = Math.max(drawnWidth - port.width / 2, port.width / 2);
+    pane.scrollBy({ left: isRightToLeft ? -distance : distance, behavior: 'instant' });
+    return pane.scrollLeft !== before;
+  }
+
+  /** @param {Band[]} bands */
+  scrollDown(bands) {
+    if (!this.track) return false;
+    const { pane } = this.track;
+    const port = portOf(pane);
+    if (extentOf(this.track).bottom <= port.bottom + 1) return false;
+    // The last row stays in view, so that the next screen can be joined to this one. A header may stick above it.
+    const last = bands.at(-1);
+    const toLastRow = last && !this.inCanvas ? boxOf(last.parts[0]).top - port.top : port.height * 0.9;
+    const before = pane.scrollTop;
+    const margin = Math.min(port.height / 4, 60);
+    pane.scrollBy({ top: Math.max(toLastRow - margin, port.height / 2), behavior: 'instant' });
+    if (pane.scrollTop === before) return false;
+    this.sideways?.scrollTo({ left: 0, behavior: 'instant' });
+    return true;
+  }
+
+  /** Whether the last row has as many cells as the grid says that it has columns. */
+  hasAllColumns() {
+    const count = numberIn(this.rows.grid, 'aria-colcount');
+    return count > 0 && (this.collector.rows.at(-1)?.cells.size ?? 0) >= count;
+  }
+
+  /** How many more rows the grid says that it has. Negative if it does not say. */
+  missingRows() {
+    const count = numberIn(this.rows.grid, 'aria-rowcount');
+    if (count <= 0) return -1;
+    const headers = bandsOf(this.rows.headers().filter(isDrawn), 0, this.inCanvas).length;
+    return Math.max(count - headers - this.collector.rows.length - this.footers(), 0);
+  }
+
+  footers = () => this.rows.grid.querySelectorAll('tfoot > tr').length;
+
+  hasAllRows = () => this.missingRows() === 0;
+
+  isWhole = () => this.hasAllRows() || (this.missingRows() < 0 && this.state === 'ended' && !this.collector.hasGap);
+
+  /**
+   * Notes the markup to write in place of the rows that are drawn now, and the counts that say what it still lacks.
+   * @param {import('./html.js').Edits} edits
+   */
+  edit({ markup, attributes }) {
+    const { collector, rows } = this;
+    const columns = collector.columns();
+    /** @type {(drawn: Element[], html: string) => void} */
+    const replace = (drawn, html) => {
+      for (const row of drawn) markup.set(row, '');
+      markup.set(drawn.find(isDrawn) ?? drawn[0], html);
+    };
+    const fill = collector.sideways && collector.headers.length === 1 ? columns : [];
+    replace(rows.headers(), collector.headers.map((row) => row.markup(fill)).join(''));
+    const body = collector.rows.map((row) => row.markup(columns)).join('');
+    replace(rows.data(), rows.body === rows.grid ? body : `<div role="table">${body}</div>`);
+
+    const written = collector.rows.length + collector.headers.length + this.footers();
+    const missing = this.missingRows();
+    /** @type {Record<string, string>} */
+    const counts = { 'aria-rowcount': this.isWhole() ? '' : `${missing < 0 ? -1 : written + missing}` };
+    if (this.sideways) counts['aria-colcount'] = '';
+    attributes.set(rows.grid, counts);
+    if (rows.body !== rows.grid && !this.isWhole())
+      markup.set(rows.drawn()[0], `<div role="table" aria-rowcount="-1">${body}</div>`);
+  }
+}
+
+/** Whether a grid's markup would read wrongly as it stands: its rows come in parts or copies, or its headers in no row. @param {GridRows} rows */
+function isIrregular(rows) {
+  if (rows.body !== rows.grid) return true;
+  if (rows.grid.localName === 'table' || rows.grid.querySelector('[rowspan]:not([rowspan="1"]), [aria-rowspan]'))
+    return false;
+  const data = rows.data();
+  const indexes = new Set(data.map((row) => row.getAttribute('aria-rowindex') ?? row));
+  return indexes.size < data.length || rows.headers().some((row) => !row.matches(ROW) || !hasText(row));
+}
 
 /** @type {GridScan[]} */
 let scans = [];
 
-/** The rows that hold data, from the top down. Spacers have no text. @param {Element} scope */
-function renderedRows(scope) {
-  const isData = (/** @type {Element} */ row) =>
-    (row.hasAttribute('aria-rowindex') || !!row.textContent?.trim()) &&
-    !row.closest('thead, tfoot') &&
-    !row.querySelector('[role=columnheader]') &&
-    !row.parentElement?.closest(GRID_ROW);
-  const rows = [...scope.querySelectorAll(GRID_ROW)].filter(isData);
-  const placed = rows.map((row) => ({ row, box: row.getBoundingClientRect() }));
-  return placed.filter(({ box }) => box.height > 0).sort((a, b) => a.box.top - b.box.top);
-}
-
-/**
- * The pane in which a grid keeps room for rows that it has not drawn.
- * @type {(grid: Element, lengths: Map<Element, number>) => Element | null}
- */
-function virtualizedPane(grid, lengths) {
-  const around = selfAndAncestors(grid.querySelector('td, [role=gridcell], [role=cell]'));
-  const pane = around.find((each) => each !== document.scrollingElement && scrolls(each, false));
-  // One pane may hold many tables.
-  const length = (/** @type {Element} */ each) => {
-    if (!lengths.has(each)) lengths.set(each, (each.textContent ?? '').replace(/\s+/g, '').length);
-    return lengths.get(each) ?? 0;
-  };
-  if (!pane || !(grid.contains(pane) || length(pane) < length(grid) * 1.05)) return null;
-  const boxes = renderedRows(pane).map(({ box }) => box);
-  const drawn = boxes.length ? boxes[boxes.length - 1].bottom - boxes[0].top : Infinity;
-  const heads = [...pane.querySelectorAll('thead, tfoot')].reduce((sum, each) => sum + each.clientHeight, 0);
-  return pane.scrollHeight - heads - drawn > 1.5 * boxes[0]?.height ? pane : null;
-}
-
-/** What holds a row among the others: some grids wrap each on its own. @type {(row: Element, pane: Element) => Element} */
-function rowGroupOf(row, pane) {
-  const holdsRows = (/** @type {Element} */ each) =>
-    each === pane || each.childElementCount > 1 || each.matches(`tbody, [role=rowgroup], ${GRID}`);
-  return selfAndAncestors(row).slice(1).find(holdsRows) ?? pane;
-}
-
-/** Scrolls every such grid to its top, and says whether there is one. */
-export function startGridScan() {
+function findGrids() {
+  /** One pane may hold many tables. @type {Map<Element, number>} */
   const lengths = new Map();
-  scans = [];
-  for (const grid of queryAll(GRID).filter((each) => !each.parentElement?.closest(GRID))) {
-    const pane = virtualizedPane(grid, lengths);
-    if (pane) scans.push({ grid, pane, start: pane.scrollTop, ended: false, groups: new Map() });
-    pane?.scrollTo({ top: 0, behavior: 'instant' });
+  const lengthOf = (/** @type {Element} */ element) => {
+    if (!lengths.has(element)) lengths.set(element, (element.textContent ?? '').replace(/\s+/g, '').length);
+    return lengths.get(element) ?? 0;
+  };
+  const found = [];
+  for (const grid of queryAll(GRID)) {
+    if (grid.parentElement?.closest(GRID) || !isDrawn(grid)) continue;
+    const rows = new GridRows(grid);
+    const track = verticalTrack(rows, lengthOf);
+    const sideways = horizontalPane(rows);
+    if (track || sideways || isIrregular(rows)) found.push(new GridScan(rows, track, sideways));
   }
+  return found;
+}
+
+/** @param {() => GridScan[]} find */
+function startScans(find) {
+  // A scan that was cancelled has not been scrolled back.
+  for (const scan of scans) scan.restore();
+  scans = find();
+  scans[0]?.start();
   return scans.length > 0;
 }
 
-/** Keeps the rows below those kept so far and scrolls on. Says whether any grid moved. */
-export function continueGridScan() {
-  for (const scan of scans.filter(({ ended }) => !ended)) {
-    const { pane, groups } = scan;
-    const before = pane.scrollTop;
-    const origin = pane.getBoundingClientRect().top - pane.scrollTop;
-    const drawn = renderedRows(pane);
-    for (const [parent, rows] of Map.groupBy(drawn, ({ row }) => rowGroupOf(row, pane))) {
-      const group = groups.get(parent) ?? { bottom: -Infinity, text: '', rows: [] };
-      groups.set(parent, group);
-      // A grid that only estimates the room for undrawn rows shifts them a little, so the last one is found again.
-      const again = rows.filter(({ row }) => row.textContent === group.text).map(({ box }) => box.bottom - origin);
-      const seen = again.sort((a, b) => Math.abs(a - group.bottom) - Math.abs(b - group.bottom))[0] ?? group.bottom;
-      const isNew = (/** @type {DOMRect} */ box) => !group.rows.length || box.top + box.height / 2 - origin > seen;
-      for (const { row, box } of rows.filter(({ box }) => isNew(box))) {
-        group.bottom = box.bottom - origin;
-        group.text = row.textContent;
-        group.rows.push(serializeHtml(row, true));
-      }
-    }
-    const last = (drawn.at(-1)?.box.top ?? origin) - origin;
-    // Half a screen is left above the last row, in which a header that sticks may lie.
-    pane.scrollTo({ top: Math.max(last - pane.clientHeight / 2, before + pane.clientHeight / 2), behavior: 'instant' });
-    scan.ended = pane.scrollTop <= before;
-  }
-  return scans.some(({ ended }) => !ended);
+/** Starts on every such grid, and says whether there is one. */
+export const startGridScan = () => startScans(findGrids);
+
+/** Starts on the grid of a pane, if it is wider than it draws or lies in a canvas. @param {number | null} node */
+export function startPaneGridScan(node) {
+  const pane = paneOf(node, false);
+  const around = node ? selfAndAncestors(elementOf(node)) : [];
+  const isMeant = (/** @type {GridScan} */ { rows, canvas, track, sideways }) =>
+    around.includes(canvas ?? rows.grid) || (!!pane && (pane === track?.pane || pane === sideways));
+  return startScans(() =>
+    findGrids()
+      .filter((scan) => (scan.sideways || scan.canvas) && isMeant(scan))
+      .slice(0, 1),
+  );
 }
 
-/** Scrolls the grids back, and gives the document with all their rows. One that is not at its end says so. */
+/** @param {boolean} hasSettled @returns {Promise<GridScanState>} */
+export async function continueGridScan(hasSettled) {
+  const deadline = performance.now() + TURN_MS;
+  // Grids take turns, since several may scroll with the window.
+  for (let scan; (scan = scans.find(({ state }) => state === 'scanning'));) {
+    if (performance.now() > deadline) return 'scrolling';
+    // The page gets the scroll event only at its next frame.
+    if (!hasSettled) await nextFrame();
+    if (scan.step(hasSettled)) return 'waiting';
+    hasSettled = false;
+    if (scan.state !== 'scanning') scans[scans.indexOf(scan) + 1]?.start();
+  }
+  return 'done';
+}
+
+/** Gives the document with all the rows of its grids, and scrolls those back. */
 export function finishGridScan() {
-  const groups = scans.flatMap((scan) => [...scan.groups]);
-  const rows = new Map(groups.map(([parent, { rows }]) => [parent, rows.join('')]));
-  const isWhole = (/** @type {GridScan} */ { ended, groups }) =>
-    ended && groups.keys().every((each) => each.isConnected);
-  const unfinished = new Set(scans.filter((scan) => !isWhole(scan)).map(({ grid }) => grid));
-  const page = serializeHtml(document.documentElement, true, { rows, unfinished });
-  for (const { pane, start } of scans.splice(0)) pane.scrollTo({ top: start, behavior: 'instant' });
+  const edits = { markup: new Map(), attributes: new Map() };
+  for (const scan of scans) scan.edit(edits);
+  const page = serializeHtml(document.documentElement, true, edits);
+  for (const scan of scans.splice(0).reverse()) scan.restore();
   return page;
+}
+
+/** @returns {GridText} */
+export function finishPaneGridScan() {
+  const [scan] = scans.splice(0);
+  const { headers, rows } = scan.collector;
+  const columns = scan.collector.columns();
+  const text = {
+    rows: [...headers.map((row) => row.texts([])), ...rows.map((row) => row.texts(columns))],
+    whole: scan.isWhole(),
+  };
+  scan.restore();
+  return text;
 }

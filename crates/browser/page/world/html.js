@@ -12,8 +12,14 @@ const RAW_TAGS = wordSet('script style xmp iframe noembed noframes noscript');
 const escapeHtml = (text) =>
   text.replace(/[&<>"]/g, (mark) => `&${{ '&': 'amp', '<': 'lt', '>': 'gt' }[mark] ?? 'quot'};`);
 
-/** @type {(element: Element, markHidden: boolean, hasMoreRows?: boolean) => string} */
-function openingTag(element, markHidden, hasMoreRows) {
+/**
+ * @typedef {object} Edits What to write otherwise than the document has it.
+ * @property {Map<Element, string>} markup In place of whole elements.
+ * @property {Map<Element, Record<string, string>>} attributes In place of their attributes of these names.
+ */
+
+/** @type {(element: Element, markHidden: boolean, overrides?: Record<string, string>) => string} */
+export function openingTag(element, markHidden, overrides = {}) {
   const attributes = new Map(element.getAttributeNames().map((name) => [name, element.getAttribute(name) ?? '']));
   /** @type {(name: string, on: boolean) => void} */
   const flag = (name, on) => {
@@ -25,7 +31,7 @@ function openingTag(element, markHidden, hasMoreRows) {
     else if (/^(checkbox|radio)$/.test(element.type)) flag('checked', element.checked);
     else if (element.value && element.type !== 'file') attributes.set('value', element.value);
   } else if (element instanceof HTMLOptionElement) flag('selected', element.selected);
-  if (hasMoreRows && !attributes.has('aria-rowcount')) attributes.set('aria-rowcount', '-1');
+  for (const [name, value] of Object.entries(overrides)) attributes.set(name, value);
   if (markHidden && element.isConnected && !element.closest('head') && !UNRENDERED_TAGS.has(element.localName)) {
     const style = getComputedStyle(element);
     if (style.display === 'none' || style.visibility === 'hidden') flag('hidden', true);
@@ -45,9 +51,9 @@ export const outerHtml = (node, markHidden) =>
 /**
  * @param {Element} top
  * @param {boolean} markHidden
- * @param {{rows: Map<Element, string>, unfinished: Set<Element>}} [scanned] Rows to write in place of those drawn now.
+ * @param {Edits} [edits]
  */
-export function serializeHtml(top, markHidden, scanned) {
+export function serializeHtml(top, markHidden, edits) {
   const out = top === document.documentElement && document.doctype ? ['<!DOCTYPE html>'] : [];
   /** @type {(Node | string)[]} */
   const stack = [top];
@@ -55,17 +61,15 @@ export function serializeHtml(top, markHidden, scanned) {
     if (typeof next === 'string') out.push(next);
     else if (next instanceof Text) {
       out.push(RAW_TAGS.has(next.parentElement?.localName ?? '') ? next.data : escapeHtml(next.data));
+    } else if (next instanceof Element && edits?.markup.has(next)) {
+      out.push(edits.markup.get(next) ?? '');
     } else if (next instanceof Element) {
       const tag = next.localName;
-      if (tag !== 'slot') out.push(openingTag(next, markHidden, scanned?.unfinished.has(next)));
+      if (tag !== 'slot') out.push(openingTag(next, markHidden, edits?.attributes.get(next)));
       if (VOID_TAGS.has(tag)) continue;
       if (tag !== 'slot') stack.push(`</${tag}>`);
       const content = next instanceof HTMLTemplateElement ? childrenOf(next.content) : childrenOf(next);
-      const rows = scanned?.rows.get(next);
-      const isHeader = (/** @type {Node} */ child) =>
-        child instanceof Element && child.querySelector('[role=columnheader]');
-      if (rows) stack.push(rows, ...content.filter(isHeader).reverse());
-      else if (next instanceof HTMLTextAreaElement) out.push(escapeHtml(next.value));
+      if (next instanceof HTMLTextAreaElement) out.push(escapeHtml(next.value));
       else for (const child of content.reverse()) stack.push(child);
     }
   }

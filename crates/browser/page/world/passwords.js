@@ -18,7 +18,9 @@ onMutation((records) => {
 export function isSecretField(element) {
   if (!(element instanceof HTMLInputElement)) return false;
   const { type, value } = element;
-  if (type === 'password' || /(current|new)-password/.test(element.getAttribute('autocomplete') ?? '')) {
+  // Drop-downs ask for a new password too, only to keep the browser's suggestions away.
+  const hint = element.role === 'combobox' ? '' : element.getAttribute('autocomplete');
+  if (type === 'password' || /(current|new)-password/.test(hint ?? '')) {
     passwords.fields.add(element);
   }
   if (!passwords.fields.has(element)) return type === 'text' && passwords.values.has(value);

@@ -1,10 +1,10 @@
 // Scrolling the pane that scrolls.
 
 import { describe } from './names.js';
-import { elementOf, queryAll, selfAndAncestors } from './nodes.js';
+import { elementById, elementOf, parentOf, queryAll, selfAndAncestors } from './nodes.js';
 import { ROOT_TAGS, isVisible } from './visibility.js';
 
-/** @import { Scrolled } from './types.js' */
+/** @import { BlockOffsets, Scrolled } from './types.js' */
 
 /** @type {(element: Element, horizontal: boolean) => boolean} */
 export function scrolls(element, horizontal) {
@@ -89,6 +89,49 @@ export function scrollPosition(node, horizontal) {
     ? [pane.scrollLeft, pane.scrollWidth - pane.clientWidth]
     : [pane.scrollTop, pane.scrollHeight - pane.clientHeight];
   return [Math.round(Math.abs(at)), Math.round(max)];
+}
+
+/** Whether a row stands in for one that is still loading. @param {Element} row */
+export function isPlaceholder(row) {
+  const hasPicture = !!row.querySelector('img');
+  return (
+    !!row.closest('[aria-busy=true]') || (/^[\s.…]*(loading[\s.…]*)?$/i.test(row.textContent ?? '') && !hasPicture)
+  );
+}
+
+/**
+ * Where blocks lie in the pane around an element, or in the page.
+ * @type {(node: number | null, blocks: number[]) => BlockOffsets}
+ */
+export function blockOffsets(node, blocks) {
+  const page = document.scrollingElement ?? document.documentElement;
+  const pane = (node && paneOf(node, false)) || page;
+  const top = pane === page ? 0 : pane.getBoundingClientRect().top;
+  /** @type {Map<Element | null, boolean>} */
+  const scrollsAlong = new Map();
+  scrollsAlong.set(null, false).set(pane, true);
+  /** @type {(element: Element | null) => boolean} */
+  const scrollsWithPane = (element) => {
+    if (element && !scrollsAlong.has(element)) {
+      const { position } = getComputedStyle(element);
+      // Some lists draw all their rows in one box that sticks.
+      const sticks = position === 'sticky' && element.clientHeight < pane.clientHeight / 2;
+      scrollsAlong.set(element, position !== 'fixed' && !sticks && scrollsWithPane(parentOf(element)));
+    }
+    return !!scrollsAlong.get(element);
+  };
+  let lowest = { bottom: -Infinity, height: 0, element: pane };
+  const offsets = blocks.map((id) => {
+    const element = elementById.get(id)?.deref();
+    if (!element || element === pane || !scrollsWithPane(element)) return null;
+    const box = element.getBoundingClientRect();
+    if (box.top < top + pane.clientHeight && box.bottom > lowest.bottom) {
+      lowest = { bottom: box.bottom, height: box.height, element };
+    }
+    return box.height ? box.top - top + pane.scrollTop : null;
+  });
+  const reachesBottom = lowest.bottom + 2 * lowest.height >= top + pane.clientHeight;
+  return { offsets, filled: reachesBottom && !isPlaceholder(lowest.element) };
 }
 
 /** The sizes of the viewport and the page, and where one is in the other. */

@@ -12,11 +12,11 @@
 
 /**
  * @typedef {'text' | 'item' | 'term' | 'table' | 'row' | 'code' | 'alert' | 'status' | 'h1' | 'h2' | 'h3' | 'h4' | 'h5' | 'h6' | 'frame'} LineKind
- * @typedef {{node: number, role: string, name: string, value?: string, state?: string, href?: string, focused?: boolean}} Control
+ * @typedef {{node: number, role: string, name: string, value?: string, state?: string, href?: string, focused?: boolean, guessed?: boolean, inserted?: boolean, typed?: boolean}} Control
  * @typedef {{id: string, name: string}} FrameLink
  * @typedef {{node: number, kind: LineKind, cells: (string | Control)[][], frame?: FrameLink}} ViewLine
  * @typedef {{node: number, role: string, name: string, from: number, to: number, items: number[], modal?: boolean}} Group
- * @typedef {{title: string, lines: ViewLine[], groups: Group[], truncated: boolean, passwords: string[], messages: [string, boolean][], anchor: number | null}} DocumentView
+ * @typedef {{title: string, lines: ViewLine[], groups: Group[], truncated: boolean, hidden: number[], passwords: string[], messages: [string, boolean][], anchor: number | null}} DocumentView
  */
 
 /**
@@ -26,6 +26,9 @@
  * @typedef {'disabled' | 'hidden' | 'moving' | 'covered' | 'unreachable'} Obstacle
  * @typedef {{point?: Point, obstacle?: Obstacle, cover?: Description, scrolled?: boolean, mayBeMoving?: boolean, needsMoveFirst?: boolean}} HitTest
  * @typedef {{pane: Description | null, moved: number}} Scrolled
+ * @typedef {{offsets: (number | null)[], filled: boolean}} BlockOffsets
+ * @typedef {'scrolling' | 'waiting' | 'done'} GridScanState
+ * @typedef {{rows: string[][], whole: boolean}} GridText
  */
 
 /**

@@ -1,6 +1,7 @@
 // Reading the view of a document.
 
 import { activity } from './activity.js';
+import { finishRead } from './history.js';
 import { CELL_BORDER } from './lines.js';
 import { takeMessages } from './messages.js';
 import { elementAt, elementOf, idByElement, idOf, selfAndAncestors } from './nodes.js';
@@ -13,18 +14,28 @@ import { readElement } from './walk.js';
 
 /** The whole document, or one element of it. @param {number | null} node */
 export function readDocument(node) {
-  const { lines, groups, truncated } = readElement(node ? elementOf(node) : document.documentElement);
+  const { lines, groups, truncated, controls } = readElement(node ? elementOf(node) : document.documentElement);
   if (!node) activity.dirty = false;
   const title = truncate(cleanText(document.title), 200);
   const anchor = anchorOf(lines);
-  return { lines, groups, truncated, title, anchor, passwords: [...passwords.values], messages: takeMessages() };
+  return {
+    lines,
+    groups,
+    truncated,
+    controls,
+    title,
+    anchor,
+    passwords: [...passwords.values],
+    messages: takeMessages(),
+  };
 }
 
 /** @param {number | null} node @returns {DocumentView} */
 export function readView(node) {
-  const view = readDocument(node);
+  const { controls, ...view } = readDocument(node);
   return {
     ...view,
+    hidden: node ? [] : finishRead(controls),
     lines: view.lines.map(({ node, kind, parts, frame }) => ({ node, kind, cells: cellsOf(parts), frame })),
   };
 }

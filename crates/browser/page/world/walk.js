@@ -1,5 +1,6 @@
 // Walks the flat tree, and writes what is visible as lines of text and controls.
 
+import { holdsTypedValue, isInserted } from './history.js';
 import { iconName } from './icons.js';
 import { areasOf } from './image-maps.js';
 import {
@@ -211,17 +212,20 @@ class Walk {
     return builder;
   }
 
-  /** @type {(element: Element, role: string, name: string, shown?: string) => void} */
-  emit(element, role, name, shown = '') {
+  /** @type {(element: Element, role: string, name: string, more?: {value?: string, guessed?: boolean}) => void} */
+  emit(element, role, name, more = {}) {
     if (this.seen.has(element)) return;
     this.seen.add(element);
     const field = /** @type {HTMLElement} */ (element);
     /** @type {Control} */
     const control = { node: idOf(element), role, name: truncate(name, MAX_NAME_LENGTH) };
-    const value = isSecretField(element) ? '' : shownValue(field, role) || shown;
+    const value = isSecretField(element) ? '' : shownValue(field, role) || more.value;
     const state = statesOf(field, role).join(' ');
     if (value) control.value = truncate(value.replace(INVISIBLE_CHARACTERS, ''), MAX_VALUE_LENGTH);
     if (state) control.state = state;
+    if (more.guessed) control.guessed = true;
+    if (isInserted(element)) control.inserted = true;
+    if (value && holdsTypedValue(element, value)) control.typed = true;
     const isLink = element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement;
     if (isLink && element.href) control.href = truncate(element.href, MAX_VALUE_LENGTH);
     if (element === this.focused || (FIELD_ROLES.has(role) && element.contains(this.focused))) control.focused = true;
@@ -289,7 +293,7 @@ class Walk {
       const name =
         explicitName || (hasWords ? whole : cleanText(element.getAttribute('title')) || whole || iconName(element));
       if (heading) this.builder.end(context);
-      this.emit(element, role, name, differs ? whole : '');
+      this.emit(element, role, name, { value: differs ? whole : '', guessed: !explicitName && !hasWords });
       if (heading) this.builder.end({ ...context, block: element, kind: heading.kind });
       return;
     }
@@ -472,5 +476,5 @@ export function readElement(top) {
       walk.builder.end(context);
     });
   }
-  return { lines: walk.builder.lines, groups: walk.builder.groups, truncated: walk.truncated };
+  return { lines: walk.builder.lines, groups: walk.builder.groups, truncated: walk.truncated, controls: walk.seen };
 }

@@ -80,7 +80,7 @@ impl Tab {
         }
     }
 
-    fn requests_since(&self, mark: Mark) -> usize {
+    pub(super) fn requests_since(&self, mark: Mark) -> usize {
         let state = self.page.state();
         state.network.requests.iter().filter(|request| request.started > mark.at && request.kind != "other").count()
     }

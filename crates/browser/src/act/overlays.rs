@@ -5,46 +5,60 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::result::ActionResult;
-use crate::script::{self, NodeId};
+use crate::script::{self, NodeId, Role};
 use crate::target::Found;
 use crate::view::Control;
 use crate::{Result, Tab, View};
 
 const MAX_LAYERS: usize = 6;
 
-/// Buttons that refuse, then buttons that only close. "OK" and "Got it" are neither: on a consent notice they agree.
-const SAFE_BUTTONS: [&str; 2] = [
-    r"(?i)^(reject|decline|refuse|deny|disagree|do not (accept|consent|sell)|continue without|(use |accept |allow )?(only )?(strictly )?(necessary|essential|required)( cookies)?( only)?$|alle ablehnen|ablehnen|nur (notwendige|erforderliche)|tout refuser|refuser|continuer sans|rechazar|rifiuta|rejeitar|recusar|weigeren|alles weigeren|avvis|avvisa|odrzuć|отклонить|拒否|拒绝)",
-    r"(?i)^(close|dismiss|no,? thanks?( you)?|not now|maybe later|later|skip|cancel|schließen|fermer|cerrar|chiudi|fechar|sluiten|閉じる|关闭|закрыть|[×✕✖x]$|times$|xmark$)",
-];
+// Each pattern is for a whole name, since more words may make it an action: "Close account", "Decline offer".
+// "OK", "Got it", "Cancel" and "Skip" are in neither, since they may answer a question.
 
-/// The button of a layer that refuses or closes it.
+/// The names of buttons that refuse tracking.
+const REFUSES: &str = r"(?ix)^(
+    (i\s)?(reject|decline|refuse|deny|disagree|do\snot\s(accept|agree|consent))
+        (\s(all|additional|optional|non-?essential|unnecessary|analytics|tracking|cookies|and\sclose))*
+    | continue\swithout\s(accepting|agreeing|consent|cookies)
+    | ((use|accept|allow)\s)?(only\s)?(strictly\s)?(necessary|essential|required)(\scookies)?(\sonly)?
+    | (alles?\s)?(cookies\s)?(ablehnen|weigeren) | nur\s(notwendige|erforderliche|essenzielle)(\scookies)?(\s(akzeptieren|zulassen))?
+    | (tout\s)?refuser(\s(tout|les\scookies))? | continuer\ssans\saccepter
+    | (rechazar|rifiuta|rejeitar|recusar|avvisa?|odrzuć|отклонить)(\s(tod[oa]s?|tutt[io]|tudo|all[ae]|wszystkie|все|las|cookies?))*
+    | (すべて|全部)?(拒否|拒绝)(する)?
+)[.!]?$";
+
+/// The names of buttons that only close a notice.
+const CLOSES: &str = r"(?ix)^(
+    ((dialog|modal|popup|banner)\s)?(close|dismiss)
+        (\s(this|the|cookie|consent|newsletter|dialog|modal|pop-?up|banner|notice|notification|message|overlay|window|panel|alert))*
+    | no,?\sthanks?(\syou)? | not\snow | (maybe\s|remind\sme\s)?later
+    | schließen | fermer | cerrar | chiudi | fechar | sluiten | 閉じる | 关闭 | закрыть | [×✕✖x] | times | xmark
+)[.!]?$";
+
+/// What a notice about tracking says. "Decline" on anything else would answer a real question.
+const ABOUT_TRACKING: &str = r"(?i)cookie|\btrack(ers|ing tech)|personal data|(your|uw) privacy|privacy (choices|pref|settings)|datenschutz|куки";
+
+/// What a layer says if closing it agrees to something, or if "Close" is the action that it asks about.
+const CLOSING_ACTS: &str = r"(?i)by (closing|dismissing)|\b(close|dismiss) [^\n.?]+\?";
+
+/// The button of a layer that refuses tracking or only closes it.
 fn safe_button(layer: &View) -> Option<&Control> {
-    static SAFE: LazyLock<[Regex; 2]> =
-        LazyLock::new(|| SAFE_BUTTONS.map(|pattern| Regex::new(pattern).expect("the pattern is valid")));
-    static AGREES: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)\b(and|&) (accept|agree|subscribe|pay)|\b(account|order|subscription|ticket|issue)\b")
-            .expect("the pattern is valid")
+    static PATTERNS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+        [REFUSES, CLOSES, ABOUT_TRACKING, CLOSING_ACTS]
+            .map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
     });
-    static CONSENT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i)cookie|consent|privacy|track|terms|datenschutz").expect("the pattern is valid")
-    });
-    static CLOSING_AGREES: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?i)by (closing|dismissing)").expect("the pattern is valid"));
+    let [refuses, closes, about_tracking, closing_acts] = &*PATTERNS;
     let text = layer.plain_text();
-    let find_button = |safe: &Regex| {
-        layer
-            .controls()
-            .find(|control| !control.is_field() && !AGREES.is_match(&control.name) && safe.is_match(&control.name))
+    let find_button = |name: &Regex| {
+        let is_button = |control: &&Control| matches!(control.role, Role::Button | Role::Link | Role::Clickable);
+        layer.controls().filter(is_button).find(|control| name.is_match(&control.name))
     };
-    let [refuses, closes] = &*SAFE;
-    // "Decline" on anything but a consent notice would answer a real question.
-    if CONSENT.is_match(&text)
+    if about_tracking.is_match(&text)
         && let Some(button) = find_button(refuses)
     {
         return Some(button);
     }
-    if CLOSING_AGREES.is_match(&text) { None } else { find_button(closes) }
+    if closing_acts.is_match(&text) { None } else { find_button(closes) }
 }
 
 impl Tab {

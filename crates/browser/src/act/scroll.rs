@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::fmt;
 
 use super::result::ActionResult;
-use crate::script::{self, NodeId, Scrolled};
+use crate::script::{self, BlockOffsets, GridText, NodeId, Scrolled};
 use crate::target::Want;
+use crate::view::{Collection, Line, escape_fence};
 use crate::{Capability, Error, Result, Scan, Tab, Target, View, lock};
 
 const MAX_SCROLLS: u32 = 1000;
@@ -87,41 +88,96 @@ impl Tab {
         Ok(None)
     }
 
-    /// Scrolls down until nothing new comes, at most `max_scrolls` times, keeping the lines that a list recycles.
+    /// Scrolls down from the top, or from where the last scan stopped, until nothing new comes, at most `max_scrolls`
+    /// times. It keeps the lines that a list recycles.
     pub async fn scan(&self, target: Option<&Target>, max_scrolls: u32) -> Result<Scan> {
         self.require(Capability::Layout)?;
         if max_scrolls > MAX_SCROLLS {
             return Err(Error::Invalid(format!("max_scrolls is at most {MAX_SCROLLS}; call again to go on")));
         }
-        let mut node = match target {
+        let node = match target {
             Some(target) => Some(self.find_target(target, Want::Part).await?.1.node),
             None => None,
         };
+        let scan = match self.scan_grid(node).await? {
+            Some(scan) => scan,
+            None => self.scan_lines(node, max_scrolls).await?,
+        };
+        self.show().await?;
+        Ok(lock(&self.page.memory).scan.insert(scan).clone())
+    }
+
+    /// The rows of a grid whose lines would not be whole: it draws only some of its columns, or draws on a canvas.
+    async fn scan_grid(&self, node: Option<NodeId>) -> Result<Option<Scan>> {
+        let world = match node {
+            Some(node) => self.world_of(node)?,
+            None => self.top_world().await?,
+        };
+        if !self.scan_grids(&world, script::start_pane_grid_scan(node.map(|node| node.number))).await? {
+            return Ok(None);
+        }
+        let GridText { rows, whole } = self.ask(&world, script::finish_pane_grid_scan()).await?;
+        let lines: Vec<_> = rows.iter().map(|cells| escape_fence(&cells.join(" | ")).into_owned()).collect();
+        let summary = if whole { "scrolled through the grid and reached the end" } else { "scrolled through the grid" };
+        Ok(Some(Scan { summary: summary.into(), text: lines.join("\n"), lacks_rows: !whole, resume_in: None }))
+    }
+
+    async fn scan_lines(&self, mut node: Option<NodeId>, max_scrolls: u32) -> Result<Scan> {
         let mut view = self.view().await?;
-        let mut seen = crate::view::Collection::of(&view);
+        let goes_on = self.last_scan().is_some_and(|scan| scan.resume_in == Some(view.document));
+        let mut direction = if goes_on { Direction::Down } else { Direction::Top };
+        let mut seen = Collection::default();
+        if goes_on {
+            seen.add(&view, &self.line_offsets(&view, node).await?.offsets);
+        }
         let mut scrolls = 0;
-        let ending = loop {
-            if scrolls == max_scrolls {
-                break "stopped at the limit; there may be more: call again to go on";
-            }
+        let has_ended = loop {
             let mark = self.arm().await;
-            let scrolled = self.scroll_pane(&view, node, Direction::Down).await?;
+            let scrolled = self.scroll_pane(&view, node, direction).await?;
             let moved = scrolled.as_ref().is_some_and(|(_, scrolled)| scrolled.moved > 0);
             // The row that was named may be recycled, but its pane stays.
             node = scrolled.and_then(|(document, scrolled)| Some(NodeId { document, number: scrolled.pane?.node }));
-            if !moved {
+            let is_at_end = !moved && direction == Direction::Down;
+            if is_at_end {
                 self.wait_for_change(super::finish::FIRST_CHANGE_TIMEOUT).await;
             }
-            view = self.read_after(mark).await?;
-            if seen.add(&view) == 0 && !moved {
-                break "reached the end";
+            self.next_frame().await;
+            view = self.view().await?;
+            let mut places = self.line_offsets(&view, node).await?;
+            // Lists keep timers running after each scroll, so the page is waited for only if something is missing.
+            if is_at_end || !places.filled || self.requests_since(mark) > 0 {
+                view = self.read_after(mark).await?;
+                places = self.line_offsets(&view, node).await?;
             }
-            scrolls += 1;
+            if seen.add(&view, &places.offsets) == 0 && is_at_end {
+                break true;
+            }
+            if direction == Direction::Down {
+                scrolls += 1;
+            }
+            if scrolls >= max_scrolls {
+                break false;
+            }
+            direction = Direction::Down;
         };
-        let scan = Scan { summary: format!("scrolled {scrolls} times and {ending}"), text: seen.write() };
-        let mut memory = lock(&self.page.memory);
-        memory.mark_reported(&view);
-        Ok(memory.scan.insert(scan).clone())
+        let ending =
+            if has_ended { "reached the end" } else { "stopped at the limit; there may be more: call again to go on" };
+        Ok(Scan {
+            summary: format!("scrolled {scrolls} times and {ending}"),
+            text: seen.write(),
+            lacks_rows: false,
+            resume_in: if has_ended { None } else { Some(view.document) },
+        })
+    }
+
+    /// Where each line of `view` lies in the pane around `node`, or in the page.
+    async fn line_offsets(&self, view: &View, node: Option<NodeId>) -> Result<BlockOffsets> {
+        let document = node.map_or(view.document, |node| node.document);
+        // No element has the number 0.
+        let number_of = |line: &Line| if line.node.document == document { line.node.number } else { 0 };
+        let blocks: Vec<_> = view.lines.iter().map(number_of).collect();
+        let world = self.world_of(NodeId { document, number: 0 })?;
+        self.ask(&world, script::block_offsets(node.map(|node| node.number), &blocks)).await
     }
 
     /// What the tab's last scan collected.

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use super::result::ActionResult;
 use crate::script;
 use crate::target::Want;
+use crate::view::TOO_LARGE;
 use crate::{Error, Result, Tab, Target, View, quote};
 
 /// The page wakes us when it changes; polling catches what it cannot report, such as a change in a frame.
@@ -13,7 +14,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(150);
 /// What to wait for. All that is given must hold at once; with nothing given, the page need only settle.
 #[derive(Clone, Debug, Default)]
 pub struct Condition {
-    /// Words that must be in view.
+    /// Whole words that must be in view, elsewhere than in a field that they were typed into.
     pub text: Option<String>,
     /// Words, or a target, that must no longer be in view.
     pub gone: Option<String>,
@@ -30,6 +31,14 @@ fn url_matches(url: &str, pattern: &str) -> bool {
         rest = after;
     }
     true
+}
+
+fn did_not_appear(view: &View, what: &str) -> String {
+    if view.truncated {
+        format!("{TOO_LARGE}, and {what} did not appear in its start: wait for a selector")
+    } else {
+        format!("{what} did not appear")
+    }
 }
 
 impl Tab {
@@ -69,19 +78,25 @@ impl Tab {
     /// The first part of the condition that does not hold, in words.
     async fn unmet(&self, view: &View, Condition { text, gone, target, url }: &Condition) -> Result<Option<String>> {
         if let Some(text) = text
-            && !view.shows(text)
+            && !view.says(text)
         {
-            return Ok(Some(format!("{} did not appear", quote(text))));
+            return Ok(Some(did_not_appear(view, &quote(text))));
         }
         if let Some(gone) = gone
-            && (view.shows(gone) || self.is_in_view(view, &gone.parse()?).await.unwrap_or(false))
+            && (view.says(gone) || self.is_in_view(view, &gone.parse()?).await.unwrap_or(false))
         {
             return Ok(Some(format!("{} is still there", quote(gone))));
+        }
+        if let Some(gone) = gone
+            && view.truncated
+            && !gone.parse::<Target>()?.is_selector()
+        {
+            return Ok(Some(format!("{TOO_LARGE}, so {} may still be there: name it by a selector", quote(gone))));
         }
         if let Some(target) = target
             && !self.is_in_view(view, target).await?
         {
-            return Ok(Some(format!("{target} did not appear")));
+            return Ok(Some(did_not_appear(view, &target.to_string())));
         }
         if let Some(pattern) = url
             && !url_matches(&view.url, pattern)

@@ -1,8 +1,8 @@
-//! Reading a document together with all rows of its virtualized grids, which draw only the rows in view.
+//! Reading all of a virtualized grid, which draws only the rows and columns in view.
 
+use crate::page::world::World;
+use crate::script::GridScanState;
 use crate::{Capability, Document, Result, Tab, script};
-
-const MAX_SCREENS: usize = 500;
 
 impl Tab {
     /// The top document with every row of such grids, or `None` if it has none. They are scrolled back afterwards.
@@ -11,20 +11,30 @@ impl Tab {
             return Ok(None);
         }
         let world = self.top_world().await?;
-        let mut mark = self.arm().await;
-        if !self.ask(&world, script::start_grid_scan()).await? {
+        if !self.scan_grids(&world, script::start_grid_scan()).await? {
             return Ok(None);
-        }
-        for _ in 0..MAX_SCREENS {
-            // The page gets the scroll event only at its next frame.
-            self.next_frame().await;
-            self.settle(mark).await?;
-            mark = self.arm().await;
-            if !self.ask(&world, script::continue_grid_scan()).await? {
-                break;
-            }
         }
         let html = self.ask(&world, script::finish_grid_scan()).await?;
         Ok(Some(Document::of(self.top().await?, html)))
+    }
+
+    /// Scrolls through the grids that `start` finds, and says whether there were any.
+    pub(crate) async fn scan_grids(&self, world: &World, start: script::Call<bool>) -> Result<bool> {
+        let mut mark = self.arm().await;
+        if !self.ask(world, start).await? {
+            return Ok(false);
+        }
+        let mut has_settled = false;
+        loop {
+            match self.ask(world, script::continue_grid_scan(has_settled)).await? {
+                GridScanState::Done => return Ok(true),
+                GridScanState::Scrolling => has_settled = false,
+                GridScanState::Waiting => {
+                    self.settle(mark).await?;
+                    mark = self.arm().await;
+                    has_settled = true;
+                }
+            }
+        }
     }
 }

@@ -15,6 +15,10 @@ pub struct Scan {
     pub summary: String,
     /// Every line that was seen, once.
     pub text: String,
+    /// Whether a grid has rows or columns that it did not draw.
+    pub lacks_rows: bool,
+    /// The document in which the next scan goes on, if this one stopped at its limit.
+    pub(crate) resume_in: Option<u64>,
 }
 
 pub(crate) struct Memory {

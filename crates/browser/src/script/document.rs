@@ -11,6 +11,9 @@ pub(crate) struct DocumentView {
     pub groups: Vec<Group>,
     /// Whether the document has more elements, or deeper ones, than are read.
     pub truncated: bool,
+    /// The controls that an earlier read gave, and that are still in the document but hidden.
+    #[serde(default)]
+    pub hidden: Vec<u32>,
     /// What its password fields have held. No view keeps these.
     pub passwords: Vec<String>,
     /// The short texts that have appeared since the last read, and whether each is marked up as a message.
@@ -82,6 +85,12 @@ pub(crate) struct Control {
     pub state: String,
     pub href: String,
     pub focused: bool,
+    /// Whether the name only describes its look.
+    pub guessed: bool,
+    /// Whether the page has inserted it since the document was last read.
+    pub inserted: bool,
+    /// Whether its value is what was typed into it.
+    pub typed: bool,
 }
 
 /// A region or a list.

@@ -6,8 +6,8 @@ use super::call::{Call, ElementCall, NodeId};
 use super::document::DocumentView;
 use super::login::{FillResult, LoginFrame, ReadableText};
 use super::records::{
-    Activity, ClipboardAction, Description, FieldInfo, FileInput, HiddenMatch, HitTest, NativeList, Obstacle,
-    ScreenContent, ScreenPosition, Scrolled, SelectorMatches, SelectorSyntax, Storage,
+    Activity, BlockOffsets, ClipboardAction, Description, FieldInfo, FileInput, GridScanState, GridText, HiddenMatch,
+    HitTest, NativeList, Obstacle, ScreenContent, ScreenPosition, Scrolled, SelectorMatches, SelectorSyntax, Storage,
 };
 use crate::geometry::{Metrics, Point};
 
@@ -97,12 +97,18 @@ functions! {
         fn next_change(timeout_ms: f64) -> ();
         /// Waits for the next animation frame.
         fn next_frame() -> ();
-        /// Scrolls each virtualized grid to its top, and says whether there is one.
+        /// Scrolls each scripted grid to its start, and says whether there is one.
         fn start_grid_scan() -> bool;
-        /// Collects the rendered rows and scrolls on. Says whether any grid moved.
-        fn continue_grid_scan() -> bool;
+        /// Collects rows and scrolls on for a while. Once the page `has_settled`, what it has drawn is all that will come.
+        fn continue_grid_scan(has_settled: bool) -> GridScanState;
         /// Scrolls the grids back, and gives the document's HTML with all their rows.
         fn finish_grid_scan() -> String;
+        /// Starts to scan only the grid of a pane, if its lines would lack columns or lie in a canvas.
+        fn start_pane_grid_scan(node: Option<u32>) -> bool;
+        /// Scrolls that grid back, and gives its rows.
+        fn finish_pane_grid_scan() -> GridText;
+        /// Where blocks lie in the pane around an element, or in the main one.
+        fn block_offsets(node: Option<u32>, blocks: &[u32]) -> BlockOffsets;
         /// Chooses the pane that a full-page capture scrolls.
         fn start_capture() -> ();
         /// Scrolls that pane.

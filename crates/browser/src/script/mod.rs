@@ -20,9 +20,9 @@ pub(crate) use functions::*;
 pub(crate) use login::FillResult;
 pub use login::{Field, LoginForm, LoginFrame};
 pub(crate) use records::{
-    ClipboardAction, Description, DocumentReadyState, FieldInfo, FileInput, HiddenMatch, HitTest, NativeList,
-    NativeOption, Obstacle, Pattern, ScreenContent, ScreenPosition, Scrolled, SelectorMatches, SelectorSyntax, Work,
-    WorkKind,
+    BlockOffsets, ClipboardAction, Description, DocumentReadyState, FieldInfo, FileInput, GridScanState, GridText,
+    HiddenMatch, HitTest, NativeList, NativeOption, Obstacle, Pattern, ScreenContent, ScreenPosition, Scrolled,
+    SelectorMatches, SelectorSyntax, Work, WorkKind,
 };
 pub use records::{Storage, Word};
 pub use role::Role;

@@ -69,6 +69,30 @@ pub(crate) struct Scrolled {
     pub moved: u64,
 }
 
+#[derive(Default, Deserialize)]
+pub(crate) struct BlockOffsets {
+    /// From the top of the pane's content, in CSS pixels. `None` for a block that does not scroll with it.
+    pub offsets: Vec<Option<f64>>,
+    /// Whether the blocks reach to the bottom of the part in view, and none there is a placeholder.
+    pub filled: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum GridScanState {
+    Scrolling,
+    /// A grid has not drawn the part that is in view, or may be loading more.
+    Waiting,
+    Done,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct GridText {
+    /// The text of each cell, header first.
+    pub rows: Vec<Vec<String>>,
+    pub whole: bool,
+}
+
 /// How a field takes its value.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -3,13 +3,13 @@
 use super::parse::Named;
 use crate::clip;
 use crate::script::Role;
-use crate::view::{Control, Described, Group, Kind, Line, Part, View, escape_fence, normalise, quote};
+use crate::view::{
+    Control, Described, Group, Kind, Line, Part, TOO_LARGE, View, escape_fence, is_unspaced, normalise, quote,
+};
 
 const MAX_CANDIDATES: usize = 8;
 /// A name that ends in an ellipsis, and is longer than this many bytes, matches any text that starts with it.
 const MIN_TRUNCATED_NAME: usize = 30;
-/// From Thai on, most scripts have no spaces between words, or join particles to them.
-const FIRST_UNSPACED_CHAR: char = '\u{e00}';
 
 /// What an action can work on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,7 +97,7 @@ fn fit_comparable(name: &str, wanted: &str) -> Option<Fit> {
     if wanted.is_empty() {
         return None;
     }
-    let is_word_char = |c: char| c.is_alphanumeric() && c < FIRST_UNSPACED_CHAR;
+    let is_word_char = |c: char| c.is_alphanumeric() && !is_unspaced(c);
     let is_inside_word = |at: usize| name[..at].ends_with(is_word_char) && name[at..].starts_with(is_word_char);
     for (start, _) in name.match_indices(wanted) {
         if !is_inside_word(start) && !is_inside_word(start + wanted.len()) {
@@ -312,6 +312,9 @@ pub(super) fn list(view: &View, matches: &[Match<'_>]) -> String {
 
 /// What the caller may have meant, as the next step after a miss.
 pub(super) fn suggest(view: &View, role: Option<&Role>, name: &str, want: Want) -> String {
+    if view.truncated {
+        return format!("{TOO_LARGE}, so it may be there all the same: name it by a selector");
+    }
     let name = comparable(name);
     let stems: Vec<_> =
         name.split(' ').filter(|word| word.len() > 1).map(|word| &word[..word.floor_char_boundary(4)]).collect();

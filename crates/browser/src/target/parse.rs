@@ -57,6 +57,14 @@ impl FromStr for Target {
 }
 
 impl Target {
+    pub(crate) fn is_selector(&self) -> bool {
+        match &self.form {
+            Form::Css(_) | Form::XPath(_) => true,
+            Form::TextOrSelector(text) => looks_like_selector(text),
+            _ => false,
+        }
+    }
+
     pub(crate) fn is_ref(&self) -> bool {
         matches!(self.form, Form::Ref(_))
     }

@@ -46,6 +46,7 @@ impl View {
     fn append(&mut self, FrameView { document, content, mut frames }: FrameView) {
         let id = |number| NodeId { document, number };
         self.truncated |= content.truncated;
+        self.hidden.extend(content.hidden.into_iter().map(id));
         // Where each of the document's lines starts in the view, since frames and long lines take several.
         let mut starts = Vec::with_capacity(content.lines.len() + 1);
         for line in content.lines {
@@ -184,6 +185,9 @@ fn parts_of(cells: Vec<Vec<script::Part>>, document: u64) -> Vec<Part> {
                     state: escaped(&control.state),
                     href: escaped(&control.href),
                     focused: control.focused,
+                    has_guessed_name: control.guessed,
+                    is_inserted: control.inserted,
+                    is_typed: control.typed,
                     ..Control::default()
                 })),
             });

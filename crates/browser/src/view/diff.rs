@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::fmt::Write;
 
 use super::write::Selection;
-use super::{Control, Group, Line, Part, Ref, View, Written, quote};
+use super::{Control, Group, Line, PageText, Part, Ref, View, quote};
 use crate::clip;
 use crate::script::NodeId;
 
@@ -31,14 +31,14 @@ pub(crate) struct Diff<'a> {
 
 impl View {
     /// The first few alerts and status messages that `old` did not show.
-    pub(crate) fn messages_since(&self, old: Option<&View>) -> Written {
+    pub(crate) fn messages_since(&self, old: Option<&View>) -> PageText {
         let messages = |view: &View| {
             let lines = view.lines.iter().filter(|line| line.is_message());
             lines.map(|line| format!("+ {}\n", clip(&line.to_string(), 300))).collect::<Vec<_>>()
         };
         let known = old.map(messages).unwrap_or_default();
         let new = messages(self).into_iter().filter(|line| !known.contains(line));
-        Written { body: new.take(MAX_NEW_MESSAGES).collect(), notes: Vec::new() }
+        PageText { body: new.take(MAX_NEW_MESSAGES).collect(), notes: Vec::new() }
     }
 
     /// Compares this view with an earlier one. It is no change that the focus went to `target`, which was acted on.
@@ -113,7 +113,7 @@ fn key(line: &Line) -> String {
     for part in &line.parts {
         let _ = match part {
             Part::Text(text) => key.write_str(text),
-            Part::Control(control) => write!(key, "\0{}\0{}\0{}", control.reference, control.value, control.state),
+            Part::Control(it) => write!(key, "\0{}\0{}\0{}\0{}", it.reference, it.name, it.value, it.state),
             Part::CellBorder => key.write_char('|'),
         };
     }
@@ -186,7 +186,7 @@ impl Diff<'_> {
     }
 
     /// `+` for a new line, `~` for an altered or moved one, `-` for text that has gone; then the refs that have gone.
-    pub fn write(&self, budget: usize) -> Written {
+    pub fn write(&self, budget: usize) -> PageText {
         let old_refs: HashSet<_> = self.old.controls().map(|control| control.reference).collect();
         let rewritten_blocks: HashSet<_> = self.removed.iter().map(|&at| self.old.lines[at].node).collect();
         let old_keys: HashSet<_> = self.old.lines.iter().map(key).collect();

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::write::write_parts;
-use super::{Described, Kind, Line, Part, View, Written, escape_fence, normalise, quote};
+use super::{Described, Kind, Line, PageText, Part, View, escape_fence, normalise, quote};
 use crate::script::Role;
 
 /// A search is for one fact or one control: further hits cost more than they tell.
@@ -101,7 +101,7 @@ struct Hit {
 
 impl View {
     /// The best lines for `text`, each under its heading. Empty if none matches.
-    pub(crate) fn find(&self, text: &str, role: Option<&str>, budget: Option<usize>) -> Written {
+    pub(crate) fn find(&self, text: &str, role: Option<&str>, budget: Option<usize>) -> PageText {
         let texts: Vec<_> = self.lines.iter().map(|line| normalise(&line.plain())).collect();
         let query = Query::new(text, &texts);
         let mut hits = Vec::new();
@@ -146,12 +146,12 @@ impl View {
         if is_boilerplate { score + 0.5 } else { score + 1.0 }
     }
 
-    fn write_hits(&self, hits: &[Hit], query: &Query, budget: Option<usize>) -> Written {
+    fn write_hits(&self, hits: &[Hit], query: &Query, budget: Option<usize>) -> PageText {
         let (max_hits, budget) = match budget {
             Some(budget) => (usize::MAX, budget.saturating_sub(NOTES_BUDGET)),
             None => (DEFAULT_MAX_HITS, DEFAULT_BUDGET),
         };
-        let mut out = Written::default();
+        let mut out = PageText::default();
         let mut shown = 0;
         let mut used = 0;
         let mut last_section = None;

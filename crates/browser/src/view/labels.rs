@@ -33,6 +33,7 @@ impl View {
             for (index, name) in names {
                 if let Part::Control(control) = &mut self.lines[at].parts[index] {
                     control.name = name.trim_end_matches([':', ' ']).to_owned();
+                    control.has_guessed_name = true;
                 }
             }
         }

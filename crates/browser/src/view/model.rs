@@ -1,9 +1,10 @@
 //! The types that a view is made of.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::ops::Range;
 
-use super::text::{escape_fence, normalise, quote};
+use super::text::{contains_words, escape_fence, normalise, quote};
 use crate::script::{Description, NodeId, Role};
 
 /// The name by which a reply points at an element: `e35`.
@@ -33,6 +34,8 @@ pub struct View {
     pub(crate) anchor: usize,
     /// Whether the page has more elements, or deeper ones, than are read.
     pub(crate) truncated: bool,
+    /// The controls of earlier views that are still in their documents, but hidden.
+    pub(super) hidden: HashSet<NodeId>,
 }
 
 #[derive(Clone, Debug)]
@@ -86,6 +89,14 @@ pub struct Control {
     pub(crate) has_duplicate: bool,
     /// Text that identifies its row or card. Empty if there is none.
     pub(crate) row_label: String,
+    /// The lines of that row or card.
+    pub(super) row: Range<usize>,
+    /// Whether its name describes its look, or is taken from the words around it.
+    pub(super) has_guessed_name: bool,
+    /// Whether the page has inserted its node since the view before.
+    pub(super) is_inserted: bool,
+    /// Whether its value is what was typed into it.
+    pub(super) is_typed: bool,
 }
 
 /// Lines that belong together: a region, a section under a heading, or a list of similar items.
@@ -122,6 +133,16 @@ impl View {
         normalise(&self.plain_text()).contains(&normalise(&escape_fence(text)))
     }
 
+    /// Whether the page shows these words whole. What was typed into a field does not count.
+    pub(crate) fn says(&self, text: &str) -> bool {
+        let write = |part: &Part| match part {
+            Part::Control(control) if control.is_typed => control.name.clone(),
+            other => other.plain(),
+        };
+        let lines: Vec<_> = self.lines.iter().map(|line| join(&line.parts, write)).collect();
+        contains_words(&normalise(&lines.join("\n")), &normalise(&escape_fence(text)))
+    }
+
     /// Some lines as a view of their own, with the groups that lie within them.
     pub(crate) fn excerpt(&self, lines: Range<usize>) -> Self {
         let inner = self.groups.iter().filter(|group| lines.start <= group.lines.start && group.lines.end <= lines.end);
@@ -137,6 +158,7 @@ impl View {
             groups: groups.collect(),
             lines: self.lines[lines.clone()].to_vec(),
             anchor: 0,
+            hidden: HashSet::new(),
             ..*self
         }
     }

@@ -12,22 +12,24 @@ use crate::script::Role;
 /// A longer item of a list is a part of the page, and not a record.
 const MAX_ITEM_LINES: usize = 60;
 const MAX_SEARCHED_LINES: usize = 30;
-const MAX_LABEL_LENGTH: usize = 60;
+pub(super) const MAX_LABEL_LENGTH: usize = 60;
 
 impl View {
-    /// Sets `has_duplicate` and `row_label` of every control.
+    /// Sets `has_duplicate`, `row_label` and `row` of every control.
     pub(super) fn label_rows(&mut self) {
         let index = RowIndex::of(self);
         let mut found = Vec::new();
         for (at, control) in self.controls_with_lines() {
             let has_duplicate = index.name_counts[&(&control.role, control.name.as_str())] > 1;
             let scopes = index.scopes(at, has_duplicate);
-            let label = scopes.into_iter().find_map(|scope| index.label_in(scope, control)).unwrap_or_default();
-            found.push((has_duplicate, label.chars().take(MAX_LABEL_LENGTH).collect()));
+            let labelled = scopes.iter().find_map(|scope| Some((index.label_in(scope.clone(), control)?, scope)));
+            let (label, row) = labelled.unwrap_or(("", &scopes[0]));
+            found.push((has_duplicate, label.chars().take(MAX_LABEL_LENGTH).collect(), row.clone()));
         }
-        for (control, (has_duplicate, row_label)) in self.lines.iter_mut().flat_map(Line::controls_mut).zip(found) {
+        for (control, (has_duplicate, label, row)) in self.lines.iter_mut().flat_map(Line::controls_mut).zip(found) {
             control.has_duplicate = has_duplicate;
-            control.row_label = row_label;
+            control.row_label = label;
+            control.row = row;
         }
     }
 }
@@ -92,7 +94,8 @@ impl<'a> RowIndex<'a> {
     fn label_in(&self, scope: Range<usize>, control: &Control) -> Option<&'a str> {
         let lines = &self.lines[scope];
         let lines = &lines[..lines.len().min(MAX_SEARCHED_LINES)];
-        let is_unique = |segment: &&str| *segment != control.name && self.segment_counts[segment] == 1;
+        let is_unique =
+            |segment: &&str| *segment != control.name && self.segment_counts[segment] == 1 && !is_counter(segment);
         let unique = || lines.iter().flat_map(Line::segments).filter(is_unique);
 
         // The names of a row's other buttons are unique only for as long as it is the only row, so words come first.
@@ -112,4 +115,9 @@ impl<'a> RowIndex<'a> {
             }
         })
     }
+}
+
+/// A number in brackets, such as "(3)" or a notebook's "[7]:", counts something and identifies nothing.
+fn is_counter(segment: &str) -> bool {
+    segment.starts_with(['(', '[']) && !segment.contains(char::is_alphabetic)
 }

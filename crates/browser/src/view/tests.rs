@@ -13,7 +13,8 @@ type Row = (u32, &'static str, String, Option<String>);
 
 fn view_of(rows: &[Row], refs: &mut Refs) -> View {
     let line = |(node, kind, text, button): &Row| {
-        let button = button.iter().map(|name| json!({"node": node + 1000, "role": "button", "name": name}));
+        let button =
+            button.iter().map(|name| json!({"node": node + 1000, "role": "button", "name": name, "inserted": true}));
         let parts: Value = [json!(text)].into_iter().chain(button).collect();
         json!({"node": node, "kind": kind, "cells": [parts]})
     };
@@ -39,7 +40,7 @@ proptest! {
     fn a_folded_view_keeps_its_budget_and_says_what_it_left_out(rows in rows(), budget in 200..3000usize) {
         let view = view_of(&rows, &mut Refs::default());
         let written = view.write(None, budget);
-        prop_assert!(written.to_string().chars().count() <= budget, "{written}");
+        prop_assert!(written.length() <= budget, "{written:?}");
         prop_assert!(written.body == view.text() || written.notes[0].contains("left out"));
         prop_assert!(!written.body.contains("</page>"));
     }
@@ -62,7 +63,7 @@ proptest! {
         prop_assert_eq!(distinct.len(), new.controls().count());
         for control in new.controls() {
             let earlier = old.controls().find(|earlier| earlier.reference == control.reference);
-            prop_assert!(earlier.is_none_or(|earlier| earlier.name == control.name && (!earlier.has_duplicate || earlier.row_label == control.row_label)));
+            prop_assert!(earlier.is_none_or(|earlier| earlier.name == control.name));
         }
     }
 
@@ -75,7 +76,7 @@ proptest! {
         let change = new.since(&old, None);
         prop_assert!(!change.is_empty() || old.text() == new.text());
         prop_assert!(change.is_empty() || turn > 0);
-        prop_assert!(change.write(2000).to_string().chars().count() <= 2000);
+        prop_assert!(change.write(2000).length() <= 2000);
         prop_assert!(!new.find(&query, None, None).body.contains("</page>"));
     }
 }
@@ -89,7 +90,9 @@ fn a_change_marks_what_is_new_altered_and_gone() {
         &mut refs,
     );
     let new = view_of(&[row(1, "Total 4", None), row(5, "Paid", None), row(6, "", Some("Back"))], &mut refs);
-    assert_eq!(new.since(&old, None).write(6000).to_string(), "<page>\n~ Total 4\n+ Paid\n- Empty\n</page>\ngone: e1");
+    let change = new.since(&old, None).write(6000);
+    assert_eq!(change.body, "~ Total 4\n+ Paid\n- Empty\n");
+    assert_eq!(change.notes, ["gone: e1"]);
 }
 
 fn view_of_row(cells: Value) -> View {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
+use unicode_segmentation::UnicodeSegmentation;
 
 /// Alters whatever in page text could pass for our fence or for a ref.
 pub(crate) fn escape_fence(text: &str) -> Cow<'_, str> {
@@ -24,4 +25,27 @@ pub fn quote(text: &str) -> String {
 pub(crate) fn normalise(text: &str) -> String {
     let plain = text.split_whitespace().collect::<Vec<_>>().join(" ");
     plain.to_lowercase().replace(['‘', '’'], "'").replace(['“', '”'], "\"")
+}
+
+/// Whether a character is of a script that has no spaces between words, or joins particles to them.
+pub(crate) fn is_unspaced(c: char) -> bool {
+    // Thai to Myanmar; Khmer; Chinese, Japanese and Korean, with their half-width forms and rare characters.
+    matches!(c, '\u{e00}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{2e80}'..='\u{d7ff}' | '\u{ff65}'..='\u{ffdc}' | '\u{20000}'..='\u{3ffff}')
+}
+
+/// Whether `wanted` is in `text` and begins and ends at [word borders](https://www.unicode.org/reports/tr29/).
+pub(super) fn contains_words(text: &str, wanted: &str) -> bool {
+    let is_border = |at: usize| {
+        let (before, after) = text.split_at(at);
+        let always_separates = |c: char| c == ' ' || is_unspaced(c);
+        // Unicode joins letters across a colon, for Swedish abbreviations.
+        let is_label_end = before.ends_with(':') && after.starts_with(char::is_alphabetic);
+        if before.ends_with(always_separates) || after.starts_with(always_separates) || is_label_end {
+            return true;
+        }
+        let start = before.rfind(' ').map_or(0, |space| space + 1);
+        let mut borders = text[start..].split_word_bound_indices().map(|(offset, _)| start + offset);
+        after.is_empty() || borders.find(|&border| border >= at) == Some(at)
+    };
+    text.match_indices(wanted).any(|(start, _)| is_border(start) && is_border(start + wanted.len()))
 }

@@ -14,22 +14,23 @@ use crate::script::Role;
 const MIN_ABBREVIATED_MENU: usize = 100;
 /// The part of a page's budget that is kept for the fence and the note.
 const NOTE_BUDGET: usize = 100;
+/// What the two lines that a reply puts around page content add to it.
+const FENCE_CHARS: usize = 15;
+/// Why a view may lack what the page shows.
+pub(crate) const TOO_LARGE: &str = "the page is larger than can be read";
 
-/// Page content inside its fence, then what was left out and how to get it.
+/// Page content, then what was left out and how to get it.
 #[derive(Debug, Default)]
-pub(crate) struct Written {
+pub(crate) struct PageText {
     pub body: String,
     pub notes: Vec<String>,
 }
 
-impl fmt::Display for Written {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut blocks = Vec::new();
-        if !self.body.is_empty() {
-            blocks.push(format!("<page>\n{}\n</page>", self.body.trim_end()));
-        }
-        blocks.extend_from_slice(&self.notes);
-        out.write_str(&blocks.join("\n"))
+impl PageText {
+    /// How many characters it takes in a reply, where the body has a fence and each note a line.
+    pub fn length(&self) -> usize {
+        let body = if self.body.is_empty() { 0 } else { self.body.trim_end().chars().count() + FENCE_CHARS };
+        body + self.notes.iter().map(|note| note.chars().count() + 1).sum::<usize>()
     }
 }
 
@@ -119,7 +120,7 @@ impl<'a> Selection<'a> {
     }
 
     /// Folds until the text, with its headers and its marks for what is left out, is within `budget` characters.
-    pub fn write(&self, budget: usize) -> Written {
+    pub fn write(&self, budget: usize) -> PageText {
         let length = |text: &String| text.chars().count();
         let size = |(at, text): (usize, &Option<String>)| {
             text.as_ref().map_or(0, |text| length(text) + 1 + self.headers.get(&at).map_or(0, length))
@@ -128,7 +129,7 @@ impl<'a> Selection<'a> {
         let mut room = budget;
         loop {
             let written = self.write_folded(&fold(self.view, &sizes, room));
-            let over = length(&written.to_string()).saturating_sub(budget);
+            let over = written.length().saturating_sub(budget);
             if over == 0 || room == 0 {
                 return written;
             }
@@ -136,8 +137,8 @@ impl<'a> Selection<'a> {
         }
     }
 
-    fn write_folded(&self, folds: &[Fold]) -> Written {
-        let mut out = Written::default();
+    fn write_folded(&self, folds: &[Fold]) -> PageText {
+        let mut out = PageText::default();
         let mut largest: Option<Gap> = None;
         let wanted: Vec<_> = (0..folds.len()).filter(|&at| self.texts[at].is_some()).collect();
         for span in wanted.chunk_by(|&a, &b| (folds[a] == Fold::Shown) == (folds[b] == Fold::Shown)) {
@@ -164,10 +165,10 @@ impl<'a> Selection<'a> {
         let hidden = folds.iter().filter(|&&fold| fold != Fold::Shown).count();
         out.notes.push(match gap.group {
             Some(group) if gap.lines == hidden => {
-                format!("{} {} left out: find, or snapshot {}", thousands(gap.count), gap.noun, group.reference)
+                format!("{} {} left out: `find`, or `snapshot` {}", thousands(gap.count), gap.noun, group.reference)
             }
             _ => format!(
-                "{} lines left out at the … marks: find, snapshot a ref, or snapshot with offset 0",
+                "{} lines left out at the … marks: `find`, `snapshot` a ref, or `snapshot` with offset 0",
                 thousands(hidden)
             ),
         });
@@ -247,7 +248,7 @@ impl View {
     }
 
     /// The whole view, folded to `budget`. Menus that `last_view` has shown already are only named.
-    pub(crate) fn write(&self, last_view: Option<&View>, budget: usize) -> Written {
+    pub(crate) fn write(&self, last_view: Option<&View>, budget: usize) -> PageText {
         let mut repeated = Vec::new();
         if let Some(last_view) = last_view {
             for (index, old) in self.repeated_boilerplate(last_view) {
@@ -261,13 +262,13 @@ impl View {
             written.notes.push("the page shows nothing".into());
         }
         if self.truncated {
-            written.notes.push("the page is larger than can be read: snapshot one part by a selector".into());
+            written.notes.push(format!("{TOO_LARGE}: `snapshot` one part by a selector"));
         }
         written
     }
 
     /// The lines, unfolded, that fit in `budget` from character `offset` on.
-    pub(crate) fn write_page(&self, offset: usize, budget: usize) -> Written {
+    pub(crate) fn write_page(&self, offset: usize, budget: usize) -> PageText {
         let whole = self.text();
         let rest = &whole[whole.char_indices().nth(offset).map_or(whole.len(), |(at, _)| at)..];
         if rest.is_empty() {
@@ -275,16 +276,16 @@ impl View {
                 0 => "it shows nothing".into(),
                 _ => format!("nothing is left after character {}", whole.chars().count()),
             };
-            return Written { body: String::new(), notes: vec![note] };
+            return PageText { body: String::new(), notes: vec![note] };
         }
         let room = budget.saturating_sub(NOTE_BUDGET).max(1);
         let Some((limit, _)) = rest.char_indices().nth(room) else {
-            return Written { body: rest.into(), notes: Vec::new() };
+            return PageText { body: rest.into(), notes: Vec::new() };
         };
         let (page, left_out) = rest.split_at(rest[..limit].rfind('\n').map_or(limit, |at| at + 1));
         let next = offset + page.chars().count();
         let note =
             format!("{} characters left out: call again with offset {next}", thousands(left_out.chars().count()));
-        Written { body: page.into(), notes: vec![note] }
+        PageText { body: page.into(), notes: vec![note] }
     }
 }

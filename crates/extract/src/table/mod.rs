@@ -49,6 +49,8 @@ pub struct Table<'a> {
     pub row_nodes: Vec<Node<'a>>,
     /// How many more rows it says that it has. A grid often draws only those in view.
     pub undrawn: Undrawn,
+    /// How many more columns it says that it has, by its `aria-colcount`.
+    pub undrawn_columns: usize,
 }
 
 /// The rows of a table that are not in the page, by its `aria-rowcount`.
@@ -178,6 +180,8 @@ fn read<'a>(
             Undrawn::Rows(count.saturating_sub(grid.rows.len() + usize::from(given.is_some())))
         }
     };
+    let column_count = node.filled_attr("aria-colcount").and_then(|count| count.parse::<usize>().ok());
+    let undrawn_columns = column_count.unwrap_or_default().saturating_sub(grid.width);
     let columns: Vec<String> = given.unwrap_or_else(|| kept.iter().enumerate().map(name).collect());
     let caption = node.children().find(|child| child.name() == "caption").map(Node::text);
     let caption = caption.or_else(|| node.filled_attr("aria-label").map(str::to_owned)).or_else(|| {
@@ -202,7 +206,8 @@ fn read<'a>(
         rows.push(kept.iter().enumerate().map(value).collect());
         row_nodes.push(row.node);
     }
-    Ok(Table { node, caption: caption.filter(|caption| !caption.is_empty()), columns, rows, row_nodes, undrawn })
+    let caption = caption.filter(|caption| !caption.is_empty());
+    Ok(Table { node, caption, columns, rows, row_nodes, undrawn, undrawn_columns })
 }
 
 /// A row across the whole table that is mostly controls.
