@@ -10,8 +10,8 @@ use crate::{Call, Effects, Result, Shared, Tool};
 
 /// Set any field or editor to a text, and read it back.
 ///
-/// It works on inputs, dates, masks, one-box-a-digit codes, rich text and code editors. A field that does not keep the
-/// text is an error.
+/// It works on inputs, masks, one-box-a-digit codes, rich text, code editors and terminals. Any date field takes
+/// YYYY-MM-DD. A field that does not keep the text when it is left is an error.
 #[derive(Deserialize, JsonSchema)]
 pub struct Type {
     /// The field or its label.
@@ -44,7 +44,7 @@ impl Tool for Type {
 pub struct Select {
     /// The field or its label.
     target: String,
-    /// An option or a number.
+    /// An option, a number, or words in an editor.
     ///
     /// An option goes by its text or its value. For a list that takes several, put commas between them.
     value: String,
@@ -63,11 +63,15 @@ impl Tool for Select {
     }
 }
 
-/// Press a key where the focus is.
+/// Press a key, or type text, where the focus is.
 #[derive(Deserialize, JsonSchema)]
 pub struct Press {
     /// Enter, Escape, ArrowDown, Control+A...
-    key: String,
+    key: Option<String>,
+    /// Typed before the key.
+    ///
+    /// It replaces what is selected, and is not read back. A line break is Enter.
+    text: Option<String>,
     /// How many times.
     repeat: Option<u32>,
 }
@@ -76,12 +80,14 @@ impl Tool for Press {
     type Output = ActionResult;
 
     const NAME: &str = "press";
+    const POSITIONAL: &[&str] = &["key"];
     const EFFECTS: Effects = Effects::ACTS;
     const STARRED: bool = true;
     const SHARED: &[Shared] = Shared::ACTION;
 
     async fn run(self, call: &Call) -> Result<ActionResult> {
-        Ok(call.tab()?.press(&self.key, self.repeat.unwrap_or(1)).await?)
+        let text = self.text.unwrap_or_default();
+        Ok(call.tab()?.press(&text, self.key.as_deref(), self.repeat.unwrap_or(1)).await?)
     }
 }
 

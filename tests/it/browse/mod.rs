@@ -11,6 +11,7 @@ mod replay;
 mod settling;
 mod sight;
 mod tabs;
+mod typing;
 mod views;
 mod widgets;
 

@@ -102,8 +102,8 @@ async fn native_fields_are_set_and_read_back() {
     page.refuses("select Volume 33", &["in steps of 5 from 0 up to 100"]).await;
     page.refuses("type Count many", &["give a plain number"]).await;
     page.refuses("type Zip 12345", &["at most 4 characters"]).await;
-    page.refuses("type Digits a1b2", &["did not keep the change: it holds \"12\""]).await;
-    page.refuses("type Digits 12.50", &["it holds \"1250\""]).await;
+    page.refuses("type Digits a1b2", &["did not keep the change: it now holds \"12\""]).await;
+    page.refuses("type Digits 12.50", &["it now holds \"1250\""]).await;
     page.refuses("select Port Oslo", &["has no option \"Oslo\"; it offers \"Bergen\", \"Porto\""]).await;
     page.refuses("select Stuck Two", &["the page set it to \"One\""]).await;
 }

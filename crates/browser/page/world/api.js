@@ -1,8 +1,12 @@
 // The entry module: every function that Rust can call. `src/script/functions.rs` has the same list, and documents it.
 
 import { isDirty, nextChange, nextFrame, readActivity, startTracking } from './activity.js';
+import { confirmButton, findDay, isCalendarOpen, readDateHints } from './calendar.js';
 import { finishCapture, prepareScreen, screenContent, scrollCapture, startCapture } from './capture.js';
+import { leaveField, returnToField } from './commit.js';
+import { datePartOption, datePartValue } from './date-parts.js';
 import {
+  caretPlaced,
   dispatchClipboard,
   fieldInfo,
   fieldValue,
@@ -10,6 +14,8 @@ import {
   focusEditor,
   focusField,
   focusedTextField,
+  isFocusSecret,
+  isMarkedInvalid,
   listOptions,
   replaceSelection,
   selectOptions,
@@ -30,6 +36,7 @@ import { chooseAuthenticator, fillIfOriginAllowed, pressDirectly, readableText, 
 import { dumpStorage, loadStorage } from './storage.js';
 import { readView } from './view.js';
 import { isVisible } from './visibility.js';
+import { endsOfWords, pointOnWords, selectWords, selectedText, textAround } from './words.js';
 
 /** @import * as T from './types.js' */
 
@@ -64,6 +71,22 @@ import { isVisible } from './visibility.js';
  * @property {(node: number | null, horizontal: boolean) => [number, number]} scrollPosition
  * @property {(node: number) => T.FieldInfo} fieldInfo
  * @property {(node: number) => string} fieldValue
+ * @property {(byTab: boolean, next: number | null) => Promise<void>} leaveField
+ * @property {() => void} returnToField
+ * @property {() => Promise<void>} caretPlaced
+ * @property {() => boolean} isFocusSecret
+ * @property {() => string} selectedText
+ * @property {(node: number) => boolean} isMarkedInvalid
+ * @property {(node: number) => string[]} textAround
+ * @property {(node: number, words: string) => T.Point | null} pointOnWords
+ * @property {(node: number, words: string | null) => [T.Point, T.Point][]} endsOfWords
+ * @property {(node: number, words: string) => number} selectWords
+ * @property {(node: number, unit: T.DateUnit) => number | null} datePartValue
+ * @property {(node: number, unit: T.DateUnit, number: number) => number | null} datePartOption
+ * @property {(node: number) => T.DateHints} readDateHints
+ * @property {(node: number, year: number, month: number, day: number) => Promise<T.CalendarDay>} findDay
+ * @property {(node: number) => boolean} isCalendarOpen
+ * @property {(node: number) => number | null} confirmButton
  * @property {(node: number, selectAll: boolean) => boolean} focusField
  * @property {(node: number) => void} focusEditor
  * @property {() => number | null} focusedTextField
@@ -132,6 +155,22 @@ export const api = {
   scrollPosition,
   fieldInfo,
   fieldValue,
+  leaveField,
+  returnToField,
+  caretPlaced,
+  isFocusSecret,
+  selectedText,
+  isMarkedInvalid,
+  textAround,
+  pointOnWords,
+  endsOfWords,
+  selectWords,
+  datePartValue,
+  datePartOption,
+  readDateHints,
+  findDay,
+  isCalendarOpen,
+  confirmButton,
   focusField,
   focusEditor,
   focusedTextField,

@@ -1,18 +1,25 @@
 // Reading and setting form fields, whatever widget they are.
 
+import { nextFrame } from './activity.js';
+import { mayOpenCalendar } from './calendar.js';
+import { enter, isInlineEditor, nextTask } from './commit.js';
+import { datePartsOf } from './date-parts.js';
 import { visiblePartOf } from './hit-test.js';
 import { selectBehind } from './names.js';
 import { elementOf, focusedElement, idOf, selfAndAncestors, shadowOf } from './nodes.js';
 import { isSecretField } from './passwords.js';
-import { CODE_EDITOR, PICKER_TYPES, isEditable, roleOf } from './roles.js';
+import { CODE_EDITOR, CODE_LINES, PICKER_TYPES, isEditable, roleOf } from './roles.js';
 import { checkedState, isDisabled, isReadOnly, shownValue } from './states.js';
 import { cleanText } from './text.js';
 import { handleOf, isVisible } from './visibility.js';
+import { editingHostOf } from './words.js';
 
 /** @import { FieldInfo, Pattern } from './types.js' */
 
 const TEXT_ENTRY =
   'input:not([type=hidden], [type=checkbox], [type=radio], [type=file], [type=submit], [type=button]), textarea';
+/** In pixels: an input this wide has room for more than one character. */
+const MAX_BOX_WIDTH = 64;
 
 /**
  * The element that takes the text when a person types into `element`.
@@ -23,9 +30,9 @@ function textInputOf(element) {
   const editor = element.closest(CODE_EDITOR);
   const labelled = element.closest('label')?.control;
   if (editor || element.matches('input, textarea, select')) return /** @type {HTMLElement} */ (editor ?? element);
-  if (isEditable(element)) return /** @type {HTMLElement} */ (selfAndAncestors(element).findLast(isEditable));
+  if (isEditable(element)) return editingHostOf(element);
   const inner = [...(shadowOf(element) ?? element).querySelectorAll(`${TEXT_ENTRY}, [contenteditable]`)].filter(
-    isVisible,
+    (each) => isVisible(each) || isKeySink(/** @type {HTMLElement} */ (each)),
   );
   return (
     labelled ??
@@ -36,9 +43,15 @@ function textInputOf(element) {
 /** The one-character boxes of a code, from `first` on. @param {Element} first */
 export function codeBoxes(first) {
   /** @param {Element} each */
-  const isBox = (each) =>
-    each instanceof HTMLInputElement &&
-    (each.maxLength === 1 || (each.maxLength < 0 && each.offsetWidth < 64 && each.inputMode === 'numeric'));
+  const isBox = (each) => {
+    if (!(each instanceof HTMLInputElement) || !each.matches(TEXT_ENTRY) || each.role === 'spinbutton') return false;
+    if (each.maxLength === 1) return true;
+    if (!each.offsetWidth || each.offsetWidth >= MAX_BOX_WIDTH) return false;
+    // The first box may take a whole code, for the browser to fill in.
+    if (each.autocomplete === 'one-time-code') return true;
+    const isSquare = each.type !== 'number' && each.offsetWidth < 1.3 * each.offsetHeight;
+    return each.maxLength < 0 && (each.inputMode === 'numeric' || isSquare);
+  };
   if (!isBox(first)) return [];
   for (const ancestor of selfAndAncestors(first).slice(1, 5)) {
     const boxes = [...ancestor.querySelectorAll('input')].filter(isBox);
@@ -49,14 +62,27 @@ export function codeBoxes(first) {
   return [];
 }
 
-/** The year, month and day of a date that is typed in parts, if `part` is one of them. @param {Element} part */
-function dateParts(part) {
-  const parts = part.matches('[role=spinbutton]')
-    ? [...(part.closest('[role=group]')?.querySelectorAll('[role=spinbutton]') ?? [])]
-    : [];
-  const unitOf = (/** @type {Element} */ each) => each.getAttribute('data-type') ?? each.ariaLabel ?? '';
-  const found = [/^year/i, /^month/i, /^day\b/i].flatMap((unit) => parts.filter((each) => unit.test(unitOf(each))));
-  return found.length === 3 && found.includes(part) ? found : [];
+/** Whether an input is too small to show a text, and not meant to be seen. @param {HTMLElement} element */
+function isKeySink(element) {
+  if (!element.matches('textarea') && !isEditable(element)) return false;
+  const { opacity, clip } = getComputedStyle(element);
+  const isConcealed = opacity === '0' || clip !== 'auto' || element.getBoundingClientRect().right < 0;
+  return isConcealed && element.offsetHeight < MAX_BOX_WIDTH && element.checkVisibility();
+}
+
+/** Whether a field says that typing brings up a list. @param {HTMLElement} element */
+function suggests(element) {
+  if (/^(dialog|grid)$/.test(element.ariaHasPopup ?? '')) return false;
+  if (element.matches('[role=combobox], [list], [aria-haspopup=listbox]')) return true;
+  // Editors say this of themselves for their completions.
+  return element instanceof HTMLInputElement && /list|both/.test(element.ariaAutoComplete ?? '');
+}
+
+/** The element that was named, if it is only a part of an editor. @type {(named: HTMLElement, editor: HTMLElement) => number | null} */
+function partOf(named, editor) {
+  if (named === editor || !editor.contains(named)) return null;
+  const isPart = editor.matches(CODE_EDITOR) ? named.closest(CODE_LINES) : isEditable(named);
+  return isPart ? idOf(named) : null;
 }
 
 /** How a field takes its value. @param {number} node @returns {FieldInfo} */
@@ -71,6 +97,7 @@ export function fieldInfo(node) {
   if (element instanceof HTMLSelectElement) {
     pattern = visiblePartOf(element).matches('[role=combobox]:not(select)') ? 'dropdown' : 'select';
   } else if (element.matches(CODE_EDITOR)) pattern = 'code';
+  else if (isKeySink(element)) pattern = 'terminal';
   else if (handleOf(element)) pattern = 'slider';
   else if (input && (PICKER_TYPES.has(input.type) || input.type === 'range')) pattern = 'picker';
   else if (boxes.length > 1) pattern = 'boxes';
@@ -85,7 +112,11 @@ export function fieldInfo(node) {
     pattern,
     format: input?.type ?? '',
     boxes,
-    date: dateParts(element).map(idOf),
+    dates: datePartsOf(element),
+    part: partOf(elementOf(node), element),
+    suggests: suggests(element),
+    mayOpenCalendar: mayOpenCalendar(element),
+    isInlineEditor: isInlineEditor(element),
     maxLength,
     readonly: isReadOnly(element),
     secret: isSecretField(element),
@@ -99,16 +130,34 @@ export function fieldInfo(node) {
  */
 export function focusField(node, selectAll) {
   const element = elementOf(node);
-  element.focus({ preventScroll: true });
+  const host = isEditable(element) ? editingHostOf(element) : element;
+  enter(host);
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
     element.select();
     if (!selectAll) getSelection()?.modify('move', 'forward', 'documentboundary');
   } else if (isEditable(element)) {
     getSelection()?.selectAllChildren(element);
-    if (!selectAll) getSelection()?.modify('move', 'forward', 'documentboundary');
+    if (!selectAll && element !== host) getSelection()?.collapseToEnd();
+    else if (!selectAll) getSelection()?.modify('move', 'forward', 'documentboundary');
   }
-  return selfAndAncestors(focusedElement()).includes(element);
+  return selfAndAncestors(focusedElement()).includes(host);
 }
+
+/** Waits a task, or a frame if the caret is not after the last letter or digit. */
+export async function caretPlaced() {
+  await nextTask();
+  const input = focusedElement();
+  const rest = input instanceof HTMLInputElement ? input.value.slice(input.selectionEnd ?? input.value.length) : '';
+  if (/[\p{L}\p{N}]/u.test(rest)) await nextFrame();
+}
+
+export function isFocusSecret() {
+  const element = focusedElement();
+  return !!element && isSecretField(element);
+}
+
+/** @param {number} node */
+export const isMarkedInvalid = (node) => elementOf(node).ariaInvalid === 'true';
 
 /** @type {(node: number, text: string) => void} */
 export function replaceSelection(node, text) {
@@ -120,8 +169,7 @@ export function replaceSelection(node, text) {
 /** @param {number} node */
 export function focusEditor(node) {
   /** @type {HTMLElement | null} */ (
-    elementOf(node).querySelector('.native-edit-context, [contenteditable=true]') ??
-      elementOf(node).querySelector('textarea')
+    elementOf(node).querySelector('[role=textbox], [contenteditable=true]') ?? elementOf(node).querySelector('textarea')
   )?.focus();
 }
 
@@ -168,7 +216,7 @@ export function setPicker(node, value) {
     const [min, max] = input.type === 'range' ? [input.min || '0', input.max || '100'] : [input.min, input.max];
     return { Err: cleanText(`${format} ${min && `from ${min}`} ${max && `up to ${max}`}`) };
   }
-  input.focus({ preventScroll: true });
+  enter(input);
   input.value = value;
   dispatchChange(input);
   return { Ok: trial.value };

@@ -32,12 +32,20 @@
  */
 
 /**
- * @typedef {'line' | 'lines' | 'rich' | 'code' | 'boxes' | 'picker' | 'select' | 'dropdown' | 'slider' | 'none'} Pattern
- * @typedef {{node: number, pattern: Pattern, format: string, boxes: number[], date: number[], maxLength: number | null, readonly: boolean, secret: boolean, checked: boolean | 'mixed' | null}} FieldInfo
+ * @typedef {'line' | 'lines' | 'rich' | 'code' | 'terminal' | 'boxes' | 'picker' | 'select' | 'dropdown' | 'slider' | 'none'} Pattern
+ * @typedef {{node: number, pattern: Pattern, format: string, boxes: number[], dates: DatePart[][], part: number | null, suggests: boolean, mayOpenCalendar: boolean, isInlineEditor: boolean, maxLength: number | null, readonly: boolean, secret: boolean, checked: boolean | 'mixed' | null}} FieldInfo
  * @typedef {{label: string, value: string, selected: boolean, disabled: boolean}} NativeOption
  * @typedef {{multiple: boolean, options: NativeOption[]}} NativeList
  * @typedef {{node: number, multiple: boolean, disabled: boolean}} FileInput
  * @typedef {'paste' | 'copy'} ClipboardAction
+ */
+
+/**
+ * @typedef {'year' | 'month' | 'day' | 'hour' | 'minute' | 'second' | 'period'} DateUnit
+ * @typedef {{node: number, unit: DateUnit, isList: boolean}} DatePart
+ * @typedef {{samples: string[], isDayFirst: boolean, rangeEnd: number | null, isInline: boolean}} DateHints
+ * @typedef {'noCalendar' | 'turned' | 'unavailable' | 'shown' | 'selected'} DayState
+ * @typedef {{state: DayState, node: number | null}} CalendarDay
  */
 
 /**

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::retry::Retry;
 use crate::page::frame::Frame;
 use crate::page::world::World;
-use crate::script::{self, HitTest, NodeId, Obstacle};
+use crate::script::{self, HitTest, NodeId, Obstacle, Pattern, Role};
 use crate::target::{Found, Want};
 use crate::{Capability, Error, Metrics, Point, Result, Tab, Target, View, lock};
 
@@ -84,7 +84,17 @@ impl Tab {
                 if target.is_ref() && retry.failures == 0 { self.cached_view().await } else { self.view().await }?;
             let attempt = async {
                 let found = self.locate(&view, target, want).await?;
-                Ok((self.aim(&view, &found, enabled, retry.failures).await?, found))
+                let point = match self.aim(&view, &found, enabled, retry.failures).await {
+                    Ok(point) if want == Want::Pointer => self.aim_at_words(target, &found).await?.unwrap_or(point),
+                    // A terminal keeps its input out of the pointer's reach.
+                    Err(Error::Covered { .. } | Error::Unreachable(_) | Error::Hidden(_))
+                        if want == Want::Field && self.is_terminal(&found).await =>
+                    {
+                        Point::default()
+                    }
+                    aimed => aimed?,
+                };
+                Ok((point, found))
             };
             match attempt.await {
                 Ok((point, found)) => return Ok(Actionable { view, found, point }),
@@ -106,6 +116,27 @@ impl Tab {
                 Err(error) => retry.after(self, error).await?,
             }
         }
+    }
+
+    async fn is_terminal(&self, found: &Found) -> bool {
+        self.ask_of(script::field_info(found.node)).await.is_ok_and(|field| field.pattern == Pattern::Terminal)
+    }
+
+    /// Where the words of a target are, if it names a few of an element's words and not a control.
+    async fn aim_at_words(&self, target: &Target, found: &Found) -> Result<Option<Point>> {
+        let is_text = matches!(found.described.role, Role::Text | Role::Textbox | Role::Clickable);
+        let Some(words) = target.words().filter(|_| is_text && self.page.engine().can(Capability::Layout)) else {
+            return Ok(None);
+        };
+        match self.ask_of(script::point_on_words(found.node, words)).await? {
+            Some(point) => Ok(Some(self.to_top(found.node, point).await?)),
+            None => Ok(None),
+        }
+    }
+
+    /// From the coordinates of the frame of `node` to the top viewport's.
+    pub(super) async fn to_top(&self, node: NodeId, point: Point) -> Result<Point> {
+        Ok(self.placements(node).await?.pop().map_or(point, |(_, placement)| placement.to_top(point)))
     }
 
     /// The point in the top viewport at which the pointer reaches an element. `tries` counts the earlier failures.

@@ -4,11 +4,13 @@ use serde_json::json;
 use webrain_cdp::Reply;
 
 use super::result::{ActionResult, delivered};
-use crate::{Error, Result, Tab, quote};
+use crate::{Error, Result, Tab, quote, script};
 
 const MAX_REPEATS: u32 = 500;
 /// A text up to this long is sent as keys, for the pages that listen to them. Of a longer one, only the last is a key.
-pub(super) const MAX_KEYS: usize = 120;
+const MAX_KEYS: usize = 120;
+const MAX_TEXT_BYTES: usize = 1 << 20;
+const MAX_PRESSED_LINES: usize = 500;
 const F1_KEY_CODE: u8 = 112;
 const ALT: u8 = 1;
 const CONTROL: u8 = 2;
@@ -63,6 +65,13 @@ pub(super) struct Key {
     modifiers: u8,
 }
 
+pub(super) fn check_length(text: &str) -> Result<()> {
+    if text.len() > MAX_TEXT_BYTES {
+        return Err(Error::Invalid(format!("a text is at most {MAX_TEXT_BYTES} bytes; append it in parts")));
+    }
+    Ok(())
+}
+
 /// CDP's bit field for the modifiers with these names.
 pub(super) fn modifier_bits<'a>(names: impl Iterator<Item = &'a str>) -> Result<u8> {
     let mut bits = 0;
@@ -105,7 +114,7 @@ impl Key {
         let modifiers = modifier_bits(held.split_terminator('+'))?;
         let mut key = Self::named(name).ok_or_else(|| {
             let keys = "Enter, Tab, Escape, ArrowDown, PageDown, F5, one character, or a chord such as Control+A";
-            Error::Invalid(format!("{} is not a key; use {keys}; for text, use `type`", quote(chord)))
+            Error::Invalid(format!("{} is not a key; use {keys}; give words as text, or use `type`", quote(chord)))
         })?;
         if modifiers != 0 && key.code.starts_with("Key") {
             key.name = if modifiers & SHIFT == 0 { key.name.to_lowercase() } else { key.name.to_uppercase() };
@@ -157,17 +166,33 @@ impl Key {
 }
 
 impl Tab {
-    /// Presses a key or a chord, `repeat` times, wherever the focus is.
-    pub async fn press(&self, chord: &str, repeat: u32) -> Result<ActionResult> {
-        let key = Key::parse(chord)?;
+    /// Types `text` and then presses a key or a chord `repeat` times, wherever the focus is.
+    pub async fn press(&self, text: &str, chord: Option<&str>, repeat: u32) -> Result<ActionResult> {
+        let key = chord.map(Key::parse).transpose()?;
+        check_length(text)?;
+        if key.is_none() && text.is_empty() {
+            return Err(Error::Invalid("there is nothing to press; give a key, such as Enter, or a text".into()));
+        }
         if !(1..=MAX_REPEATS).contains(&repeat) {
             return Err(Error::Invalid(format!("repeat is from 1 to {MAX_REPEATS}; call again for more")));
         }
         let before = self.cached_view().await?;
         let mark = self.arm().await;
-        self.send_keys(std::iter::repeat_n(key, repeat as usize)).await?;
-        let times = if repeat > 1 { format!(" {repeat} times") } else { String::new() };
-        self.finish(mark, ActionResult::new(format!("pressed {chord}{times}")), Some(&before)).await
+        self.tell_worlds(script::return_to_field()).await;
+        let mut done = Vec::new();
+        let mut secret = false;
+        if !text.is_empty() {
+            for world in self.worlds() {
+                secret |= self.ask(&world, script::is_focus_secret()).await.unwrap_or_default();
+            }
+            self.send_lines(text).await?;
+            done.push("sent the text as keys".to_owned());
+        }
+        if let (Some(key), Some(chord)) = (key, chord) {
+            self.send_keys(std::iter::repeat_n(key, repeat as usize)).await?;
+            done.push(if repeat > 1 { format!("pressed {chord} {repeat} times") } else { format!("pressed {chord}") });
+        }
+        self.finish(mark, ActionResult { secret, ..ActionResult::new(done.join(" and ")) }, Some(&before)).await
     }
 
     /// Sends keys one after another, and waits until the page has had them all.
@@ -176,6 +201,22 @@ impl Tab {
         let sent: Vec<_> = keys.into_iter().flat_map(|key| self.send_key(&key)).collect();
         for reply in sent {
             delivered(self.unless_stopped(reply).await)?;
+        }
+        Ok(())
+    }
+
+    /// Sends a text with Enter for each line break.
+    pub(super) async fn send_lines(&self, text: &str) -> Result<()> {
+        if text.lines().count() > MAX_PRESSED_LINES {
+            return Err(Error::Invalid(format!(
+                "keys are sent for at most {MAX_PRESSED_LINES} lines; send them in parts"
+            )));
+        }
+        for line in text.split_inclusive('\n') {
+            self.insert(line.trim_end_matches(['\r', '\n'])).await?;
+            if line.ends_with('\n') {
+                self.send_chord("Enter").await?;
+            }
         }
         Ok(())
     }

@@ -72,7 +72,7 @@ impl Tab {
         }
     }
 
-    async fn click_at(&self, view: &View, found: &Found, point: Point, click: &Click) -> Result<()> {
+    pub(super) async fn click_at(&self, view: &View, found: &Found, point: Point, click: &Click) -> Result<()> {
         if !self.page.engine().can(Capability::Layout) {
             return delivered(self.click_without_layout(found, click).await);
         }

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use super::call::{Call, ElementCall, NodeId};
+use super::dates::{CalendarDay, DateHints, DateUnit};
 use super::document::DocumentView;
 use super::login::{FillResult, LoginFrame, ReadableText};
 use super::records::{
@@ -85,6 +86,16 @@ functions! {
         fn scroll_pane(node: Option<u32>, direction: &str) -> Option<Scrolled>;
         /// How far a pane or the page is scrolled, and how far it can be.
         fn scroll_position(node: Option<u32>, horizontal: bool) -> (u64, u64);
+        /// Takes the focus from whatever has it, or moves it to `next`.
+        fn leave_field(by_tab: bool, next: Option<u32>) -> ();
+        /// Gives the focus back to the field that was left, if nothing else has taken it.
+        fn return_to_field() -> ();
+        /// Waits until a mask has had the chance to move the caret.
+        fn caret_placed() -> ();
+        /// Whether a password field has the focus.
+        fn is_focus_secret() -> bool;
+        /// The text that is selected.
+        fn selected_text() -> String;
         /// The focused element, if it takes text.
         fn focused_text_field() -> Option<u32>;
         /// Sends a clipboard event to the focused element, and gives the text that it carried.
@@ -161,6 +172,28 @@ functions! {
         fn scroll_list(from_top: bool) -> bool;
         /// How a field takes its value.
         fn field_info() -> FieldInfo;
+        /// Whether the page says that a field's value is invalid.
+        fn is_marked_invalid() -> bool;
+        /// An editor's text before, in and after one of its elements.
+        fn text_around() -> Vec<String>;
+        /// A point on these words of an element.
+        fn point_on_words(words: &str) -> Option<Point>;
+        /// Where each occurrence of these words, or all of its text, starts and ends.
+        fn ends_of_words(words: Option<&str>) -> Vec<(Point, Point)>;
+        /// Selects words if they occur once, and gives how often they do.
+        fn select_words(words: &str) -> usize;
+        /// The number that a part of a date holds.
+        fn date_part_value(unit: DateUnit) -> Option<u32>;
+        /// The index of the option for a number, in a part that is a `<select>`.
+        fn date_part_option(unit: DateUnit, number: u32) -> Option<usize>;
+        /// What a field shows of the dates that it takes. Calendars that are shown by now are not its own.
+        fn read_date_hints() -> DateHints;
+        /// Finds a day in a field's calendar, or turns one page towards it.
+        fn find_day(year: u32, month: u32, day: u32) -> CalendarDay;
+        /// Whether a field's calendar is open in a popup.
+        fn is_calendar_open() -> bool;
+        /// The button that accepts the popup of a date or time.
+        fn confirm_button() -> Option<u32>;
         /// What a field holds.
         fn field_value() -> String;
         /// Focuses a field, and says whether it took the focus.

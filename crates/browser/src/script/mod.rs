@@ -4,6 +4,7 @@
 //! scripts against those two, and this module's tests check those two against Rust.
 
 mod call;
+mod dates;
 mod document;
 mod functions;
 #[cfg(test)]
@@ -15,6 +16,7 @@ mod role;
 mod tests;
 
 pub(crate) use call::{Call, ElementCall, NodeId};
+pub(crate) use dates::{CalendarDay, DateHints, DatePart, DateUnit, DayState};
 pub(crate) use document::{DocumentView, LineKind, Part};
 pub(crate) use functions::*;
 pub(crate) use login::FillResult;

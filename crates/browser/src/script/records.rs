@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::dates::DatePart;
 use super::role::Role;
 use crate::geometry::{Area, Point, Rectangle};
 
@@ -104,8 +105,15 @@ pub(crate) struct FieldInfo {
     pub format: String,
     /// The one-character boxes of a code.
     pub boxes: Vec<u32>,
-    /// The year, month and day, if it is one part of a date.
-    pub date: Vec<u32>,
+    /// The parts of the date or time that it belongs to, and those of the next one in a range.
+    pub dates: Vec<Vec<DatePart>>,
+    /// The element that was asked about, if that is only a part of an editor.
+    pub part: Option<u32>,
+    /// Whether it says that typing brings up a list.
+    pub suggests: bool,
+    pub may_open_calendar: bool,
+    /// Whether the page has opened it in place of a text, so that leaving it would close it.
+    pub is_inline_editor: bool,
     pub max_length: Option<usize>,
     pub readonly: bool,
     pub secret: bool,
@@ -120,6 +128,8 @@ pub(crate) enum Pattern {
     Lines,
     Rich,
     Code,
+    /// A hidden input that passes keys on and keeps nothing.
+    Terminal,
     /// One box for each character of a code.
     Boxes,
     /// A native date, time, colour or range.

@@ -108,6 +108,7 @@ fn both_sides_give_each_record_the_same_fields_and_each_enum_the_same_values() {
         SelectorSyntax SelectorMatches HiddenMatch Obstacle HitTest Scrolled BlockOffsets GridScanState GridText Pattern FieldInfo NativeOption NativeList
         FileInput ClipboardAction WorkKind Work Activity ScreenPosition Word ScreenContent Storage FillResult
         ReadableText LoginForm LoginFrame
+        DatePart DateUnit DateHints CalendarDay DayState
     };
     // A `NodeId` is a pair, and has no names.
     let mut unchecked = captures(r"@typedef \{.*\} (\w+)", TYPES);

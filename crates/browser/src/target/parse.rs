@@ -65,6 +65,15 @@ impl Target {
         }
     }
 
+    /// The words by which it names an element, if it may be words.
+    pub(crate) fn words(&self) -> Option<&str> {
+        match &self.form {
+            Form::Named(named) => Some(&named.name),
+            Form::TextOrSelector(text) => Some(text),
+            _ => None,
+        }
+    }
+
     pub(crate) fn is_ref(&self) -> bool {
         matches!(self.form, Form::Ref(_))
     }

@@ -29,8 +29,14 @@ fn meanings(text: &str) -> Option<Vec<Amount>> {
     Some(amounts)
 }
 
+pub(super) fn is_amount(text: &str) -> bool {
+    meanings(text).is_some()
+}
+
 /// Whether two amounts are equal, or `None` if either text is not one. Leading zeros may be added, but not dropped.
 pub(super) fn is_same(held: &str, typed: &str) -> Option<bool> {
+    // A field may add a unit, as in "42 kg" or "USD 5".
+    let held = held.trim_matches(|c: char| c.is_alphabetic() || c == '°' || c.is_whitespace());
     let (held_values, typed_values) = (meanings(held)?, meanings(typed)?);
     // A mask may put separators anywhere among plain digits.
     if held.chars().filter(char::is_ascii_digit).eq(typed.chars()) {

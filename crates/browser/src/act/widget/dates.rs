@@ -13,7 +13,47 @@ const WEEKDAY_PREFIXES: [&str; 3] = ["", "%A-", "%a-"];
 const MONTH_FORMATS: [&str; 6] = ["%Y-%m", "%m-%Y", "%B-%Y", "%b-%Y", "%Y-%B", "%Y-%b"];
 const TIME_FORMATS: [&str; 5] = ["%H:%M", "%H:%M:%S", "%I%p", "%I:%M%p", "%I:%M:%S%p"];
 /// A shorter year leaves its century, and its place in the date, to be guessed.
-const MIN_YEAR: i16 = 1000;
+pub(super) const MIN_YEAR: i16 = 1000;
+const RANGE_SEPARATORS: [&str; 7] = [" - ", " – ", " — ", " to ", " ~ ", " → ", ".."];
+
+/// A date, a time, or both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Moment {
+    pub date: Option<Date>,
+    pub time: Option<Time>,
+}
+
+/// The one moment that a text names, or the two of a range. None if it is not understood.
+pub(super) fn parse_moments(text: &str) -> Vec<Moment> {
+    let moments: Option<_> = split_range(text).into_iter().map(parse_moment).collect();
+    moments.unwrap_or_default()
+}
+
+fn parse_moment(text: &str) -> Option<Moment> {
+    if let Some((date, time)) = parse_date_time(text) {
+        return Some(Moment { date: Some(date), time: Some(time) });
+    }
+    let (date, time) = (parse_date(text), parse_time(text));
+    if date.is_none() && time.is_none() { None } else { Some(Moment { date, time }) }
+}
+
+pub(super) fn range_separator(text: &str) -> Option<&'static str> {
+    RANGE_SEPARATORS.into_iter().find(|separator| text.contains(separator))
+}
+
+/// The two ends of a range, or else the whole text. ISO dates may also have a slash or a comma between them.
+pub(super) fn split_range(text: &str) -> Vec<&str> {
+    let iso_ends = || text.split_once(['/', ',']).filter(|(start, end)| is_iso(start) && is_iso(end));
+    match range_separator(text).and_then(|separator| text.split_once(separator)).or_else(iso_ends) {
+        Some((start, end)) => vec![start.trim(), end.trim()],
+        None => vec![text.trim()],
+    }
+}
+
+/// Whether a text starts with a date as YYYY-MM-DD.
+pub(super) fn is_iso(text: &str) -> bool {
+    text.trim().get(.."YYYY-MM-DD".len()).is_some_and(|start| Date::strptime("%Y-%m-%d", start).is_ok())
+}
 
 /// `given` in the form that an `<input>` of this type takes. What is not understood is returned as it is, for the input
 /// to refuse.
@@ -28,7 +68,7 @@ pub(super) fn to_input_value(given: &str, input_type: &str) -> String {
     converted.unwrap_or_else(|| given.trim().into())
 }
 
-pub(super) fn parse_date(text: &str) -> Option<Date> {
+fn parse_date(text: &str) -> Option<Date> {
     let formats = WEEKDAY_PREFIXES.iter().flat_map(|weekday| DATE_FORMATS.map(|date| format!("{weekday}{date}")));
     only_reading(&normalize_date(text), formats)
 }
@@ -61,7 +101,7 @@ fn normalize_date(text: &str) -> String {
     words.join("-")
 }
 
-fn parse_time(text: &str) -> Option<Time> {
+pub(super) fn parse_time(text: &str) -> Option<Time> {
     static MERIDIEM: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?i)\s*([ap])\.?m\.?$").expect("the pattern is valid"));
     let text = MERIDIEM.replace(text.trim(), "${1}m");

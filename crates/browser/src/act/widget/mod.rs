@@ -3,8 +3,14 @@
 
 mod amounts;
 mod choice;
+mod commit;
+mod compare;
+mod date_field;
+mod date_forms;
+mod date_parts;
 mod dates;
 mod dispatch;
+mod editor;
 mod picker;
 mod recognize;
 mod slider;

@@ -6,7 +6,9 @@ use crate::act::result::delivered;
 use crate::{ActionResult, Error, Result, Tab, quote, script};
 
 impl Tab {
-    pub(super) async fn set_picker(&self, Widget { found, node, field, .. }: &Widget, given: &str) -> Result<Outcome> {
+    pub(super) async fn set_picker(&self, widget: &Widget, given: &str) -> Result<Outcome> {
+        let Widget { found, node, field, .. } = widget;
+        let before = self.ask_of(script::field_value(*node)).await?;
         let target = found.described.clone();
         let value = super::dates::to_input_value(given, &field.format);
         let mark = self.arm().await;
@@ -17,9 +19,16 @@ impl Tab {
         let wanted = set.clone().ok().and_then(Result::ok);
         delivered(set)?;
         let result = self.finish(mark, ActionResult::on("set", found), None).await?;
-        let verdict = match (wanted, self.ask_of(script::field_value(*node)).await) {
-            (Some(wanted), Ok(held)) if held != wanted => Verdict::NowHolds(quote(&held)),
-            _ => Verdict::Confirmed,
+        let (result, held) = if field.is_inline_editor {
+            let held = self.value_after(widget, &result).await;
+            (result, held)
+        } else {
+            self.read_committed(widget, result).await?
+        };
+        let verdict = match (wanted, held) {
+            (Some(wanted), Some(held)) if held == wanted => Verdict::Confirmed,
+            (Some(_), Some(held)) => Verdict::missed(&before, &held, false),
+            _ => Verdict::unreadable(),
         };
         Ok(Outcome { result, verdict })
     }

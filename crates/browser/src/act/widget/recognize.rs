@@ -17,7 +17,21 @@ pub(super) struct Widget {
     pub node: NodeId,
 }
 
+impl Widget {
+    /// The part of an editor that was named, or else the whole field.
+    pub fn part(&self) -> NodeId {
+        NodeId { number: self.field.part.unwrap_or(self.node.number), ..self.node }
+    }
+}
+
 impl Tab {
+    /// Another field in the same document as `widget`.
+    pub(super) async fn widget_at(&self, widget: &Widget, number: u32) -> Result<Widget> {
+        let node = NodeId { number, ..widget.node };
+        let found = Found { node, point: None, ..widget.found.clone() };
+        Ok(Widget { view: widget.view.clone(), found, field: self.field(node).await?, node })
+    }
+
     pub(super) async fn field(&self, node: NodeId) -> Result<FieldInfo> {
         self.ask_of(script::field_info(node)).await
     }

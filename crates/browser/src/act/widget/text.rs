@@ -1,204 +1,194 @@
-//! Setting any field to a text, and reading it back.
+//! Inputs, text areas, code boxes and terminals.
 
+use super::compare::holds_text;
 use super::recognize::Widget;
-use super::verdict::Outcome;
-use super::{amounts, dates};
-use crate::act::keys::{Key, MAX_KEYS};
-use crate::act::result::{ActionResult, delivered};
-use crate::script::{self, ClipboardAction, FieldInfo, NodeId, Pattern};
+use super::verdict::{Outcome, Verdict};
+use crate::act::result::delivered;
+use crate::script::{self, NodeId, Pattern, Role};
 use crate::settle::Mark;
-use crate::{Error, Result, Tab, clip, quote};
+use crate::view::Control;
+use crate::{ActionResult, Error, Result, Tab, View, clip, quote};
 
 /// The time that Chrome takes to insert a text grows with the square of its lines.
-const MAX_INSERTED_LINES: usize = 500;
-/// How many digits a mask may add to a number.
-const MAX_MASK_PREFIX: usize = 3;
+pub(super) const MAX_INSERTED_LINES: usize = 500;
+/// A text that has digits and is at most this long may be meant for a mask.
+const MAX_MASKED_CHARS: usize = 40;
+
+/// What `type` was given.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Typing<'a> {
+    pub text: &'a str,
+    pub append: bool,
+    /// Whether Enter follows.
+    pub submit: bool,
+}
 
 impl Tab {
-    /// Types a whole date into a field that has a part for the year, the month and the day.
-    async fn type_date(&self, Widget { found, field, node, .. }: &Widget, given: &str) -> Result<ActionResult> {
-        let target = found.described.clone();
-        let Some(date) = dates::parse_date(given) else {
-            let takes = "YYYY-MM-DD, or this part's number".into();
-            return Err(Error::NotTaken { target, given: quote(given), takes });
-        };
-        let numbers = ["%Y", "%m", "%d"].map(|format| date.strftime(format).to_string());
-        let parts = || field.date.iter().map(|&number| NodeId { number, ..*node }).zip(&numbers);
-        let mark = self.arm().await;
-        for (part, digits) in parts() {
-            self.ask_of(script::focus_field(part, true)).await?;
-            self.insert(digits).await?;
-        }
-        let result = self.finish(mark, ActionResult::on(&format!("typed the date {date} at"), found), None).await?;
-        for (part, digits) in parts() {
-            let held = self.ask_of(script::field_value(part)).await.unwrap_or_default();
-            if held.trim().parse::<u16>().is_ok_and(|number| Ok(number) != digits.parse()) {
-                return Err(Error::NotKept { target, held: format!("it holds {} in place of {digits}", quote(&held)) });
-            }
-        }
-        Ok(result)
-    }
-
-    pub(super) async fn fill(&self, widget: &Widget, text: &str, append: bool) -> Result<Outcome> {
-        if !widget.field.date.is_empty() && text.parse::<u16>().is_err() && !text.is_empty() {
-            return self.type_date(widget, text).await.map(Outcome::confirmed);
-        }
+    /// Sets an input or a text area, and reads it once it has been left.
+    pub(super) async fn fill(&self, widget: &Widget, typing: Typing<'_>) -> Result<Outcome> {
         let Widget { found, field, node, .. } = widget;
-        let before = if append { self.read_value(widget, *node).await? } else { String::new() };
-        if field.pattern == Pattern::Rich && text.lines().count() > MAX_INSERTED_LINES {
-            let takes = format!("at most {MAX_INSERTED_LINES} lines, and append the rest");
-            return Err(Error::NotTaken { target: found.described.clone(), given: "so many lines".into(), takes });
-        }
-        let wanted = before + text;
+        let before = self.ask_of(script::field_value(*node)).await?;
+        let wanted = if typing.append { format!("{before}{}", typing.text) } else { typing.text.into() };
         check_fits(widget, &wanted)?;
-        let mark = self.send_text(widget, text, append, false).await?;
+        let mark = self.enter_text(widget, typing).await?;
         let mut result = self.finish(mark, ActionResult::on("typed into", found), None).await?;
-        for paced in [true, false] {
-            // A field that has gone counts as accepted: pages often submit a code at its last digit.
-            let Some(view) = &result.view else { break };
-            let Ok(held) = self.read_value(widget, if *node == found.node { found.node_in(view) } else { *node }).await
-            else {
-                break;
-            };
-            if has_value(&held, &wanted, field) {
-                break;
-            }
-            // Masks that move the caret scramble quick typing, so try again slowly, unless the page emptied the field.
-            if !paced || held.is_empty() || wanted.chars().count() > MAX_KEYS || field.pattern == Pattern::Code {
-                let held = if field.secret {
-                    "it holds something else".into()
-                } else {
-                    format!("it holds {}", quote(&clip(&held, 200)))
-                };
-                return Err(Error::NotKept { target: found.described.clone(), held });
-            }
-            let mark = self.send_text(widget, &wanted, false, true).await?;
-            result = self.finish(mark, ActionResult::on("typed into", found), None).await?;
+        let mut held = self.value_after(widget, &result).await;
+
+        // Leaving would close suggestions and inline editors, and may empty a field that Enter is meant to send.
+        let is_number = super::amounts::is_amount(&wanted);
+        let suggests =
+            field.suggests || result.view.as_ref().is_some_and(|view| shows_suggestions(widget, view, &wanted));
+        let stays = suggests || field.is_inline_editor || (typing.submit && !is_number);
+        if held.is_some() && !stays {
+            (result, held) = self.read_committed(widget, result).await?;
         }
-        Ok(Outcome::confirmed(result))
+        let Some(held) = held else { return Ok(Outcome { result, verdict: Verdict::unreadable() }) };
+        let is_completed = suggests && !wanted.is_empty() && held.to_lowercase().starts_with(&wanted.to_lowercase());
+        let verdict = if !is_completed && !holds_text(&held, &wanted, field) {
+            Verdict::missed(&before, &held, field.secret)
+        } else if field.suggests && found.described.role == Role::Combobox && !typing.submit && !wanted.is_empty() {
+            Verdict::NotConfirmed("no option is chosen yet; `select` one, or `press` Enter".into())
+        } else {
+            Verdict::Confirmed
+        };
+        Ok(Outcome { result, verdict })
     }
 
-    /// Focuses a field and sends the text. If `paced`, the page draws a frame after each key.
-    pub(super) async fn send_text(&self, widget: &Widget, text: &str, append: bool, paced: bool) -> Result<Mark> {
-        let Widget { view, found, field, node } = widget;
-        let focus = async |node| self.ask_of(script::focus_field(node, !append)).await;
-        // Only a real click tells the browser which frame gets the keys, and activates a code editor.
-        let by_script = node.document == view.document && field.pattern != Pattern::Code;
-        let mut mark = self.arm().await;
-        if !(by_script && focus(*node).await?) {
-            mark = self.click_found(view, found).await?;
-            // Some widgets answer a click by putting a field of their own in the focus.
-            if field.pattern != Pattern::Code
-                && !focus(*node).await?
-                && self.ask(&*self.world_of(*node)?, script::focused_text_field()).await?.is_none()
-            {
-                return Err(Error::WrongKind {
-                    target: found.described.clone(),
-                    wanted: "taking the focus",
-                    help: "close what holds the focus first",
-                });
-            }
-        }
-        match field.pattern {
-            Pattern::Boxes => {
-                for (&number, c) in field.boxes.iter().zip(text.chars().filter(|c| c.is_alphanumeric())) {
-                    self.ask_of(script::focus_field(NodeId { number, ..*node }, true)).await?;
-                    self.send_keys([Key::character(c)]).await?;
-                }
-            }
-            Pattern::Code => {
-                self.send_chord(if append { "Mod+End" } else { "Mod+A" }).await?;
-                self.next_frame().await;
-                self.ask(&*self.world_of(*node)?, script::dispatch_clipboard(ClipboardAction::Paste, text)).await?;
-            }
-            _ if paced => {
-                self.send_chord("Backspace").await?;
-                for c in text.chars() {
-                    self.next_frame().await;
-                    self.insert(&c.to_string()).await?;
-                }
-            }
-            Pattern::Lines if text.lines().count() > MAX_INSERTED_LINES => {
-                delivered(self.ask_of(script::replace_selection(*node, text)).await)?;
-            }
-            _ => {
-                if field.pattern == Pattern::Rich && !append {
-                    // Editors that keep a selection of their own follow the key, not the script.
-                    self.send_chord("Mod+A").await?;
-                }
-                self.insert(text).await?;
-            }
-        }
+    /// Focuses an input or a text area and sends the text.
+    pub(super) async fn enter_text(&self, widget: &Widget, Typing { text, append, .. }: Typing<'_>) -> Result<Mark> {
+        let Widget { field, node, .. } = widget;
+        let mark = self.focus(widget, *node, !append).await?;
+        let may_be_masked = text.len() <= MAX_MASKED_CHARS && text.contains(|c: char| c.is_ascii_digit());
         if text.is_empty() && !append {
             self.send_chord("Backspace").await?;
+        } else if field.pattern == Pattern::Line && may_be_masked && !field.secret {
+            self.insert_paced(*node, text).await?;
+        } else if text.lines().count() > MAX_INSERTED_LINES {
+            delivered(self.ask_of(script::replace_selection(*node, text)).await)?;
+        } else {
+            self.insert(text).await?;
         }
         Ok(mark)
     }
 
-    async fn read_value(&self, Widget { field, .. }: &Widget, node: NodeId) -> Result<String> {
-        match field.pattern {
-            Pattern::Boxes => {
-                let boxes =
-                    field.boxes.iter().map(|&number| self.ask_of(script::field_value(NodeId { number, ..node })));
-                Ok(futures_util::future::try_join_all(boxes).await?.concat())
+    /// Masks move the caret a moment after each key, and scramble keys that come sooner.
+    pub(super) async fn insert_paced(&self, near: NodeId, text: &str) -> Result<()> {
+        let world = self.world_of(near)?;
+        for c in text.chars() {
+            self.insert(&c.to_string()).await?;
+            match self.ask(&world, script::caret_placed()).await {
+                Ok(()) => {}
+                // What is left of the text must not go to another page, or into a dialog.
+                stopped => return delivered(stopped),
             }
-            Pattern::Code => {
-                self.ask_of(script::focus_editor(node)).await?;
-                self.send_chord("Mod+A").await?;
-                // An editor that leaves selecting to the browser learns of it one task later.
-                self.next_frame().await;
-                let copied: String =
-                    self.ask(&*self.world_of(node)?, script::dispatch_clipboard(ClipboardAction::Copy, "")).await?;
-                self.send_chord("ArrowRight").await?;
-                Ok(copied.replace("\r\n", "\n"))
-            }
-            _ => self.ask_of(script::field_value(node)).await,
         }
+        Ok(())
+    }
+
+    /// Gives the focus to `node`, which is the widget or a part of it.
+    pub(super) async fn focus(
+        &self,
+        Widget { view, found, .. }: &Widget,
+        node: NodeId,
+        select_all: bool,
+    ) -> Result<Mark> {
+        let mark = self.arm().await;
+        // Only a real click tells the browser which frame gets the keys.
+        if node.document == view.document && self.ask_of(script::focus_field(node, select_all)).await? {
+            return Ok(mark);
+        }
+        let mark = self.click_found(view, found).await?;
+        // Some widgets answer a click by putting a field of their own in the focus.
+        if self.ask_of(script::focus_field(node, select_all)).await?
+            || self.ask(&*self.world_of(node)?, script::focused_text_field()).await?.is_some()
+        {
+            return Ok(mark);
+        }
+        let (wanted, help) = ("taking the focus", "close what holds the focus first");
+        Err(Error::WrongKind { target: found.described.clone(), wanted, help })
+    }
+
+    /// Types one character into each box of a code, and empties the boxes after them.
+    pub(super) async fn fill_boxes(&self, widget: &Widget, text: &str) -> Result<Outcome> {
+        let Widget { found, field, node, .. } = widget;
+        let code: String = text.chars().filter(|c| c.is_alphanumeric()).collect();
+        let length = code.chars().count();
+        if length > field.boxes.len() {
+            return Err(not_taken(widget, text, format!("at most {} characters", field.boxes.len())));
+        }
+        // One character is meant for the box that was named.
+        let count = if length == 1 { 1 } else { field.boxes.len() };
+        let boxes: Vec<_> = field.boxes[..count].iter().map(|&number| NodeId { number, ..*node }).collect();
+        let read = || futures_util::future::try_join_all(boxes.iter().map(|&it| self.ask_of(script::field_value(it))));
+        let before = read().await?;
+        let mark = self.focus(widget, *node, true).await?;
+        for (&each, held) in boxes.iter().zip(&before).skip(length).rev() {
+            if !held.is_empty() {
+                self.ask_of(script::focus_field(each, true)).await?;
+                self.send_chord("Backspace").await?;
+            }
+        }
+        for (&each, c) in boxes.iter().zip(code.chars()) {
+            self.ask_of(script::focus_field(each, true)).await?;
+            self.insert_paced(each, &c.to_string()).await?;
+        }
+        let result = self.finish(mark, ActionResult::on("typed into", found), None).await?;
+        let verdict = match read().await.map(|held| held.concat()) {
+            Ok(held) if held.to_lowercase() == code.to_lowercase() => Verdict::Confirmed,
+            Ok(held) => Verdict::missed(&before.concat(), &held, field.secret),
+            Err(_) => Verdict::unreadable(),
+        };
+        Ok(Outcome { result, verdict })
+    }
+
+    /// Sends keys to an input that passes them on and keeps nothing.
+    pub(super) async fn type_in_terminal(&self, widget: &Widget, text: &str) -> Result<Outcome> {
+        let mark = self.focus(widget, widget.node, false).await?;
+        self.send_lines(text).await?;
+        let result = self.finish(mark, ActionResult::on("typed into", &widget.found), None).await?;
+        Ok(Outcome { result, verdict: Verdict::NotConfirmed("it takes keys, but holds no text to read back".into()) })
     }
 }
 
+/// Whether typing has brought up something to choose from, with or without the roles for it.
+fn shows_suggestions(Widget { view: before, found, .. }: &Widget, after: &View, text: &str) -> bool {
+    let text = text.to_lowercase();
+    let has_letters = text.contains(char::is_alphabetic);
+    let mentions = |words: &str| !text.is_empty() && words.to_lowercase().contains(&text);
+    let is_suggestion = |control: &Control| match control.role {
+        Role::Option | Role::MenuItem => true,
+        Role::Clickable | Role::Link => has_letters || mentions(&control.name),
+        _ => false,
+    };
+    let field = found.node_in(after);
+    let change = after.since(before, None);
+    for line in change.added().filter(|line| line.controls().all(|control| control.node != field)) {
+        if line.controls().any(is_suggestion) || (has_letters && mentions(&line.plain())) {
+            return true;
+        }
+    }
+    has_letters && after.controls().any(|control| control.role == Role::Option && mentions(&control.name))
+}
+
 /// Refuses, before anything changes, a text that the field could not hold.
-fn check_fits(Widget { found, field, .. }: &Widget, text: &str) -> Result<()> {
-    let length = text.encode_utf16().count();
-    let takes = match (field.pattern, field.max_length) {
-        (Pattern::Boxes, _) if normalized(text).chars().count() > field.boxes.len() => {
-            format!("at most {} characters", field.boxes.len())
+fn check_fits(widget: &Widget, text: &str) -> Result<()> {
+    let field = &widget.field;
+    // A mask may drop the separators that would make the text too long.
+    let length = text.chars().filter(|c| c.is_alphanumeric()).map(char::len_utf16).sum();
+    let takes = match field.max_length {
+        Some(most) if most < length => format!("at most {most} characters"),
+        _ if field.pattern == Pattern::Line && text.contains('\n') => {
+            "one line, and submit to press Enter after it".into()
         }
-        (Pattern::Line | Pattern::Lines, Some(most)) if length > most && normalized(text).len() > most => {
-            format!("at most {most} characters")
-        }
-        (Pattern::Line, _) if text.contains('\n') => "one line, and submit to press Enter after it".into(),
-        (Pattern::Line, _) if field.format == "number" && !text.is_empty() && text.trim().parse::<f64>().is_err() => {
+        _ if field.format == "number" && !text.is_empty() && text.trim().parse::<f64>().is_err() => {
             "a plain number, such as 1234.5".into()
         }
         _ => return Ok(()),
     };
+    Err(not_taken(widget, text, takes))
+}
+
+pub(super) fn not_taken(Widget { found, field, .. }: &Widget, text: &str, takes: String) -> Error {
     let given = if field.secret { "that text".into() } else { quote(&clip(text, 60)) };
-    Err(Error::NotTaken { target: found.described.clone(), given, takes })
-}
-
-/// Only the letters and digits, in lower case.
-fn normalized(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
-}
-
-/// Whether a field has taken the text. A mask may add to it or change its case, but not lose any of it.
-fn has_value(held: &str, wanted: &str, field: &FieldInfo) -> bool {
-    let (held_normalized, wanted_normalized) = (normalized(held), normalized(wanted));
-    match field.pattern {
-        _ if held == wanted => true,
-        _ if field.secret && field.pattern != Pattern::Boxes => false,
-        Pattern::Code => held.trim_end() == wanted.trim_end(),
-        Pattern::Line if let Some(same) = amounts::is_same(held, wanted) => same,
-        // A mask may show its own prefix, such as a country code, even when it is empty.
-        Pattern::Line if wanted_normalized.chars().all(|c| c.is_ascii_digit()) => {
-            held_normalized.contains(&wanted_normalized)
-                && held_normalized.len() <= wanted_normalized.len() + MAX_MASK_PREFIX
-        }
-        Pattern::Line => {
-            held_normalized == wanted_normalized
-                || (!wanted.is_empty() && held.to_lowercase().starts_with(&wanted.to_lowercase()))
-        }
-        _ => held_normalized == wanted_normalized,
-    }
+    Error::NotTaken { target: found.described.clone(), given, takes }
 }

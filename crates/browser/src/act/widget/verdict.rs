@@ -1,7 +1,11 @@
 //! What came of setting a widget, and how that is worded.
 
 use crate::target::Found;
-use crate::{ActionResult, Error, Result};
+use crate::{ActionResult, Error, Result, clip, quote};
+
+const MAX_SHOWN_CHARS: usize = 200;
+/// How the note on input that cannot be read back starts.
+pub(super) const NOT_CONFIRMED: &str = "not confirmed";
 
 /// What a widget's committed state shows, once input has been sent. Values are given as they are to be printed.
 #[derive(Debug)]
@@ -14,6 +18,23 @@ pub(super) enum Verdict {
     NowHolds(String),
     /// It holds this, as it did before.
     Unchanged(String),
+}
+
+impl Verdict {
+    /// A field holds another text than the one that was asked for.
+    pub fn missed(before: &str, held: &str, is_secret: bool) -> Self {
+        let shown = if is_secret { "something else".into() } else { quote(&clip(held, MAX_SHOWN_CHARS)) };
+        if held == before { Self::Unchanged(shown) } else { Self::NowHolds(shown) }
+    }
+
+    /// A field shows what was asked for, but has not accepted it.
+    pub fn invalid(shown: &str) -> Self {
+        Self::NowHolds(format!("{shown}, which it marks as invalid"))
+    }
+
+    pub fn unreadable() -> Self {
+        Self::NotConfirmed("the field can no longer be read".into())
+    }
 }
 
 /// What a driver did. One that refuses before it changes anything returns an error instead.
@@ -38,7 +59,7 @@ impl Outcome {
         let held = match verdict {
             Verdict::Confirmed => return Ok(result),
             Verdict::NotConfirmed(reason) => {
-                result.notes.insert(0, format!("not confirmed: {reason}"));
+                result.notes.insert(0, format!("{NOT_CONFIRMED}: {reason}"));
                 return Ok(result);
             }
             Verdict::NowHolds(value) => format!("it now holds {value}"),
