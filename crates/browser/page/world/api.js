@@ -1,13 +1,14 @@
 // The entry module: every function that Rust can call. `src/script/functions.rs` has the same list, and documents it.
 
 import { isDirty, nextChange, nextFrame, readActivity, startTracking } from './activity.js';
-import { confirmButton, findDay, isCalendarOpen, readDateHints } from './calendar.js';
+import { confirmButton, findDay, isCalendarOpen, pressBeside, readDateHints } from './calendar.js';
 import { finishCapture, prepareScreen, screenContent, scrollCapture, startCapture } from './capture.js';
 import { leaveField, returnToField } from './commit.js';
 import { datePartOption, datePartValue } from './date-parts.js';
 import {
   caretPlaced,
-  dispatchClipboard,
+  copyText,
+  pasteText,
   fieldInfo,
   fieldValue,
   fileInput,
@@ -86,6 +87,7 @@ import { endsOfWords, pointOnWords, selectWords, selectedText, textAround } from
  * @property {(node: number) => T.DateHints} readDateHints
  * @property {(node: number, year: number, month: number, day: number) => Promise<T.CalendarDay>} findDay
  * @property {(node: number) => boolean} isCalendarOpen
+ * @property {(node: number) => void} pressBeside
  * @property {(node: number) => number | null} confirmButton
  * @property {(node: number, selectAll: boolean) => boolean} focusField
  * @property {(node: number) => void} focusEditor
@@ -94,7 +96,8 @@ import { endsOfWords, pointOnWords, selectWords, selectedText, textAround } from
  * @property {(node: number, value: string) => {Ok: string} | {Err: string}} setPicker
  * @property {(node: number) => T.NativeList} listOptions
  * @property {(node: number, indexes: number[]) => void} selectOptions
- * @property {(action: T.ClipboardAction, text: string) => string} dispatchClipboard
+ * @property {(text: string) => Promise<boolean>} pasteText
+ * @property {() => string} copyText
  * @property {(node: number) => T.FileInput | null} fileInput
  * @property {(channel: string) => void} startTracking
  * @property {(channel: string, afterFrame: boolean) => Promise<T.Activity>} readActivity
@@ -170,6 +173,7 @@ export const api = {
   readDateHints,
   findDay,
   isCalendarOpen,
+  pressBeside,
   confirmButton,
   focusField,
   focusEditor,
@@ -178,7 +182,8 @@ export const api = {
   setPicker,
   listOptions,
   selectOptions,
-  dispatchClipboard,
+  copyText,
+  pasteText,
   fileInput,
   startTracking,
   readActivity,

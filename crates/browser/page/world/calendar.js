@@ -16,6 +16,9 @@ const MAX_FRAMES_A_PAGE = 40;
 /** How far above its days a calendar's caption and arrows are looked for. */
 const MAX_DEPTH = 7;
 const CONFIRM = /^(ok|okay|apply|confirm|done|确 ?定)$/i;
+/** A date in a longer text, such as a title, says nothing of the form that a field wants. */
+const DATE_AFTER_WORDS = /\p{L}{4}.*\d[-/.]\d/u;
+const GIVES_FORM = /example|e\.g\.|format|mm/i;
 
 /** The days of the months that were shown before the field was opened. @type {WeakSet<Element>} */
 let oldDays = new WeakSet();
@@ -209,6 +212,20 @@ export function isCalendarOpen(node) {
   return monthsOf(field).some(({ grid }) => popupOf(grid, field));
 }
 
+/**
+ * Most popups close when the mouse goes down elsewhere. The element around the field and its label gets that event,
+ * since a press further out might close a dialog too.
+ * @param {number} node
+ */
+export function pressBeside(node) {
+  const around = selfAndAncestors(parentOf(elementOf(node)));
+  const beside = around.find((each) => each.localName !== 'label' && each.querySelector('label')) ?? around[3];
+  const options = { bubbles: true, composed: true, pointerType: 'mouse' };
+  for (const name of ['pointerdown', 'mousedown', 'pointerup', 'mouseup']) {
+    (beside ?? document.body).dispatchEvent(new PointerEvent(name, options));
+  }
+}
+
 /** The button with which the popup of a date or time is accepted. @type {(node: number) => number | null} */
 export function confirmButton(node) {
   const field = elementOf(node);
@@ -251,7 +268,8 @@ export function readDateHints(node) {
   const field = elementOf(node);
   const range = rangeInputs(field);
   const focused = focusedElement();
-  const isInUse = field.ariaExpanded === 'true' || [field, ...range].some((each) => each === focused);
+  // The end of a range is picked in the calendar that its start has opened.
+  const isInUse = field.ariaExpanded === 'true' || field === focused || field === range[1];
   const isForeign = (/** @type {Element} */ each) => !isInUse || !popupOf(each, field);
   const days = shownMonths().map((month) => month.days[0]);
   oldDays = new WeakSet(days.filter(isForeign));
@@ -260,7 +278,9 @@ export function readDateHints(node) {
 
   const input = /** @type {HTMLInputElement} */ (field);
   const notes = [...(input.labels ?? []), ...(field.ariaDescribedByElements ?? [])].map((each) => each.textContent);
-  const samples = [input.placeholder, input.value, ...range.map((each) => each.value), field.ariaLabel, ...notes];
+  const values = [input, ...range].map((each) => each.value).filter((value) => !DATE_AFTER_WORDS.test(value));
+  const examples = [field.ariaLabel, ...notes].filter((note) => GIVES_FORM.test(note ?? ''));
+  const samples = [input.placeholder, ...values, ...examples];
   const order = new Intl.DateTimeFormat(pageLocale()).formatToParts().map(({ type }) => type);
   return {
     samples: samples.map(cleanText).filter(Boolean),

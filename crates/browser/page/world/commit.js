@@ -12,7 +12,8 @@ let leftField = null;
 
 addEventListener(
   'pointerdown',
-  ({ clientX, clientY }) => {
+  ({ clientX, clientY, isTrusted }) => {
+    if (!isTrusted) return;
     const pressed = elementAt(clientX, clientY);
     if (pressed) entered.add(pressed);
     leftField = null;

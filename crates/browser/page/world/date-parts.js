@@ -47,9 +47,14 @@ function unitOf(part) {
 function datesIn(container) {
   /** @type {DatePart[][]} */
   const dates = [[]];
-  for (const part of /** @type {NodeListOf<HTMLElement>} */ (container.querySelectorAll(PART))) {
-    const unit = unitOf(part);
+  const parts = [.../** @type {NodeListOf<HTMLElement>} */ (container.querySelectorAll(PART))];
+  const units = parts.map(unitOf);
+  for (const [at, part] of parts.entries()) {
+    let unit = units[at];
     if (!unit || !isVisible(part)) continue;
+    // A range alone does not tell months from hours, or minutes from seconds.
+    if (unit === 'month' && units[at + 1] === 'minute') unit = 'hour';
+    else if (unit === 'minute' && units[at - 1] === 'minute') unit = 'second';
     if (dates[dates.length - 1].some((each) => each.unit === unit)) dates.push([]);
     dates[dates.length - 1].push({ node: idOf(part), unit, isList: part instanceof HTMLSelectElement });
   }

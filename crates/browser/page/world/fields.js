@@ -243,17 +243,28 @@ export function selectOptions(node, chosen) {
   dispatchChange(select);
 }
 
-/**
- * Code editors indent and close brackets as keys arrive but take a paste as it is, and they draw only the lines in
- * view but copy them all. The system's clipboard is not touched.
- * @type {(name: 'paste' | 'copy', text: string) => string}
- */
-export function dispatchClipboard(name, text) {
-  const clipboardData = new DataTransfer();
-  if (name === 'paste') clipboardData.setData('text/plain', text);
+/** Sends a clipboard event to the focused element. The system's clipboard is not touched. @type {(name: string, data: DataTransfer) => boolean} */
+function isClipboardEventTaken(name, clipboardData) {
+  const event = new ClipboardEvent(name, { clipboardData, bubbles: true, cancelable: true, composed: true });
+  focusedElement()?.dispatchEvent(event);
+  return event.defaultPrevented;
+}
+
+/** Editors indent and close brackets as keys arrive, but take a paste as it is. @param {string} text */
+export async function pasteText(text) {
+  const data = new DataTransfer();
+  data.setData('text/plain', text);
+  const isTaken = isClipboardEventTaken('paste', data);
+  await nextTask();
+  return isTaken;
+}
+
+/** Code editors draw only the lines in view, but copy them all. */
+export function copyText() {
+  const data = new DataTransfer();
+  isClipboardEventTaken('copy', data);
   const element = focusedElement();
-  element?.dispatchEvent(new ClipboardEvent(name, { clipboardData, bubbles: true, cancelable: true, composed: true }));
-  return clipboardData.getData('text/plain') || (element instanceof HTMLTextAreaElement ? element.value : '');
+  return data.getData('text/plain') || (element instanceof HTMLTextAreaElement ? element.value : '');
 }
 
 /** The file input that an element is, labels or holds. @param {number} node */

@@ -35,7 +35,9 @@ export const isDisabled = (element) => element.matches(':disabled') || !!element
 /** @param {Element} element */
 export const isReadOnly = (element) =>
   element.matches('input[readonly], textarea[readonly], [aria-readonly=true]') ||
-  !!element.querySelector('.cm-content[contenteditable=false], .cm-content[aria-readonly=true], textarea[readonly]');
+  !!element.querySelector(
+    '[role=textbox]:is([contenteditable=false], [aria-readonly=true]), textarea[readonly]:not([aria-hidden=true])',
+  );
 
 /** What a native box and its `aria-checked` last agreed on. @type {WeakMap<Element, boolean>} */
 const agreedStates = new WeakMap();

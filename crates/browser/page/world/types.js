@@ -37,7 +37,6 @@
  * @typedef {{label: string, value: string, selected: boolean, disabled: boolean}} NativeOption
  * @typedef {{multiple: boolean, options: NativeOption[]}} NativeList
  * @typedef {{node: number, multiple: boolean, disabled: boolean}} FileInput
- * @typedef {'paste' | 'copy'} ClipboardAction
  */
 
 /**

@@ -2,6 +2,7 @@
 
 import { enter } from './commit.js';
 import { elementAt, elementOf, selfAndAncestors } from './nodes.js';
+import { isEditable } from './roles.js';
 import { isVisible } from './visibility.js';
 
 /** @import { Point } from './types.js' */
@@ -15,7 +16,8 @@ function textNodesIn(root) {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   for (let node; (node = walker.nextNode());) {
     const parent = /** @type {HTMLElement} */ (node.parentElement);
-    const isPlaceholder = !parent.isContentEditable && getComputedStyle(parent).pointerEvents === 'none';
+    const isInert = !parent.isContentEditable && getComputedStyle(parent).pointerEvents === 'none';
+    const isPlaceholder = isInert && isEditable(root);
     if (!isPlaceholder && parent.checkVisibility()) nodes.push({ node: /** @type {Text} */ (node), parent });
   }
   return nodes;

@@ -86,9 +86,9 @@ impl Tab {
                 let found = self.locate(&view, target, want).await?;
                 let point = match self.aim(&view, &found, enabled, retry.failures).await {
                     Ok(point) if want == Want::Pointer => self.aim_at_words(target, &found).await?.unwrap_or(point),
-                    // A terminal keeps its input out of the pointer's reach.
+
                     Err(Error::Covered { .. } | Error::Unreachable(_) | Error::Hidden(_))
-                        if want == Want::Field && self.is_terminal(&found).await =>
+                        if want == Want::Field && self.is_out_of_reach_by_design(&found).await =>
                     {
                         Point::default()
                     }
@@ -118,8 +118,10 @@ impl Tab {
         }
     }
 
-    async fn is_terminal(&self, found: &Found) -> bool {
-        self.ask_of(script::field_info(found.node)).await.is_ok_and(|field| field.pattern == Pattern::Terminal)
+    /// A terminal hides its input, and a code editor may let the pointer pass through its lines.
+    async fn is_out_of_reach_by_design(&self, found: &Found) -> bool {
+        let Ok(field) = self.ask_of(script::field_info(found.node)).await else { return false };
+        field.pattern == Pattern::Terminal || (field.pattern == Pattern::Code && field.part.is_some())
     }
 
     /// Where the words of a target are, if it names a few of an element's words and not a control.

@@ -234,9 +234,14 @@ impl Tab {
             None => 0,
         };
         if keys_from > 0 {
-            delivered(self.command("Input.insertText", json!({ "text": text[..keys_from] })).await)?;
+            self.insert_whole(&text[..keys_from]).await?;
         }
         self.send_keys(text[keys_from..].chars().map(Key::character)).await
+    }
+
+    /// Inserts a text in one step, with no keys.
+    pub(super) async fn insert_whole(&self, text: &str) -> Result<()> {
+        delivered(self.command("Input.insertText", json!({ "text": text })).await)
     }
 
     /// Presses the key's modifiers and the key, and releases them in reverse order.

@@ -7,8 +7,8 @@ use super::dates::{CalendarDay, DateHints, DateUnit};
 use super::document::DocumentView;
 use super::login::{FillResult, LoginFrame, ReadableText};
 use super::records::{
-    Activity, BlockOffsets, ClipboardAction, Description, FieldInfo, FileInput, GridScanState, GridText, HiddenMatch,
-    HitTest, NativeList, Obstacle, ScreenContent, ScreenPosition, Scrolled, SelectorMatches, SelectorSyntax, Storage,
+    Activity, BlockOffsets, Description, FieldInfo, FileInput, GridScanState, GridText, HiddenMatch, HitTest,
+    NativeList, Obstacle, ScreenContent, ScreenPosition, Scrolled, SelectorMatches, SelectorSyntax, Storage,
 };
 use crate::geometry::{Metrics, Point};
 
@@ -98,8 +98,10 @@ functions! {
         fn selected_text() -> String;
         /// The focused element, if it takes text.
         fn focused_text_field() -> Option<u32>;
-        /// Sends a clipboard event to the focused element, and gives the text that it carried.
-        fn dispatch_clipboard(action: ClipboardAction, text: &str) -> String;
+        /// Pastes into the focused element, and says whether the page took the text.
+        fn paste_text(text: &str) -> bool;
+        /// What the focused editor would copy.
+        fn copy_text() -> String;
         /// Marks all work so far as older than the next action.
         fn start_tracking(channel: &str) -> ();
         /// What the page is still doing.
@@ -192,6 +194,8 @@ functions! {
         fn find_day(year: u32, month: u32, day: u32) -> CalendarDay;
         /// Whether a field's calendar is open in a popup.
         fn is_calendar_open() -> bool;
+        /// Tells the page of a press beside a field, which closes its popup.
+        fn press_beside() -> ();
         /// The button that accepts the popup of a date or time.
         fn confirm_button() -> Option<u32>;
         /// What a field holds.

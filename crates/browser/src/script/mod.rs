@@ -22,9 +22,9 @@ pub(crate) use functions::*;
 pub(crate) use login::FillResult;
 pub use login::{Field, LoginForm, LoginFrame};
 pub(crate) use records::{
-    BlockOffsets, ClipboardAction, Description, DocumentReadyState, FieldInfo, FileInput, GridScanState, GridText,
-    HiddenMatch, HitTest, NativeList, NativeOption, Obstacle, Pattern, ScreenContent, ScreenPosition, Scrolled,
-    SelectorMatches, SelectorSyntax, Work, WorkKind,
+    BlockOffsets, Description, DocumentReadyState, FieldInfo, FileInput, GridScanState, GridText, HiddenMatch, HitTest,
+    NativeList, NativeOption, Obstacle, Pattern, ScreenContent, ScreenPosition, Scrolled, SelectorMatches,
+    SelectorSyntax, Work, WorkKind,
 };
 pub use records::{Storage, Word};
 pub use role::Role;

@@ -164,13 +164,6 @@ pub(crate) struct FileInput {
     pub disabled: bool,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum ClipboardAction {
-    Paste,
-    Copy,
-}
-
 /// What a document is still doing.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]

@@ -106,7 +106,7 @@ fn both_sides_give_each_record_the_same_fields_and_each_enum_the_same_values() {
     let records = names_of! {
         Point Size Area Rectangle Metrics Description LineKind Control FrameLink ViewLine Group DocumentView
         SelectorSyntax SelectorMatches HiddenMatch Obstacle HitTest Scrolled BlockOffsets GridScanState GridText Pattern FieldInfo NativeOption NativeList
-        FileInput ClipboardAction WorkKind Work Activity ScreenPosition Word ScreenContent Storage FillResult
+        FileInput WorkKind Work Activity ScreenPosition Word ScreenContent Storage FillResult
         ReadableText LoginForm LoginFrame
         DatePart DateUnit DateHints CalendarDay DayState
     };

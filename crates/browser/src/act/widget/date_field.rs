@@ -22,15 +22,19 @@ impl Tab {
             return self.set_one_date_field(widget, typing, &hints).await;
         };
         let first = self.set_one_date_field(widget, Typing { text: start, ..typing }, &hints).await?;
-        if matches!(first.verdict, Verdict::NowHolds(_) | Verdict::Unchanged(_)) {
+        if first.verdict.is_miss() {
             return Ok(first);
         }
         let second = self.widget_at(widget, number).await?;
         let hints = self.ask_of(script::read_date_hints(second.node)).await?;
         let mut outcome = self.set_one_date_field(&second, Typing { text: end, ..typing }, &hints).await?;
-        if let Verdict::NowHolds(held) | Verdict::Unchanged(held) = &outcome.verdict {
-            let start = self.value_after(widget, &outcome.result).await.unwrap_or_default();
-            outcome.verdict = Verdict::NowHolds(format!("{} to {held}", quote(&start)));
+        let held_start = self.value_after(widget, &outcome.result).await;
+        let held_end = self.value_after(&second, &outcome.result).await;
+        if let (Some(held_start), Some(held_end)) = (held_start, held_end) {
+            let keeps_start = held_start == start || date_forms::shows(&held_start, &dates::parse_moments(start));
+            if !keeps_start || outcome.verdict.is_miss() {
+                outcome.verdict = Verdict::NowHolds(format!("{} to {}", quote(&held_start), quote(&held_end)));
+            }
         }
         Ok(outcome)
     }
@@ -47,11 +51,16 @@ impl Tab {
         }
 
         let mut text = known_spelling(typing.text, &moments, hints);
-        if is_only_days && (!takes_keys || text.is_none()) {
+        let is_open = self.ask_of(script::is_calendar_open(*node)).await?;
+        if is_only_days && (is_open || !takes_keys || text.is_none()) {
             if let Some(mark) = self.pick_days(widget, &days, hints).await? {
                 let result = self.finish(mark, ActionResult::on("picked the date in", found), None).await?;
                 if hints.is_inline {
                     return Ok(Outcome { verdict: self.marked_verdict(*node, days[0]).await, result });
+                }
+                // The calendar waits for the end, and would drop the start if it were closed.
+                if hints.range_end.is_some() && self.ask_of(script::is_calendar_open(*node)).await? {
+                    return Ok(Outcome { result, verdict: unfinished_range() });
                 }
                 return self.commit_date(widget, result, typing.text, &before, hints).await;
             }
@@ -69,7 +78,11 @@ impl Tab {
             text = Some(date_forms::write(&moments, form, &hints.samples));
         }
         let text = text.as_deref().unwrap_or(typing.text);
-        let mark = self.enter_text(widget, Typing { text, ..typing }).await?;
+        let mark = self.focus(widget, *node, true).await?;
+        self.let_focus_handlers_run(*node, true).await?;
+        // Typed key by key, each half-written date would be parsed. Some fields wait for a key all the same.
+        self.insert_whole(text).await?;
+        self.send_chord("End").await?;
         let result = self.finish(mark, ActionResult::on("typed into", found), None).await?;
         let mut outcome = self.commit_date(widget, result, typing.text, &before, hints).await?;
         if guess.is_some() && matches!(outcome.verdict, Verdict::Confirmed) {
@@ -102,10 +115,9 @@ impl Tab {
         }
         if field.pattern == Pattern::Line && !field.is_inline_editor {
             result = self.leave(*node, true, empty_end, result).await?;
-        } else if field.pattern != Pattern::Line {
-            let mark = self.arm().await;
-            self.close_calendar(*node).await?;
-            result = self.finish(mark, result, None).await?;
+        }
+        if empty_end.is_none() && !field.is_inline_editor && self.close_calendar(*node).await? {
+            result.view = self.view().await.ok();
         }
 
         let Some(held) = self.value_after(widget, &result).await else {
@@ -121,7 +133,7 @@ impl Tab {
         } else if self.ask_of(script::is_marked_invalid(*node)).await.unwrap_or_default() {
             Verdict::invalid(&quote(&held))
         } else if empty_end.is_some() {
-            Verdict::NotConfirmed("the range has no end yet".into())
+            unfinished_range()
         } else {
             Verdict::Confirmed
         };
@@ -177,12 +189,21 @@ impl Tab {
         Ok(CalendarDay { state: DayState::Unavailable, node: None })
     }
 
-    /// Escape is sent only to an open calendar, since it would close a dialog otherwise.
-    async fn close_calendar(&self, field: NodeId) -> Result<()> {
-        if self.ask_of(script::is_calendar_open(field)).await.unwrap_or_default() {
-            self.send_chord("Escape").await?;
+    /// Says whether there was one to close. Escape comes last, since it may close a dialog as well.
+    async fn close_calendar(&self, field: NodeId) -> Result<bool> {
+        let is_open = async || self.ask_of(script::is_calendar_open(field)).await.unwrap_or_default();
+        if !is_open().await {
+            return Ok(false);
         }
-        Ok(())
+        let mark = self.arm().await;
+        self.ask_of(script::press_beside(field)).await?;
+        self.settle(mark).await?;
+        if is_open().await {
+            let mark = self.arm().await;
+            self.send_chord("Escape").await?;
+            self.settle(mark).await?;
+        }
+        Ok(true)
     }
 
     async fn marked_verdict(&self, calendar: NodeId, date: Date) -> Verdict {
@@ -198,6 +219,10 @@ impl Tab {
         part.point = None;
         self.click_found(&widget.view, &part).await
     }
+}
+
+fn unfinished_range() -> Verdict {
+    Verdict::NotConfirmed("the range has no end yet".into())
 }
 
 /// The text to type, unless an ISO date was given and the field does not show which form it wants.

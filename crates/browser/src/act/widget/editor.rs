@@ -4,7 +4,7 @@ use super::compare::words;
 use super::recognize::Widget;
 use super::text::{MAX_INSERTED_LINES, Typing, not_taken};
 use super::verdict::{Outcome, Verdict};
-use crate::script::{self, ClipboardAction, NodeId, Pattern};
+use crate::script::{self, NodeId, Pattern};
 use crate::settle::Mark;
 use crate::{ActionResult, Click, Error, Result, Tab, clip, quote};
 
@@ -19,6 +19,7 @@ impl Tab {
         let around = self.ask_of(script::text_around(part)).await?;
         let [start, own, end] = &around[..] else { return Err(Error::Gone) };
         let mark = self.focus(widget, part, !append).await?;
+        self.let_focus_handlers_run(part, !append).await?;
         if field.part.is_none() && !append {
             // Editors that keep a selection of their own follow the key, not the script.
             self.send_chord("Mod+A").await?;
@@ -26,7 +27,9 @@ impl Tab {
             // They learn of a script's selection from an event.
             self.next_frame().await;
         }
-        if !text.is_empty() {
+        if text.contains('\n') {
+            self.paste_lines(*node, text).await?;
+        } else if !text.is_empty() {
             self.insert(text).await?;
         } else if !append && !own.is_empty() {
             self.send_chord("Backspace").await?;
@@ -45,6 +48,21 @@ impl Tab {
         };
         let verdict = if is_right { Verdict::Confirmed } else { Verdict::missed(&before, &held, field.secret) };
         Ok(Outcome { result, verdict })
+    }
+
+    /// Editors with a model of their own lose track of paragraphs that the browser makes, so they get a paste.
+    async fn paste_lines(&self, editor: NodeId, text: &str) -> Result<()> {
+        let world = self.world_of(editor)?;
+        let mut rest = text;
+        while !rest.is_empty() {
+            // Some drop the empty lines within one paste.
+            let end = rest.find("\n\n").map_or(rest.len(), |at| at + 1);
+            if !self.ask(&world, script::paste_text(&rest[..end])).await? {
+                return self.insert(rest).await;
+            }
+            rest = &rest[end..];
+        }
+        Ok(())
     }
 
     pub(super) async fn fill_code_editor(
@@ -91,7 +109,7 @@ impl Tab {
         // An editor that leaves selecting to the browser learns of it one task later.
         self.next_frame().await;
         if !text.is_empty() {
-            self.ask(&*self.world_of(editor)?, script::dispatch_clipboard(ClipboardAction::Paste, text)).await?;
+            self.ask(&*self.world_of(editor)?, script::paste_text(text)).await?;
         } else if !append {
             self.send_chord("Backspace").await?;
         }
@@ -103,7 +121,7 @@ impl Tab {
         self.ask_of(script::focus_editor(editor)).await?;
         self.send_chord("Mod+A").await?;
         self.next_frame().await;
-        let copied = self.ask(&*self.world_of(editor)?, script::dispatch_clipboard(ClipboardAction::Copy, "")).await?;
+        let copied = self.ask(&*self.world_of(editor)?, script::copy_text()).await?;
         self.send_chord("ArrowRight").await?;
         Ok(copied.replace("\r\n", "\n"))
     }
@@ -122,7 +140,7 @@ impl Tab {
         let verb = format!("selected the words {} in", quote(&clip(wanted, 60)));
         let result = self.finish(mark, ActionResult::on(&verb, found), None).await?;
         let read = match field.pattern {
-            Pattern::Code => script::dispatch_clipboard(ClipboardAction::Copy, ""),
+            Pattern::Code => script::copy_text(),
             _ => script::selected_text(),
         };
         let selected = self.ask(&*self.world_of(*node)?, read).await?;

@@ -4,7 +4,8 @@ use super::compare::holds_text;
 use super::recognize::Widget;
 use super::verdict::{Outcome, Verdict};
 use crate::act::result::delivered;
-use crate::script::{self, NodeId, Pattern, Role};
+use crate::page::attach::CHANNEL;
+use crate::script::{self, NodeId, Pattern, Role, Work, WorkKind};
 use crate::settle::Mark;
 use crate::view::Control;
 use crate::{ActionResult, Error, Result, Tab, View, clip, quote};
@@ -13,6 +14,9 @@ use crate::{ActionResult, Error, Result, Tab, View, clip, quote};
 pub(super) const MAX_INSERTED_LINES: usize = 500;
 /// A text that has digits and is at most this long may be meant for a mask.
 const MAX_MASKED_CHARS: usize = 40;
+/// The longest timer that a page may have set to place the caret.
+const MAX_CARET_DELAY_MS: f64 = 150.0;
+const MAX_CARET_FRAMES: usize = 12;
 
 /// What `type` was given.
 #[derive(Clone, Copy, Default)]
@@ -55,13 +59,14 @@ impl Tab {
     }
 
     /// Focuses an input or a text area and sends the text.
-    pub(super) async fn enter_text(&self, widget: &Widget, Typing { text, append, .. }: Typing<'_>) -> Result<Mark> {
+    async fn enter_text(&self, widget: &Widget, Typing { text, append, .. }: Typing<'_>) -> Result<Mark> {
         let Widget { field, node, .. } = widget;
         let mark = self.focus(widget, *node, !append).await?;
         let may_be_masked = text.len() <= MAX_MASKED_CHARS && text.contains(|c: char| c.is_ascii_digit());
         if text.is_empty() && !append {
             self.send_chord("Backspace").await?;
         } else if field.pattern == Pattern::Line && may_be_masked && !field.secret {
+            self.let_focus_handlers_run(*node, !append).await?;
             self.insert_paced(*node, text).await?;
         } else if text.lines().count() > MAX_INSERTED_LINES {
             delivered(self.ask_of(script::replace_selection(*node, text)).await)?;
@@ -69,6 +74,22 @@ impl Tab {
             self.insert(text).await?;
         }
         Ok(mark)
+    }
+
+    /// Masks and editors place the caret a moment after they get the focus, which would be in the middle of the text.
+    pub(super) async fn let_focus_handlers_run(&self, node: NodeId, select_all: bool) -> Result<()> {
+        let world = self.world_of(node)?;
+        let is_due =
+            |work: &Work| work.kind == WorkKind::Timer && work.repeats == 0 && work.delay <= MAX_CARET_DELAY_MS;
+        for _ in 0..MAX_CARET_FRAMES {
+            let activity = self.ask(&world, script::read_activity(&CHANNEL, false)).await?;
+            if !activity.work.iter().flatten().any(is_due) {
+                break;
+            }
+            self.next_frame().await;
+        }
+        self.ask_of(script::focus_field(node, select_all)).await?;
+        Ok(())
     }
 
     /// Masks move the caret a moment after each key, and scramble keys that come sooner.

@@ -32,6 +32,10 @@ impl Verdict {
         Self::NowHolds(format!("{shown}, which it marks as invalid"))
     }
 
+    pub fn is_miss(&self) -> bool {
+        matches!(self, Self::NowHolds(_) | Self::Unchanged(_))
+    }
+
     pub fn unreadable() -> Self {
         Self::NotConfirmed("the field can no longer be read".into())
     }
