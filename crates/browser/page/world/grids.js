@@ -240,12 +240,15 @@ class GridScan {
     /** @type {(drawn: Element[], html: string) => void} */
     const replace = (drawn, html) => {
       for (const row of drawn) markup.set(row, '');
-      markup.set(drawn.find(isDrawn) ?? drawn[0], html);
+      if (drawn.length) markup.set(drawn.find(isDrawn) ?? drawn[0], html);
     };
     const fill = collector.sideways && collector.headers.length === 1 ? columns : [];
-    replace(rows.headers(), collector.headers.map((row) => row.markup(fill)).join(''));
+    const head = collector.headers.map((row) => row.markup(fill)).join('');
     const body = collector.rows.map((row) => row.markup(columns)).join('');
-    replace(rows.data(), rows.body === rows.grid ? body : `<div role="table">${body}</div>`);
+    const isHeadMoved = isHeadLast(rows);
+    replace(rows.headers(), isHeadMoved ? '' : head);
+    if (rows.body === rows.grid) replace(rows.data(), isHeadMoved ? head + body : body);
+    else replace(rows.data(), `<div role="table" aria-rowcount="${this.isWhole() ? '' : -1}">${body}</div>`);
 
     const written = collector.rows.length + collector.headers.length + this.footers();
     const missing = this.missingRows();
@@ -253,19 +256,30 @@ class GridScan {
     const counts = { 'aria-rowcount': this.isWhole() ? '' : `${missing < 0 ? -1 : written + missing}` };
     if (this.sideways) counts['aria-colcount'] = '';
     attributes.set(rows.grid, counts);
-    if (rows.body !== rows.grid && !this.isWhole())
-      markup.set(rows.drawn()[0], `<div role="table" aria-rowcount="-1">${body}</div>`);
   }
 }
 
-/** Whether a grid's markup would read wrongly as it stands: its rows come in parts or copies, or its headers in no row. @param {GridRows} rows */
+/** Whether a grid's headers follow its data in the markup, with no `<thead>` to say what they are. @param {GridRows} rows */
+function isHeadLast(rows) {
+  const [header] = rows.headers();
+  const [row] = rows.data();
+  if (!header || !row || header.closest('thead')) return false;
+  return !!(row.compareDocumentPosition(header) & Node.DOCUMENT_POSITION_FOLLOWING);
+}
+
+/**
+ * Whether a grid's markup would read wrongly as it stands: its rows come in parts, or its headers last or in no row.
+ * @param {GridRows} rows
+ */
 function isIrregular(rows) {
   if (rows.body !== rows.grid) return true;
   if (rows.grid.localName === 'table' || rows.grid.querySelector('[rowspan]:not([rowspan="1"]), [aria-rowspan]'))
     return false;
   const data = rows.data();
   const indexes = new Set(data.map((row) => row.getAttribute('aria-rowindex') ?? row));
-  return indexes.size < data.length || rows.headers().some((row) => !row.matches(ROW) || !hasText(row));
+  return (
+    indexes.size < data.length || isHeadLast(rows) || rows.headers().some((row) => !row.matches(ROW) || !hasText(row))
+  );
 }
 
 /** @type {GridScan[]} */

@@ -300,11 +300,11 @@ class Walk {
     const nameLine = heading ? inside.lines.indexOf(heading) : texts.findIndex(Boolean);
     const name = explicitName || texts[nameLine] || inside.controls()[0]?.name || iconName(element);
     const line = inside.lines[nameLine];
-    const replacesNameLine =
+    // Words that are spread between controls or cells stay where they are.
+    const isOneRun =
       line &&
-      name === texts[nameLine] &&
-      name.length <= MAX_NAME_LENGTH &&
-      (role !== 'clickable' || !line.parts.some(isControl));
+      (!line.parts.some(isControl) || line.parts.filter((part) => !isControl(part) && isNotBlank(part)).length === 1);
+    const replacesNameLine = isOneRun && name === texts[nameLine] && name.length <= MAX_NAME_LENGTH;
     this.emit(element, role, replacesNameLine ? name : truncate(name, 40));
     if (replacesNameLine && this.builder.parts.length) {
       line.parts = [...this.builder.parts.splice(-1), ...line.parts.filter(isControl)];
