@@ -27,8 +27,11 @@ export class Row {
 
   /** @type {(column: number, cell: Element) => void} */
   setCell(column, cell) {
-    const attributes = new Map([[cell, { role: 'cell' }]]);
-    const edits = cell.matches('td, th, [role]') ? undefined : { markup: new Map(), attributes };
+    // The cells are written in order, and an index that counts only those in view would upset that.
+    /** @type {Record<string, string>} */
+    const overrides = { 'aria-colindex': '' };
+    if (!cell.matches('td, th, [role]')) overrides.role = 'cell';
+    const edits = { markup: new Map(), attributes: new Map([[cell, overrides]]) };
     this.cells.set(column, { html: serializeHtml(cell, true, edits), text: cleanText(cell.textContent) });
   }
 
@@ -112,12 +115,16 @@ export class RowCollector {
     if (bands.length) this.screen = bands;
   }
 
-  /** Reads the cells that are drawn now. @type {(headers: Band[], bands: Band[]) => void} */
-  read(headers, bands) {
+  /** Reads the cells that are drawn now. @param {Band[]} bands */
+  readRows(bands) {
     for (const band of bands) {
       const row = band.row ?? rowAt(this.screen, band.place, band);
       if (row) this.readRow(row, band);
     }
+  }
+
+  /** Reads the headers that are drawn now, above these rows. @type {(headers: Band[], bands: Band[]) => void} */
+  readHeaders(headers, bands) {
     const below = bands.slice(0, SAMPLE_ROWS).flatMap((band) => this.cellsIn(band));
     // A row of filters names nothing.
     for (const [index, band] of headers.filter((each) => each.parts.some(hasText)).entries()) {
@@ -135,6 +142,7 @@ export class RowCollector {
   readRow(row, band) {
     if (row.text === band.text && !this.sideways) return;
     row.text = band.text;
+    if (!this.sideways) row.cells.clear();
     const cells = this.cellsIn(band);
     const [part, ...others] = band.parts;
     const isWhole = !others.length && !this.sideways && part.matches(ROW) && cells.every(isDrawn);
@@ -176,8 +184,11 @@ export class RowCollector {
     return known ?? offset;
   }
 
-  /** The columns that every row is to have. None where cells span several. */
-  columns = () => (this.hasSpans ? [] : [...new Set(this.rows.flatMap((row) => [...row.cells.keys()]))]);
+  /** The columns that every row is to have. None where cells span several, or columns may shift with their content. */
+  columns() {
+    if (this.hasSpans || (this.offsets.length && !this.sideways)) return [];
+    return [...new Set(this.rows.flatMap((row) => [...row.cells.keys()]))];
+  }
 }
 
 /** @type {(a: Element, b: Element) => boolean} */

@@ -33,12 +33,16 @@ const MAX_FRAMES = 20;
 const RESIZE_FRAMES = 5;
 /** One call scrolls for this long, so that it can be cancelled. */
 const TURN_MS = 500;
+/** A scan that makes no call for this long was cancelled. */
+const ABANDONED_MS = 10_000;
 /** A canvas renews its fallback content only after a pause, so it is enlarged to need fewer screens. */
 const MAX_CANVAS_SIZE = 4000;
 
 /** The scan of one grid: across each screen of rows, and then down. */
 class GridScan {
   screens = 0;
+  screensAcross = 0;
+  headerLayout = '';
   /** The frames that have passed since the last scroll. */
   frames = 0;
   /** @type {'scanning' | 'ended' | 'stopped'} */
@@ -96,15 +100,31 @@ class GridScan {
   bands() {
     const origin = this.track ? portOf(this.track.pane).top - this.track.pane.scrollTop : 0;
     const bands = bandsOf(this.rows.drawn(), origin, this.byIndex);
-    if (!this.track || (this.inCanvas && !this.byIndex)) return bands;
-    /** @type {Band[][]} */
+    if (!this.track || this.inCanvas) return bands;
+    /** @type {{top: number, bottom: number, bands: Band[]}[]} */
     const runs = [];
-    for (const [index, band] of bands.entries()) {
-      const above = bands[index - 1];
-      if (!above || band.place - above.place > above.height * 3) runs.push([]);
-      runs[runs.length - 1].push(band);
+    for (const band of bands) {
+      const { top, bottom, height } = boxOf(band.parts[0]);
+      const last = runs.at(-1);
+      if (last && top - last.bottom < 2 * height) {
+        last.bottom = bottom;
+        last.bands.push(band);
+      } else runs.push({ top, bottom, bands: [band] });
     }
-    return runs.sort((a, b) => b.length - a.length)[0] ?? [];
+    const port = portOf(this.track.pane);
+    const isNear = (/** @type {(typeof runs)[0]} */ run) => run.bottom > port.top && run.top < port.bottom;
+    return (runs.length > 1 ? runs.filter(isNear) : runs).flatMap((run) => run.bands);
+  }
+
+  headers = () => bandsOf(this.rows.headers().filter(isDrawn), 0, this.inCanvas);
+
+  /** Whether the headers are where they were a frame ago. Those that a script moves lag behind the rows. */
+  haveHeadersStopped() {
+    const cells = this.rows.headers().flatMap(cellsWithoutSpacers);
+    const layout = cells.map((cell) => `${cell.getBoundingClientRect().left} ${cell.textContent}`).join();
+    const hasStopped = this.frames > 1 && layout === this.headerLayout;
+    this.headerLayout = layout;
+    return hasStopped;
   }
 
   /** Whether the grid has drawn the part that is in view. @param {Band[]} bands */
@@ -122,6 +142,7 @@ class GridScan {
       if (last.parts.every(isPlaceholder)) return false;
     }
     if (!this.sideways) return true;
+    if (!this.screens && !this.haveHeadersStopped()) return false;
     const port = portOf(this.sideways);
     const cells = last.parts.filter((part) => this.sideways?.contains(part)).flatMap(cellsWithoutSpacers);
     const boxes = cells.map((cell) => cell.getBoundingClientRect());
@@ -145,8 +166,8 @@ class GridScan {
     if (!hasSettled && !isStatic && !this.hasDrawn(bands)) return ++this.frames >= MAX_FRAMES;
     this.frames = 0;
     if (!this.sideways?.scrollLeft) this.collector.nextScreen(bands);
-    const headers = this.rows.headers().filter(isDrawn);
-    this.collector.read(bandsOf(headers, 0, this.inCanvas), bands);
+    this.collector.readRows(bands);
+    if (!this.screens || this.canvas) this.collector.readHeaders(this.headers(), bands);
     if (this.canvas) this.shownBefore = this.canvas.textContent;
 
     if (this.inCanvas && !this.byIndex) {
@@ -158,7 +179,11 @@ class GridScan {
       this.enlarge(this.track.pane);
       return false;
     }
-    if (this.scrollRight(bands)) return false;
+    if (this.scrollRight(bands)) {
+      if (++this.screensAcross >= MAX_SCREENS) this.state = 'stopped';
+      return false;
+    }
+    this.screensAcross = 0;
     if (this.scrollDown(bands)) {
       if (++this.screens >= MAX_SCREENS) this.state = 'stopped';
       return false;
@@ -220,8 +245,7 @@ class GridScan {
   missingRows() {
     const count = numberIn(this.rows.grid, 'aria-rowcount');
     if (count <= 0) return -1;
-    const headers = bandsOf(this.rows.headers().filter(isDrawn), 0, this.inCanvas).length;
-    return Math.max(count - headers - this.collector.rows.length - this.footers(), 0);
+    return Math.max(count - this.headers().length - this.collector.rows.length - this.footers(), 0);
   }
 
   footers = () => this.rows.grid.querySelectorAll('tfoot > tr').length;
@@ -254,12 +278,12 @@ class GridScan {
     const missing = this.missingRows();
     /** @type {Record<string, string>} */
     const counts = { 'aria-rowcount': this.isWhole() ? '' : `${missing < 0 ? -1 : written + missing}` };
-    if (this.sideways) counts['aria-colcount'] = '';
+    if (this.sideways && this.state === 'ended') counts['aria-colcount'] = '';
     attributes.set(rows.grid, counts);
   }
 }
 
-/** Whether a grid's headers follow its data in the markup, with no `<thead>` to say what they are. @param {GridRows} rows */
+/** Whether a grid's headers follow its data in the markup, outside any `<thead>`. @param {GridRows} rows */
 function isHeadLast(rows) {
   const [header] = rows.headers();
   const [row] = rows.data();
@@ -284,6 +308,7 @@ function isIrregular(rows) {
 
 /** @type {GridScan[]} */
 let scans = [];
+let abandonTimer = 0;
 
 function findGrids() {
   /** One pane may hold many tables. @type {Map<Element, number>} */
@@ -330,6 +355,8 @@ export function startPaneGridScan(node) {
 
 /** @param {boolean} hasSettled @returns {Promise<GridScanState>} */
 export async function continueGridScan(hasSettled) {
+  clearTimeout(abandonTimer);
+  abandonTimer = setTimeout(() => scans.forEach((scan) => scan.shrink()), ABANDONED_MS);
   const deadline = performance.now() + TURN_MS;
   // Grids take turns, since several may scroll with the window.
   for (let scan; (scan = scans.find(({ state }) => state === 'scanning'));) {

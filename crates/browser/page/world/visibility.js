@@ -1,7 +1,7 @@
 // Whether elements and text are visible.
 
 import { imageOf } from './image-maps.js';
-import { childrenOf, parentOf, selfAndAncestors } from './nodes.js';
+import { childrenOf, hints, parentOf, selfAndAncestors } from './nodes.js';
 import { cleanText, wordSet } from './text.js';
 
 export const ROOT_TAGS = new Set(['html', 'body']);
@@ -136,7 +136,9 @@ export function toggleBoxOf(input) {
     .slice(1, 4)
     .find((each) => hasArea(each) && isVisible(each));
   if (!box || ROOT_TAGS.has(box.localName) || box.querySelectorAll('input, button, a').length > 1) return null;
-  return /** @type {HTMLElement} */ (box);
+  const reacts = (/** @type {Element} */ each) =>
+    getComputedStyle(each).cursor === 'pointer' || hints.listening.has(each) || each.hasAttribute('onclick');
+  return selfAndAncestors(box).slice(0, 3).some(reacts) ? /** @type {HTMLElement} */ (box) : null;
 }
 
 /**

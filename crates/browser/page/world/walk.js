@@ -1,5 +1,6 @@
 // Walks the flat tree, and writes what is visible as lines of text and controls.
 
+import { delegatesClicks, isDraggable, looksClickable } from './clickables.js';
 import { holdsTypedValue, isInserted } from './history.js';
 import { iconName } from './icons.js';
 import { areasOf } from './image-maps.js';
@@ -16,13 +17,12 @@ import {
 } from './layout.js';
 import { LineBuilder, ListFinder, isControl, isNotBlank, plainText } from './lines.js';
 import { MAX_NAME_LENGTH, authorName, fieldHint, labelsOf, withLabelIndex } from './names.js';
-import { childrenOf, elementOf, focusedElement, hints, idOf, parentOf } from './nodes.js';
+import { childrenOf, elementOf, focusedElement, hints, idOf } from './nodes.js';
 import { isSecretField } from './passwords.js';
-import { CONTROL_ROLES, FIELD_ROLES, REGION_ROLES, TOGGLE_ROLES, classOf, roleOf } from './roles.js';
+import { CONTROL_ROLES, FIELD_ROLES, REGION_ROLES, TOGGLE_ROLES, roleOf } from './roles.js';
 import { shownValue, statesOf } from './states.js';
 import { INVISIBLE_CHARACTERS, cleanText, comparable, truncate, wordSet } from './text.js';
 import {
-  ROOT_TAGS,
   UNRENDERED_TAGS,
   dropDownOf,
   handleOf,
@@ -54,6 +54,8 @@ class Walk {
   backgrounds = new Map();
   /** @type {Set<Element>} */
   seen = new Set();
+  /** Where the link leads that a control holds as its whole name. @type {Map<Element, string>} */
+  innerLinks = new Map();
   withGeneratedText = elementsWithGeneratedText();
   spansRows = !!document.querySelector('[rowspan]');
 
@@ -226,6 +228,7 @@ class Walk {
     if (more.guessed) control.guessed = true;
     if (isInserted(element)) control.inserted = true;
     if (value && holdsTypedValue(element, value)) control.typed = true;
+    if (this.innerLinks.has(element)) control.href = this.innerLinks.get(element);
     const isLink = element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement;
     if (isLink && element.href) control.href = truncate(element.href, MAX_VALUE_LENGTH);
     if (element === this.focused || (FIELD_ROLES.has(role) && element.contains(this.focused))) control.focused = true;
@@ -264,6 +267,7 @@ class Walk {
     }
     const twin = twinIn(inside, explicitName);
     if (twin && TOGGLE_ROLES.has(twin.role) && role === 'button') return this.builder.append(inside, context, inline);
+    if (twin?.href) this.innerLinks.set(element, twin.href);
     if (twin) inside.replace(twin, elementOf(twin.node).textContent?.trim() || !explicitName ? twin.name : '');
     if (
       inside.lines.length ||
@@ -300,10 +304,11 @@ class Walk {
     const nameLine = heading ? inside.lines.indexOf(heading) : texts.findIndex(Boolean);
     const name = explicitName || texts[nameLine] || inside.controls()[0]?.name || iconName(element);
     const line = inside.lines[nameLine];
-    // Words that are spread between controls or cells stay where they are.
+    // Words that are spread between controls stay where they are.
     const isOneRun =
       line &&
-      (!line.parts.some(isControl) || line.parts.filter((part) => !isControl(part) && isNotBlank(part)).length === 1);
+      (!line.parts.some(isControl) ||
+        line.parts.filter((part) => typeof part === 'string' && isNotBlank(part)).length === 1);
     const replacesNameLine = isOneRun && name === texts[nameLine] && name.length <= MAX_NAME_LENGTH;
     this.emit(element, role, replacesNameLine ? name : truncate(name, 40));
     if (replacesNameLine && this.builder.parts.length) {
@@ -424,36 +429,6 @@ function kindOf(element, role, style, outer) {
   if (element.localName === 'dt') return 'term';
   return style.whiteSpace === 'pre' || element.localName === 'pre' ? 'code' : outer;
 }
-
-/** @type {(element: Element, pointer: boolean, context: Context) => boolean} */
-function looksClickable(element, pointer, context) {
-  if (ROOT_TAGS.has(element.localName)) return false;
-  if (context.delegate) {
-    if (element.matches('li, tr') || parentOf(element) === context.delegate) {
-      return !element.matches('thead, tbody, tfoot');
-    }
-  }
-  if ((pointer && !context.pointer) || hints.listening.has(element)) return true;
-  return element.matches('[onclick], [draggable=true], [class*=sortable-handle]');
-}
-
-/** Whether a listener on a list is meant for its items. @param {Element} element */
-function delegatesClicks(element) {
-  if (!hints.listening.has(element)) return false;
-  if (element.matches('ul, ol, table, tbody')) return true;
-  const children = childrenOf(element).filter((child) => child instanceof Element);
-  const alike = (/** @type {Element} */ child) =>
-    child.localName === children[0].localName && classOf(child) === classOf(children[0]);
-  const simple =
-    classOf(children[0] ?? element) !== '' ||
-    children.every((child) => !child.firstElementChild && getComputedStyle(child).display === 'block');
-  return children.length > 2 && simple && children.every(alike);
-}
-
-/** @type {(element: Element, style: CSSStyleDeclaration) => boolean} */
-const isDraggable = (element, style) =>
-  /^(move|grab)$/.test(style.cursor) ||
-  element.matches('[draggable=true], [class*=draggable], [class*=sortable-handle]');
 
 /** @param {Element | null} top */
 export function readElement(top) {
