@@ -26,6 +26,7 @@ async fn a_value_is_judged_once_its_field_has_been_left() {
         r#"<form onsubmit="document.title = 'sent ' + guests.value; return false">
         <label>Guests <input id=guests value=2 onblur="value = Math.min(value, 8)"></label></form>
         <label>Berth <input value=A1 onchange="setTimeout(() => value = 'A1', 50)"></label>
+        <label>Crew <input type=number max=20></label>
         <label>Price <input onblur="value = '$' + (+value).toFixed(2)"></label>
         <label>Mail <input oninput="value = value.replace(/[+.]/g, '')"></label>"#,
     )
@@ -33,6 +34,7 @@ async fn a_value_is_judged_once_its_field_has_been_left() {
     page.refuses("type Guests 12 --submit", &["it now holds \"8\""]).await;
     assert_eq!(page.eval("document.title").await, "");
     page.refuses("type Berth B2", &["it still holds \"A1\""]).await;
+    page.refuses("type Crew 70", &["a number of at most 20"]).await;
     page.says("type Price 4.5", &["= \"$4.50\""]).await;
     page.refuses("type Mail ann.lee+boats@example", &["it now holds \"annleeboats@example\""]).await;
     page.ok("type Guests 5").await;
@@ -43,7 +45,7 @@ async fn a_value_is_judged_once_its_field_has_been_left() {
 #[tokio::test]
 async fn suggestions_and_inline_editors_stay_open() {
     let page = Page::serve(
-        r#"<label>Port <input oninput="hints.innerHTML = '<li>Bergen<li>Berwick'" onblur="hints.innerHTML = ''"></label><ul id=hints></ul>
+        r#"<label>Port <input oninput="hints.innerHTML = '<li>Bergen<li>Berwick'" onblur="hints.innerHTML = ''"></label><ul id=hints style=height:60px></ul>
         <p id=cell onclick="editor.hidden = false; editor.focus()">Rope</p>
         <input id=editor aria-label=Cell hidden onblur="hidden = true" onkeydown="if (event.key == 'Enter') cell.textContent = value">"#,
     )

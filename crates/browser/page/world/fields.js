@@ -118,6 +118,8 @@ export function fieldInfo(node) {
     mayOpenCalendar: mayOpenCalendar(element),
     isInlineEditor: isInlineEditor(element),
     maxLength,
+    min: input?.type === 'number' && input.min ? Number(input.min) : null,
+    max: input?.type === 'number' && input.max ? Number(input.max) : null,
     readonly: isReadOnly(element),
     secret: isSecretField(element),
     checked: checkedState(element),

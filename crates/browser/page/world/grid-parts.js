@@ -90,7 +90,12 @@ export class GridRows {
 /** Whether a row names the columns, or lies beside one that does and only holds their filters. @param {Element} row */
 function isHeader(row) {
   if (row.closest('thead') || row.querySelector('[role=columnheader]')) return true;
-  if (row.querySelector(':scope > th:not([role=rowheader], [scope=row])') && !row.querySelector('td') && !row.previousElementSibling) return true;
+  if (
+    row.querySelector(':scope > th:not([role=rowheader], [scope=row])') &&
+    !row.querySelector('td') &&
+    !row.previousElementSibling
+  )
+    return true;
   return (
     !hasText(row) && !!row.querySelector('input') && !!row.previousElementSibling?.querySelector('[role=columnheader]')
   );

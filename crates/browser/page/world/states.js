@@ -36,7 +36,7 @@ export const isDisabled = (element) => element.matches(':disabled') || !!element
 export const isReadOnly = (element) =>
   element.matches('input[readonly], textarea[readonly], [aria-readonly=true]') ||
   !!element.querySelector(
-    '[role=textbox]:is([contenteditable=false], [aria-readonly=true]), textarea[readonly]:not([aria-hidden=true])',
+    '[role=textbox][contenteditable=false], [contenteditable][aria-readonly=true], textarea[readonly]:not([aria-hidden=true])',
   );
 
 /** What a native box and its `aria-checked` last agreed on. @type {WeakMap<Element, boolean>} */

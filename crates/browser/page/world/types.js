@@ -33,7 +33,7 @@
 
 /**
  * @typedef {'line' | 'lines' | 'rich' | 'code' | 'terminal' | 'boxes' | 'picker' | 'select' | 'dropdown' | 'slider' | 'none'} Pattern
- * @typedef {{node: number, pattern: Pattern, format: string, boxes: number[], dates: DatePart[][], part: number | null, suggests: boolean, mayOpenCalendar: boolean, isInlineEditor: boolean, maxLength: number | null, readonly: boolean, secret: boolean, checked: boolean | 'mixed' | null}} FieldInfo
+ * @typedef {{node: number, pattern: Pattern, format: string, boxes: number[], dates: DatePart[][], part: number | null, suggests: boolean, mayOpenCalendar: boolean, isInlineEditor: boolean, maxLength: number | null, min: number | null, max: number | null, readonly: boolean, secret: boolean, checked: boolean | 'mixed' | null}} FieldInfo
  * @typedef {{label: string, value: string, selected: boolean, disabled: boolean}} NativeOption
  * @typedef {{multiple: boolean, options: NativeOption[]}} NativeList
  * @typedef {{node: number, multiple: boolean, disabled: boolean}} FileInput

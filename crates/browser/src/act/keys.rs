@@ -114,7 +114,7 @@ impl Key {
         let modifiers = modifier_bits(held.split_terminator('+'))?;
         let mut key = Self::named(name).ok_or_else(|| {
             let keys = "Enter, Tab, Escape, ArrowDown, PageDown, F5, one character, or a chord such as Control+A";
-            Error::Invalid(format!("{} is not a key; use {keys}; give words as text, or use `type`", quote(chord)))
+            Error::Invalid(format!("{} is not a key; use {keys}; for text, use `type`", quote(chord)))
         })?;
         if modifiers != 0 && key.code.starts_with("Key") {
             key.name = if modifiers & SHIFT == 0 { key.name.to_lowercase() } else { key.name.to_uppercase() };

@@ -115,6 +115,9 @@ pub(crate) struct FieldInfo {
     /// Whether the page has opened it in place of a text, so that leaving it would close it.
     pub is_inline_editor: bool,
     pub max_length: Option<usize>,
+    /// The bounds of a native number input.
+    pub min: Option<f64>,
+    pub max: Option<f64>,
     pub readonly: bool,
     pub secret: bool,
     /// `true`, `false` or `"mixed"`, for what can be checked.

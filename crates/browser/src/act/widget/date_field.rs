@@ -190,7 +190,7 @@ impl Tab {
     }
 
     /// Says whether there was one to close. Escape comes last, since it may close a dialog as well.
-    async fn close_calendar(&self, field: NodeId) -> Result<bool> {
+    pub(super) async fn close_calendar(&self, field: NodeId) -> Result<bool> {
         let is_open = async || self.ask_of(script::is_calendar_open(field)).await.unwrap_or_default();
         if !is_open().await {
             return Ok(false);

@@ -72,6 +72,7 @@ impl Tab {
             futures_util::future::try_join_all(values)
         };
         let before = read().await?;
+        self.ask_of(script::read_date_hints(*node)).await?;
         let mark = self.focus(widget, node_of(&steps[0]), true).await?;
         for step in &steps {
             let part = node_of(step);
@@ -88,6 +89,10 @@ impl Tab {
         }
         let result = self.finish(mark, ActionResult::on(&format!("typed {} at", quote(given)), found), None).await?;
         let mut result = self.leave(*node, false, None, result).await?;
+        // Some commit only when their calendar closes, and drop a range that has no end by then.
+        if moments.len() == field.dates.len() {
+            self.close_calendar(*node).await?;
+        }
         result.view = self.view().await.ok();
         let Ok(held) = read().await else { return Ok(Outcome { result, verdict: Verdict::unreadable() }) };
         let shown = describe(&steps, &held);
@@ -95,6 +100,8 @@ impl Tab {
             if held == before { Verdict::Unchanged(shown) } else { Verdict::NowHolds(shown) }
         } else if self.ask_of(script::is_marked_invalid(node_of(&steps[0]))).await? {
             Verdict::invalid(&shown)
+        } else if self.ask_of(script::is_calendar_open(*node)).await? {
+            Verdict::NotConfirmed("its calendar is still open".into())
         } else {
             Verdict::Confirmed
         };

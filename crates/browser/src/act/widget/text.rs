@@ -50,12 +50,20 @@ impl Tab {
         let is_completed = suggests && !wanted.is_empty() && held.to_lowercase().starts_with(&wanted.to_lowercase());
         let verdict = if !is_completed && !holds_text(&held, &wanted, field) {
             Verdict::missed(&before, &held, field.secret)
+        } else if is_number && !stays && self.is_refused_number(widget).await {
+            Verdict::invalid(&quote(&held))
         } else if field.suggests && found.described.role == Role::Combobox && !typing.submit && !wanted.is_empty() {
             Verdict::NotConfirmed("no option is chosen yet; `select` one, or `press` Enter".into())
         } else {
             Verdict::Confirmed
         };
         Ok(Outcome { result, verdict })
+    }
+
+    /// A spin button that is marked invalid shows its text, but keeps its old number.
+    async fn is_refused_number(&self, widget: &Widget) -> bool {
+        widget.found.described.role == Role::Spinbutton
+            && self.ask_of(script::is_marked_invalid(widget.node)).await.unwrap_or_default()
     }
 
     /// Focuses an input or a text area and sends the text.
@@ -204,7 +212,11 @@ fn check_fits(widget: &Widget, text: &str) -> Result<()> {
         _ if field.format == "number" && !text.is_empty() && text.trim().parse::<f64>().is_err() => {
             "a plain number, such as 1234.5".into()
         }
-        _ => return Ok(()),
+        _ => match (text.trim().parse::<f64>(), field.min, field.max) {
+            (Ok(number), Some(min), _) if number < min => format!("a number of at least {min}"),
+            (Ok(number), _, Some(max)) if number > max => format!("a number of at most {max}"),
+            _ => return Ok(()),
+        },
     };
     Err(not_taken(widget, text, takes))
 }
