@@ -1,12 +1,15 @@
 //! `type`, `select`, `press`, `dialog` and `upload`: giving a page what it asks for.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use webrain_browser::ActionResult;
+use webrain_policy::FilePolicy;
 
-use crate::{Call, Effects, Result, Shared, Tool};
+use crate::{Call, Effects, Error, Result, Shared, Tool};
+
+const MAX_FOLDER_ENTRIES: usize = 10_000;
 
 /// Set any field or editor to a text, and read it back.
 ///
@@ -46,7 +49,8 @@ pub struct Select {
     target: String,
     /// An option, a number, or words in an editor.
     ///
-    /// An option goes by its text or its value. For a list that takes several, put commas between them.
+    /// An option goes by its text or its value. For a list that takes several, put commas between them: they
+    /// are added to what a scripted list holds. In a tree or a cascade, a path is written `Norway / Bergen`.
     value: String,
 }
 
@@ -127,7 +131,7 @@ pub struct Upload {
     ///
     /// A hidden input can be named by a selector.
     target: String,
-    /// The files.
+    /// The files, or a folder.
     paths: Vec<PathBuf>,
 }
 
@@ -142,6 +146,29 @@ impl Tool for Upload {
     async fn run(self, call: &Call) -> Result<ActionResult> {
         let files = call.files();
         let paths = self.paths.iter().map(|path| files.read(path)).collect::<Result<Vec<_>, _>>()?;
+        for folder in paths.iter().filter(|path| path.is_dir()) {
+            check_contents(&files, folder)?;
+        }
         Ok(call.tab()?.upload(&self.target.parse()?, &paths).await?)
     }
+}
+
+/// The page gets all that is in a folder, so each entry must be one that could be given by itself.
+fn check_contents(files: &FilePolicy, top: &Path) -> Result<()> {
+    let mut folders = vec![top.to_owned()];
+    let mut count = 0;
+    while let Some(folder) = folders.pop() {
+        for entry in folder.read_dir().map_err(|error| Error::from(error).during(folder.display()))? {
+            count += 1;
+            if count > MAX_FOLDER_ENTRIES {
+                let cause = format!("{} holds more than {MAX_FOLDER_ENTRIES} files and folders", top.display());
+                return Err(Error::new(cause).next("give a part of it"));
+            }
+            let path = files.read(entry?.path())?;
+            if path.is_dir() {
+                folders.push(path);
+            }
+        }
+    }
+    Ok(())
 }

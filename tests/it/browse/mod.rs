@@ -1,6 +1,7 @@
 //! The `browse` and `inspect` groups, on real Chromium.
 
 mod actions;
+mod choices;
 mod frames;
 mod grids;
 mod inspect;

@@ -105,7 +105,7 @@ async fn native_fields_are_set_and_read_back() {
     page.refuses("type Digits a1b2", &["did not keep the change: it now holds \"12\""]).await;
     page.refuses("type Digits 12.50", &["it now holds \"1250\""]).await;
     page.refuses("select Port Oslo", &["has no option \"Oslo\"; it offers \"Bergen\", \"Porto\""]).await;
-    page.refuses("select Stuck Two", &["the page set it to \"One\""]).await;
+    page.refuses("select Stuck Two", &["it still holds \"One\""]).await;
 }
 
 #[tokio::test]
@@ -188,7 +188,7 @@ async fn scripted_drop_downs_and_sliders_are_one_call() {
     page.says("select Town Bern", &["= \"Bern\""]).await;
     page.refuses("select Size Medium", &["it offers \"Small\", \"Large\", \"Sold out\""]).await;
     page.says("select Size Large", &["= \"Large\""]).await;
-    page.refuses("select Size 'Sold out'", &["it holds \"Large\""]).await;
+    page.refuses("select Size 'Sold out'", &["it still holds \"Large\""]).await;
     page.says("select .ui-slider-handle 15", &["Price: 15"]).await;
     page.says("select Zoom 7", &["= \"7\""]).await;
     page.refuses("select Zoom 12", &["the nearest is 10"]).await;

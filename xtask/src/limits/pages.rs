@@ -19,6 +19,8 @@ pub const LIMITS: &[Limit] = &[
     limit("A control's name and value in a view", names),
     limit("A target; a `find` query", targets),
     limit("A text to type; a script", texts).seconds(60),
+    limit("Options that `select` searches", options).seconds(120),
+    limit("A folder to `upload`", folder).seconds(60),
     limit("A value from `eval`", value).seconds(60).mb(400),
     limit("One message from the browser; one to it", browser_message).seconds(60).mb(600),
     limit("`press --repeat`; `click --count`; `scan --max-scrolls`", counts).seconds(90),
@@ -189,6 +191,29 @@ fn counts(t: &Trial) {
     client.step(format!("navigate {feed}")).succeeds();
     client.step("scan --max-scrolls 1000").works("Row 9.");
     t.not_tried("scrolling all 1,000 screens", "that takes minutes");
+}
+
+fn options(t: &Trial) {
+    let client = t.page(
+        r#"<div id=list role=listbox aria-label=Rows style="height:40px;overflow:auto"><div id=rows style="height:1e6px"></div></div>
+        <div id=tree role=tree aria-label=Tree></div><script>
+        (list.onscroll = () => rows.innerHTML = `<div role=option style="position:relative;top:${list.scrollTop}px">Row ${list.scrollTop}</div>`)();
+        for (let n = 0; n < 60; n++) tree.innerHTML += `<div role=treeitem aria-expanded=false><button style="width:20px;height:9px" onclick="parentNode.ariaExpanded = true"></button> Branch ${n}</div>`
+        </script>"#,
+    );
+    client.step("select Rows Last").fails("not searched");
+    client.step("select Tree Leaf").fails("not searched");
+    client.eval("[list.scrollTop / 20, tree.querySelectorAll('[aria-expanded=true]').length]").works("[300,50]");
+}
+
+fn folder(t: &Trial) {
+    let client = t.page(r#"<input type=file webkitdirectory onchange="this.after('Got ' + files.length)">"#);
+    for n in 0..10_000 {
+        t.file(&format!("album/{n}"), "");
+    }
+    client.step("upload input album").works("Got 10000");
+    t.file("album/more", "");
+    client.step("upload input album").refused("10000");
 }
 
 fn tabs(t: &Trial) {

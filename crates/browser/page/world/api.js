@@ -3,6 +3,7 @@
 import { isDirty, nextChange, nextFrame, readActivity, startTracking } from './activity.js';
 import { confirmButton, findDay, isCalendarOpen, pressBeside, readDateHints } from './calendar.js';
 import { finishCapture, prepareScreen, screenContent, scrollCapture, startCapture } from './capture.js';
+import { guardAgainstSubmit, leaveChoice, readChoice, scrollOptions, widgetAfterLabel } from './choices.js';
 import { leaveField, returnToField } from './commit.js';
 import { datePartOption, datePartValue } from './date-parts.js';
 import {
@@ -11,17 +12,15 @@ import {
   pasteText,
   fieldInfo,
   fieldValue,
-  fileInput,
   focusEditor,
   focusField,
   focusedTextField,
   isFocusSecret,
   isMarkedInvalid,
-  listOptions,
   replaceSelection,
-  selectOptions,
   setPicker,
 } from './fields.js';
+import { fileInput } from './files.js';
 import { continueGridScan, finishGridScan, finishPaneGridScan, startGridScan, startPaneGridScan } from './grids.js';
 import { hitTest, hitTestFrame, obstacleWithoutLayout, visiblePartOf } from './hit-test.js';
 import { outerHtml } from './html.js';
@@ -30,11 +29,14 @@ import { describePoint, findHiddenText, innermostWithText, querySelector } from 
 import { addMarks, corners, elementTexts, maskTexts, removeMarks } from './marks.js';
 import { describe } from './names.js';
 import { addHints, elementOf } from './nodes.js';
+import { listOptions, selectOptions } from './options.js';
 import { findOverlays, hideOverlay } from './overlays.js';
 import { closeNativeList, pointerArrived, startClickGuard, stopClickGuard, watchPointer } from './pointer.js';
-import { blockOffsets, metrics, scrollList, scrollPane, scrollPosition } from './scroll.js';
+import { blockOffsets, metrics, scrollPane, scrollPosition } from './scroll.js';
 import { chooseAuthenticator, fillIfOriginAllowed, pressDirectly, readableText, wipeSecrets } from './secrets.js';
+import { readSlider, sliderThumbs } from './sliders.js';
 import { dumpStorage, loadStorage } from './storage.js';
+import { readToggle } from './toggles.js';
 import { readView } from './view.js';
 import { isVisible } from './visibility.js';
 import { endsOfWords, pointOnWords, selectWords, selectedText, textAround } from './words.js';
@@ -68,7 +70,6 @@ import { endsOfWords, pointOnWords, selectWords, selectedText, textAround } from
  * @property {() => void} closeNativeList
  * @property {(node: number) => void} pressDirectly
  * @property {(node: number | null, direction: string) => T.Scrolled | null} scrollPane
- * @property {(node: number, fromTop: boolean) => boolean} scrollList
  * @property {(node: number | null, horizontal: boolean) => [number, number]} scrollPosition
  * @property {(node: number) => T.FieldInfo} fieldInfo
  * @property {(node: number) => string} fieldValue
@@ -96,6 +97,14 @@ import { endsOfWords, pointOnWords, selectWords, selectedText, textAround } from
  * @property {(node: number, value: string) => {Ok: string} | {Err: string}} setPicker
  * @property {(node: number) => T.NativeList} listOptions
  * @property {(node: number, indexes: number[]) => void} selectOptions
+ * @property {(node: number) => number} widgetAfterLabel
+ * @property {(node: number, isFirst: boolean) => T.ChoiceState} readChoice
+ * @property {(node: number, toStart: boolean) => boolean} scrollOptions
+ * @property {(node: number) => void} leaveChoice
+ * @property {(node: number) => void} guardAgainstSubmit
+ * @property {(node: number) => T.Toggle | null} readToggle
+ * @property {(node: number) => T.SliderState} readSlider
+ * @property {(node: number) => number[]} sliderThumbs
  * @property {(text: string) => Promise<boolean>} pasteText
  * @property {() => string} copyText
  * @property {(node: number) => T.FileInput | null} fileInput
@@ -154,7 +163,6 @@ export const api = {
   closeNativeList,
   pressDirectly,
   scrollPane,
-  scrollList,
   scrollPosition,
   fieldInfo,
   fieldValue,
@@ -182,6 +190,14 @@ export const api = {
   setPicker,
   listOptions,
   selectOptions,
+  widgetAfterLabel,
+  readChoice,
+  scrollOptions,
+  leaveChoice,
+  guardAgainstSubmit,
+  readToggle,
+  readSlider,
+  sliderThumbs,
   copyText,
   pasteText,
   fileInput,

@@ -9,7 +9,7 @@ import { selectBehind } from './names.js';
 import { elementOf, focusedElement, idOf, selfAndAncestors, shadowOf } from './nodes.js';
 import { isSecretField } from './passwords.js';
 import { CODE_EDITOR, CODE_LINES, PICKER_TYPES, isEditable, roleOf } from './roles.js';
-import { checkedState, isDisabled, isReadOnly, shownValue } from './states.js';
+import { isReadOnly, shownValue } from './states.js';
 import { cleanText } from './text.js';
 import { handleOf, isVisible } from './visibility.js';
 import { editingHostOf } from './words.js';
@@ -74,8 +74,10 @@ function isKeySink(element) {
 function suggests(element) {
   if (/^(dialog|grid)$/.test(element.ariaHasPopup ?? '')) return false;
   if (element.matches('[role=combobox], [list], [aria-haspopup=listbox]')) return true;
+  if (element.closest('[role=combobox]')) return true;
   // Editors say this of themselves for their completions.
-  return element instanceof HTMLInputElement && /list|both/.test(element.ariaAutoComplete ?? '');
+  const isOneLine = element instanceof HTMLInputElement || element.ariaMultiLine === 'false';
+  return isOneLine && /list|both/.test(element.ariaAutoComplete ?? '');
 }
 
 /** The element that was named, if it is only a part of an editor. @type {(named: HTMLElement, editor: HTMLElement) => number | null} */
@@ -95,7 +97,9 @@ export function fieldInfo(node) {
   /** @type {Pattern} */
   let pattern = 'none';
   if (element instanceof HTMLSelectElement) {
-    pattern = visiblePartOf(element).matches('[role=combobox]:not(select)') ? 'dropdown' : 'select';
+    pattern = visiblePartOf(element).matches(':is([role=combobox], [role=listbox]):not(select)')
+      ? 'dropdown'
+      : 'select';
   } else if (element.matches(CODE_EDITOR)) pattern = 'code';
   else if (isKeySink(element)) pattern = 'terminal';
   else if (handleOf(element)) pattern = 'slider';
@@ -122,7 +126,6 @@ export function fieldInfo(node) {
     max: input?.type === 'number' && input.max ? Number(input.max) : null,
     readonly: isReadOnly(element),
     secret: isSecretField(element),
-    checked: checkedState(element),
   };
 }
 
@@ -224,27 +227,6 @@ export function setPicker(node, value) {
   return { Ok: trial.value };
 }
 
-/** @param {number} node */
-export function listOptions(node) {
-  const select = /** @type {HTMLSelectElement} */ (elementOf(node));
-  const list = [...select.options].map((option) => ({
-    label: cleanText(option.label),
-    value: option.value,
-    selected: option.selected,
-    disabled: option.matches(':disabled') || !!option.hidden,
-  }));
-  return { multiple: select.multiple, options: list };
-}
-
-/** @type {(node: number, chosen: number[]) => void} */
-export function selectOptions(node, chosen) {
-  const select = /** @type {HTMLSelectElement} */ (elementOf(node));
-  select.focus({ preventScroll: true });
-  if (select.multiple) [...select.options].forEach((option, index) => (option.selected = chosen.includes(index)));
-  else select.selectedIndex = chosen[0];
-  dispatchChange(select);
-}
-
 /** Sends a clipboard event to the focused element. The system's clipboard is not touched. @type {(name: string, data: DataTransfer) => boolean} */
 function isClipboardEventTaken(name, clipboardData) {
   const event = new ClipboardEvent(name, { clipboardData, bubbles: true, cancelable: true, composed: true });
@@ -267,12 +249,4 @@ export function copyText() {
   isClipboardEventTaken('copy', data);
   const element = focusedElement();
   return data.getData('text/plain') || (element instanceof HTMLTextAreaElement ? element.value : '');
-}
-
-/** The file input that an element is, labels or holds. @param {number} node */
-export function fileInput(node) {
-  const element = elementOf(node);
-  const input = element.closest('label')?.control ?? element.querySelector('input[type=file]') ?? element;
-  if (!(input instanceof HTMLInputElement) || input.type !== 'file') return null;
-  return { node: idOf(input), multiple: input.multiple, disabled: isDisabled(input) };
 }

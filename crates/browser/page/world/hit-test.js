@@ -27,6 +27,8 @@ const ALIGNMENTS = ['center', 'end', 'start'];
  * @returns {HTMLElement}
  */
 export function visiblePartOf(element) {
+  const around = element.localName === 'select' && element.parentElement?.closest('[role=combobox], [role=listbox]');
+  if (around instanceof HTMLElement && !isVisible(element)) return around;
   if (
     hasArea(element) &&
     element.checkVisibility() &&

@@ -67,7 +67,7 @@ export function roleOf(element) {
   // What takes the focus keeps its role. https://www.w3.org/TR/wai-aria/#conflict_resolution_presentation_none
   const isNativeControl = /^(a|button|select|textarea|summary)$/.test(tag);
   if (explicit && (CONTROL_ROLES.has(explicit) || !isNativeControl)) return explicit;
-  if (SLIDER_HANDLE.test(classes)) return 'slider';
+  if (SLIDER_HANDLE.test(classes) && !element.matches('[role=slider] *, :has([role=slider])')) return 'slider';
   if (element.hasAttribute('contenteditable') && isEditable(element)) return 'textbox';
   switch (tag) {
     case 'a':

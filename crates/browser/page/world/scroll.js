@@ -2,7 +2,7 @@
 
 import { describe } from './names.js';
 import { elementById, elementOf, parentOf, queryAll, selfAndAncestors } from './nodes.js';
-import { ROOT_TAGS, isVisible } from './visibility.js';
+import { isVisible } from './visibility.js';
 
 /** @import { BlockOffsets, Scrolled } from './types.js' */
 
@@ -60,23 +60,6 @@ export function scrollPane(node, direction) {
     pane: pane === document.scrollingElement ? null : describe(pane),
     moved: Math.round(Math.abs(pane[position] - before)),
   };
-}
-
-/**
- * Scrolls the list that holds an option by a screen or, if `fromTop` and it is not there, to its top. Says whether it moved.
- * @type {(node: number, fromTop: boolean) => boolean}
- */
-export function scrollList(node, fromTop) {
-  const around = selfAndAncestors(elementOf(node))
-    .slice(1, 6)
-    .filter((each) => !ROOT_TAGS.has(each.localName));
-  // A list with a scroll bar of its own making only clips.
-  const clipsMore = (/** @type {Element} */ each) =>
-    getComputedStyle(each).overflowY === 'hidden' && each.scrollHeight > each.clientHeight * 1.2;
-  const list = around.find((each) => scrolls(each, false)) ?? around.findLast(clipsMore);
-  const before = list?.scrollTop;
-  list?.scrollBy({ top: fromTop && before ? -before : list.clientHeight * 0.9, behavior: 'instant' });
-  return list?.scrollTop !== before;
 }
 
 /**

@@ -1,8 +1,9 @@
 // Putting a secret into a field, finding one in the document, and taking it out again.
 
-import { dispatchChange, selectOptions } from './fields.js';
+import { dispatchChange } from './fields.js';
 import { groupOf, within } from './login.js';
 import { allRoots, elementOf, focusedElement, idOf, queryAll } from './nodes.js';
+import { selectOptions } from './options.js';
 import { isSecretField, passwords } from './passwords.js';
 import { storedText } from './storage.js';
 

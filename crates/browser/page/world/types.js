@@ -33,10 +33,7 @@
 
 /**
  * @typedef {'line' | 'lines' | 'rich' | 'code' | 'terminal' | 'boxes' | 'picker' | 'select' | 'dropdown' | 'slider' | 'none'} Pattern
- * @typedef {{node: number, pattern: Pattern, format: string, boxes: number[], dates: DatePart[][], part: number | null, suggests: boolean, mayOpenCalendar: boolean, isInlineEditor: boolean, maxLength: number | null, min: number | null, max: number | null, readonly: boolean, secret: boolean, checked: boolean | 'mixed' | null}} FieldInfo
- * @typedef {{label: string, value: string, selected: boolean, disabled: boolean}} NativeOption
- * @typedef {{multiple: boolean, options: NativeOption[]}} NativeList
- * @typedef {{node: number, multiple: boolean, disabled: boolean}} FileInput
+ * @typedef {{node: number, pattern: Pattern, format: string, boxes: number[], dates: DatePart[][], part: number | null, suggests: boolean, mayOpenCalendar: boolean, isInlineEditor: boolean, maxLength: number | null, min: number | null, max: number | null, readonly: boolean, secret: boolean}} FieldInfo
  */
 
 /**
@@ -45,6 +42,15 @@
  * @typedef {{samples: string[], isDayFirst: boolean, rangeEnd: number | null, isInline: boolean}} DateHints
  * @typedef {'noCalendar' | 'turned' | 'unavailable' | 'shown' | 'selected'} DayState
  * @typedef {{state: DayState, node: number | null}} CalendarDay
+ */
+
+/**
+ * @typedef {{node?: number, lines: string[], value: string, checked?: boolean, selected: boolean, disabled: boolean, expander?: number | null, expanded?: boolean}} ListOption
+ * @typedef {{multiple: boolean, options: ListOption[]}} NativeList
+ * @typedef {{opener: number, options: ListOption[], inline?: boolean, single?: boolean, unreadable?: boolean, open?: boolean, shown?: string[], added?: string[], removed?: string[], search?: number | null, text?: string, hasMessage?: boolean, hasButtons?: boolean, mayTakeTags?: boolean, escapeIsSafe?: boolean}} ChoiceState
+ * @typedef {{pressable: number, checked: boolean | null, radio: boolean, disabled: boolean}} Toggle
+ * @typedef {{value: number | null, text: string, min: number | null, max: number | null, vertical: boolean, isThumb: boolean}} SliderState
+ * @typedef {{node: number, multiple: boolean, disabled: boolean}} FileInput
  */
 
 /**

@@ -362,10 +362,15 @@ class Walk {
     const drawn = (isVisible(control) && hasArea(control)) || !!dropDownOf(control);
     const replacesControl = !drawn && control.matches('[type=checkbox], [type=radio], [type=file]');
     if (replacesControl) this.emit(control, role, name || iconName(label));
+    // A scripted combobox takes the name of the hidden `<select>` beside it.
+    const namesAnother =
+      control instanceof HTMLSelectElement && !!control.parentElement?.querySelector('[role=combobox]');
     const repeated = name.length <= MAX_NAME_LENGTH && name.includes(visibleText(label).replace(/\s*:$/, ''));
     this.content(label, style, {
       ...context,
-      skipText: repeated && (drawn || replacesControl || control instanceof HTMLSelectElement),
+      skipText:
+        repeated &&
+        (drawn || replacesControl || namesAnother || (control instanceof HTMLSelectElement && hasArea(control))),
     });
   }
 

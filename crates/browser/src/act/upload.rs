@@ -14,12 +14,34 @@ use crate::target::Want;
 use crate::{Error, Result, Tab, Target, quote};
 
 const CHOOSER_TIMEOUT: Duration = Duration::from_secs(2);
+const WAIT_FOR_FILES: &str = "function () {
+    return this.files.length || new Promise((resolve) => this.addEventListener('change', () => resolve(), { once: true }));
+}";
+
+/// What was given and what the chooser takes, if they differ.
+fn mismatch(paths: &[PathBuf], multiple: bool, takes_folder: bool) -> Option<(String, &'static str)> {
+    let folders = paths.iter().filter(|path| path.is_dir()).count();
+    let files = paths.len() - folders;
+    let (fits, takes) = match (takes_folder, multiple) {
+        (true, _) => (folders == 1 && files == 0, "one folder"),
+        (false, true) => (folders == 0 && files > 0, "one file or more"),
+        (false, false) => (folders == 0 && files == 1, "one file"),
+    };
+    let given = match (folders, files) {
+        _ if fits => return None,
+        (0, 1) => "a file".into(),
+        (0, _) => format!("{files} files"),
+        (1, 0) => "a folder".into(),
+        _ => format!("{} paths", paths.len()),
+    };
+    Some((given, takes))
+}
 
 impl Tab {
-    /// Gives files to a target. The caller has checked that they may be read.
+    /// Gives files, or one folder, to a target. The caller has checked that they may be read, and all that is in a folder.
     pub async fn upload(&self, target: &Target, paths: &[PathBuf]) -> Result<ActionResult> {
-        if let Some(path) = paths.iter().find(|path| !path.is_file()) {
-            return Err(Error::Invalid(format!("{} is not a file; check the path", path.display())));
+        if let Some(path) = paths.iter().find(|path| !path.is_file() && !path.is_dir()) {
+            return Err(Error::Invalid(format!("{} is not a file or a folder; check the path", path.display())));
         }
         let (_, found) = self.find_target(target, Want::Pointer).await?;
         let chooser = match self.ask_of(script::file_input(found.node)).await? {
@@ -39,9 +61,9 @@ impl Tab {
                 help: "name the input by a selector, such as input[type=file]",
             })?,
         };
-        if paths.is_empty() || (paths.len() > 1 && !chooser.multiple) {
-            let takes = if chooser.multiple { "one file or more" } else { "one file" }.into();
-            return Err(Error::NotTaken { target: found.described, given: format!("{} files", paths.len()), takes });
+        let takes_folder = self.takes_folder(&chooser).await?;
+        if let Some((given, takes)) = mismatch(paths, chooser.multiple, takes_folder) {
+            return Err(Error::NotTaken { target: found.described, given, takes: takes.into() });
         }
         let mark = self.arm().await;
         self.page.record_user_gesture();
@@ -49,9 +71,29 @@ impl Tab {
         let given =
             chooser.session.call("DOM.setFileInputFiles", json!({ "files": files, "backendNodeId": chooser.input }));
         delivered(self.unless_stopped(given).await)?;
+        if takes_folder {
+            self.wait_for_folder(&chooser).await;
+        }
         self.page.update(|state| state.file_chooser = None);
         let names: Vec<_> = paths.iter().filter_map(|path| Some(quote(&path.file_name()?.to_string_lossy()))).collect();
         self.finish(mark, ActionResult::on(&format!("gave {} to", names.join(", ")), &found), None).await
+    }
+
+    async fn takes_folder(&self, chooser: &FileChooser) -> Result<bool> {
+        let described = chooser.session.call("DOM.describeNode", json!({ "backendNodeId": chooser.input }));
+        let attributes = self.unless_stopped(described).await?["node"]["attributes"].take();
+        // Names and values alternate.
+        Ok(attributes.as_array().is_some_and(|list| list.iter().step_by(2).any(|name| name == "webkitdirectory")))
+    }
+
+    /// The browser lists a folder after it has answered, and the page hears of it only then.
+    async fn wait_for_folder(&self, chooser: &FileChooser) {
+        let listed = async {
+            let input = chooser.session.call("DOM.resolveNode", json!({ "backendNodeId": chooser.input })).await?;
+            let params = json!({ "objectId": input["object"]["objectId"], "functionDeclaration": WAIT_FOR_FILES, "awaitPromise": true });
+            chooser.session.call("Runtime.callFunctionOn", params).await
+        };
+        let _ = timeout(CHOOSER_TIMEOUT, self.unless_stopped(listed)).await;
     }
 
     /// Clicks a target and catches the chooser that it opens. If it opens none, one that is open already will do.

@@ -18,6 +18,10 @@ static TRACKER: LazyLock<String> = LazyLock::new(|| {
     format!("(() => {{ 'use strict';\n{}\ntrack('{}') }})()", include_str!("../../page/tracker.js"), *CHANNEL)
 });
 
+static PICKERS: LazyLock<String> = LazyLock::new(|| {
+    format!("(() => {{ 'use strict';\n{}\nreplacePickers() }})()", include_str!("../../page/pickers.js"))
+});
+
 /// How much the browser keeps of response bodies, for `network` to show.
 const BODY_BUFFER_BYTES: u32 = 20 << 20;
 const MAX_POST_DATA_BYTES: u32 = 64 << 10;
@@ -52,6 +56,9 @@ fn set_up(page: &Arc<Page>, session: &Session) {
     if !page.options.uninstrumented {
         session.send("Runtime.enable", json!({}));
         session.send("Page.addScriptToEvaluateOnNewDocument", json!({ "source": *TRACKER }));
+    }
+    if !page.options.uninstrumented && !context.browser.interactive {
+        session.send("Page.addScriptToEvaluateOnNewDocument", json!({ "source": *PICKERS }));
     }
     // A person at a visible window needs the real file chooser.
     session.send("Page.setInterceptFileChooserDialog", json!({ "enabled": !context.browser.interactive }));

@@ -3,12 +3,13 @@
 use serde_json::json;
 
 use super::call::{Call, ElementCall, NodeId};
+use super::choices::{ChoiceState, FileInput, NativeList, SliderState, Toggle};
 use super::dates::{CalendarDay, DateHints, DateUnit};
 use super::document::DocumentView;
 use super::login::{FillResult, LoginFrame, ReadableText};
 use super::records::{
-    Activity, BlockOffsets, Description, FieldInfo, FileInput, GridScanState, GridText, HiddenMatch, HitTest,
-    NativeList, Obstacle, ScreenContent, ScreenPosition, Scrolled, SelectorMatches, SelectorSyntax, Storage,
+    Activity, BlockOffsets, Description, FieldInfo, GridScanState, GridText, HiddenMatch, HitTest, Obstacle,
+    ScreenContent, ScreenPosition, Scrolled, SelectorMatches, SelectorSyntax, Storage,
 };
 use crate::geometry::{Metrics, Point};
 
@@ -170,8 +171,6 @@ functions! {
         fn start_click_guard() -> ();
         /// Clicks by script, for an element that the pointer cannot reach.
         fn press_directly() -> ();
-        /// Scrolls the list around an option, and says whether it moved.
-        fn scroll_list(from_top: bool) -> bool;
         /// How a field takes its value.
         fn field_info() -> FieldInfo;
         /// Whether the page says that a field's value is invalid.
@@ -212,6 +211,22 @@ functions! {
         fn list_options() -> NativeList;
         /// Selects these options, and no others.
         fn select_options(indexes: &[usize]) -> ();
+        /// The widget that these words label by their place, or else themselves.
+        fn widget_after_label() -> u32;
+        /// The state of a scripted choice. The first reading is what later ones are compared with.
+        fn read_choice(is_first: bool) -> ChoiceState;
+        /// Scrolls the list of its last drawn option onwards, or to its start. Says whether it moved.
+        fn scroll_options(to_start: bool) -> bool;
+        /// Takes the focus from a choice, or from its list.
+        fn leave_choice() -> ();
+        /// Keeps the next Enter in an input from submitting its form.
+        fn guard_against_submit() -> ();
+        /// The toggle that an element is, labels or holds.
+        fn read_toggle() -> Option<Toggle>;
+        /// The value of a slider's thumb.
+        fn read_slider() -> SliderState;
+        /// The thumbs on the same track as this one, in order.
+        fn slider_thumbs() -> Vec<u32>;
         /// The file input that an element is, labels or holds.
         fn file_input() -> Option<FileInput>;
         /// Fills a field if its document has one of `origins`.

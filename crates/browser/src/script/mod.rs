@@ -4,6 +4,7 @@
 //! scripts against those two, and this module's tests check those two against Rust.
 
 mod call;
+mod choices;
 mod dates;
 mod document;
 mod functions;
@@ -16,15 +17,15 @@ mod role;
 mod tests;
 
 pub(crate) use call::{Call, ElementCall, NodeId};
+pub(crate) use choices::{ChoiceState, FileInput, ListOption, NativeList, SliderState, Toggle};
 pub(crate) use dates::{CalendarDay, DateHints, DatePart, DateUnit, DayState};
 pub(crate) use document::{DocumentView, LineKind, Part};
 pub(crate) use functions::*;
 pub(crate) use login::FillResult;
 pub use login::{Field, LoginForm, LoginFrame};
 pub(crate) use records::{
-    BlockOffsets, Description, DocumentReadyState, FieldInfo, FileInput, GridScanState, GridText, HiddenMatch, HitTest,
-    NativeList, NativeOption, Obstacle, Pattern, ScreenContent, ScreenPosition, Scrolled, SelectorMatches,
-    SelectorSyntax, Work, WorkKind,
+    BlockOffsets, Description, DocumentReadyState, FieldInfo, GridScanState, GridText, HiddenMatch, HitTest, Obstacle,
+    Pattern, ScreenContent, ScreenPosition, Scrolled, SelectorMatches, SelectorSyntax, Work, WorkKind,
 };
 pub use records::{Storage, Word};
 pub use role::Role;

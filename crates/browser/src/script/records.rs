@@ -120,8 +120,6 @@ pub(crate) struct FieldInfo {
     pub max: Option<f64>,
     pub readonly: bool,
     pub secret: bool,
-    /// `true`, `false` or `"mixed"`, for what can be checked.
-    pub checked: Option<Value>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -143,28 +141,6 @@ pub(crate) enum Pattern {
     /// A scripted slider.
     Slider,
     None,
-}
-
-/// A `<select>`.
-#[derive(Deserialize)]
-pub(crate) struct NativeList {
-    pub multiple: bool,
-    pub options: Vec<NativeOption>,
-}
-
-#[derive(Deserialize)]
-pub(crate) struct NativeOption {
-    pub label: String,
-    pub value: String,
-    pub selected: bool,
-    pub disabled: bool,
-}
-
-#[derive(Deserialize)]
-pub(crate) struct FileInput {
-    pub node: u32,
-    pub multiple: bool,
-    pub disabled: bool,
 }
 
 /// What a document is still doing.

@@ -102,10 +102,6 @@ impl Role {
     pub(crate) fn is_checkable(&self) -> bool {
         matches!(self, Self::Checkbox | Self::Radio | Self::Switch | Self::MenuItemCheckbox | Self::MenuItemRadio)
     }
-
-    pub(crate) fn is_menu_item(&self) -> bool {
-        matches!(self, Self::MenuItem | Self::MenuItemCheckbox | Self::MenuItemRadio)
-    }
 }
 
 impl Default for Role {

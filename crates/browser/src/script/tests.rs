@@ -6,6 +6,7 @@ use regex::Regex;
 use serde::de::{self, DeserializeOwned, Visitor};
 
 use super::call::camel_case;
+use super::choices::*;
 use super::document::*;
 use super::functions::{SIGNATURES, Signature};
 use super::login::*;
@@ -105,7 +106,8 @@ fn both_sides_give_each_record_the_same_fields_and_each_enum_the_same_values() {
     }
     let records = names_of! {
         Point Size Area Rectangle Metrics Description LineKind Control FrameLink ViewLine Group DocumentView
-        SelectorSyntax SelectorMatches HiddenMatch Obstacle HitTest Scrolled BlockOffsets GridScanState GridText Pattern FieldInfo NativeOption NativeList
+        SelectorSyntax SelectorMatches HiddenMatch Obstacle HitTest Scrolled BlockOffsets GridScanState GridText Pattern FieldInfo
+        ListOption NativeList ChoiceState Toggle SliderState
         FileInput WorkKind Work Activity ScreenPosition Word ScreenContent Storage FillResult
         ReadableText LoginForm LoginFrame
         DatePart DateUnit DateHints CalendarDay DayState

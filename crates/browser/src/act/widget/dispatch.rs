@@ -52,7 +52,7 @@ impl Tab {
             // A date may be meant for a read-only field or a button that opens a calendar.
             Request::Type(typing) if is_date(typing.text) => self.usable_widget(target, Want::Choice).await?,
             Request::Type(_) => self.usable_widget(target, Want::Field).await?,
-            Request::Select(_) => self.usable_widget(target, Want::Choice).await?,
+            Request::Select(_) => self.usable_choice(target).await?,
             Request::Check(_) => self.find_widget(target, Want::Checkable).await?,
         };
         self.page.record_user_gesture();
@@ -88,10 +88,10 @@ impl Tab {
             }
 
             Pattern::Select => self.choose_native(widget, value).await,
-            Pattern::Dropdown => self.choose_scripted(widget, value).await,
-            Pattern::Slider => self.slide(widget, value).await,
+            Pattern::Dropdown => Box::pin(self.choose_scripted(widget, value)).await,
+            Pattern::Slider => Box::pin(self.slide(widget, value)).await,
             Pattern::Picker => self.set_picker(widget, value).await,
-            _ if !is_typed => self.choose_scripted(widget, value).await,
+            _ if !is_typed => Box::pin(self.choose_scripted(widget, value)).await,
 
             Pattern::None => Err(Error::WrongKind {
                 target: widget.found.described.clone(),

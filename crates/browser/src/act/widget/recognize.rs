@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::act::aim::Actionable;
 use crate::act::retry::Retry;
-use crate::script::{self, FieldInfo, NodeId, Pattern};
+use crate::script::{self, FieldInfo, NodeId, Pattern, Role};
 use crate::target::{Found, Want};
 use crate::{Error, Result, Tab, Target, View};
 
@@ -39,6 +39,20 @@ impl Tab {
     /// Finds a widget, whether or not it can be used.
     pub(super) async fn find_widget(&self, target: &Target, want: Want) -> Result<Widget> {
         let (view, found) = self.find_target(target, want).await?;
+        let field = self.field(found.node).await?;
+        Ok(Widget { node: NodeId { number: field.node, ..found.node }, view, found, field })
+    }
+
+    /// Finds a widget to choose in. Many have no name, and only follow the words that label them.
+    pub(super) async fn usable_choice(&self, target: &Target) -> Result<Widget> {
+        let Widget { view, mut found, field, node } = self.usable_widget(target, Want::Choice).await?;
+        if !matches!(found.described.role, Role::Text | Role::Clickable) {
+            return Ok(Widget { view, found, field, node });
+        }
+        found.node.number = self.ask_of(script::widget_after_label(found.node)).await?;
+        if let Some((_, control)) = view.control_of(found.node).filter(|(_, control)| control.is_field()) {
+            found.described = control.into();
+        }
         let field = self.field(found.node).await?;
         Ok(Widget { node: NodeId { number: field.node, ..found.node }, view, found, field })
     }
