@@ -28,7 +28,7 @@ async fn serve(html: &str, draw: &str) -> Page {
 async fn a_grid_that_scrolls_with_the_window_is_read_whole() {
     let page = serve(
         "<p>All the parts that the store has, and how many of each are left.</p><div style=height:3050px>
-        <table id=grid style=border-spacing:0><thead><tr><th>C0<th>C1<tbody id=rows></table></div><p>Footer",
+        <table id=grid style=border-spacing:0;letter-spacing:9px><thead><tr><th>C0<th>C1<tbody id=rows></table></div><p>Footer",
         "const first = Math.max(Math.floor(scrollY / 50) - 2, 0); grid.style.translate = `0 ${first * 50}px`;
         rows.innerHTML = range(first, 22, 60).map((n) => `<tr style=height:50px><td>${cell(n, 0)}<td>${cell(n, 1)}`).join('')",
     )

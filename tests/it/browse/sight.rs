@@ -188,3 +188,14 @@ async fn clearing_overlays_answers_no_question() {
     page.ok("dismiss-overlays").await;
     assert_eq!(page.eval("pressed").await, json!(["Close dialog"]));
 }
+
+#[tokio::test]
+async fn a_submenu_that_opens_under_the_pointer_is_not_clicked_shut() {
+    let page = Page::serve(
+        r#"<div role=menu><div role=menuitem aria-expanded=false id=item onmouseenter="show(true)" onclick="show(sub.hidden)">Export</div>
+        <div role=menuitem id=sub hidden>As PDF</div></div>
+        <script>function show(open) { sub.hidden = !open; item.ariaExpanded = open }</script>"#,
+    )
+    .await;
+    page.says("click Export", &["opened menuitem \"Export\"", "+ menuitem \"As PDF\""]).await;
+}

@@ -8,7 +8,7 @@ use super::retry::Retry;
 use crate::script::{self, Role};
 use crate::settle::Mark;
 use crate::target::{Found, Want};
-use crate::{Capability, Error, Point, Result, Tab, Target, View};
+use crate::{Capability, Control, Error, Point, Result, Tab, Target, View, lock};
 
 const MAX_CLICKS: u32 = 3;
 /// After a scroll the browser takes a few frames to learn which frame lies under a point.
@@ -20,6 +20,9 @@ impl Tab {
         if click.count > MAX_CLICKS {
             return Err(Error::Invalid(format!("count is at most {MAX_CLICKS}; to click again and again, use `run`")));
         }
+        if let Some(result) = self.open_submenu(target, click).await? {
+            return Ok(result);
+        }
         let (Actionable { view, found, .. }, mark) = self.click_target(target, Want::Pointer, click).await?;
         let mut result = self.finish(mark, ActionResult::on("clicked", &found), Some(&view)).await?;
         // A native list opens outside the page, where no view can show it.
@@ -29,6 +32,34 @@ impl Tab {
             result.notes.push(format!("it offers {offered}; choose with `select`"));
         }
         Ok(result)
+    }
+
+    /// Some submenus open as the pointer arrives, and a press would close them again. `None` for any other target.
+    async fn open_submenu(&self, target: &Target, click: &Click) -> Result<Option<ActionResult>> {
+        let has_submenu = |control: &Control| {
+            let leads_elsewhere = !control.href.is_empty() && !control.href.ends_with('#');
+            control.role == Role::MenuItem && control.is("collapsed") && !leads_elsewhere
+        };
+        let last_view = lock(&self.page.memory).last_read.clone();
+        let may_apply = last_view.is_some_and(|view| view.controls().any(has_submenu));
+        let is_plain = click.count <= 1 && click.modifiers.is_empty() && click.button == Click::default().button;
+        if !may_apply || !is_plain || !self.page.engine().can(Capability::Layout) {
+            return Ok(None);
+        }
+        let view = self.cached_view().await?;
+        let Ok(found) = self.locate(&view, target, Want::Pointer).await else { return Ok(None) };
+        if !view.control_of(found.node).is_some_and(|(_, control)| has_submenu(control)) {
+            return Ok(None);
+        }
+        let Ok(point) = self.aim(&view, &found, true, 0).await else { return Ok(None) };
+        let mark = self.arm().await;
+        delivered(self.unless_stopped(self.mouse_move(point, None)).await)?;
+        self.next_frame().await;
+        let after = self.view().await?;
+        if !after.control_of(found.node_in(&after)).is_some_and(|(_, control)| control.is("expanded")) {
+            return Ok(None);
+        }
+        Ok(Some(self.finish(mark, ActionResult::on("opened", &found), Some(&view)).await?))
     }
 
     /// Moves the pointer onto a target and leaves it there.

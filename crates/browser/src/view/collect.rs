@@ -21,6 +21,8 @@ struct Item {
     key: String,
     written: String,
     block: NodeId,
+    /// The list of similar items that it is one of.
+    list: Option<NodeId>,
     /// Where in the pane the last view had it. `None` if that view did not, or if it does not scroll.
     offset: Option<f64>,
 }
@@ -31,7 +33,7 @@ impl Collection {
     pub fn add(&mut self, view: &View, offsets: &[Option<f64>]) -> usize {
         let mut items = items_of(view, offsets);
         // A pool of recycled rows is in no order.
-        for run in items.chunk_by_mut(|a, b| a.offset.is_some() && b.offset.is_some()) {
+        for run in items.chunk_by_mut(|a, b| a.list.is_some() && a.list == b.list) {
             if run.windows(2).all(|pair| pair[0].offset != pair[1].offset) {
                 run.sort_by(|a, b| a.offset.unwrap_or_default().total_cmp(&b.offset.unwrap_or_default()));
             }
@@ -123,9 +125,11 @@ fn unique_offsets(items: &[Item]) -> HashMap<&str, f64> {
 fn items_of(view: &View, offsets: &[Option<f64>]) -> Vec<Item> {
     // Where the item ends that starts at each line.
     let mut ends: Vec<_> = (1..=view.lines.len()).collect();
-    for card in view.groups.iter().filter(|group| group.has_cards()).flat_map(Group::item_ranges) {
-        if (2..=Group::MAX_CARD_LINES).contains(&card.len()) {
+    let mut lists = vec![None; view.lines.len()];
+    for list in view.groups.iter().filter(|group| group.has_cards()) {
+        for card in list.item_ranges().filter(|card| (1..=Group::MAX_CARD_LINES).contains(&card.len())) {
             ends[card.start] = ends[card.start].max(card.end);
+            lists[card.start].get_or_insert(list.node);
         }
     }
     let write = |line: &Line| if line.kind == Kind::Item { write_parts(&line.parts) } else { line.to_string() };
@@ -137,6 +141,7 @@ fn items_of(view: &View, offsets: &[Option<f64>]) -> Vec<Item> {
             key: lines.iter().map(Line::plain).collect::<Vec<_>>().join("\n"),
             written: lines.iter().map(write).collect::<Vec<_>>().join("\n"),
             block: lines[0].node,
+            list: lists[start],
             offset: offsets[start],
         });
         start = end;

@@ -49,8 +49,8 @@ pub(crate) struct Identity {
     /// Whether its name alone does not say which record it is for.
     needs_row_label: bool,
     /// How many controls in its place have its role and name, and which of them it is.
-    namesakes: u32,
-    position: u32,
+    namesakes: usize,
+    position: usize,
 }
 
 /// The ancestors of an element in the view.
@@ -101,6 +101,15 @@ fn serial_number(label: &str) -> Option<&str> {
     is_serial.then_some(last)
 }
 
+/// Whether two names are the same but for a number that counts something, and the plural that goes with it.
+fn differ_only_in_count(old: &str, new: &str) -> bool {
+    // After several words, as in "Delete order 17", a number more often names a record.
+    if words(old).count() > 1 && serial_number(old).is_some() && serial_number(old) != serial_number(new) {
+        return false;
+    }
+    words(old).map(|word| word.trim_end_matches('s')).eq(words(new).map(|word| word.trim_end_matches('s')))
+}
+
 impl View {
     /// The identities of its controls, and then of its groups.
     pub(super) fn identities(&self) -> Vec<Identity> {
@@ -114,16 +123,21 @@ impl View {
             self.enter(group, &mut places[group.lines.clone()]);
         }
 
-        let mut counts = HashMap::<_, u32>::new();
+        let mut namesakes = HashMap::<_, Vec<_>>::new();
         let mut identities = Vec::new();
         for (at, control) in self.controls_with_lines() {
-            let count = counts.entry((places[at].region, &control.role, &control.name)).or_default();
-            *count += 1;
-            identities.push(Identity { position: *count, ..Identity::of(control, &self.lines[at], places[at]) });
+            if control.has_duplicate {
+                namesakes.entry((places[at].region, &control.role, &control.name)).or_default().push(identities.len());
+            }
+            identities.push(Identity::of(control, &self.lines[at], places[at]));
         }
-        for (identity, control) in identities.iter_mut().zip(self.controls()) {
-            identity.namesakes = counts[&(identity.place.region, &control.role, &control.name)];
-            identity.needs_row_label |= identity.namesakes > 1;
+        for indexes in namesakes.values().filter(|indexes| indexes.len() > 1) {
+            for (position, &index) in indexes.iter().enumerate() {
+                let identity = &mut identities[index];
+                identity.needs_row_label = true;
+                identity.namesakes = indexes.len();
+                identity.position = position;
+            }
         }
         identities.extend(groups);
         identities
@@ -157,8 +171,13 @@ impl View {
 
 impl Identity {
     /// What tells it from its namesakes: its row label or, if it has none, its position among them.
-    pub(super) fn row_key(&self) -> (&str, u32) {
+    pub(super) fn row_key(&self) -> (&str, usize) {
         (&self.row_label, if self.row_label.is_empty() { self.position } else { 0 })
+    }
+
+    /// Whether it has namesakes that are not the rows of a list.
+    pub(super) fn has_loose_namesakes(&self) -> bool {
+        self.namesakes > 1 && !self.is_in_record()
     }
 
     fn is_in_record(&self) -> bool {
@@ -184,7 +203,7 @@ impl Identity {
             // The only one of its name among several rows is no part of what they repeat.
             needs_row_label: is_generic && is_in_row && !place.is_in_cards,
             namesakes: 1,
-            position: 1,
+            position: 0,
         }
     }
 }
@@ -236,13 +255,14 @@ impl<'a, F: FnOnce() -> HashSet<&'a str>> Comparison<'a, F> {
             return true;
         }
         // Outside a list, words that change beside one of several namesakes are its status.
-        let is_status = !old.is_in_record() && old.namesakes == new.namesakes && self.steady_names.contains(&*new.name);
+        let is_status =
+            old.has_loose_namesakes() && old.namesakes == new.namesakes && self.steady_names.contains(&*new.name);
         is_status || old.row_label.is_empty() || self.shows_same_record(old, new)
     }
 
     /// Whether a node with a new name is still for the same thing: only its count, its look or its value has changed.
     fn is_renamed(&self, old: &Identity, new: &Identity, has_new_heading: bool) -> bool {
-        let has_same_words = words(&old.name).eq(words(&new.name));
+        let has_same_words = differ_only_in_count(&old.name, &new.name);
         let is_guess = old.has_guessed_name && new.has_guessed_name;
         if !is_guess && (!has_same_words || has_new_heading) {
             return false;
@@ -250,11 +270,12 @@ impl<'a, F: FnOnce() -> HashSet<&'a str>> Comparison<'a, F> {
         if !old.is_in_record() {
             return old.namesakes == 1 || old.row_label.is_empty() || self.shows_same_record(old, new);
         }
-        let keeps_own_word = has_same_words && words(&old.name).any(|word| self.distinctive_words.contains(word));
         if old.row_label.is_empty() {
+            let keeps_own_word = has_same_words && words(&old.name).any(|word| self.distinctive_words.contains(word));
             // The name is all that tells its record from the others.
             let is_count = without_counts(&old.name) == without_counts(&new.name) && words(&old.name).next().is_some();
-            return keeps_own_word || is_count || (is_guess && !has_same_words && new.role == Role::Clickable);
+            let is_swatch = is_guess && new.role == Role::Clickable;
+            return keeps_own_word || is_count || is_swatch;
         }
         self.shows_same_record(old, new)
     }

@@ -86,7 +86,9 @@ impl Refs {
             by_node.entry(old.identity.node).or_default().push((reference, old));
         }
         let sightings_of = |new: &Identity| by_node.get(&new.node).into_iter().flatten();
-        let is_steady = |new: &&Identity| sightings_of(new).any(|(_, old)| old.identity.row_label == new.row_label);
+        let is_steady = |new: &&Identity| {
+            new.has_loose_namesakes() && sightings_of(new).any(|(_, old)| old.identity.row_label == new.row_label)
+        };
         let old_texts = self.bound.values().flat_map(|old| [&*old.identity.row_label, &*old.identity.name]);
         let comparison = Comparison {
             view,
