@@ -73,7 +73,7 @@ export function bandsOf(rows, origin, byIndex) {
   for (const band of placed.sort((a, b) => a.place - b.place)) {
     const last = bands.at(-1);
     const isBeside = last && band.place - last.place < Math.min(last.height, band.height) / 2;
-    if (isBeside && last.parts[0].parentElement !== band.parts[0].parentElement) {
+    if (isBeside && (byIndex || last.parts[0].parentElement !== band.parts[0].parentElement)) {
       last.parts.push(...band.parts);
       last.text += band.text;
     } else bands.push(band);

@@ -116,7 +116,11 @@ class GridScan {
     return (runs.length > 1 ? runs.filter(isNear) : runs).flatMap((run) => run.bands);
   }
 
-  headers = () => bandsOf(this.rows.headers().filter(isDrawn), 0, this.inCanvas);
+  headers() {
+    const drawn = this.rows.headers().filter(isDrawn);
+    const byIndex = drawn.every((row) => row.hasAttribute('aria-rowindex'));
+    return bandsOf(drawn, 0, byIndex);
+  }
 
   /** Whether the headers are where they were a frame ago. Those that a script moves lag behind the rows. */
   haveHeadersStopped() {
