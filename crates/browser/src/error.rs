@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::view::{Described, Ref};
+use crate::view::{ElementSummary, Ref};
 
 /// The result of anything that this crate does.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -74,31 +74,31 @@ pub enum Error {
     #[error("{target} matches {count} elements; name one by its ref:\n{candidates}")]
     Ambiguous { target: String, count: usize, candidates: String },
     #[error("{target} is no longer on the page; {help}")]
-    Stale { target: Described, help: String },
+    Stale { target: ElementSummary, help: String },
     #[error("{reference} is not a ref of this tab; {help}")]
     UnknownRef { reference: Ref, help: String },
     #[error("the element left the page meanwhile; take a `snapshot` and try again")]
     Gone,
     #[error("{target} is covered by {cover}; close that first, or try `dismiss_overlays`")]
-    Covered { target: Described, cover: Box<Described> },
+    Covered { target: ElementSummary, cover: Box<ElementSummary> },
     #[error("{0} is disabled; fill in what it depends on, or `wait` for it")]
-    Disabled(Described),
+    Disabled(ElementSummary),
     #[error("{0} is read-only; `click` it if it opens a picker, or find what unlocks it")]
-    ReadOnly(Described),
+    ReadOnly(ElementSummary),
     #[error("{0} is hidden; open or `hover` over what holds it first")]
-    Hidden(Described),
+    Hidden(ElementSummary),
     #[error("{0} keeps moving; `wait` for it to stop")]
-    Moving(Described),
+    Moving(ElementSummary),
     #[error("{0} cannot be scrolled into view; open what holds it, or `emulate` a larger window")]
-    Unreachable(Described),
+    Unreachable(ElementSummary),
     #[error("{target} is not {wanted}; {help}")]
-    WrongKind { target: Described, wanted: &'static str, help: &'static str },
+    WrongKind { target: ElementSummary, wanted: &'static str, help: &'static str },
     #[error("{target} has no option {wanted}; it offers {offered}")]
-    NoSuchOption { target: Described, wanted: String, offered: String },
+    NoSuchOption { target: ElementSummary, wanted: String, offered: String },
     #[error("{target} does not take {given}; give {takes}")]
-    NotTaken { target: Described, given: String, takes: String },
+    NotTaken { target: ElementSummary, given: String, takes: String },
     #[error("{target} did not keep the change: {held}; look at the page for the reason")]
-    NotKept { target: Described, held: String },
+    NotKept { target: ElementSummary, held: String },
     #[error("the screenshot failed: {0}; bring the window to the front, or capture one element")]
     Capture(String),
 }

@@ -64,4 +64,4 @@ pub use report::Report;
 pub use script::{Role, Storage, Word};
 pub use target::Target;
 pub(crate) use util::{clip, lock, text};
-pub use view::{Control, Described, Ref, View, quote};
+pub use view::{Control, ElementSummary, Ref, View, quote};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::script::{self, HiddenMatch, NodeId};
-use crate::target::Want;
+use crate::target::TargetKind;
 use crate::view::{PageText, TOO_LARGE};
 use crate::{ActionResult, Context, Error, Result, Tab, Target, View, lock, quote};
 
@@ -169,7 +169,7 @@ impl Tab {
 
     /// The view of one part of the page.
     pub async fn part(&self, target: &Target) -> Result<View> {
-        let (view, found) = self.find_target(target, Want::Part).await?;
+        let (view, found) = self.find_target(target, TargetKind::Part).await?;
         match view.groups.iter().find(|group| Some(group.reference) == found.described.reference) {
             Some(group) => Ok(view.excerpt(group.lines.clone())),
             None => self.view_of(found.node, &view).await,

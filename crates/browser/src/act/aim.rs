@@ -8,7 +8,7 @@ use super::retry::Retry;
 use crate::page::frame::Frame;
 use crate::page::world::World;
 use crate::script::{self, HitTest, NodeId, Obstacle, Pattern, Role};
-use crate::target::{Found, Want};
+use crate::target::{Found, TargetKind};
 use crate::{Capability, Error, Metrics, Point, Result, Tab, Target, View, lock};
 
 /// How many scroll alignments [`script::hit_test`] tries in turn.
@@ -74,7 +74,7 @@ impl Tab {
     pub(super) async fn wait_actionable(
         &self,
         target: &Target,
-        want: Want,
+        target_kind: TargetKind,
         enabled: bool,
         retry: &mut Retry,
     ) -> Result<Actionable> {
@@ -83,12 +83,14 @@ impl Tab {
             let view =
                 if target.is_ref() && retry.failures == 0 { self.cached_view().await } else { self.view().await }?;
             let attempt = async {
-                let found = self.locate(&view, target, want).await?;
+                let found = self.locate(&view, target, target_kind).await?;
                 let point = match self.aim(&view, &found, enabled, retry.failures).await {
-                    Ok(point) if want == Want::Pointer => self.aim_at_words(target, &found).await?.unwrap_or(point),
+                    Ok(point) if target_kind == TargetKind::Pointer => {
+                        self.aim_at_words(target, &found).await?.unwrap_or(point)
+                    }
 
                     Err(Error::Covered { .. } | Error::Unreachable(_) | Error::Hidden(_))
-                        if want == Want::Field && self.is_out_of_reach_by_design(&found).await =>
+                        if target_kind == TargetKind::Field && self.is_out_of_reach_by_design(&found).await =>
                     {
                         Point::default()
                     }

@@ -4,7 +4,7 @@ use super::aim::Actionable;
 use super::mouse::Button;
 use super::result::{ActionResult, delivered};
 use super::retry::Retry;
-use crate::target::Want;
+use crate::target::TargetKind;
 use crate::{Capability, Point, Result, Tab, Target};
 
 const STEPS: u32 = 10;
@@ -19,11 +19,11 @@ impl Tab {
         self.require(Capability::Layout)?;
         let mut retry = Retry::new();
         // Move first and measure afterwards: a menu may close when the pointer leaves it, and shift the page.
-        let first = self.wait_actionable(from, Want::Pointer, true, &mut retry).await?;
+        let first = self.wait_actionable(from, TargetKind::Pointer, true, &mut retry).await?;
         self.unless_stopped(self.mouse_move(first.point, None)).await?;
-        let destination = self.wait_actionable(to, Want::Pointer, false, &mut retry).await?.found;
+        let destination = self.wait_actionable(to, TargetKind::Pointer, false, &mut retry).await?.found;
         let Actionable { view, found, point: start } =
-            self.wait_actionable(from, Want::Pointer, true, &mut retry).await?;
+            self.wait_actionable(from, TargetKind::Pointer, true, &mut retry).await?;
         let (low, high) = self.bounds(found.node, false).await?;
         let size = Point { x: high.x - low.x, y: high.y - low.y };
         let viewport = self.metrics().await?.viewport;

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use webrain_cdp::{Reply, Session};
 
 use crate::page::logs::preview;
-use crate::target::Want;
+use crate::target::TargetKind;
 use crate::{Error, Result, Tab, Target, clip};
 
 const MAX_SCRIPT_BYTES: usize = 1 << 20;
@@ -24,7 +24,7 @@ impl Tab {
         let group = format!("webrain-eval-{:p}", &script);
         let (session, element) = match target {
             Some(target) => {
-                let node = self.find_target(target, Want::Pointer).await?.1.node;
+                let node = self.find_target(target, TargetKind::Pointer).await?.1.node;
                 let world = self.world_of(node)?;
                 let params = json!({ "backendNodeId": world.backend_id(node.number).await?, "objectGroup": group });
                 let element =

@@ -7,7 +7,7 @@ use super::result::{ActionResult, delivered};
 use super::retry::Retry;
 use crate::script::{self, Role};
 use crate::settle::Mark;
-use crate::target::{Found, Want};
+use crate::target::{Found, TargetKind};
 use crate::{Capability, Control, Error, Point, Result, Tab, Target, View, lock};
 
 const MAX_CLICKS: u32 = 3;
@@ -23,7 +23,7 @@ impl Tab {
         if let Some(result) = self.open_submenu(target, click).await? {
             return Ok(result);
         }
-        let (Actionable { view, found, .. }, mark) = self.click_target(target, Want::Pointer, click).await?;
+        let (Actionable { view, found, .. }, mark) = self.click_target(target, TargetKind::Pointer, click).await?;
         let mut result = self.finish(mark, ActionResult::on("clicked", &found), Some(&view)).await?;
         // A native list opens outside the page, where no view can show it.
         if found.described.role == Role::Combobox
@@ -47,7 +47,7 @@ impl Tab {
             return Ok(None);
         }
         let view = self.cached_view().await?;
-        let Ok(found) = self.locate(&view, target, Want::Pointer).await else { return Ok(None) };
+        let Ok(found) = self.locate(&view, target, TargetKind::Pointer).await else { return Ok(None) };
         if !view.control_of(found.node).is_some_and(|(_, control)| has_submenu(control)) {
             return Ok(None);
         }
@@ -66,7 +66,7 @@ impl Tab {
     pub async fn hover(&self, target: &Target) -> Result<ActionResult> {
         self.require(Capability::Layout)?;
         let Actionable { view, found, point } =
-            self.wait_actionable(target, Want::Pointer, false, &mut Retry::new()).await?;
+            self.wait_actionable(target, TargetKind::Pointer, false, &mut Retry::new()).await?;
         let mark = self.arm().await;
         delivered(self.prepare_pointer(&view, &found, point).await)?;
         delivered(self.unless_stopped(self.mouse_move(point, None)).await)?;
@@ -75,10 +75,15 @@ impl Tab {
 
     /// Clicks a target once it can be used. If the layout shifts at the last moment, a guard keeps the click from the
     /// page, so it can be tried again.
-    pub(super) async fn click_target(&self, target: &Target, want: Want, click: &Click) -> Result<(Actionable, Mark)> {
+    pub(super) async fn click_target(
+        &self,
+        target: &Target,
+        target_kind: TargetKind,
+        click: &Click,
+    ) -> Result<(Actionable, Mark)> {
         let mut retry = Retry::new();
         loop {
-            let actionable = self.wait_actionable(target, want, true, &mut retry).await?;
+            let actionable = self.wait_actionable(target, target_kind, true, &mut retry).await?;
             let mark = self.arm().await;
             match self.click_at(&actionable.view, &actionable.found, actionable.point, click).await {
                 Ok(()) => return Ok((actionable, mark)),

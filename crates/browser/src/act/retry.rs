@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::target::{Found, Want};
+use crate::target::{Found, TargetKind};
 use crate::{Error, Result, Tab, Target, View};
 
 /// How long a target is given to appear and become usable.
@@ -36,11 +36,11 @@ impl Retry {
 
 impl Tab {
     /// Finds a target, giving it a moment to appear.
-    pub(crate) async fn find_target(&self, target: &Target, want: Want) -> Result<(Arc<View>, Found)> {
+    pub(crate) async fn find_target(&self, target: &Target, target_kind: TargetKind) -> Result<(Arc<View>, Found)> {
         let mut retry = Retry::new();
         loop {
             let view = self.view().await?;
-            match self.locate(&view, target, want).await {
+            match self.locate(&view, target, target_kind).await {
                 Ok(found) => return Ok((view, found)),
                 Err(error) => retry.after(self, error).await?,
             }
@@ -49,6 +49,6 @@ impl Tab {
 
     /// A spelling of the target that will name the same element in a fresh browser.
     pub async fn stable_target(&self, target: &Target) -> Result<String> {
-        Ok(self.find_target(target, Want::Pointer).await?.1.stable_target)
+        Ok(self.find_target(target, TargetKind::Pointer).await?.1.stable_target)
     }
 }

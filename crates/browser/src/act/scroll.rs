@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::result::ActionResult;
 use crate::script::{self, BlockOffsets, GridText, NodeId, Scrolled};
-use crate::target::Want;
+use crate::target::TargetKind;
 use crate::view::{Collection, Line, escape_fence};
 use crate::{Capability, Error, Result, Scan, Tab, Target, View, lock};
 
@@ -35,7 +35,9 @@ impl Tab {
     pub async fn scroll(&self, direction: Direction, target: Option<&Target>) -> Result<ActionResult> {
         self.require(Capability::Layout)?;
         let (view, found) = match target {
-            Some(target) => self.find_target(target, Want::Part).await.map(|(view, found)| (view, Some(found)))?,
+            Some(target) => {
+                self.find_target(target, TargetKind::Part).await.map(|(view, found)| (view, Some(found)))?
+            }
             None => (self.view().await?, None),
         };
         let mark = self.arm().await;
@@ -96,7 +98,7 @@ impl Tab {
             return Err(Error::Invalid(format!("max_scrolls is at most {MAX_SCROLLS}; call again to go on")));
         }
         let node = match target {
-            Some(target) => Some(self.find_target(target, Want::Part).await?.1.node),
+            Some(target) => Some(self.find_target(target, TargetKind::Part).await?.1.node),
             None => None,
         };
         let scan = match self.scan_grid(node).await? {

@@ -10,7 +10,7 @@ use super::mouse::Click;
 use super::result::{ActionResult, delivered};
 use crate::page::state::FileChooser;
 use crate::script::{self, FileInput, NodeId};
-use crate::target::Want;
+use crate::target::TargetKind;
 use crate::{Error, Result, Tab, Target, quote};
 
 const CHOOSER_TIMEOUT: Duration = Duration::from_secs(2);
@@ -43,7 +43,7 @@ impl Tab {
         if let Some(path) = paths.iter().find(|path| !path.is_file() && !path.is_dir()) {
             return Err(Error::Invalid(format!("{} is not a file or a folder; check the path", path.display())));
         }
-        let (_, found) = self.find_target(target, Want::Pointer).await?;
+        let (_, found) = self.find_target(target, TargetKind::Pointer).await?;
         let chooser = match self.ask_of(script::file_input(found.node)).await? {
             Some(input) if input.disabled => return Err(Error::Disabled(found.described)),
             Some(FileInput { node: number, multiple, .. }) => {
@@ -107,7 +107,7 @@ impl Tab {
         let earlier = self.page.update(|state| state.file_chooser.take());
         intercept(true);
         let opened = async {
-            self.click_target(target, Want::Pointer, &Click::default()).await?;
+            self.click_target(target, TargetKind::Pointer, &Click::default()).await?;
             let opened =
                 self.page.wait_for(|state| state.file_chooser.as_ref().map(|chooser| Ok::<_, Error>(chooser.clone())));
             timeout(CHOOSER_TIMEOUT, self.unless_stopped(opened)).await.ok().transpose()

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::result::ActionResult;
 use crate::script;
-use crate::target::Want;
+use crate::target::TargetKind;
 use crate::view::TOO_LARGE;
 use crate::{Error, Result, Tab, Target, View, quote};
 
@@ -107,7 +107,7 @@ impl Tab {
     }
 
     async fn is_in_view(&self, view: &View, target: &Target) -> Result<bool> {
-        match self.locate(view, target, Want::Part).await {
+        match self.locate(view, target, TargetKind::Part).await {
             Ok(found) => Ok(self.ask_of(script::is_element_visible(found.node)).await.unwrap_or(false)),
             Err(Error::Ambiguous { .. }) => Ok(true),
             Err(Error::Stale { .. }) => Ok(false),

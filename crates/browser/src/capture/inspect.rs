@@ -8,7 +8,7 @@ use webrain_policy::Zone;
 
 use crate::page::logs::{Message, Request};
 use crate::script;
-use crate::target::Want;
+use crate::target::TargetKind;
 use crate::{Error, Result, Tab, Target, text};
 
 /// A tab's top document as it is now, for extraction.
@@ -53,7 +53,7 @@ impl Tab {
 
     async fn markup(&self, target: Option<&Target>, mark_hidden: bool) -> Result<String> {
         if let Some(target) = target {
-            let node = self.find_target(target, Want::Part).await?.1.node;
+            let node = self.find_target(target, TargetKind::Part).await?.1.node;
             return self.ask(&*self.world_of(node)?, script::outer_html(Some(node.number), mark_hidden)).await;
         }
         let world = self.top_world().await?;

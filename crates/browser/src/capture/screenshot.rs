@@ -8,7 +8,7 @@ use futures_util::future::join_all;
 use serde_json::json;
 
 use crate::script;
-use crate::target::Want;
+use crate::target::TargetKind;
 use crate::{Capability, Error, Metrics, Point, Result, Size, Tab, Target, View, text};
 
 /// The most device pixels that one capture may have.
@@ -46,7 +46,7 @@ impl Tab {
         self.require(Capability::Screenshots)?;
         let (view, bounds) = match &capture.target {
             Some(target) => {
-                let (view, found) = self.find_target(target, Want::Pointer).await?;
+                let (view, found) = self.find_target(target, TargetKind::Pointer).await?;
                 let (low, high) = self.bounds(found.node, true).await?;
                 if high.x - low.x < 1.0 || high.y - low.y < 1.0 {
                     return Err(Error::Hidden(found.described));

@@ -7,6 +7,7 @@ use serde::de::{self, DeserializeOwned, Visitor};
 
 use super::call::camel_case;
 use super::choices::*;
+use super::dates::*;
 use super::document::*;
 use super::functions::{SIGNATURES, Signature};
 use super::login::*;

@@ -2,10 +2,10 @@
 
 use futures_util::future::{join_all, try_join_all};
 
-use super::matching::{self, Fit, Match, Want};
+use super::matching::{self, Match, NameMatch, TargetKind};
 use super::parse::{Form, Named, Target, looks_like_selector};
 use crate::script::{self, NodeId, Role, SelectorMatches, SelectorSyntax};
-use crate::view::{Control, Described, Ref, View, quote};
+use crate::view::{Control, ElementSummary, Ref, View, quote};
 use crate::{Capability, Error, Point, Result, Tab, clip, lock};
 
 /// How many of a selector's matches an error lists.
@@ -15,7 +15,7 @@ const MAX_LISTED_MATCHES: usize = 8;
 #[derive(Clone, Debug)]
 pub(crate) struct Found {
     pub node: NodeId,
-    pub described: Described,
+    pub described: ElementSummary,
     /// A target that will name it in a fresh browser.
     pub stable_target: String,
     /// The exact place, if the target was a point.
@@ -29,7 +29,7 @@ impl Found {
     }
 
     /// An element whose stable target is the one that the caller gave.
-    fn by(target: &Target, node: NodeId, described: Described) -> Self {
+    fn by(target: &Target, node: NodeId, described: ElementSummary) -> Self {
         Self { node, described, stable_target: target.typed.clone(), point: None }
     }
 
@@ -42,40 +42,48 @@ impl Found {
 
 impl Tab {
     /// Finds the target in `view`, which must be fresh.
-    pub(crate) async fn locate(&self, view: &View, target: &Target, want: Want) -> Result<Found> {
+    pub(crate) async fn locate(&self, view: &View, target: &Target, target_kind: TargetKind) -> Result<Found> {
         let found = match &target.form {
             Form::Ref(reference) => Some(self.by_ref(view, *reference)?),
             Form::Css(selector) => self.by_selector(view, target, SelectorSyntax::Css, selector).await?,
             Form::XPath(path) => self.by_selector(view, target, SelectorSyntax::XPath, path).await?,
-            Form::Point(point) => Some(self.by_point(view, target, *point, want).await?),
-            Form::Named(named) => match matching::best(view, named, want) {
+            Form::Point(point) => Some(self.by_point(view, target, *point, target_kind).await?),
+            Form::Named(named) => match matching::best(view, named, target_kind) {
                 Some((_, matches)) => Some(self.single_match(view, target, &named.name, &matches).await?),
                 None => None,
             },
-            Form::TextOrSelector(text) => self.by_text_or_selector(view, target, text, want).await?,
-            Form::NamedOrText(named) => match matching::best(view, named, want) {
+            Form::TextOrSelector(text) => self.by_text_or_selector(view, target, text, target_kind).await?,
+            Form::NamedOrText(named) => match matching::best(view, named, target_kind) {
                 Some((_, matches)) => Some(self.single_match(view, target, &named.name, &matches).await?),
-                None => self.by_text_or_selector(view, target, &target.typed, want).await?,
+                None => self.by_text_or_selector(view, target, &target.typed, target_kind).await?,
             },
         };
         found.ok_or_else(|| {
             let help = match &target.form {
-                Form::Named(named) => matching::suggest(view, named.role.as_ref(), &named.name, want),
-                Form::TextOrSelector(_) | Form::NamedOrText(_) => matching::suggest(view, None, &target.typed, want),
-                _ => matching::suggest(view, None, "", want),
+                Form::Named(named) => matching::suggest(view, named.role.as_ref(), &named.name, target_kind),
+                Form::TextOrSelector(_) | Form::NamedOrText(_) => {
+                    matching::suggest(view, None, &target.typed, target_kind)
+                }
+                _ => matching::suggest(view, None, "", target_kind),
             };
             Error::Missing { target: target.to_string(), help }
         })
     }
 
-    async fn by_text_or_selector(&self, view: &View, target: &Target, text: &str, want: Want) -> Result<Option<Found>> {
+    async fn by_text_or_selector(
+        &self,
+        view: &View,
+        target: &Target,
+        text: &str,
+        target_kind: TargetKind,
+    ) -> Result<Option<Found>> {
         let mut of_role = view.controls().filter(|control| control.is_field() && control.role.as_str() == text);
         if let (Some(only), None) = (of_role.next(), of_role.next()) {
             return Ok(Some(Found::control(view, only)));
         }
-        let by_name = matching::best(view, &Named { name: text.into(), ..Named::default() }, want);
+        let by_name = matching::best(view, &Named { name: text.into(), ..Named::default() }, target_kind);
         // A bare word such as "summary" or "menu" is far more often a name than a tag.
-        let is_name = by_name.as_ref().is_some_and(|(fit, _)| *fit == Fit::Whole || !looks_like_selector(text));
+        let is_name = by_name.as_ref().is_some_and(|(fit, _)| *fit == NameMatch::Whole || !looks_like_selector(text));
         if !is_name {
             match self.by_selector(view, target, SelectorSyntax::Css, text).await {
                 Ok(None) => {}
@@ -104,8 +112,8 @@ impl Tab {
         }
         let identity = |tab: &Tab| lock(&tab.page.memory).refs.identity(reference).cloned();
         if let Some(old) = identity(self) {
-            let help = matching::suggest(view, Some(&old.role), &old.name, Want::Pointer);
-            let target = Described { role: old.role, name: old.name, reference: Some(reference) };
+            let help = matching::suggest(view, Some(&old.role), &old.name, TargetKind::Pointer);
+            let target = ElementSummary { role: old.role, name: old.name, reference: Some(reference) };
             return Err(Error::Stale { target, help });
         }
         let help = match self.context.tabs().iter().find(|tab| identity(tab).is_some()) {
@@ -120,7 +128,8 @@ impl Tab {
         match *matches {
             // What listens for clicks may hold several things to click, so the text itself is the target.
             [Match::Control(_, control)]
-                if control.role == Role::Clickable && matching::fit(&control.name, text) == Some(Fit::Partial) =>
+                if control.role == Role::Clickable
+                    && matching::fit(&control.name, text) == Some(NameMatch::Partial) =>
             {
                 self.narrowed(Found::by(target, control.node, control.into()), text).await
             }
@@ -131,7 +140,7 @@ impl Tab {
             [Match::Control(_, control)] => Ok(Found::control(view, control)),
             [Match::Group(group)] => Ok(Found::by(target, group.node, group.into())),
             [Match::Text(at)] => {
-                let described = Described { role: Role::Text, name: clip(text, 60), reference: None };
+                let described = ElementSummary { role: Role::Text, name: clip(text, 60), reference: None };
                 let mut found = self.narrowed(Found::by(target, view.lines[at].node, described), text).await?;
                 if let Some((_, control)) = view.control_of(found.node) {
                     found.described = control.into();
@@ -185,13 +194,13 @@ impl Tab {
             [node] => Ok(Some(Found::by(target, node, self.describe(view, node).await?))),
             _ => {
                 let listed = nodes.iter().take(MAX_LISTED_MATCHES).map(|&node| self.describe(view, node));
-                let lines: Vec<_> = try_join_all(listed).await?.iter().map(Described::to_string).collect();
+                let lines: Vec<_> = try_join_all(listed).await?.iter().map(ElementSummary::to_string).collect();
                 Err(Error::Ambiguous { target: target.to_string(), count: nodes.len(), candidates: lines.join("\n") })
             }
         }
     }
 
-    async fn by_point(&self, view: &View, target: &Target, point: Point, want: Want) -> Result<Found> {
+    async fn by_point(&self, view: &View, target: &Target, point: Point, target_kind: TargetKind) -> Result<Found> {
         self.require(Capability::Layout)?;
         let world = self.top_world().await?;
         if let Some(hit) = self.ask(&world, script::describe_point(point.x, point.y)).await? {
@@ -200,15 +209,15 @@ impl Tab {
         }
         // "1,200" is also a price.
         let named = Named { name: target.typed.clone(), ..Named::default() };
-        match matching::best(view, &named, want) {
-            Some((Fit::Whole, matches)) => self.single_match(view, target, &named.name, &matches).await,
+        match matching::best(view, &named, target_kind) {
+            Some((NameMatch::Whole, matches)) => self.single_match(view, target, &named.name, &matches).await,
             _ => Err(Error::Invalid(format!(
                 "the point {target} is outside the window; `scroll`, or see `page_info` for its size"
             ))),
         }
     }
 
-    pub(crate) async fn describe(&self, view: &View, node: NodeId) -> Result<Described> {
+    pub(crate) async fn describe(&self, view: &View, node: NodeId) -> Result<ElementSummary> {
         Ok(self.ask_of(script::describe(node)).await?.in_view(view, node.document))
     }
 }

@@ -4,7 +4,7 @@ use super::parse::Named;
 use crate::clip;
 use crate::script::Role;
 use crate::view::{
-    Control, Described, Group, Kind, Line, Part, TOO_LARGE, View, escape_fence, is_unspaced, normalise, quote,
+    Control, ElementSummary, Group, Kind, Line, Part, TOO_LARGE, View, escape_fence, is_unspaced, normalise, quote,
 };
 
 const MAX_CANDIDATES: usize = 8;
@@ -13,7 +13,7 @@ const MIN_TRUNCATED_NAME: usize = 30;
 
 /// What an action can work on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Want {
+pub(crate) enum TargetKind {
     /// Anything that the pointer can reach.
     Pointer,
     Field,
@@ -24,7 +24,7 @@ pub(crate) enum Want {
     Part,
 }
 
-impl Want {
+impl TargetKind {
     fn accepts(self, control: &Control) -> bool {
         match self {
             Self::Pointer | Self::Part => true,
@@ -41,7 +41,7 @@ impl Want {
 
 /// How much of a name the wanted text is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Fit {
+pub(crate) enum NameMatch {
     Partial,
     Whole,
 }
@@ -73,7 +73,7 @@ enum Rank {
 
 struct Candidate<'a> {
     rank: Rank,
-    fit: Fit,
+    fit: NameMatch,
     found: Match<'a>,
 }
 
@@ -83,16 +83,16 @@ fn comparable(name: &str) -> String {
 }
 
 /// Compares whatever the case, spacing or trailing colon. A part must be whole words: "Part 17" is not in "Part 170".
-pub(crate) fn fit(name: &str, wanted: &str) -> Option<Fit> {
+pub(crate) fn fit(name: &str, wanted: &str) -> Option<NameMatch> {
     fit_comparable(name, &comparable(wanted))
 }
 
 /// As [`fit`], for a `wanted` that is already [`comparable`].
-fn fit_comparable(name: &str, wanted: &str) -> Option<Fit> {
+fn fit_comparable(name: &str, wanted: &str) -> Option<NameMatch> {
     let name = comparable(name);
     let is_start_of_wanted = |start: &str| start.len() > MIN_TRUNCATED_NAME && wanted.starts_with(start);
     if name == wanted || name.strip_suffix('…').is_some_and(is_start_of_wanted) {
-        return Some(Fit::Whole);
+        return Some(NameMatch::Whole);
     }
     if wanted.is_empty() {
         return None;
@@ -101,15 +101,15 @@ fn fit_comparable(name: &str, wanted: &str) -> Option<Fit> {
     let is_inside_word = |at: usize| name[..at].ends_with(is_word_char) && name[at..].starts_with(is_word_char);
     for (start, _) in name.match_indices(wanted) {
         if !is_inside_word(start) && !is_inside_word(start + wanted.len()) {
-            return Some(Fit::Partial);
+            return Some(NameMatch::Partial);
         }
     }
     None
 }
 
 /// The best matches, all of one rank, and how well their names fit.
-pub(super) fn best<'a>(view: &'a View, named: &Named, want: Want) -> Option<(Fit, Vec<Match<'a>>)> {
-    let search = Search { view, name: comparable(&escape_fence(&named.name)), role: named.role.as_ref(), want };
+pub(super) fn best<'a>(view: &'a View, named: &Named, target_kind: TargetKind) -> Option<(NameMatch, Vec<Match<'a>>)> {
+    let search = Search { view, name: comparable(&escape_fence(&named.name)), role: named.role.as_ref(), target_kind };
     let mut candidates = Vec::new();
     candidates.extend(view.controls_with_lines().filter_map(|(at, control)| search.match_control(at, control)));
     candidates.extend(view.groups.iter().filter_map(|group| search.match_group(group)));
@@ -139,11 +139,11 @@ struct Search<'a, 'b> {
     /// Already [`comparable`].
     name: String,
     role: Option<&'b Role>,
-    want: Want,
+    target_kind: TargetKind,
 }
 
 impl<'a> Search<'a, '_> {
-    fn fit(&self, text: &str) -> Option<Fit> {
+    fn fit(&self, text: &str) -> Option<NameMatch> {
         fit_comparable(text, &self.name)
     }
 
@@ -175,18 +175,19 @@ impl<'a> Search<'a, '_> {
         if !self.accepts_role(&control.role) {
             return None;
         }
-        let value_counts = !control.value.is_empty() && (!control.is_field() || self.want == Want::Pointer);
+        let value_counts =
+            !control.value.is_empty() && (!control.is_field() || self.target_kind == TargetKind::Pointer);
         let fit = match self.fit(&control.name) {
             Some(fit) => fit,
-            None if value_counts && self.fit(&control.value).is_some() => Fit::Partial,
+            None if value_counts && self.fit(&control.value).is_some() => NameMatch::Partial,
             None => return None,
         };
-        let rank = match (fit, self.want.accepts(control)) {
-            (Fit::Whole, true) if self.role == Some(&control.role) => Rank::ControlWithExactRole,
-            (Fit::Whole, true) => Rank::Control,
-            (Fit::Partial, true) => Rank::PartialControl,
-            (Fit::Whole, false) => Rank::UnusableControl,
-            (Fit::Partial, false) => Rank::PartialGroupOrUnusableControl,
+        let rank = match (fit, self.target_kind.accepts(control)) {
+            (NameMatch::Whole, true) if self.role == Some(&control.role) => Rank::ControlWithExactRole,
+            (NameMatch::Whole, true) => Rank::Control,
+            (NameMatch::Partial, true) => Rank::PartialControl,
+            (NameMatch::Whole, false) => Rank::UnusableControl,
+            (NameMatch::Partial, false) => Rank::PartialGroupOrUnusableControl,
         };
         Some(Candidate { rank, fit, found: Match::Control(at, control) })
     }
@@ -196,11 +197,12 @@ impl<'a> Search<'a, '_> {
             return None;
         }
         let fit = self.fit(&group.name)?;
-        let is_usable = self.want == Want::Part || (self.want == Want::Choice && !group.is_section());
+        let is_usable =
+            self.target_kind == TargetKind::Part || (self.target_kind == TargetKind::Choice && !group.is_section());
         let rank = match fit {
-            Fit::Whole if is_usable => Rank::Group,
-            Fit::Whole => Rank::UnusableGroup,
-            Fit::Partial => Rank::PartialGroupOrUnusableControl,
+            NameMatch::Whole if is_usable => Rank::Group,
+            NameMatch::Whole => Rank::UnusableGroup,
+            NameMatch::Partial => Rank::PartialGroupOrUnusableControl,
         };
         Some(Candidate { rank, fit, found: Match::Group(group) })
     }
@@ -212,16 +214,16 @@ impl<'a> Search<'a, '_> {
             return Vec::new();
         }
         let Some(line_fit) = self.fit(&line.plain()) else { return Vec::new() };
-        let fit = line.segments().filter_map(|segment| self.fit(segment)).fold(line_fit, Fit::max);
+        let fit = line.segments().filter_map(|segment| self.fit(segment)).fold(line_fit, NameMatch::max);
         let text = |rank| vec![Candidate { rank, fit, found: Match::Text(at) }];
-        if fit == Fit::Partial {
+        if fit == NameMatch::Partial {
             return text(Rank::PartialText);
         }
-        if self.want.accepts_anything() {
+        if self.target_kind.accepts_anything() {
             return text(Rank::Text);
         }
         // Text beside a field is its label, and so is text above it that has its line to itself.
-        let is_alone = line_fit == Fit::Whole && line.controls().next().is_none();
+        let is_alone = line_fit == NameMatch::Whole && line.controls().next().is_none();
         let labelled: Vec<_> = match self.view.lines.get(at + 1) {
             Some(below) if is_alone => self.usable_in(below).take(1).map(|it| Match::Control(at + 1, it)).collect(),
             _ => self.labelled_in(line).into_iter().map(|it| Match::Control(at, it)).collect(),
@@ -233,19 +235,19 @@ impl<'a> Search<'a, '_> {
     }
 
     fn usable_in(&self, line: &'a Line) -> impl Iterator<Item = &'a Control> {
-        line.controls().filter(|control| self.want.accepts(control))
+        line.controls().filter(|control| self.target_kind.accepts(control))
     }
 
     /// The controls that the name may label in its own line: the next one if labels come first there, or else any.
     fn labelled_in(&self, line: &'a Line) -> Vec<&'a Control> {
         let mut after_last_control = line.parts.iter().rev().take_while(|part| !matches!(part, Part::Control(_)));
-        let labels_come_first = self.want != Want::Checkable && !after_last_control.any(Part::has_words);
+        let labels_come_first = self.target_kind != TargetKind::Checkable && !after_last_control.any(Part::has_words);
         if labels_come_first {
             for (index, part) in line.parts.iter().enumerate() {
                 if let Part::Control(control) = part
-                    && self.want.accepts(control)
+                    && self.target_kind.accepts(control)
                     && let Some(label) = line.text_before(index)
-                    && self.fit(label) == Some(Fit::Whole)
+                    && self.fit(label) == Some(NameMatch::Whole)
                 {
                     return vec![control];
                 }
@@ -283,16 +285,16 @@ impl Match<'_> {
     fn is_within(&self, view: &View, row: &str) -> bool {
         matches!(self, Self::Control(_, control) if fit(&control.row_label, row).is_some())
             || fit(&view.lines[self.line()].plain(), row).is_some()
-            || view.groups_around(self.line()).any(|group| fit(&group.name, row) == Some(Fit::Whole))
+            || view.groups_around(self.line()).any(|group| fit(&group.name, row) == Some(NameMatch::Whole))
     }
 
     fn write(&self, view: &View) -> String {
         match self {
             Self::Control(_, control) if control.has_duplicate && !control.row_label.is_empty() => {
-                format!("{} in {}", Described::from(*control), quote(&control.row_label))
+                format!("{} in {}", ElementSummary::from(*control), quote(&control.row_label))
             }
-            Self::Control(_, control) => Described::from(*control).to_string(),
-            Self::Group(group) => Described::from(*group).to_string(),
+            Self::Control(_, control) => ElementSummary::from(*control).to_string(),
+            Self::Group(group) => ElementSummary::from(*group).to_string(),
             Self::Text(at) => format!("text {}", quote(&clip(&view.lines[*at].plain(), 80))),
         }
     }
@@ -311,7 +313,7 @@ pub(super) fn list(view: &View, matches: &[Match<'_>]) -> String {
 }
 
 /// What the caller may have meant, as the next step after a miss.
-pub(super) fn suggest(view: &View, role: Option<&Role>, name: &str, want: Want) -> String {
+pub(super) fn suggest(view: &View, role: Option<&Role>, name: &str, target_kind: TargetKind) -> String {
     if view.truncated {
         return format!("{TOO_LARGE}, so it may be there all the same: name it by a selector");
     }
@@ -321,7 +323,8 @@ pub(super) fn suggest(view: &View, role: Option<&Role>, name: &str, want: Want) 
     let similarity = |control: &Control| {
         let own = comparable(&control.name);
         let shared = stems.iter().filter(|&stem| own.contains(stem)).count();
-        let role_fits = role == Some(&control.role) || (!want.accepts_anything() && want.accepts(control));
+        let role_fits =
+            role == Some(&control.role) || (!target_kind.accepts_anything() && target_kind.accepts(control));
         // A page has too many links for the role alone to make one a suggestion.
         2 * shared + usize::from(role_fits && (shared > 0 || control.role != Role::Link))
     };
@@ -348,12 +351,12 @@ pub(super) fn stable_target(view: &View, control: &Control) -> String {
     };
     let is_it = |found: &Match<'_>| matches!(found, Match::Control(_, other) if other.node == control.node);
     if !control.row_label.is_empty()
-        && best(view, &in_row, Want::Pointer).is_some_and(|(_, found)| found.iter().all(is_it))
+        && best(view, &in_row, TargetKind::Pointer).is_some_and(|(_, found)| found.iter().all(is_it))
     {
         return format!("{role_and_name} in {}", quote(&control.row_label));
     }
     let duplicates = view
         .controls()
-        .filter(|other| other.role == control.role && fit(&other.name, &control.name) == Some(Fit::Whole));
+        .filter(|other| other.role == control.role && fit(&other.name, &control.name) == Some(NameMatch::Whole));
     format!("{role_and_name} #{}", duplicates.take_while(|other| other.node != control.node).count() + 1)
 }

@@ -5,5 +5,5 @@ mod matching;
 mod parse;
 
 pub(crate) use locate::Found;
-pub(crate) use matching::{Fit, Want, fit};
+pub(crate) use matching::{NameMatch, TargetKind, fit};
 pub use parse::Target;

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::write::write_parts;
-use super::{Described, Kind, Line, PageText, Part, View, escape_fence, normalise, quote};
+use super::{ElementSummary, Kind, Line, PageText, Part, View, escape_fence, normalise, quote};
 use crate::script::Role;
 
 /// A search is for one fact or one control: further hits cost more than they tell.
@@ -162,7 +162,7 @@ impl View {
             if let Some(section) = section
                 && last_section != Some(section.reference)
             {
-                let _ = writeln!(entry, "in {}:", Described::from(section));
+                let _ = writeln!(entry, "in {}:", ElementSummary::from(section));
             }
             last_section = section.map(|section| section.reference);
             if let Some(term) = self.term_above(at) {

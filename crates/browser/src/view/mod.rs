@@ -22,7 +22,7 @@ mod tests;
 
 pub(crate) use build::FrameView;
 pub(crate) use collect::Collection;
-pub use model::{Control, Described, Ref, View};
+pub use model::{Control, ElementSummary, Ref, View};
 pub(crate) use model::{Group, Kind, Line, Part};
 pub(crate) use refs::Refs;
 pub use text::quote;

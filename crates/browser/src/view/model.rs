@@ -309,13 +309,13 @@ impl Group {
 
 /// An element as replies name it: `button "Pay" [e7]`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Described {
+pub struct ElementSummary {
     pub(crate) role: Role,
     pub(crate) name: String,
     pub(crate) reference: Option<Ref>,
 }
 
-impl fmt::Display for Described {
+impl fmt::Display for ElementSummary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&escape_fence(self.role.as_str()))?;
         if !self.name.is_empty() {
@@ -328,13 +328,13 @@ impl fmt::Display for Described {
     }
 }
 
-impl From<&Control> for Described {
+impl From<&Control> for ElementSummary {
     fn from(control: &Control) -> Self {
         Self { role: control.role.clone(), name: control.name.clone(), reference: Some(control.reference) }
     }
 }
 
-impl From<&Group> for Described {
+impl From<&Group> for ElementSummary {
     fn from(group: &Group) -> Self {
         Self { role: group.role.clone(), name: group.name.clone(), reference: Some(group.reference) }
     }
@@ -342,12 +342,12 @@ impl From<&Group> for Described {
 
 impl Description {
     /// As the view has it, with its ref, if the view has it at all.
-    pub fn in_view(self, view: &View, document: u64) -> Described {
+    pub fn in_view(self, view: &View, document: u64) -> ElementSummary {
         let node = NodeId { document, number: self.node };
         if let Some((_, control)) = view.control_of(node) {
             return control.into();
         }
         let group = view.groups.iter().find(|group| group.node == node && !group.is_list());
-        Described { role: self.role, name: self.name, reference: group.map(|group| group.reference) }
+        ElementSummary { role: self.role, name: self.name, reference: group.map(|group| group.reference) }
     }
 }

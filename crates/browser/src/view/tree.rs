@@ -1,6 +1,6 @@
 //! A view as an accessibility tree.
 
-use super::{Described, Kind, Line, Part, View, normalise, quote};
+use super::{ElementSummary, Kind, Line, Part, View, normalise, quote};
 
 struct Node<'a> {
     depth: usize,
@@ -38,8 +38,10 @@ impl View {
             open_group_ends.retain(|&end| end > at);
             while let Some(group) = groups.next_if(|group| group.lines.start == at) {
                 let text = match line.kind {
-                    Kind::Heading(level) if group.is_section() => format!("{} level {level}", Described::from(group)),
-                    _ => Described::from(group).to_string(),
+                    Kind::Heading(level) if group.is_section() => {
+                        format!("{} level {level}", ElementSummary::from(group))
+                    }
+                    _ => ElementSummary::from(group).to_string(),
                 };
                 nodes.push(Node { depth: open_group_ends.len(), role: group.role.as_str(), text });
                 open_group_ends.push(group.lines.end);

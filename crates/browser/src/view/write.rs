@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::fold::{Fold, fold};
 use super::model::{is_item_number, join};
-use super::{Control, Described, Group, Kind, Line, Part, View, quote};
+use super::{Control, ElementSummary, Group, Kind, Line, Part, View, quote};
 use crate::clip;
 use crate::script::Role;
 
@@ -36,7 +36,7 @@ impl PageText {
 
 impl fmt::Display for Control {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}", Described::from(self))?;
+        write!(out, "{}", ElementSummary::from(self))?;
         if !self.value.is_empty() {
             write!(out, " = {}", quote(&self.value))?;
         }
@@ -105,7 +105,7 @@ impl<'a> Selection<'a> {
                 && texts.iter().flatten().map(String::len).sum::<usize>() >= MIN_ABBREVIATED_MENU
             {
                 texts.fill(None);
-                texts[0] = Some(format!("{}: same as on the last page", Described::from(group)));
+                texts[0] = Some(format!("{}: same as on the last page", ElementSummary::from(group)));
                 skipped = start..end;
             } else {
                 selection.add_header(group, "");
@@ -116,7 +116,8 @@ impl<'a> Selection<'a> {
     }
 
     pub fn add_header(&mut self, group: &Group, prefix: &str) {
-        let _ = writeln!(self.headers.entry(group.lines.start).or_default(), "{prefix}{}:", Described::from(group));
+        let _ =
+            writeln!(self.headers.entry(group.lines.start).or_default(), "{prefix}{}:", ElementSummary::from(group));
     }
 
     /// Folds until the text, with its headers and its marks for what is left out, is within `budget` characters.

@@ -6,7 +6,7 @@ use super::verdict::{NOT_CONFIRMED, Outcome};
 use super::{date_forms, dates};
 use crate::act::keys::check_length;
 use crate::script::{self, Pattern, Role};
-use crate::target::Want;
+use crate::target::TargetKind;
 use crate::{ActionResult, Error, Result, Tab, Target};
 
 const MAX_DATE_BYTES: usize = 100;
@@ -50,10 +50,10 @@ impl Tab {
     async fn set(&self, target: &Target, request: Request<'_>) -> Result<ActionResult> {
         let widget = match request {
             // A date may be meant for a read-only field or a button that opens a calendar.
-            Request::Type(typing) if is_date(typing.text) => self.usable_widget(target, Want::Choice).await?,
-            Request::Type(_) => self.usable_widget(target, Want::Field).await?,
+            Request::Type(typing) if is_date(typing.text) => self.usable_widget(target, TargetKind::Choice).await?,
+            Request::Type(_) => self.usable_widget(target, TargetKind::Field).await?,
             Request::Select(_) => self.usable_choice(target).await?,
-            Request::Check(_) => self.find_widget(target, Want::Checkable).await?,
+            Request::Check(_) => self.find_widget(target, TargetKind::Checkable).await?,
         };
         self.page.record_user_gesture();
         let mut result = self.drive(&widget, request).await?.into_answer(&widget.found)?;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::act::aim::Actionable;
 use crate::act::retry::Retry;
 use crate::script::{self, FieldInfo, NodeId, Pattern, Role};
-use crate::target::{Found, Want};
+use crate::target::{Found, TargetKind};
 use crate::{Error, Result, Tab, Target, View};
 
 /// A widget whose pattern is known.
@@ -37,15 +37,15 @@ impl Tab {
     }
 
     /// Finds a widget, whether or not it can be used.
-    pub(super) async fn find_widget(&self, target: &Target, want: Want) -> Result<Widget> {
-        let (view, found) = self.find_target(target, want).await?;
+    pub(super) async fn find_widget(&self, target: &Target, target_kind: TargetKind) -> Result<Widget> {
+        let (view, found) = self.find_target(target, target_kind).await?;
         let field = self.field(found.node).await?;
         Ok(Widget { node: NodeId { number: field.node, ..found.node }, view, found, field })
     }
 
     /// Finds a widget to choose in. Many have no name, and only follow the words that label them.
     pub(super) async fn usable_choice(&self, target: &Target) -> Result<Widget> {
-        let Widget { view, mut found, field, node } = self.usable_widget(target, Want::Choice).await?;
+        let Widget { view, mut found, field, node } = self.usable_widget(target, TargetKind::Choice).await?;
         if !matches!(found.described.role, Role::Text | Role::Clickable) {
             return Ok(Widget { view, found, field, node });
         }
@@ -58,12 +58,12 @@ impl Tab {
     }
 
     /// Finds a widget and waits until it can be set. A read-only line may still open a list of choices.
-    pub(super) async fn usable_widget(&self, target: &Target, want: Want) -> Result<Widget> {
+    pub(super) async fn usable_widget(&self, target: &Target, target_kind: TargetKind) -> Result<Widget> {
         let mut retry = Retry::new();
         loop {
-            let Actionable { view, found, .. } = self.wait_actionable(target, want, true, &mut retry).await?;
+            let Actionable { view, found, .. } = self.wait_actionable(target, target_kind, true, &mut retry).await?;
             let error = match self.field(found.node).await {
-                Ok(field) if field.readonly && (want == Want::Field || field.pattern != Pattern::Line) => {
+                Ok(field) if field.readonly && (target_kind == TargetKind::Field || field.pattern != Pattern::Line) => {
                     Error::ReadOnly(found.described)
                 }
                 Ok(field) => {

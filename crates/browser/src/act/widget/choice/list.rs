@@ -7,7 +7,7 @@ use crate::act::widget::recognize::Widget;
 use crate::script::{self, ChoiceState, ListOption, NodeId, Role};
 use crate::settle::Mark;
 use crate::target::Found;
-use crate::view::Described;
+use crate::view::ElementSummary;
 use crate::{Error, Result, Tab};
 
 /// How many screens of a virtual list are searched.
@@ -79,7 +79,7 @@ impl<'a> List<'a> {
         Ok(())
     }
 
-    async fn click(&mut self, number: u32, described: Described) -> Result<()> {
+    async fn click(&mut self, number: u32, described: ElementSummary) -> Result<()> {
         let found = Found { node: self.node(number), described, stable_target: String::new(), point: None };
         let mark = self.tab.click_found(&self.widget.view, &found).await?;
         self.read_after(mark).await
@@ -87,7 +87,7 @@ impl<'a> List<'a> {
 
     /// Clicks an option, or a part of it.
     pub async fn press(&mut self, option: &ListOption, part: u32) -> Result<()> {
-        self.click(part, Described { role: Role::Option, name: option.label(), reference: None }).await
+        self.click(part, ElementSummary { role: Role::Option, name: option.label(), reference: None }).await
     }
 
     async fn click_opener(&mut self) -> Result<()> {

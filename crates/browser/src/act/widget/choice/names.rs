@@ -1,7 +1,7 @@
 //! Matching what was asked for against the names of options. Pure.
 
 use crate::script::ListOption;
-use crate::target::{Fit, fit};
+use crate::target::{NameMatch, fit};
 use crate::{clip, quote};
 
 const MAX_NAMES_SHOWN: usize = 30;
@@ -50,7 +50,7 @@ impl ListOption {
 
 /// Whether two names are equal, whatever their case and spacing. A highlighted match may split a word in two.
 pub(super) fn is_same(name: &str, wanted: &str) -> bool {
-    fit(name, wanted) == Some(Fit::Whole) || name.replace(' ', "") == wanted.replace(' ', "")
+    fit(name, wanted) == Some(NameMatch::Whole) || name.replace(' ', "") == wanted.replace(' ', "")
 }
 
 /// Whether `words` are whole words of `text`.

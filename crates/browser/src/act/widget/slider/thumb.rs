@@ -5,7 +5,7 @@ use crate::act::keys::Key;
 use crate::act::mouse::Button;
 use crate::act::widget::recognize::Widget;
 use crate::script::{self, NodeId, SliderState};
-use crate::target::{Fit, Found, fit};
+use crate::target::{Found, NameMatch, fit};
 use crate::{Capability, Error, Point, Result, Tab};
 
 /// A longer way is dragged.
@@ -171,7 +171,7 @@ impl<'a> Thumb<'a> {
     }
 
     pub fn is_named(&self, name: &str) -> bool {
-        fit(&self.state.text, name) == Some(Fit::Whole)
+        fit(&self.state.text, name) == Some(NameMatch::Whole)
     }
 
     /// Steps forwards and then backwards until the value has this name. Gives the names that it passed.
