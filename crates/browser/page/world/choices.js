@@ -53,7 +53,10 @@ export function widgetAfterLabel(node) {
   if (control) return idOf(control.matches(TOGGLE) || handleOf(control) ? control : drawnPartOf(control));
   const root = /** @type {ParentNode} */ (label.getRootNode());
   const referring = label.id ? [...root.querySelectorAll(`[aria-labelledby~="${CSS.escape(label.id)}"]`)] : [];
-  const labelled = referring.filter((each) => !each.contains(label)).flatMap((each) => [each, ...descendantsOf(each)]);
+  // A group around the label counts last, since the label may also name one widget of that group.
+  referring.sort((a, b) => Number(a.contains(label)) - Number(b.contains(label)));
+  const groups = referring.filter((each) => !each.matches('dialog, [role=dialog], section, [role=region]'));
+  const labelled = groups.flatMap((each) => [each, ...descendantsOf(each)]);
   const named = labelled.find(isWidget);
   if (named && !label.contains(named)) return idOf(named);
   const reactsItself = hints.listening.has(label) || getComputedStyle(label).cursor === 'pointer';

@@ -183,7 +183,8 @@ impl List<'_> {
         for pick in unseen {
             let option = self.reveal(pick).await?;
             let is_selected = option.is_some_and(|option| option.selected);
-            if !self.state.surely_holds(pick, &self.known) && !(is_selected && trusts_selected) {
+            let is_marked = self.state.surely_holds(pick, &self.known) || (is_selected && trusts_selected);
+            if !is_marked {
                 missing.push(pick);
             }
         }
