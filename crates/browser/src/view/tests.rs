@@ -89,7 +89,7 @@ fn a_change_marks_what_is_new_altered_and_gone() {
         &[row(1, "Total 3", None), row(2, "Empty", None), row(3, "", Some("Pay")), row(4, "", Some("Back"))],
         &mut refs,
     );
-    let new = view_of(&[row(1, "Total 4", None), row(5, "Paid", None), row(6, "", Some("Back"))], &mut refs);
+    let new = view_of(&[row(1, "Total 4", None), row(5, "Paid", None), row(2000, "", Some("Back"))], &mut refs);
     let change = new.since(&old, None).write(6000);
     assert_eq!(change.body, "~ Total 4\n+ Paid\n- Empty\n");
     assert_eq!(change.notes, ["gone: e1"]);
