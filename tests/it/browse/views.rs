@@ -235,6 +235,21 @@ async fn a_repeated_menu_is_only_named_and_its_refs_still_work() {
 }
 
 #[tokio::test]
+async fn mathematics_comes_once_as_tex() {
+    let page = Page::serve(
+        r#"<p>KaTeX <span class=katex><span style="position:absolute;clip:rect(1px,1px,1px,1px)"><math><semantics><mi>r</mi>
+        <annotation encoding=application/x-tex>r^2</annotation></semantics></math></span><span aria-hidden=true>r2</span></span>.
+        <p>MathJax <span id=MathJax-Element-1-Frame tabindex=0>ei</span><script type=math/tex id=MathJax-Element-1>e^{i}</script>.
+        <table><tr><td>Half<td><math><mfrac><mn>1</mn><msqrt><mn>4</mn></msqrt></mfrac></math></table>
+        <p>10<sup>-4</sup> of H<sub>2</sub>O, 2<sup>n+1</sup> on the 1<sup>st</sup>"#,
+    )
+    .await;
+    let lines =
+        ["KaTeX $r^2$.\nMathJax $e^{i}$.", r"Half | $\frac{1}{\sqrt{4}}$", "10^-4 of H_{2}O, 2^{n+1} on the 1st"];
+    has_all(page.view.clone(), &lines);
+}
+
+#[tokio::test]
 async fn meaning_that_comes_from_layout_and_style_is_kept() {
     let page = Page::serve(
         r#"<style>.out::after { content: " (sold out)" } .row { display: flex } .row * { width: 90px } .icon-check { width: 9px; height: 9px }</style>

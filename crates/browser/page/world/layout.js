@@ -1,6 +1,7 @@
 // Meaning that a page conveys by layout and styles, and not by markup.
 
 import { isNotBlank } from './lines.js';
+import { scriptMarkers } from './maths.js';
 import { childrenOf, elementAt, selfAndAncestors } from './nodes.js';
 import { isOverlay } from './overlays.js';
 import { isVisible } from './visibility.js';
@@ -134,8 +135,7 @@ export function generatedText(element, side) {
  * @type {(element: Element, style: CSSStyleDeclaration) => string[]}
  */
 export function textMarkers(element, style) {
-  if (element.localName === 'sup' && !element.querySelector('a')) return ['^', ''];
-  return style.textDecorationLine.includes('line-through') ? ['~~', '~~'] : ['', ''];
+  return scriptMarkers(element) ?? (style.textDecorationLine.includes('line-through') ? ['~~', '~~'] : ['', '']);
 }
 
 /** A panel over a backdrop that covers the window is a modal dialog, whatever its role. @param {Element} element */

@@ -16,6 +16,7 @@ import {
   textMarkers,
 } from './layout.js';
 import { LineBuilder, ListFinder, isControl, isNotBlank, plainText } from './lines.js';
+import { formulaOf } from './maths.js';
 import { MAX_NAME_LENGTH, authorName, fieldHint, labelsOf, withLabelIndex } from './names.js';
 import { childrenOf, elementOf, focusedElement, hints, idOf } from './nodes.js';
 import { isSecretField } from './passwords.js';
@@ -77,6 +78,8 @@ class Walk {
       for (const popup of popupsIn(element, style)) this.element(popup, { ...context, depth: context.depth + 1 });
       return;
     }
+    const formula = !context.skipText && style.visibility === 'visible' && formulaOf(element);
+    if (formula) return this.builder.add(formula);
     const floating = display !== 'inline' && style.position === 'fixed' && !context.flat;
     const modalWithoutRole = floating && !roleOf(element) && isModalPanel(element);
     const role = modalWithoutRole ? 'dialog' : roleOf(element);
