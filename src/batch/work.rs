@@ -167,7 +167,7 @@ impl<'a> Work<'a> {
                     content: if text.failure.is_none() { Some(text.content) } else { None },
                     rendered: Some(text.info.rendered),
                     challenge: text.info.challenge,
-                    error: text.failure.as_ref().map(Error::in_one_line),
+                    error: text.failure.as_ref().or(text.cut_short.as_ref()).map(Error::in_one_line),
                     warnings: text.warnings,
                     ..Row::default()
                 })
@@ -176,7 +176,8 @@ impl<'a> Work<'a> {
                 let mut reader = Reader::open(call, Some(url), self.render, Mode::Batch).await?;
                 let records = query.read(call, &mut reader).await?;
                 let count = Some(records.data.len());
-                Ok(Row { count, data: Some(records.data), warnings: records.warnings, ..Row::default() })
+                let error = reader.cut_short().as_ref().map(Error::in_one_line);
+                Ok(Row { count, data: Some(records.data), error, warnings: records.warnings, ..Row::default() })
             }
             Task::Interact(steps) => {
                 let mut row = navigate(call, url).await?;

@@ -41,6 +41,8 @@ pub enum Stop {
     Empty(usize),
     Failed(usize, Error),
     Cancelled(usize),
+    /// The last page that was read had not finished loading.
+    CutShort(Error),
 }
 
 impl Stop {
@@ -48,6 +50,7 @@ impl Stop {
     pub fn status(&self) -> Status {
         match self {
             Self::Failed(..) | Self::Cancelled(_) => Status::Partial(Error::new(self)),
+            Self::CutShort(cause) => Status::Partial(cause.clone()),
             _ => Status::Whole,
         }
     }
@@ -65,6 +68,7 @@ impl Display for Stop {
             Self::Empty(page) => write!(f, "page {page} has no rows"),
             Self::Failed(page, error) => write!(f, "page {page} could not be read: {}", error.in_one_line()),
             Self::Cancelled(page) => write!(f, "it was cancelled before page {page}"),
+            Self::CutShort(_) => write!(f, "the page was still loading"),
         }
     }
 }
@@ -90,6 +94,9 @@ pub async fn follow_pager(
     let mut pages = 1;
     let mut last_page_start = 0;
     let stopped = loop {
+        if let Some(cause) = reader.cut_short() {
+            break Stop::CutShort(cause);
+        }
         match &next {
             Next::NoPager if pages == 1 => break Stop::NoPager,
             Next::NoPager | Next::End => break Stop::LastPage,

@@ -12,9 +12,10 @@ use webrain_policy::{Refusal, Source};
 
 use super::browser::SessionBrowser;
 use super::obstacle::{self, SIGN_IN_FIRST};
-use crate::rendering::{page_of, page_with_all_rows};
-use crate::{Call, Context, Error, Result};
+use crate::rendering::{loaded_page_of, page_with_all_rows};
+use crate::{Call, Context, Error, Reply, Result};
 
+pub const WAIT_FIRST: &str = "`navigate` to it, `wait` for its end, and read the tab";
 const GARBLED: &str = "some bytes do not fit the page's encoding, and are shown as \u{FFFD}";
 
 /// What kind of work a page is read for.
@@ -76,7 +77,7 @@ impl Reader {
         let render = render.unwrap_or_default();
         let Some(typed) = url else {
             let tab = call.tab().or_try("give url, or `navigate` first")?;
-            let (page, browser) = (page_of(&tab).await?, SessionBrowser::new(call)?);
+            let (page, browser) = (loaded_page_of(&tab).await?, SessionBrowser::new(call)?);
             return Ok(Self { page, mode, render, asked: None, loader: None, browser, current_tab: Some(tab) });
         };
         let url = call.caller().visit(typed)?.url;
@@ -134,10 +135,27 @@ impl Reader {
         if self.page.is_sign_in() && self.obstacle().is_none() {
             warnings.push(format!("this is a sign-in page; for what lies behind it, {SIGN_IN_FIRST}"));
         }
+        if let Some(loading) = self.page.still_loading.as_ref().filter(|loading| !loading.is_cut_short) {
+            warnings.push(loading.to_string());
+        }
         if self.page.needs_browser() {
             warnings.push("this page needs a browser: scripts fill it; set render to always".to_owned());
         }
         warnings
+    }
+
+    /// Why the page is only a part of its content, if it was read while more was arriving.
+    pub fn cut_short(&self) -> Option<Error> {
+        Some(Error::new(self.page.cut_short()?).next(WAIT_FIRST))
+    }
+
+    /// Adds to a reply what the caller should know of how the page was read.
+    pub fn annotate(&self, reply: Reply) -> Reply {
+        let reply = reply.with_warnings(self.warnings());
+        match self.cut_short() {
+            Some(cause) => reply.partial(cause),
+            None => reply,
+        }
     }
 
     /// Runs `extract` on the document with all the rows of its grids. If the result `is_empty` and scripts may add to
@@ -189,7 +207,7 @@ impl Reader {
             && let Some(tab) = self.tab()
             && let Some(page) = page_with_all_rows(tab).await?
         {
-            self.page = page;
+            self.page = Page { still_loading: self.page.still_loading.take(), ..page };
         }
         Ok(())
     }
@@ -216,7 +234,7 @@ impl Reader {
         let tab = self.tab().ok_or_else(|| Error::new("that needs a browser"))?.clone();
         let earlier = tab.requests().0.last().map(|request| request.id);
         tab.click(&selector.parse()?, &Click::default()).await?;
-        self.page = page_of(&tab).await?;
+        self.page = loaded_page_of(&tab).await?;
         let requests = tab.requests().0;
         Ok(requests.iter().filter(|request| Some(request.id) > earlier).find_map(|request| request.failure_summary()))
     }

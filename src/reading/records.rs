@@ -57,7 +57,8 @@ impl RecordQuery<'_> {
     pub async fn read(&self, call: &Call, reader: &mut Reader) -> Result<Records> {
         let first = reader.extract_rows(|document| self.first_page(document), Option::is_none);
         let Some(FirstPage { schema, is_adapted, rows }) = call.unless_cancelled(first).await? else {
-            return Err(self.no_records(reader.document()?));
+            let missing = self.no_records(reader.document()?);
+            return Err(reader.cut_short().unwrap_or(missing));
         };
         let reports_paging = self.max_pages > 1 || matches!(rows.next, Next::Link(_) | Next::Script(_));
         let read = |document: &Document, page| read_page(document, &schema, page);

@@ -5,10 +5,11 @@ use serde_json::Value;
 use webrain_browser::{Tab, quote};
 use webrain_extract::table::{Table, Undrawn, find_tables, tables};
 use webrain_extract::{Document, Next};
+use webrain_load::says_loading;
 
 use super::obstacle::SIGN_IN_FIRST;
 use super::paging::{PageRows, follow_pager};
-use super::reader::Reader;
+use super::reader::{Reader, WAIT_FIRST};
 use crate::reply::Status;
 use crate::{Call, Error, Reply, Result};
 
@@ -45,8 +46,10 @@ impl Tables {
 
 /// The page's tables, or those that `target` names. With more `max_pages` than one, the largest through its pager.
 pub async fn read_tables(call: &Call, reader: &mut Reader, target: Option<&str>, max_pages: usize) -> Result<Tables> {
-    let find = |document: &Document| Ok(FirstPage::of(&find_tables(document, target)?));
-    let has_no_rows = |first: &Option<FirstPage>| first.iter().flat_map(|first| &first.tables).all(Vec::is_empty);
+    let find = |document: &Document| Ok(FirstPage::of(find_tables(document, target)?));
+    let has_no_rows = |first: &Option<FirstPage>| {
+        first.as_ref().is_none_or(|first| first.says_loading || first.tables.iter().all(Vec::is_empty))
+    };
     let mut first = call.unless_cancelled(reader.extract_rows(find, has_no_rows)).await?;
     if first.is_none()
         && let Some(target) = target
@@ -54,11 +57,36 @@ pub async fn read_tables(call: &Call, reader: &mut Reader, target: Option<&str>,
     {
         first = FirstPage::in_tab(reader.document()?, tab, target).await?;
     }
-    let Some(first) = first else { return Err(no_table(reader.document()?, reader.page.is_sign_in(), target)) };
-    if max_pages == 1 {
-        return Ok(one_page(first, reader));
+    let Some(first) = first else {
+        let missing = no_table(reader.document()?, reader.page.is_sign_in(), target);
+        return Err(reader.cut_short().unwrap_or(missing));
+    };
+    let says_loading = first.says_loading;
+    let mut tables = if max_pages == 1 {
+        one_page(first, reader)
+    } else {
+        several_pages(call, reader, first, target, max_pages).await
+    };
+    if let Some(cause) = reader.cut_short() {
+        tables.status = Status::Partial(cause);
+    } else if says_loading {
+        tables.status = Status::Partial(Error::new("a table says that it is still loading").next(WAIT_FIRST));
     }
-    Ok(several_pages(call, reader, first, target, max_pages).await)
+    Ok(tables)
+}
+
+/// Removes the rows that only say "Loading…", and says whether there were any.
+fn remove_placeholders(table: &mut Table) -> bool {
+    let is_placeholder = |row: &[String]| {
+        let mut filled = row.iter().filter(|cell| !cell.is_empty()).peekable();
+        let may_be_data = matches!(row, [only] if only.ends_with(char::is_alphabetic)) && table.rows.len() > 1;
+        filled.peek().is_some() && filled.all(|cell| says_loading(cell)) && !may_be_data
+    };
+    let kept: Vec<_> = table.rows.iter().map(|row| !is_placeholder(row)).collect();
+    let (mut for_rows, mut for_nodes) = (kept.iter(), kept.iter());
+    table.rows.retain(|_| for_rows.next() == Some(&true));
+    table.row_nodes.retain(|_| for_nodes.next() != Some(&false));
+    kept.contains(&false)
 }
 
 fn one_page(first: FirstPage, reader: &Reader) -> Tables {
@@ -133,7 +161,10 @@ fn same_table(document: &Document, target: Option<&str>, columns: &[String], pag
         found = find_tables(document, None)?;
     }
     let same = found.into_iter().filter(|table| table.columns == columns).max_by_key(|table| table.rows.len());
-    let table = same.ok_or_else(|| Error::new(format!("{} has no table with the same columns", document.url())))?;
+    let mut table = same.ok_or_else(|| Error::new(format!("{} has no table with the same columns", document.url())))?;
+    if remove_placeholders(&mut table) {
+        return Err(Error::new("its table says that it is still loading"));
+    }
     Ok(PageRows { rows: table.records(), next: document.next_page(&table.row_nodes, page) })
 }
 
@@ -183,10 +214,16 @@ struct FirstPage {
     largest: usize,
     columns: Vec<String>,
     next: Next,
+    /// Whether a row stood for rows that have yet to come.
+    says_loading: bool,
 }
 
 impl FirstPage {
-    fn of(tables: &[Table]) -> Option<Self> {
+    fn of(mut tables: Vec<Table>) -> Option<Self> {
+        let mut says_loading = false;
+        for table in &mut tables {
+            says_loading |= remove_placeholders(table);
+        }
         let cells = |table: &Table| table.rows.len() * table.columns.len();
         let (largest, table) = tables.iter().enumerate().rev().max_by_key(|(_, table)| cells(table))?;
         Some(Self {
@@ -197,6 +234,7 @@ impl FirstPage {
             largest,
             columns: table.columns.clone(),
             next: table.node.document().next_page(&table.row_nodes, 1),
+            says_loading,
         })
     }
 
@@ -216,6 +254,6 @@ impl FirstPage {
         in_page.retain(|whole| {
             own.iter().any(|table| table.node.raw_text() == whole.node.raw_text() || is_part(table, whole))
         });
-        Ok(Self::of(if in_page.len() == own.len() { &in_page } else { &own }))
+        Ok(Self::of(if in_page.len() == own.len() { in_page } else { own }))
     }
 }

@@ -42,6 +42,8 @@ pub struct PageText {
     pub content: String,
     /// Why this is not the content that was asked for.
     pub failure: Option<Error>,
+    /// Why it is only a part of that content.
+    pub cut_short: Option<Error>,
     pub warnings: Vec<String>,
     notes: Vec<String>,
 }
@@ -83,7 +85,8 @@ impl<'a> TextQuery<'a> {
         let mut failure = reader.obstacle();
         let is_empty = content.trim().is_empty() || (needs_browser && content.len() < PLACEHOLDER_TEXT);
         if failure.is_none() && is_empty {
-            failure = Some(Error::new(format!("{} is empty: it has no text to read", page.url)));
+            let empty = || Error::new(format!("{} is empty: it has no text to read", page.url));
+            failure = Some(reader.cut_short().unwrap_or_else(empty));
         }
         if failure.is_none()
             && let Some(search) = self.search
@@ -108,7 +111,7 @@ impl<'a> TextQuery<'a> {
             challenge: page.challenge(),
             retry_after: retry_after(&page.headers).map(|wait| wait.as_secs_f64().ceil() as u64),
         };
-        Ok(PageText { info, content, failure, warnings: reader.warnings(), notes })
+        Ok(PageText { info, content, failure, cut_short: reader.cut_short(), warnings: reader.warnings(), notes })
     }
 
     async fn read_body(&self, call: &Call, reader: &Reader, notes: &mut Vec<String>) -> Result<(About, String)> {
@@ -139,7 +142,11 @@ impl PageText {
     pub fn into_reply(self) -> Result<Reply> {
         let heading = self.heading();
         let reply = Reply::content(self.content).with_heading(heading).with_typed(self.info)?;
-        let status = self.failure.map_or(Status::Whole, Status::Failed);
+        let status = match (self.failure, self.cut_short) {
+            (Some(failure), _) => Status::Failed(failure),
+            (None, Some(cause)) => Status::Partial(cause),
+            (None, None) => Status::Whole,
+        };
         Ok(reply.with_warnings(self.warnings).with_notes(self.notes).with_status(status))
     }
 

@@ -4,7 +4,7 @@ mod page;
 mod view_data;
 
 pub use self::page::{
-    GIVE_CREDENTIALS, OwnTab, challenge_in, challenge_of, headers_of, load, page_if_obstacle, page_of,
+    GIVE_CREDENTIALS, OwnTab, challenge_in, challenge_of, headers_of, load, loaded_page_of, page_if_obstacle,
     page_with_all_rows,
 };
 pub use self::view_data::ViewData;

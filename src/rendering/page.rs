@@ -1,7 +1,7 @@
 //! Pages as the session's browser shows them.
 
-use webrain_browser::{Context, Document, Tab, TabOptions, View, Visit};
-use webrain_load::{Challenge, Page, Rendered};
+use webrain_browser::{Context, Document, Tab, TabOptions, Unfinished, View, Visit};
+use webrain_load::{Challenge, Page, Rendered, StillLoading};
 use webrain_net::HeaderMap;
 
 use crate::{Error, Result};
@@ -13,8 +13,13 @@ pub const GIVE_CREDENTIALS: &str = "the server asks for HTTP Basic credentials a
 const MAX_CHALLENGE_BYTES: usize = 4000;
 
 /// What a tab shows now, parsed.
-pub async fn page_of(tab: &Tab) -> Result<Page> {
+async fn page_of(tab: &Tab) -> Result<Page> {
     Ok(Page::from_rendered(rendered(tab.document().await?)?)?)
+}
+
+/// The same, once the page has loaded all its parts or time has run out.
+pub async fn loaded_page_of(tab: &Tab) -> Result<Page> {
+    Ok(Page::from_rendered(rendered_when_loaded(tab).await?)?)
 }
 
 /// The parsed page, if `view` may show something in place of content: an error or a challenge.
@@ -51,7 +56,14 @@ pub async fn load(tab: &Tab, visit: &Visit) -> Result<Rendered> {
         let error = Error::new(format!("the browser shows no page: {}", done.summary));
         return Err(error.next("set render to never, or use `navigate`"));
     }
-    rendered(tab.document().await?)
+    rendered_when_loaded(tab).await
+}
+
+async fn rendered_when_loaded(tab: &Tab) -> Result<Rendered> {
+    let Unfinished { names, is_cut_short } = tab.wait_for_content().await?;
+    let still_loading =
+        if names.is_empty() { None } else { Some(StillLoading { what: names.join(", "), is_cut_short }) };
+    Ok(Rendered { still_loading, ..rendered(tab.document().await?)? })
 }
 
 /// The response headers of what a tab shows.
@@ -65,7 +77,14 @@ fn header_map(headers: &[(String, String)]) -> HeaderMap {
 
 fn rendered(document: Document) -> Result<Rendered> {
     let (url, status) = (document.url.parse()?, document.status.unwrap_or(200));
-    Ok(Rendered { url, status, headers: header_map(&document.headers), zone: document.zone, html: document.html })
+    Ok(Rendered {
+        url,
+        status,
+        headers: header_map(&document.headers),
+        zone: document.zone,
+        html: document.html,
+        still_loading: None,
+    })
 }
 
 /// A tab for work of our own, which leaves the caller's tabs as they are and closes when dropped.

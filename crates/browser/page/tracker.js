@@ -1,22 +1,46 @@
-// Runs in the page's own world, before its scripts, and records the work that they start.
+// Runs in the page's own world, before its scripts, and keeps a record of their work. `wrappers.js` feeds it.
 //
 // Each piece of work belongs to an epoch: that of the work whose callback started it or, where that is not known,
-// the present one. An action opens a new epoch, so "new work" is all that does not provably descend from older work.
-// The tracker only reports. It leaves no global behind, and wrapped functions behave and print as native ones.
+// the present one. Epoch 0 is the page's loading, and each action opens the next. Work is remembered until it ends.
+// The tracker only reports. It leaves no global behind.
 
 /**
- * @typedef {'timer' | 'frame' | 'task' | 'request' | 'stream' | 'reply' | 'message'} WorkKind
- * @typedef {object} Work
- * @property {WorkKind} kind
+ * @typedef {object} Routine Work that may come round again: one timer's callback, one address, one stream.
+ * @property {number} id
+ * @property {unknown} identity
+ * @property {number} epoch
+ * @property {boolean} fed Whether the network feeds it.
+ * @property {number} rounds How often it has run.
+ * @property {number} changingRounds In how many of those it changed the page.
+ * @property {number} lastChangingRound
+ * @property {number} changed When it last changed the page.
+ * @property {number} grew When it last added text.
+ * @property {number} gap The longest time between two of its changes.
+ * @property {boolean} writes Whether it has changed text.
+ * @property {boolean} moves Whether it has been seen to change the page by itself.
+ * @property {Set<string>} asked The requests that it has made.
+ * @property {Work} [exchange] For a stream or socket, the action's wait for what comes on it.
+ */
+
+/**
+ * @typedef {object} Work `Work` in `src/script/activity.rs` documents the fields that are reported.
+ * @property {import('./world/types.js').WorkKind | 'socket'} kind
  * @property {string} label
  * @property {number} epoch
+ * @property {number} born When its first ancestor started.
  * @property {number} started
- * @property {number} delay How long a timer was set for, or how long after the question a message came.
- * @property {unknown[]} ancestry What its ancestors ran or asked for, newest first.
- * @property {number} repeats How many of those were the same as this one.
- * @property {string} asked For a request, its address without time stamps; for other work, that of its last ancestor.
- * @property {boolean} again Whether it is a request for the address that its ancestors asked for last.
+ * @property {number} delay
+ * @property {Routine[]} ancestry Its own routine and those of its ancestors, newest first.
+ * @property {Routine} routine The one that is credited with its changes: the loop that it is part of, or its own.
+ * @property {boolean} isRound Whether it is a round of its routine, and not a later step of one.
+ * @property {boolean} loops Whether it is part of something that has come round again.
+ * @property {number} repeats
+ * @property {boolean} again
+ * @property {boolean} retry
+ * @property {number} pause
  */
+
+/** @typedef {ReturnType<typeof track>} Tracker */
 
 /* exported track */
 
@@ -25,16 +49,19 @@ function track(channel) {
   const { apply } = Reflect;
   const { stringify, parse } = JSON;
   const { addEventListener: listen, dispatchEvent: dispatch } = EventTarget.prototype;
-  const { then } = Promise.prototype;
-  const NativeProxy = Proxy;
   const NativeCustomEvent = CustomEvent;
-  const NativeMessageChannel = MessageChannel;
-  const post = MessagePort.prototype.postMessage;
   const now = performance.now.bind(performance);
   const microtask = queueMicrotask.bind(window);
+  const currentEvent = Object.getOwnPropertyDescriptor(window, 'event')?.get;
   /** Microtasks run before any other task, so what an `await` chain starts within this many is provably its own. */
   const OWNED_MICROTASKS = 24;
   const MAX_ANCESTRY = 12;
+  const MAX_REMEMBERED = 1000;
+  /** For this long after an action has sent something, what comes from the server may be the answer. */
+  const ANSWER_MS = 10_000;
+  /** The same on a socket that is also known to carry a ticker. */
+  const BUSY_SOCKET_ANSWER_MS = 1000;
+  const NEVER = -1e9;
 
   /**
    * A collection with its own copy of its methods, since the page may replace those of the prototype.
@@ -49,24 +76,149 @@ function track(channel) {
 
   /** @type {Set<Work>} */
   const pending = hardened(new Set());
+  /** Whose work the listeners of a request, port or socket continue. @type {WeakMap<EventTarget, () => Work>} */
+  const sources = hardened(new WeakMap());
+  /** For each timer that has fired, whether it has ever changed the page or started work. @type {Map<unknown, boolean>} */
+  const timerEffects = hardened(new Map());
   /** @type {Work | null} */
   let owner = null;
   let ownedFor = 0;
   let epoch = 0;
+  let lastRoutine = 0;
+  /** When the present action last sent a request or message. */
+  let lastSent = NEVER;
+  /** How many requests older work has sent since the action. */
+  let olderRequests = 0;
+  /** Until our isolated world reports changes, any work may have changed the page. */
+  let isWatched = false;
 
-  /** @type {(kind: WorkKind, identity: unknown, label?: string, delay?: number) => Work} */
-  function begin(kind, identity, label = '', delay = 0) {
-    const before = owner ? owner.ancestry : [];
-    const ancestry = [identity];
+  /** The work whose callback is running. `window.event` lasts through the microtasks that follow a listener. */
+  function currentOwner() {
+    if (owner) return owner;
+    const target = currentEvent && apply(currentEvent, window, [])?.target;
+    const source = target && (sources.get(target) ?? sources.get(target.transaction));
+    return source ? /** @type {Work} */ (source()) : null;
+  }
+
+  /** @type {(identity: unknown, epoch: number, fed: boolean) => Routine} */
+  function newRoutine(identity, epoch, fed) {
+    const counts = { rounds: 0, changingRounds: 0, lastChangingRound: -1, changed: NEVER, grew: NEVER, gap: 0 };
+    return { id: ++lastRoutine, identity, epoch, fed, ...counts, writes: false, moves: false, asked: new Set() };
+  }
+
+  /** @param {Work} work */
+  function remember(work) {
+    let excess = pending.size - MAX_REMEMBERED;
+    if (excess >= 0) pending.forEach((oldest) => excess-- >= 0 && pending.delete(oldest));
+    pending.add(work);
+    return work;
+  }
+
+  /**
+   * Starts a round of a routine. It is one that has run before if an ancestor had the same `identity`.
+   * @type {(kind: Work['kind'], identity: unknown, details?: Partial<Work>, parent?: Work | null) => Work}
+   */
+  function begin(kind, identity, details = {}, parent = currentOwner()) {
+    const before = parent ? parent.ancestry : [];
+    const isNetwork = kind === 'request' || kind === 'stream' || kind === 'socket';
+    let own = null;
     let repeats = 0;
     for (let i = 0; i < before.length; i++) {
-      if (before[i] === identity) repeats++;
-      if (ancestry.length < MAX_ANCESTRY) ancestry[ancestry.length] = before[i];
+      if (before[i].identity !== identity) continue;
+      // A timer that comes round again by way of a request is the pause of a poll.
+      if (!own) for (let between = 0; between < i; between++) before[i].fed ||= before[between].fed;
+      own = before[i];
+      repeats++;
     }
-    const inherited = { epoch: owner ? owner.epoch : epoch, started: now(), asked: owner ? owner.asked : '' };
-    const work = { kind, label, ...inherited, delay, ancestry, repeats, again: false };
-    if (work.epoch === epoch && pending.size < 1000) pending.add(work);
+    own ??= newRoutine(identity, parent ? parent.epoch : epoch, isNetwork);
+    const ancestry = [own];
+    for (let i = 0; i < before.length && ancestry.length < MAX_ANCESTRY; i++) ancestry[ancestry.length] = before[i];
+    const isLoop = repeats > 0 || kind === 'interval' || kind === 'stream' || kind === 'socket';
+    const routine = !isLoop && parent?.loops ? parent.routine : own;
+    if (isNetwork) routine.fed = true;
+    if (parent) noteEffect(parent);
+    return remember({
+      kind,
+      label: kind === 'stream' && parent ? parent.label : '',
+      epoch: parent ? parent.epoch : epoch,
+      born: parent ? parent.born : now(),
+      started: now(),
+      delay: 0,
+      ancestry,
+      routine,
+      isRound: true,
+      loops: isLoop || !!parent?.loops,
+      repeats,
+      again: !!parent?.again,
+      retry: !!parent?.retry && (parent.kind === 'request' || parent.kind === 'task'),
+      pause: (parent && parent.kind !== 'request' ? parent.pause : 0) + (details.delay ?? 0),
+      ...details,
+    });
+  }
+
+  /** Starts a later step of the work that is running, such as reading a body. @type {(kind: Work['kind']) => Work} */
+  function step(kind) {
+    const parent = currentOwner();
+    if (!parent) return begin(kind, {});
+    noteEffect(parent);
+    const pause = parent.kind === 'request' && kind !== 'request' ? 0 : parent.pause;
+    return remember({ ...parent, kind, started: now(), delay: 0, isRound: false, pause });
+  }
+
+  /**
+   * Starts a request. `route` is the same for the rounds of a poll and the pages of a list, `exact` only for the first.
+   * @type {(label: string, route: string, exact: string, submits: boolean) => Work}
+   */
+  function request(label, route, exact, submits) {
+    const parent = currentOwner();
+    const work = begin('request', route, { label, retry: false }, parent);
+    const { asked } = work.routine;
+    if (parent?.routine === work.routine && parent.kind === 'interval') work.repeats = parent.repeats + 1;
+    work.again = asked.has(exact);
+    if (asked.size < MAX_REMEMBERED) asked.add(exact);
+    if (work.epoch < epoch) olderRequests++;
+    else if (epoch > 0) lastSent = now();
+    if (submits && epoch > 0 && work.epoch === epoch) {
+      // The outcome may be pushed on a connection that was open already.
+      pending.forEach(({ kind, routine }) => {
+        const isOlder = (kind === 'stream' || kind === 'socket') && routine.epoch < epoch;
+        if (isOlder && routine.exchange?.epoch !== epoch) expectMessages(routine, 'push');
+      });
+    }
     return work;
+  }
+
+  /** Starts the running work's wait for messages on a connection. @type {(on: Routine, kind: 'message' | 'push') => void} */
+  function expectMessages(on, kind) {
+    const sender = currentOwner();
+    if (sender && sender.epoch < epoch) return;
+    if (epoch > 0) lastSent = now();
+    if (on.exchange) pending.delete(on.exchange);
+    on.exchange = begin(kind, {}, {}, null);
+  }
+
+  /** The work that the listeners of a connection continue: the action's, while it may get its answer. @param {Work} connection */
+  function receiver(connection) {
+    const { exchange, moves } = connection.routine;
+    if (!exchange || exchange.epoch < epoch) return connection;
+    const isAnswer = moves ? now() - exchange.born < BUSY_SOCKET_ANSWER_MS : isOpen(exchange);
+    return isAnswer ? { ...connection, epoch } : connection;
+  }
+
+  /** @param {Work} exchange */
+  const isOpen = ({ born, routine }) => now() - born < ANSWER_MS || now() - routine.changed < ANSWER_MS;
+
+  /** @param {Work} connection */
+  function noteMessage({ routine }) {
+    routine.rounds++;
+    if (!routine.exchange || routine.moves) return;
+    routine.exchange.repeats++;
+    routine.exchange.started = now();
+  }
+
+  /** @param {Work} work */
+  function noteEffect({ ancestry }) {
+    if (timerEffects.has(ancestry[0].identity)) timerEffects.set(ancestry[0].identity, true);
   }
 
   function release() {
@@ -74,197 +226,129 @@ function track(channel) {
     else owner = null;
   }
 
+  /** Ends `work`. @param {Work} work */
+  function end(work) {
+    if (!pending.delete(work) || !work.isRound) return;
+    const own = work.ancestry[0];
+    own.rounds++;
+    if (!isWatched) {
+      work.routine.grew = now();
+      own.changingRounds++;
+    }
+    const isNewTimer = work.kind === 'timer' && !timerEffects.has(own.identity);
+    if (isNewTimer && timerEffects.size < MAX_REMEMBERED) timerEffects.set(own.identity, false);
+  }
+
   /** Ends `work`, and makes it the owner of what starts next. @param {Work} work */
   function finish(work) {
-    pending.delete(work);
+    end(work);
     owner = work;
     if (ownedFor <= 0) microtask(release);
     ownedFor = OWNED_MICROTASKS;
   }
 
-  /** @type {(holder: any, name: string, call: (native: Function, self: any, args: any[]) => unknown) => void} */
-  function wrap(holder, name, call) {
-    if (typeof holder?.[name] === 'function') holder[name] = new NativeProxy(holder[name], { apply: call });
+  /** Says whose work the listeners of `target` continue. @type {(target: EventTarget, source: () => Work) => void} */
+  function ownListeners(target, source) {
+    if (!sources.has(target)) apply(listen, target, [`${channel}?`, answer]);
+    sources.set(target, source);
   }
 
-  /** @type {(target: EventTarget, names: string[], work: Work) => void} */
-  function finishOn(target, names, work) {
-    for (const name of names) apply(listen, target, [name, () => pending.delete(work), { once: true }]);
+  /** @type {(routine: Routine, change: import('./world/tracker-link.js').Change) => void} */
+  function credit(routine, { text, grew }) {
+    if (routine.changed !== NEVER && now() - routine.changed > routine.gap) routine.gap = now() - routine.changed;
+    routine.changed = now();
+    if (grew) routine.grew = now();
+    routine.writes ||= text;
+    if (routine.lastChangingRound !== routine.rounds) routine.changingRounds++;
+    routine.lastChangingRound = routine.rounds;
   }
 
-  /** @type {(set: string, clear: string[], kind: WorkKind, scheduled: Map<unknown, Work>) => void} */
-  function wrapScheduler(set, clear, kind, scheduled) {
-    wrap(window, set, (native, self, args) => {
-      const callback = args[0];
-      if (typeof callback !== 'function') return apply(native, self, args);
-      const delay = kind === 'timer' && typeof args[1] === 'number' && args[1] > 0 ? args[1] : 0;
-      // Closures are new each round, so a callback is known by its size and delay.
-      let work = begin(kind, `${set} ${delay} ${sizeOf(callback)}`, '', delay);
-      /** @this {unknown} @param {unknown[]} given */
-      args[0] = function (...given) {
-        finish(work);
-        if (set === 'setInterval') scheduled.set(id, (work = begin(kind, work.ancestry[0], '', delay)));
-        else scheduled.delete(id);
-        return apply(callback, this, given);
-      };
-      const id = apply(native, self, args);
-      scheduled.set(id, work);
-      return id;
-    });
-    for (const name of clear) {
-      wrap(window, name, (native, self, args) => {
-        const work = scheduled.get(args[0]);
-        if (work) pending.delete(work);
-        scheduled.delete(args[0]);
-        return apply(native, self, args);
+  // Pages redefine `toJSON` on arrays and objects, so only strings and numbers go through `stringify`.
+  /** @param {Work} work */
+  function describe(work) {
+    const { kind, routine, ancestry } = work;
+    let grew = routine.grew;
+    for (let i = 0; i < ancestry.length; i++) if (ancestry[i].grew > grew) grew = ancestry[i].grew;
+    const isIdle = kind === 'timer' && timerEffects.get(ancestry[0].identity) === false;
+    return `{"kind":"${kind}","label":${stringify(work.label)},"fromLoad":${work.epoch === 0},
+      "age":${now() - work.started},"lineageAge":${now() - work.born},"delay":${work.delay < 1e9 ? work.delay : 1e9},
+      "repeats":${work.repeats},"again":${work.again},"retry":${work.retry},"fed":${ancestry[0].fed},
+      "pause":${work.pause < 1e9 ? work.pause : 1e9},"idle":${isIdle},"writes":${routine.writes},"gap":${routine.gap},
+      "sinceChange":${now() - routine.changed},"sinceGrowth":${now() - grew}}`;
+  }
+
+  /** What our isolated world can ask. `world/tracker-link.js` documents each, and the JSON that it gives. */
+  const commands = {
+    arm() {
+      epoch++;
+      lastSent = NEVER;
+      olderRequests = 0;
+      return 'true';
+    },
+    report() {
+      let [work, earlier] = ['', ''];
+      pending.forEach((each) => {
+        if (each.kind === 'socket') return;
+        if (each.epoch === epoch) work += `${work && ','}${describe(each)}`;
+        else earlier += `${earlier && ','}${describe(each)}`;
       });
-    }
-  }
-  const { toString } = Function.prototype;
-  /** @param {Function} callback */
-  const sizeOf = (callback) => apply(toString, callback, []).length;
-  /** @type {Map<unknown, Work>} */
-  const timers = hardened(new Map());
-  wrapScheduler('setTimeout', ['clearTimeout', 'clearInterval'], 'timer', timers);
-  wrapScheduler('setInterval', [], 'timer', timers);
-  wrapScheduler('requestAnimationFrame', ['cancelAnimationFrame'], 'frame', hardened(new Map()));
-  wrapScheduler('requestIdleCallback', ['cancelIdleCallback'], 'frame', hardened(new Map()));
-
-  /** @type {(holder: any, names: string[], start: (self: any, args: any[]) => Work | null) => void} */
-  function wrapPromised(holder, names, start) {
-    for (const name of names) {
-      wrap(holder, name, (native, self, args) => {
-        const promise = apply(native, self, args);
-        const work = start(self, args);
-        if (!work) return promise;
-        // The page gets a derived promise, so that a rejection which it ignores is still reported as unhandled.
-        return apply(then, promise, [
-          (/** @type {unknown} */ value) => {
-            finish(work);
-            return value;
-          },
-          (/** @type {unknown} */ error) => {
-            finish(work);
-            throw error;
-          },
-        ]);
+      return `{"work":[${work}],"earlier":[${earlier}],"olderRequests":${olderRequests}}`;
+    },
+    writer() {
+      const routine = currentOwner()?.routine;
+      if (!routine) return 'null';
+      const { exchange, rounds, changingRounds } = routine;
+      const isPrompted = now() - lastSent < ANSWER_MS || (!!exchange && exchange.epoch > 0 && isOpen(exchange));
+      return `{"routine":${routine.id},"epoch":${routine.epoch},"isHome":${routine.epoch === epoch},"round":${rounds},
+        "fed":${routine.fed},"isPrompted":${isPrompted},"isSteady":${changingRounds >= rounds - 1}}`;
+    },
+    /** @param {import('./world/tracker-link.js').Change} change */
+    wrote(change) {
+      const work = currentOwner();
+      if (!work) return 'true';
+      noteEffect(work);
+      credit(work.routine, change);
+      const { exchange } = work.routine;
+      if (!change.isNews) work.routine.moves = true;
+      else if (exchange && isOpen(exchange)) credit(exchange.routine, change);
+      return 'true';
+    },
+    loops() {
+      let ids = '';
+      pending.forEach(({ loops, ancestry, routine, kind, repeats }) => {
+        // A timer that a loop has left behind does not keep that loop alive.
+        const isLeftBehind = (kind === 'timer' || kind === 'sleep') && repeats === 0;
+        if (!loops || isLeftBehind) return;
+        ids += `${ids && ','}${routine.id}`;
+        if (repeats > 0) for (let i = 0; i < ancestry.length; i++) ids += `,${ancestry[i].id}`;
       });
-    }
-  }
-  /** @param {unknown} address */
-  function request(address) {
-    let url = '';
-    if (typeof address === 'string') url = address;
-    else if (address instanceof URL) url = address.href;
-    // A poll may differ from the last in a counter, but so does the next page of a list: only the count of rounds distinguishes them.
-    const work = begin('request', url.replace(/\d+/g, ''), url.slice(0, 200));
-    const asked = url.replace(/\d{10,}/g, '');
-    work.again = work.repeats > 0 && work.asked === asked;
-    work.asked = asked;
-    return work;
-  }
-  const bodies = ['text', 'json', 'arrayBuffer', 'blob', 'bytes', 'formData'];
-  const task = () => begin('task', {});
-  wrapPromised(window, ['fetch'], (_, [input, init]) =>
-    init?.keepalive ? null : request(input instanceof Request ? input.url : input),
-  );
-  wrapPromised(Response.prototype, bodies, (response) => begin('request', {}, response.url.slice(0, 200)));
-  wrapPromised(window.Blob?.prototype, bodies, task);
-  wrapPromised(
-    window.SubtleCrypto?.prototype,
-    ['digest', 'importKey', 'deriveKey', 'encrypt', 'decrypt', 'sign'],
-    task,
-  );
-  wrapPromised(window.ReadableStreamDefaultReader?.prototype, ['read'], () => begin('stream', 'read'));
-
-  /** @type {WeakMap<XMLHttpRequest, {url: unknown, work?: Work}>} */
-  const requests = hardened(new WeakMap());
-  wrap(XMLHttpRequest.prototype, 'open', (native, xhr, args) => {
-    const result = apply(native, xhr, args);
-    const earlier = requests.get(xhr);
-    if (earlier?.work) pending.delete(earlier.work);
-    requests.set(xhr, { url: args[1] });
-    const done = () => {
-      const work = requests.get(xhr)?.work;
-      if (work && xhr.readyState === 4) finish(work);
-    };
-    // A microtask checkpoint follows each listener, so ownership is not provable in the page's own; only the end is.
-    if (!earlier) apply(listen, xhr, ['readystatechange', done]);
-    return result;
-  });
-  wrap(XMLHttpRequest.prototype, 'send', (native, xhr, args) => {
-    const result = apply(native, xhr, args);
-    const entry = requests.get(xhr);
-    if (entry && xhr.readyState !== 4) entry.work = request(entry.url);
-    return result;
-  });
-
-  /** @type {(holder: any, names: string[], kind: WorkKind, events: string[], onResult?: boolean) => void} */
-  function wrapEvented(holder, names, kind, events, onResult) {
-    for (const name of names) {
-      wrap(holder, name, (native, self, args) => {
-        const result = apply(native, self, args);
-        const work = begin(kind, name);
-        if (pending.has(work)) finishOn(onResult ? result : self, events, work);
-        return result;
-      });
-    }
-  }
-  wrapEvented(window.Worker?.prototype, ['postMessage'], 'reply', ['message']);
-  wrapEvented(window.FileReader?.prototype, ['readAsText', 'readAsDataURL', 'readAsArrayBuffer'], 'task', ['loadend']);
-  wrapEvented(window.IDBFactory?.prototype, ['open'], 'task', ['success', 'error', 'blocked'], true);
-  wrapEvented(window.IDBDatabase?.prototype, ['transaction'], 'task', ['complete', 'abort'], true);
-
-  /** For each socket, the last message that new work sent, and the latest one received since. @type {WeakMap<WebSocket, Work[]>} */
-  const exchanges = hardened(new WeakMap());
-  wrap(window.WebSocket?.prototype, 'send', (native, socket, args) => {
-    const result = apply(native, socket, args);
-    const question = begin('reply', 'send');
-    if (!pending.has(question)) return result;
-    const earlier = exchanges.get(socket);
-    if (earlier) pending.delete(earlier[1]);
-    else apply(listen, socket, ['message', () => onSocketMessage(socket)]);
-    exchanges.set(socket, [question, question]);
-    return result;
-  });
-  /** @param {WebSocket} socket */
-  function onSocketMessage(socket) {
-    const exchange = /** @type {Work[]} */ (exchanges.get(socket));
-    if (!pending.delete(exchange[1])) return;
-    exchange[1] = { ...exchange[0], kind: 'message', started: now(), delay: now() - exchange[0].started };
-    pending.add(exchange[1]);
-  }
-
-  // Frameworks slice their rendering with MessageChannel. A message of our own, sent right after, marks its arrival.
-  /** @type {Work[]} */
-  const slices = hardened([]);
-  /** @type {MessageChannel | undefined} */
-  let echo;
-  wrap(MessagePort.prototype, 'postMessage', (native, port, args) => {
-    const result = apply(native, port, args);
-    if (!echo) {
-      echo = new NativeMessageChannel();
-      echo.port1.onmessage = () => pending.delete(/** @type {Work} */ (slices.shift()));
-    }
-    slices.push(task());
-    apply(post, echo.port2, [0]);
-    return result;
-  });
+      return `{"routines":[${ids}],"epoch":${epoch}}`;
+    },
+  };
 
   /** @param {CustomEvent<string>} question */
   function answer(question) {
-    if (parse(question.detail) === 'arm') {
-      epoch++;
-      pending.clear();
-    }
-    // Pages redefine `toJSON` on arrays and objects, so only strings and numbers go through `stringify`.
-    let report = '';
-    pending.forEach(({ kind, label, started, delay, repeats, again }) => {
-      const timing = `"age":${now() - started},"delay":${delay < 1e9 ? delay : 1e9}`;
-      const rounds = `"repeats":${repeats},"again":${again}`;
-      report += `${report && ','}{"kind":"${kind}","label":${stringify(label)},${timing},${rounds}}`;
-    });
-    apply(dispatch, window, [new NativeCustomEvent(`${channel}!`, { detail: `[${report}]` })]);
+    isWatched = true;
+    const { command, change } = parse(question.detail);
+    const detail = commands[/** @type {keyof typeof commands} */ (command)](change);
+    apply(dispatch, window, [new NativeCustomEvent(`${channel}!`, { detail })]);
   }
   apply(listen, window, [`${channel}?`, answer]);
+
+  return {
+    hardened,
+    begin,
+    step,
+    request,
+    end,
+    finish,
+    ownListeners,
+    expectMessages,
+    noteMessage,
+    receiver,
+    /** Forgets work that will not run after all. @param {Work | undefined} work */
+    cancel: (work) => work && pending.delete(work),
+    /** Whether an action has started this work, and no other has followed. @param {Work} work */
+    isLatestAction: (work) => epoch > 0 && work.epoch === epoch,
+  };
 }

@@ -62,6 +62,7 @@ pub use process::serve::CdpServer;
 pub use proxy::Proxy;
 pub use report::Report;
 pub use script::{Role, Storage, Word};
+pub use settle::Unfinished;
 pub use target::Target;
 pub(crate) use util::{clip, lock, text};
 pub use view::{Control, ElementSummary, Ref, View, quote};

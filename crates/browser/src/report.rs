@@ -80,13 +80,15 @@ impl Context {
         if let Some(last_view) = &last_view
             && last_view.document == view.document
             && !result.whole_view
-            && let change = view.since(last_view, result.element)
+            && let (change, motion) = tab.news(last_view, &view, result.element, result.is_wait).await
             && !change.is_mostly_new()
         {
             if view.url != last_view.url || view.title != last_view.title {
                 report.header = view.header();
             }
             report.notes.splice(..0, change.transient_messages(&messages));
+            let has_notes = !report.notes.is_empty();
+            report.notes.extend(motion);
             report.page = change.write(report.room(budget));
             let is_in_change = |text: &str| {
                 change
@@ -103,13 +105,14 @@ impl Context {
                 // A scroll shows another part of a folded view. Only a folded view has notes.
                 let page = view.write(Some(last_view), report.room(budget));
                 report.page = if page.notes.is_empty() { PageText::default() } else { page };
-            } else if change.is_empty() && report.header.is_empty() && report.notes.is_empty() && !result.secret {
-                report.notes.push(no_change(&result, &view));
+            } else if change.is_empty() && report.header.is_empty() && !has_notes && !result.secret {
+                report.notes.insert(0, no_change(&result, &view));
             }
         } else {
             report.header = view.header();
             report.page = view.write(last_view.as_deref(), report.room(budget));
         }
+        tab.note_report();
         Ok(report)
     }
 
@@ -164,6 +167,7 @@ impl Tab {
     pub async fn show(&self) -> Result<Arc<View>> {
         let view = self.view().await?;
         lock(&self.page.memory).mark_reported(&view);
+        self.note_report();
         Ok(view)
     }
 

@@ -19,9 +19,10 @@ pub use download::download;
 pub use error::Error;
 pub use loader::{Loader, Retry, Step};
 pub use page::{Body, Page};
-pub use render::{Render, RenderError, Rendered, Renderer};
+pub use render::{Render, RenderError, Rendered, Renderer, StillLoading};
 
 #[cfg(test)]
 fn test_document(html: &str) -> webrain_extract::Document {
     webrain_extract::Document::parse(html, url::Url::parse("https://site.test/dir/page").unwrap()).unwrap()
 }
+pub use shell::says_loading;

@@ -10,7 +10,7 @@ use webrain_policy::{Zone, without_credentials};
 
 use crate::challenge::{Challenge, challenge};
 use crate::charset::{Decoded, content_type, decode};
-use crate::{Error, Rendered, shell, sign_in};
+use crate::{Error, Rendered, StillLoading, shell, sign_in};
 
 const REFUSAL_CHARS: usize = 200;
 
@@ -27,6 +27,8 @@ pub struct Page {
     pub zone: Zone,
     /// Whether a browser ran the page's scripts.
     pub rendered: bool,
+    /// What those scripts had yet to finish, if anything.
+    pub still_loading: Option<StillLoading>,
     /// Whether some bytes were not valid in the page's encoding, and became U+FFFD.
     pub garbled: bool,
     /// The content.
@@ -68,15 +70,16 @@ impl Page {
         } else {
             Body::Binary(bytes)
         };
-        Ok(Self { url, status, headers, zone, rendered: false, garbled, body })
+        Ok(Self { url, status, headers, zone, rendered: false, still_loading: None, garbled, body })
     }
 
     /// Parses what a browser showed. Its text is never decoded again.
-    pub fn from_rendered(Rendered { url, status, headers, zone, html }: Rendered) -> Result<Self, ParseError> {
+    pub fn from_rendered(rendered: Rendered) -> Result<Self, ParseError> {
+        let Rendered { url, status, headers, zone, html, still_loading } = rendered;
         // Links are resolved against this address, and must not inherit a password from it.
         let url = without_credentials(&url);
         let body = Body::Html(Document::parse(&html, url.clone())?);
-        Ok(Self { url, status, headers, zone, rendered: true, garbled: false, body })
+        Ok(Self { url, status, headers, zone, rendered: true, still_loading, garbled: false, body })
     }
 
     /// The document, if this is a web page.
@@ -121,6 +124,11 @@ impl Page {
     /// Whether this is a shell that only a browser can fill.
     pub fn needs_browser(&self) -> bool {
         !self.rendered && self.status < 400 && self.document().is_some_and(shell::is_shell)
+    }
+
+    /// What was still arriving when time ran out, if anything.
+    pub fn cut_short(&self) -> Option<&StillLoading> {
+        self.still_loading.as_ref().filter(|loading| loading.is_cut_short)
     }
 
     /// Whether the page has scripts that have not run, so that a browser may show more of it.

@@ -30,6 +30,18 @@ pub struct Rendered {
     pub zone: Zone,
     /// The serialised DOM.
     pub html: String,
+    /// What it had yet to finish, if anything.
+    pub still_loading: Option<StillLoading>,
+}
+
+/// The work that a page had not finished when it was read.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("the page was still loading, so parts may be missing: {what}")]
+pub struct StillLoading {
+    /// In a few words.
+    pub what: String,
+    /// Whether content was still arriving. Otherwise it is only something left open, which may be a long poll.
+    pub is_cut_short: bool,
 }
 
 /// Why a browser could not show a page, with the next step.

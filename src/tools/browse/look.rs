@@ -93,7 +93,7 @@ impl Tool for Find {
 
 /// Wait for something slow. Actions already wait for their own work.
 ///
-/// All that is given must hold at once. With nothing given, it waits for the page to settle.
+/// All that is given must hold at once. With nothing given, it follows the work that is still busy.
 #[derive(Deserialize, JsonSchema)]
 pub struct Wait {
     /// To appear.

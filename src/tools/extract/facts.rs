@@ -61,7 +61,7 @@ impl Tool for ExtractRegex {
         for label in patterns.iter().map(Pattern::label) {
             counts.insert(label.to_owned(), matches.iter().filter(|found| found.label == label).count().into());
         }
-        Ok(Reply::data(Matches { counts, matches })?.with_rows("matches").with_warnings(reader.warnings()))
+        Ok(reader.annotate(Reply::data(Matches { counts, matches })?.with_rows("matches")))
     }
 
     fn access(&self) -> Access {
@@ -90,7 +90,7 @@ impl Tool for GetJsonld {
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let reader = Reader::open(call, given(&self.url), self.render, Mode::Single).await?;
-        Ok(Reply::data(reader.document()?.structured_data())?.with_warnings(reader.warnings()))
+        Ok(reader.annotate(Reply::data(reader.document()?.structured_data())?))
     }
 
     fn access(&self) -> Access {
@@ -126,7 +126,7 @@ impl Tool for GetImages {
     async fn run(self, call: &Call) -> Result<Reply> {
         let reader = Reader::open(call, given(&self.url), self.render, Mode::Single).await?;
         let images = reader.document()?.images();
-        Ok(Reply::data(ImageList { count: images.len(), images })?.with_rows("images").with_warnings(reader.warnings()))
+        Ok(reader.annotate(Reply::data(ImageList { count: images.len(), images })?.with_rows("images")))
     }
 
     fn access(&self) -> Access {
@@ -175,7 +175,7 @@ impl Tool for Media {
         }
         let mut seen = HashSet::new();
         media.retain(|found| seen.insert(found.url.clone()));
-        Ok(Reply::data(MediaList { count: media.len(), media })?.with_rows("media").with_warnings(reader.warnings()))
+        Ok(reader.annotate(Reply::data(MediaList { count: media.len(), media })?.with_rows("media")))
     }
 
     fn access(&self) -> Access {

@@ -47,7 +47,7 @@ impl Tool for Autoschema {
         if candidates.is_empty() {
             return Err(no_list(reader.document()?));
         }
-        Ok(Reply::data(Candidates { candidates })?.with_rows("candidates").with_warnings(reader.warnings()))
+        Ok(reader.annotate(Reply::data(Candidates { candidates })?.with_rows("candidates")))
     }
 
     fn access(&self) -> Access {

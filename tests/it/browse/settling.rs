@@ -1,13 +1,112 @@
 //! An action answers when its own work is done, and not before.
 
+use std::sync::Arc;
+
 use axum::Router;
 use axum::body::Body;
 use axum::routing::get;
 use futures_util::{SinkExt, StreamExt, stream};
 use serde_json::json;
+use tokio::sync::Notify;
 
 use super::Page;
 use crate::support::{assert_has, assert_lacks};
+
+/// A stream of server-sent events that gives "First" at once, and "Last" and its end when the gate is opened.
+fn gated_events(gate: &Arc<Notify>) -> Router {
+    let gate = gate.clone();
+    let events = async move || {
+        let last = stream::once(async move {
+            gate.notified().await;
+            "data: Last\n\n"
+        });
+        let all = stream::iter(["data: First\n\n"]).chain(last).map(Ok::<_, std::io::Error>);
+        ([("content-type", "text/event-stream")], Body::from_stream(all))
+    };
+    Router::new().route("/events", get(events))
+}
+
+#[tokio::test]
+async fn a_stream_is_named_until_it_ends_and_wait_follows_it() {
+    let html = r#"<p id=out></p><button>Idle</button>
+        <button onclick="new EventSource('/events').onmessage = (e) => { out.append(e.data); if (e.data == 'Last') e.target.close() }">Events</button>
+        <button onclick="read()">Body</button><script>async function read() {
+          for await (const part of (await fetch('/events')).body.pipeThrough(new TextDecoderStream())) out.append(part) }</script>"#;
+    let gate = Arc::new(Notify::new());
+    let page = Page::serve_all(&[("/", html)], gated_events(&gate)).await;
+    for button in ["Events", "Body"] {
+        page.says(&format!("click {button}"), &["First", "still busy: the stream"]).await;
+        page.says("click Idle", &["still busy: the stream"]).await;
+        page.says("wait --timeout-ms 100", &["waited", "still busy: the stream"]).await;
+        gate.notify_one();
+        assert_lacks(&page.says("wait", &["the page has settled", "Last"]).await, "still busy");
+    }
+}
+
+#[tokio::test]
+async fn chains_retries_and_late_timers_are_followed_to_their_end() {
+    let page = Page::serve(
+        r#"<p id=out></p><script>const say = (text) => out.textContent = text, pause = (ms) => new Promise((go) => setTimeout(go, ms));
+        async function drop() { for (let n = 1; n <= 8; n++) { await fetch('/slow/20'); say(`Deleted ${n} items`) } }
+        async function save() { say('Saved'); await fetch('/slow/20'); await pause(1200); say('Rolled back') }
+        function poll() { say('Sent'); let n = 0;
+          const id = setInterval(async () => { await fetch('/slow/10'); if (++n == 6) { clearInterval(id); say('Exported') } }, 100) }
+        function idle() { say('Noted'); setTimeout(say, 60000); setInterval(() => {}, 50); fetch('/never', { keepalive: true }) }</script>
+        <button onclick="drop()">Delete</button><button onclick=save()>Save</button>
+        <button onclick=poll()>Export</button><button onclick=idle()>Note</button>
+        <button onclick="out.innerHTML = '<span class=time-spinner><b>09</b><b>10</b></span>'">Time</button>"#,
+    )
+    .await;
+    for (button, end) in [("Delete", "Deleted 8 items"), ("Save", "Rolled back"), ("Export", "Exported")] {
+        let mut answer = page.ok(&format!("click {button}")).await;
+        if answer.contains("still busy") {
+            answer += &page.ok("wait").await;
+        }
+        assert_has(&answer, end);
+    }
+    assert_lacks(&page.says("click Note", &["Noted"]).await, "still busy");
+    assert_lacks(&page.says("click Time", &["0910"]).await, "still busy");
+}
+
+#[tokio::test]
+async fn the_pages_own_motion_stays_out_but_a_result_that_its_timer_draws_does_not() {
+    let page = Page::serve(
+        r#"<p>Time <span id=clock></span></p><table><tr><td>Rope<td class=price>1<tr><td>Tar<td class=price>2</table>
+        <div id=chat></div><p id=out></p><button>Dead</button><button onclick="queued = 'Order ' + ++orders">Order</button><script>
+        let beat = 0, orders = 0, queued;
+        setInterval(() => {
+          clock.textContent = ++beat; document.querySelectorAll('.price')[beat % 2].textContent = beat;
+          chat.insertAdjacentHTML('beforeend', `<p>Visitor ${beat} joined`); if (beat > 3) chat.firstChild.remove();
+          if (queued) out.textContent = queued; queued = '' }, 50)</script>"#,
+    )
+    .await;
+    page.eval("new Promise((go) => setTimeout(go, 120))").await;
+    for (step, said) in [("click Dead", "nothing changed"), ("click Order", "Order 1"), ("click Order", "Order 2")] {
+        let answer = page.says(&step.replace("Order", "'button \"Order\"'"), &[said, "changing by itself"]).await;
+        for moving in ["Time", "Rope", "Visitor", "still busy"] {
+            assert_lacks(&answer, moving);
+        }
+    }
+}
+
+#[tokio::test]
+async fn reading_gives_a_page_that_loads_in_parts_whole_or_says_that_it_is_not() {
+    let table = |script: &str| {
+        format!(
+            "<p>{}<table><tr><th>Part<th>Size<tbody id=rows><tr><td colspan=2>Loading...</table><script>{script}</script>",
+            "The chandlery keeps these parts in stock. ".repeat(30)
+        )
+    };
+    let parts = table(
+        "(async () => { for (let n = 1; n <= 8; n++) {
+          await fetch('/slow/30'); if (n == 1) rows.innerHTML = ''; rows.insertRow().innerHTML = `<td>Part ${n}<td>${n}` } })()",
+    );
+    let page = Page::serve_all(&[("/", "Home"), ("/parts", &parts)], Router::new()).await;
+    let url = page.site.url("/parts");
+    assert_lacks(&page.says(&format!("table {url}"), &["Part 1", "Part 8"]).await, "oading");
+    page.says(&format!("fetch {url}"), &["Part 8"]).await;
+    assert_lacks(&page.refuses(&format!("table {url} --render never"), &["still loading"]).await, "Loading...");
+}
 
 #[tokio::test]
 async fn react_is_awaited_through_transitions_suspense_and_effects() {
@@ -138,6 +237,7 @@ async fn the_tracker_changes_no_behaviour() {
         clearTimeout(setTimeout(() => order.push('cleared')));
         await new Promise((done) => setTimeout(function (a) { order.push([a, this === window]); done() }, 5, 'given'));
         return [fetch.name, setTimeout.length, /native code/.test(setTimeout), await unhandled, order,
+          new MessageChannel().constructor === MessageChannel, new (class extends MessageChannel { a = 1 })().a,
           Object.keys(window).filter((name) => /track|webrain/i.test(name))]"#;
-    assert_eq!(page.eval(script).await, json!(["fetch", 1, true, "TypeError", [["given", true]], []]));
+    assert_eq!(page.eval(script).await, json!(["fetch", 1, true, "TypeError", [["given", true]], true, 1, []]));
 }

@@ -11,6 +11,7 @@ use super::{MB, list, pad};
 pub const LIMITS: &[Limit] = &[
     limit("Waiting for a target to become usable", usable).waits(),
     limit("Waiting for an action's work", settling).seconds(45).waits(),
+    limit("Waiting for a page's parts before it is read", parts).seconds(45).waits(),
     limit("Waiting for a server to answer a navigation", navigation).seconds(50).waits(),
     limit("A page that does not answer", frozen).seconds(50).waits(),
     limit("`wait` and `eval`", waits).seconds(60).waits(),
@@ -51,6 +52,18 @@ fn settling(t: &Trial) {
     });
     client.step(format!("navigate {arriving}6")).works("The tide");
     client.step(format!("navigate {arriving}60")).says("still").took(10, 13);
+}
+
+fn parts(t: &Trial) {
+    let read = |count: u32| {
+        let client = t.page(&format!(
+            "<table id=t><tr><th>Part<th>Size</table><script>(async () => {{ for (let n = 1; n <= {count}; n++) {{
+              await fetch('/slow/200?' + n); t.insertRow().innerHTML = '<td>Part ' + n + '<td>1' }} }})()</script>"
+        ));
+        client.step("table")
+    };
+    read(45).works("Part 45");
+    read(1000).fails("still loading").took(10, 13);
 }
 
 fn navigation(t: &Trial) {

@@ -1,12 +1,19 @@
 // What the page is still doing. Facts only: whether to wait is decided in Rust.
 
+import { contentLength, isBlank, isToast, showsLoading, showsProgress } from './indicators.js';
+import { elementAround, isActing, noteAction, noteWrites } from './motion.js';
 import { onMutation, shadowRoots } from './mutations.js';
-import { queryAll, selfAndAncestors } from './nodes.js';
-import { hasArea, isVisible, visibleText } from './visibility.js';
+import { askTracker, linkTracker } from './tracker-link.js';
 
-/** @import { Activity, Work } from './types.js' */
+/** @import { Activity } from './types.js' */
+
+/** Of the elements that an action changes, the latest so many are searched for indicators. */
+const MAX_TOUCHED = 200;
+/** A restyled element with more elements than this in it is not searched: its indicators were there before. */
+const MAX_SEARCHED_ELEMENTS = 100;
 
 export const activity = {
+  /** How often the document has changed since the action, the page's own motion aside. */
   changes: 0,
   /** Whether the document has changed since it was last read whole. */
   dirty: true,
@@ -14,18 +21,43 @@ export const activity = {
   lastStyleChange: -Infinity,
   /** The animations that were running before the action. @type {WeakSet<Animation>} */
   oldAnimations: new WeakSet(),
-  /** Whether the page looked as if it was loading before the action. If so, that is no effect of the action. */
-  wasLoading: false,
-  /** @type {(() => void)[]} */
-  waiting: [],
+  /** Whether the page was blank before the action. If so, that is no effect of the action. */
+  wasBlank: false,
+  /** The elements that have changed since the action, and whether each is new. Null before the first action. @type {Map<Element, boolean> | null} */
+  touched: null,
+  /** @type {Set<(isNews: boolean) => void>} */
+  waiting: new Set(),
 };
 
 onMutation((records) => {
-  activity.changes++;
   activity.dirty = true;
-  for (const wake of activity.waiting.splice(0)) wake();
   if (records.some((record) => record.attributeName === 'style')) activity.lastStyleChange = performance.now();
+  const isNews = noteWrites(records);
+  if (isNews) {
+    activity.changes++;
+    if (activity.touched) noteTouched(activity.touched, records.slice(-MAX_TOUCHED));
+  }
+  for (const wake of activity.waiting) wake(isNews);
 });
+
+// These change what the page shows with no mutation.
+for (const name of ['animationend', 'transitionend', 'input']) {
+  addEventListener(name, () => activity.waiting.forEach((wake) => wake(false)), true);
+}
+
+/** @type {(touched: Map<Element, boolean>, records: MutationRecord[]) => void} */
+function noteTouched(touched, records) {
+  for (const { type, target, addedNodes } of records) {
+    for (const node of type === 'childList' ? addedNodes : [target]) {
+      const element = elementAround(node);
+      if (element) touched.set(element, touched.get(element) || (type === 'childList' && node instanceof Element));
+    }
+  }
+  for (const oldest of touched.keys()) {
+    if (touched.size <= MAX_TOUCHED) break;
+    touched.delete(oldest);
+  }
+}
 
 export const isDirty = () => activity.dirty;
 
@@ -60,25 +92,16 @@ function timeLeft({ effect, currentTime, playbackRate }) {
     : Infinity;
 }
 
-/**
- * The tracker's pending work, or null if this document has no tracker.
- * @type {(channel: string, command: string) => Work[] | null}
- */
-function queryTracker(channel, command) {
-  let report = null;
-  const onReply = (/** @type {Event} */ event) => (report = JSON.parse(/** @type {CustomEvent} */ (event).detail));
-  addEventListener(`${channel}!`, onReply);
-  dispatchEvent(new CustomEvent(`${channel}?`, { detail: JSON.stringify(command) }));
-  removeEventListener(`${channel}!`, onReply);
-  return report;
-}
-
 /** Marks all work so far as older than the action that follows. @param {string} channel */
 export function startTracking(channel) {
+  linkTracker(channel);
   activity.oldAnimations = new WeakSet(runningAnimations());
-  activity.wasLoading = looksLoading();
+  activity.wasBlank = isBlank();
   activity.changes = 0;
-  queryTracker(channel, 'arm');
+  // An action may take several steps, and the indicators of each are its own.
+  if (!activity.touched || !isActing()) activity.touched = new Map();
+  noteAction();
+  askTracker('arm');
 }
 
 /**
@@ -95,43 +118,64 @@ export function nextFrame() {
   });
 }
 
-/** Resolves on the first change to the document, or after `timeoutMs` ms. @param {number} timeoutMs @returns {Promise<void>} */
-export function nextChange(timeoutMs) {
+/**
+ * Resolves on the first change to the document, or after `timeoutMs` ms. `newsOnly` passes over the page's own motion.
+ * @type {(timeoutMs: number, newsOnly: boolean) => Promise<void>}
+ */
+export function nextChange(timeoutMs, newsOnly) {
   return new Promise((resolve) => {
-    activity.waiting = [...activity.waiting.slice(-20), resolve];
-    setTimeout(resolve, timeoutMs);
+    const wake = (/** @type {boolean} */ isNews) => {
+      if (newsOnly && !isNews) return;
+      clearTimeout(timer);
+      activity.waiting.delete(wake);
+      resolve();
+    };
+    const timer = setTimeout(wake, timeoutMs, true);
+    activity.waiting.add(wake);
   });
 }
 
-/** Whether the page shows nothing yet, or says that it is loading. */
-function looksLoading() {
-  const { body } = document;
-  if (!body) return document.contentType === 'text/html';
-  if (!document.scripts.length && document.readyState !== 'loading') return false;
-  const indicators = body.querySelectorAll(
-    '[aria-busy=true], [role=progressbar]:not([aria-valuenow]), [class*=spinner], [class*=skeleton], .loader, .loading, ' +
-      ':is([role=img], svg):is([aria-label$="ing..."], [aria-label$="ing…"])',
-  );
-  if ([...indicators].slice(0, 20).some((indicator) => isVisible(indicator) && hasArea(indicator))) return true;
-  const text = body.innerText;
-  if (/^(loading|please wait|one moment|redirecting)\b(.{0,30}(…|\.\.\.)|\W*)$/im.test(text.slice(0, 20_000))) {
-    return true;
+/** The indicators that the action has brought up or, before any action, those of the whole page. */
+function readIndicators() {
+  if (!activity.touched) {
+    const mayChange = document.scripts.length > 0 || document.readyState === 'loading';
+    const looksLoading = isBlank() || (mayChange && !!document.body && showsLoading(document.body, true));
+    return { looksLoading, textLength: contentLength() };
   }
-  const main = body.querySelector('main, #root, #app, #__next') ?? body;
-  if ((main === body ? text : /** @type {HTMLElement} */ (main).innerText).trim()) return false;
-  const widgets = queryAll('input, button, select, textarea, canvas, img, svg, iframe, video, embed');
-  return !widgets.some((widget) => selfAndAncestors(widget).includes(main) && hasArea(widget)) && !visibleText(main);
+  const touched = [...activity.touched].filter(([element]) => element.isConnected);
+  const isSmall = (/** @type {Element} */ element) => !element.getElementsByTagName('*')[MAX_SEARCHED_ELEMENTS];
+  return {
+    looksLoading:
+      (!activity.wasBlank && isBlank()) ||
+      touched.some(([element, isNew]) => showsLoading(element, isNew || isSmall(element))),
+    showsProgress: touched.some(([element]) => isSmall(element) && showsProgress(element)),
+    showsToast: touched.some(([element]) => isSmall(element) && isToast(element)),
+  };
 }
 
-/** @type {(channel: string, afterFrame: boolean) => Promise<Activity>} */
-export async function readActivity(channel, afterFrame) {
-  if (afterFrame) await nextFrame();
-  const work = queryTracker(channel, 'report');
+/** @param {string} channel @returns {Activity} */
+export function readActivity(channel) {
+  linkTracker(channel);
+  const report = askTracker('report');
   const animations = runningAnimations()
     .filter(
       (animation) => !activity.oldAnimations.has(animation) && !isColorTransition(animation) && !hasFadedIn(animation),
     )
     .map(timeLeft);
-  const showsLoader = afterFrame && !activity.wasLoading && looksLoading();
-  return { work, animations, changes: activity.changes, readyState: document.readyState, looksLoading: showsLoader };
+  return {
+    work: report?.work ?? null,
+    earlier: report?.earlier ?? [],
+    olderRequests: report?.olderRequests ?? 0,
+    animations,
+    changes: activity.changes,
+    readyState: document.readyState,
+    hadAction: !!activity.touched,
+  };
+}
+
+/** @type {(channel: string, afterFrame: boolean) => Promise<Activity>} */
+export async function readActivityAndIndicators(channel, afterFrame) {
+  linkTracker(channel);
+  if (afterFrame) await nextFrame();
+  return { ...readActivity(channel), ...readIndicators() };
 }

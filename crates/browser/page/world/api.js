@@ -1,6 +1,6 @@
 // The entry module: every function that Rust can call. `src/script/functions.rs` has the same list, and documents it.
 
-import { isDirty, nextChange, nextFrame, readActivity, startTracking } from './activity.js';
+import { isDirty, nextChange, nextFrame, readActivity, readActivityAndIndicators, startTracking } from './activity.js';
 import { confirmButton, findDay, isCalendarOpen, pressBeside, readDateHints } from './calendar.js';
 import { finishCapture, prepareScreen, screenContent, scrollCapture, startCapture } from './capture.js';
 import { guardAgainstSubmit, leaveChoice, readChoice, scrollOptions, widgetAfterLabel } from './choices.js';
@@ -27,6 +27,7 @@ import { outerHtml } from './html.js';
 import { readLoginFrame } from './login.js';
 import { describePoint, findHiddenText, innermostWithText, querySelector } from './lookup.js';
 import { addMarks, corners, elementTexts, maskTexts, removeMarks } from './marks.js';
+import { noteReport, readMotion } from './motion.js';
 import { describe } from './names.js';
 import { addHints, elementOf } from './nodes.js';
 import { listOptions, selectOptions } from './options.js';
@@ -109,8 +110,11 @@ import { endsOfWords, pointOnWords, selectWords, selectedText, textAround } from
  * @property {() => string} copyText
  * @property {(node: number) => T.FileInput | null} fileInput
  * @property {(channel: string) => void} startTracking
- * @property {(channel: string, afterFrame: boolean) => Promise<T.Activity>} readActivity
- * @property {(timeoutMs: number) => Promise<void>} nextChange
+ * @property {(channel: string) => T.Activity} readActivity
+ * @property {(channel: string, afterFrame: boolean) => Promise<T.Activity>} readActivityAndIndicators
+ * @property {(blocks: number[], isWaiting: boolean) => T.Motion[]} readMotion
+ * @property {() => void} noteReport
+ * @property {(timeoutMs: number, newsOnly: boolean) => Promise<void>} nextChange
  * @property {() => Promise<void>} nextFrame
  * @property {() => boolean} startGridScan
  * @property {(hasSettled: boolean) => Promise<T.GridScanState>} continueGridScan
@@ -203,6 +207,9 @@ export const api = {
   fileInput,
   startTracking,
   readActivity,
+  readActivityAndIndicators,
+  readMotion,
+  noteReport,
   nextChange,
   nextFrame,
   startGridScan,

@@ -2,6 +2,7 @@
 
 import { unclobbered } from './clobbering.js';
 import { plainText } from './lines.js';
+import { isTicking } from './motion.js';
 import { onMutation } from './mutations.js';
 import { isVisible } from './visibility.js';
 import { readElement } from './walk.js';
@@ -46,6 +47,7 @@ function recordMessages(lastChance) {
   for (const element of messages.pending) {
     const shown =
       element.isConnected &&
+      !isTicking(element) &&
       isVisible(element) &&
       !element.querySelector('tr') &&
       !element.closest('button, a, select, textarea, [contenteditable], li, tr, [role=option]');

@@ -18,6 +18,7 @@ const observe = (root) =>
     subtree: true,
     childList: true,
     characterData: true,
+    characterDataOldValue: true,
     attributes: true,
     attributeOldValue: true,
   });

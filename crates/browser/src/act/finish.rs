@@ -7,30 +7,36 @@ use tokio::time::timeout;
 
 use crate::handle::tab::FRAME_TIMEOUT;
 use crate::script::NodeId;
-use crate::settle::{Mark, Settled};
+use crate::settle::{Mark, Patience, Settled};
 use crate::{ActionResult, Error, Result, Tab, View};
 
 /// Work handed to something older than the action (an interval, a worker) is invisible, so an action that shows no
 /// effect at all waits this long for a first change.
 pub(super) const FIRST_CHANGE_TIMEOUT: Duration = Duration::from_millis(400);
 const MAX_TAB_SWITCHES: usize = 3;
+const STILL_BUSY: &str = "still busy: ";
 
 impl Tab {
     /// Settles after an action and reads the tab that is current by then. If `before` is given, the action is expected
     /// to change that view.
-    pub(crate) async fn finish(
+    pub(crate) async fn finish(&self, mark: Mark, result: ActionResult, before: Option<&View>) -> Result<ActionResult> {
+        let mut outcome = self.settle_and_read(mark, Patience::Action).await;
+        if let (Ok((settled, view)), Some(before)) = (&outcome, before)
+            && self.had_no_effect(mark, settled, view, before, result.element).await
+        {
+            self.wait_for_news(FIRST_CHANGE_TIMEOUT).await;
+            outcome = self.settle_and_read(mark, Patience::Action).await;
+        }
+        self.conclude(mark, result, outcome).await
+    }
+
+    /// Follows what else has come of the work since `mark`, and puts the `outcome` of settling into the result.
+    pub(super) async fn conclude(
         &self,
         mark: Mark,
         mut result: ActionResult,
-        before: Option<&View>,
+        mut outcome: Result<(Settled, Arc<View>)>,
     ) -> Result<ActionResult> {
-        let mut outcome = self.settle_and_read(mark).await;
-        if let (Ok((_, view)), Some(before)) = (&outcome, before)
-            && self.had_no_effect(mark, view, before, result.element)
-        {
-            self.wait_for_change(FIRST_CHANGE_TIMEOUT).await;
-            outcome = self.settle_and_read(mark).await;
-        }
         if !self.wait_for_popup(mark).await {
             result.notes.push("the page asked for a new tab, but none opened".into());
         }
@@ -43,17 +49,19 @@ impl Tab {
             }
             // No document has the number 0, so that of a new tab counts as new.
             let document = if current.page.opened > mark.at { 0 } else { current.document_id() };
-            outcome = current.settle_and_read(Mark { document, ..mark }).await;
+            outcome = current.settle_and_read(Mark { document, ..mark }, Patience::Action).await;
             last_read = current.id();
         }
         self.wait_for_downloads(mark).await;
         result.requests = self.requests_since(mark);
         match outcome {
             Ok((settled, view)) => {
-                if !settled.busy.is_empty() {
-                    result.notes.push(format!("still busy: {}", settled.busy.join(", ")));
+                if !settled.unfinished.names.is_empty() {
+                    result.notes.retain(|note| !note.starts_with(STILL_BUSY));
+                    result.notes.push(format!("{STILL_BUSY}{}", settled.unfinished.names.join(", ")));
                 }
-                result.dom_changed = settled.dom_changed;
+                result.requests = result.requests.saturating_sub(settled.older_requests);
+                result.dom_changed = settled.dom_changed && !result.is_wait;
                 result.view = Some(view);
             }
             Err(Error::DialogOpen(_) | Error::TabClosed) => {}
@@ -65,16 +73,16 @@ impl Tab {
 
     /// The view, once the work since `mark` is done.
     pub(super) async fn read_after(&self, mark: Mark) -> Result<Arc<View>> {
-        Ok(self.settle_and_read(mark).await?.1)
+        Ok(self.settle_and_read(mark, Patience::Action).await?.1)
     }
 
-    async fn settle_and_read(&self, mark: Mark) -> Result<(Settled, Arc<View>)> {
+    pub(super) async fn settle_and_read(&self, mark: Mark, patience: Patience) -> Result<(Settled, Arc<View>)> {
         loop {
-            let settled = self.settle(mark).await?;
+            let settled = self.settle_with(mark, patience).await?;
             let document = self.document_id();
             let view = self.view().await?;
             // A document that arrived while we were reading has yet to settle.
-            if view.document == document || !settled.busy.is_empty() {
+            if view.document == document || !settled.unfinished.names.is_empty() {
                 return Ok((settled, view));
             }
         }
@@ -85,17 +93,24 @@ impl Tab {
         state.network.requests.iter().filter(|request| request.started > mark.at && request.kind != "other").count()
     }
 
-    fn had_no_effect(&self, mark: Mark, view: &View, before: &View, element: Option<NodeId>) -> bool {
-        let sent_requests = self.requests_since(mark) > 0;
+    async fn had_no_effect(
+        &self,
+        mark: Mark,
+        settled: &Settled,
+        view: &View,
+        before: &View,
+        element: Option<NodeId>,
+    ) -> bool {
+        let sent_requests = self.requests_since(mark) > settled.older_requests;
         let switched_tab = self.context.current().is_some_and(|tab| tab.id() != self.id());
-        let state = self.page.state();
-        let opened_something =
-            state.file_chooser.is_some() || state.popup_requested.is_some() || state.last_download > Some(mark.at);
-        drop(state);
+        let opened_something = {
+            let state = self.page.state();
+            state.file_chooser.is_some() || state.popup_requested.is_some() || state.last_download > Some(mark.at)
+        };
         if sent_requests || switched_tab || opened_something {
             return false;
         }
-        view.url == before.url && view.since(before, element).is_empty()
+        view.url == before.url && self.news(before, view, element, false).await.0.is_empty()
     }
 
     /// Waits for a new tab that the page has asked for since `mark`. Returns false if it does not come.

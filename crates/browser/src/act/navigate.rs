@@ -169,7 +169,10 @@ impl Tab {
     async fn load(&self, url: &Url, source: Source) -> Result<ActionResult> {
         let failed = |cause: String| Error::Load { url: clip(url.as_str(), 300), cause };
         self.record_request(url.as_str(), source);
-        let mark = self.mark();
+        // A change of the fragment alone keeps the document, whose router then answers as it would to a click.
+        let page_of = |url: &str| url.split('#').next().map(String::from);
+        let keeps_document = url.fragment().is_some() && page_of(url.as_str()) == page_of(&self.url());
+        let mark = if keeps_document { self.arm().await } else { self.mark() };
         let reply = match timeout(NAVIGATION_TIMEOUT, self.command("Page.navigate", json!({ "url": url }))).await {
             Ok(Err(Error::DialogOpen(_))) => return Ok(ActionResult::new("the tab has not left its page yet")),
             Ok(reply) => reply?,

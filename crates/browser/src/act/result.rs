@@ -21,6 +21,8 @@ pub struct ActionResult {
     pub(crate) whole_view: bool,
     /// Whether the page was scrolled, so that another part of a folded view is of interest.
     pub(crate) scrolled: bool,
+    /// Whether the caller only waited, and so wants to see what earlier work has added.
+    pub(crate) is_wait: bool,
     /// Words that were waited for, whose line the report shows even if it is not new.
     pub(crate) awaited_text: Option<String>,
     /// Whether the document was changed at all, if only in its appearance.

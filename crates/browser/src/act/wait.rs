@@ -1,15 +1,19 @@
-//! Waiting for text, a target or an address.
+//! Waiting for text, a target, an address, or the end of the page's work.
 
 use std::time::{Duration, Instant};
 
 use super::result::ActionResult;
 use crate::script;
+use crate::settle::{Patience, ms};
 use crate::target::TargetKind;
 use crate::view::TOO_LARGE;
 use crate::{Error, Result, Tab, Target, View, quote};
 
-/// The page wakes us when it changes; polling catches what it cannot report, such as a change in a frame.
-const POLL_INTERVAL: Duration = Duration::from_millis(150);
+/// The page wakes us when it changes. What it cannot report, such as a value that a script sets, is seen this much later.
+const MAX_SLEEP: Duration = Duration::from_secs(1);
+/// A page that never stops changing is read this often at most, and with pauses this many times as long as a read.
+const MIN_READ_INTERVAL: Duration = Duration::from_millis(100);
+const PAUSE_PER_READ: u32 = 3;
 
 /// What to wait for. All that is given must hold at once; with nothing given, the page need only settle.
 #[derive(Clone, Debug, Default)]
@@ -42,23 +46,42 @@ fn did_not_appear(view: &View, what: &str) -> String {
 }
 
 impl Tab {
-    /// Waits until `condition` holds, and the page has settled.
+    /// Waits until `condition` holds. With no condition, it waits for all work that is still unfinished.
     pub async fn wait(&self, condition: &Condition, time_limit: Duration) -> Result<ActionResult> {
+        if matches!(condition, Condition { text: None, gone: None, target: None, url: None }) {
+            return self.follow_work(time_limit).await;
+        }
         let started = Instant::now();
+        let time_left = || time_limit.saturating_sub(started.elapsed());
         let unmet = loop {
-            let mark = self.arm().await;
+            let read_at = Instant::now();
+            let changed = self.next_change(MAX_SLEEP.min(time_left()), false);
             let unmet = match self.view().await {
                 Ok(view) => self.unmet(&view, condition).await?,
                 Err(Error::StillLoading(url)) => Some(format!("{url} has not answered")),
                 Err(error) => return Err(error),
             };
-            match unmet {
-                None => return self.finish(mark, self.result_when_met(condition), None).await,
-                Some(what) if started.elapsed() >= time_limit => break what,
-                Some(_) => self.wait_for_change(POLL_INTERVAL.min(time_limit.saturating_sub(started.elapsed()))).await,
+            let Some(what) = unmet else {
+                let outcome = self.settle_and_read(self.latest_mark(), Patience::Brief).await;
+                return self.conclude(self.mark(), self.result_when_met(condition), outcome).await;
+            };
+            if time_left().is_zero() {
+                break what;
             }
+            let pause = (read_at.elapsed() * PAUSE_PER_READ).max(MIN_READ_INTERVAL);
+            tokio::join!(changed, tokio::time::sleep(pause.min(time_left())));
         };
         Err(Error::WaitTimeout { seconds: started.elapsed().as_secs_f64(), what: unmet })
+    }
+
+    async fn follow_work(&self, time_limit: Duration) -> Result<ActionResult> {
+        let mark = self.mark();
+        let outcome = self.settle_and_read(self.latest_mark(), Patience::Following(ms(time_limit))).await;
+        let summary = match &outcome {
+            Ok((settled, _)) if settled.unfinished.names.is_empty() => "the page has settled".into(),
+            _ => format!("waited {:.1} s", mark.at.elapsed().as_secs_f64()),
+        };
+        self.conclude(mark, ActionResult { is_wait: true, ..ActionResult::new(summary) }, outcome).await
     }
 
     fn result_when_met(&self, Condition { text, gone, target, url }: &Condition) -> ActionResult {
@@ -69,10 +92,7 @@ impl Tab {
             url.as_ref().map(|_| format!("the address is {}", self.url())),
         ];
         let parts: Vec<_> = parts.into_iter().flatten().collect();
-        ActionResult {
-            awaited_text: text.clone(),
-            ..ActionResult::new(if parts.is_empty() { "the page has settled".into() } else { parts.join("; ") })
-        }
+        ActionResult { is_wait: true, awaited_text: text.clone(), ..ActionResult::new(parts.join("; ")) }
     }
 
     /// The first part of the condition that does not hold, in words.

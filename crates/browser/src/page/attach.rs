@@ -15,7 +15,8 @@ use crate::{Engine, text};
 pub(crate) static CHANNEL: LazyLock<String> = LazyLock::new(|| format!("{:x}", RandomState::new().hash_one(0)));
 
 static TRACKER: LazyLock<String> = LazyLock::new(|| {
-    format!("(() => {{ 'use strict';\n{}\ntrack('{}') }})()", include_str!("../../page/tracker.js"), *CHANNEL)
+    let (tracker, wrappers) = (include_str!("../../page/tracker.js"), include_str!("../../page/wrappers.js"));
+    format!("(() => {{ 'use strict';\n{tracker}\n{wrappers}\nwrapApis(track('{}')) }})()", *CHANNEL)
 });
 
 static PICKERS: LazyLock<String> = LazyLock::new(|| {

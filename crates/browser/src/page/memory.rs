@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
+use std::time::Instant;
 
 use crate::view::Refs;
 use crate::{Point, View};
@@ -29,6 +30,8 @@ pub(crate) struct Memory {
     pub after_last_action: Option<Arc<View>>,
     /// The view that was read last, for any purpose.
     pub last_read: Option<Arc<View>>,
+    /// When the latest action began.
+    pub acted: Option<Instant>,
     pub scan: Option<Scan>,
     /// Where the pointer was left.
     pub pointer: Option<Point>,
@@ -43,6 +46,7 @@ impl Memory {
             last_reported: None,
             after_last_action: None,
             last_read: None,
+            acted: None,
             scan: None,
             pointer: None,
             messages: Vec::new(),

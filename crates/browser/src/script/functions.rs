@@ -2,14 +2,15 @@
 
 use serde_json::json;
 
+use super::activity::{Activity, Motion};
 use super::call::{Call, ElementCall, NodeId};
 use super::choices::{ChoiceState, FileInput, NativeList, SliderState, Toggle};
 use super::dates::{CalendarDay, DateHints, DateUnit};
 use super::document::DocumentView;
 use super::login::{FillResult, LoginFrame, ReadableText};
 use super::records::{
-    Activity, BlockOffsets, Description, FieldInfo, GridScanState, GridText, HiddenMatch, HitTest, Obstacle,
-    ScreenContent, ScreenPosition, Scrolled, SelectorMatches, SelectorSyntax, Storage,
+    BlockOffsets, Description, FieldInfo, GridScanState, GridText, HiddenMatch, HitTest, Obstacle, ScreenContent,
+    ScreenPosition, Scrolled, SelectorMatches, SelectorSyntax, Storage,
 };
 use crate::geometry::{Metrics, Point};
 
@@ -106,9 +107,15 @@ functions! {
         /// Marks all work so far as older than the next action.
         fn start_tracking(channel: &str) -> ();
         /// What the page is still doing.
-        fn read_activity(channel: &str, after_frame: bool) -> Activity;
-        /// Waits for a change to the document.
-        fn next_change(timeout_ms: f64) -> ();
+        fn read_activity(channel: &str) -> Activity;
+        /// The same, with what the page shows of its progress.
+        fn read_activity_and_indicators(channel: &str, after_frame: bool) -> Activity;
+        /// For each block, how much of its change since the last report is the page's own motion.
+        fn read_motion(blocks: &[u32], is_waiting: bool) -> Vec<Motion>;
+        /// Notes that the changes so far have been reported.
+        fn note_report() -> ();
+        /// Waits for a change to the document. `news_only` passes over the page's own motion.
+        fn next_change(timeout_ms: f64, news_only: bool) -> ();
         /// Waits for the next animation frame.
         fn next_frame() -> ();
         /// Scrolls each scripted grid to its start, and says whether there is one.

@@ -3,6 +3,7 @@
 //! A function here only builds a call; a tab sends it. The other side is `api.js` and `types.js`. `tsc` checks the
 //! scripts against those two, and this module's tests check those two against Rust.
 
+mod activity;
 mod call;
 mod choices;
 mod dates;
@@ -16,6 +17,7 @@ mod role;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use activity::{Activity, DocumentReadyState, Motion, Work, WorkKind};
 pub(crate) use call::{Call, ElementCall, NodeId};
 pub(crate) use choices::{ChoiceState, FileInput, ListOption, NativeList, SliderState, Toggle};
 pub(crate) use dates::{CalendarDay, DateHints, DatePart, DateUnit, DayState};
@@ -24,8 +26,8 @@ pub(crate) use functions::*;
 pub(crate) use login::FillResult;
 pub use login::{Field, LoginForm, LoginFrame};
 pub(crate) use records::{
-    BlockOffsets, Description, DocumentReadyState, FieldInfo, GridScanState, GridText, HiddenMatch, HitTest, Obstacle,
-    Pattern, ScreenContent, ScreenPosition, Scrolled, SelectorMatches, SelectorSyntax, Work, WorkKind,
+    BlockOffsets, Description, FieldInfo, GridScanState, GridText, HiddenMatch, HitTest, Obstacle, Pattern,
+    ScreenContent, ScreenPosition, Scrolled, SelectorMatches, SelectorSyntax,
 };
 pub use records::{Storage, Word};
 pub use role::Role;

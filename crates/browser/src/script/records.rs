@@ -1,4 +1,4 @@
-//! What the scripts report about elements, fields, activity, screens and storage.
+//! What the scripts report about elements, fields, screens and storage.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -141,65 +141,6 @@ pub(crate) enum Pattern {
     /// A scripted slider.
     Slider,
     None,
-}
-
-/// What a document is still doing.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub(crate) struct Activity {
-    /// `None` if the document has no tracker.
-    pub work: Option<Vec<Work>>,
-    /// The milliseconds left of each new animation.
-    pub animations: Vec<f64>,
-    /// How many times it has changed since tracking started.
-    pub changes: u64,
-    pub ready_state: DocumentReadyState,
-    /// Whether it has come to show nothing, or a loading indicator.
-    pub looks_loading: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum DocumentReadyState {
-    Loading,
-    Interactive,
-    Complete,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum WorkKind {
-    Timer,
-    /// An animation frame or idle callback.
-    Frame,
-    Task,
-    Request,
-    /// A read from a stream that may stay open.
-    Stream,
-    /// A reply from a socket or a worker, which may never come.
-    Reply,
-    /// The latest message on a socket on which the action sent one. More may follow.
-    Message,
-    /// Not from the tracker, but from the list of animations.
-    #[serde(skip)]
-    Animation,
-    /// A script, style sheet or frame, which only CDP reports.
-    #[serde(skip)]
-    Resource,
-}
-
-/// Something that the page has started and not finished.
-#[derive(Clone, Debug, Deserialize)]
-pub(crate) struct Work {
-    pub kind: WorkKind,
-    pub label: String,
-    pub age: f64,
-    /// How long a timer or animation runs, or how long after our own a message came.
-    pub delay: f64,
-    /// How many of its ancestors were the same as it.
-    pub repeats: u32,
-    /// Whether it asks for the very address that its ancestors asked for last, which makes it a poll.
-    pub again: bool,
 }
 
 /// What one origin has stored.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use regex::Regex;
 use serde::de::{self, DeserializeOwned, Visitor};
 
+use super::activity::*;
 use super::call::camel_case;
 use super::choices::*;
 use super::dates::*;
@@ -109,7 +110,7 @@ fn both_sides_give_each_record_the_same_fields_and_each_enum_the_same_values() {
         Point Size Area Rectangle Metrics Description LineKind Control FrameLink ViewLine Group DocumentView
         SelectorSyntax SelectorMatches HiddenMatch Obstacle HitTest Scrolled BlockOffsets GridScanState GridText Pattern FieldInfo
         ListOption NativeList ChoiceState Toggle SliderState
-        FileInput WorkKind Work Activity ScreenPosition Word ScreenContent Storage FillResult
+        FileInput WorkKind Work Activity Motion ScreenPosition Word ScreenContent Storage FillResult
         ReadableText LoginForm LoginFrame
         DatePart DateUnit DateHints CalendarDay DayState
     };

@@ -21,12 +21,12 @@ const MANY_LINES: usize = 15;
 
 /// How a view differs from an earlier one.
 pub(crate) struct Diff<'a> {
-    old: &'a View,
-    new: &'a View,
+    pub(super) old: &'a View,
+    pub(super) new: &'a View,
     /// The lines of the new view that are new, altered or moved.
     pub changed: Vec<usize>,
     /// The lines of the old view that are not in the new one as they were.
-    removed: Vec<usize>,
+    pub(super) removed: Vec<usize>,
 }
 
 impl View {
@@ -234,7 +234,8 @@ impl Diff<'_> {
 
     fn gone_refs(&self) -> Option<String> {
         let refs = |view: &View| view.controls().map(|control| control.reference).collect::<BTreeSet<Ref>>();
-        let gone: Vec<_> = refs(self.old).difference(&refs(self.new)).copied().collect();
+        let lost = self.removed.iter().flat_map(|&at| self.old.lines[at].controls()).map(|control| control.reference);
+        let gone: Vec<_> = lost.collect::<BTreeSet<_>>().difference(&refs(self.new)).copied().collect();
         if gone.is_empty() {
             return None;
         }

@@ -11,6 +11,7 @@ mod fold;
 mod identity;
 mod labels;
 mod model;
+mod motion;
 mod refs;
 mod rows;
 mod text;
@@ -22,6 +23,7 @@ mod tests;
 
 pub(crate) use build::FrameView;
 pub(crate) use collect::Collection;
+pub(crate) use diff::Diff;
 pub use model::{Control, ElementSummary, Ref, View};
 pub(crate) use model::{Group, Kind, Line, Part};
 pub(crate) use refs::Refs;

@@ -64,7 +64,10 @@ impl Visitor {
         match loader.next_step(&page, challenge, self.plan.render) {
             Step::Follow(target) => return Ok(self.redirect(task, target, source_of_links(task, zone))),
             Step::Render => match loader.render(&task.url, task.source).await {
-                Ok(rendered) => page = rendered,
+                Ok(rendered) => {
+                    problem = rendered.cut_short().map(ToString::to_string);
+                    page = rendered;
+                }
                 Err(_) if task.attempts == 0 => return Ok((Outcome::Retry(0), Vec::new())),
                 Err(cause) => problem = Some(format!("the page needs a browser: {cause}")),
             },

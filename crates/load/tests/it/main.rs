@@ -21,7 +21,14 @@ impl Renderer for EchoBrowser {
     fn render<'a>(&'a self, url: &'a Url, _: Source) -> BoxFuture<'a, Result<Rendered, RenderError>> {
         let html = format!("<p>rendered {}", url.path());
         Box::pin(async {
-            Ok(Rendered { url: url.clone(), status: 200, headers: HeaderMap::new(), zone: Zone::Private, html })
+            Ok(Rendered {
+                url: url.clone(),
+                status: 200,
+                headers: HeaderMap::new(),
+                zone: Zone::Private,
+                html,
+                still_loading: None,
+            })
         })
     }
 }

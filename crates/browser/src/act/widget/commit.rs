@@ -44,7 +44,7 @@ impl Tab {
         let mark = self.arm().await;
         let activity = async {
             self.ask(&world, script::leave_field(by_tab, next)).await?;
-            self.ask(&world, script::read_activity(&CHANNEL, false)).await
+            self.ask(&world, script::read_activity(&CHANNEL)).await
         };
         // Most pages are done at once, and then there is no need to wait for a frame.
         let is_done = activity.await.is_ok_and(|activity| activity.work.is_some_and(|work| work.is_empty()));

@@ -90,7 +90,7 @@ impl Tab {
         let is_due =
             |work: &Work| work.kind == WorkKind::Timer && work.repeats == 0 && work.delay <= MAX_CARET_DELAY_MS;
         for _ in 0..MAX_CARET_FRAMES {
-            let activity = self.ask(&world, script::read_activity(&CHANNEL, false)).await?;
+            let activity = self.ask(&world, script::read_activity(&CHANNEL)).await?;
             if !activity.work.iter().flatten().any(is_due) {
                 break;
             }
