@@ -2,13 +2,14 @@
 
 import { nextFrame } from './activity.js';
 import { mayOpenCalendar } from './calendar.js';
+import { codeEditorAround, codeLines, inputOfCodeEditor, isCodeEditor } from './code-editors.js';
 import { enter, isInlineEditor, nextTask } from './commit.js';
 import { datePartsOf } from './date-parts.js';
 import { visiblePartOf } from './hit-test.js';
 import { selectBehind } from './names.js';
 import { elementOf, focusedElement, idOf, selfAndAncestors, shadowOf } from './nodes.js';
 import { isSecretField } from './passwords.js';
-import { CODE_EDITOR, CODE_LINES, PICKER_TYPES, isEditable, roleOf } from './roles.js';
+import { PICKER_TYPES, isEditable, roleOf } from './roles.js';
 import { isReadOnly, shownValue } from './states.js';
 import { cleanText } from './text.js';
 import { handleOf, isVisible } from './visibility.js';
@@ -27,7 +28,7 @@ const MAX_BOX_WIDTH = 64;
  * @returns {HTMLElement}
  */
 function textInputOf(element) {
-  const editor = element.closest(CODE_EDITOR);
+  const editor = codeEditorAround(element);
   const labelled = element.closest('label')?.control;
   if (editor || element.matches('input, textarea, select')) return /** @type {HTMLElement} */ (editor ?? element);
   if (isEditable(element)) return editingHostOf(element);
@@ -83,7 +84,9 @@ function suggests(element) {
 /** The element that was named, if it is only a part of an editor. @type {(named: HTMLElement, editor: HTMLElement) => number | null} */
 function partOf(named, editor) {
   if (named === editor || !editor.contains(named)) return null;
-  const isPart = editor.matches(CODE_EDITOR) ? named.closest(CODE_LINES) : isEditable(named);
+  const isOneLine = () =>
+    named !== inputOfCodeEditor(editor) && codeLines(editor).filter(({ line }) => named.contains(line)).length < 2;
+  const isPart = isCodeEditor(editor) ? isOneLine() : isEditable(named);
   return isPart ? idOf(named) : null;
 }
 
@@ -100,7 +103,7 @@ export function fieldInfo(node) {
     pattern = visiblePartOf(element).matches(':is([role=combobox], [role=listbox]):not(select)')
       ? 'dropdown'
       : 'select';
-  } else if (element.matches(CODE_EDITOR)) pattern = 'code';
+  } else if (isCodeEditor(element)) pattern = 'code';
   else if (isKeySink(element)) pattern = 'terminal';
   else if (handleOf(element)) pattern = 'slider';
   else if (input && (PICKER_TYPES.has(input.type) || input.type === 'range')) pattern = 'picker';
@@ -173,9 +176,7 @@ export function replaceSelection(node, text) {
 
 /** @param {number} node */
 export function focusEditor(node) {
-  /** @type {HTMLElement | null} */ (
-    elementOf(node).querySelector('[role=textbox], [contenteditable=true]') ?? elementOf(node).querySelector('textarea')
-  )?.focus();
+  inputOfCodeEditor(elementOf(node))?.focus();
 }
 
 /** The field that has the focus, if it takes text. */

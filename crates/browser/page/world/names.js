@@ -1,7 +1,8 @@
 // The accessible name of an element, with fallbacks for controls that have none.
 
+import { inputOfCodeEditor, isCodeEditor } from './code-editors.js';
 import { idOf, selfAndAncestors } from './nodes.js';
-import { CODE_EDITOR, FIELD_ROLES, INPUT_ROLES, classOf, roleOf } from './roles.js';
+import { FIELD_ROLES, INPUT_ROLES, classOf, roleOf } from './roles.js';
 import { cleanText, truncate } from './text.js';
 import { isVisible, visibleText } from './visibility.js';
 
@@ -63,10 +64,9 @@ export function authorName(element, role) {
   const isValue = (/** @type {Element} */ source) =>
     FIELD_ROLES.has(role) && element.contains(source) && !(source === element && element.ariaLabel);
   const sources = labellingElements(element).filter((source) => !isValue(source));
-  const editorInput = role === 'textbox' && element.matches(CODE_EDITOR) && element.querySelector('[aria-label]');
   const name =
     cleanText(sources.map((source) => source.getAttribute('aria-label') || visibleText(source)).join(' ')) ||
-    cleanText((editorInput || element).getAttribute('aria-label')) ||
+    cleanText((inputOfCodeEditor(element) ?? element).getAttribute('aria-label')) ||
     cleanText(labelsOf(element).map(visibleText).join(' '));
   return FIELD_ROLES.has(role) ? name.replace(/\s*:$/, '') : name;
 }
@@ -79,7 +79,7 @@ export function fieldHint(element) {
   const hint = ['placeholder', 'aria-placeholder', 'data-placeholder', 'title'].map((name) =>
     element.getAttribute(name),
   );
-  return cleanText(hint.find(Boolean)) || (element.matches(CODE_EDITOR) ? 'Code editor' : '');
+  return cleanText(hint.find(Boolean)) || (isCodeEditor(element) ? 'Code editor' : '');
 }
 
 /** An element in a few words, for messages. @param {Element} element */

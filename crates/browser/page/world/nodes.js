@@ -17,6 +17,8 @@ export const hints = {
   roots: new WeakMap(),
   /** @type {WeakSet<Node>} */
   listening: new WeakSet(),
+  /** The nodes that listen for `cut`. @type {Set<Node>} */
+  cutting: new Set(),
   /** @type {WeakMap<Node, string>} */
   frames: new WeakMap(),
 };
@@ -41,12 +43,12 @@ export function elementOf(id) {
 }
 
 /**
- * Stores what CDP has found out about nodes. `kind` is 'listening', 'root' or the id of the frame that they hold.
+ * Stores what CDP has found out about nodes. `kind` is 'listening', 'cutting', 'root' or the id of the frame that they hold.
  * @type {(kind: string, ...nodes: Node[]) => void}
  */
 export function addHints(kind, ...nodes) {
   for (const node of nodes) {
-    if (kind === 'listening') hints.listening.add(node);
+    if (kind === 'listening' || kind === 'cutting') hints[kind].add(node);
     else if (node instanceof ShadowRoot) hints.roots.set(node.host, node);
     else hints.frames.set(node, kind);
   }

@@ -1,5 +1,6 @@
 // The ARIA role of an element, explicit or implied.
 
+import { isCodeEditor } from './code-editors.js';
 import { parentOf } from './nodes.js';
 import { wordSet } from './text.js';
 
@@ -45,9 +46,7 @@ export const INPUT_ROLES = {
 };
 /** Inputs that take a value in a fixed format, not keys. */
 export const PICKER_TYPES = wordSet('date time datetime-local month week color');
-export const CODE_EDITOR = '.CodeMirror, .cm-editor, .monaco-editor, .ace_editor';
-export const CODE_LINES = '.CodeMirror-line, .cm-line, .view-line, .ace_line';
-const SLIDER_HANDLE = /slider[-_]*(handle|thumb)|noUi-handle/i;
+const SLIDER_HANDLE = /slider[-_]*(handle|thumb)/i;
 
 /** @param {Element} element */
 export const classOf = (element) => element.getAttribute('class') ?? '';
@@ -62,12 +61,11 @@ export function roleOf(element) {
   if (element instanceof HTMLInputElement) {
     return explicit && CONTROL_ROLES.has(explicit) ? explicit : (INPUT_ROLES[element.type] ?? 'textbox');
   }
-  const classes = classOf(element);
-  if (/editor|CodeMirror/.test(classes) && element.matches(CODE_EDITOR)) return 'textbox';
+  if (isCodeEditor(element)) return 'textbox';
   // What takes the focus keeps its role. https://www.w3.org/TR/wai-aria/#conflict_resolution_presentation_none
   const isNativeControl = /^(a|button|select|textarea|summary)$/.test(tag);
   if (explicit && (CONTROL_ROLES.has(explicit) || !isNativeControl)) return explicit;
-  if (SLIDER_HANDLE.test(classes) && !element.matches('[role=slider] *, :has([role=slider])')) return 'slider';
+  if (SLIDER_HANDLE.test(classOf(element)) && !element.matches('[role=slider] *, :has([role=slider])')) return 'slider';
   if (element.hasAttribute('contenteditable') && isEditable(element)) return 'textbox';
   switch (tag) {
     case 'a':

@@ -1,16 +1,10 @@
 // The value and the states of a control, as the view shows them.
 
+import { drawnCode, isCodeEditor } from './code-editors.js';
 import { isSecretField } from './passwords.js';
-import { CODE_EDITOR, CODE_LINES, FIELD_ROLES, PICKER_TYPES, classOf, isEditable } from './roles.js';
+import { FIELD_ROLES, PICKER_TYPES, classOf, isEditable } from './roles.js';
 import { cleanText, truncate } from './text.js';
 import { hasArea, isVisible, visibleText } from './visibility.js';
-
-/** The lines that a code editor has drawn, in order. @param {Element} editor */
-function renderedCode(editor) {
-  const lines = [...editor.querySelectorAll(CODE_LINES)].filter(isVisible);
-  lines.sort((a, b) => a.getBoundingClientRect().top - b.getBoundingClientRect().top);
-  return lines.map((line) => (line.textContent ?? '').replaceAll('\xa0', ' ').replaceAll('\u200b', '')).join('\n');
-}
 
 /** @type {(element: HTMLElement, role: string) => string} */
 export function shownValue(element, role) {
@@ -23,7 +17,7 @@ export function shownValue(element, role) {
     return FIELD_ROLES.has(role) ? element.value : '';
   }
   if (!FIELD_ROLES.has(role)) return '';
-  if (element.matches(CODE_EDITOR)) return renderedCode(element);
+  if (isCodeEditor(element)) return drawnCode(element);
   if (isEditable(element)) return element.innerText.replaceAll('\xa0', ' ').replace(/\n\n/g, '\n').replace(/\n$/, '');
   const announced = element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow');
   return announced ?? element.querySelector('input')?.value ?? visibleText(element).replace(/^×\s*/, '');

@@ -1,6 +1,7 @@
 // Walks the flat tree, and writes what is visible as lines of text and controls.
 
 import { delegatesClicks, isDraggable, looksClickable } from './clickables.js';
+import { findCodeEditors } from './code-editors.js';
 import { holdsTypedValue, isInserted } from './history.js';
 import { iconName } from './icons.js';
 import { areasOf } from './image-maps.js';
@@ -440,6 +441,7 @@ function kindOf(element, role, style, outer) {
 
 /** @param {Element | null} top */
 export function readElement(top) {
+  findCodeEditors();
   const walk = new Walk();
   if (top) {
     const kind = top.matches('tr, tbody, thead') ? 'table' : 'text';

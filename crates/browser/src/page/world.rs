@@ -45,6 +45,13 @@ pub(crate) struct World {
     frame_owners: Mutex<HashMap<String, u64>>,
 }
 
+/// The backend ids of the nodes that listen for clicks, and for `cut`.
+#[derive(Default)]
+struct Listening {
+    clicks: Vec<u64>,
+    cuts: Vec<u64>,
+}
+
 /// Defines `start` in each document to come: sending the script takes several times as long as running it.
 pub(crate) fn preload(session: &Session) {
     let source = format!("function start() {{ {} }}", script::SOURCE);
@@ -126,7 +133,10 @@ impl World {
     /// Gives the scripts what only CDP can see. An engine that cannot report it leaves them without it.
     pub async fn learn_hints(&self, child_frames: &[String]) {
         let owners = join_all(child_frames.iter().map(async |id| self.send_hints(id, self.owner_of(id).await).await));
-        let listeners = async { self.send_hints("listening", self.click_listeners().await.unwrap_or_default()).await };
+        let listeners = async {
+            let Listening { clicks, cuts } = self.listeners().await.unwrap_or_default();
+            tokio::join!(self.send_hints("listening", clicks), self.send_hints("cutting", cuts));
+        };
         tokio::join!(owners, listeners, self.learn_closed_roots());
     }
 
@@ -134,8 +144,7 @@ impl World {
         self.send_hints("root", self.closed_roots().await.unwrap_or_default()).await;
     }
 
-    /// The backend ids of the nodes that listen for clicks.
-    async fn click_listeners(&self) -> Option<Vec<u64>> {
+    async fn listeners(&self) -> Option<Listening> {
         #[derive(serde::Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Listener {
@@ -154,8 +163,10 @@ impl World {
             POINTER_EVENTS.contains(&&*listener.r#type)
                 && event_types[&listener.backend_node_id].len() <= MAX_EVENT_TYPES
         };
-        let nodes = listeners.iter().filter(is_for_own_clicks).filter_map(|listener| listener.backend_node_id);
-        Some(nodes.take(MAX_LISTENERS).collect())
+        let nodes = |is_wanted: &dyn Fn(&&Listener) -> bool| {
+            listeners.iter().filter(is_wanted).filter_map(|it| it.backend_node_id).take(MAX_LISTENERS).collect()
+        };
+        Some(Listening { clicks: nodes(&is_for_own_clicks), cuts: nodes(&|listener| listener.r#type == "cut") })
     }
 
     /// Listing every node is slow and closed roots are rare, so the markup is searched for one first.
