@@ -41,12 +41,15 @@ async fn parallel_sessions_keep_their_own_cookies_and_tabs() {
     > snapshot --session-id cyd
     FAILED: there is no session "cyd": it was never opened, was closed, or lay idle for N s
     next: leave session_id out, or use open_session
+    open_session is not in your list: call run with the step "open-session [SESSION_ID]"
     > open_session ann
     FAILED: the session "ann" is already open
     next: use it, or close_session first
+    close_session is not in your list: call run with the step "close-session [SESSION_ID]"
     > open_session cyd
     FAILED: 2 sessions are open, which is the limit
     next: use close_session, or raise --max-sessions
+    close_session is not in your list: call run with the step "close-session [SESSION_ID]"
     > open_session ../x
     FAILED: a session cannot be called "../x"
     next: use up to 64 letters, digits, - and _, other than "default"

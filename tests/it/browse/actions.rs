@@ -73,6 +73,7 @@ async fn an_unusable_target_names_the_cause_and_changes_nothing() {
     assert_snapshot!(page.transcript(&steps).await, @r#"
     > click Pay
     FAILED: button "Pay" [e1] is covered by div#veil "Sale!"; close that first, or try dismiss_overlays
+    dismiss_overlays is not in your list: call run with the step "dismiss-overlays"
     > click Export
     FAILED: button "Export" [e2] is disabled; fill in what it depends on, or wait for it
     > type Total 1

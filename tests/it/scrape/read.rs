@@ -180,7 +180,7 @@ async fn a_sign_in_page_and_a_refusal_are_named_and_never_given_as_data() {
     for tool in ["fetch", "table", "extract_json", "get_images", "download", "batch fetch", "spider"] {
         let reply = server.fails(&format!("{tool} {}", site.url("/orders"))).await;
         assert_has(&reply, "sign-in page");
-        assert_has(&reply, "use login");
+        assert_has(&reply.replace('`', ""), "use login");
     }
     assert_has(&server.ok(&format!("fetch {}", site.url("/enter"))).await, "this is a sign-in page");
     let batch = server.json(&format!("batch fetch {0} {1} {0}?2", site.url("/login"), site.url("/moved"))).await;
