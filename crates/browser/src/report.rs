@@ -165,6 +165,7 @@ impl Context {
 impl Tab {
     /// Reads the tab, and records that the caller has been shown this view.
     pub async fn show(&self) -> Result<Arc<View>> {
+        self.clear_view_cache().await;
         let view = self.view().await?;
         lock(&self.page.memory).mark_reported(&view);
         self.note_report();

@@ -24,3 +24,7 @@ pub(crate) fn clip(text: &str, max_chars: usize) -> String {
         None => text.into_owned(),
     }
 }
+
+/// Several times as quick as the standard ones on the small keys of a view, and seeded at random like them.
+pub(crate) type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
+pub(crate) type HashSet<T> = std::collections::HashSet<T, foldhash::fast::RandomState>;

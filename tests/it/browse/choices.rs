@@ -195,3 +195,18 @@ async fn file_pickers_are_uploads_and_downloads() {
     assert_eq!(std::fs::read_to_string(path).unwrap(), "a,b");
     assert_eq!(page.home.read("notes/note.txt"), "High tide");
 }
+
+#[tokio::test]
+async fn a_rating_that_follows_the_hover_and_a_slider_with_a_number_field_are_set() {
+    let page = Page::serve(
+        r#"<p id=label>Quality</p><div id=stars role=radiogroup aria-labelledby=label></div>
+        <input type=number id=count aria-label="Number for Load" value=20><input type=range aria-label="Slider for Load" value=20 oninput="count.value = value">
+        <script>let hovered; stars.innerHTML = '<i role=radio aria-checked=false aria-label=star>★</i>'.repeat(5);
+        stars.onmousemove = ({ target }) => requestAnimationFrame(() => hovered = target);
+        stars.onclick = () => [...stars.children].forEach((it) => it.ariaChecked = it == hovered)</script>"#,
+    )
+    .await;
+    page.ok("select Quality 4").await;
+    page.ok("select Load 65").await;
+    assert_eq!(page.eval("[stars.children[3].ariaChecked, count.value]").await, json!(["true", "65"]));
+}

@@ -91,3 +91,19 @@ async fn scan_starts_at_the_top_and_keeps_equal_rows() {
     let lines: Vec<_> = (0..ROWS).map(|row| cell(row, 0)).collect();
     page.says("scan", &[&format!("<page>\n{}\n</page>", lines.join("\n")), "reached the end"]).await;
 }
+
+#[tokio::test]
+async fn a_grid_whose_cells_are_slotted_is_read_whole() {
+    let page = serve(
+        "<div id=host></div><script>host.attachShadow({ mode: 'open' }).innerHTML = `<div id=pane style=height:200px;overflow:auto
+            onscroll=draw()><div role=grid><div role=row><i role=columnheader>C0</i> <i role=columnheader>C1</i></div>
+            <div id=rows style=position:relative;height:3000px></div></div></div>`</script>",
+        "const [pane, rows] = ['pane', 'rows'].map((id) => host.shadowRoot.getElementById(id));
+        const drawn = range(Math.floor(pane.scrollTop / 50), 5, 60);
+        rows.innerHTML = drawn.map((n) => `<div role=row style=position:absolute;height:50px;top:${n * 50}px>
+            <i role=gridcell><slot name=a${n}></slot></i><i role=gridcell><slot name=b${n}></slot></i></div>`).join('');
+        host.innerHTML = drawn.map((n) => `<b slot=a${n}>${cell(n, 0)}</b><b slot=b${n}>${cell(n, 1)}</b>`).join('')",
+    )
+    .await;
+    assert_eq!(page.json("table").await, whole_table(2));
+}

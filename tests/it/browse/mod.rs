@@ -1,11 +1,13 @@
 //! The `browse` and `inspect` groups, on real Chromium.
 
 mod actions;
+mod brevity;
 mod choices;
 mod frames;
 mod grids;
 mod inspect;
 mod interruptions;
+mod large_pages;
 mod loading;
 mod refs;
 mod replay;

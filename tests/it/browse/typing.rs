@@ -116,3 +116,15 @@ async fn keys_for_a_password_field_are_not_recorded() {
     assert_eq!(page.eval("secret.value.length").await, 7);
     assert_lacks(&page.ok("history").await, "hunter2");
 }
+
+#[tokio::test]
+async fn a_date_that_is_not_kept_when_typed_is_picked_and_an_editor_takes_its_hidden_fields_label() {
+    let page = Page::serve(&format!(
+        "<label>Start <input id=start placeholder=dd.mm.yyyy onclick=show(this) oninput=\"value = ''\"></label>
+        <h2><label for=kept>Story</label></h2><input type=hidden id=kept><div><p id=story contenteditable></p></div>{CALENDAR}"
+    ))
+    .await;
+    page.says("type Start 2027-03-04", &["picked the date"]).await;
+    page.ok("type 'textbox \"Story\"' Calm").await;
+    assert_eq!(page.eval("[start.value, story.textContent]").await, json!(["4.3.2027", "Calm"]));
+}

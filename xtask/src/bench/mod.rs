@@ -5,6 +5,7 @@ mod django;
 mod download;
 mod engines;
 mod gauntlet;
+mod growth;
 mod pdf;
 mod reading;
 mod sessions;
@@ -23,6 +24,7 @@ const BENCHMARKS: &[Chore] = &[
     ("apps", "[APP...]: whole jobs on real applications; needs micromamba and python3.11-doc", apps::run),
     ("download", "A 2 GB download that is cut half-way", download::run),
     ("gauntlet", "[SERVER...]: hard pages, beside three other browser servers", gauntlet::run),
+    ("growth", "Calls about one line, on a page of 1,000 elements and on one of 40,000", growth::run),
     ("pdf", "FOLDER: its PDFs beside pdftotext and pdftoppm", pdf::run),
     ("reading", "FOLDER [--beside WEBRAIN]: labelled pages, beside trafilatura or another build", reading::corpus),
     ("table", "A four-page Django admin list exported to CSV", django::table),

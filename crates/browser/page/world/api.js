@@ -3,6 +3,7 @@
 import { isDirty, nextChange, nextFrame, readActivity, readActivityAndIndicators, startTracking } from './activity.js';
 import { confirmButton, findDay, isCalendarOpen, pressBeside, readDateHints } from './calendar.js';
 import { finishCapture, prepareScreen, screenContent, scrollCapture, startCapture } from './capture.js';
+import { collecting } from './changes.js';
 import { guardAgainstSubmit, leaveChoice, readChoice, scrollOptions, widgetAfterLabel } from './choices.js';
 import { leaveField, returnToField } from './commit.js';
 import { datePartOption, datePartValue } from './date-parts.js';
@@ -37,8 +38,10 @@ import { blockOffsets, metrics, scrollPane, scrollPosition } from './scroll.js';
 import { chooseAuthenticator, fillIfOriginAllowed, pressDirectly, readableText, wipeSecrets } from './secrets.js';
 import { readSlider, sliderThumbs } from './sliders.js';
 import { dumpStorage, loadStorage } from './storage.js';
+import { addStyleSheet } from './style-rules.js';
 import { readToggle } from './toggles.js';
-import { readView } from './view.js';
+import { clearViewCache, partsToHint } from './view-cache.js';
+import { readPart, readView } from './view.js';
 import { isVisible } from './visibility.js';
 import { endsOfWords, pointOnWords, selectWords, selectedText, textAround } from './words.js';
 
@@ -46,7 +49,11 @@ import { endsOfWords, pointOnWords, selectWords, selectedText, textAround } from
 
 /**
  * @typedef {object} Api Arguments and results are JSON.
- * @property {(node: number | null) => T.DocumentView} readView
+ * @property {(lastRead: number) => T.DocumentView} readView
+ * @property {(node: number) => T.DocumentView} readPart
+ * @property {() => number[] | null} partsToHint
+ * @property {() => void} clearViewCache
+ * @property {(url: string, text: string | null) => void} addStyleSheet
  * @property {() => boolean} isDirty
  * @property {(node: number) => T.Description} describe
  * @property {(x: number, y: number) => T.Description | null} describePoint
@@ -143,6 +150,10 @@ import { endsOfWords, pointOnWords, selectWords, selectedText, textAround } from
 /** @type {Api} */
 export const api = {
   readView,
+  readPart,
+  partsToHint,
+  clearViewCache,
+  addStyleSheet,
   isDirty,
   describe: (node) => describe(elementOf(node)),
   describePoint,
@@ -237,7 +248,14 @@ export const api = {
 };
 
 /** These take or give DOM nodes, which CDP passes as remote objects. */
-export const nodeApi = { addHints, elementOf };
+export const nodeApi = {
+  /** @type {typeof addHints} */
+  addHints(kind, ...nodes) {
+    addHints(kind, ...nodes);
+    for (const node of nodes) collecting.changes?.addSubtree(node instanceof ShadowRoot ? node.host : node);
+  },
+  elementOf,
+};
 
 function showsPdf() {
   return document.contentType === 'application/pdf' || /^\s*%PDF-\d/.test(document.body?.firstChild?.textContent ?? '');

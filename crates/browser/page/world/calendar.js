@@ -148,9 +148,10 @@ const wordsOf = (arrow) => `${arrow.ariaLabel} ${arrow.title} ${arrow.textConten
 /**
  * The arrows that turn a calendar one way, by a month and by a year. Where nothing names them, the outer one is the
  * year's.
- * @type {(month: Month, forward: boolean, field: Element) => {month?: HTMLElement, year?: HTMLElement}}
+ * @type {(months: Month[], forward: boolean, field: Element) => {month?: HTMLElement, year?: HTMLElement}}
  */
-function arrowsOf({ grid }, forward, field) {
+function arrowsOf(months, forward, field) {
+  const { grid } = months[forward ? months.length - 1 : 0];
   const direction = forward ? /next/i : /prev/i;
   const top = popupOf(grid, field);
   const around = selfAndAncestors(grid);
@@ -161,7 +162,9 @@ function arrowsOf({ grid }, forward, field) {
   let arrows = candidates.map((all) => all.filter((each) => direction.test(wordsOf(each)))).find((all) => all.length);
   if (!arrows) {
     const icons = candidates.map((all) => all.filter((each) => !/[\p{L}\p{N}]/u.test(each.textContent ?? '')));
-    const all = icons.find((each) => each.length > 1) ?? [];
+    // Of several months, the first has the arrows back and the last those forward.
+    const holdsAll = (/** @type {number} */ level) => months.every((month) => isIn(month.grid, containers[level]));
+    const all = icons.find((each, level) => each.length > 1 && holdsAll(level)) ?? [];
     const half = Math.floor(all.length / 2);
     arrows = forward ? all.slice(-half) : all.slice(-2 * half, -half);
   }
@@ -191,7 +194,7 @@ export async function findDay(node, year, month, day) {
   const edge = forward ? months.length - 1 : 0;
   const shown = numbers[edge];
   if (shown === null || shown === undefined) return { state: 'noCalendar', node: null };
-  const arrows = arrowsOf(months[edge], forward, field);
+  const arrows = arrowsOf(months, forward, field);
   const byYear = Math.abs(wanted - shown) >= 12 && arrows.year && !isDisabled(arrows.year);
   const arrow = byYear ? arrows.year : arrows.month;
   if (!arrow || isDisabled(arrow)) return { state: 'unavailable', node: null };
@@ -201,7 +204,10 @@ export async function findDay(node, year, month, day) {
   for (let frame = 0; frame < MAX_FRAMES_A_PAGE; frame++) {
     await nextFrame();
     const turned = monthsOf(field).map(numberOf);
-    if (turned.some((number) => number !== null && !numbers.includes(number))) return { state: 'turned', node: null };
+    const fresh = turned.filter((number) => number !== null).filter((number) => !numbers.includes(number));
+    // An arrow that leads no nearer was taken for another.
+    const isNearer = fresh.some((number) => Math.abs(wanted - number) < Math.abs(wanted - shown));
+    if (fresh.length) return { state: isNearer ? 'turned' : 'unavailable', node: null };
   }
   return { state: 'unavailable', node: null };
 }

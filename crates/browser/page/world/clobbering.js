@@ -6,7 +6,7 @@ import './polyfills.js';
 /** The members that we read of any element. */
 // prettier-ignore
 const READ_MEMBERS = [
-  'checkVisibility', 'childElementCount', 'closest', 'contains', 'firstChild', 'firstElementChild', 'getAttribute',
+  'checkVisibility', 'childElementCount', 'classList', 'closest', 'contains', 'firstChild', 'firstElementChild', 'getAttribute',
   'getBoundingClientRect', 'hasAttribute', 'isConnected', 'localName', 'matches', 'nextSibling', 'parentElement',
   'parentNode', 'querySelector', 'querySelectorAll', 'shadowRoot', 'textContent',
 ];

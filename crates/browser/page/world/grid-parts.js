@@ -1,6 +1,6 @@
 // The parts of a scripted grid: its rows and cells as they are drawn now, and the panes that scroll them.
 
-import { selfAndAncestors } from './nodes.js';
+import { flatText, selfAndAncestors } from './nodes.js';
 import { scrolls } from './scroll.js';
 import { ROOT_TAGS } from './visibility.js';
 
@@ -18,7 +18,7 @@ export const SLACK = 24;
 export const numberIn = (element, name) => Number(element.getAttribute(name)) || 0;
 
 /** @param {Element} element */
-export const hasText = (element) => /\S/.test(element.textContent ?? '');
+export const hasText = (element) => /\S/.test(flatText(element));
 
 /** Whether an element is fallback content, which has no boxes. @param {Element} element */
 export const isInCanvas = (element) => !!element.closest('canvas');
@@ -116,12 +116,23 @@ function bodyBelow(header, grid) {
     each.childElementCount >= columns.length &&
     each.childElementCount <= header.childElementCount &&
     !each.closest(GRID) &&
-    columns.every((column) => startsColumn(column, each));
+    (columns.every((column) => startsColumn(column, each)) || isOneOfEqualRows(each, header.childElementCount));
   for (const ancestor of selfAndAncestors(grid).slice(0, MAX_DISTANCE)) {
     const below = ancestor.nextElementSibling;
     if (below) return [...below.querySelectorAll('div')].slice(0, 20).find(isRow)?.parentElement ?? undefined;
   }
   return undefined;
+}
+
+/** Whether a box and the one below it each have this many children side by side. @type {(box: Element, count: number) => boolean} */
+function isOneOfEqualRows(box, count) {
+  const hasCells = (/** @type {Element | null} */ row) => {
+    const cells = [...(row?.children ?? [])].map((cell) => cell.getBoundingClientRect());
+    return cells.length === count && cells.every((cell, at) => !at || cell.left >= cells[at - 1].right - 1);
+  };
+  const next = box.nextElementSibling;
+  const isBelow = !!next && next.getBoundingClientRect().top >= box.getBoundingClientRect().bottom - 1;
+  return isBelow && hasCells(box) && hasCells(next);
 }
 
 /** The part of the viewport through which a pane's content is seen. @param {Element} pane */

@@ -2,6 +2,7 @@
 
 import { ROW, boxOf, cellsOf, cellsWithoutSpacers, hasText, isDrawn, isInCanvas, numberIn } from './grid-parts.js';
 import { openingTag, serializeHtml } from './html.js';
+import { flatText } from './nodes.js';
 import { cleanText } from './text.js';
 
 /** Cells that start within this many pixels of each other are in one column. */
@@ -32,7 +33,7 @@ export class Row {
     const overrides = { 'aria-colindex': '' };
     if (!cell.matches('td, th, [role]')) overrides.role = 'cell';
     const edits = { markup: new Map(), attributes: new Map([[cell, overrides]]) };
-    this.cells.set(column, { html: serializeHtml(cell, true, edits), text: cleanText(cell.textContent) });
+    this.cells.set(column, { html: serializeHtml(cell, true, edits), text: cleanText(flatText(cell)) });
   }
 
   /** @param {number[]} columns Where to write an empty cell if it has none. */
@@ -66,7 +67,7 @@ export class Row {
 export function bandsOf(rows, origin, byIndex) {
   const placed = rows.map((row) => {
     const box = byIndex ? { top: numberIn(row, 'aria-rowindex') + origin, height: 1 } : boxOf(row);
-    return { place: box.top - origin, height: box.height, parts: [row], text: row.textContent ?? '' };
+    return { place: box.top - origin, height: box.height, parts: [row], text: flatText(row) };
   });
   /** @type {Band[]} */
   const bands = [];
@@ -150,7 +151,7 @@ export class RowCollector {
     for (const cell of cells) {
       const column = this.columnOf(cell);
       const known = row.cells.get(column);
-      const text = cleanText(cell.textContent);
+      const text = cleanText(flatText(cell));
       if (known && (known.html || isWhole) && (!text || known.text === text)) continue;
       if (isWhole) row.cells.set(column, { html: '', text });
       else if (isDrawn(cell)) row.setCell(column, cell);

@@ -19,7 +19,7 @@ import {
 } from './grid-parts.js';
 import { RowCollector, bandsOf } from './grid-rows.js';
 import { serializeHtml } from './html.js';
-import { elementOf, queryAll, selfAndAncestors } from './nodes.js';
+import { elementOf, flatText, queryAll, selfAndAncestors } from './nodes.js';
 import { isPlaceholder, paneOf } from './scroll.js';
 
 /** @import { Track } from './grid-parts.js' */
@@ -125,7 +125,7 @@ class GridScan {
   /** Whether the headers are where they were a frame ago. Those that a script moves lag behind the rows. */
   haveHeadersStopped() {
     const cells = this.rows.headers().flatMap(cellsWithoutSpacers);
-    const layout = cells.map((cell) => `${cell.getBoundingClientRect().left} ${cell.textContent}`).join();
+    const layout = cells.map((cell) => `${cell.getBoundingClientRect().left} ${flatText(cell)}`).join();
     const hasStopped = this.frames > 1 && layout === this.headerLayout;
     this.headerLayout = layout;
     return hasStopped;
@@ -318,7 +318,7 @@ function findGrids() {
   /** One pane may hold many tables. @type {Map<Element, number>} */
   const lengths = new Map();
   const lengthOf = (/** @type {Element} */ element) => {
-    if (!lengths.has(element)) lengths.set(element, (element.textContent ?? '').replace(/\s+/g, '').length);
+    if (!lengths.has(element)) lengths.set(element, flatText(element).replace(/\s+/g, '').length);
     return lengths.get(element) ?? 0;
   };
   const found = [];

@@ -207,13 +207,12 @@ export function hitTest(node, enabled, alignment) {
 }
 
 /**
- * A placeholder or floating label that a field's own widget draws over it.
+ * A placeholder, floating label or row of tags that a field's own widget draws over it.
  * @type {(element: Element, hit: Element | null) => boolean}
  */
 export function isOwnDecoration(element, hit) {
-  if (!hit || !element.matches('input:not([type=checkbox], [type=radio], [type=submit], [type=button]), textarea')) {
-    return false;
-  }
+  const field = 'input:not([type=checkbox], [type=radio], [type=submit], [type=button]), textarea, [role=combobox]';
+  if (!hit || !element.matches(field)) return false;
   const widget = selfAndAncestors(element)
     .slice(1, 3)
     .find((each) => each.contains(hit));

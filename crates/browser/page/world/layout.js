@@ -90,38 +90,6 @@ export function itemNumber(item, style) {
 /** @type {WeakMap<Element, number>} */
 const itemNumbers = new WeakMap();
 
-const generated = { rules: -1, selectors: /** @type {string[]} */ ([]) };
-
-/** The elements to which a style sheet adds words. Asking every element for its pseudo-elements would be slow. */
-export function elementsWithGeneratedText() {
-  const rulesOf = (/** @type {CSSStyleSheet | CSSRule} */ holder) => {
-    try {
-      return 'cssRules' in holder ? /** @type {CSSRuleList} */ (holder.cssRules) : [];
-    } catch {
-      return []; // Another site's sheet cannot be read.
-    }
-  };
-  const sheets = [...document.styleSheets];
-  const count = sheets.reduce((sum, sheet) => sum + rulesOf(sheet).length, 0);
-  if (count !== generated.rules) {
-    const rules = sheets
-      .flatMap((sheet) => [...rulesOf(sheet)])
-      .flatMap((rule) => (rule instanceof CSSStyleRule ? rule : [...rulesOf(rule)]));
-    const withText = rules
-      .filter((rule) => rule instanceof CSSStyleRule)
-      .filter(
-        ({ style }) => /^attr|"[^"]*[\p{L}\p{Sc}]/u.test(style.content ?? '') && !style.content.startsWith('url'),
-      );
-    Object.assign(generated, {
-      rules: count,
-      selectors: withText.map((rule) => rule.selectorText.replace(/::(before|after)/g, '')),
-    });
-  }
-  return new Set(
-    generated.selectors.length ? document.querySelectorAll(`:is(${generated.selectors.slice(0, 200)})`) : [],
-  );
-}
-
 /** @type {(element: Element, side: '::before' | '::after') => string} */
 export function generatedText(element, side) {
   const { content, display, opacity, visibility, position, fontSize } = getComputedStyle(element, side);

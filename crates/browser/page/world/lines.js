@@ -23,6 +23,7 @@ import { INVISIBLE_CHARACTERS, cleanText } from './text.js';
  * @property {boolean} skipText Whether text is shown elsewhere already, as a label's is in its control.
  * @property {Element | null} delegate An ancestor whose listener makes its similar children clickable.
  * @property {boolean} inCanvas Whether it is a canvas's fallback content, which stands for the drawing and has no boxes.
+ * @property {boolean} inHost Whether it is in a shadow root or one of its slots, whose styles are not followed.
  * @property {number} depth
  */
 
@@ -35,7 +36,7 @@ export const isControl = (part) => typeof part === 'object';
 /** @param {string | typeof CELL_BORDER} part */
 export const textOf = (part) => (part === CELL_BORDER ? '|' : part);
 
-/** Lines under construction. */
+/** Lines under construction. A line that has ended may be in the cache, so it is replaced and never altered. */
 export class LineBuilder {
   /** @type {Line[]} */
   lines = [];
@@ -85,17 +86,39 @@ export class LineBuilder {
     this.end(context);
     const shift = this.lines.length;
     for (const line of other.lines) this.lines.push(line);
-    for (const { from, to, items, ...rest } of other.groups) {
-      this.groups.push({ ...rest, from: from + shift, to: to + shift, items: items.map((item) => item + shift) });
-    }
+    for (const group of other.groups) this.groups.push(shifted(group, shift));
+  }
+
+  /** A copy of the lines and groups from these indexes on. @type {(line: number, group: number) => LineBuilder} */
+  slice(line, group) {
+    const copy = new LineBuilder();
+    copy.lines = this.lines.slice(line);
+    copy.groups = this.groups.slice(group).map((each) => shifted(each, -line));
+    return copy;
+  }
+
+  /** @type {(index: number, parts: Part[]) => void} */
+  setParts(index, parts) {
+    this.lines[index] = { ...this.lines[index], parts };
   }
 
   /** Puts text in the place of a control. @type {(control: Control, text: string) => void} */
   replace(control, text) {
-    for (const line of this.lines) line.parts = line.parts.map((part) => (part === control ? text : part));
+    const index = this.lines.findIndex((line) => line.parts.includes(control));
+    this.setParts(
+      index,
+      this.lines[index].parts.map((part) => (part === control ? text : part)),
+    );
   }
 
-  controls = () => this.lines.flatMap((line) => line.parts.filter(isControl));
+  controls() {
+    return this.lines.flatMap((line) => line.parts.filter(isControl));
+  }
+}
+
+/** @type {(group: Group, lines: number) => Group} */
+function shifted(group, lines) {
+  return { ...group, from: group.from + lines, to: group.to + lines, items: group.items.map((item) => item + lines) };
 }
 
 /** @param {Line} line */

@@ -8,8 +8,8 @@ import { isSecretField } from './passwords.js';
 import { isDisabled } from './states.js';
 import { storageDigest } from './storage.js';
 import { cleanText, truncate } from './text.js';
-import { readDocument } from './view.js';
 import { hasArea, isVisible, visibleText } from './visibility.js';
+import { readElement } from './walk.js';
 
 /** @import { LoginFrame, LoginForm, NodeId } from './types.js' */
 /** @import { Part } from './lines.js' */
@@ -235,7 +235,7 @@ export function readLoginFrame(signInUrl, documentNumber) {
     (each) => purposeOf(each) !== 'text' || !(each.readOnly || SIGN_IN_WORDS.unrelated.test(namingAttributes(each))),
   );
   const steps = [...Map.groupBy(open, groupOf)].map(([group, members]) => stepOf(group, members, toId));
-  const drawn = readDocument(null).lines.filter((line) => line.kind !== 'frame');
+  const drawn = readElement(document.documentElement).lines.filter((line) => line.kind !== 'frame');
   const lines = drawn.map(plainText).filter(Boolean);
   const spelled = (/** @type {Part} */ part) =>
     isControl(part) ? `(${cleanText(`${part.role} ${part.name}`)})` : textOf(part);

@@ -11,6 +11,8 @@ const MESSAGE =
   '[role=alert], [role=status], [aria-live], [class*=toast], [class*=snack], [class*=alert], [class*=notif], [class*=flash]';
 
 const FADE_IN_MS = 250;
+/** What has more lines is a part of the page, such as a calendar. */
+const MAX_MESSAGE_LINES = 4;
 
 const messages = {
   /** Elements that have changed, and may be about to be seen. @type {Set<Element>} */
@@ -52,7 +54,8 @@ function recordMessages(lastChance) {
       !element.querySelector('tr') &&
       !element.closest('button, a, select, textarea, [contenteditable], li, tr, [role=option]');
     if (shown) {
-      const text = readElement(element).lines.map(plainText).join(' ');
+      const { lines } = readElement(element);
+      const text = lines.length > MAX_MESSAGE_LINES ? '' : lines.map(plainText).join(' ');
       const marked = !!element.closest(MESSAGE) || !!element.querySelector(MESSAGE);
       // "Saving…" and the like are only the wait itself, and a ticking number is no message.
       const waiting = /(…|\.\.\.|ing)\)?\s*$/.test(text) || (!marked && /\d\s*(s|sec|seconds|%)?$|\d:\d\d/.test(text));

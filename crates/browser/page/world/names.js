@@ -2,11 +2,12 @@
 
 import { inputOfCodeEditor, isCodeEditor } from './code-editors.js';
 import { idOf, selfAndAncestors } from './nodes.js';
-import { FIELD_ROLES, INPUT_ROLES, classOf, roleOf } from './roles.js';
+import { FIELD_ROLES, INPUT_ROLES, classOf, rangeInputOf, roleOf } from './roles.js';
 import { cleanText, truncate } from './text.js';
 import { isVisible, visibleText } from './visibility.js';
 
 export const MAX_NAME_LENGTH = 120;
+const MAX_EDITOR_WRAPPERS = 8;
 
 /** @param {Element} element @returns {HTMLLabelElement[]} */
 export function labelsOf(element) {
@@ -44,6 +45,23 @@ export function selectBehind(element) {
   return null;
 }
 
+/** The hidden native control whose name a scripted one takes. @type {(element: Element, role: string) => Element | null} */
+function inputBehind(element, role) {
+  if (role === 'combobox') return selectBehind(element);
+  if (role === 'slider') return rangeInputOf(element);
+  return role === 'textbox' && !element.matches('input, textarea, select') ? fieldBeforeEditor(element) : null;
+}
+
+/** The hidden field that an editor is drawn after, and whose value it keeps. @param {Element} editor */
+function fieldBeforeEditor(editor) {
+  for (const ancestor of selfAndAncestors(editor).slice(0, MAX_EDITOR_WRAPPERS)) {
+    let before = ancestor.previousElementSibling;
+    while (before?.localName === 'script') before = before.previousElementSibling;
+    if (before?.matches('textarea, input')) return isVisible(before) || !labelsOf(before).length ? null : before;
+  }
+  return null;
+}
+
 /** What `aria-labelledby` points at, by ids or by the property that scripts can set. @param {Element} element */
 function labellingElements(element) {
   const ids = element.getAttribute('aria-labelledby');
@@ -52,12 +70,18 @@ function labellingElements(element) {
   return element.ariaLabelledByElements ?? ids.split(/\s+/).flatMap((id) => root.getElementById(id) ?? []);
 }
 
+/** The other elements that an element may take its name from. @type {(element: Element, role: string) => Element[]} */
+export function nameSources(element, role) {
+  const behind = inputBehind(element, role);
+  return [...labellingElements(element), ...labelsOf(element), ...(behind ? [behind, ...nameSources(behind, '')] : [])];
+}
+
 /**
  * The name that the page's author gave, if any. https://www.w3.org/TR/accname/#computation-steps, 2B to 2E.
  * @type {(element: Element, role: string) => string}
  */
 export function authorName(element, role) {
-  const behind = role === 'combobox' && selectBehind(element);
+  const behind = inputBehind(element, role);
   const inherited = behind && authorName(behind, 'textbox');
   if (inherited) return inherited;
   // A drop-down that lists its own content as a label would get a new name with each choice.

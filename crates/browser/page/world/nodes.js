@@ -72,6 +72,13 @@ export function childrenOf(parent) {
   return children;
 }
 
+/** A node's `textContent` in the flat tree. @param {Node} node @returns {string} */
+export function flatText(node) {
+  const mayHaveSlots = node instanceof Element && (node.getRootNode() !== document || shadowOf(node));
+  if (mayHaveSlots) return childrenOf(node).map(flatText).join('');
+  return node instanceof Comment ? '' : (node.textContent ?? '');
+}
+
 /** @param {Node} node @returns {Element | null} */
 export function parentOf(node) {
   const parent = unclobbered(node.parentNode);

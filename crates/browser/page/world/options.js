@@ -129,10 +129,12 @@ export function optionsIn(list, texts) {
   return options;
 }
 
-/** A group of toggles as options. Those with no name, such as stars, go by their number. @param {Element[]} toggles */
+/** A group of toggles as options. Those with no name of their own, such as stars, go by their number. @param {Element[]} toggles */
 export function togglesAsOptions(toggles) {
+  const labels = toggles.map(toggleLabel);
+  const areAlike = labels.length > 1 && new Set(labels).size === 1;
   const options = toggles.map((toggle, index) =>
-    describeOption(toggle, [toggleLabel(toggle) || `${index + 1}`], pressablePartOf(toggle)),
+    describeOption(toggle, [(!areAlike && labels[index]) || `${index + 1}`], pressablePartOf(toggle)),
   );
   // A rating may check every star up to its value.
   if (toggles.every(isRadio)) {

@@ -19,9 +19,20 @@ const MAX_BOX_DEPTH = 6;
 /** How many pixels above or below its field a list is looked for. */
 const LIST_DISTANCE = 20;
 
+/** The parent of a control whose tags and input are drawn over it by a sibling. @param {Element} control */
+function wrapperWithOverlay(control) {
+  const wrapper = parentOf(control);
+  const input = [...(wrapper?.querySelectorAll(TEXT_INPUT) ?? [])].find((each) => !control.contains(each));
+  if (!input) return null;
+  const [inner, outer] = [input.getBoundingClientRect(), control.getBoundingClientRect()];
+  const liesOver =
+    inner.left >= outer.left && inner.right <= outer.right && inner.top >= outer.top && inner.top < outer.bottom;
+  return liesOver && inner.height ? wrapper : null;
+}
+
 /** What a person takes for the field: an input together with the tags or the value drawn around it. @param {Element} control */
 export function boxOf(control) {
-  if (!control.matches(TEXT_INPUT)) return control;
+  if (!control.matches(TEXT_INPUT)) return wrapperWithOverlay(control) ?? control;
   const labels = labelsOf(control).filter((label) => !label.contains(control));
   let box = control;
   for (const wrapper of selfAndAncestors(control).slice(1, MAX_BOX_DEPTH)) {

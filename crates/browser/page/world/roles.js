@@ -54,6 +54,10 @@ export const classOf = (element) => element.getAttribute('class') ?? '';
 /** @param {Element} element */
 export const isEditable = (element) => element instanceof HTMLElement && element.isContentEditable;
 
+/** The input in which a slider's handle keeps its name and value, if it has none itself. @param {Element} handle */
+export const rangeInputOf = (handle) =>
+  handle.hasAttribute('aria-valuenow') ? null : handle.querySelector(':scope > input[type=range]');
+
 /** @param {Element} element @returns {string} */
 export function roleOf(element) {
   const tag = element.localName;

@@ -1,7 +1,7 @@
 // Scrolling the pane that scrolls.
 
 import { describe } from './names.js';
-import { elementById, elementOf, parentOf, queryAll, selfAndAncestors } from './nodes.js';
+import { elementById, elementOf, flatText, parentOf, queryAll, selfAndAncestors } from './nodes.js';
 import { isVisible } from './visibility.js';
 
 /** @import { BlockOffsets, Scrolled } from './types.js' */
@@ -77,9 +77,7 @@ export function scrollPosition(node, horizontal) {
 /** Whether a row stands in for one that is still loading. @param {Element} row */
 export function isPlaceholder(row) {
   const hasPicture = !!row.querySelector('img');
-  return (
-    !!row.closest('[aria-busy=true]') || (/^[\s.…]*(loading[\s.…]*)?$/i.test(row.textContent ?? '') && !hasPicture)
-  );
+  return !!row.closest('[aria-busy=true]') || (/^[\s.…]*(loading[\s.…]*)?$/i.test(flatText(row)) && !hasPicture);
 }
 
 /**

@@ -3,7 +3,7 @@
 import { descendantsOf } from './drawn-text.js';
 import { visiblePartOf } from './hit-test.js';
 import { elementOf, idOf, selfAndAncestors } from './nodes.js';
-import { roleOf } from './roles.js';
+import { rangeInputOf, roleOf } from './roles.js';
 import { cleanText } from './text.js';
 
 /** @import { SliderState } from './types.js' */
@@ -37,10 +37,11 @@ function thumbsBeside(thumb) {
 
 /** @param {number} node @returns {SliderState} */
 export function readSlider(node) {
-  const thumb = elementOf(node);
+  const handle = elementOf(node);
+  const thumb = rangeInputOf(handle) ?? handle;
   const input = thumb instanceof HTMLInputElement ? thumb : null;
   const number = (/** @type {string | null | undefined} */ text) => (text && isFinite(+text) ? +text : null);
-  const { width, height } = visiblePartOf(thumb).getBoundingClientRect();
+  const { width, height } = visiblePartOf(handle).getBoundingClientRect();
   return {
     value: number(input?.value ?? thumb.ariaValueNow),
     text: cleanText(thumb.ariaValueText),

@@ -23,6 +23,15 @@ export function shownValue(element, role) {
   return announced ?? element.querySelector('input')?.value ?? visibleText(element).replace(/^×\s*/, '');
 }
 
+/** All that a script can change in a field without a mutation. @type {(field: HTMLElement, role: string) => string} */
+export function liveState(field, role) {
+  if (field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement) {
+    const box = field instanceof HTMLInputElement && `${field.checked} ${field.indeterminate} ${field.files?.length}`;
+    return `${box} ${isSecretField(field)} ${field.matches(':user-invalid') && field.validationMessage} ${field.value}`;
+  }
+  return `${field.matches(':user-invalid')} ${shownValue(field, role)}`;
+}
+
 /** @param {Element} element */
 export const isDisabled = (element) => element.matches(':disabled') || !!element.closest('[aria-disabled=true]');
 

@@ -6,39 +6,60 @@ import { CELL_BORDER } from './lines.js';
 import { takeMessages } from './messages.js';
 import { elementAt, elementOf, idByElement, idOf, selfAndAncestors } from './nodes.js';
 import { passwords } from './passwords.js';
+import { missingStyleSheets } from './style-rules.js';
 import { cleanText, truncate } from './text.js';
+import { openViewCache } from './view-cache.js';
 import { readElement } from './walk.js';
 
-/** @import { Control, DocumentView } from './types.js' */
+/** @import { Control, DocumentView, KeptLines } from './types.js' */
 /** @import { Line, Part } from './lines.js' */
 
-/** The whole document, or one element of it. @param {number | null} node */
-export function readDocument(node) {
-  const { lines, groups, truncated, controls } = readElement(node ? elementOf(node) : document.documentElement);
-  if (!node) activity.dirty = false;
+/** The number of the last read of the whole document, and the index of each of its lines. */
+let lastRead = { number: 0, indexes: /** @type {Map<Line, number>} */ (new Map()) };
+
+/** What goes with the lines of an element or a document. @param {ReturnType<typeof readElement>} read */
+function describeRead({ lines, groups, truncated }) {
   const title = truncate(cleanText(document.title), 200);
-  const anchor = anchorOf(lines);
   return {
-    lines,
     groups,
     truncated,
-    controls,
     title,
-    anchor,
+    anchor: anchorOf(lines),
     passwords: [...passwords.values],
     messages: takeMessages(),
   };
 }
 
-/** @param {number | null} node @returns {DocumentView} */
-export function readView(node) {
-  const { controls, ...view } = readDocument(node);
-  return {
-    ...view,
-    hidden: node ? [] : finishRead(controls),
-    lines: view.lines.map(({ node, kind, parts, frame }) => ({ node, kind, cells: cellsOf(parts), frame })),
-  };
+/** The whole document. Lines that the read with the number `known` gave are only referred to. @param {number} known @returns {DocumentView} */
+export function readView(known) {
+  const cache = openViewCache();
+  const read = readElement(document.documentElement, cache);
+  activity.dirty = false;
+  const oldIndexes = known === lastRead.number ? lastRead.indexes : new Map();
+  lastRead = { number: lastRead.number + 1, indexes: new Map() };
+  const lines = [];
+  /** @type {KeptLines[]} */
+  const kept = [];
+  for (const [at, line] of read.lines.entries()) {
+    if (cache) lastRead.indexes.set(line, at);
+    const from = oldIndexes.get(line);
+    const run = kept.at(-1);
+    if (from === undefined) lines.push(viewLine(line));
+    else if (run && run.at + run.count === at && run.from + run.count === from) run.count++;
+    else kept.push({ at, from, count: 1 });
+  }
+  const patch = { number: lastRead.number, kept, isCached: !!cache, missingSheets: missingStyleSheets() };
+  return { ...describeRead(read), lines, hidden: finishRead(read.controls), patch };
 }
+
+/** @param {number} node @returns {DocumentView} */
+export function readPart(node) {
+  const read = readElement(elementOf(node));
+  return { ...describeRead(read), lines: read.lines.map(viewLine), hidden: [] };
+}
+
+/** @param {Line} line */
+const viewLine = ({ node, kind, parts, frame }) => ({ node, kind, cells: cellsOf(parts), frame });
 
 /** @param {Part[]} parts */
 function cellsOf(parts) {

@@ -9,7 +9,6 @@ import {
   boxRows,
   cellsFromAbove,
   childrenInVisualOrder,
-  elementsWithGeneratedText,
   generatedText,
   isDrawing,
   isModalPanel,
@@ -18,11 +17,12 @@ import {
 } from './layout.js';
 import { LineBuilder, ListFinder, isControl, isNotBlank, plainText } from './lines.js';
 import { formulaOf } from './maths.js';
-import { MAX_NAME_LENGTH, authorName, fieldHint, labelsOf, withLabelIndex } from './names.js';
-import { childrenOf, elementOf, focusedElement, hints, idOf } from './nodes.js';
+import { MAX_NAME_LENGTH, authorName, fieldHint, labelsOf, nameSources, withLabelIndex } from './names.js';
+import { childrenOf, elementOf, focusedElement, hints, idOf, shadowOf } from './nodes.js';
 import { isSecretField } from './passwords.js';
 import { CONTROL_ROLES, FIELD_ROLES, REGION_ROLES, TOGGLE_ROLES, roleOf } from './roles.js';
-import { shownValue, statesOf } from './states.js';
+import { liveState, shownValue, statesOf } from './states.js';
+import { currentStyles } from './style-rules.js';
 import { INVISIBLE_CHARACTERS, cleanText, comparable, truncate, wordSet } from './text.js';
 import {
   UNRENDERED_TAGS,
@@ -40,10 +40,14 @@ import {
 
 /** @import { Control, LineKind } from './types.js' */
 /** @import { Context } from './lines.js' */
+/** @import { ViewCache } from './view-cache.js' */
 
 const MAX_ELEMENTS = 200_000;
 const MAX_DEPTH = 600;
 const MAX_VALUE_LENGTH = 2000;
+/** An element is cached if it holds this many elements, or has this many nodes beside it. */
+const MIN_CACHED_SIZE = 100;
+const MIN_CACHED_SIBLINGS = 40;
 const LEAF_TAGS = wordSet('input select textarea canvas video audio');
 
 /** One walk through the document. */
@@ -56,13 +60,60 @@ class Walk {
   backgrounds = new Map();
   /** @type {Set<Element>} */
   seen = new Set();
+  /** The same in order, for the cache. @type {Element[]} */
+  controls = [];
   /** Where the link leads that a control holds as its whole name. @type {Map<Element, string>} */
   innerLinks = new Map();
-  withGeneratedText = elementsWithGeneratedText();
-  spansRows = !!document.querySelector('[rowspan]');
+  selectorWithText = currentStyles().selectorWithText();
+  /** @type {boolean | undefined} */
+  spansRows;
 
-  /** @type {(element: Element, context: Context) => void} */
-  element(element, context) {
+  /** @param {ViewCache | null} cache */
+  constructor(cache) {
+    this.cache = cache;
+    if (this.focused) cache?.exclude(this.focused);
+  }
+
+  /** Writes an element, from the cache if it can. @type {(element: Element, context: Context, isOneOfMany?: boolean) => void} */
+  element(element, context, isOneOfMany) {
+    const { cache, builder, remaining } = this;
+    if (!cache || context.inHost) return void this.read(element, context);
+    const cached = cache.get(element, context);
+    if (cached && cached.size <= remaining) {
+      builder.append(cached.content, context, false);
+      for (const control of cached.controls) this.addControl(control);
+      this.remaining -= cached.size;
+      return;
+    }
+    const isHost = !!shadowOf(element);
+    if (isHost) cache.exclude(element);
+    else if (element.localName.includes('-')) cache.changes.watch(element, () => shadowOf(element));
+    const [firstGroup, firstControl] = [builder.groups.length, this.controls.length];
+    const firstLine = this.read(element, isHost ? { ...context, inHost: true } : context);
+    const size = remaining - this.remaining;
+    if (firstLine === undefined || context.inCanvas || this.truncated) return;
+    if (isOneOfMany || size >= MIN_CACHED_SIZE) {
+      const controls = this.controls.slice(firstControl);
+      cache.set(element, () => ({ context, content: builder.slice(firstLine, firstGroup), controls, size }));
+    }
+  }
+
+  /** @param {Element} control */
+  addControl(control) {
+    this.seen.add(control);
+    this.controls.push(control);
+  }
+
+  /** Keeps a name that comes from other elements as fresh as they are. @type {(element: Element, role: string) => void} */
+  noteNameSources(element, role) {
+    for (const source of this.cache ? nameSources(element, role) : []) this.cache?.exclude(element, source);
+  }
+
+  /**
+   * Writes an element. If it has whole lines to itself, gives the index of the first.
+   * @type {(element: Element, context: Context) => number | void}
+   */
+  read(element, context) {
     const tag = element.localName;
     if (UNRENDERED_TAGS.has(tag)) return;
     if (context.depth > MAX_DEPTH || --this.remaining < 0) {
@@ -74,6 +125,8 @@ class Walk {
     if (display === 'none') return;
     if (tag === 'br') return context.kind === 'code' ? this.builder.add('\n') : this.builder.end(context);
     if (!context.inCanvas && isHiddenByStyle(element, style) && !isTransparentNativeControl(element, style)) {
+      // A box that clips its content may grow with what is beside it.
+      if (style.overflow !== 'visible') this.cache?.changes.watch(element, () => hasArea(element));
       const input = element.firstElementChild ?? element;
       if (handleOf(input) || dropDownOf(input)) this.emit(input, roleOf(input), authorName(input, roleOf(input)));
       for (const popup of popupsIn(element, style)) this.element(popup, { ...context, depth: context.depth + 1 });
@@ -82,6 +135,7 @@ class Walk {
     const formula = !context.skipText && style.visibility === 'visible' && formulaOf(element);
     if (formula) return this.builder.add(formula);
     const floating = display !== 'inline' && style.position === 'fixed' && !context.flat;
+    if (floating) this.cache?.exclude(element);
     const modalWithoutRole = floating && !roleOf(element) && isModalPanel(element);
     const role = modalWithoutRole ? 'dialog' : roleOf(element);
     const pointer = /^(pointer|move|grab|\w+-resize)$/.test(style.cursor);
@@ -102,25 +156,39 @@ class Walk {
     if (visible && (CONTROL_ROLES.has(role) || LEAF_TAGS.has(tag))) this.control(element, role, style, content, inline);
     else if (tag === 'iframe' || tag === 'frame' || hints.frames.has(element)) this.frame(element, visible, context);
     else if (visible && element instanceof HTMLLabelElement && element.control) this.label(element, style, content);
-    else if (visible && !context.skipText && !modalWithoutRole && looksClickable(element, pointer, context)) {
+    else if (
+      visible &&
+      !context.skipText &&
+      !context.inCanvas &&
+      !modalWithoutRole &&
+      looksClickable(element, pointer, context)
+    ) {
       this.clickable(element, style, content, inline);
     } else if (isCell) this.cell(element, () => this.content(element, style, content));
     else this.content(element, style, content);
     if (ownLine) this.builder.end(inner);
     const number = kind === 'item' && !context.flat && itemNumber(element, style);
-    if (number && this.builder.lines[from]?.kind === 'item') this.builder.lines[from].parts.unshift(number);
+    if (number && this.builder.lines[from]?.kind === 'item') {
+      this.builder.setParts(from, [number, ...this.builder.lines[from].parts]);
+    }
+    if (number) this.cache?.exclude(element, element.parentElement);
     if (REGION_ROLES.has(role) && this.builder.lines.length > from) {
       const node = idOf(element);
       const name = truncate(authorName(element, role), 60);
       const modal = modalWithoutRole || element.matches(':modal, [aria-modal=true]');
       this.builder.groups.push({ node, role, name, from, to: this.builder.lines.length, items: [], modal });
+      this.noteNameSources(element, role);
     }
+    if (ownLine && !context.flat) return from;
   }
 
   /** Writes what lies between a cell and the one before it. @param {Element} cell */
   openCell(cell) {
     if (cell.previousElementSibling) this.builder.addCellBorder();
-    if (!this.spansRows || !(cell instanceof HTMLTableCellElement)) return;
+    if (!(cell instanceof HTMLTableCellElement)) return;
+    this.spansRows ??= !!document.querySelector('[rowspan]');
+    if (!this.spansRows) return;
+    this.cache?.exclude(cell, cell.parentElement?.parentElement);
     for (const above of cellsFromAbove(cell)) {
       this.builder.add(truncate(visibleText(above), 40));
       this.builder.addCellBorder();
@@ -182,16 +250,17 @@ class Walk {
     /** @type {boolean | undefined} */
     let textVisible;
     const lists = new ListFinder(element, this.builder);
-    const hasGeneratedText =
-      this.withGeneratedText.has(element) && !context.skipText && showsText(element, style, this.backgrounds);
+    const mayHaveText = !!this.selectorWithText && !context.skipText && element.matches(this.selectorWithText);
+    const hasGeneratedText = mayHaveText && showsText(element, style, this.backgrounds);
     if (hasGeneratedText) this.builder.add(generatedText(element, '::before'));
     const [open, close] = context.skipText || !element.firstChild ? ['', ''] : textMarkers(element, style);
     if (open && element.textContent?.trim()) this.builder.add(open);
-    for (const child of childrenInVisualOrder(element, style)) {
+    const children = childrenInVisualOrder(element, style);
+    for (const child of children) {
       if (child instanceof Element) {
         if (collapsed && child.localName !== 'summary') continue;
         const from = this.builder.lines.length + (this.builder.parts.some(isNotBlank) ? 1 : 0);
-        this.element(child, context);
+        this.element(child, context, children.length > MIN_CACHED_SIBLINGS);
         if (!context.flat) lists.add(child, from);
       } else if (child instanceof Text && !collapsed && !context.skipText) {
         if (!isNotBlank(child.data) || (textVisible ??= showsText(element, style, this.backgrounds))) {
@@ -221,8 +290,12 @@ class Walk {
   /** @type {(element: Element, role: string, name: string, more?: {value?: string, guessed?: boolean}) => void} */
   emit(element, role, name, more = {}) {
     if (this.seen.has(element)) return;
-    this.seen.add(element);
+    this.addControl(element);
+    this.noteNameSources(element, role);
     const field = /** @type {HTMLElement} */ (element);
+    if (FIELD_ROLES.has(role) || element instanceof HTMLInputElement) {
+      this.cache?.changes.watch(element, () => liveState(field, role));
+    }
     /** @type {Control} */
     const control = { node: idOf(element), role, name: truncate(name, MAX_NAME_LENGTH) };
     const value = isSecretField(element) ? '' : shownValue(field, role) || more.value;
@@ -305,7 +378,8 @@ class Walk {
       if (heading) this.builder.end({ ...context, block: element, kind: heading.kind });
       return;
     }
-    const nameLine = heading ? inside.lines.indexOf(heading) : texts.findIndex(Boolean);
+    const firstWords = texts.findIndex((text) => text && !INITIALS.test(text));
+    const nameLine = heading ? inside.lines.indexOf(heading) : firstWords < 0 ? texts.findIndex(Boolean) : firstWords;
     const name = explicitName || texts[nameLine] || inside.controls()[0]?.name || iconName(element);
     const line = inside.lines[nameLine];
     // Words that are spread between controls stay where they are.
@@ -316,7 +390,7 @@ class Walk {
     const replacesNameLine = isOneRun && name === texts[nameLine] && name.length <= MAX_NAME_LENGTH;
     this.emit(element, role, replacesNameLine ? name : truncate(name, 40));
     if (replacesNameLine && this.builder.parts.length) {
-      line.parts = [...this.builder.parts.splice(-1), ...line.parts.filter(isControl)];
+      inside.setParts(nameLine, [...this.builder.parts.splice(-1), ...line.parts.filter(isControl)]);
     }
     this.builder.append(inside, context, inline);
   }
@@ -331,16 +405,19 @@ class Walk {
     }
     const inside = this.contentAlone(element, style, { ...context, delegate: null });
     const nested = inside.controls();
+    // Listeners also sit on whole forms and panels, to handle the events of their content.
+    if (nested.length > 4 || nested.some(({ role }) => FIELD_ROLES.has(role))) {
+      return this.builder.append(inside, context, inline);
+    }
     const length = inside.lines.reduce((sum, line) => sum + plainText(line).length, 0);
     const toggle = !nested.length && length <= MAX_NAME_LENGTH && element.querySelector('input');
     if (toggle && !this.seen.has(toggle) && toggleBoxOf(toggle) && !hasVisibleLabel(toggle)) {
       const role = roleOf(toggle);
       return this.wrapper(toggle, role, authorName(toggle, role), inside, context, inline);
     }
-    // Listeners also sit on whole forms and panels, to handle the events of their content.
-    const panel =
-      nested.length > 4 || nested.some(({ role }) => FIELD_ROLES.has(role)) || (length > 400 && !context.pointer);
-    const empty = !length && (nested.length > 0 || !hasArea(element));
+    const panel = length > 400 && !context.pointer;
+    const isOnlyBorders = inside.lines.every((line) => /^[|\s]*$/.test(plainText(line)));
+    const empty = isOnlyBorders && (nested.length > 0 || !hasArea(element));
     const words = comparable(inside.lines.map(plainText).join(''));
     const isLabel = nested.length === 1 && comparable(nested[0].name) === words;
     if (panel || empty || isLabel) this.builder.append(inside, context, inline);
@@ -361,6 +438,7 @@ class Walk {
    */
   label(label, style, context) {
     const control = /** @type {HTMLElement} */ (label.control);
+    this.cache?.exclude(label, control);
     const role = roleOf(control);
     const name = authorName(control, role);
     const drawn = (isVisible(control) && hasArea(control)) || !!dropDownOf(control);
@@ -380,6 +458,7 @@ class Walk {
 
   /** @type {(element: Element, visible: boolean, context: Context) => void} */
   frame(element, visible, context) {
+    this.cache?.exclude(element);
     if (!visible || !hasArea(element)) return;
     this.builder.end({ ...context, flat: false });
     const name = truncate(cleanText(element.getAttribute('title') ?? element.getAttribute('aria-label')), 60);
@@ -421,6 +500,8 @@ function twinIn(content, name) {
 /** Boxes side by side are written as cells, and a name has no use for the empty ones. @param {string} text */
 const withoutEmptyCells = (text) => (/[^|\s]/.test(text) ? text.replace(/^(\| )+|( \|)+(?= \||$)/g, '') : text);
 
+/** What an avatar shows in place of a picture. */
+const INITIALS = /^\p{Lu}{1,2}$/u;
 const IMAGE_PREFIX = '(image: ';
 const IMAGE_MARKERS = /\(image: (.*?)\)(?= |$)/g;
 
@@ -439,10 +520,10 @@ function kindOf(element, role, style, outer) {
   return style.whiteSpace === 'pre' || element.localName === 'pre' ? 'code' : outer;
 }
 
-/** @param {Element | null} top */
-export function readElement(top) {
+/** @param {Element | null} top @param {ViewCache | null} [cache] */
+export function readElement(top, cache = null) {
   findCodeEditors();
-  const walk = new Walk();
+  const walk = new Walk(cache);
   if (top) {
     const kind = top.matches('tr, tbody, thead') ? 'table' : 'text';
     /** @type {Context} */
@@ -454,6 +535,7 @@ export function readElement(top) {
       skipText: false,
       delegate: null,
       inCanvas: false,
+      inHost: false,
       depth: 0,
     };
     withLabelIndex(() => {

@@ -89,8 +89,9 @@ impl Tab {
                         self.aim_at_words(target, &found).await?.unwrap_or(point)
                     }
 
-                    Err(Error::Covered { .. } | Error::Unreachable(_) | Error::Hidden(_))
-                        if target_kind == TargetKind::Field && self.is_out_of_reach_by_design(&found).await =>
+                    Err(ref obstacle @ (Error::Covered { .. } | Error::Unreachable(_) | Error::Hidden(_)))
+                        if matches!(target_kind, TargetKind::Field | TargetKind::Choice)
+                            && self.is_out_of_reach_by_design(&found, obstacle).await =>
                     {
                         Point::default()
                     }
@@ -120,10 +121,16 @@ impl Tab {
         }
     }
 
-    /// A terminal hides its input, and a code editor may let the pointer pass through its lines.
-    async fn is_out_of_reach_by_design(&self, found: &Found) -> bool {
+    /// A terminal hides its input, a code editor may let the pointer pass through its lines, and a slider's handle may
+    /// be drawn by a pseudo-element alone.
+    async fn is_out_of_reach_by_design(&self, found: &Found, obstacle: &Error) -> bool {
         let Ok(field) = self.ask_of(script::field_info(found.node)).await else { return false };
-        field.pattern == Pattern::Terminal || (field.pattern == Pattern::Code && field.part.is_some())
+        match field.pattern {
+            Pattern::Terminal => true,
+            Pattern::Code => field.part.is_some(),
+            Pattern::Slider => matches!(obstacle, Error::Hidden(_)) && found.described.reference.is_some(),
+            _ => false,
+        }
     }
 
     /// Where the words of a target are, if it names a few of an element's words and not a control.

@@ -25,6 +25,7 @@ impl Tab {
             && self.had_no_effect(mark, settled, view, before, result.element).await
         {
             self.wait_for_news(FIRST_CHANGE_TIMEOUT).await;
+            self.clear_view_cache().await;
             outcome = self.settle_and_read(mark, Patience::Action).await;
         }
         self.conclude(mark, result, outcome).await

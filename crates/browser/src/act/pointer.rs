@@ -108,6 +108,17 @@ impl Tab {
         }
     }
 
+    /// A rating takes its value from the star that it has last drawn as hovered, so it needs a frame before the press.
+    pub(super) async fn rest_pointer_on(&self, view: &View, found: &Found) -> Result<()> {
+        if self.page.engine().can(Capability::Layout)
+            && let Ok(point) = self.aim(view, found, true, 0).await
+        {
+            delivered(self.unless_stopped(self.mouse_move(point, None)).await)?;
+            self.next_frame().await;
+        }
+        Ok(())
+    }
+
     pub(super) async fn click_at(&self, view: &View, found: &Found, point: Point, click: &Click) -> Result<()> {
         if !self.page.engine().can(Capability::Layout) {
             return delivered(self.click_without_layout(found, click).await);

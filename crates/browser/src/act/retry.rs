@@ -29,6 +29,9 @@ impl Retry {
         if timed_out || !error.is_transient() {
             return Err(error);
         }
+        if self.failures == 1 {
+            tab.clear_view_cache().await;
+        }
         tab.wait_for_change(RETRY_INTERVAL).await;
         Ok(())
     }

@@ -9,8 +9,10 @@ use tokio::time::timeout;
 
 use super::tab::FRAME_TIMEOUT;
 use crate::page::frame::Frame;
+use crate::page::lines::LastRead;
 use crate::page::memory::Memory;
-use crate::script::{self, NodeId};
+use crate::page::world::World;
+use crate::script::{self, DocumentView, NodeId, ViewLine};
 use crate::view::FrameView;
 use crate::{Error, Metrics, Result, Tab, View, lock};
 
@@ -30,7 +32,7 @@ impl Tab {
     /// Reads what the tab shows now.
     pub async fn view(&self) -> Result<Arc<View>> {
         let mut attempts = 0;
-        let mut view = loop {
+        let (read, status) = loop {
             attempts += 1;
             let document = self.document_id();
             match self.read_top().await {
@@ -38,9 +40,26 @@ impl Tab {
                 other => break other?,
             }
         };
-        let Memory { refs, last_reported, last_read, .. } = &mut *lock(&self.page.memory);
+        let url = self.url();
+        let Memory { refs, last_reported, last_read, last_frames, .. } = &mut *lock(&self.page.memory);
+        if let Some(last) = last_read
+            && (&last.url, last.status) == (&url, status)
+            && *last_frames == read
+        {
+            return Ok(last.clone());
+        }
+        let mut view = View::build(&url, status, &read);
         refs.bind(&mut view, last_reported.as_deref());
+        *last_frames = read;
         Ok(last_read.insert(Arc::new(view)).clone())
+    }
+
+    /// Makes the next view a read of every element. Whatever is about to say that something is not there, or that
+    /// nothing has changed, does this first: a few changes of style escape the cache of a large page.
+    pub(crate) async fn clear_view_cache(&self) {
+        if self.worlds().iter().any(|world| lock(&world.last_read).is_cached) {
+            self.tell_worlds(script::clear_view_cache()).await;
+        }
     }
 
     /// The last view that was read if the DOM has not changed since, else a new one. Its styles and values may be out
@@ -59,40 +78,60 @@ impl Tab {
         }
     }
 
-    async fn read_top(&self) -> Result<View> {
+    /// What the top frame shows, and its HTTP status.
+    async fn read_top(&self) -> Result<(FrameView, Option<u16>)> {
         let top = self.top().await?;
         let read = if top.is_empty_error_page() {
             FrameView { document: top.document, ..FrameView::default() }
         } else {
             self.in_document(&top, self.read_frame(top.clone(), None, 0)).await?
         };
-        Ok(View::build(&self.url(), top.response.map(|response| response.status), read))
+        Ok((read, top.response.map(|response| response.status)))
     }
 
     /// One element's part of the view.
     pub(crate) async fn view_of(&self, node: NodeId, whole: &View) -> Result<View> {
         let world = self.world_of(node)?;
         let frame = self.page.state().frames.get(&world.frame).cloned().ok_or(Error::Gone)?;
-        let mut part = View::build(&whole.url, whole.status, self.read_frame(frame, Some(node.number), 0).await?);
+        let mut part = View::build(&whole.url, whole.status, &self.read_frame(frame, Some(node), 0).await?);
         lock(&self.page.memory).refs.bind_part(&mut part, whole);
         Ok(part)
     }
 
-    fn read_frame(&self, frame: Frame, only: Option<u32>, depth: usize) -> BoxFuture<'_, Result<FrameView>> {
+    fn read_frame(&self, frame: Frame, only: Option<NodeId>, depth: usize) -> BoxFuture<'_, Result<FrameView>> {
         async move {
             let world = self.world(&frame).await?;
             let children = self.children_of(&frame);
             let ids: Vec<_> = children.keys().take(MAX_FRAME_LOOKUPS).cloned().collect();
             self.unless_stopped(world.learn_hints(&ids).map(Ok::<_, Error>)).await?;
-            let content = self.ask(&world, script::read_view(only)).await?;
-            content.passwords.iter().for_each(|password| self.page.passwords.add(password));
-            lock(&self.page.memory).record_messages(&content.messages);
-            let shown = content.frame_ids().filter_map(|id| children.get(id)).enumerate();
+            let (mut content, lines) = match only {
+                Some(node) => {
+                    let mut content = self.ask_of(script::read_part(node)).await?;
+                    let lines = LastRead::default().followed_by(&mut content)?.lines;
+                    (content, lines)
+                }
+                None => self.read_document(&world).await?,
+            };
+            std::mem::take(&mut content.passwords).iter().for_each(|password| self.page.passwords.add(password));
+            lock(&self.page.memory).record_messages(&std::mem::take(&mut content.messages));
+            let links = lines.iter().filter_map(|line| line.frame.as_ref());
+            let shown = links.filter_map(|link| children.get(&link.id)).enumerate();
             let read = shown.map(|(index, child)| self.read_child(child, index, depth + 1));
             let frames = join_all(read.collect::<Vec<_>>()).await.into_iter().collect();
-            Ok(FrameView { document: world.document, content, frames })
+            Ok(FrameView { document: world.document, content, lines, frames })
         }
         .boxed()
+    }
+
+    async fn read_document(&self, world: &World) -> Result<(DocumentView, Arc<Vec<Arc<ViewLine>>>)> {
+        let last = lock(&world.last_read).clone();
+        let mut content = self.ask(world, script::read_view(last.number)).await?;
+        if let Some(patch) = &content.patch {
+            self.unless_stopped(world.learn_style_sheets(&patch.missing_sheets).map(Ok::<_, Error>)).await?;
+        }
+        let read = last.followed_by(&mut content)?;
+        *lock(&world.last_read) = read.clone();
+        Ok((content, read.lines))
     }
 
     pub(crate) fn children_of(&self, frame: &Frame) -> HashMap<String, Frame> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::Instant;
 
-use crate::view::Refs;
+use crate::view::{FrameView, Refs};
 use crate::{Point, View};
 
 const MAX_MESSAGES: usize = 20;
@@ -32,6 +32,8 @@ pub(crate) struct Memory {
     pub last_read: Option<Arc<View>>,
     /// When the latest action began.
     pub acted: Option<Instant>,
+    /// What that view was built from.
+    pub last_frames: FrameView,
     pub scan: Option<Scan>,
     /// Where the pointer was left.
     pub pointer: Option<Point>,
@@ -47,6 +49,7 @@ impl Memory {
             after_last_action: None,
             last_read: None,
             acted: None,
+            last_frames: FrameView::default(),
             scan: None,
             pointer: None,
             messages: Vec::new(),

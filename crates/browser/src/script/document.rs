@@ -4,9 +4,10 @@ use serde::Deserialize;
 
 use super::role::Role;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, PartialEq, Eq, Deserialize)]
 pub(crate) struct DocumentView {
     pub title: String,
+    /// Without those that `patch` refers to.
     pub lines: Vec<ViewLine>,
     pub groups: Vec<Group>,
     /// Whether the document has more elements, or deeper ones, than are read.
@@ -20,16 +21,32 @@ pub(crate) struct DocumentView {
     pub messages: Vec<(String, bool)>,
     /// The block at the top of a scrolled window.
     pub anchor: Option<u32>,
+    /// `None` for the view of one element.
+    pub patch: Option<Patch>,
 }
 
-impl DocumentView {
-    /// The ids of the frames that are visible in the document.
-    pub fn frame_ids(&self) -> impl Iterator<Item = &str> {
-        self.lines.iter().filter_map(|line| line.frame.as_ref()).map(|frame| frame.id.as_str())
-    }
+/// How a read of a whole document builds on the one before it.
+#[derive(Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Patch {
+    /// The number of this read.
+    pub number: u32,
+    pub kept: Vec<KeptLines>,
+    /// Whether the scripts keep a cache of the document's parts.
+    pub is_cached: bool,
+    /// The addresses of the style sheets that they may not read, and need before they can keep one.
+    pub missing_sheets: Vec<String>,
 }
 
-#[derive(Deserialize)]
+/// The `count` lines from index `at` are those that the last read had at `from`.
+#[derive(PartialEq, Eq, Deserialize)]
+pub(crate) struct KeptLines {
+    pub at: usize,
+    pub from: usize,
+    pub count: usize,
+}
+
+#[derive(PartialEq, Eq, Deserialize)]
 pub(crate) struct ViewLine {
     /// The block that holds it.
     pub node: u32,
@@ -40,7 +57,7 @@ pub(crate) struct ViewLine {
     pub frame: Option<FrameLink>,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum LineKind {
     Text,
@@ -61,21 +78,21 @@ pub(crate) enum LineKind {
     Frame,
 }
 
-#[derive(Deserialize)]
+#[derive(PartialEq, Eq, Deserialize)]
 pub(crate) struct FrameLink {
     /// CDP's id for the frame. Empty if it has not started to load.
     pub id: String,
     pub name: String,
 }
 
-#[derive(Deserialize)]
+#[derive(PartialEq, Eq, Deserialize)]
 #[serde(untagged)]
 pub(crate) enum Part {
     Text(String),
     Control(Control),
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, PartialEq, Eq, Deserialize)]
 #[serde(default)]
 pub(crate) struct Control {
     pub node: u32,
@@ -94,7 +111,7 @@ pub(crate) struct Control {
 }
 
 /// A region or a list.
-#[derive(Deserialize)]
+#[derive(PartialEq, Eq, Deserialize)]
 pub(crate) struct Group {
     pub node: u32,
     pub role: Role,

@@ -54,8 +54,14 @@ macro_rules! functions {
 
 functions! {
     document {
-        /// The view of the document, or of one element.
-        fn read_view(node: Option<u32>) -> DocumentView;
+        /// The view of the document. Lines that the read with this number gave are only referred to.
+        fn read_view(last_read: u32) -> DocumentView;
+        /// The elements that have changed in a large document, for which it needs hints. `None` for all of it.
+        fn parts_to_hint() -> Option<Vec<u32>>;
+        /// Makes the next view a read of every element.
+        fn clear_view_cache() -> ();
+        /// Gives the text of another site's style sheet, or says that it cannot be had.
+        fn add_style_sheet(url: &str, text: Option<String>) -> ();
         /// Whether the document has changed since its view was last read.
         fn is_dirty() -> bool;
         /// The element at a point of the viewport.
@@ -160,6 +166,8 @@ functions! {
         fn load_storage(storage: &Storage) -> ();
     }
     element {
+        /// Its part of the view.
+        fn read_part() -> DocumentView;
         /// An element's role and name.
         fn describe() -> Description;
         /// The innermost element that holds this text.

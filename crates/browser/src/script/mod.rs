@@ -21,7 +21,7 @@ pub(crate) use activity::{Activity, DocumentReadyState, Motion, Work, WorkKind};
 pub(crate) use call::{Call, ElementCall, NodeId};
 pub(crate) use choices::{ChoiceState, FileInput, ListOption, NativeList, SliderState, Toggle};
 pub(crate) use dates::{CalendarDay, DateHints, DatePart, DateUnit, DayState};
-pub(crate) use document::{DocumentView, LineKind, Part};
+pub(crate) use document::{DocumentView, KeptLines, LineKind, Part, ViewLine};
 pub(crate) use functions::*;
 pub(crate) use login::FillResult;
 pub use login::{Field, LoginForm, LoginFrame};

@@ -107,7 +107,7 @@ fn both_sides_give_each_record_the_same_fields_and_each_enum_the_same_values() {
         ($($record:ident)*) => { [$((stringify!($record), serde_names::<$record>())),*] };
     }
     let records = names_of! {
-        Point Size Area Rectangle Metrics Description LineKind Control FrameLink ViewLine Group DocumentView
+        Point Size Area Rectangle Metrics Description LineKind Control FrameLink ViewLine Group DocumentView Patch KeptLines
         SelectorSyntax SelectorMatches HiddenMatch Obstacle HitTest Scrolled BlockOffsets GridScanState GridText Pattern FieldInfo
         ListOption NativeList ChoiceState Toggle SliderState
         FileInput WorkKind Work Activity Motion ScreenPosition Word ScreenContent Storage FillResult

@@ -111,9 +111,13 @@ fn fit_comparable(name: &str, wanted: &str) -> Option<NameMatch> {
 pub(super) fn best<'a>(view: &'a View, named: &Named, target_kind: TargetKind) -> Option<(NameMatch, Vec<Match<'a>>)> {
     let search = Search { view, name: comparable(&escape_fence(&named.name)), role: named.role.as_ref(), target_kind };
     let mut candidates = Vec::new();
-    candidates.extend(view.controls_with_lines().filter_map(|(at, control)| search.match_control(at, control)));
+    // A name that was cut short has only the start of what is wanted.
+    let lines = view.lines_with(&search.name[..search.name.floor_char_boundary(MIN_TRUNCATED_NAME)]);
+    for &at in &lines {
+        candidates.extend(view.lines[at].controls().filter_map(|control| search.match_control(at, control)));
+    }
     candidates.extend(view.groups.iter().filter_map(|group| search.match_group(group)));
-    candidates.extend((0..view.lines.len()).flat_map(|at| search.match_line(at)));
+    candidates.extend(lines.iter().flat_map(|&at| search.match_line(at)));
     if let Some(row) = &named.within {
         candidates.retain(|candidate| candidate.found.is_within(view, row));
     }
@@ -122,7 +126,7 @@ pub(super) fn best<'a>(view: &'a View, named: &Named, target_kind: TargetKind) -
     let mut matches: Vec<_> = candidates.iter().filter(|it| it.rank == rank).map(|it| it.found).collect();
     match named.nth {
         Some(nth) => matches = vec![*matches.get(nth.checked_sub(1)?)?],
-        None => narrow(view, &mut matches),
+        None => narrow(view, &mut matches, target_kind),
     }
     Some((fit, matches))
 }
@@ -258,7 +262,16 @@ impl<'a> Search<'a, '_> {
 }
 
 /// Behind a modal dialog nothing can be used, and links to one address are as good as each other.
-fn narrow(view: &View, matches: &mut Vec<Match<'_>>) {
+fn narrow(view: &View, matches: &mut Vec<Match<'_>>, target_kind: TargetKind) {
+    // A slider and the number field that shows its value are one setting.
+    if let [Match::Control(_, a), Match::Control(_, b)] = matches[..]
+        && let [(Role::Slider, slider), (Role::Spinbutton, field)] | [(Role::Spinbutton, field), (Role::Slider, slider)] =
+            [(&a.role, 0), (&b.role, 1)]
+        && a.value == b.value
+        && matches!(target_kind, TargetKind::Choice | TargetKind::Field)
+    {
+        *matches = vec![matches[if target_kind == TargetKind::Choice { slider } else { field }]];
+    }
     if let Some(modal) = view.groups.iter().rfind(|group| group.modal)
         && matches.iter().any(|found| modal.lines.contains(&found.line()))
     {
@@ -283,8 +296,9 @@ impl Match<'_> {
     }
 
     fn is_within(&self, view: &View, row: &str) -> bool {
+        let record = view.record_around(self.line()).unwrap_or(self.line()..self.line() + 1);
         matches!(self, Self::Control(_, control) if fit(&control.row_label, row).is_some())
-            || fit(&view.lines[self.line()].plain(), row).is_some()
+            || view.lines[record].iter().any(|line| fit(&line.plain(), row).is_some())
             || view.groups_around(self.line()).any(|group| fit(&group.name, row) == Some(NameMatch::Whole))
     }
 

@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::{Control, Group, Kind, Line, Part, Ref, View, escape_fence};
-use crate::script::{self, DocumentView, LineKind, NodeId, Role};
+use crate::script::{self, DocumentView, LineKind, NodeId, Role, ViewLine};
 
 /// Longer lines are split, so that folding and paging can work on whole lines. In bytes.
 const MAX_LINE_LENGTH: usize = 900;
@@ -16,16 +17,18 @@ const CONTROL_MARKUP: usize = 16;
 const MAX_SECTION_NAME: usize = 80;
 
 /// A document's view with those of its frames, or why a frame has none.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(crate) struct FrameView {
     pub document: u64,
+    /// All but its lines.
     pub content: DocumentView,
+    pub lines: Arc<Vec<Arc<ViewLine>>>,
     pub frames: HashMap<String, Result<FrameView, String>>,
 }
 
 impl View {
     /// A view whose refs are still to be bound.
-    pub(crate) fn build(url: &str, status: Option<u16>, top: FrameView) -> Self {
+    pub(crate) fn build(url: &str, status: Option<u16>, top: &FrameView) -> Self {
         let mut view = Self {
             url: escaped(url),
             title: escaped(&top.content.title),
@@ -43,42 +46,39 @@ impl View {
         view
     }
 
-    fn append(&mut self, FrameView { document, content, mut frames }: FrameView) {
+    fn append(&mut self, &FrameView { document, ref content, ref lines, ref frames }: &FrameView) {
         let id = |number| NodeId { document, number };
         self.truncated |= content.truncated;
-        self.hidden.extend(content.hidden.into_iter().map(id));
+        self.hidden.extend(content.hidden.iter().copied().map(id));
         // Where each of the document's lines starts in the view, since frames and long lines take several.
-        let mut starts = Vec::with_capacity(content.lines.len() + 1);
-        for line in content.lines {
+        let mut starts = Vec::with_capacity(lines.len() + 1);
+        for line in lines.iter() {
             starts.push(self.lines.len());
-            match line.frame {
-                Some(frame) => {
-                    let inner = frames.remove(&frame.id).unwrap_or_else(|| Err("not loaded".into()));
-                    self.append_frame(id(line.node), &frame.name, inner);
-                }
-                None => self.append_line(id(line.node), line.kind.into(), parts_of(line.cells, document)),
+            match &line.frame {
+                Some(frame) => self.append_frame(id(line.node), &frame.name, frames.get(&frame.id)),
+                None => self.append_line(id(line.node), line.kind.into(), parts_of(&line.cells, document)),
             }
         }
         starts.push(self.lines.len());
         let start_of = |line: usize| starts[line.min(starts.len() - 1)];
-        for group in content.groups {
+        for group in &content.groups {
             self.groups.push(Group {
                 reference: Ref::default(),
                 node: id(group.node),
-                role: group.role,
+                role: group.role.clone(),
                 name: escaped(&group.name),
                 lines: start_of(group.from)..start_of(group.to),
-                items: group.items.into_iter().map(start_of).collect(),
+                items: group.items.iter().copied().map(start_of).collect(),
                 modal: group.modal,
             });
         }
     }
 
-    fn append_frame(&mut self, node: NodeId, name: &str, content: Result<FrameView, String>) {
+    fn append_frame(&mut self, node: NodeId, name: &str, content: Option<&Result<FrameView, String>>) {
         let start = self.lines.len();
-        match content {
+        match content.map_or(Err("not loaded"), |content| content.as_ref().map_err(String::as_str)) {
             Ok(frame) => self.append(frame),
-            Err(why) => self.append_line(node, Kind::Text, vec![Part::Text(format!("({})", escape_fence(&why)))]),
+            Err(why) => self.append_line(node, Kind::Text, vec![Part::Text(format!("({})", escape_fence(why)))]),
         }
         self.add_group(node, Role::Frame, escaped(name), start..self.lines.len());
     }
@@ -91,7 +91,10 @@ impl View {
     }
 
     /// Appends the parts as one line or, if they are too long, as several.
-    fn append_line(&mut self, node: NodeId, kind: Kind, parts: Vec<Part>) {
+    fn append_line(&mut self, node: NodeId, kind: Kind, mut parts: Vec<Part>) {
+        if parts.iter().map(length_of).sum::<usize>() < MAX_LINE_LENGTH {
+            return self.end_line(node, kind, &mut parts);
+        }
         let mut line = Vec::new();
         let mut length = 0;
         for part in parts {
@@ -105,12 +108,8 @@ impl View {
                 length = 0;
             }
             match part {
-                Part::Control(ref control) => {
-                    length += control.name.len() + control.value.len() + CONTROL_MARKUP;
-                    line.push(part);
-                }
-                Part::CellBorder => {
-                    length += 1;
+                Part::Control(_) | Part::CellBorder => {
+                    length += length_of(&part);
                     line.push(part);
                 }
                 Part::Text(text) => {
@@ -133,7 +132,8 @@ impl View {
 
     fn end_line(&mut self, node: NodeId, kind: Kind, parts: &mut Vec<Part>) {
         if let Some(Part::Text(first)) = parts.first_mut() {
-            *first = if kind == Kind::Code { first.trim_start_matches('\n') } else { first.trim_start() }.into();
+            let rest = if kind == Kind::Code { first.trim_start_matches('\n') } else { first.trim_start() };
+            first.drain(..first.len() - rest.len());
         }
         if let Some(Part::Text(last)) = parts.last_mut() {
             last.truncate(last.trim_end().len());
@@ -164,22 +164,30 @@ impl View {
     }
 }
 
+fn length_of(part: &Part) -> usize {
+    match part {
+        Part::Text(text) => text.len(),
+        Part::Control(control) => control.name.len() + control.value.len() + CONTROL_MARKUP,
+        Part::CellBorder => 1,
+    }
+}
+
 fn escaped(text: &str) -> String {
     escape_fence(text).into_owned()
 }
 
-fn parts_of(cells: Vec<Vec<script::Part>>, document: u64) -> Vec<Part> {
-    let mut parts = Vec::new();
-    for (index, cell) in cells.into_iter().enumerate() {
+fn parts_of(cells: &[Vec<script::Part>], document: u64) -> Vec<Part> {
+    let mut parts = Vec::with_capacity(cells.iter().map(|cell| cell.len() + 1).sum());
+    for (index, cell) in cells.iter().enumerate() {
         if index > 0 {
             parts.push(Part::CellBorder);
         }
         for part in cell {
             parts.push(match part {
-                script::Part::Text(text) => Part::Text(escaped(&text)),
+                script::Part::Text(text) => Part::Text(escaped(text)),
                 script::Part::Control(control) => Part::Control(Box::new(Control {
                     node: NodeId { document, number: control.node },
-                    role: control.role,
+                    role: control.role.clone(),
                     name: escaped(&control.name),
                     value: escaped(&control.value),
                     state: escaped(&control.state),

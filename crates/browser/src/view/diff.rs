@@ -1,12 +1,14 @@
 //! What differs between two views of one document.
 
-use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::fmt::Write;
 
-use super::write::Selection;
+use super::records::{SEPARATOR, is_picture};
+use super::write::{Selection, write_parts};
 use super::{Control, Group, Line, PageText, Part, Ref, View, quote};
 use crate::clip;
 use crate::script::NodeId;
+use crate::util::{HashMap, HashSet};
 
 const MAX_REMOVED_LINES: usize = 5;
 const MAX_GONE_RANGES: usize = 12;
@@ -27,6 +29,8 @@ pub(crate) struct Diff<'a> {
     pub changed: Vec<usize>,
     /// The lines of the old view that are not in the new one as they were.
     pub(super) removed: Vec<usize>,
+    /// The changed lines that the old view has too.
+    moved: HashSet<usize>,
 }
 
 impl View {
@@ -71,7 +75,9 @@ impl View {
         let changed = (0..self.lines.len()).filter(|&at| changed[at] || self.lines[at].controls().any(took_focus));
         let kept: HashSet<_> = origins.iter().flatten().collect();
         let removed = (0..old.lines.len()).filter(|at| !kept.contains(at));
-        Diff { old, new: self, changed: changed.collect(), removed: removed.collect() }
+        let changed: Vec<_> = changed.collect();
+        let moved = changed.iter().copied().filter(|&at| origins[at].is_some()).collect();
+        Diff { old, new: self, changed, removed: removed.collect(), moved }
     }
 
     fn blocks(&self) -> HashSet<NodeId> {
@@ -81,43 +87,20 @@ impl View {
 
 /// For each line of `new`, the index of an equal line of `old`. None of those is used twice.
 fn match_lines(old: &View, new: &View) -> Vec<Option<usize>> {
-    let old_keys: Vec<_> = old.lines.iter().map(key).collect();
-    let new_keys: Vec<_> = new.lines.iter().map(key).collect();
-    let mut by_block = HashMap::new();
-    let mut by_key = HashMap::<_, VecDeque<_>>::new();
-    for (at, key) in old_keys.iter().enumerate() {
-        by_block.insert((old.lines[at].node, key), at);
-        by_key.entry(key).or_default().push_back(at);
-    }
+    let mut by_block: HashMap<_, _> = old.lines.iter().map(|line| line.node).zip(old.keys()).zip(0..).collect();
 
     // Lines that are still in their own block come first, so that equal lines (prices, say) do not look moved.
     let mut origins: Vec<_> =
-        new.lines.iter().zip(&new_keys).map(|(line, key)| by_block.remove(&(line.node, key))).collect();
+        new.lines.iter().zip(new.keys()).map(|(line, key)| by_block.remove(&(line.node, key))).collect();
     let used: HashSet<_> = origins.iter().flatten().copied().collect();
-    for (origin, key) in origins.iter_mut().zip(&new_keys) {
-        let Some(candidates) = by_key.get_mut(key) else { continue };
-        while origin.is_none()
-            && let Some(at) = candidates.pop_front()
-        {
-            if !used.contains(&at) {
-                *origin = Some(at);
-            }
-        }
+    let mut by_key = HashMap::<_, VecDeque<_>>::default();
+    for (at, key) in old.keys().iter().enumerate().filter(|(at, _)| !used.contains(at)) {
+        by_key.entry(key).or_default().push_back(at);
+    }
+    for (origin, key) in origins.iter_mut().zip(new.keys()).filter(|(origin, _)| origin.is_none()) {
+        *origin = by_key.get_mut(key).and_then(VecDeque::pop_front);
     }
     origins
-}
-
-/// What must be equal for two lines to be the same. The focus is compared separately.
-fn key(line: &Line) -> String {
-    let mut key = format!("{:?}", line.kind);
-    for part in &line.parts {
-        let _ = match part {
-            Part::Text(text) => key.write_str(text),
-            Part::Control(it) => write!(key, "\0{}\0{}\0{}\0{}", it.reference, it.name, it.value, it.state),
-            Part::CellBorder => key.write_char('|'),
-        };
-    }
-    key
 }
 
 /// The indexes of a longest increasing subsequence: the lines that have not moved.
@@ -174,29 +157,37 @@ impl Diff<'_> {
 
     /// The first line of the card that a line is in, if the reader needs that to place it.
     fn card_title(&self, at: usize) -> Option<&Line> {
-        if self.changed.len() > MAX_LINES_WITH_CARD {
+        let names_itself = |control: &Control| control.is_field() && !control.has_duplicate && !control.name.is_empty();
+        if self.changed.len() > MAX_LINES_WITH_CARD || self.new.lines[at].controls().any(names_itself) {
             return None;
         }
         let list = self.new.groups_around(at).find(|group| group.has_cards())?;
         let card = list.item_ranges().find(|item| item.contains(&at))?;
-        if card.len() > Group::MAX_CARD_LINES || self.changed.contains(&card.start) {
+        if card.len() > Group::MAX_CARD_LINES {
             return None;
         }
-        Some(&self.new.lines[card.start])
+        let title = card.into_iter().find(|&line| !is_picture(&self.new.lines[line].plain()))?;
+        let is_placed_already = (title..at).any(|above| self.changed.contains(&above));
+        (title < at && !is_placed_already).then(|| &self.new.lines[title])
     }
 
     /// `+` for a new line, `~` for an altered or moved one, `-` for text that has gone; then the refs that have gone.
     pub fn write(&self, budget: usize) -> PageText {
         let old_refs: HashSet<_> = self.old.controls().map(|control| control.reference).collect();
         let rewritten_blocks: HashSet<_> = self.removed.iter().map(|&at| self.old.lines[at].node).collect();
-        let old_keys: HashSet<_> = self.old.lines.iter().map(key).collect();
+        let mut last_mark = None;
         let mut selection = Selection::none(self.new);
         for &at in &self.changed {
+            if self.new.is_repeated_label(at) && self.changed.binary_search(&(at + 1)).is_ok() {
+                continue;
+            }
             let line = &self.new.lines[at];
             let has_old_ref = line.controls().any(|control| old_refs.contains(&control.reference));
-            let has_moved = || self.new.lines.len() <= self.old.lines.len() && old_keys.contains(&key(line));
+            let has_moved = || self.new.lines.len() <= self.old.lines.len() && self.moved.contains(&at);
             let mark = if has_old_ref || rewritten_blocks.contains(&line.node) || has_moved() { '~' } else { '+' };
+            let continues = last_mark.replace((at + 1, mark)) == Some((at, mark)) && self.new.continues_record(at);
             selection.texts[at] = Some(match self.card_title(at) {
+                _ if continues => selection.continuation(at, write_parts(&line.parts)),
                 Some(title) => format!("{mark} in {}: {line}", quote(&clip(&title.plain(), 40))),
                 None => format!("{mark} {line}"),
             });
@@ -220,11 +211,14 @@ impl Diff<'_> {
 
     fn removed_text(&self) -> String {
         let rewritten_blocks: HashSet<_> = self.changed_lines().map(|line| line.node).collect();
-        let mut lines: Vec<_> = self.removed.iter().map(|&at| &self.old.lines[at]).collect();
-        lines.retain(|line| !rewritten_blocks.contains(&line.node) && line.parts.iter().any(Part::has_words));
+        let mut removed = self.removed.clone();
+        removed.retain(|&at| !rewritten_blocks.contains(&self.old.lines[at].node));
+        let mut lines: Vec<_> = removed.chunk_by(|&a, &b| a + 1 == b && self.old.continues_record(b)).collect();
+        lines.retain(|record| record.iter().any(|&at| self.old.lines[at].parts.iter().any(Part::has_words)));
         let mut out = String::new();
-        for line in lines.iter().take(MAX_REMOVED_LINES) {
-            let _ = writeln!(out, "- {}", clip(&line.plain().replace('\n', " "), 60));
+        for record in lines.iter().take(MAX_REMOVED_LINES) {
+            let texts: Vec<_> = record.iter().map(|&at| self.old.lines[at].plain().replace('\n', " ")).collect();
+            let _ = writeln!(out, "- {}", clip(&texts.join(SEPARATOR), 60));
         }
         if lines.len() > MAX_REMOVED_LINES {
             let _ = writeln!(out, "- and {} more lines", lines.len() - MAX_REMOVED_LINES);
@@ -233,9 +227,10 @@ impl Diff<'_> {
     }
 
     fn gone_refs(&self) -> Option<String> {
-        let refs = |view: &View| view.controls().map(|control| control.reference).collect::<BTreeSet<Ref>>();
         let lost = self.removed.iter().flat_map(|&at| self.old.lines[at].controls()).map(|control| control.reference);
-        let gone: Vec<_> = lost.collect::<BTreeSet<_>>().difference(&refs(self.new)).copied().collect();
+        let present: HashSet<_> = self.new.controls().map(|it| it.reference).collect();
+        let mut gone: Vec<_> = lost.filter(|reference| !present.contains(reference)).collect();
+        gone.sort_unstable();
         if gone.is_empty() {
             return None;
         }

@@ -1,15 +1,20 @@
 //! Ranked search of a view's words and names.
 
 use std::fmt::Write;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::write::write_parts;
 use super::{ElementSummary, Kind, Line, PageText, Part, View, escape_fence, normalise, quote};
 use crate::script::Role;
+use crate::util::HashSet;
 
 /// A search is for one fact or one control: further hits cost more than they tell.
 const DEFAULT_MAX_HITS: usize = 8;
+/// The same where no line has the words themselves.
+const DEFAULT_MAX_NEAR_HITS: usize = 4;
 const DEFAULT_BUDGET: usize = 1600;
 /// The part of a caller's budget that is kept for the fence and the notes.
 const NOTES_BUDGET: usize = 150;
@@ -22,6 +27,8 @@ const MAX_LABEL_LENGTH: usize = 80;
 /// How many hits may be shown with their next line.
 const MAX_EXPLAINED_HITS: usize = 3;
 const MAX_TERMS: usize = 32;
+/// Words may be forms of one another if they share this many first letters.
+const STEM_LETTERS: usize = 4;
 
 /// The score of a text that has the phrase as whole words.
 const WHOLE_PHRASE: f64 = 3.0;
@@ -32,23 +39,37 @@ const ANY_PHRASE: f64 = 1.5;
 const MIN_SCORE: f64 = 0.4;
 
 /// Unicode's words, split further at the punctuation in them, so that `join` is a word of `os.path.join`.
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.unicode_words().flat_map(|word| word.split(|c: char| !c.is_alphanumeric())).filter(|word| !word.is_empty())
+/// A date, time or amount is one word, so that `12` is none of `2027-12-01`.
+fn words(text: &str) -> Vec<&str> {
+    static NUMBER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?-u:\b)[0-9]+([-/.:,][0-9]+)+").expect("the pattern is valid"));
+    let mut words = Vec::new();
+    let mut start = 0;
+    for number in NUMBER.find_iter(text).map(|found| found.range()).chain(std::iter::once(text.len()..text.len())) {
+        words.extend(text[start..number.start].unicode_words().flat_map(|it| it.split(|c: char| !c.is_alphanumeric())));
+        start = number.end;
+        words.push(&text[number]);
+    }
+    words.retain(|word| !word.is_empty());
+    words
 }
 
 /// The words alone, each between spaces.
 fn spaced_words(text: &str) -> String {
-    words(text).fold(" ".to_owned(), |joined, word| joined + word + " ")
+    words(text).into_iter().fold(" ".to_owned(), |joined, word| joined + word + " ")
 }
 
 /// Whether two words are the same but for an ending.
 fn have_same_stem(a: &str, b: &str) -> bool {
     let shared = a.chars().zip(b.chars()).take_while(|(a, b)| a == b && a.is_alphabetic()).count();
-    a == b || (shared >= 4 && a.chars().count().min(b.chars().count()) <= shared + 1 && a.len().abs_diff(b.len()) <= 4)
+    a == b
+        || (shared >= STEM_LETTERS
+            && a.chars().count().min(b.chars().count()) <= shared + 1
+            && a.len().abs_diff(b.len()) <= 4)
 }
 
 fn stem(word: &str) -> &str {
-    match word.char_indices().nth(5) {
+    match word.char_indices().nth(STEM_LETTERS) {
         Some((end, _)) if word.starts_with(char::is_alphabetic) => &word[..end],
         _ => word,
     }
@@ -59,22 +80,27 @@ struct Query {
     spaced_words: String,
     /// Each word, and its weight: how rare it is on the page.
     terms: Vec<(String, f64)>,
+    /// For each word, the lines that may have it.
+    lines_by_term: Vec<Vec<usize>>,
 }
 
 impl Query {
-    fn new(query: &str, texts: &[String]) -> Self {
+    fn new(query: &str, view: &View) -> Self {
         let phrase = normalise(&escape_fence(query.trim().trim_matches('"')));
-        let weight = |term: &str| {
-            let count = texts.iter().filter(|text| text.contains(stem(term))).count();
+        let mut terms = Vec::new();
+        let mut lines_by_term = Vec::new();
+        for term in words(&phrase).into_iter().take(MAX_TERMS) {
+            let lines = view.lines_with(stem(term));
             // A word that is nowhere on the page, such as the "what" of a question, does not help to rank the lines.
-            if count == 0 { 0.5 } else { (1.0 + texts.len() as f64 / count as f64).ln() }
-        };
-        let terms = words(&phrase).take(MAX_TERMS).map(|term| (term.to_owned(), weight(term))).collect();
-        Self { spaced_words: spaced_words(&phrase), phrase, terms }
+            let weight = if lines.is_empty() { 0.5 } else { (1.0 + view.lines.len() as f64 / lines.len() as f64).ln() };
+            terms.push((term.to_owned(), weight));
+            lines_by_term.push(lines);
+        }
+        Self { spaced_words: spaced_words(&phrase), phrase, terms, lines_by_term }
     }
 
     fn score(&self, text: &str) -> f64 {
-        let words: Vec<_> = words(text).collect();
+        let words = words(text);
         let mut found = 0.0;
         let mut total = 0.0;
         for (term, weight) in &self.terms {
@@ -102,15 +128,16 @@ struct Hit {
 impl View {
     /// The best lines for `text`, each under its heading. Empty if none matches.
     pub(crate) fn find(&self, text: &str, role: Option<&str>, budget: Option<usize>) -> PageText {
-        let texts: Vec<_> = self.lines.iter().map(|line| normalise(&line.plain())).collect();
-        let query = Query::new(text, &texts);
-        let mut hits = Vec::new();
-        for (at, line) in self.lines.iter().enumerate() {
-            if role.is_none_or(|role| has_role(line, role)) {
-                hits.push(Hit { line: at, score: self.score_line(at, &texts[at], &query) });
-            }
+        let query = Query::new(text, self);
+        // A line with the whole phrase has its rarest word. The others are scored only if no line has the phrase.
+        let rarest = query.lines_by_term.iter().min_by_key(|lines| lines.len());
+        let mut hits = self.hits_among(rarest.cloned().unwrap_or_else(|| self.lines_with(&query.phrase)), role, &query);
+        if hits.first().is_none_or(|best| best.score < ANY_PHRASE) {
+            let mut lines = query.lines_by_term.concat();
+            lines.sort_unstable();
+            lines.dedup();
+            hits = self.hits_among(lines, role, &query);
         }
-        hits.sort_by(|a, b| b.score.total_cmp(&a.score));
         let best = hits.first().map_or(0.0, |hit| hit.score);
         // Once the phrase itself is found, lines that merely share words with it are noise.
         let threshold = if best >= WHOLE_PHRASE {
@@ -120,7 +147,8 @@ impl View {
         } else {
             best * 0.7
         };
-        hits.retain(|hit| hit.score > threshold);
+        let mut records = HashSet::default();
+        hits.retain(|hit| hit.score > threshold && self.record_around(hit.line).is_none_or(|it| records.insert(it)));
 
         let mut written = self.write_hits(&hits, &query, budget);
         if !hits.is_empty() && best < ANY_PHRASE {
@@ -129,7 +157,16 @@ impl View {
         written
     }
 
-    fn score_line(&self, at: usize, text: &str, query: &Query) -> f64 {
+    /// The best first.
+    fn hits_among(&self, lines: Vec<usize>, role: Option<&str>, query: &Query) -> Vec<Hit> {
+        let lines = lines.into_iter().filter(|&at| role.is_none_or(|role| has_role(&self.lines[at], role)));
+        let mut hits: Vec<_> = lines.map(|line| Hit { line, score: self.score_line(line, query) }).collect();
+        hits.sort_by(|a, b| b.score.total_cmp(&a.score));
+        hits
+    }
+
+    fn score_line(&self, at: usize, query: &Query) -> f64 {
+        let text = self.normalised_line(at);
         let score = query.score(text);
         if score < MIN_SCORE {
             return 0.0;
@@ -149,6 +186,9 @@ impl View {
     fn write_hits(&self, hits: &[Hit], query: &Query, budget: Option<usize>) -> PageText {
         let (max_hits, budget) = match budget {
             Some(budget) => (usize::MAX, budget.saturating_sub(NOTES_BUDGET)),
+            None if hits.first().is_some_and(|best| best.score < WHOLE_PHRASE) => {
+                (DEFAULT_MAX_NEAR_HITS, DEFAULT_BUDGET)
+            }
             None => (DEFAULT_MAX_HITS, DEFAULT_BUDGET),
         };
         let mut out = PageText::default();
@@ -168,8 +208,11 @@ impl View {
             if let Some(term) = self.term_above(at) {
                 let _ = writeln!(entry, "{}", slice(term, 0, 120));
             }
-            let _ = writeln!(entry, "{}", excerpt(&self.lines[at], query));
+            let record = self.record_around(at).map(|record| self.write_record(record));
+            let is_record = record.is_some();
+            let _ = writeln!(entry, "{}", record.unwrap_or_else(|| excerpt(&self.lines[at], query)));
             if shown < MAX_EXPLAINED_HITS
+                && !is_record
                 && !hits.iter().any(|hit| hit.line == at + 1)
                 && let Some(explanation) = self.explanation_below(at)
             {

@@ -1,8 +1,8 @@
 //! Whether a control or group of a new view is the one that a ref was given for.
 
+use std::borrow::Cow;
 use std::cell::LazyCell;
-use std::collections::{HashMap, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, Hash};
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -11,6 +11,7 @@ use regex::Regex;
 use super::rows::MAX_LABEL_LENGTH;
 use super::{Control, Group, Kind, Line, Part, View};
 use crate::script::{NodeId, Role};
+use crate::util::{HashMap, HashSet};
 
 /// A dialog with no name of its own says what it is about in this many lines.
 const DIALOG_TITLE_LINES: usize = 2;
@@ -77,17 +78,21 @@ pub(super) struct Sighting {
 }
 
 /// Text less the numbers that count something: "Cart (3)", "Unread: 3", or a number alone.
-pub(super) fn without_counts(text: &str) -> String {
+pub(super) fn without_counts(text: &str) -> Cow<'_, str> {
     static COUNT: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"\s*[(\[][\d\s.,+]*[)\]]|:\s*[\d.,:]+|^[\d\s.,:]+$").expect("the pattern is valid")
     });
-    if text.contains(|c: char| c.is_numeric() || c == '[') { COUNT.replace_all(text, "").into() } else { text.into() }
+    if text.contains(|c: char| c.is_numeric() || c == '[') { COUNT.replace_all(text, "") } else { text.into() }
 }
 
 pub(super) fn hash_of(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
+    foldhash::quality::FixedState::default().hash_one(value)
+}
+
+/// Which page of a site an address is. A query only filters it, and a fragment only scrolls it unless it is a path.
+pub(super) fn route_of(url: &str) -> u64 {
+    let fragment = url.split_once('#').map(|(_, fragment)| fragment).filter(|it| it.starts_with(['/', '!']));
+    hash_of((url.split(['?', '#']).next(), fragment.and_then(|path| path.split('?').next())))
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -123,7 +128,7 @@ impl View {
             self.enter(group, &mut places[group.lines.clone()]);
         }
 
-        let mut namesakes = HashMap::<_, Vec<_>>::new();
+        let mut namesakes = HashMap::<_, Vec<_>>::default();
         let mut identities = Vec::new();
         for (at, control) in self.controls_with_lines() {
             if control.has_duplicate {
@@ -145,7 +150,7 @@ impl View {
 
     /// Adds a group to the places of its lines.
     fn enter(&self, group: &Group, places: &mut [Place]) {
-        let mut title = without_counts(&group.name);
+        let mut title = without_counts(&group.name).into_owned();
         if group.is_dialog() {
             let opening = self.lines[group.lines.clone()].iter().take(DIALOG_TITLE_LINES);
             title.extend(opening.flat_map(|line| &line.parts).filter(|part| part.has_words()).map(Part::plain));
@@ -220,7 +225,7 @@ pub(super) struct Comparison<'a, F> {
 
 /// The words that occur in only one of the different texts.
 pub(super) fn distinctive_words<'a>(texts: impl Iterator<Item = &'a str>) -> HashSet<&'a str> {
-    let mut counts = HashMap::<_, u32>::new();
+    let mut counts = HashMap::<_, u32>::default();
     for word in texts.collect::<HashSet<_>>().into_iter().flat_map(words) {
         *counts.entry(word).or_default() += 1;
     }

@@ -1,11 +1,13 @@
 //! The types that a view is made of.
 
-use std::collections::HashSet;
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::text::{contains_words, escape_fence, normalise, quote};
 use crate::script::{Description, NodeId, Role};
+use crate::util::HashSet;
 
 /// The name by which a reply points at an element: `e35`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,6 +38,22 @@ pub struct View {
     pub(crate) truncated: bool,
     /// The controls of earlier views that are still in their documents, but hidden.
     pub(super) hidden: HashSet<NodeId>,
+    pub(super) index: Index,
+}
+
+/// What is worked out from a view's lines once, when it is first needed.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Index {
+    pub text: OnceLock<IndexedText>,
+    pub keys: OnceLock<Vec<u64>>,
+    pub records: OnceLock<Vec<Range<usize>>>,
+}
+
+/// The normalised words of all lines, with a space between lines.
+#[derive(Clone, Debug, Default)]
+pub(super) struct IndexedText {
+    pub all: String,
+    pub lines: Vec<Range<usize>>,
 }
 
 #[derive(Clone, Debug)]
@@ -130,17 +148,22 @@ impl View {
 
     /// Whether these words can be seen, whatever their case and spacing.
     pub fn shows(&self, text: &str) -> bool {
-        normalise(&self.plain_text()).contains(&normalise(&escape_fence(text)))
+        self.normalised_text().contains(&normalise(&escape_fence(text)))
     }
 
     /// Whether the page shows these words whole. What was typed into a field does not count.
     pub(crate) fn says(&self, text: &str) -> bool {
-        let write = |part: &Part| match part {
-            Part::Control(control) if control.is_typed => control.name.clone(),
-            other => other.plain(),
+        let wanted = normalise(&escape_fence(text));
+        if !self.controls().any(|control| control.is_typed) {
+            return contains_words(self.normalised_text(), &wanted);
+        }
+        let without_typed = |line: &Line| {
+            join(&line.parts, |part| match part {
+                Part::Control(control) if control.is_typed => control.name.as_str().into(),
+                other => other.plain(),
+            })
         };
-        let lines: Vec<_> = self.lines.iter().map(|line| join(&line.parts, write)).collect();
-        contains_words(&normalise(&lines.join("\n")), &normalise(&escape_fence(text)))
+        contains_words(&normalise(&self.lines.iter().map(without_typed).collect::<Vec<_>>().join("\n")), &wanted)
     }
 
     /// Some lines as a view of their own, with the groups that lie within them.
@@ -158,7 +181,8 @@ impl View {
             groups: groups.collect(),
             lines: self.lines[lines.clone()].to_vec(),
             anchor: 0,
-            hidden: HashSet::new(),
+            hidden: HashSet::default(),
+            index: Index::default(),
             ..*self
         }
     }
@@ -171,6 +195,17 @@ impl View {
     /// Every control, with the index of its line.
     pub(crate) fn controls_with_lines(&self) -> impl Iterator<Item = (usize, &Control)> {
         self.lines.iter().enumerate().flat_map(|(at, line)| line.controls().map(move |control| (at, control)))
+    }
+
+    /// Whether a line only says the name of the field that the next line starts with.
+    pub(super) fn is_repeated_label(&self, at: usize) -> bool {
+        let next = self.lines.get(at + 1).and_then(|line| line.parts.first());
+        let (Some(Part::Control(field)), [Part::Text(label)]) = (next, &self.lines[at].parts[..]) else { return false };
+        let opens_region = || self.groups_around(at).any(|group| group.is_region() && group.lines.start == at);
+        field.is_field()
+            && self.lines[at].kind == Kind::Text
+            && label.trim_end_matches(':') == field.name
+            && !opens_region()
     }
 
     /// The groups that hold a line, innermost first.
@@ -216,19 +251,19 @@ impl Line {
             Part::CellBorder => None,
         });
         // The name of a clickable row has bars between its cells, and so do menus such as "Home | About".
-        texts.flat_map(|text| text.split('|')).map(str::trim).filter(|segment| !segment.is_empty())
+        texts.flat_map(|text| text.split(['|'])).map(str::trim).filter(|segment| !segment.is_empty())
     }
 }
 
 /// Joins a line's parts, with a space wherever a control would otherwise touch a word.
-pub(super) fn join(parts: &[Part], write: impl Fn(&Part) -> String) -> String {
-    let mut line = String::new();
+pub(super) fn join<'a>(parts: &'a [Part], write: impl Fn(&'a Part) -> Cow<'a, str>) -> String {
+    let mut line = String::with_capacity(parts.len() * 8);
     let mut after_control = false;
     for part in parts {
         let text = write(part);
         let is_control = matches!(part, Part::Control(_));
-        let is_separated = line.is_empty() || line.ends_with(|c: char| c.is_whitespace() || "([{“‘".contains(c));
-        if !is_separated && (is_control || (after_control && text.starts_with(char::is_alphanumeric))) {
+        let is_separated = || line.is_empty() || line.ends_with(|c: char| c.is_whitespace() || "([{“‘".contains(c));
+        if (is_control || (after_control && text.starts_with(char::is_alphanumeric))) && !is_separated() {
             line.push(' ');
         }
         line += if is_item_number(&line) { text.trim_start() } else { &text };
@@ -242,11 +277,11 @@ pub(super) fn is_item_number(text: &str) -> bool {
 }
 
 impl Part {
-    pub(super) fn plain(&self) -> String {
+    pub(super) fn plain(&self) -> Cow<'_, str> {
         match self {
-            Self::Text(text) => text.clone(),
-            Self::Control(control) if control.value.is_empty() => control.name.clone(),
-            Self::Control(control) => format!("{} {}", control.name, control.value),
+            Self::Text(text) => text.into(),
+            Self::Control(control) if control.value.is_empty() => control.name.as_str().into(),
+            Self::Control(control) => format!("{} {}", control.name, control.value).into(),
             Self::CellBorder => "|".into(),
         }
     }

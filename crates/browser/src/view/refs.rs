@@ -1,19 +1,18 @@
 //! Refs: numbers that are never reused, each tied to one element.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::identity::{Comparison, Identity, Relation, Sighting, distinctive_words, hash_of, without_counts};
-use super::{Control, Group, Line, Ref, View};
+use super::identity::{Comparison, Identity, Relation, Sighting, distinctive_words, hash_of, route_of, without_counts};
+use super::{Line, Ref, View};
+use crate::util::{HashMap, HashSet};
 
 /// How many refs that are no longer in view are remembered, to rebind or explain them.
 const MAX_ABSENT: usize = 10_000;
 /// How many absent controls of its name a new one is compared with, if none has its row label.
 const MAX_COMPARED_NAMESAKES: usize = 50;
-/// How many boilerplate regions of a page are compared with those of the last one.
-const MAX_COMPARED_REGIONS: usize = 20;
 
 /// One tab's refs. The tabs of a session share the counter.
 #[derive(Debug, Default)]
@@ -41,12 +40,12 @@ impl Refs {
             assigned[index].get_or_insert_with(|| Ref(self.counter.fetch_add(1, Ordering::Relaxed) + 1));
         }
 
-        let mut newest_nodes = HashMap::<_, u32>::new();
+        let mut newest_nodes = HashMap::<_, u32>::default();
         for node in view.lines.iter().map(|line| line.node).chain(identities.iter().map(|identity| identity.node)) {
             let newest = newest_nodes.entry(node.document).or_default();
             *newest = node.number.max(*newest);
         }
-        let mut present = HashSet::new();
+        let mut present = HashSet::default();
         for ((slot, identity), reference) in slots(view).zip(identities).zip(assigned) {
             *slot = reference.unwrap_or_default();
             present.insert(*slot);
@@ -81,7 +80,7 @@ impl Refs {
 
     /// For each identity, the ref that it has had before, if any.
     fn known_refs(&self, view: &View, identities: &[Identity], last_view: Option<&View>) -> Vec<Option<Ref>> {
-        let mut by_node = HashMap::<_, Vec<_>>::new();
+        let mut by_node = HashMap::<_, Vec<_>>::default();
         for (&reference, old) in &self.bound {
             by_node.entry(old.identity.node).or_default().push((reference, old));
         }
@@ -97,26 +96,30 @@ impl Refs {
             distinctive_words: LazyCell::new(|| distinctive_words(old_texts)),
         };
 
-        let mut taken = HashSet::new();
+        let mut taken = HashSet::default();
         let mut assigned = vec![None; identities.len()];
         for (new, slot) in identities.iter().zip(&mut assigned) {
             let same = sightings_of(new).rfind(|(_, old)| comparison.relation(old, new) == Relation::SameNode);
             *slot = same.map(|&(reference, _)| reference).filter(|&reference| taken.insert(reference));
         }
-        for (index, reference) in last_view.map(|last_view| carried_over(view, last_view)).unwrap_or_default() {
-            if assigned[index].is_none() && taken.insert(reference) {
-                assigned[index] = Some(reference);
-            }
-        }
         if !assigned.contains(&None) {
             return assigned;
+        }
+        if let Some(last_view) = last_view {
+            for (index, reference) in
+                view.repeats_from(last_view).iter().flat_map(|it| it.carried_refs(view, last_view))
+            {
+                if assigned[index].is_none() && taken.insert(reference) {
+                    assigned[index] = Some(reference);
+                }
+            }
         }
 
         // Equal row labels are looked up first, so that a redrawn table is not compared with itself row by row.
         let name_key =
             |it: &Identity| hash_of((it.node.document, &it.role, without_counts(&it.name), it.place.regions));
-        let mut by_name = HashMap::<_, Vec<_>>::new();
-        let mut by_label = HashMap::<_, Vec<_>>::new();
+        let mut by_name = HashMap::<_, Vec<_>>::default();
+        let mut by_label = HashMap::<_, Vec<_>>::default();
         for (&reference, old) in self.bound.iter().filter(|(reference, _)| !taken.contains(reference)) {
             let key = name_key(&old.identity);
             by_name.entry(key).or_default().push((reference, old));
@@ -138,12 +141,6 @@ impl Refs {
     }
 }
 
-/// Which page of a site an address is. A query only filters it, and a fragment only scrolls it unless it is a path.
-fn route_of(url: &str) -> u64 {
-    let fragment = url.split_once('#').map(|(_, fragment)| fragment).filter(|it| it.starts_with(['/', '!']));
-    hash_of((url.split(['?', '#']).next(), fragment.and_then(|path| path.split('?').next())))
-}
-
 /// The indexes into [`View::identities`] in the order in which they are numbered. The refs of lists and sections are seldom shown,
 /// so they come last.
 fn numbering_order(view: &View) -> Vec<usize> {
@@ -157,50 +154,4 @@ fn numbering_order(view: &View) -> Vec<usize> {
 fn slots(view: &mut View) -> impl Iterator<Item = &mut Ref> {
     let controls = view.lines.iter_mut().flat_map(Line::controls_mut).map(|control| &mut control.reference);
     controls.chain(view.groups.iter_mut().map(|group| &mut group.reference))
-}
-
-/// Replies say of a menu only that it is the same as on the last page, so its refs must go on working there.
-/// Returns the index of each in [`View::identities`].
-fn carried_over(view: &View, last_view: &View) -> Vec<(usize, Ref)> {
-    let controls_before = |line: usize| view.lines[..line].iter().flat_map(Line::controls).count();
-    let mut carried = Vec::new();
-    for (index, old) in view.repeated_boilerplate(last_view) {
-        carried.push((controls_before(view.lines.len()) + index, old.reference));
-        let old_refs =
-            last_view.lines[old.lines.clone()].iter().flat_map(Line::controls).map(|control| control.reference);
-        carried.extend((controls_before(view.groups[index].lines.start)..).zip(old_refs));
-    }
-    carried
-}
-
-impl View {
-    /// The menus, headers and footers that read as they did in `last_view`: the index of each, and the earlier group.
-    pub(super) fn repeated_boilerplate<'a>(&self, last_view: &'a View) -> Vec<(usize, &'a Group)> {
-        let old_groups = last_view.groups.iter().filter(|group| group.is_boilerplate()).take(MAX_COMPARED_REGIONS);
-        let mut unmatched: Vec<_> = old_groups.map(|group| (last_view.signature(group), group)).collect();
-        let new_groups = self.groups.iter().enumerate().filter(|(_, group)| group.is_boilerplate());
-        let mut repeated = Vec::new();
-        for (index, group) in new_groups.take(MAX_COMPARED_REGIONS) {
-            let signature = self.signature(group);
-            if let Some(position) = unmatched.iter().position(|(old, _)| *old == signature) {
-                let (_, old) = unmatched.remove(position);
-                repeated.push((index, old));
-            }
-        }
-        repeated
-    }
-
-    fn signature(&self, group: &Group) -> String {
-        let mut signature = format!("{} {}", group.role, group.name);
-        for line in &self.lines[group.lines.clone()] {
-            signature += &line.plain();
-            for Control { role, href, state, .. } in line.controls() {
-                // A link to a place on the page itself, and the mark on the current page's link, differ on each page.
-                let fragment = href.strip_prefix(self.url.split('#').next().unwrap_or_default());
-                let href = fragment.filter(|rest| rest.starts_with('#')).unwrap_or(href);
-                signature.extend([role.as_str(), href, state.trim_end_matches("current"), "\n"]);
-            }
-        }
-        signature
-    }
 }

@@ -3,11 +3,12 @@
 //! It distinguishes controls that have the same name, and keeps a ref from following a recycled node to another record.
 
 use std::cell::LazyCell;
-use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use super::records::is_picture;
 use super::{Control, Group, Kind, Line, View};
 use crate::script::Role;
+use crate::util::{HashMap, HashSet};
 
 /// A longer item of a list is a part of the page, and not a record.
 const MAX_ITEM_LINES: usize = 60;
@@ -38,8 +39,8 @@ struct RowIndex<'a> {
     lines: &'a [Line],
     /// How many controls have each role and name.
     name_counts: HashMap<(&'a Role, &'a str), u32>,
-    /// How many lines have each segment.
-    segment_counts: HashMap<&'a str, u32>,
+    /// For each segment, the line that has it, or `None` if several do.
+    segment_lines: HashMap<&'a str, Option<usize>>,
     /// The names of all controls but links.
     control_names: HashSet<&'a str>,
     /// For each line, the list items that hold it, outermost first.
@@ -48,19 +49,21 @@ struct RowIndex<'a> {
 
 impl<'a> RowIndex<'a> {
     fn of(view: &'a View) -> Self {
-        let mut name_counts = HashMap::new();
-        let mut control_names = HashSet::new();
+        let mut name_counts = HashMap::default();
+        let mut control_names = HashSet::default();
         for control in view.controls() {
             *name_counts.entry((&control.role, control.name.as_str())).or_default() += 1;
             if control.role != Role::Link {
                 control_names.insert(control.name.as_str());
             }
         }
-        let mut segment_counts = HashMap::new();
-        for line in &view.lines {
-            // A clickable row has its cells twice, since they are also its name.
-            for segment in line.segments().collect::<HashSet<_>>() {
-                *segment_counts.entry(segment).or_default() += 1;
+        let mut segment_lines = HashMap::default();
+        segment_lines.reserve(view.lines.len() * 2);
+        for (at, line) in view.lines.iter().enumerate() {
+            for segment in line.segments() {
+                // A clickable row has its cells twice, since they are also its name.
+                let only_line = segment_lines.entry(segment).or_insert(Some(at));
+                *only_line = only_line.filter(|&line| line == at);
             }
         }
         let mut items_around = vec![Vec::new(); view.lines.len()];
@@ -69,7 +72,7 @@ impl<'a> RowIndex<'a> {
                 items_around[line].push(item.clone());
             }
         }
-        Self { lines: &view.lines, name_counts, segment_counts, control_names, items_around }
+        Self { lines: &view.lines, name_counts, segment_lines, control_names, items_around }
     }
 
     /// The lines in which to look for the label of a control in line `at`, nearest first.
@@ -95,25 +98,28 @@ impl<'a> RowIndex<'a> {
         let lines = &self.lines[scope];
         let lines = &lines[..lines.len().min(MAX_SEARCHED_LINES)];
         let is_unique =
-            |segment: &&str| *segment != control.name && self.segment_counts[segment] == 1 && !is_counter(segment);
+            |segment: &&str| *segment != control.name && self.segment_lines[segment].is_some() && !is_counter(segment);
         let unique = || lines.iter().flat_map(Line::segments).filter(is_unique);
 
         // The names of a row's other buttons are unique only for as long as it is the only row, so words come first.
-        let is_words = |segment: &&str| segment.contains(char::is_alphabetic) && !self.control_names.contains(segment);
+        let is_words = |segment: &&str| {
+            segment.contains(char::is_alphabetic) && !is_picture(segment) && !self.control_names.contains(segment)
+        };
         if let Some(words) = unique().find(is_words) {
             return Some(words);
         }
         let is_duplicate =
             |other: &Control| other.role == control.role && other.name == control.name && other.node != control.node;
         let has_duplicate_in_scope = LazyCell::new(|| lines.iter().flat_map(Line::controls).any(is_duplicate));
-        unique().find(|segment| {
+        let may_identify = |segment: &&str| {
             if self.control_names.contains(segment) {
                 !*has_duplicate_in_scope
             } else {
                 // A number beside a slider is its value, and changes with it.
                 control.role != Role::Slider
             }
-        })
+        };
+        unique().filter(may_identify).min_by_key(|segment| is_picture(segment))
     }
 }
 

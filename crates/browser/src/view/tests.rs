@@ -1,12 +1,20 @@
 //! Properties of folding, paging, comparing and binding, on generated pages.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use super::{FrameView, Refs, View};
+use crate::script::DocumentView;
+
+fn frame_of(content: Value) -> FrameView {
+    let mut content: DocumentView = serde_json::from_value(content).unwrap();
+    let lines = Arc::new(content.lines.drain(..).map(Arc::new).collect());
+    FrameView { document: 1, content, lines, ..FrameView::default() }
+}
 
 /// A line's node, its kind, its text and, if it has one, its button's name.
 type Row = (u32, &'static str, String, Option<String>);
@@ -20,8 +28,7 @@ fn view_of(rows: &[Row], refs: &mut Refs) -> View {
     };
     let list = json!({"node": 999, "role": "list", "name": "", "from": 0, "to": rows.len(), "items": (0..rows.len()).collect::<Value>()});
     let content = json!({"title": "", "lines": rows.iter().map(line).collect::<Value>(), "groups": [list], "truncated": false, "passwords": [], "messages": []});
-    let frame = FrameView { document: 1, content: serde_json::from_value(content).unwrap(), ..FrameView::default() };
-    let mut view = View::build("http://shop.test/", Some(200), frame);
+    let mut view = View::build("http://shop.test/", Some(200), &frame_of(content));
     refs.bind(&mut view, None);
     view
 }
@@ -99,8 +106,7 @@ fn view_of_row(cells: Value) -> View {
     let lines = json!([{"node": 1, "kind": "row", "cells": cells}]);
     let content =
         json!({"title": "", "lines": lines, "groups": [], "truncated": false, "passwords": [], "messages": []});
-    let frame = FrameView { content: serde_json::from_value(content).unwrap(), ..FrameView::default() };
-    View::build("http://shop.test/", None, frame)
+    View::build("http://shop.test/", None, &frame_of(content))
 }
 
 #[test]

@@ -10,6 +10,9 @@ use unicode_segmentation::UnicodeSegmentation;
 pub(crate) fn escape_fence(text: &str) -> Cow<'_, str> {
     static FENCE_OR_REF: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?i)<(\s*/\s*page\b|\s*page\s*>)|\[(e\d+)\]").expect("the pattern is valid"));
+    if !text.bytes().any(|byte| byte == b'<' || byte == b'[') {
+        return text.into();
+    }
     FENCE_OR_REF.replace_all(text, |found: &regex::Captures<'_>| match found.get(1) {
         Some(fence) => format!("‹{}", fence.as_str()),
         None => format!("({})", &found[2]),
@@ -23,8 +26,24 @@ pub fn quote(text: &str) -> String {
 
 /// Lower case, single spaces and plain quotes.
 pub(crate) fn normalise(text: &str) -> String {
-    let plain = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    plain.to_lowercase().replace(['‘', '’'], "'").replace(['“', '”'], "\"")
+    let mut normalised = String::with_capacity(text.len());
+    push_normalised(&mut normalised, text);
+    normalised
+}
+
+pub(super) fn push_normalised(out: &mut String, text: &str) {
+    let start = out.len();
+    for word in text.split_whitespace() {
+        if out.len() > start {
+            out.push(' ');
+        }
+        if word.is_ascii() {
+            out.push_str(word);
+        } else {
+            out.push_str(&word.to_lowercase().replace(['‘', '’'], "'").replace(['“', '”'], "\""));
+        }
+    }
+    out[start..].make_ascii_lowercase();
 }
 
 /// Whether a character is of a script that has no spaces between words, or joins particles to them.

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::fold::{Fold, fold};
 use super::model::{is_item_number, join};
+use super::records::SEPARATOR;
 use super::{Control, ElementSummary, Group, Kind, Line, Part, View, quote};
 use crate::clip;
 use crate::script::Role;
@@ -52,7 +53,7 @@ impl fmt::Display for Control {
 
 pub(super) fn write_parts(parts: &[Part]) -> String {
     join(parts, |part| match part {
-        Part::Control(control) => control.to_string(),
+        Part::Control(control) => control.to_string().into(),
         other => other.plain(),
     })
 }
@@ -83,36 +84,50 @@ pub(super) struct Selection<'a> {
     pub headers: HashMap<usize, String>,
     /// The lines before which a region has ended.
     breaks: HashSet<usize>,
+    /// The lines that go on the same line as the one before them.
+    continuations: HashSet<usize>,
 }
 
 impl<'a> Selection<'a> {
     pub fn none(view: &'a View) -> Self {
-        Self { view, texts: vec![None; view.lines.len()], headers: HashMap::new(), breaks: HashSet::new() }
+        let (breaks, continuations) = Default::default();
+        Self { view, texts: vec![None; view.lines.len()], headers: HashMap::new(), breaks, continuations }
     }
 
-    /// All lines. The groups with the indexes in `repeated` are only named.
-    fn of(view: &'a View, repeated: &[usize]) -> Self {
-        let mut selection =
-            Self { texts: view.lines.iter().map(|line| Some(line.to_string())).collect(), ..Self::none(view) };
-        let mut skipped = 0..0;
-        for (index, group) in view.groups.iter().enumerate() {
-            let Range { start, end } = group.lines;
-            if !group.is_region() || skipped.contains(&start) {
-                continue;
-            }
-            let texts = &mut selection.texts[start..end];
-            if repeated.contains(&index)
-                && texts.iter().flatten().map(String::len).sum::<usize>() >= MIN_ABBREVIATED_MENU
+    /// All lines. What repeats `last_view` is only named.
+    fn of(view: &'a View, last_view: Option<&View>) -> Self {
+        let mut selection = Self::none(view);
+        for (at, line) in view.lines.iter().enumerate().filter(|&(at, _)| !view.is_repeated_label(at)) {
+            let is_continuation = view.continues_record(at);
+            let text =
+                if is_continuation { selection.continuation(at, write_parts(&line.parts)) } else { line.to_string() };
+            selection.texts[at] = Some(text);
+        }
+        let mut is_named = vec![false; view.lines.len()];
+        for repeat in last_view.map(|last_view| view.repeats_from(last_view)).unwrap_or_default() {
+            let texts = &mut selection.texts[repeat.lines.clone()];
+            let length = texts.iter().flatten().map(String::len).sum::<usize>();
+            if !is_named[repeat.lines.start]
+                && let Some(name) = last_view.and_then(|last_view| repeat.write(view, last_view))
+                && length >= MIN_ABBREVIATED_MENU.max(name.len())
             {
                 texts.fill(None);
-                texts[0] = Some(format!("{}: same as on the last page", ElementSummary::from(group)));
-                skipped = start..end;
-            } else {
-                selection.add_header(group, "");
-                selection.breaks.insert(end);
+                texts[0] = Some(name);
+                selection.continuations.remove(&repeat.lines.start);
+                is_named[repeat.lines].fill(true);
             }
         }
+        for group in view.groups.iter().filter(|group| group.is_region() && !is_named[group.lines.start]) {
+            selection.add_header(group, "");
+            selection.breaks.insert(group.lines.end);
+        }
         selection
+    }
+
+    /// Notes that a line is a further part of a record, and gives its text back.
+    pub fn continuation(&mut self, at: usize, text: String) -> String {
+        self.continuations.insert(at);
+        text
     }
 
     pub fn add_header(&mut self, group: &Group, prefix: &str) {
@@ -145,6 +160,11 @@ impl<'a> Selection<'a> {
         for span in wanted.chunk_by(|&a, &b| (folds[a] == Fold::Shown) == (folds[b] == Fold::Shown)) {
             if folds[span[0]] == Fold::Shown {
                 for &at in span {
+                    let follows_its_record = at > span[0] && self.texts[at - 1].is_some();
+                    if follows_its_record && self.continuations.contains(&at) && !self.breaks.contains(&at) {
+                        out.body.pop();
+                        out.body += SEPARATOR;
+                    }
                     self.write_line(at, &mut out.body);
                 }
                 continue;
@@ -243,22 +263,22 @@ impl View {
         header
     }
 
+    pub(super) fn write_record(&self, record: Range<usize>) -> String {
+        let mut text = self.lines[record.start].to_string();
+        for line in &self.lines[record.start + 1..record.end] {
+            text.extend([SEPARATOR, &write_parts(&line.parts)]);
+        }
+        text
+    }
+
     /// The whole view, unfolded and without its fence.
     pub fn text(&self) -> String {
-        Selection::of(self, &[]).write(usize::MAX).body
+        Selection::of(self, None).write(usize::MAX).body
     }
 
     /// The whole view, folded to `budget`. Menus that `last_view` has shown already are only named.
     pub(crate) fn write(&self, last_view: Option<&View>, budget: usize) -> PageText {
-        let mut repeated = Vec::new();
-        if let Some(last_view) = last_view {
-            for (index, old) in self.repeated_boilerplate(last_view) {
-                if self.groups[index].reference == old.reference {
-                    repeated.push(index);
-                }
-            }
-        }
-        let mut written = Selection::of(self, &repeated).write(budget);
+        let mut written = Selection::of(self, last_view).write(budget);
         if self.lines.is_empty() {
             written.notes.push("the page shows nothing".into());
         }

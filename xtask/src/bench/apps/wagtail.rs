@@ -57,6 +57,7 @@ pub fn run() -> Result {
         "click 'tab \"Upload\"'",
         "upload File quay.png",
         "click 'button \"Upload\"'",
+        "check 'Full width'",
         "type 'Alt text' 'The north quay'",
         "click 'Insert image'",
         "click 'More actions'",

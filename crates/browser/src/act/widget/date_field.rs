@@ -53,16 +53,8 @@ impl Tab {
         let mut text = known_spelling(typing.text, &moments, hints);
         let is_open = self.ask_of(script::is_calendar_open(*node)).await?;
         if is_only_days && (is_open || !takes_keys || text.is_none()) {
-            if let Some(mark) = self.pick_days(widget, &days, hints).await? {
-                let result = self.finish(mark, ActionResult::on("picked the date in", found), None).await?;
-                if hints.is_inline {
-                    return Ok(Outcome { verdict: self.marked_verdict(*node, days[0]).await, result });
-                }
-                // The calendar waits for the end, and would drop the start if it were closed.
-                if hints.range_end.is_some() && self.ask_of(script::is_calendar_open(*node)).await? {
-                    return Ok(Outcome { result, verdict: unfinished_range() });
-                }
-                return self.commit_date(widget, result, typing.text, &before, hints).await;
+            if let Some(picked) = self.pick_date(widget, typing.text, &days, &before, hints).await? {
+                return Ok(picked);
             }
             if field.pattern != Pattern::Line {
                 let (wanted, help) = ("a date field", "name the field itself");
@@ -85,11 +77,40 @@ impl Tab {
         self.send_chord("End").await?;
         let result = self.finish(mark, ActionResult::on("typed into", found), None).await?;
         let mut outcome = self.commit_date(widget, result, typing.text, &before, hints).await?;
+        // Some fields take text only key by key or on Enter, which might send their form. The calendar is safe.
+        if is_only_days
+            && matches!(outcome.verdict, Verdict::Unchanged(_))
+            && let Some(picked) = self.pick_date(widget, typing.text, &days, &before, hints).await?
+        {
+            return Ok(picked);
+        }
         if guess.is_some() && matches!(outcome.verdict, Verdict::Confirmed) {
             outcome.verdict =
                 Verdict::NotConfirmed("the field does not show whether the day or the month is first".into());
         }
         Ok(outcome)
+    }
+
+    /// Picks the days in the field's calendar, and reads the field. Gives `None` if there is no calendar.
+    async fn pick_date(
+        &self,
+        widget: &Widget,
+        given: &str,
+        days: &[Date],
+        before: &str,
+        hints: &DateHints,
+    ) -> Result<Option<Outcome>> {
+        let Widget { found, node, .. } = widget;
+        let Some(mark) = self.pick_days(widget, days, hints).await? else { return Ok(None) };
+        let result = self.finish(mark, ActionResult::on("picked the date in", found), None).await?;
+        if hints.is_inline {
+            return Ok(Some(Outcome { verdict: self.marked_verdict(*node, days[0]).await, result }));
+        }
+        // The calendar waits for the end, and would drop the start if it were closed.
+        if hints.range_end.is_some() && self.ask_of(script::is_calendar_open(*node)).await? {
+            return Ok(Some(Outcome { result, verdict: unfinished_range() }));
+        }
+        self.commit_date(widget, result, given, before, hints).await.map(Some)
     }
 
     /// Accepts and closes the field's popup, leaves the field, and reads it.

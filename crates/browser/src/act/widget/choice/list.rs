@@ -81,6 +81,9 @@ impl<'a> List<'a> {
 
     async fn click(&mut self, number: u32, described: ElementSummary) -> Result<()> {
         let found = Found { node: self.node(number), described, stable_target: String::new(), point: None };
+        if self.state.inline {
+            self.tab.rest_pointer_on(&self.widget.view, &found).await?;
+        }
         let mark = self.tab.click_found(&self.widget.view, &found).await?;
         self.read_after(mark).await
     }

@@ -1,0 +1,17 @@
+export default {
+  text: { calls: [['type', 'Full name', 'Zoë Yamada']], want: { name: 'Zoë Yamada' } },
+  number: { calls: [['type', 'Quantity', '42']], want: { quantity: '42' } },
+  select: { calls: [['select', 'Size', 'Large']], want: { size: 'large' } },
+  combobox: { calls: [['select', 'Country', 'Niger']], want: { country: 'Niger' } },
+  'no-such-option': { calls: [['select', 'Country', 'Atlantis']], cannot: {} },
+  'virtual-select': { calls: [['select', 'Mooring', 'Berth 147']], want: { berth: 'Berth 147' } },
+  'multi-select': { calls: [['select', 'Colours', 'Red, Blue']], want: { colours: ['Red', 'Blue'] } },
+  'multi-twice': { calls: [['select', 'Colours', 'Red'], ['select', 'Colours', 'Red, Blue']], want: { colours: ['Red', 'Blue'] } },
+  date: { calls: [['type', 'Delivery date', '2027-03-04']], want: { date: '2027-03-04' } },
+  time: { calls: [['type', 'Pickup time', '14:30']], want: { time: '14:30' } },
+  checkbox: { calls: [['check', 'Accept the terms']], want: { terms: true } },
+  radio: { calls: [['select', 'Shipping', 'Courier']], want: { shipping: 'courier' } },
+  upload: { calls: [['upload', 'Upload Files', ['notes.txt']]], want: { files: ['notes.txt'] } },
+  submenu: { calls: [['click', 'Actions'], ['click', 'Export'], ['click', 'As PDF']], want: { command: 'As PDF' } },
+  'grid-read': { calls: [['table']], reads: 'rows' },
+};
