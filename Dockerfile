@@ -6,7 +6,7 @@ RUN cargo build --release --locked
 FROM debian:bookworm-slim
 RUN apt-get update \
     && apt-get install -y --no-install-recommends \
-        ca-certificates chromium chromium-sandbox fonts-liberation fonts-noto-cjk tini \
+        ca-certificates chromium chromium-sandbox fonts-liberation fonts-noto-cjk tesseract-ocr tini \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 1000 webrain \
     && install -d -o webrain -g webrain /data /work

@@ -8,6 +8,7 @@ use axum::response::Html;
 use serde::Serialize;
 use url::Url;
 use webrain_browser::{ContextOptions, Engine, Visit};
+use webrain_documents::{HOW_TO_GET_TESSERACT, TESSERACT};
 use webrain_net::{Client, Method, Options, Request, parse_headers};
 use webrain_policy::Source;
 
@@ -94,6 +95,10 @@ pub async fn examine(settings: &Settings) -> Result<Findings> {
         Ok(program) => Check::of("yt-dlp", version(&program).await),
         Err(missing) => Check::absent("yt-dlp", missing),
     });
+    checks.push(match which::which(TESSERACT) {
+        Ok(program) => Check::of("Tesseract", try_tesseract(&program, settings).await),
+        Err(_) => Check::absent("Tesseract", format!("scans cannot be read; {HOW_TO_GET_TESSERACT}")),
+    });
     for check in &mut checks {
         webrain_redact::global().in_place(&mut check.detail);
     }
@@ -155,10 +160,24 @@ fn writable(folder: &Path) -> Result<String> {
     Ok(folder.display().to_string())
 }
 
+async fn try_tesseract(program: &Path, settings: &Settings) -> Result<String> {
+    let (installed, wanted) =
+        (output_of(program, "--list-langs").await?, settings.ocr_languages.as_deref().unwrap_or("eng"));
+    match wanted.split('+').find(|language| !installed.lines().any(|line| line == *language)) {
+        Some(missing) => Err(Error::new(format!("{} lacks the language {missing}", program.display()))
+            .next(format!("install it, as with apt install tesseract-ocr-{missing}, or set WEBRAIN_OCR_LANGUAGES"))),
+        None => Ok(format!("{} reads {wanted}", program.display())),
+    }
+}
+
 async fn version(program: &Path) -> Result<String> {
-    let output = tokio::process::Command::new(program).arg("--version").output().await.or_try("install it again")?;
+    Ok(format!("{} {}", program.display(), output_of(program, "--version").await?))
+}
+
+async fn output_of(program: &Path, flag: &str) -> Result<String> {
+    let output = tokio::process::Command::new(program).arg(flag).output().await.or_try("install it again")?;
     if !output.status.success() {
         return Err(Error::new(format!("{} ended with {}", program.display(), output.status)).next("install it again"));
     }
-    Ok(format!("{} {}", program.display(), String::from_utf8_lossy(&output.stdout).trim()))
+    Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }

@@ -7,10 +7,12 @@ use futures_util::future::BoxFuture;
 use url::Url;
 use webrain_browser::{Blocking, Visit};
 use webrain_crawl::Clients;
+use webrain_extract::Format;
 use webrain_load::{Loader, RenderError, Rendered, Renderer};
 use webrain_net::{Client, Jar, Options};
 use webrain_policy::{AddressPolicy, Source};
 
+use crate::documents::{DocumentReader, DocumentText};
 use crate::rendering::load;
 use crate::session::Setup;
 use crate::session_pool::SessionPool;
@@ -26,16 +28,20 @@ pub fn http(call: &Call, policy: AddressPolicy) -> Result<Client> {
 /// All that a crawl under `policy` needs.
 pub fn for_crawl(call: &Call, policy: AddressPolicy) -> Result<Clients> {
     let setup = Setup { isolated: true, policy: policy.clone(), ..Setup::of(call.settings())? };
+    let reader = DocumentReader::unhurried(call);
     Ok(Clients {
         loader: Loader {
             client: http(call, policy)?.with_cookies(Arc::new(Jar::default())),
             renderer: Arc::new(PoolRenderer(SessionPool::new(call, vec![setup], MAX_TABS, Vec::new()))),
             files: None,
         },
-        pdf: Arc::new(|bytes| {
+        documents: Arc::new(move |url, body| {
+            let reader = reader.clone();
             Box::pin(async move {
-                let read = webrain_pdf::read(&bytes, webrain_pdf::Format::Markdown, None).await;
-                read.map(|document| document.content).map_err(|error| error.to_string())
+                match reader.text(&url, &body, Format::Markdown).await {
+                    Ok(Some(DocumentText { damage: Some(error), .. })) | Err(error) => Err(error.in_one_line()),
+                    Ok(text) => Ok(text.map(|text| text.content).unwrap_or_default()),
+                }
             })
         }),
     })

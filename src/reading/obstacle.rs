@@ -42,11 +42,12 @@ pub fn sign_in_page(page: &Page) -> Error {
         .next(SIGN_IN_FIRST)
 }
 
-/// The error for text, a PDF or a binary file where a web page was needed.
+/// The error for text, a document or a binary file where a web page was needed.
 pub fn not_a_web_page(page: &Page) -> Error {
     let (what, next) = match page.body {
         Body::Html(_) | Body::Text(_) => ("plain text or data", "read it with `fetch`"),
         Body::Pdf(_) => ("a PDF", "read it with `fetch` or `pdf_extract`"),
+        Body::Office(_) => ("an office document", "read it with `fetch` or `table`"),
         Body::Binary(_) => ("a binary file", "save it with `download`"),
     };
     Error::new(format!("{} is {what}, not a web page", page.url)).next(next)

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use serde_json::Value;
+use tokio::task::block_in_place;
 use webrain_browser::{Tab, quote};
 use webrain_extract::table::{Table, Undrawn, find_tables, tables};
 use webrain_extract::{Document, Next};
@@ -10,6 +11,7 @@ use webrain_load::says_loading;
 use super::obstacle::SIGN_IN_FIRST;
 use super::paging::{PageRows, follow_pager};
 use super::reader::{Reader, WAIT_FIRST};
+use crate::documents::{DocumentReader, DocumentTables, Pdf, pdf_tables};
 use crate::reply::Status;
 use crate::{Call, Error, Reply, Result};
 
@@ -29,7 +31,7 @@ pub struct Tables {
     #[serde(skip_serializing_if = "Option::is_none")]
     stopped: Option<String>,
     #[serde(skip)]
-    note: Option<String>,
+    notes: Vec<String>,
     #[serde(skip)]
     warnings: Vec<String>,
     #[serde(skip)]
@@ -40,12 +42,15 @@ impl Tables {
     pub fn into_reply(mut self) -> Result<Reply> {
         let tables = std::mem::take(&mut self.tables);
         let reply = Reply::data_with_rows(&self, "tables", tables)?;
-        Ok(reply.with_notes(self.note).with_warnings(self.warnings).with_status(self.status))
+        Ok(reply.with_notes(self.notes).with_warnings(self.warnings).with_status(self.status))
     }
 }
 
 /// The page's tables, or those that `target` names. With more `max_pages` than one, the largest through its pager.
 pub async fn read_tables(call: &Call, reader: &mut Reader, target: Option<&str>, max_pages: usize) -> Result<Tables> {
+    if let Some(found) = call.unless_cancelled(document_tables(call, reader)).await? {
+        return of_document(found, target);
+    }
     let find = |document: &Document| Ok(FirstPage::of(find_tables(document, target)?));
     let has_no_rows = |first: &Option<FirstPage>| {
         first.as_ref().is_none_or(|first| first.says_loading || first.tables.iter().all(Vec::is_empty))
@@ -89,6 +94,39 @@ fn remove_placeholders(table: &mut Table) -> bool {
     kept.contains(&false)
 }
 
+/// The tables of the page, if that is a PDF or an office document.
+async fn document_tables(call: &Call, reader: &Reader) -> Result<Option<DocumentTables>> {
+    if let Some(tab) = reader.tab()
+        && tab.shows_pdf().await
+    {
+        let pdf = Pdf::in_tab(call, tab).await?;
+        return pdf_tables(&reader.page.url, &pdf.reader(call, None, None)?).await.map(Some);
+    }
+    if reader.obstacle().is_some() {
+        return Ok(None);
+    }
+    DocumentReader::of(call).tables(&reader.page.url, &reader.page.body).await
+}
+
+/// A document is read to its end, so it has no pager to follow.
+fn of_document(DocumentTables { page, notes, status }: DocumentTables, target: Option<&str>) -> Result<Tables> {
+    let found = block_in_place(|| find_tables(&page, target))?;
+    if found.is_empty() {
+        let missing = no_table(&page, false, target);
+        return Err(match status {
+            Status::Partial(cause) => {
+                cause.during(notes.into_iter().chain(["no table was found".to_owned()]).collect::<Vec<_>>().join("; "))
+            }
+            _ if target.is_none() => missing.next("read its text with `fetch`"),
+            _ => missing,
+        });
+    }
+    let has_captions = found.iter().any(|table| table.caption.is_some());
+    let captions = found.iter().filter(|_| has_captions).map(|table| table.caption.clone()).collect();
+    let tables = block_in_place(|| found.iter().map(Table::records).collect());
+    Ok(Tables { tables, captions, pages: None, stopped: None, notes, warnings: Vec::new(), status })
+}
+
 fn one_page(first: FirstPage, reader: &Reader) -> Tables {
     let FirstPage { tables, mut captions, undrawn, column_shares, next, .. } = first;
     let has_next_page = matches!(next, Next::Link(_) | Next::Script(_));
@@ -112,7 +150,7 @@ fn one_page(first: FirstPage, reader: &Reader) -> Tables {
         captions.clear();
     }
     let stopped = if remarks.is_empty() { None } else { Some(remarks.join("; ")) };
-    Tables { tables, captions, pages: None, stopped, note: None, warnings: reader.warnings(), status }
+    Tables { tables, captions, pages: None, stopped, notes: Vec::new(), warnings: reader.warnings(), status }
 }
 
 async fn several_pages(
@@ -148,7 +186,9 @@ async fn several_pages(
         captions: Vec::new(),
         pages: Some(all.pages),
         stopped: Some(stopped),
-        note: (count > 1).then(|| format!("this is the largest of {count} tables; choose another with target")),
+        notes: Vec::from_iter(
+            (count > 1).then(|| format!("this is the largest of {count} tables; choose another with target")),
+        ),
         warnings: reader.warnings(),
         status,
     }

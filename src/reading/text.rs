@@ -12,7 +12,7 @@ use webrain_net::retry::retry_after;
 
 use super::obstacle::not_a_web_page;
 use super::reader::{Reader, Via};
-use crate::pdf::read_pdf;
+use crate::documents::{DocumentReader, DocumentText};
 use crate::reply::Status;
 use crate::{Call, Error, Reply, Result};
 
@@ -80,9 +80,13 @@ impl<'a> TextQuery<'a> {
     pub async fn read(&self, call: &Call, reader: &Reader) -> Result<PageText> {
         let page = &reader.page;
         let mut notes = Vec::new();
-        let (About { title, author, date }, mut content) = self.read_body(call, reader, &mut notes).await?;
+        let (About { title, author, date }, mut content, damage) =
+            match DocumentReader::of(call).text(&page.url, &page.body, self.format).await? {
+                Some(DocumentText { about, content, damage }) => (about, content, damage),
+                None => self.read_body(reader, &mut notes).map(|(about, content)| (about, content, None))?,
+            };
         let needs_browser = page.needs_browser();
-        let mut failure = reader.obstacle();
+        let mut failure = reader.obstacle().or(damage);
         let is_empty = content.trim().is_empty() || (needs_browser && content.len() < PLACEHOLDER_TEXT);
         if failure.is_none() && is_empty {
             let empty = || Error::new(format!("{} is empty: it has no text to read", page.url));
@@ -114,17 +118,9 @@ impl<'a> TextQuery<'a> {
         Ok(PageText { info, content, failure, cut_short: reader.cut_short(), warnings: reader.warnings(), notes })
     }
 
-    async fn read_body(&self, call: &Call, reader: &Reader, notes: &mut Vec<String>) -> Result<(About, String)> {
+    fn read_body(&self, reader: &Reader, notes: &mut Vec<String>) -> Result<(About, String)> {
         match &reader.page.body {
             Body::Text(text) => Ok((About::default(), text.clone())),
-            Body::Pdf(bytes) => {
-                let format = match self.format {
-                    Format::Markdown => webrain_pdf::Format::Markdown,
-                    Format::Text | Format::Html => webrain_pdf::Format::Plain,
-                };
-                let pdf = read_pdf(call, reader.page.url.as_str(), bytes, format).await?;
-                Ok((About { title: pdf.info.title, author: pdf.info.author, date: None }, pdf.content))
-            }
             Body::Html(document) => block_in_place(|| {
                 let content = if self.whole { document.whole_content() } else { document.main_content() };
                 let text = content.write(self.format);
@@ -133,7 +129,9 @@ impl<'a> TextQuery<'a> {
                 }
                 Ok((document.about(), text))
             }),
-            Body::Binary(_) => Err(reader.obstacle().unwrap_or_else(|| not_a_web_page(&reader.page))),
+            Body::Pdf(_) | Body::Office(_) | Body::Binary(_) => {
+                Err(reader.obstacle().unwrap_or_else(|| not_a_web_page(&reader.page)))
+            }
         }
     }
 }

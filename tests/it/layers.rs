@@ -9,7 +9,7 @@ use syn::visit::{self, Visit};
 /// The workspace's crates, lowest first. A crate may depend only on those in earlier rows.
 const CRATE_LAYERS: &[&[&str]] = &[
     &["webrain-cdp", "webrain-extract", "webrain-policy", "webrain-redact", "webrain-testkit"],
-    &["webrain-browser", "webrain-net", "webrain-pdf", "webrain-vault", "webrain-vision"],
+    &["webrain-browser", "webrain-documents", "webrain-net", "webrain-vault", "webrain-vision"],
     &["webrain-load"],
     &["webrain-bridge", "webrain-crawl", "webrain-search"],
     &["webrain"],

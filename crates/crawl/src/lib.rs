@@ -29,7 +29,7 @@ pub use report::{Counts, Skipped, Stop, Summary};
 pub use spread::{Concurrency, spread};
 pub use store::{Postgres, Store};
 pub use validate::{Validity, validate};
-pub use visit::{Clients, PdfReader};
+pub use visit::{Clients, DocumentReader};
 pub use worker::serve;
 
 fn to_json(value: &impl serde::Serialize) -> String {

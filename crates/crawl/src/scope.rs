@@ -8,9 +8,8 @@ use crate::report::Skip;
 use crate::{Error, Plan, address, traps};
 
 /// Endings of files that are not worth a request to find out that they are no page.
-const FILES: &str = "7z apk avi avif bin bmp bz2 css deb dmg doc docx eot epub exe flac gif gz ico iso jar jpeg jpg m4a \
-    mkv mov mp3 mp4 mpeg mpg msi ogg otf png ppt pptx rar rpm svg tar tgz tif tiff ttf wasm wav webm webp whl woff \
-    woff2 xls xlsx xz zip zst";
+const FILES: &str = "7z apk avi avif bin bmp bz2 css deb dmg eot exe flac gif gz ico iso jar jpeg jpg m4a mkv mov mp3 \
+    mp4 mpeg mpg msi ogg otf png rar rpm svg tar tgz tif tiff ttf wasm wav webm webp whl woff woff2 xz zip zst";
 
 /// A plan's rules for addresses, compiled.
 pub(crate) struct Scope {

@@ -7,6 +7,7 @@ mod charset;
 mod download;
 mod error;
 mod loader;
+pub mod office;
 mod page;
 mod refresh;
 mod render;

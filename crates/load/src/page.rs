@@ -10,7 +10,7 @@ use webrain_policy::{Zone, without_credentials};
 
 use crate::challenge::{Challenge, challenge};
 use crate::charset::{Decoded, content_type, decode};
-use crate::{Error, Rendered, StillLoading, shell, sign_in};
+use crate::{Error, Rendered, StillLoading, office, shell, sign_in};
 
 const REFUSAL_CHARS: usize = 200;
 
@@ -44,6 +44,8 @@ pub enum Body {
     Text(String),
     /// A PDF.
     Pdf(Bytes),
+    /// A Word, Excel, PowerPoint, OpenDocument, RTF or EPUB file.
+    Office(Bytes),
     /// Anything else.
     Binary(Bytes),
 }
@@ -60,6 +62,8 @@ impl Page {
         let mut garbled = false;
         let body = if is_pdf(&bytes) {
             Body::Pdf(bytes)
+        } else if office::is_document(&bytes) {
+            Body::Office(bytes)
         } else if let Some(Decoded { text, encoding, had_errors }) = decode(&bytes, &headers) {
             garbled = had_errors;
             if is_html(&text, content_type(&headers)) {
@@ -67,6 +71,9 @@ impl Page {
             } else {
                 Body::Text(text.into_owned())
             }
+        } else if office::is_named_so(&url) {
+            // Its reader says what is wrong with it.
+            Body::Office(bytes)
         } else {
             Body::Binary(bytes)
         };
@@ -109,7 +116,7 @@ impl Page {
             _ if !matches!(self.status, 401 | 403) => return None,
             Body::Html(document) => collapse_whitespace(&document.main_content().write(Format::Text)),
             Body::Text(text) => collapse_whitespace(text),
-            Body::Pdf(_) | Body::Binary(_) => return None,
+            Body::Pdf(_) | Body::Office(_) | Body::Binary(_) => return None,
         };
         if words.is_empty() { None } else { Some(clip(&words, REFUSAL_CHARS)) }
     }

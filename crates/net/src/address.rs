@@ -6,7 +6,10 @@ use webrain_policy::without_credentials;
 use crate::Error;
 
 /// No top-level domain is spelled like these, so a mistyped path need not be sent to a name server.
-const FILE_ENDINGS: [&str; 6] = ["htm", "html", "xhtml", "pdf", "txt", "json"];
+const FILE_ENDINGS: [&str; 16] = [
+    "htm", "html", "xhtml", "pdf", "txt", "json", "doc", "docx", "xls", "xlsx", "ppt", "pptx", "odt", "ods", "odp",
+    "epub",
+];
 
 /// Reads an address as people type it: `example.com/a` is `https`, and `localhost:3000` is `http`.
 pub fn parse_address(typed: &str) -> Result<Url, Error> {

@@ -17,6 +17,7 @@ mod assert;
 mod client;
 mod home;
 mod http;
+pub mod office;
 pub mod packages;
 mod page;
 pub mod pdf;

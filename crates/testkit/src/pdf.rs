@@ -11,6 +11,12 @@ pub fn styled(font: &str, size: u32, x: u32, y: u32, words: &str) -> String {
     format!("BT /{font} {size} Tf {x} {} Td ({escaped}) Tj ET\n", 792 - y)
 }
 
+/// Draws cells row by row, at these distances from the left edge.
+pub fn cells(xs: &[u32], top: u32, pitch: usize, rows: &[&[&str]]) -> String {
+    let row = |(y, row): (u32, &&[&str])| xs.iter().zip(*row).map(|(x, cell)| text(*x, y, cell)).collect::<String>();
+    (top..).step_by(pitch).zip(rows).map(row).collect()
+}
+
 /// Draws a red and a blue pixel as one image, 200 by 100 points large, in the top left corner.
 pub const IMAGE: &str = "q 200 0 0 100 0 692 cm BI /W 2 /H 1 /CS /RGB /BPC 8 /F /AHx ID ff00000000ff> EI Q\n";
 

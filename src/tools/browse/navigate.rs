@@ -8,7 +8,7 @@ use webrain_browser::{ActionResult, Blocking, Condition, History, Visit};
 
 use super::look::Format;
 use crate::arguments::optional_target;
-use crate::pdf::opened_pdf;
+use crate::documents::opened_pdf;
 use crate::registry::{Action, Outcome};
 use crate::rendering::{ViewData, challenge_in};
 use crate::{Call, Effects, Result, Shared, Tool};

@@ -8,7 +8,7 @@ use crate::arguments::given;
 use crate::reading::{Mode, Reader, page_limit, read_tables};
 use crate::{Access, Call, Effects, Reply, Result, Shared, Tool};
 
-/// Get a page's tables as rows.
+/// Get the tables of a page, PDF or Office file as rows.
 ///
 /// It answers with `{tables: [[{header: cell}]]}`; every cell is text. Merged cells fill each place that they cover,
 /// stacked headers are joined with " / ", and layout tables are skipped. With `pages`, one table (the target, or else

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
-use webrain_pdf::{Picture, Reading};
+use webrain_documents::{Picture, Reading};
 use webrain_policy::names;
 
 use crate::arguments::within;
-use crate::pdf::{Pdf, status_of};
+use crate::documents::{Pdf, status_of};
 use crate::saved_files::{MAX_SHOWN, folder, listing, show, staging};
 use crate::{Access, Call, Context, Effects, Frontend, Reply, Result, Shared, Tool};
 
@@ -112,7 +112,12 @@ impl Staging {
         Ok(Self { temporary: staging(&folder)?, folder })
     }
 
-    fn keep(&self, call: &Call, pdf: &Pdf, reading: Result<Reading<Picture>, webrain_pdf::Error>) -> Result<Reply> {
+    fn keep(
+        &self,
+        call: &Call,
+        pdf: &Pdf,
+        reading: Result<Reading<Picture>, webrain_documents::Error>,
+    ) -> Result<Reply> {
         let mut reading = reading.map_err(|error| pdf.failure(error))?;
         for picture in &mut reading.items {
             let name = picture.path.file_name().unwrap_or_default();

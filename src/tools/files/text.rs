@@ -2,14 +2,16 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use webrain_pdf::{FailedPage, PageText};
+use webrain_documents::{FailedPage, Scan};
 
-use crate::pdf::{Pdf, describe, status_of};
+use crate::documents::{Pdf, describe, status_of};
+use crate::reply::Status;
 use crate::{Access, Call, Effects, Frontend, Reply, Result, Shared, Tool};
 
 /// Read a PDF as Markdown, page by page, with its tables and with columns in reading order.
 ///
-/// Pages that have no text, such as scans, are named: look at them with `pdf_render`. No browser is needed.
+/// Scanned pages are read by Tesseract where it is installed, and are named, as are pages without text. Running heads
+/// and page numbers come once. No browser is needed.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PdfExtract {
@@ -39,10 +41,18 @@ struct PdfText<'a> {
     author: Option<&'a str>,
     page_count: u32,
     truncated: bool,
-    pages: &'a [PageText],
-    /// The pages that have no text, such as scans.
+    pages: Vec<PageText<'a>>,
+    /// The scanned pages that Tesseract read.
+    recognised: Vec<u32>,
+    /// The pages that have no text, such as blank ones.
     no_text: Vec<u32>,
     failed: &'a [FailedPage],
+}
+
+#[derive(Serialize)]
+struct PageText<'a> {
+    page: u32,
+    text: &'a str,
 }
 
 impl Tool for PdfExtract {
@@ -54,14 +64,17 @@ impl Tool for PdfExtract {
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let format = match self.format {
-            Format::Markdown => webrain_pdf::Format::Markdown,
-            Format::Text => webrain_pdf::Format::Plain,
+            Format::Markdown => webrain_documents::Format::Markdown,
+            Format::Text => webrain_documents::Format::Plain,
         };
         let pdf = Pdf::locate(call, &self.path).await?;
         let reader = pdf.reader(call, self.pages.as_deref(), self.password)?;
         let reading = reader.text(format).await.map_err(|error| pdf.failure(error))?;
         let (info, text) = (&reading.info, reading.joined(format));
-        let status = status_of(!text.is_empty(), reading.failed.len());
+        let status = match reading.unreadable() {
+            Some(error) => Status::Failed(pdf.failure(error)),
+            None => status_of(!text.is_empty(), reading.failed.len()),
+        };
         let is_shown = call.frontend() == Frontend::Mcp && call.shared.output.is_none();
         let reply = if is_shown {
             Reply::content(text).with_heading(format!("{} {}", pdf.place, describe(info)))
@@ -72,7 +85,8 @@ impl Tool for PdfExtract {
                 author: info.author.as_deref(),
                 page_count: info.page_count,
                 truncated: info.truncated,
-                pages: &reading.items,
+                pages: reading.items.iter().map(|item| PageText { page: item.page, text: &item.text }).collect(),
+                recognised: reading.scans(Scan::Recognised),
                 no_text: reading.without_text(),
                 failed: &reading.failed,
             })?

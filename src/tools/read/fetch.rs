@@ -8,7 +8,7 @@ use crate::arguments::given;
 use crate::reading::{Mode, Reader, TextFormat, TextQuery};
 use crate::{Access, Call, Effects, Error, Reply, Result, Shared, Tool};
 
-/// Read a page or PDF as Markdown: its main content, with a browser only if needed.
+/// Read a page, PDF or Office file as Markdown: its main content, with a browser only if needed.
 ///
 /// The reply says whether it came by `http`, from a `file` or from the `browser`, and gives the title, author and
 /// date where the page does. It uses the session's cookies and leaves its tabs as they are. An error status, a

@@ -1,6 +1,7 @@
-//! PDFs and downloads.
+//! PDFs, office documents and downloads.
 
 mod browser;
+mod documents;
 mod download;
 mod pdf;
 mod ytdlp;

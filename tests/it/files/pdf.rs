@@ -9,7 +9,7 @@ use axum::routing::get;
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
 use serde_json::json;
-use webrain_pdf::{Error, Format, Limits, Reader, Source};
+use webrain_documents::{Error, Format, Limits, Reader, Source};
 use webrain_testkit::pdf::{IMAGE, document, document_with, stream, text};
 
 use super::names_in;

@@ -9,6 +9,7 @@ mod growth;
 mod pdf;
 mod reading;
 mod sessions;
+mod tables;
 mod vision;
 mod widgets;
 
@@ -26,6 +27,7 @@ const BENCHMARKS: &[Chore] = &[
     ("gauntlet", "[SERVER...]: hard pages, beside three other browser servers", gauntlet::run),
     ("growth", "Calls about one line, on a page of 1,000 elements and on one of 40,000", growth::run),
     ("pdf", "FOLDER: its PDFs beside pdftotext and pdftoppm", pdf::run),
+    ("pdf-tables", "FOLDER: the tables of its PDFs against their known cells", tables::run),
     ("reading", "FOLDER [--beside WEBRAIN]: labelled pages, beside trafilatura or another build", reading::corpus),
     ("table", "A four-page Django admin list exported to CSV", django::table),
     ("vision", "Top-1 and top-3 of vision_retrieve, with and without SigLIP", vision::run),

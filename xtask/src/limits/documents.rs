@@ -3,6 +3,7 @@
 use axum::body::Bytes;
 use flate2::{Compress, Compression, FlushCompress};
 use serde_json::{Value, json};
+use webrain_testkit::office::{archive, rows, workbook};
 use webrain_testkit::packages::project;
 use webrain_testkit::pdf::{document_with, stream};
 
@@ -15,6 +16,8 @@ pub const LIMITS: &[Limit] = &[
     limit("Opening a PDF, and each of its pages", page_cost).seconds(60).mb(1_800),
     limit("Pages of one PDF that may crash the parser or pass those limits", bad_pages).seconds(90).mb(1_800),
     limit("Links, and lines of tables, on a PDF's page", links_and_lines),
+    limit("A scanned page", |t| t.not_tried("2 minutes", "no setting shortens them")),
+    limit("An office document or an EPUB", office_size).seconds(60).mb(1_800),
     limit("A rendered page or an embedded image", pixels).seconds(60).mb(1_300),
     limit("`dpi`, `tile_size`", resolution).mb(400),
     limit("A PDF that a tab keeps", kept_by_tab).seconds(60).mb(300),
@@ -104,6 +107,19 @@ fn pdf_size(t: &Trial) {
         t.run(format!("{tool} {at}")).works("Hello");
         t.run(format!("{tool} {endless}")).refused("32 MB");
     }
+}
+
+fn office_size(t: &Trial) {
+    let fetch = |file: Vec<u8>| t.run(format!("fetch {}", t.file("input.xlsx", file)));
+    let sheet = |lines: usize| workbook(&[("Sheet", &rows(&"1|2|3|4|5|6|7|8|9|10\n".repeat(lines), &[]))]);
+    fetch(sheet(60_000)).succeeds();
+    fetch(sheet(70_000)).refused("2,000,000");
+    fetch(archive(&[("word/document.xml", &" ".repeat(128 * MB + 1))])).refused("128 MB").within(2);
+    let corners = "<sheetData><row><c r='A1'><v>1</v></c><c r='ZZ9999'><v>1</v></c></row></sheetData>";
+    fetch(workbook(&[("Sheet", corners)])).refused("4,000,000");
+    let endless = t.site.route("/endless", |_| endless("PK\u{3}\u{4}", "\0".repeat(MB)).content_type(BINARY));
+    t.run(format!("fetch {endless}")).refused("32 MB");
+    t.not_tried("512 MB in all", "that takes five parts of nearly the largest size");
 }
 
 fn page_cost(t: &Trial) {

@@ -9,7 +9,8 @@ use std::time::Duration;
 use bytes::Bytes;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use webrain_load::Loader;
+use url::Url;
+use webrain_load::{Body, Loader};
 use webrain_net::retry::RetryCause;
 use webrain_net::{Request, Response, describe_status};
 use webrain_policy::{Source, Zone};
@@ -22,16 +23,16 @@ use crate::sitemap::{self, Listing, MAX_NESTING, Unreadable};
 use crate::throttle::Signal;
 use crate::{Error, Plan};
 
-/// Reads a PDF as Markdown, or says why it cannot.
-pub type PdfReader = Arc<dyn Fn(Bytes) -> BoxFuture<'static, Result<String, String>> + Send + Sync>;
+/// Reads a PDF or an office document as Markdown, or says why it cannot.
+pub type DocumentReader = Arc<dyn Fn(Url, Body) -> BoxFuture<'static, Result<String, String>> + Send + Sync>;
 
 /// What a worker fetches and reads pages with. All of it must follow the crawl's address policy.
 #[derive(Clone)]
 pub struct Clients {
     /// For every request.
     pub loader: Loader,
-    /// For PDFs.
-    pub pdf: PdfReader,
+    /// For PDFs and office documents.
+    pub documents: DocumentReader,
 }
 
 /// Carries out the tasks of one crawl.

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use url::Url;
 use webrain_extract::{Document, Format};
-use webrain_load::{Body, Challenge, Page, Render, Step};
+use webrain_load::{Body, Challenge, Page, Render, Step, office};
 use webrain_net::retry::RetryCause;
 use webrain_net::{MAX_REDIRECTS, Response, describe_status};
 use webrain_policy::Source;
@@ -28,7 +28,7 @@ impl Visitor {
         if let Some(next) = request.follow(&response)? {
             return Ok(self.redirect(task, next.url, next.source));
         }
-        if response.status < 300 && task.depth > 0 && is_media(&response) {
+        if response.status < 300 && task.depth > 0 && is_media(&response) && !office::is_named_so(&task.url) {
             return Ok((Outcome::Skipped(Skip::NotAPage), Vec::new()));
         }
         let bytes = response.bytes().await?;
@@ -76,8 +76,8 @@ impl Visitor {
             }
             Step::Done => {}
         }
-        if let Body::Pdf(bytes) = &page.body {
-            let text = (self.clients.pdf)(bytes.clone()).await;
+        if matches!(page.body, Body::Pdf(_) | Body::Office(_)) {
+            let text = (self.clients.documents)(page.url.clone(), page.body).await;
             problem = text.as_ref().err().cloned();
             page.body = Body::Text(text.unwrap_or_default());
         }

@@ -68,7 +68,7 @@ fn client() -> Client {
 fn clients() -> Clients {
     Clients {
         loader: Loader { client: client(), renderer: Arc::new(NoBrowser), files: None },
-        pdf: Arc::new(|_| Box::pin(async { Err("no reader".into()) })),
+        documents: Arc::new(|_, _| Box::pin(async { Err("no reader".into()) })),
     }
 }
 
