@@ -128,3 +128,18 @@ async fn a_date_that_is_not_kept_when_typed_is_picked_and_an_editor_takes_its_hi
     page.ok("type 'textbox \"Story\"' Calm").await;
     assert_eq!(page.eval("[start.value, story.textContent]").await, json!(["4.3.2027", "Calm"]));
 }
+
+#[tokio::test]
+async fn a_transparent_input_over_drawn_boxes_is_a_field_and_a_hidden_trap_is_none() {
+    let page = Page::serve(
+        "<p>Code</p><div style=position:relative;width:200px><div id=boxes style='height:30px;border:1px solid'></div>
+        <input id=code oninput='boxes.textContent = value' style=position:absolute;inset:0;opacity:0></div>
+        <div><input aria-label=Trap style=opacity:0></div>
+        <div><input id=first aria-label=Due placeholder=dd/MM/yyyy><input aria-label=Paid placeholder=yyyy-MM-dd><input aria-label=Month></div>",
+    )
+    .await;
+    assert_lacks(&page.view, "Trap");
+    page.ok("type Code 482913").await;
+    page.ok("type Due 2027-03-04").await;
+    assert_eq!(page.eval("[code.value, first.value]").await, json!(["482913", "04/03/2027"]));
+}

@@ -9,6 +9,10 @@ import { ROOT_TAGS } from './visibility.js';
 /** @type {(element: Element, pointer: boolean, context: Context) => boolean} */
 export function looksClickable(element, pointer, context) {
   if (ROOT_TAGS.has(element.localName)) return false;
+  // Some grids repeat the handles that resize their columns in every row.
+  const isEmptyInRow =
+    pointer && context.flat && !element.firstChild && !element.parentElement?.querySelector('[role=columnheader]');
+  if (isEmptyInRow && getComputedStyle(element).cursor.endsWith('-resize')) return false;
   if (context.delegate) {
     if (element.matches('li, tr') || parentOf(element) === context.delegate) {
       return !element.matches('thead, tbody, tfoot');

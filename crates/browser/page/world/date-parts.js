@@ -22,13 +22,16 @@ const UNIT_NAMES = [
   ['second', /^(seconds?|ss)\b/i],
 ];
 
+/** A hint such as `dd/mm/yyyy` or `hh:mm` is for a field that takes all the parts. */
+const WHOLE_FORM = /^\s*(dd|yyyy|hh)[-/.: ]+(mm|dd)/i;
+
 /** What a part stands for: by its names or, in other languages, by its range. @type {(part: HTMLElement) => DateUnit | null} */
 function unitOf(part) {
   const label = labelsOf(part)[0]?.textContent;
   const names = [part.ariaLabel, label, part.getAttribute('name'), part.getAttribute('placeholder')];
   const isSegment = part.matches('[role=spinbutton]');
   if (isSegment) names.push(...Object.values(part.dataset).map(String));
-  for (const name of names) {
+  for (const name of names.filter((each) => !WHOLE_FORM.test(each ?? ''))) {
     const named = UNIT_NAMES.find(([, pattern]) => pattern.test(cleanText(name)));
     if (named) return named[0];
   }

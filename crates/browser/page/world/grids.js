@@ -31,6 +31,8 @@ const MAX_SCREENS = 500;
 const MAX_FRAMES = 20;
 /** How many frames a grid gets to follow a change of its size, or to draw the columns at the edge of its pane. */
 const RESIZE_FRAMES = 5;
+/** After this many screens that get no further and show no new row, a grid is springing back from its end. */
+const MAX_STALLS = 3;
 /** One call scrolls for this long, so that it can be cancelled. */
 const TURN_MS = 500;
 /** A scan that makes no call for this long was cancelled. */
@@ -43,6 +45,8 @@ class GridScan {
   screens = 0;
   screensAcross = 0;
   headerLayout = '';
+  /** How far it has got, and for how many screens it has got no further. */
+  furthest = { top: -1, rows: 0, stalls: 0 };
   /** The frames that have passed since the last scroll. */
   frames = 0;
   /** @type {'scanning' | 'ended' | 'stopped'} */
@@ -227,7 +231,7 @@ class GridScan {
     if (!this.track) return false;
     const { pane } = this.track;
     const port = portOf(pane);
-    if (extentOf(this.track).bottom <= port.bottom + 1) return false;
+    if (extentOf(this.track).bottom <= port.bottom + 1 || this.hasStalled(pane)) return false;
     // The last row stays in view, so that the next screen can be joined to this one. A header may stick above it.
     const last = bands.at(-1);
     const toLastRow = last && !this.inCanvas ? boxOf(last.parts[0]).top - port.top : port.height * 0.9;
@@ -237,6 +241,18 @@ class GridScan {
     if (pane.scrollTop === before) return false;
     this.sideways?.scrollTo({ left: 0, behavior: 'instant' });
     return true;
+  }
+
+  /** @param {Element} pane */
+  hasStalled({ scrollTop }) {
+    const { top, rows, stalls } = this.furthest;
+    const hasMoved = scrollTop > top || this.collector.rows.length > rows;
+    this.furthest = {
+      top: Math.max(top, scrollTop),
+      rows: this.collector.rows.length,
+      stalls: hasMoved ? 0 : stalls + 1,
+    };
+    return this.furthest.stalls >= MAX_STALLS;
   }
 
   /** Whether the last row has as many cells as the grid says that it has columns. */

@@ -110,6 +110,9 @@ export class PopupFinder {
   /** @param {DrawnText[]} texts What the page shows at that moment. */
   constructor(texts) {
     this.textsBefore = new WeakSet(texts.map(({ node }) => node));
+    /** The elements that showed text then. A set's iterator also visits what is added to it. */
+    this.shownBefore = new Set(texts.map(({ parent }) => parent));
+    for (const element of this.shownBefore) this.shownBefore.add(parentOf(element) ?? element);
   }
 
   /**
@@ -126,9 +129,11 @@ export class PopupFinder {
     // A submenu may be a layer of its own.
     let lists = [...known, ...layers.filter(hasOptions)];
     // Once a list has been seen, other new text is the result of choosing from it.
-    if (!lists.length && (!this.found.size || isExpanded(control, box))) lists = layers;
+    if (!lists.length && (!this.found.size || isExpanded(control, box))) {
+      lists = layers.filter((layer) => !this.shownBefore.has(layer));
+    }
     if (!lists.length && this.mayBeOpen(control, box)) lists = adjacentLayers(control, box).filter(showsText);
-    if (!lists.length && !this.found.size) lists = this.newBlocks(unannounced, texts, control);
+    if (!lists.length && !this.found.size) lists = this.newBlocks(unannounced, control);
     const distinct = [...new Set(lists)];
     const outermost = distinct.filter((list) => !distinct.some((other) => other !== list && isInside(list, other)));
     for (const list of outermost) this.found.add(list);
@@ -143,13 +148,14 @@ export class PopupFinder {
 
   /**
    * The largest elements all of whose text is new.
-   * @type {(appeared: DrawnText[], texts: DrawnText[], control: Element) => Element[]}
+   * @type {(appeared: DrawnText[], control: Element) => Element[]}
    */
-  newBlocks(appeared, texts, control) {
-    if (!appeared.length) return [];
-    const old = texts.filter(({ node }) => this.textsBefore.has(node)).map(({ parent }) => parent);
-    const holdsOld = new Set([control, ...new Set(old)].flatMap(selfAndAncestors));
-    const blocks = appeared.map(({ parent }) => selfAndAncestors(parent).findLast((each) => !holdsOld.has(each)));
+  newBlocks(appeared, control) {
+    const around = new Set(selfAndAncestors(control));
+    const isNew = (/** @type {Element} */ each) => !this.shownBefore.has(each) && !around.has(each);
+    // What has been drawn again in a layer that was there already, such as an editor's lines, is no list.
+    const inFlow = appeared.filter(({ parent }) => !layerOf(parent, control));
+    const blocks = inFlow.map(({ parent }) => selfAndAncestors(parent).findLast(isNew));
     return blocks.filter((block) => !!block).filter((block) => !ROOT_TAGS.has(block.localName) && !!parentOf(block));
   }
 }

@@ -5,6 +5,11 @@ import { childrenOf, hints, parentOf, selfAndAncestors } from './nodes.js';
 import { cleanText, wordSet } from './text.js';
 
 export const ROOT_TAGS = new Set(['html', 'body']);
+/** A field with its wrappers, prefix and suffix has at most this many elements, and is at least this many pixels wide. */
+const MAX_FIELD_PARTS = 12;
+const MIN_FIELD_WIDTH = 60;
+const NOT_FOR_TEXT =
+  '[type=checkbox], [type=radio], [type=file], [type=range], [type=submit], [tabindex="-1"], [aria-hidden=true]';
 
 /**
  * How a style keeps an element from view although it is laid out. What is `erased` takes all its content with it.
@@ -124,6 +129,36 @@ export function dropDownOf(input) {
   const shown = holder.nextElementSibling ?? holder.previousElementSibling;
   const fits = holder.getBoundingClientRect().height < 2 * input.getBoundingClientRect().height;
   return fits && shown && isVisible(shown) && hasArea(shown) ? /** @type {HTMLElement} */ (parentOf(holder)) : null;
+}
+
+/**
+ * The one text field in a transparent element, if the page draws something in its place: the boxes of a code, or a
+ * label that fills the field until that has the focus.
+ * @type {(element: Element, style: CSSStyleDeclaration) => Element | undefined}
+ */
+export function transparentFieldIn(element, style) {
+  if (style.opacity !== '0' || style.visibility !== 'visible') return undefined;
+  if (element.matches('input[autocomplete=one-time-code]')) return element;
+  if (style.pointerEvents === 'none') return undefined;
+  const parts = [element];
+  for (const part of parts) {
+    const children = part.localName === 'textarea' ? [] : childrenOf(part);
+    if (parts.length > MAX_FIELD_PARTS || children.some((child) => child instanceof Text && child.data.trim()))
+      return undefined;
+    parts.push(...children.filter((child) => child instanceof Element));
+  }
+  const [field, other] = parts.filter((part) => part.matches('input:not([type=hidden]), textarea, select, button'));
+  const isForText = field?.matches('input, textarea') && !field.matches(NOT_FOR_TEXT);
+  if (!isForText || other || Number(style.zIndex) < 0) return undefined;
+  const box = field.getBoundingClientRect();
+  const liesAtField = (/** @type {Node} */ node) => {
+    if (!(node instanceof Element) || node === element || !isVisible(node)) return false;
+    const { left, top, right, bottom } = node.getBoundingClientRect();
+    return (
+      left < box.right && right > box.left && top < box.bottom && bottom > box.top && bottom - top < 3 * box.height
+    );
+  };
+  return box.width >= MIN_FIELD_WIDTH && childrenOf(parentOf(element) ?? element).some(liesAtField) ? field : undefined;
 }
 
 /**

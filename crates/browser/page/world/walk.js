@@ -35,6 +35,7 @@ import {
   popupsIn,
   showsText,
   toggleBoxOf,
+  transparentFieldIn,
   visibleText,
 } from './visibility.js';
 
@@ -129,6 +130,8 @@ class Walk {
       if (style.overflow !== 'visible') this.cache?.changes.watch(element, () => hasArea(element));
       const input = element.firstElementChild ?? element;
       if (handleOf(input) || dropDownOf(input)) this.emit(input, roleOf(input), authorName(input, roleOf(input)));
+      const field = transparentFieldIn(element, style);
+      if (field) this.emit(field, roleOf(field), authorName(field, roleOf(field)) || fieldHint(field));
       for (const popup of popupsIn(element, style)) this.element(popup, { ...context, depth: context.depth + 1 });
       return;
     }

@@ -12,7 +12,7 @@ use crate::{ActionResult, Error, Result, Tab, View, clip, quote};
 
 /// The time that Chrome takes to insert a text grows with the square of its lines.
 pub(super) const MAX_INSERTED_LINES: usize = 500;
-/// A text that has digits and is at most this long may be meant for a mask.
+/// A longer text is not meant for a mask.
 const MAX_MASKED_CHARS: usize = 40;
 /// The longest timer that a page may have set to place the caret.
 const MAX_CARET_DELAY_MS: f64 = 150.0;
@@ -70,10 +70,9 @@ impl Tab {
     async fn enter_text(&self, widget: &Widget, Typing { text, append, .. }: Typing<'_>) -> Result<Mark> {
         let Widget { field, node, .. } = widget;
         let mark = self.focus(widget, *node, !append).await?;
-        let may_be_masked = text.len() <= MAX_MASKED_CHARS && text.contains(|c: char| c.is_ascii_digit());
         if text.is_empty() && !append {
             self.send_chord("Backspace").await?;
-        } else if field.pattern == Pattern::Line && may_be_masked && !field.secret {
+        } else if field.pattern == Pattern::Line && may_be_masked(text) && !field.secret {
             self.let_focus_handlers_run(*node, !append).await?;
             self.insert_paced(*node, text).await?;
         } else if text.lines().count() > MAX_INSERTED_LINES {
@@ -177,6 +176,12 @@ impl Tab {
         let result = self.finish(mark, ActionResult::on("typed into", &widget.found), None).await?;
         Ok(Outcome { result, verdict: Verdict::NotConfirmed("it takes keys, but holds no text to read back".into()) })
     }
+}
+
+/// Masks are for numbers and codes, in which at least every fourth character is a digit.
+fn may_be_masked(text: &str) -> bool {
+    let digits = text.chars().filter(char::is_ascii_digit).count();
+    text.len() <= MAX_MASKED_CHARS && digits > 0 && digits * 4 >= text.chars().filter(|c| c.is_alphanumeric()).count()
 }
 
 /// Whether typing has brought up something to choose from, with or without the roles for it.
