@@ -22,7 +22,11 @@ const BENCHMARKS: &[Chore] = &[
     ("crawl", "[--beside WEBRAIN]: the crawl's rate beside its peers, or another build", crate::crawl::speed::compare),
     ("crawl-scale", "[STORE]: rate and memory at 5,000 and 50,000 pages", crate::crawl::speed::scale),
     ("crawl-shells", "A crawl in which every 13th page needs the browser", crate::crawl::speed::shells),
-    ("apps", "[APP...]: whole jobs on real applications; needs micromamba and python3.11-doc", apps::run),
+    (
+        "apps",
+        "[APP...] [--beside WEBRAIN]: whole jobs on real applications; needs micromamba and python3.11-doc",
+        apps::run,
+    ),
     ("download", "A 2 GB download that is cut half-way", download::run),
     ("gauntlet", "[SERVER...]: hard pages, beside three other browser servers", gauntlet::run),
     ("growth", "Calls about one line, on a page of 1,000 elements and on one of 40,000", growth::run),

@@ -20,7 +20,7 @@ const SET_WIDGETS: [&str; 8] = [
     "select Port Lagos",
 ];
 
-pub fn streamlit() -> Result {
+pub fn streamlit(job: &mut Job) -> Result {
     let (programs, folder) = (python_programs()?, tempfile::tempdir()?);
     let server = AppServer::start(folder.path(), |port| {
         let mut command = Command::new(programs.join("streamlit"));
@@ -29,10 +29,10 @@ pub fn streamlit() -> Result {
         command.arg(format!("--server.port={port}"));
         command
     })?;
-    set_and_export("Streamlit", &server, folder.path(), &[])
+    set_and_export(job, "Streamlit", &server, folder.path(), &[])
 }
 
-pub fn gradio() -> Result {
+pub fn gradio(job: &mut Job) -> Result {
     let (programs, folder) = (python_programs()?, tempfile::tempdir()?);
     let server = AppServer::start(folder.path(), |port| {
         let mut command = Command::new(programs.join("python"));
@@ -40,12 +40,11 @@ pub fn gradio() -> Result {
         command.env("GRADIO_ANALYTICS_ENABLED", "False");
         command
     })?;
-    set_and_export("Gradio", &server, folder.path(), &["click 'button \"Save\"'"])
+    set_and_export(job, "Gradio", &server, folder.path(), &["click 'button \"Save\"'"])
 }
 
 /// `submit` are the steps that send the widgets' values to the server, if it does not get them at once.
-fn set_and_export(name: &str, server: &AppServer, folder: &Path, submit: &[&str]) -> Result {
-    let mut job = Job::start()?;
+fn set_and_export(job: &mut Job, name: &str, server: &AppServer, folder: &Path, submit: &[&str]) -> Result {
     job.steps(&[&format!("navigate {}", server.url("/")), "wait Insured --timeout-ms 25000"])?;
     job.steps(&SET_WIDGETS)?;
     job.steps(submit)?;
@@ -57,7 +56,7 @@ fn set_and_export(name: &str, server: &AppServer, folder: &Path, submit: &[&str]
         "fuel": "Sail", "insured": true,
     });
     let wanted_rows: String = (1..=200).map(|n| format!("Shackle {n},{}\n", 100 + n)).collect();
-    let found = (state, job.home.read("parts.csv"));
+    let found = (state, std::fs::read_to_string(job.home.path("parts.csv"))?);
     job.finish(
         &format!("{name}: set eight widgets, export 200 rows"),
         found,

@@ -21,7 +21,7 @@ fn gitea(programs: &Path, folder: &Path) -> Command {
     command
 }
 
-pub fn run() -> Result {
+pub fn run(job: &mut Job) -> Result {
     let (programs, folder) = (shell::conda("gitea", &["gitea=1.25.5"])?, tempfile::tempdir()?);
     let folder = folder.path();
     std::fs::write(folder.join("app.ini"), SETTINGS)?;
@@ -34,7 +34,6 @@ pub fn run() -> Result {
         command
     })?;
 
-    let mut job = Job::start()?;
     job.steps(&[
         &format!("navigate {}", server.url("/user/login")),
         "type 'Username or Email Address' ann",

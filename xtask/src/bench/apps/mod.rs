@@ -5,30 +5,58 @@ mod gitea;
 mod job;
 mod wagtail;
 
-use super::django;
-use crate::Result;
+use std::path::Path;
 
-type App = (&'static str, fn() -> Result);
+use self::job::Job;
+use super::django;
+use crate::{Result, shell};
+
+type App = (&'static str, fn(&mut Job) -> Result);
 
 const APPS: &[App] = &[
-    ("django", django::browse),
     ("gitea", gitea::run),
     ("wagtail", wagtail::run),
     ("streamlit", dashboards::streamlit),
     ("gradio", dashboards::gradio),
 ];
+/// It makes its own calls, and is not compared between builds.
+const DJANGO: &str = "django";
 
-/// `words` name the applications; otherwise all are used.
+/// `words` name the applications, or else all are used. `--beside WEBRAIN` after them compares the reply text.
 pub fn run(words: &[String]) -> Result {
-    if let Some(unknown) = words.iter().find(|word| APPS.iter().all(|(name, _)| name != word)) {
+    let (names, other) = match words {
+        [names @ .., flag, other] if flag == "--beside" => (names, Some(std::path::absolute(other)?)),
+        names => (names, None),
+    };
+    if let Some(unknown) = names.iter().find(|word| *word != DJANGO && APPS.iter().all(|(name, _)| name != word)) {
         return Err(format!("there is no application {unknown}").into());
     }
+    let is_wanted = |name: &str| names.is_empty() || names.iter().any(|word| word == name);
     let mut failed = Vec::new();
-    for (name, run) in APPS.iter().filter(|(name, _)| words.is_empty() || words.iter().any(|word| word == name)) {
-        if let Err(error) = run() {
+    let mut note = |name: &'static str, outcome: Result| {
+        if let Err(error) = outcome {
             println!("{name} failed: {error}");
-            failed.push(*name);
+            failed.push(name);
         }
+    };
+    if is_wanted(DJANGO) {
+        note(DJANGO, django::browse());
+    }
+    for (name, run) in APPS.iter().filter(|(name, _)| is_wanted(name)) {
+        note(name, run_job(*run, other.as_deref()));
     }
     if failed.is_empty() { Ok(()) } else { Err(format!("these jobs failed: {}", failed.join(", ")).into()) }
+}
+
+fn run_job(run: fn(&mut Job) -> Result, other: Option<&Path>) -> Result {
+    let mut job = Job::start(&shell::webrain()?, false);
+    run(&mut job)?;
+    if let Some(other) = other {
+        let mut other_job = Job::start(other, true);
+        if run(&mut other_job).is_err() {
+            println!("  the other build did not finish the job");
+        }
+        job.compare(&other_job);
+    }
+    Ok(())
 }

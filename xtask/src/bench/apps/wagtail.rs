@@ -30,7 +30,7 @@ fn make_site(programs: &Path, folder: &Path) -> Result {
     Ok(())
 }
 
-pub fn run() -> Result {
+pub fn run(job: &mut Job) -> Result {
     let (programs, folder) = (python_programs()?, tempfile::tempdir()?);
     let folder = folder.path();
     make_site(&programs, folder)?;
@@ -38,7 +38,6 @@ pub fn run() -> Result {
         manage(&programs, folder, &["runserver", "--noreload", &format!("127.0.0.1:{port}")])
     })?;
 
-    let mut job = Job::start()?;
     image::RgbImage::from_pixel(120, 80, image::Rgb([20, 90, 160])).save(job.home.path("quay.png"))?;
     job.steps(&[
         &format!("navigate {}", server.url("/admin/")),
