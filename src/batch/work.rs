@@ -158,7 +158,7 @@ impl<'a> Work<'a> {
     async fn in_session(&self, call: &Call, index: usize, url: &str) -> Result<Row> {
         match &self.task {
             Task::Fetch(query) => {
-                let reader = Reader::open(call, Some(url), self.render, Mode::Batch).await?;
+                let reader = query.open(call, url, self.render, Mode::Batch).await?;
                 let text = query.read(call, &reader).await?;
                 Ok(Row {
                     final_url: Some(text.info.url.into()),

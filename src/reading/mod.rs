@@ -3,6 +3,7 @@
 //! `fetch`, the extractors and `batch` are thin over this.
 
 mod browser;
+mod frames;
 mod obstacle;
 mod paging;
 mod reader;

@@ -74,19 +74,47 @@ pub struct Reader {
 impl Reader {
     /// Loads an address or a local file or, without one, reads the current tab.
     pub async fn open(call: &Call, url: Option<&str>, render: Option<Render>, mode: Mode) -> Result<Self> {
+        if let Some(typed) = url {
+            return Self::load(call, typed, render, mode, false).await;
+        }
+        let tab = call.tab().or_try("give url, or `navigate` first")?;
+        let (page, browser, render) =
+            (loaded_page_of(&tab).await?, SessionBrowser::new(call)?, render.unwrap_or_default());
+        Ok(Self { page, mode, render, asked: None, loader: None, browser, current_tab: Some(tab) })
+    }
+
+    /// Loads an address or a local file. A caller who `takes_markdown` may get the site's own in place of a web page.
+    pub async fn load(
+        call: &Call,
+        typed: &str,
+        render: Option<Render>,
+        mode: Mode,
+        takes_markdown: bool,
+    ) -> Result<Self> {
         let render = render.unwrap_or_default();
-        let Some(typed) = url else {
-            let tab = call.tab().or_try("give url, or `navigate` first")?;
-            let (page, browser) = (loaded_page_of(&tab).await?, SessionBrowser::new(call)?);
-            return Ok(Self { page, mode, render, asked: None, loader: None, browser, current_tab: Some(tab) });
-        };
         let url = call.caller().visit(typed)?.url;
         let browser = SessionBrowser::new(call)?;
         let loader = browser.loader(vec![url.clone()]).await?;
         let retry = if mode == Mode::Single { Retry::Never } else { Retry::WhenBusy };
-        let page = loader.load(&url, Source::Caller, render, retry).await?;
+        let page = if takes_markdown {
+            loader.load_markdown(&url, Source::Caller, render, retry).await?
+        } else {
+            loader.load(&url, Source::Caller, render, retry).await?
+        };
         let asked = Some((url, Source::Caller));
         Ok(Self { page, mode, render, asked, loader: Some(loader), browser, current_tab: None })
+    }
+
+    /// Loads a frame of the page, with the page's cookies and no more trust than its links have.
+    pub async fn open_frame(&self, url: &Url) -> Result<Self> {
+        let loader = match &self.loader {
+            Some(loader) => loader.clone(),
+            None => self.browser.loader(Vec::new()).await?,
+        };
+        let (source, render) = (Source::Content(self.page.zone), self.render);
+        let page = loader.load(url, source, render, Retry::Never).await?;
+        let (asked, browser) = (Some((url.clone(), source)), self.browser.clone());
+        Ok(Self { page, mode: Mode::Batch, render, asked, loader: Some(loader), browser, current_tab: None })
     }
 
     /// The tab that shows the page, if a browser does.

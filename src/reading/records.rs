@@ -61,7 +61,7 @@ impl RecordQuery<'_> {
             return Err(reader.cut_short().unwrap_or(missing));
         };
         let reports_paging = self.max_pages > 1 || matches!(rows.next, Next::Link(_) | Next::Script(_));
-        let read = |document: &Document, page| read_page(document, &schema, page);
+        let read = |document: &Document, page| self.read_page(document, &schema, page);
         let all = follow_pager(call, reader, rows, self.max_pages, read).await;
 
         let matches = records::matches(&schema.fields, &all.rows);
@@ -100,8 +100,18 @@ impl RecordQuery<'_> {
             schema = adapted;
             is_adapted = true;
         }
-        let rows = read_page(document, &schema, 1)?;
+        let rows = self.read_page(document, &schema, 1)?;
         Ok(if rows.rows.is_empty() { None } else { Some(FirstPage { schema, is_adapted, rows }) })
+    }
+
+    fn read_page(&self, document: &Document, schema: &Schema, page: usize) -> Result<PageRows> {
+        let mut extraction = extract(document, schema).map_err(schema_error)?;
+        let next = document.next_page(&extraction.items, page);
+        // The caller's own schema gets every match.
+        if self.base_selector.is_none() && self.fields.is_empty() {
+            extraction = extraction.without_filler();
+        }
+        Ok(PageRows { next, rows: extraction.data })
     }
 
     fn schema(&self, document: &Document) -> Result<Option<Schema>> {
@@ -136,11 +146,6 @@ impl Records {
 pub fn no_list(document: &Document) -> Error {
     Error::new(format!("{} has no list of like items", document.url()))
         .next("give `extract_json` a base_selector, or read it with `fetch`")
-}
-
-fn read_page(document: &Document, schema: &Schema, page: usize) -> Result<PageRows> {
-    let extraction = extract(document, schema).map_err(schema_error)?;
-    Ok(PageRows { next: document.next_page(&extraction.items, page), rows: extraction.data })
 }
 
 fn schema_error(error: SchemaError) -> Error {

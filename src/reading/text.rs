@@ -6,18 +6,21 @@ use tokio::task::block_in_place;
 use url::Url;
 use webrain_browser::quote;
 use webrain_extract::bm25::best_passages;
-use webrain_extract::{About, Format};
-use webrain_load::{Body, Challenge};
+use webrain_extract::text::clip;
+use webrain_extract::{About, Content, Document, Format, markdown};
+use webrain_load::{Body, Challenge, Render};
 use webrain_net::retry::retry_after;
 
+use super::frames;
 use super::obstacle::not_a_web_page;
-use super::reader::{Reader, Via};
+use super::reader::{Mode, Reader, Via};
 use crate::documents::{DocumentReader, DocumentText};
 use crate::reply::Status;
 use crate::{Call, Error, Reply, Result};
 
 /// Less text than this from a page that scripts fill is only its placeholder.
 const PLACEHOLDER_TEXT: usize = 200;
+const MAX_TITLE_CHARS: usize = 300;
 
 #[derive(Clone, Copy, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -32,6 +35,7 @@ pub enum TextFormat {
 pub struct TextQuery<'a> {
     format: Format,
     whole: bool,
+    no_links: bool,
     /// Keep only the passages that best match this.
     search: Option<&'a str>,
 }
@@ -48,6 +52,18 @@ pub struct PageText {
     notes: Vec<String>,
 }
 
+/// What was read from a body of any sort.
+#[derive(Default)]
+struct BodyText {
+    about: About,
+    content: String,
+    /// What kept a document from being read to its end.
+    damage: Option<Error>,
+    left_out: Option<f64>,
+    warnings: Vec<String>,
+    notes: Vec<String>,
+}
+
 /// What `--json` gives beside the content.
 #[derive(Serialize)]
 pub struct PageInfo {
@@ -60,6 +76,9 @@ pub struct PageInfo {
     pub rendered: bool,
     needs_browser: bool,
     pub challenge: Option<Challenge>,
+    /// The share of a web page's visible text that is not in the content, from 0 to 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    left_out: Option<f64>,
     /// In seconds.
     #[serde(skip_serializing_if = "Option::is_none")]
     retry_after: Option<u64>,
@@ -73,18 +92,25 @@ impl<'a> TextQuery<'a> {
             TextFormat::Html if search.is_none() => Format::Html,
             TextFormat::Html => return Err(Error::usage("`query` cannot cut HTML").next("use format markdown or text")),
         };
-        Ok(Self { format, whole, search })
+        Ok(Self { format, whole, no_links: false, search })
+    }
+
+    /// With `no_links`, links and images give their words alone.
+    pub fn without_links_if(self, no_links: bool) -> Self {
+        Self { no_links, ..self }
+    }
+
+    /// Loads a page for this query. The site is asked for its own Markdown where that would answer it.
+    pub async fn open(&self, call: &Call, url: &str, render: Option<Render>, mode: Mode) -> Result<Reader> {
+        Reader::load(call, url, render, mode, self.format == Format::Markdown && !self.whole).await
     }
 
     /// Reads the page. An error page, a challenge or an empty page has its text too, beside the failure.
     pub async fn read(&self, call: &Call, reader: &Reader) -> Result<PageText> {
         let page = &reader.page;
-        let mut notes = Vec::new();
-        let (About { title, author, date }, mut content, damage) =
-            match DocumentReader::of(call).text(&page.url, &page.body, self.format).await? {
-                Some(DocumentText { about, content, damage }) => (about, content, damage),
-                None => self.read_body(reader, &mut notes).map(|(about, content)| (about, content, None))?,
-            };
+        let BodyText { about: About { title, author, date }, mut content, damage, left_out, mut warnings, mut notes } =
+            self.read_body(call, reader).await?;
+        warnings.extend(reader.warnings());
         let needs_browser = page.needs_browser();
         let mut failure = reader.obstacle().or(damage);
         let is_empty = content.trim().is_empty() || (needs_browser && content.len() < PLACEHOLDER_TEXT);
@@ -113,26 +139,71 @@ impl<'a> TextQuery<'a> {
             rendered: page.rendered,
             needs_browser,
             challenge: page.challenge(),
+            left_out,
             retry_after: retry_after(&page.headers).map(|wait| wait.as_secs_f64().ceil() as u64),
         };
-        Ok(PageText { info, content, failure, cut_short: reader.cut_short(), warnings: reader.warnings(), notes })
+        Ok(PageText { info, content, failure, cut_short: reader.cut_short(), warnings, notes })
     }
 
-    fn read_body(&self, reader: &Reader, notes: &mut Vec<String>) -> Result<(About, String)> {
-        match &reader.page.body {
-            Body::Text(text) => Ok((About::default(), text.clone())),
-            Body::Html(document) => block_in_place(|| {
-                let content = if self.whole { document.whole_content() } else { document.main_content() };
-                let text = content.write(self.format);
-                if content.is_whole() && !self.whole && !text.is_empty() {
-                    notes.push("no main content stood out, so this is the whole page".to_owned());
-                }
-                Ok((document.about(), text))
-            }),
+    async fn read_body(&self, call: &Call, reader: &Reader) -> Result<BodyText> {
+        let page = &reader.page;
+        if let Some(DocumentText { about, content, damage }) =
+            DocumentReader::of(call).text(&page.url, &page.body, self.format).await?
+        {
+            let content = if self.no_links && self.format == Format::Markdown {
+                markdown::without_links(&content)
+            } else {
+                content
+            };
+            return Ok(BodyText { about, content, damage, ..BodyText::default() });
+        }
+        match &page.body {
+            Body::Html(document) => Ok(self.read_html(document, reader).await),
+            Body::Text(text) if page.is_markdown() => Ok(block_in_place(|| self.read_markdown(text, &page.url))),
+            Body::Text(text) => Ok(BodyText { content: text.clone(), ..BodyText::default() }),
             Body::Pdf(_) | Body::Office(_) | Body::Binary(_) => {
-                Err(reader.obstacle().unwrap_or_else(|| not_a_web_page(&reader.page)))
+                Err(reader.obstacle().unwrap_or_else(|| not_a_web_page(page)))
             }
         }
+    }
+
+    async fn read_html(&self, document: &Document, reader: &Reader) -> BodyText {
+        let mut text = BodyText::default();
+        let mut part = block_in_place(|| self.part_of(document));
+        if reader.obstacle().is_none() {
+            let has_headline = part.has_headline();
+            let write = |frame: &Document| {
+                let inner = if has_headline { self.part_of(frame).framed() } else { self.part_of(frame) };
+                inner.write(self.format)
+            };
+            text.warnings = frames::fill(&mut part, reader, write).await;
+        }
+        block_in_place(|| {
+            text.about = document.about();
+            text.content = part.write(self.format);
+            text.left_out = Some((part.left_out() * 100.0).round() / 100.0);
+        });
+        if part.is_whole() && !self.whole && !text.content.is_empty() {
+            text.notes.push("no main content stood out, so this is the whole page".to_owned());
+        }
+        text
+    }
+
+    fn part_of<'d>(&self, document: &'d Document) -> Content<'d> {
+        let part = if self.whole { document.whole_content() } else { document.main_content() };
+        if self.no_links { part.without_links() } else { part }
+    }
+
+    fn read_markdown(&self, text: &str, url: &Url) -> BodyText {
+        let title = markdown::title(text).map(|title| clip(&title, MAX_TITLE_CHARS));
+        let content = if self.no_links {
+            markdown::without_links(text)
+        } else if url.scheme() == "file" {
+            text.to_owned()
+        } else {
+            markdown::with_absolute_links(text, url)
+        };
+        BodyText { about: About { title, ..About::default() }, content, ..BodyText::default() }
     }
 }
 

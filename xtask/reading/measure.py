@@ -83,6 +83,19 @@ def main_content(name: str, pages: Labelled, webrain: str, example: str) -> None
     )
 
 
+def signals(sets: list[Labelled], example: str) -> None:
+    """What each set's F1 changes by when one signal of the pruner is taken out."""
+
+    def scores(*flags: str) -> list[float]:
+        outputs = [subprocess.check_output([example, *flags, *(page for page, _ in pages)]) for pages in sets]
+        return [f1(output.decode().split("\0")[:-1], pages) for output, pages in zip(outputs, sets, strict=True)]
+
+    usual = scores()
+    for name in subprocess.check_output([example, "--signals"], text=True).splitlines():
+        changes = (f"{score - base:+.4f}" for score, base in zip(scores("--without", name), usual, strict=True))
+        print(f"without {name}:", *changes)
+
+
 def cpu_ms(webrain: str, steps: Path) -> float:
     start = children_cpu()
     subprocess.run([webrain, "run", steps], stdout=subprocess.DEVNULL, check=True)
@@ -134,6 +147,8 @@ def main() -> None:
                 compare_builds(name, sets[name], [webrain, rest[1]])
             else:
                 main_content(name, sets[name], webrain, rest[0])
+        if rest[0] != "--beside":
+            signals([sets[name] for name in names[:2]], rest[0])
         counts = [
             (ask(webrain, "extract-json", page).get("count", 0), label["count"])
             for page, label in sets["records"]

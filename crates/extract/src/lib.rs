@@ -6,6 +6,7 @@ pub mod bm25;
 mod content;
 pub mod dom;
 mod links;
+pub mod markdown;
 mod media;
 mod metadata;
 mod pager;
@@ -17,7 +18,7 @@ pub mod text;
 mod write;
 mod xpath;
 
-pub use content::Content;
+pub use content::{Content, Frame, Weights};
 pub use dom::Document;
 pub use links::Link;
 pub use media::{Image, Media, MediaKind};
@@ -25,6 +26,10 @@ pub use metadata::{About, StructuredData};
 pub use pager::Next;
 pub use step_budget::TooMuchWork;
 pub use write::Format;
+
+/// With a faster hash than the standard one, for tables that every element of a page is looked up in.
+type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
+type HashSet<T> = std::collections::HashSet<T, foldhash::fast::RandomState>;
 
 #[cfg(test)]
 fn test_document(html: &str) -> Document {

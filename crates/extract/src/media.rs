@@ -151,11 +151,7 @@ impl Document {
                 "audio" => add(source(), node.attr("type").unwrap_or("audio/"), Some(MediaKind::Audio)),
                 "track" => add(source(), "", Some(MediaKind::Subtitles)),
                 "a" => add(node.attr("href"), "", None),
-                "iframe" | "embed" => {
-                    let plays = node.attr("allowfullscreen").is_some()
-                        || source().is_some_and(|src| src.contains("/embed") || src.contains("player"));
-                    add(source(), "", plays.then_some(MediaKind::Embed));
-                }
+                "iframe" | "embed" => add(source(), "", is_player(node).then_some(MediaKind::Embed)),
                 "script" => {
                     for quoted in QUOTED_MEDIA.captures_iter(&node.raw_text()) {
                         add(Some(&quoted[1].replace("\\/", "/").replace("\\u0026", "&")), "", None);
@@ -171,4 +167,10 @@ impl Document {
         found.retain(|media| seen.insert(media.url.clone()));
         found
     }
+}
+
+/// Whether a frame plays video or sound.
+pub(crate) fn is_player(frame: Node) -> bool {
+    let source = frame.filled_attr("src").or_else(|| frame.filled_attr("data-src")).unwrap_or_default();
+    frame.attr("allowfullscreen").is_some() || source.contains("/embed") || source.contains("player")
 }

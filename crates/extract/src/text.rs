@@ -22,7 +22,10 @@ pub fn weight(text: &str) -> u32 {
 
 /// Whether `text` holds `lower`, an ASCII word in lower case, in any letter case.
 pub fn contains_ignoring_case(text: &str, lower: &str) -> bool {
-    text.as_bytes().windows(lower.len()).any(|window| window.eq_ignore_ascii_case(lower.as_bytes()))
+    let (text, lower) = (text.as_bytes(), lower.as_bytes());
+    let Some(&first) = lower.first() else { return true };
+    let mut starts = memchr::memchr2_iter(first, first.to_ascii_uppercase(), text);
+    starts.any(|at| text.get(at..at + lower.len()).is_some_and(|word| word.eq_ignore_ascii_case(lower)))
 }
 
 /// The words of a class name or id: `site-mainNav_2` has `site`, `main` and `Nav`.

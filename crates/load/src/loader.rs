@@ -6,12 +6,15 @@ use std::sync::Arc;
 
 use url::Url;
 use webrain_extract::dom::{MAX_HTML_BYTES, ParseError};
-use webrain_net::header::{CONTENT_TYPE, HeaderValue};
+use webrain_net::header::{ACCEPT, CONTENT_TYPE, HeaderValue};
 use webrain_net::retry::{Backoff, RetryCause};
 use webrain_net::{Client, HeaderMap, Request};
 use webrain_policy::{FilePolicy, Refusal, Source, Zone};
 
-use crate::{Challenge, Error, Page, Render, Renderer, refresh};
+use crate::{Body, Challenge, Error, Page, Render, Renderer, refresh};
+
+/// What is asked for where a site's own Markdown would do.
+const MARKDOWN_FIRST: &str = "text/markdown,text/html;q=0.9,application/xhtml+xml;q=0.9,*/*;q=0.8";
 
 /// Loads pages.
 #[derive(Clone)]
@@ -47,12 +50,28 @@ pub enum Step {
 impl Loader {
     /// Loads `url`, which `source` named. An error status or a challenge is returned as the page that it is.
     pub async fn load(&self, url: &Url, source: Source, render: Render, retry: Retry) -> Result<Page, Error> {
+        self.load_request(Request::get(url.clone(), source), render, retry).await
+    }
+
+    /// [`Self::load`] for a caller who wants only the main content as Markdown, which some sites offer themselves.
+    pub async fn load_markdown(&self, url: &Url, source: Source, render: Render, retry: Retry) -> Result<Page, Error> {
+        let mut request = Request::get(url.clone(), source);
+        request.headers.insert(ACCEPT, HeaderValue::from_static(MARKDOWN_FIRST));
+        let page = self.load_request(request, render, retry).await?;
+        // Some sites send this request to a Markdown file, whether or not the page has one.
+        let is_refused = page.status == 406 || (page.status == 404 && page.varies_by_accept());
+        let is_blank = page.is_markdown() && matches!(&page.body, Body::Text(text) if text.trim().is_empty());
+        if is_refused || is_blank { self.load(url, source, render, retry).await } else { Ok(page) }
+    }
+
+    async fn load_request(&self, request: Request, render: Render, retry: Retry) -> Result<Page, Error> {
+        let (url, source) = (&request.url, request.source);
         let mut backoff = Backoff::default();
         loop {
             let page = match render {
                 Render::Always => self.render(url, source).await?,
                 _ if url.scheme() == "file" => self.read_file(url)?,
-                _ => self.fetch(url, source, render).await?,
+                _ => self.fetch(request.clone(), render).await?,
             };
             if retry == Retry::Never || !backoff.wait(RetryCause::of_busy_status(page.status, &page.headers)).await {
                 return Ok(page);
@@ -89,8 +108,7 @@ impl Loader {
         }
     }
 
-    async fn fetch(&self, url: &Url, source: Source, render: Render) -> Result<Page, Error> {
-        let mut request = Request::get(url.clone(), source);
+    async fn fetch(&self, mut request: Request, render: Render) -> Result<Page, Error> {
         loop {
             let page = Page::from_response(self.client.send(request.clone()).await?).await?;
             match self.next_step(&page, page.challenge(), render) {

@@ -66,7 +66,7 @@ impl Page {
             Body::Office(bytes)
         } else if let Some(Decoded { text, encoding, had_errors }) = decode(&bytes, &headers) {
             garbled = had_errors;
-            if is_html(&text, content_type(&headers)) {
+            if is_html(&text, content_type(&headers)) && !is_markdown(&text, &url, content_type(&headers)) {
                 Body::Html(Document::parse(&text, url.clone())?.with_encoding(encoding))
             } else {
                 Body::Text(text.into_owned())
@@ -85,7 +85,7 @@ impl Page {
         let Rendered { url, status, headers, zone, html, still_loading } = rendered;
         // Links are resolved against this address, and must not inherit a password from it.
         let url = without_credentials(&url);
-        let body = Body::Html(Document::parse(&html, url.clone())?);
+        let body = Body::Html(Document::parse_rendered(&html, url.clone())?);
         Ok(Self { url, status, headers, zone, rendered: true, still_loading, garbled: false, body })
     }
 
@@ -100,6 +100,17 @@ impl Page {
     /// The media type that the server declared, without parameters.
     pub fn media_type(&self) -> &str {
         content_type(&self.headers).split(';').next().unwrap_or_default().trim()
+    }
+
+    /// Whether this is text that its type or its name says is Markdown.
+    pub fn is_markdown(&self) -> bool {
+        matches!(&self.body, Body::Text(text) if is_markdown(text, &self.url, content_type(&self.headers)))
+    }
+
+    /// Whether the server says that it answers otherwise to another `Accept`.
+    pub(crate) fn varies_by_accept(&self) -> bool {
+        let names = self.headers.get_all("vary").into_iter().filter_map(|value| value.to_str().ok());
+        names.flat_map(|names| names.split(',')).any(|name| name.trim().eq_ignore_ascii_case("accept"))
     }
 
     /// The check or block that stands in place of the content, if any.
@@ -161,6 +172,16 @@ impl Page {
 
 fn is_pdf(bytes: &[u8]) -> bool {
     bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes).trim_ascii_start().starts_with(b"%PDF-")
+}
+
+/// Markdown may open with a tag, but not with a doctype. A page that shows a Markdown file has the type of a page.
+fn is_markdown(text: &str, url: &Url, content_type: &str) -> bool {
+    let extension = url.path().rsplit_once('.').unwrap_or_default().1.to_ascii_lowercase();
+    let is_named = matches!(&*extension, "md" | "markdown" | "mdx") && !contains_ignoring_case(content_type, "html");
+    let opens_page = ["<!doctype html", "<html"]
+        .iter()
+        .any(|tag| text.trim_start().get(..tag.len()).is_some_and(|opening| opening.eq_ignore_ascii_case(tag)));
+    (is_named || contains_ignoring_case(content_type, "markdown")) && !opens_page
 }
 
 /// Servers mislabel both ways: pages as text or downloads, and JSON and feeds as pages.

@@ -141,7 +141,12 @@ fn is_placeholder(node: Node) -> bool {
 
 fn is_empty_container(node: Node) -> bool {
     let container = node.display() == Display::Block || node.name().contains('-');
-    container && (node.attr("id").is_some() || matches!(node.name(), "ul" | "ol" | "table")) && is_blank(node)
+    // A box that draws a rule is a finished divider, whatever a script may add below it.
+    container
+        && (node.attr("id").is_some() || matches!(node.name(), "ul" | "ol" | "table"))
+        && is_blank(node)
+        && node.name() != "hr"
+        && node.named("hr").next().is_none()
 }
 
 #[cfg(test)]
@@ -177,6 +182,7 @@ mod tests {
             &forum,
             "",
             "<p>Hi</p>",
+            &format!("<p>{}</p><div id=notes><hr></div><script>notes.innerHTML += ''</script>", "Words. ".repeat(30)),
             "<p>Hi</p><script type=application/ld+json>{}</script>",
             "<h1>Closed today</h1><p>The harbour opens again on Monday.</p><script src=stats.js></script>",
             "<h1>Hi</h1><p>Closed today.</p><script src=stats.js></script>",

@@ -55,6 +55,9 @@ pub struct Batch {
     format: Option<TextFormat>,
     /// For fetch: keep menus and the like.
     whole: Option<bool>,
+    /// For fetch: leave out link addresses.
+    #[serde(default)]
+    no_links: bool,
     /// For fetch: keep only the best passages for this.
     query: Option<String>,
     /// For fetch and extract: when to use the browser.
@@ -127,7 +130,10 @@ impl Batch {
 
     fn task(&self) -> Result<Task<'_>> {
         Ok(match self.op {
-            Op::Fetch => Task::Fetch(TextQuery::new(self.format, self.whole == Some(true), given(&self.query))?),
+            Op::Fetch => Task::Fetch(
+                TextQuery::new(self.format, self.whole == Some(true), given(&self.query))?
+                    .without_links_if(self.no_links),
+            ),
             Op::Extract => Task::Extract(RecordQuery {
                 base_selector: given(&self.base_selector),
                 fields: self.fields.as_deref().unwrap_or_default(),

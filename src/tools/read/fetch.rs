@@ -11,7 +11,7 @@ use crate::{Access, Call, Effects, Error, Reply, Result, Shared, Tool};
 /// Read a page, PDF or Office file as Markdown: its main content, with a browser only if needed.
 ///
 /// The reply says whether it came by `http`, from a `file` or from the `browser`, and gives the title, author and
-/// date where the page does. It uses the session's cookies and leaves its tabs as they are. An error status, a
+/// date where the page does. With `--json`, `left_out` is the share of the page's text that only `whole` gives. It uses the session's cookies and leaves its tabs as they are. An error status, a
 /// challenge and an empty page are failures.
 #[derive(Deserialize, JsonSchema)]
 pub struct Fetch {
@@ -26,6 +26,9 @@ pub struct Fetch {
     /// Keep menus and the like.
     #[serde(default)]
     whole: bool,
+    /// Leave out link addresses.
+    #[serde(default)]
+    no_links: bool,
     /// Keep only the best passages for this.
     query: Option<String>,
 }
@@ -42,8 +45,8 @@ impl Tool for Fetch {
         if self.url.trim().is_empty() {
             return Err(Error::usage("`url` is empty").next("give an address, or use `clean` for the current page"));
         }
-        let query = TextQuery::new(self.format, self.whole, given(&self.query))?;
-        let reader = Reader::open(call, Some(&self.url), self.render, Mode::Single).await?;
+        let query = TextQuery::new(self.format, self.whole, given(&self.query))?.without_links_if(self.no_links);
+        let reader = query.open(call, &self.url, self.render, Mode::Single).await?;
         query.read(call, &reader).await?.into_reply()
     }
 
@@ -60,6 +63,9 @@ pub struct Clean {
     /// Keep menus and the like.
     #[serde(default)]
     whole: bool,
+    /// Leave out link addresses.
+    #[serde(default)]
+    no_links: bool,
     /// Keep only the best passages for this.
     query: Option<String>,
 }
@@ -73,7 +79,7 @@ impl Tool for Clean {
 
     async fn run(self, call: &Call) -> Result<Reply> {
         call.tab()?;
-        let query = TextQuery::new(self.format, self.whole, given(&self.query))?;
+        let query = TextQuery::new(self.format, self.whole, given(&self.query))?.without_links_if(self.no_links);
         let reader = Reader::open(call, None, None, Mode::Single).await?;
         query.read(call, &reader).await?.into_reply()
     }

@@ -197,3 +197,34 @@ async fn a_sign_in_page_and_a_refusal_are_named_and_never_given_as_data() {
         assert_lacks(&reply, "blocked");
     }
 }
+
+#[tokio::test]
+async fn a_site_s_own_markdown_is_asked_for_only_where_it_answers_the_call() {
+    let negotiate = async |headers: axum::http::HeaderMap| {
+        if headers["accept"].to_str().unwrap().starts_with("text/markdown") {
+            ([("content-type", "text/markdown")], "<p>Logo</p>\n\n# Tides\n\nThe site's [own](chart).")
+        } else {
+            ([("content-type", "text/html")], ARTICLE)
+        }
+    };
+    let (site, server) = (Site::serve(Router::new().route("/", get(negotiate))).await, without_browser().await);
+    let fetch = async |flags: &str| server.ok(&format!("fetch {} {flags}", site.url("/"))).await;
+    assert_has(&fetch("").await, &format!("# Tides\n\nThe site's [own]({}).", site.url("/chart")));
+    assert_has(&fetch("--no-links").await, "The site's own.");
+    assert_has(&fetch("--whole --no-links").await, "Café by the chart");
+    assert_has(&fetch("--format text").await, "Drop one.");
+}
+
+#[tokio::test]
+async fn a_frame_that_holds_the_content_is_read_in_its_place() {
+    let outer = "<nav>Menu</nav><main><h1>Port</h1><iframe src=/tides></iframe><iframe src=/gone></iframe>\
+        <iframe src=/like width=80></iframe><iframe src=/like hidden></iframe><p>The end.</main>";
+    let site = Site::pages([("/", outer), ("/tides", ARTICLE), ("/like", "<p>Like this")]).await;
+    let server = without_browser().await;
+    let reply = server.ok(&format!("fetch {}", site.url("/"))).await;
+    assert_has(&reply, "# Port\n\n## Tides\n");
+    assert_has(&reply, "```\n\nThe end.");
+    assert_has(&reply, &format!("a frame was not read: {}", site.url("/gone")));
+    assert_lacks(&reply, "Like this");
+    assert_has(&server.home.run(&format!("fetch {} --json", site.url("/"))).await.ok(), "\"left_out\"");
+}

@@ -22,6 +22,8 @@ pub const LIMITS: &[Limit] = &[
     limit("A schema", schema).mb(400),
     limit("A CSS selector; an XPath", selector_size),
     limit("The work of one selector or XPath on a page", selector_cost).seconds(40),
+    limit("The work of a page's style rules", style_cost).seconds(40),
+    limit("Frames that `fetch` reads", frames),
     limit("Patterns", patterns).mb(400),
     limit("Microdata", microdata),
     limit("`search`", search),
@@ -240,6 +242,25 @@ fn selector_cost(t: &Trial) {
     extract(&items, "//li[count(//li[count(//li) > 1]) > 1]").fails("too much work").within(6);
     let deep = "<div><section>".repeat(100) + "Rope";
     extract(&deep, &(":is(".repeat(6) + "b" + &" div)".repeat(6))).fails("too much work").within(6);
+}
+
+fn style_cost(t: &Trial) {
+    let page = |rules: usize| {
+        let sheet = list(rules, |n| format!(".n{n} > * {{ display: none }}")).concat();
+        format!("<style>{sheet}</style>{}{LAST_WORDS}", "<p>word".repeat(20_000))
+    };
+    on_file(t, "fetch", &page(100), "--whole").works(LAST_WORDS);
+    on_file(t, "fetch", &page(20_000), "--whole").fails("style rules").within(20);
+}
+
+fn frames(t: &Trial) {
+    let inner = t.site.page("/inner", prose(4 * KB));
+    let fetch = |count: usize| {
+        let outer = t.site.page(&format!("/outer-{count}"), format!("<iframe src={inner}></iframe>").repeat(count));
+        t.run(format!("fetch {outer}"))
+    };
+    t.equal(fetch(8).succeeds().count(LAST_WORDS), 8);
+    fetch(9).says("first 8 of 9 frames");
 }
 
 fn patterns(t: &Trial) {

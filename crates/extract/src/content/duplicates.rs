@@ -3,21 +3,32 @@
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
+use super::Extractor;
 use super::kind::Kind;
 use super::names::are_similar;
-use super::{Extractor, Verdict};
 use crate::dom::{Display, Node};
 
+/// With less prose than this, the article that has the headline is itself a teaser.
+const MIN_OWN_PROSE: u32 = 200;
+/// Shorter sections and lines may be the same by chance.
+const MIN_SECTION: u32 = 80;
+const MIN_LINE: u32 = 30;
+/// The most text in a card, and in a link that one card may have twice.
+const MAX_CARD: u32 = 400;
+const MAX_LINK: u32 = 100;
+/// The most bytes in the name of an action, such as "Reply".
+const MAX_ACTION: usize = 20;
+
 impl<'a> Extractor<'a> {
-    /// Sections with the text of an earlier one but other classes. Similar list items with the same text are not duplicates.
-    pub(super) fn duplicates(&self, root: Node<'a>) -> Vec<(Node<'a>, Verdict)> {
+    /// Sections with the text of an earlier one but other classes, and whole cards that come again.
+    pub(super) fn duplicates(&self, root: Node<'a>) -> Vec<Node<'a>> {
         let mut first_with: HashMap<(u32, u64), Node> = HashMap::new();
         let mut duplicates = Vec::new();
         let mut visit = |node: Node<'a>| {
             let text = self.measures[node].text;
             if node.display() == Display::Text
                 || !self.is_kept(node)
-                || text < 80
+                || text < MIN_SECTION
                 || matches!(node.name(), "pre" | "table" | "blockquote")
                 || node.is_listing()
             {
@@ -34,9 +45,13 @@ impl<'a> Extractor<'a> {
                 *first_with.entry((text, BuildHasherDefault::<DefaultHasher>::new().hash_one(ends))).or_insert(node);
             let styles = |node: Node<'a>| node.and_ancestors().take(3).map(|above| above.classes().next());
             let has_same_text = !first.contains(node) && first.text() == node.text();
-            let is_duplicate = has_same_text && !are_similar(first, node) && !styles(first).eq(styles(node));
+            let is_restyled = || !are_similar(first, node) && !styles(first).eq(styles(node));
+            // A carousel repeats its slides so that it can go round.
+            let is_clone =
+                || self.kind == Kind::General && (first.parent() == node.parent() || self.measures[node].headings > 0);
+            let is_duplicate = has_same_text && (is_restyled() || is_clone());
             if is_duplicate {
-                duplicates.push((node, Verdict::Dropped));
+                duplicates.push(node);
             }
             // What is inside a similar item would be compared with the earlier item, and not with its own counterpart.
             !has_same_text
@@ -45,13 +60,25 @@ impl<'a> Extractor<'a> {
         duplicates
     }
 
+    /// Lines that have been said before, word for word.
+    pub(super) fn repeated_lines(&self, root: Node<'a>) -> Vec<Node<'a>> {
+        let mut said = HashSet::new();
+        let outside_data = |node: Node| self.is_kept(node) && !matches!(node.name(), "pre" | "table" | "dl");
+        let is_line = |node: &Node| {
+            node.display() == Display::Block
+                && self.measures[*node].text >= MIN_LINE
+                && node.shown().all(|below| below.display() != Display::Block || below.name() == "br")
+        };
+        root.descendants_where(outside_data).filter(is_line).filter(|line| !said.insert(line.text())).collect()
+    }
+
     /// A link that repeats one just before it and, in a thread, the "Reply" and "Quote" under every post.
-    pub(super) fn repeated_links(&self, kind: Kind, root: Node<'a>) -> Vec<(Node<'a>, Verdict)> {
+    pub(super) fn repeated_links(&self, kind: Kind, root: Node<'a>) -> Vec<Node<'a>> {
         const LOOK_BACK: usize = 4;
         let outside_text = |node: Node| {
             self.is_kept(node) && !matches!(node.name(), "p" | "pre" | "code" | "dt" | "table") && !node.is_listing()
         };
-        let is_short_link = |node: &Node| node.name() == "a" && (1..100).contains(&self.measures[*node].text);
+        let is_short_link = |node: &Node| node.name() == "a" && (1..MAX_LINK).contains(&self.measures[*node].text);
         let links: Vec<(Node, String)> =
             root.descendants_where(outside_text).filter(is_short_link).map(|link| (link, link.text())).collect();
         let mut targets: HashMap<&str, HashSet<Option<&str>>> = HashMap::new();
@@ -62,8 +89,9 @@ impl<'a> Extractor<'a> {
             let is_same = |(earlier, earlier_text): &(Node, String)| {
                 earlier_text == text && earlier.attr("href") == link.attr("href")
             };
-            let is_action =
-                text.len() < 20 && !text.contains(|c: char| c.is_ascii_digit()) && targets[text.as_str()].len() >= 3;
+            let is_action = text.len() < MAX_ACTION
+                && !text.contains(|c: char| c.is_ascii_digit())
+                && targets[text.as_str()].len() >= 3;
             (kind == Kind::Thread && is_action)
                 || !self.is_within_line(*link)
                     && links[index.saturating_sub(LOOK_BACK)..*index].iter().any(|earlier| {
@@ -72,10 +100,10 @@ impl<'a> Extractor<'a> {
                                 .0
                                 .ancestors()
                                 .take(6)
-                                .any(|above| above.contains(*link) && self.measures[above].text < 400)
+                                .any(|above| above.contains(*link) && self.measures[above].text < MAX_CARD)
                     })
         };
-        links.iter().enumerate().filter(is_repeat).map(|(_, (link, _))| (*link, Verdict::Dropped)).collect()
+        links.iter().enumerate().filter(is_repeat).map(|(_, (link, _))| *link).collect()
     }
 
     /// Whether plain text stands beside a link, as in a sentence or a signature, which would have a hole without it.
@@ -86,5 +114,24 @@ impl<'a> Extractor<'a> {
             let after = part.following_siblings().take(3).take_while(is_inline);
             before.chain(after).any(|near| self.measures[near].text > self.measures[near].linked)
         })
+    }
+
+    /// On an article's page, the other posts: teasers, and the next stories of an endless feed.
+    pub(super) fn other_articles(&self) -> Vec<Node<'a>> {
+        let own = self.headline.and_then(|headline| headline.ancestors().find(|above| above.name() == "article"));
+        // The front page of a blog has whole posts too, but is not named after the first.
+        let document = self.body.document();
+        let titles = [document.title(), document.meta("og:title").map(str::to_owned)];
+        let names_page = self.headline.is_some_and(|headline| {
+            titles.iter().flatten().any(|title| title.to_lowercase().contains(&headline.text().to_lowercase()))
+        });
+        let is_one_post = names_page || document.meta("article:published_time").is_some();
+        let Some(own) = own.filter(|&own| self.measures[own].prose > MIN_OWN_PROSE) else { return Vec::new() };
+        let others =
+            self.kept(self.body).filter(|&node| node.name() == "article" && !node.contains(own) && !own.contains(node));
+        let is_lesser = |node: &Node| {
+            node.named("article").next().is_none() && self.measures[*node].prose * 2 < self.measures[own].prose
+        };
+        others.filter(|node| is_one_post || is_lesser(node)).collect()
     }
 }

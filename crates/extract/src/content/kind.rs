@@ -51,6 +51,12 @@ impl Kind {
             || (has_type("CollectionPage") && document.meta("article:published_time").is_none())
         {
             Some(Self::General)
+        } else if open_graph == "website"
+            && document.meta("article:published_time").is_none()
+            && item_types.iter().filter(|item| item.ends_with("Article") || item.ends_with("BlogPosting")).count() > 2
+        {
+            // Each card of a blog's front page may say that it is an article.
+            Some(Self::General)
         } else if has_type("Article") || has_type("BlogPosting") || document.meta("article:published_time").is_some() {
             Some(Self::Article)
         } else if open_graph == "article"

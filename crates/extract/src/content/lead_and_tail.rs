@@ -6,23 +6,16 @@ use crate::dom::{Display, Node};
 use crate::text::contains_ignoring_case;
 
 /// What a closing paragraph that addresses the reader says, rather than going on with the story.
-const CALLS_TO_ACTION: [&str; 12] = [
-    "sign up",
-    "subscribe",
-    "newsletter",
-    "follow us",
-    "on twitter",
-    "on facebook",
-    "share it",
-    "click here",
-    "all rights reserved",
-    "contact us",
-    "email us",
-    "©",
-];
+const CALLS_TO_ACTION: [&str; 6] =
+    ["our newsletter", "follow us", "share it", "click here", "all rights reserved", "©"];
+/// These say so only in a paragraph with a link. Without one they may be the subject.
+const LINKED_CALLS: [&str; 7] =
+    ["sign up", "subscribe", "newsletter", "on twitter", "on facebook", "contact us", "email us"];
+/// More text than this is a paragraph of the story, whatever its words and its markup.
+const PARAGRAPH_TEXT: u32 = 250;
 
 impl<'a> Extractor<'a> {
-    pub(super) fn lead_and_tail(&self, root: Node<'a>) -> Vec<(Node<'a>, Verdict)> {
+    pub(super) fn lead_and_tail(&self, root: Node<'a>) -> Vec<Node<'a>> {
         let is_included = |node: Node| node.display() != Display::None && self.verdicts[node.index()] == Verdict::Kept;
         let blocks: Vec<Node> =
             root.descendants_where(is_included).filter(|&node| self.measures.own_prose(node) > 0).collect();
@@ -35,11 +28,13 @@ impl<'a> Extractor<'a> {
         let is_call_to_action = |block: Node| {
             let is_code = block.name() == "pre" || block.shown().any(|below| matches!(below.name(), "pre" | "code"));
             let text = block.text();
+            let says = |phrase: &&str| contains_ignoring_case(&text, phrase);
             !is_code
-                && self.measures[block].text < 250
-                && CALLS_TO_ACTION.iter().any(|phrase| contains_ignoring_case(&text, phrase))
+                && self.measures[block].text < PARAGRAPH_TEXT
+                && (CALLS_TO_ACTION.iter().any(says)
+                    || (self.measures[block].links > 0 && LINKED_CALLS.iter().any(says)))
         };
-        let is_text = |block: &&Node| is_paragraph(**block) || self.measures.own_prose(**block) > 250;
+        let is_text = |block: &&Node| is_paragraph(**block) || self.measures.own_prose(**block) > PARAGRAPH_TEXT;
         let first = blocks.iter().find(is_text);
         let last = blocks
             .iter()
@@ -66,14 +61,7 @@ impl<'a> Extractor<'a> {
             let heads_text = || node.following_siblings().find(|next| next.is_element()).is_some_and(is_flow_text);
             let stays = if node.heading_level().is_some() { before || heads_text() } else { is_flow_text(node) };
             if !stays {
-                lead_and_tail.push((
-                    node,
-                    if self.measures[node].images > 0 || self.holds_headline(node) {
-                        Verdict::KeptInMarkup
-                    } else {
-                        Verdict::Dropped
-                    },
-                ));
+                lead_and_tail.push(node);
             }
             false
         };

@@ -2,6 +2,8 @@
 
 use std::ops::{AddAssign, Index};
 
+use html5ever::local_name;
+
 use super::Verdict;
 use crate::dom::{Display, Node};
 use crate::text::weight;
@@ -19,12 +21,32 @@ pub(super) struct Measure {
     pub prose: u32,
     pub links: u32,
     pub images: u32,
+    pub headings: u32,
+    /// Buttons and fields.
+    pub controls: u32,
+    /// Blocks of code, and formulas.
+    pub code: u32,
+    /// Cells of tables, those of them that are headers, and the text in those that hold no table.
+    pub cells: u32,
+    pub headers: u32,
+    pub in_cells: u32,
 }
 
 impl Measure {
     /// How much a reader might have come for, with prose counting most.
     pub fn score(self) -> u64 {
         u64::from(self.prose + (self.text - self.linked) / 2 + self.linked / 4 + self.images * 10)
+    }
+
+    /// The text, links and images that are left when `part` is taken away.
+    pub fn without(self, part: Self) -> Self {
+        Self {
+            text: self.text.saturating_sub(part.text),
+            linked: self.linked.saturating_sub(part.linked).min(self.text.saturating_sub(part.text)),
+            prose: self.prose.saturating_sub(part.prose),
+            images: self.images.saturating_sub(part.images),
+            ..self
+        }
     }
 
     /// Whether over `percent` of the text is in links.
@@ -40,6 +62,12 @@ impl AddAssign for Measure {
         self.prose += other.prose;
         self.links += other.links;
         self.images += other.images;
+        self.headings += other.headings;
+        self.controls += other.controls;
+        self.code += other.code;
+        self.cells += other.cells;
+        self.headers += other.headers;
+        self.in_cells += other.in_cells;
     }
 }
 
@@ -80,11 +108,25 @@ impl Measures {
     /// Gives the part of `node` that belongs to the paragraph around it.
     fn visit(&mut self, node: Node, verdicts: &[Verdict], in_link: bool) -> Measure {
         let name = node.name();
-        let is_link = name == "a" && node.attr("href").is_some();
+        let is_link = name == "a" && node.known_attr(&local_name!("href")).is_some();
         let in_link = in_link || is_link;
-        let mut total = Measure { links: is_link.into(), images: (name == "img").into(), ..Measure::default() };
+        let mut total = Measure { links: is_link.into(), ..Measure::default() };
+        match name {
+            "img" => total.images = 1,
+            "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => total.headings = 1,
+            "input" if node.attr_has("type", "hidden") => {}
+            "button" | "input" | "select" | "textarea" => total.controls = 1,
+            "pre" => total.code = 1,
+            "td" => total.cells = 1,
+            "th" => (total.cells, total.headers) = (1, 1),
+            _ => {}
+        }
         let mut line = Measure::default();
-        for child in node.children() {
+        if let Some(formula) = node.formula() {
+            line.text = weight(formula);
+            (total.text, total.code) = (line.text, 1);
+        }
+        for child in node.children().filter(|_| node.formula().is_none()) {
             match child.display() {
                 Display::Text => {
                     let measure = &mut self.totals[child.index()];
@@ -92,7 +134,7 @@ impl Measures {
                     line += *measure;
                 }
                 Display::None => continue,
-                _ if verdicts[child.index()] == Verdict::Dropped || matches!(name, "svg" | "select" | "textarea") => {
+                _ if verdicts[child.index()] == Verdict::Dropped || matches!(name, "select" | "textarea") => {
                     continue;
                 }
                 _ => line += self.visit(child, verdicts, in_link),
@@ -100,6 +142,9 @@ impl Measures {
             total += self.totals[child.index()];
         }
         if node.display() == Display::Block {
+            if matches!(name, "td" | "th") && total.cells == 1 {
+                total.in_cells = total.text;
+            }
             self.own_prose[node.index()] = prose(node, std::mem::take(&mut line));
             total.prose += self.own_prose(node);
         }

@@ -1,6 +1,8 @@
 //! What authors' own class names and ids say about an element.
 
-use crate::dom::Node;
+use html5ever::local_name;
+
+use crate::dom::{Node, is_shown_on_wide_screens};
 use crate::text::name_words;
 
 const MAX_CLASSES: usize = 40;
@@ -12,25 +14,28 @@ pub(super) enum Hint {
     Caption,
     /// Says who and when: around an article it is boilerplate, in a thread or a list it is content.
     Byline,
-    /// Often boilerplate, and often just a wrapper: it is dropped only if it has little prose.
+    /// Often boilerplate, and often just a wrapper.
     Weak,
     /// In a thread it closes a post, and in a manual it says how a function is called.
     Signature,
     /// Readers' comments.
     Comments,
-    /// Never what a page is for, unless it wraps what is.
+    /// Seldom what a page is for.
     Boilerplate,
-    /// Pops up over the page; or, if it is large, merely has things in it that do.
-    Tooltip,
-    /// Lies over the page or is not seen at all.
+    /// Lies over the page.
     Overlay,
+    /// Leads around the site.
+    Navigation,
+    /// Is not seen at all.
+    Unseen,
 }
 
 fn word_hint(word: &str) -> Option<Hint> {
     Some(match word {
         "cookie" | "cookies" | "consent" | "gdpr" | "onetrust" | "cookiebot" | "cmplz" | "modal" | "popup"
-        | "offcanvas" | "minicart" | "flyout" => Hint::Overlay,
-        "lightbox" | "tooltip" | "popover" | "rollover" | "hovercard" => Hint::Tooltip,
+        | "offcanvas" | "minicart" | "flyout" | "lightbox" | "tooltip" | "popover" | "rollover" | "hovercard" => {
+            Hint::Overlay
+        }
         "nav" | "navbar" | "navheader" | "navfooter" | "breadcrumb" | "breadcrumbs" | "crumbs" | "footer"
         | "sidebar" | "submenu" | "megamenu" | "topbar" | "pagination" | "pager" | "share" | "sharing"
         | "sharedaddy" | "shares" | "addthis" | "newsletter" | "subscribe" | "signup" | "related" | "relatedposts"
@@ -60,7 +65,7 @@ fn name_hint(name: &str) -> Option<Hint> {
         name,
         "sm:hidden" | "md:hidden" | "lg:hidden" | "d-md-none" | "d-lg-none" | "visible-xs" | "mobile-only"
     ) {
-        return Some(Hint::Boilerplate);
+        return Some(Hint::Unseen);
     }
     // Utility classes, and those that tell of state or of the post's topics, do not say what the element is.
     if name.contains([':', '[']) {
@@ -75,6 +80,8 @@ fn name_hint(name: &str) -> Option<Hint> {
         match str::from_utf8(lower).unwrap_or_default() {
             "tag" | "category" | "is" if position == 0 => break,
             "has" | "with" | "no" | "without" | "not" | "and" => break,
+            // In a generated name such as `jXK0ad-x`, so short a word is chance.
+            "ad" | "ads" if !name.split(['-', '_']).any(|part| part.starts_with(word) || part.ends_with("Ad")) => {}
             word => strongest = strongest.max(word_hint(word)),
         }
     }
@@ -102,19 +109,28 @@ pub(super) fn hint(node: Node) -> Option<Hint> {
             name => matches!(name, "ul" | "ol" | "form" | "table" | "td" | "header" | "aside"),
         }
     };
-    let by_id = node.attr("id").and_then(|id| name_hint(id).filter(|_| names_a_part(id)));
-    let is_responsive = |class: &str| {
-        class.contains(':') || (class.starts_with("d-") && class != "d-none" && !class.starts_with("d-print"))
-    };
+    let by_id = node.known_attr(&local_name!("id")).and_then(|id| name_hint(id).filter(|_| names_a_part(id)));
     let classes = || node.classes().take(MAX_CLASSES);
     let unseen = |class: &str| match class {
-        "hidden" | "hide" | "d-none" => !classes().any(is_responsive),
-
-        _ => ["sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "print-only"]
-            .iter()
-            .any(|name| class.ends_with(name) && !class.contains("not-")),
+        "hidden" | "hide" | "d-none" => {
+            !is_shown_on_wide_screens(node) && node.tab_label().is_none() && !node.is_closed_panel()
+        }
+        _ => [
+            "sr-only",
+            "visually-hidden",
+            "visuallyhidden",
+            "screen-reader-text",
+            "print-only",
+            "sr-text",
+            "srOnly",
+            "screenreader",
+            "screen-reader-only",
+            "visuallyHidden",
+        ]
+        .iter()
+        .any(|name| class.ends_with(name) && !class.contains("not-")),
     };
-    let by_class = classes().map(|class| if unseen(class) { Some(Hint::Overlay) } else { name_hint(class) });
+    let by_class = classes().map(|class| if unseen(class) { Some(Hint::Unseen) } else { name_hint(class) });
     by_class.max().flatten().max(by_id)
 }
 
@@ -125,15 +141,14 @@ pub(super) fn is_chapter(node: Node) -> bool {
 }
 
 /// Manuals name a function's description a comment too. Those of readers come as a list, or say who wrote them.
-pub(super) fn is_readers_comment(node: Node) -> bool {
+pub(super) fn is_readers_comment(node: Node, in_manual: bool) -> bool {
     let names = || node.classes().take(MAX_CLASSES).chain(node.attr("id")).flat_map(name_words);
     let is_signed = |below: Node| {
-        matches!(below.name(), "time" | "img" | "form" | "cite")
-            || below.classes().take(MAX_CLASSES).any(|class| name_hint(class) == Some(Hint::Byline))
+        matches!(below.name(), "time" | "form")
+            || (!in_manual && (matches!(below.name(), "img" | "cite") || hint(below) == Some(Hint::Byline)))
     };
-    node.attr("id").is_some()
-        || !names().any(|word| word.eq_ignore_ascii_case("comment"))
-        || node.shown().take(200).any(is_signed)
+    let is_list = node.attr("id").is_some() || !names().any(|word| word.eq_ignore_ascii_case("comment"));
+    (is_list && !in_manual) || node.attr("id") == Some("comments") || node.shown().take(200).any(is_signed)
 }
 
 /// Whether two elements look similar: the same tag, and the same first class or no class.
@@ -141,9 +156,25 @@ pub(super) fn are_similar(left: Node, right: Node) -> bool {
     left.name() == right.name() && left.classes().next() == right.classes().next()
 }
 
-/// A note, warning or summary that is set off within a text.
-pub(super) fn is_callout(node: Node) -> bool {
-    const WORDS: [&str; 8] = ["admonition", "callout", "footnote", "note", "quote", "tip", "topic", "warning"];
-    matches!(node.attr("role"), Some("note" | "doc-footnote"))
-        || node.classes().flat_map(name_words).any(|word| WORDS.contains(&word))
+/// What the element's tag or role suggests.
+pub(super) fn role_hint(node: Node) -> Option<Hint> {
+    let in_section = || {
+        node.ancestors().any(|above| matches!(above.name(), "article" | "main" | "section" | "blockquote" | "figure"))
+    };
+    let is_remark = || {
+        node.is_callout()
+            || node.attr("role") == Some("doc-footnote")
+            || node.has_class_word(&["footnote", "quote", "topic"])
+    };
+    match (node.name(), node.known_attr(&local_name!("role")).unwrap_or_default()) {
+        ("dialog", _) | (_, "dialog" | "alertdialog" | "tooltip") => Some(Hint::Overlay),
+        ("aside", _) if is_remark() => None,
+        ("footer", _) if node.parent().is_some_and(|parent| parent.name() == "blockquote") => None,
+        ("nav" | "footer" | "search" | "select" | "textarea", _) => Some(Hint::Navigation),
+        (_, "navigation" | "contentinfo" | "search" | "menu" | "menubar" | "toolbar") => Some(Hint::Navigation),
+        ("aside", _) | (_, "complementary" | "banner") => Some(Hint::Boilerplate),
+        ("header", _) if !in_section() => Some(Hint::Boilerplate),
+        ("form" | "button" | "label", _) => Some(Hint::Weak),
+        _ => None,
+    }
 }

@@ -50,7 +50,7 @@ impl Slots {
         &self.0[id as usize]
     }
 
-    fn get_mut(&mut self, id: u32) -> &mut Slot {
+    pub fn get_mut(&mut self, id: u32) -> &mut Slot {
         &mut self.0[id as usize]
     }
 
@@ -112,6 +112,20 @@ impl Slots {
         children.into_iter().for_each(|child| self.insert(parent, ROOT, NodeOrText::AppendNode(child)));
     }
 
+    /// Moves what `from` holds to just before `next`.
+    pub fn move_children(&mut self, from: u32, next: u32) {
+        let parent = self.get(next).parent;
+        if parent != DROPPED {
+            self.children(from).into_iter().for_each(|child| self.insert(parent, next, NodeOrText::AppendNode(child)));
+        }
+    }
+
+    /// Makes `text` all that an element holds.
+    pub fn set_text(&mut self, id: u32, text: &str) {
+        let text = self.add(Slot::unnamed(Some(text.into())));
+        self.replace_children(id, vec![text]);
+    }
+
     /// Shows each declarative shadow root in place of its host's children, which move into their slots.
     pub fn compose_shadow_roots(&mut self) {
         let ids = || 0..self.0.len() as u32;
@@ -135,6 +149,13 @@ impl Slots {
                 let name = self.get(child).attr("slot").unwrap_or_default().to_owned();
                 if let Some(&outlet) = outlets.get(&(root, name)) {
                     assigned.entry(outlet).or_default().push(child);
+                }
+            }
+            // These apply within the host alone.
+            for sheet in self.children(root) {
+                if self.get(sheet).name.local == local_name!("style") {
+                    let name = QualName::new(None, ns!(), local_name!("scoped"));
+                    self.get_mut(sheet).attributes.push(Attribute { name, value: StrTendril::new() });
                 }
             }
             self.replace_children(host, self.children(root));

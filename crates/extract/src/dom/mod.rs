@@ -1,15 +1,31 @@
 //! A parsed page: an immutable tree, stored in document order so that a subtree is a range.
 
 mod arena;
+mod cascade;
+mod css;
+mod formulas;
+mod hidden;
+mod inline;
+mod marks;
+mod masked;
+mod mathml;
+mod media_query;
 mod node;
 mod parse;
 mod select;
+mod shortcut;
+mod streamed;
 mod tabs;
+
+use std::sync::OnceLock;
 
 use encoding_rs::{Encoding, UTF_8};
 use html5ever::LocalName;
 use url::Url;
 
+pub(crate) use formulas::delimited;
+pub(crate) use hidden::is_shown_on_wide_screens;
+pub(crate) use inline::Affixes;
 pub use node::Node;
 pub(crate) use select::identifier;
 pub use select::{Selector, SelectorError};
@@ -38,6 +54,11 @@ pub enum ParseError {
     /// Markup that is built to stall a parser.
     #[error("the page takes far too long to parse, as a tag with countless attributes does; save it with `download`")]
     TooSlow,
+    /// Style rules that are built to stall a selector engine.
+    #[error(
+        "the page's style rules take too much work to tell what they hide; set render to always, or save it with `download`"
+    )]
+    TooManyStyles,
 }
 
 /// How a node takes part in the text of a page.
@@ -64,6 +85,11 @@ pub struct Document {
     /// What the page's bytes were decoded from.
     encoding: &'static Encoding,
     tabs: Box<tabs::Tabs>,
+    /// The TeX of each node with [`Role::Formula`], sorted by its index.
+    formulas: Vec<(usize, String)>,
+    /// Whether the page loads MathJax or KaTeX, which take its text between `\(` and `\)` for TeX.
+    pub(crate) is_typeset: bool,
+    controlled_ids: Box<OnceLock<crate::HashSet<String>>>,
 }
 
 #[derive(Debug)]
@@ -77,6 +103,17 @@ struct NodeData {
     /// A text's place in `strings`, or an element's in `attributes`.
     span: Span,
     display: Display,
+    /// Whether a line is drawn through its text.
+    is_struck: bool,
+    role: Role,
+}
+
+/// What an element stands for, where that is not its own text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Role {
+    Plain,
+    Formula,
+    NoteReference,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -93,22 +130,40 @@ impl Document {
     ///
     /// A page that is empty but for what it offers in `<noscript>`, as some forums are, is read with scripts off.
     pub fn parse(html: &str, url: Url) -> Result<Self, ParseError> {
+        Self::read(html, url, false)
+    }
+
+    /// Parses what a browser has written out, with `hidden` on each element that `display` or `visibility` hides.
+    pub fn parse_rendered(html: &str, url: Url) -> Result<Self, ParseError> {
+        Self::read(html, url, true)
+    }
+
+    fn read(html: &str, url: Url, is_rendered: bool) -> Result<Self, ParseError> {
         let mut document = parse::parse(html, url, true, parse::time_for(html))?;
+        document.hide(is_rendered)?;
         if document.named("noscript").map(|note| note.raw_text().len()).sum::<usize>() > MIN_CONTENT_WEIGHT as usize {
             let shown = shown_weight(document.body());
             if shown < 2 * MIN_CONTENT_WEIGHT {
-                let plain = parse::parse(html, document.url.clone(), false, parse::time_for(html))?;
+                let mut plain = parse::parse(html, document.url.clone(), false, parse::time_for(html))?;
+                plain.hide(is_rendered)?;
                 if shown_weight(plain.body()) > 2 * shown + MIN_CONTENT_WEIGHT {
                     document = plain;
                 }
             }
         }
-        document.show_hidden_wrapper();
         document.open_tabs();
-        let base = document.named("base").find_map(|base| base.attr("href"));
-        let base = base.and_then(|href| document.url.join(href).ok()).filter(|base| !base.cannot_be_a_base());
-        document.base = base.map(Box::new);
+        document.find_formulas();
+        document.find_marks();
+        document.base = document.declared_base().map(Box::new);
         Ok(document)
+    }
+
+    /// `<base>`. The links of a saved page were written for its site, so they start from its canonical address.
+    fn declared_base(&self) -> Option<Url> {
+        let is_web = |url: &Url| matches!(url.scheme(), "http" | "https");
+        let origin = if self.url.scheme() == "file" { self.canonical().filter(is_web) } else { None };
+        let Some(href) = self.named("base").find_map(|base| base.attr("href")) else { return origin };
+        origin.as_ref().unwrap_or(&self.url).join(href).ok().filter(|base| !base.cannot_be_a_base()).or(origin)
     }
 
     /// The address that the document came from, after redirects.
@@ -116,7 +171,7 @@ impl Document {
         &self.url
     }
 
-    /// What relative addresses are resolved against: `<base>`, or else [`Self::url`].
+    /// What relative addresses are resolved against: `<base>`, a saved page's canonical address, or else [`Self::url`].
     pub fn base(&self) -> &Url {
         self.base.as_deref().unwrap_or(&self.url)
     }
@@ -163,29 +218,6 @@ impl Document {
     pub fn title(&self) -> Option<String> {
         let title = self.named("title").find(|title| title.ancestors().all(|above| above.name() != "svg"))?;
         Some(crate::text::collapse_whitespace(&title.raw_text())).filter(|title| !title.is_empty())
-    }
-
-    /// Some pages hide all their content in one styled wrapper until a script has run.
-    fn show_hidden_wrapper(&mut self) {
-        let is_wrapper = |node: &Node| {
-            let wraps_page =
-                || node.parent().is_some_and(|parent| parent.name() == "main") || node.named("h1").next().is_some();
-            node.display() == Display::None
-                && node.name() == "div"
-                && node.attr("hidden").is_none()
-                && node.range().len() > 200
-                && wraps_page()
-        };
-        let body = self.body();
-        let outermost =
-            body.descendants_where(|node| node.parent().is_none_or(|parent| parent.display() != Display::None));
-        if let Some(wrapper) = outermost.filter(is_wrapper).max_by_key(|wrapper| wrapper.range().len()) {
-            let page = wrapper.ancestors().find(|above| above.name() == "main").unwrap_or(body);
-            if shown_weight(wrapper) > MIN_CONTENT_WEIGHT + 5 * shown_weight(page) {
-                let index = wrapper.index();
-                self.nodes[index].display = Display::Block;
-            }
-        }
     }
 
     pub(crate) fn node(&self, index: usize) -> Node<'_> {

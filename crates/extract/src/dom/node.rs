@@ -4,10 +4,10 @@ use std::fmt;
 use std::iter::successors;
 use std::ops::Range;
 
-use html5ever::LocalName;
+use html5ever::{LocalName, local_name};
 
 use super::{Display, Document, NodeData};
-use crate::text::collapse_whitespace;
+use crate::text::name_words;
 
 /// An element or a text.
 #[derive(Clone, Copy)]
@@ -89,6 +89,13 @@ impl<'a> Node<'a> {
         self.attrs().find(|(key, _)| *key == name).map(|(_, value)| value)
     }
 
+    /// [`Self::attr`] for a name that the parser knows, which is compared as a number. Walks of a whole page use it.
+    pub(crate) fn known_attr(self, name: &LocalName) -> Option<&'a str> {
+        let range = if self.display() == Display::Text { 0..0 } else { self.data().span.range() };
+        let Document { attributes, strings, .. } = self.document;
+        attributes[range].iter().find(|(key, _)| key == name).map(|(_, value)| &strings[value.range()])
+    }
+
     /// One attribute's trimmed value, unless it is blank.
     pub fn filled_attr(self, name: &str) -> Option<&'a str> {
         self.attr(name).map(str::trim).filter(|value| !value.is_empty())
@@ -101,7 +108,13 @@ impl<'a> Node<'a> {
 
     /// Class names.
     pub fn classes(self) -> impl Iterator<Item = &'a str> + Clone {
-        self.attr("class").unwrap_or_default().split_ascii_whitespace()
+        self.known_attr(&local_name!("class")).unwrap_or_default().split_ascii_whitespace()
+    }
+
+    /// Whether one of `words` is a word of a class name, as `price` is of `salePrice`.
+    pub(crate) fn has_class_word(self, words: &[&str]) -> bool {
+        let mut own = name_words(self.known_attr(&local_name!("class")).unwrap_or_default());
+        own.any(|own| words.iter().any(|word| own.eq_ignore_ascii_case(word)))
     }
 
     /// The node above.
@@ -185,85 +198,6 @@ impl<'a> Node<'a> {
     /// All text below exactly as written, scripts and hidden text included.
     pub fn raw_text(self) -> String {
         self.descendants().filter_map(Self::as_text).collect()
-    }
-
-    /// The text that a reader sees, on one line.
-    pub fn text(self) -> String {
-        let mut text = String::new();
-        self.push_text(&mut text, |_| true);
-        collapse_whitespace(&text)
-    }
-
-    /// Whether this element draws a line through its text.
-    pub(crate) fn is_struck_out(self) -> bool {
-        matches!(self.name(), "del" | "s" | "strike")
-            || self.attr("style").is_some_and(|style| style.contains("line-through"))
-    }
-
-    /// [`Self::text`] without its struck-out parts, unless they are all that it says.
-    pub(crate) fn text_without_struck(self) -> String {
-        let mut text = String::new();
-        self.push_text(&mut text, |part| !part.is_struck_out());
-        if text.contains(char::is_alphanumeric) { collapse_whitespace(&text) } else { self.text() }
-    }
-
-    /// What plain text needs before this inline element to keep the meaning that its looks give it.
-    pub(crate) fn separator(self) -> Option<char> {
-        let raises_number = self.name() == "sup"
-            && self
-                .preceding_siblings()
-                .next()
-                .and_then(Self::as_text)
-                .is_some_and(|base| base.ends_with(|c: char| c.is_ascii_digit()))
-            && self
-                .descendants()
-                .find_map(Self::as_text)
-                .is_some_and(|power| power.starts_with(|c: char| c.is_ascii_digit() || "-−".contains(c)));
-        if raises_number {
-            Some(if self.is_cents() { '.' } else { '^' })
-        } else {
-            self.starts_new_word().then_some(' ')
-        }
-    }
-
-    /// Whether these raised digits end a price, as in `$5<sup>99</sup>`.
-    fn is_cents(self) -> bool {
-        let last_text = |node: Self| node.as_text().or_else(|| node.descendants().next_back()?.as_text());
-        let mut before = self.preceding_siblings().take(2).filter_map(last_text).flat_map(|text| text.chars().rev());
-        let sign = before.find(|&c| !(c.is_ascii_digit() || c == ',' || c.is_whitespace()));
-        let digits = self.descendants().find_map(Self::as_text).unwrap_or_default();
-        sign.is_some_and(|sign| "$€£".contains(sign)) && digits.len() == 2 && digits.bytes().all(|b| b.is_ascii_digit())
-    }
-
-    /// Whether this element touches the one before it and yet starts a new word, with only styles between them.
-    fn starts_new_word(self) -> bool {
-        let is_box =
-            |node: Self| matches!(node.name(), "a" | "span" | "button" | "label" | "time") || node.name().contains('-');
-        let Some(before) = Some(self)
-            .filter(|&node| is_box(node))
-            .and_then(|node| node.preceding_siblings().next())
-            .filter(|&node| is_box(node))
-        else {
-            return false;
-        };
-        let left = before.descendants().rev().take(8).find_map(Self::as_text).unwrap_or_default();
-        let right = self.descendants().take(8).find_map(Self::as_text).unwrap_or_default();
-        let ends_word = left.chars().nth(1).is_some()
-            && left.ends_with(|c: char| c.is_alphanumeric() || matches!(c, ')' | ':' | '%'));
-        let starts_word = right.starts_with(|c: char| c.is_uppercase() || c.is_ascii_digit() || "$€£¥".contains(c))
-            || right.strip_prefix('(').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-        (ends_word && starts_word)
-            || (self.name() != "span" && self.name() == before.name() && self.attr("href") != before.attr("href"))
-    }
-
-    fn push_text(self, out: &mut String, keep: fn(Self) -> bool) {
-        out.extend(self.as_text());
-        for child in self.children().filter(|&child| child.display() != Display::None && keep(child)) {
-            let gap = (child.display() == Display::Block).then_some(' ');
-            out.extend(gap.or_else(|| child.separator()));
-            child.push_text(out, keep);
-            out.extend(gap);
-        }
     }
 }
 

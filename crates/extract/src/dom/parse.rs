@@ -1,17 +1,17 @@
 //! From HTML text to a frozen [`Document`], in time that grows with the length alone.
 
+use std::borrow::Cow;
 use std::time::{Duration, Instant};
 
 use html5ever::interface::TreeSink;
 use html5ever::tendril::StrTendril;
 use html5ever::tokenizer::{BufferQueue, Tag, TagKind, Token, TokenSink, TokenSinkResult, Tokenizer};
 use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts};
-use html5ever::{LocalName, TokenizerResult, local_name};
+use html5ever::{LocalName, TokenizerResult, local_name, ns};
 use url::Url;
 
 use super::arena::{Arena, ROOT, Slot, Slots};
-use super::{Display, Document, MAX_DEPTH, MAX_HTML_BYTES, MAX_NODES, NodeData, ParseError, Span};
-use crate::text::name_words;
+use super::{Display, Document, MAX_DEPTH, MAX_HTML_BYTES, MAX_NODES, NodeData, ParseError, Role, Span, shortcut};
 
 /// Open elements are closed back to this depth, which leaves room for whatever is at the bottom to keep its shape.
 const RESUME_DEPTH: usize = 160;
@@ -35,11 +35,18 @@ pub(super) fn parse(html: &str, url: Url, scripting_enabled: bool, allowed: Dura
     if html.len() > MAX_HTML_BYTES {
         return Err(ParseError::TooLong);
     }
+    // The standard's first step, taken here because the short cut does not take it.
+    let html: Cow<str> = if memchr::memchr(b'\r', html.as_bytes()).is_some() {
+        html.replace("\r\n", "\n").replace('\r', "\n").into()
+    } else {
+        html.into()
+    };
     let options = TreeBuilderOpts { scripting_enabled, ..Default::default() };
     let builder = TreeBuilder::new(Arena::with_capacity(html.len() / 64), options);
-    let tokenizer = Tokenizer::new(Bounded(builder, MAX_NODES.min(html.len() + SPARE_NODES)), Default::default());
     let input = BufferQueue::default();
-    let (start, mut rest) = (Instant::now(), html);
+    let sink = Bounded { builder, max_nodes: MAX_NODES.min(html.len() + SPARE_NODES), input: &input };
+    let tokenizer = Tokenizer::new(sink, Default::default());
+    let (start, mut rest) = (Instant::now(), &*html);
     while !rest.is_empty() && !tokenizer.sink.is_full() {
         let (chunk, later) = rest.split_at(rest.ceil_char_boundary(CHUNK_BYTES));
         input.push_back(StrTendril::from_slice(chunk));
@@ -54,37 +61,59 @@ pub(super) fn parse(html: &str, url: Url, scripting_enabled: bool, allowed: Dura
     if tokenizer.sink.is_full() {
         return Err(ParseError::TooManyNodes);
     }
-    let mut slots = tokenizer.sink.0.sink.finish();
+    let mut slots = tokenizer.sink.builder.sink.finish();
     slots.compose_shadow_roots();
-    let mut document = Document {
-        nodes: Vec::with_capacity(slots.0.len()),
-        attributes: Vec::with_capacity(slots.0.len()),
-        strings: String::with_capacity(html.len()),
-        base: None,
-        encoding: encoding_rs::UTF_8,
-        tabs: Box::default(),
-        url,
-    };
+    slots.place_streamed_parts();
+    slots.unmask_addresses();
     if !scripting_enabled {
         let notes = slots.0.iter_mut().filter(|slot| slot.name.local == local_name!("noscript"));
         notes.for_each(|slot| slot.name.local = local_name!("div"));
     }
-    document.freeze(&slots);
-    Ok(document)
+    Ok(Document::frozen(&slots, url, html.len()))
 }
 
 /// The standard's tree builder searches its open elements for most tags, so their number has to be bounded.
-/// So has the number of nodes, which is the second field.
-struct Bounded(TreeBuilder<u32, Arena>, usize);
+/// So has the number of nodes.
+struct Bounded<'i> {
+    builder: TreeBuilder<u32, Arena>,
+    max_nodes: usize,
+    /// What the tokenizer has yet to read.
+    input: &'i BufferQueue,
+}
 
-impl Bounded {
+impl Bounded<'_> {
+    /// Builds on with the tokens that `take` finds at the start of the input, so that the tokenizer need not read them.
+    fn take_short_cut(&self, take: fn(&mut StrTendril) -> Option<Token>, line: u64) {
+        let Some(mut chunk) = self.input.pop_front() else { return };
+        while !self.is_full()
+            && let Some(token) = take(&mut chunk)
+        {
+            let _ = self.build(token, line);
+        }
+        self.input.push_front(chunk);
+    }
+
+    fn build(&self, token: Token, line: u64) -> TokenSinkResult<u32> {
+        let opens = matches!(token, Token::TagToken(Tag { kind: TagKind::StartTag, .. }));
+        let before = self.builder.sink.newest.get();
+        let result = self.builder.process_token(token, line);
+        if opens && result == TokenSinkResult::Continue && self.builder.sink.newest.get() != before {
+            for name in self.excess() {
+                let (kind, attrs) = (TagKind::EndTag, Vec::new());
+                let end = Tag { kind, name, attrs, self_closing: false, had_duplicate_attributes: false };
+                let _ = self.builder.process_token(Token::TagToken(end), line);
+            }
+        }
+        result
+    }
+
     fn is_full(&self) -> bool {
-        self.0.sink.slots.borrow().0.len() > self.1
+        self.builder.sink.slots.borrow().0.len() > self.max_nodes
     }
 
     /// The open elements to close, innermost first, if the newest one is too deep.
     fn excess(&self) -> Vec<LocalName> {
-        let (slots, newest) = (self.0.sink.slots.borrow(), self.0.sink.newest.get());
+        let (slots, newest) = (self.builder.sink.slots.borrow(), self.builder.sink.newest.get());
         let names = || slots.ancestors_and_self(newest).map(|id| &slots.get(id).name.local);
         let depth = names().count();
         let too_deep = depth >= MAX_DEPTH - 1 || (depth >= RUN_DEPTH && names().next() == names().nth(1));
@@ -92,36 +121,51 @@ impl Bounded {
     }
 }
 
-impl TokenSink for Bounded {
+impl TokenSink for Bounded<'_> {
     type Handle = u32;
 
     fn process_token(&self, token: Token, line: u64) -> TokenSinkResult<u32> {
         if self.is_full() {
             return TokenSinkResult::Continue;
         }
-        let opens = matches!(token, Token::TagToken(Tag { kind: TagKind::StartTag, .. }));
-        let before = self.0.sink.newest.get();
-        let result = self.0.process_token(token, line);
-        if opens && result == TokenSinkResult::Continue && self.0.sink.newest.get() != before {
-            for name in self.excess() {
-                let (kind, attrs) = (TagKind::EndTag, Vec::new());
-                let end = Tag { kind, name, attrs, self_closing: false, had_duplicate_attributes: false };
-                let _ = self.0.process_token(Token::TagToken(end), line);
-            }
+        let is_tag = matches!(token, Token::TagToken(_));
+        let is_code = matches!(token, Token::TagToken(Tag { name: local_name!("script") | local_name!("style"), .. }));
+        let result = self.build(token, line);
+        match result {
+            TokenSinkResult::Continue if is_tag => self.take_short_cut(shortcut::take_token, line),
+            TokenSinkResult::RawData(_) if is_code => self.take_short_cut(shortcut::take_code, line),
+            _ => {}
         }
         result
     }
 
     fn end(&self) {
-        self.0.end();
+        self.builder.end();
     }
 
     fn adjusted_current_node_present_but_not_in_html_namespace(&self) -> bool {
-        self.0.adjusted_current_node_present_but_not_in_html_namespace()
+        self.builder.adjusted_current_node_present_but_not_in_html_namespace()
     }
 }
 
 impl Document {
+    fn frozen(slots: &Slots, url: Url, html_bytes: usize) -> Self {
+        let mut document = Self {
+            nodes: Vec::with_capacity(slots.0.len()),
+            attributes: Vec::with_capacity(slots.0.len()),
+            strings: String::with_capacity(html_bytes),
+            base: None,
+            encoding: encoding_rs::UTF_8,
+            tabs: Box::default(),
+            formulas: Vec::new(),
+            is_typeset: false,
+            controlled_ids: Default::default(),
+            url,
+        };
+        document.freeze(slots);
+        document
+    }
+
     /// Copies the tree in document order. Shadow roots can nest past the parser's bound; those levels are flattened.
     fn freeze(&mut self, slots: &Slots) {
         self.push(slots.get(ROOT), 0, 0);
@@ -141,7 +185,8 @@ impl Document {
             self.push(slot, *parent, std::mem::replace(last, index));
             open.push((index, 0));
             todo.push((slot.next, depth));
-            if slot.name.local != local_name!("template") {
+            // What a frame holds is for browsers that have no frames.
+            if !matches!(slot.name.local, local_name!("template") | local_name!("iframe")) {
                 todo.push((slot.first, depth + 1));
             }
         }
@@ -162,7 +207,9 @@ impl Document {
                 (Span(start, self.attributes.len() as u32), display(slot))
             }
         };
-        self.nodes.push(NodeData { name: slot.name.local.clone(), parent, previous, end: 0, span, display });
+        let name = slot.name.local.clone();
+        let is_struck = matches!(name, local_name!("del") | local_name!("s") | local_name!("strike"));
+        self.nodes.push(NodeData { name, parent, previous, end: 0, span, display, is_struck, role: Role::Plain });
     }
 
     /// Reopened formatting elements copy their attributes, so a page can ask for more than its own length.
@@ -175,54 +222,50 @@ impl Document {
     }
 }
 
+/// How an element is laid out unless the page says otherwise.
 fn display(slot: &Slot) -> Display {
-    let usual = match &*slot.name.local {
-        // Pages hide these until a script has run, and never for good.
-        "" | "html" | "body" => return Display::Block,
+    match &*slot.name.local {
         "head" | "script" | "style" | "template" | "noscript" | "title" | "meta" | "link" | "base" | "datalist"
-        | "noembed" | "noframes" | "rp" | "desc" | "defs" | "metadata" | "annotation" | "annotation-xml" | "iframe" => {
-            return Display::None;
-        }
-        "dialog" if slot.attr("open").is_none() => return Display::None,
-        "address" | "article" | "aside" | "blockquote" | "br" | "caption" | "center" | "dd" | "details" | "dialog"
-        | "dir" | "div" | "dl" | "dt" | "fieldset" | "figcaption" | "figure" | "footer" | "form" | "h1" | "h2"
-        | "h3" | "h4" | "h5" | "h6" | "header" | "hgroup" | "hr" | "legend" | "li" | "listing" | "main" | "menu"
-        | "nav" | "ol" | "option" | "p" | "plaintext" | "pre" | "search" | "section" | "summary" | "table"
-        | "tbody" | "td" | "tfoot" | "th" | "thead" | "tr" | "ul" | "xmp" => Display::Block,
+        | "noembed" | "noframes" | "rp" | "desc" | "defs" | "metadata" | "annotation" | "annotation-xml" | "symbol"
+        | "clipPath" | "mask" | "pattern" => Display::None,
+        "dialog" if slot.attr("open").is_none() => Display::None,
+        "" | "html" | "body" | "address" | "article" | "aside" | "blockquote" | "br" | "caption" | "center" | "dd"
+        | "details" | "dialog" | "dir" | "div" | "dl" | "dt" | "fieldset" | "figcaption" | "figure" | "footer"
+        | "form" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "header" | "hgroup" | "hr" | "legend" | "li"
+        | "listing" | "main" | "menu" | "nav" | "ol" | "option" | "p" | "plaintext" | "pre" | "search" | "section"
+        | "summary" | "table" | "tbody" | "td" | "tfoot" | "th" | "thead" | "tr" | "ul" | "xmp" => Display::Block,
+        _ if slot.name.ns == ns!(svg) && is_undrawn(slot) => Display::None,
         _ => Display::Inline,
-    };
-    let hides = |attribute: &html5ever::Attribute| match attribute.name.local {
-        // React streams finished content in hidden blocks with these ids, and a script then moves it into place.
-        local_name!("hidden") => {
-            &*attribute.value != "until-found" && !slot.attr("id").is_some_and(|id| id.starts_with("S:"))
-        }
-        local_name!("style") => style_hides(&attribute.value),
-        _ => false,
-    };
-    if slot.attributes.iter().any(hides) && !is_collapsed(slot) { Display::None } else { usual }
+    }
 }
 
-/// A closed tab or accordion section is content: any reader can open it.
-fn is_collapsed(slot: &Slot) -> bool {
-    let collapses =
-        |word: &str| ["accordion", "collapsible", "faq", "tabpanel"].iter().any(|w| word.eq_ignore_ascii_case(w));
-    matches!(slot.attr("role"), Some("tabpanel" | "region"))
-        || slot.attr("class").is_some_and(|class| name_words(class).any(collapses))
-}
-
-fn style_hides(style: &str) -> bool {
-    style.split(';').filter_map(|declaration| declaration.split_once(':')).any(|(property, value)| {
-        let (property, value) = (property.trim(), value.split('!').next().unwrap_or_default().trim());
-        let is = |name: &str, wanted: &str| property.eq_ignore_ascii_case(name) && value.eq_ignore_ascii_case(wanted);
-        let far_off = ["left", "top", "text-indent"].iter().any(|name| property.eq_ignore_ascii_case(name))
-            && value.strip_suffix("px").and_then(|px| px.parse::<i32>().ok()).is_some_and(|px| px <= -5000);
-        is("display", "none") || is("visibility", "hidden") || far_off
-    })
+/// SVG has attributes where HTML has styles.
+fn is_undrawn(shape: &Slot) -> bool {
+    let hiding = [("display", "none"), ("visibility", "hidden"), ("opacity", "0"), ("font-size", "0")];
+    hiding.iter().any(|&(name, value)| shape.attr(name) == Some(value))
 }
 
 #[cfg(test)]
 mod tests {
+    use html5ever::tendril::TendrilSink;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 1000, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn the_short_cut_builds_the_tree_that_the_tokenizer_does(
+            html in r#"(</?(p|b|P|pre|td|table|svg|meta|br|x-y|script|style|title|select)( a| a="é"| b='>&amp;'| cD=""| a =1|\n){0,3}/?>|[a <>/&"=\r\n\x00é]|&lt;|<!--|-->|<!\[CDATA\[){0,30}"#
+        ) {
+            let url = Url::parse("https://site.test/").unwrap();
+            let ours = parse(&html, url.clone(), true, MIN_TIME).unwrap();
+            let slots = html5ever::parse_document(Arena::with_capacity(0), Default::default()).one(&*html);
+            prop_assert_eq!(ours.root().outer_html(), Document::frozen(&slots, url, 0).root().outer_html());
+        }
+    }
 
     #[test]
     fn a_tag_with_countless_attributes_is_given_up_in_the_middle() {

@@ -49,6 +49,11 @@ impl Selector {
         list.map(|list| Self(list, RefCell::default())).map_err(|_| SelectorError::Syntax(css.to_owned()))
     }
 
+    /// The highest specificity in the list.
+    pub(super) fn specificity(&self) -> u32 {
+        self.0.slice().iter().map(|selector| selector.specificity()).max().unwrap_or(0)
+    }
+
     /// The matches below `scope`, in document order.
     pub fn below<'a>(&self, scope: Node<'a>) -> impl Iterator<Item = Node<'a>> {
         self.among(scope, scope.descendants())

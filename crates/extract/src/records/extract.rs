@@ -3,6 +3,7 @@
 use regex::Regex;
 use serde_json::{Map, Value};
 
+use super::prices::is_former;
 use super::{Field, FieldKind, Schema};
 use crate::dom::{Document, Node, Selector, SelectorError};
 use crate::media::image_source;
@@ -166,19 +167,20 @@ fn resolved(document: &Document, name: &str, value: &str) -> String {
     value.trim().to_owned()
 }
 
-/// Whether a value is struck out, as the price before a sale is.
-pub(super) fn is_struck(node: Node) -> bool {
-    node.and_ancestors().take(4).any(Node::is_struck_out)
+/// The text without its struck-out parts or list price, unless they are all that it says, and without references to footnotes.
+fn current_text(node: Node) -> String {
+    let text = if node.has_class_word(&["price", "prices"]) {
+        node.text_where(|part| !is_former(part) && !part.is_note_reference())
+    } else {
+        node.text_where(|part| !part.is_struck_out() && !part.is_note_reference())
+    };
+    if text.contains(char::is_alphanumeric) { text } else { node.text() }
 }
 
 /// The text of an element, less what is struck out beside it, or its attribute `attr`.
 pub(super) fn element_value(node: Node, attr: Option<&str>) -> Option<String> {
     let Some(name) = attr.map(str::to_ascii_lowercase) else {
-        return Some(if matches!(node.name(), "script" | "style") {
-            node.raw_text()
-        } else {
-            node.text_without_struck()
-        });
+        return Some(if matches!(node.name(), "script" | "style") { node.raw_text() } else { current_text(node) });
     };
     let value = match name.as_str() {
         "src" if node.name() == "img" => image_source(node),
@@ -193,8 +195,8 @@ impl Reader<'_> {
         let is_list = matches!(self.field.kind, FieldKind::List | FieldKind::NestedList);
         let mut values = Vec::new();
         let mut matches = self.query.select(item)?;
-        if !is_list && matches!(self.query.kind, QueryKind::Css { .. }) {
-            matches.sort_by_key(|found| matches!(found, Selected::Element(node) if is_struck(*node)));
+        if !is_list && matches.len() > 1 && matches!(self.query.kind, QueryKind::Css { .. }) {
+            matches.sort_by_cached_key(|found| matches!(found, Selected::Element(node) if is_former(*node)));
         }
         for found in matches {
             let value = match found {

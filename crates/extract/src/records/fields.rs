@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::extract::{Query, element_value, is_struck};
+use super::extract::{Query, element_value};
+use super::prices::{self, is_former};
 use super::selector::{ClassCounts, is_generated, is_utility};
 use super::{Field, FieldKind, labelled, naming};
 use crate::dom::{Display, Node, identifier};
@@ -61,6 +62,9 @@ pub(super) fn propose(class_counts: &ClassCounts, items: &[Node]) -> Vec<Field> 
     });
     labelled::replace(&mut slots, &sample, SAMPLE_ELEMENTS);
     let is_row = items.first().is_some_and(|item| item.name() == "tr");
+    if !is_row {
+        prices::settle(&mut slots, &sample);
+    }
     slots.sort_by_key(|(order, slot)| (std::cmp::Reverse(naming::priority(slot, sample.len())), *order));
     slots.truncate(if is_row { MAX_COLUMNS } else { MAX_FIELDS });
     slots.sort_by_key(|(order, _)| *order);
@@ -99,11 +103,15 @@ fn value_elements<'a>(item: Node<'a>, items: &[Node]) -> Vec<(Node<'a>, Option<&
             .map(|text| text.chars().filter(|c| c.is_alphanumeric()).count())
             .sum::<usize>();
         let is_prose = node != item
+            && !node.has_class_word(&["price"])
             && node.children().filter(|child| child.name() == "p" && child.attr("class").is_none()).nth(1).is_some();
+        let is_price_in_parts = node != item && prices::is_price_in_parts(node);
         let is_whole = is_prose
+            || is_price_in_parts
             || node.heading_level().is_some()
             || matches!(node.name(), "a" | "td" | "th") && node.shown().all(|below| below.display() != Display::Block);
-        let is_within_prose = node.index() < read_to && !(node.is_struck_out() && node.range().len() < 8);
+        let is_within_prose = node.index() < read_to
+            && !(node.range().len() < 8 && is_former(node) && !node.parent().is_some_and(is_former));
         if !is_within_prose && (own_words > 0 || is_whole) {
             value_elements.push((node, None));
             // The parts of a price or a sentence are no fields of their own.
@@ -111,7 +119,7 @@ fn value_elements<'a>(item: Node<'a>, items: &[Node]) -> Vec<(Node<'a>, Option<&
                 && naming::own_name(node).is_some_and(|name| name == "price")
                 && node.named("a").next().is_none()
                 && node.range().len() < 8;
-            if is_prose || is_price || (own_words > 80 && node != item) {
+            if is_prose || is_price || is_price_in_parts || (own_words > 80 && node != item) {
                 read_to = node.range().end;
             }
         }
@@ -167,6 +175,7 @@ impl<'v, 'a> SelectorWriter<'v, 'a> {
         let is_own_name = |css: &String| {
             let class = css.split_once('.').map(|(_, class)| class.replace('\\', ""));
             !css.contains('#')
+                && css.split('"').nth(1).is_none_or(|value| self.class_counts.is_common(value))
                 && class.is_none_or(|class| {
                     (any_class || !(is_generated(&class) || is_utility(&class)))
                         && self.class_counts.common_classes(node).any(|common| common == class)
@@ -209,17 +218,18 @@ fn is_series(nodes: &[Node]) -> bool {
     let is_listed = matches!(first.name(), "li" | "img") || first.parent().is_some_and(|parent| parent.name() == "li");
     let differ = first.name() != "a" || nodes.iter().any(|node| node.attr("href") != first.attr("href"));
     differ
+        && !nodes.iter().take(3).any(|&node| node.text().contains(char::is_numeric) && is_former(node))
         && nodes.iter().all(is_similar)
         && (is_listed || (first.display() == Display::Inline && (first.name() == "a" || first.attr("class").is_some())))
 }
 
-fn fill<'a>(selector: String, attr: Option<&str>, sample: &[Node<'a>]) -> Option<Slot<'a>> {
+pub(super) fn fill<'a>(selector: String, attr: Option<&str>, sample: &[Node<'a>]) -> Option<Slot<'a>> {
     let query = Query::parse(&selector, false).ok()?;
     let (mut nodes, mut values, mut is_list) = (Vec::new(), Vec::new(), false);
     for &item in sample {
         let mut matches = query.elements(item).ok()?;
         is_list |= is_series(&matches);
-        matches.sort_by_key(|&node| is_struck(node));
+        matches.sort_by_cached_key(|&node| is_former(node));
         let filled = matches
             .into_iter()
             .find_map(|node| Some((node, element_value(node, attr).filter(|value| !value.is_empty())?)));

@@ -4,8 +4,10 @@ mod adapt;
 mod detect;
 mod extract;
 mod fields;
+mod filler;
 mod labelled;
 mod naming;
+mod prices;
 mod replies;
 mod selector;
 
@@ -19,6 +21,12 @@ pub(crate) use extract::select;
 pub use extract::{Extraction, MAX_FIELDS, MAX_RECORD_BYTES, SchemaError, extract};
 
 use crate::dom::{Document, Node};
+
+/// A list has this many records that are neither filler nor copies, and more than one in so many.
+const MIN_RECORDS: usize = 2;
+const MAX_COPIES: usize = 4;
+/// How many more lists are tried, in case the first are filler.
+const SPARE_LISTS: usize = 4;
 
 /// Where the records are, and what to take from each.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -102,12 +110,16 @@ pub fn autoschema(document: &Document, limit: usize) -> Vec<Candidate> {
     let candidate = |items: Vec<Node>| {
         let schema =
             Schema { base_selector: class_counts.selector_for(&items), fields: fields::propose(&class_counts, &items) };
-        let Extraction { data, .. } = extract(document, &schema).ok()?;
+        let all = extract(document, &schema).ok()?;
+        let (count, data) = (all.data.len(), all.without_filler().data);
+        if data.len() < MIN_RECORDS.max(count / MAX_COPIES + 1) {
+            return None;
+        }
         let mut sample = data.first()?.clone();
         shorten(&mut sample);
-        Some(Candidate { base_selector: schema.base_selector, count: data.len(), fields: schema.fields, sample })
+        Some(Candidate { base_selector: schema.base_selector, count, fields: schema.fields, sample })
     };
-    detect::lists(document, &class_counts).take(2 * limit).filter_map(candidate).take(limit).collect()
+    detect::lists(document, &class_counts).take(2 * limit + SPARE_LISTS).filter_map(candidate).take(limit).collect()
 }
 
 /// Fields for the items that the caller's own selector matches.

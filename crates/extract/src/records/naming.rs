@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use super::extract::is_struck;
 use super::fields::Slot;
+use super::prices::is_former;
 use super::selector::{is_generated, is_utility};
 use super::{Field, FieldKind};
 use crate::dom::Node;
@@ -123,12 +123,17 @@ fn column_name(node: Node) -> Option<String> {
     Some(words.join("_")).filter(|name| !name.is_empty())
 }
 
-fn value_kind(slot: &Slot) -> Option<&'static str> {
+pub(super) fn value_kind(slot: &Slot) -> Option<&'static str> {
     let fits = |pattern: &&Pattern| {
         slot.values.iter().filter(|value| value.len() < 40 && pattern.is_in(value)).count() * 10
             >= slot.values.len() * 7
     };
     VALUE_KINDS.iter().find(fits).map(Pattern::label)
+}
+
+pub(super) fn is_price(text: &str) -> bool {
+    text.contains(|c: char| c.is_ascii_digit())
+        && VALUE_KINDS.iter().any(|kind| kind.label() == "price" && kind.is_in(text))
 }
 
 fn is_person(node: Node) -> bool {
@@ -195,8 +200,12 @@ pub(super) fn name(slots: Vec<Slot>, items: usize) -> Vec<Field> {
         format!("{}_url", named.as_deref().unwrap_or("link"))
     };
     let mut names = UniqueNames::default();
+    let price = slots.iter().position(|slot| slot.field.name == "price").inspect(|_| drop(names.claim("price")));
     let named = |at: usize| {
         let slot = &slots[at];
+        if Some(at) == price {
+            return slot.field.clone();
+        }
         let wanted = match slot.field.attr.as_deref() {
             None => text_name(at),
             Some("title") => "full_title".to_owned(),
@@ -215,7 +224,7 @@ fn text_name(slot: &Slot, title_rank: Option<usize>) -> String {
     let node = slot.nodes[0];
     if !slot.field.name.is_empty() {
         return slot.field.name.clone();
-    } else if slot.nodes.iter().all(|&node| is_struck(node)) {
+    } else if slot.nodes.iter().all(|&node| is_former(node)) {
         return format!("old_{}", value_kind(slot).unwrap_or("text"));
     }
     let is_long = slot.values.iter().any(|value| value.len() > 100);

@@ -8,7 +8,10 @@ use crate::text::name_words;
 /// How many levels above the items are tried as anchors.
 const ANCHOR_LEVELS: usize = 5;
 
-/// How often each class is used in a document.
+/// The attributes, besides `class`, that say what an element is.
+const NAMING_ATTRIBUTES: [&str; 4] = ["itemprop", "data-testid", "data-test", "role"];
+
+/// How often each class, and each value of a naming attribute, is used in a document.
 pub(super) struct ClassCounts<'a>(HashMap<&'a str, usize>);
 
 /// Whether a class, by its look, was made by a tool and changes with the next build.
@@ -39,12 +42,20 @@ impl<'a> ClassCounts<'a> {
     pub fn of(document: &'a Document) -> Self {
         let mut uses = HashMap::new();
         document.body().descendants().flat_map(Node::classes).for_each(|class| *uses.entry(class).or_default() += 1);
+        let attributes = document.body().descendants().flat_map(Node::attrs);
+        for (_, value) in attributes.filter(|(name, _)| NAMING_ATTRIBUTES.contains(name)) {
+            *uses.entry(value).or_default() += 1;
+        }
         Self(uses)
+    }
+
+    pub fn is_common(&self, name: &str) -> bool {
+        self.0.get(name).is_some_and(|&uses| uses > 1)
     }
 
     /// The classes that this element shares with some other.
     pub fn common_classes<'n>(&self, node: Node<'n>) -> impl Iterator<Item = &'n str> {
-        node.classes().filter(|class| self.0.get(class).is_some_and(|&uses| uses > 1))
+        node.classes().filter(|class| self.is_common(class))
     }
 
     /// Selectors that match every one of `nodes`, the most meaningful first. The last is the bare tag.
@@ -67,7 +78,7 @@ impl<'a> ClassCounts<'a> {
         let is_plain = |value: &&str| value.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
         let by_id =
             shared("id").filter(|id| !is_generated(id) && is_plain(id)).map(|id| format!("{tag}#{}", identifier(id)));
-        let by_attribute = ["itemprop", "data-testid", "data-test", "role"]
+        let by_attribute = NAMING_ATTRIBUTES
             .into_iter()
             .filter_map(|name| Some(format!("{tag}[{name}=\"{}\"]", shared(name).filter(is_plain)?)));
         let by_class = |class: &&str| format!("{tag}.{}", identifier(class));

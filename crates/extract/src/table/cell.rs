@@ -1,6 +1,6 @@
 //! The value that a cell shows, be it text, a control or an icon.
 
-use crate::dom::{Display, Node};
+use crate::dom::{Affixes, Display, Node};
 use crate::text::collapse_whitespace;
 
 /// What an element takes over from those above it.
@@ -57,7 +57,7 @@ fn end_line(out: &mut String) {
 }
 
 fn collect(node: Node, out: &mut String, style: Style) {
-    for child in node.children().filter(|child| child.display() != Display::None) {
+    for child in node.children().filter(|child| child.display() != Display::None && !child.is_note_reference()) {
         if let Some(text) = child.as_text() {
             if style.keeps_lines || !text.contains('\n') {
                 out.push_str(text);
@@ -66,9 +66,13 @@ fn collect(node: Node, out: &mut String, style: Style) {
             }
             continue;
         }
+        if let Some(formula) = child.formula() {
+            out.push_str(formula);
+            continue;
+        }
         let is_field = matches!(child.name(), "input" | "select");
-        let gap = (is_field || child.display() == Display::Block).then_some(' ');
-        out.extend(gap.or_else(|| child.separator()));
+        let affixes = if is_field { Affixes { before: " ", after: " " } } else { child.affixes() };
+        affixes.open(out);
         match child.name() {
             "input" => out.extend(typed(child)),
             "select" => {
@@ -79,7 +83,6 @@ fn collect(node: Node, out: &mut String, style: Style) {
                 }
                 out.push_str(&chosen.into_iter().map(Node::text).collect::<Vec<_>>().join(", "));
             }
-            "svg" => {}
             "br" => out.push('\n'),
             "p" | "pre" => {
                 end_line(out);
@@ -88,7 +91,7 @@ fn collect(node: Node, out: &mut String, style: Style) {
             }
             _ => collect_marked(child, out, style),
         }
-        out.extend(gap);
+        out.push_str(affixes.after);
     }
 }
 

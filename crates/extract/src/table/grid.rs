@@ -7,6 +7,9 @@ pub(super) const MAX_GROWTH: usize = 50;
 /// HTML's own limit on `colspan`.
 const MAX_COLUMN_SPAN: usize = 1000;
 
+/// More paragraphs than this in one cell may be the text of a page that a table lays out.
+const MAX_CELL_PARAGRAPHS: usize = 2;
+
 pub(crate) struct Row<'a> {
     pub node: Node<'a>,
     /// One entry a column; `None` where the row has no cell.
@@ -154,11 +157,16 @@ impl<'a> Grid<'a> {
             return false;
         }
         let holds_sections = |cell: Node| {
-            let is_section = |node: &Node| matches!(node.name(), "table" | "h1" | "h2" | "nav" | "form" | "pre");
-            cell.shown().any(|node| is_section(&node)) || cell.named("p").nth(2).is_some()
+            let is_listing = |node: Node| node.name() == "pre" && node.raw_text().trim().contains('\n');
+            cell.shown().any(|node| matches!(node.name(), "table" | "h1" | "h2" | "nav" | "form") || is_listing(node))
         };
+        // Paragraphs are data where they fill row after row, and a page's text where one cell has most of them.
+        let paragraphs: Vec<usize> = cells().map(|cell| cell.named("p").count()).collect();
+        let most = paragraphs.iter().copied().max().unwrap_or(0);
+        let is_one_text = most > MAX_CELL_PARAGRAPHS && most * 3 > paragraphs.iter().sum::<usize>() * 2;
+        let is_one_text = is_one_text && (most > 3 * MAX_CELL_PARAGRAPHS || self.rows.iter().any(Row::is_banner));
         let labelled = cells().any(is_header_cell);
-        ((self.width < 2 || self.rows.len() < 2) && !labelled) || cells().any(holds_sections)
+        ((self.width < 2 || self.rows.len() < 2 || is_one_text) && !labelled) || cells().any(holds_sections)
     }
 }
 

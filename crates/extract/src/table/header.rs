@@ -144,7 +144,9 @@ fn label(header: Node) -> String {
         matches!(node.name(), "select" | "input") || (sorts && node.text().len() < 2)
     };
     let text = if header.shown().any(is_control) {
-        let runs = header.descendants_where(|node| node.display() != Display::None && !is_control(node));
+        let runs = header.descendants_where(|node| {
+            node.display() != Display::None && !is_control(node) && !node.is_note_reference()
+        });
         collapse_whitespace(&runs.filter_map(Node::as_text).collect::<Vec<_>>().join(" "))
     } else {
         collapse_whitespace(&cell::value(header))

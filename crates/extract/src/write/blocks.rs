@@ -1,50 +1,51 @@
 //! The walk that turns elements into Markdown or plain text.
 
 use super::Format;
+use super::callouts;
 use super::code::{exact_text, language, longest_backticks, numbers_lines};
-use super::lines::{Gap, Lines};
+use super::inline::STRUCK;
+use super::lines::{Flow, Gap, Lines};
 use crate::content::Content;
 use crate::dom::{Display, Node};
-use crate::media::image_source;
-use crate::table::grid::{Grid, Row, is_table};
-use crate::table::header;
-use crate::text::collapse_whitespace;
+use crate::table::grid::is_table;
 
-/// A merged cell's text is repeated in each place that it covers, unless it is longer than this.
-const MAX_REPEATED_CELL: usize = 200;
-/// Plain text has this mark too: without it, an old price would read as part of the new one.
-const STRUCK: &str = "~~";
+const MAX_HEADING_LEVEL: usize = 6;
 
 pub(super) fn write(content: &Content, format: Format) -> String {
-    let mut writer = Writer::new(content, format, false);
+    let mut writer = Writer::new(content, format, Flow::Blocks);
     content.roots(format).for_each(|root| writer.node(root));
     writer.lines.finish()
 }
 
-struct Writer<'c, 'a> {
-    content: &'c Content<'a>,
-    format: Format,
-    lines: Lines,
-    in_item: bool,
+pub(super) struct Writer<'c, 'a> {
+    pub content: &'c Content<'a>,
+    pub format: Format,
+    pub lines: Lines,
     /// A link around whole blocks is written once, on the node that names it.
-    card_link: Option<(Node<'a>, String)>,
+    pub card_link: Option<(Node<'a>, String)>,
+    in_item: bool,
+    /// The element of the note or warning that is being written.
+    callout: Option<Node<'a>>,
+    /// Whether an `<h1>` has been written as `##`, so that the headings below it move down too.
+    is_demoting: bool,
 }
 
 impl<'c, 'a> Writer<'c, 'a> {
-    fn new(content: &'c Content<'a>, format: Format, flat: bool) -> Self {
-        Self { content, format, lines: Lines::new(format == Format::Markdown, flat), in_item: false, card_link: None }
+    pub fn new(content: &'c Content<'a>, format: Format, flow: Flow) -> Self {
+        let lines = Lines::new(format == Format::Markdown, flow);
+        Self { content, format, lines, card_link: None, in_item: false, callout: None, is_demoting: false }
     }
 
-    fn kept_children(&self, node: Node<'a>) -> impl Iterator<Item = Node<'a>> + use<'c, 'a> {
+    pub fn kept_children(&self, node: Node<'a>) -> impl Iterator<Item = Node<'a>> + use<'c, 'a> {
         let (content, format) = (self.content, self.format);
         node.children().filter(move |&child| content.keeps(child, format))
     }
 
-    fn keeps(&self, node: Node) -> bool {
+    pub fn keeps(&self, node: Node) -> bool {
         self.content.keeps(node, self.format)
     }
 
-    fn children(&mut self, node: Node<'a>) {
+    pub fn children(&mut self, node: Node<'a>) {
         for child in node.children() {
             if !self.keeps(child) {
                 if child.display() == Display::Block {
@@ -52,28 +53,38 @@ impl<'c, 'a> Writer<'c, 'a> {
                 }
                 continue;
             }
-            if child.display() == Display::Inline
-                && let Some(separator) = child.separator()
-            {
-                self.lines.text(separator.encode_utf8(&mut [0; 4]));
+            if child.display() == Display::Inline {
+                self.with_affixes(child);
+            } else {
+                self.node(child);
             }
-            self.node(child);
         }
     }
 
-    fn node(&mut self, node: Node<'a>) {
+    pub fn node(&mut self, node: Node<'a>) {
         if let Some((_, closer)) = self.card_link.take_if(|(named_by, _)| *named_by == node) {
             self.lines.mark("[", closer);
             self.node(node);
             return self.lines.unmark();
         }
         if let Some(text) = node.as_text() {
-            return self.lines.text(text);
+            return if node.parent().is_some_and(|it| it.name() == "code") {
+                self.lines.text(text)
+            } else {
+                self.text(text)
+            };
+        }
+        if let Some(formula) = node.formula() {
+            let gap = if node.display() == Display::Block { Gap::Paragraph } else { Gap::None };
+            self.lines.gap(gap);
+            self.lines.raw(formula);
+            return self.lines.gap(gap);
         }
         if let Some(title) = self.content.tab_title(node, self.format) {
-            self.tab_title(&title);
+            self.title(&title);
         }
         match node.name() {
+            _ if Some(node) == self.content.headline && self.is_structured() => self.heading(node),
             "a" => self.link(node),
             "td" if numbers_lines(node) => {}
             _ if node.display() == Display::Inline && node.is_struck_out() => self.emphasis(node, STRUCK),
@@ -84,36 +95,80 @@ impl<'c, 'a> Writer<'c, 'a> {
             "div" if node.is_listing() => self.preformatted(node),
             "br" => self.lines.line_break(),
             "img" => self.image(node),
-            "math" => self.formula(node),
+            "svg" => self.drawing(node),
+            "iframe" | "frame" => match self.content.frame_text(node) {
+                Some(text) if self.lines.is_flat() => self.lines.raw(&text.replace('\n', " ")),
+                Some(text) => self.lines.verbatim(text),
+                None => {}
+            },
             "input"
-                if node.attr_has("type", "checkbox") && self.lines.markdown && (self.in_item || self.lines.flat) =>
+                if node.attr_has("type", "checkbox")
+                    && self.lines.markdown
+                    && (self.in_item || self.lines.is_flat()) =>
             {
                 self.lines.raw(if node.attr("checked").is_some() { "[x]" } else { "[ ]" });
                 self.lines.gap(Gap::Space);
             }
-            "svg" | "select" | "textarea" | "video" | "audio" | "canvas" | "object" => self.lines.gap(Gap::Space),
-            "ul" | "ol" | "menu" if !self.lines.flat => self.list(node),
-            "li" if !self.lines.flat => self.item(node, "- ".to_owned()),
+            "select" | "textarea" | "video" | "audio" | "canvas" | "object" => self.lines.gap(Gap::Space),
+            "ul" | "ol" | "menu" if !self.lines.is_flat() => self.list(node),
+            "li" if !self.lines.is_flat() => self.item(node, "- ".to_owned()),
             "blockquote" if self.is_structured() => self.indented(node, "> ".to_owned(), "> "),
             "h1" | "h2" | "h3" | "h4" | "h5" | "h6" if self.is_structured() => self.heading(node),
-            _ if node.display() == Display::Block && !self.lines.flat && is_table(node) => self.table(node),
+            "dt" if self.is_structured() => self.bold_block(node),
+            _ if self.is_structured() && self.callout.is_none() && node.is_callout() => self.callout(node),
+            _ if self.is_callout_title(node) => self.bold_block(node),
+            _ if node.display() == Display::Block && !self.lines.is_flat() && is_table(node) => self.table(node),
             _ if node.display() == Display::Block => self.block(node),
             _ => self.children(node),
         }
     }
 
     fn is_structured(&self) -> bool {
-        self.lines.markdown && !self.lines.flat
+        self.lines.markdown && !self.lines.is_flat()
     }
 
-    fn block(&mut self, node: Node<'a>) {
+    pub fn block(&mut self, node: Node<'a>) {
         let gap = if self.in_item && node.name() != "p" { Gap::Line } else { Gap::Paragraph };
-        self.lines.gap(gap);
+        self.edge(node, gap);
         self.children(node);
-        self.lines.gap(gap);
+        self.edge(node, gap);
     }
 
-    fn tab_title(&mut self, title: &str) {
+    fn edge(&mut self, block: Node, gap: Gap) {
+        self.lines.gap(gap);
+        if matches!(block.name(), "p" | "li" | "dt") {
+            self.lines.break_cell();
+        }
+    }
+
+    /// A term, or the title of a box. Some pages put whole blocks in one, which then stay plain.
+    fn bold_block(&mut self, node: Node<'a>) {
+        let holds_blocks = node.shown().filter(|below| below.display() == Display::Block).nth(1).is_some();
+        if holds_blocks || self.lines.is_marked("**") {
+            return self.block(node);
+        }
+        self.lines.mark("**", "**".to_owned());
+        self.block(node);
+        self.lines.unmark();
+    }
+
+    fn callout(&mut self, node: Node<'a>) {
+        self.callout = Some(node);
+        self.lines.gap(Gap::Paragraph);
+        self.lines.indent("> ".to_owned(), "> ");
+        if let Some(title) = callouts::missing_title(node) {
+            self.title(title);
+        }
+        self.children(node);
+        self.lines.outdent(Gap::Paragraph);
+        self.callout = None;
+    }
+
+    fn is_callout_title(&self, node: Node) -> bool {
+        self.callout.is_some() && node.display() == Display::Block && callouts::is_title(node)
+    }
+
+    fn title(&mut self, title: &str) {
         let sign = if self.lines.markdown { "**" } else { "" };
         self.lines.gap(Gap::Paragraph);
         self.lines.mark(sign, sign.to_owned());
@@ -135,11 +190,24 @@ impl<'c, 'a> Writer<'c, 'a> {
             return self.block(node);
         }
         self.lines.gap(Gap::Paragraph);
-        self.lines.indent(format!("{} ", "#".repeat(node.heading_level().unwrap_or(1))), "");
-        self.lines.flat = true;
+        let level = (self.level(node) + usize::from(self.content.is_framed)).min(MAX_HEADING_LEVEL);
+        self.lines.indent(format!("{} ", "#".repeat(level)), "");
+        self.lines.flow = Flow::Line;
         self.children(node);
-        self.lines.flat = false;
+        self.lines.flow = Flow::Blocks;
         self.lines.outdent(Gap::Paragraph);
+    }
+
+    /// Where the content has a headline, that alone is written as `#`.
+    fn level(&mut self, heading: Node<'a>) -> usize {
+        let own = heading.heading_level().unwrap_or(1);
+        let Some(headline) = self.content.headline else { return own };
+        if heading == headline {
+            self.is_demoting = false;
+            return 1;
+        }
+        self.is_demoting |= own == 1;
+        own + usize::from(self.is_demoting)
     }
 
     fn list(&mut self, list: Node<'a>) {
@@ -171,73 +239,6 @@ impl<'c, 'a> Writer<'c, 'a> {
         self.in_item = was_in_item;
     }
 
-    fn emphasis(&mut self, node: Node<'a>, sign: &'static str) {
-        if !(self.lines.markdown || sign == STRUCK) || self.lines.is_marked(sign) {
-            return self.children(node);
-        }
-        self.lines.mark(sign, sign.to_owned());
-        self.children(node);
-        self.lines.unmark();
-    }
-
-    fn link(&mut self, link: Node<'a>) {
-        // A heading's link to itself says nothing.
-        let href = link.attr("href").filter(|href| {
-            self.lines.markdown && !self.lines.is_marked("[") && !(self.lines.flat && href.starts_with('#'))
-        });
-        let Some(address) = href.and_then(|href| destination(link, href)) else {
-            return self.children(link);
-        };
-        let closer = format!("]({address})");
-        if link.shown().any(|below| below.display() == Display::Block && below.name() != "br") {
-            let kept = || link.descendants_where(|below| self.keeps(below));
-            let has_words = |below: &Node| below.as_text().is_some_and(|text| !text.trim().is_empty());
-            let named_by = kept().find(|below| below.heading_level().is_some()).or_else(|| kept().find(has_words));
-            self.card_link = named_by.or_else(|| link.named("img").next()).map(|named_by| (named_by, closer));
-            self.children(link);
-        } else {
-            self.lines.mark("[", closer);
-            self.children(link);
-            self.lines.unmark();
-        }
-    }
-
-    fn image(&mut self, image: Node<'a>) {
-        if !self.lines.markdown {
-            return;
-        }
-        let alt = collapse_whitespace(image.attr("alt").unwrap_or_default());
-        let width = image.attr("width").and_then(|width| width.trim().parse::<u32>().ok());
-        let in_figure = || image.ancestors().take(4).any(|above| above.name() == "figure");
-        let decorates = image.attr("alt").is_some() && !in_figure() && width.is_none_or(|width| width < 200);
-        if alt.is_empty() && (decorates || width.is_some_and(|width| width < 50)) {
-            return;
-        }
-        match image_source(image).and_then(|source| destination(image, source)) {
-            Some(address) => {
-                let mut label = Lines::new(true, true);
-                label.mark("[", format!("]({address})"));
-                label.raw("");
-                label.text(&alt);
-                label.unmark();
-                self.lines.raw(&format!("!{}", label.finish()));
-            }
-            None => self.lines.text(&format!(" {alt} ")),
-        }
-    }
-
-    fn formula(&mut self, math: Node<'a>) {
-        let is_tex = |note: &Node| note.attr_has("encoding", "application/x-tex");
-        let tex = math
-            .attr("alttext")
-            .map(str::to_owned)
-            .or_else(|| math.named("annotation").find(is_tex).map(Node::raw_text));
-        match tex.filter(|_| self.lines.markdown) {
-            Some(tex) => self.lines.raw(&format!("${}$", collapse_whitespace(&tex))),
-            None => self.children(math),
-        }
-    }
-
     fn code(&mut self, code: Node<'a>) {
         if !self.lines.markdown || code.shown().any(|below| matches!(below.name(), "a" | "pre")) {
             return self.children(code);
@@ -264,7 +265,7 @@ impl<'c, 'a> Writer<'c, 'a> {
     fn preformatted(&mut self, pre: Node<'a>) {
         let exact = exact_text(pre);
         let code = exact.trim_matches('\n');
-        if self.lines.flat || code.trim().is_empty() {
+        if self.lines.is_flat() || code.trim().is_empty() {
             self.inline_code(&format!(" {code} "));
         } else if self.lines.markdown {
             let fence = "`".repeat(longest_backticks(code).max(2) + 1);
@@ -273,81 +274,4 @@ impl<'c, 'a> Writer<'c, 'a> {
             self.lines.verbatim(code);
         }
     }
-
-    fn table(&mut self, table: Node<'a>) {
-        let fits_in_cells = |grid: &Grid| {
-            grid.width > 1
-                && !grid.is_layout(table)
-                && table.shown().all(|below| !matches!(below.name(), "pre" | "table"))
-        };
-        let Some(mut grid) = Grid::of(table).filter(fits_in_cells) else {
-            return self.block(table);
-        };
-        for caption in self.kept_children(table).filter(|child| child.name() == "caption") {
-            self.block(caption);
-        }
-        grid.rows.retain(|row| self.keeps(row.node));
-        let (titles, rows) = grid.rows.split_at(header::titles(&grid.rows));
-        for title in titles.iter().flat_map(Row::distinct_cells) {
-            if self.keeps(title) {
-                self.block(title);
-            }
-        }
-        // Markdown has no table without a header, so one whose first row is data gets an empty one.
-        let is_header = self.lines.markdown && header::is_first(rows);
-        let mut written = String::new();
-        for row in rows {
-            let texts = self.cell_texts(row.node, &row.cells);
-            if texts.iter().all(String::is_empty) {
-                continue;
-            }
-            if !self.lines.markdown {
-                written += &format!("{}\n", texts.join("\t").trim_end());
-                continue;
-            }
-            let line = format!("| {} |\n", texts.join(" | "));
-            let rule = || format!("|{}\n", " --- |".repeat(grid.width));
-            written += &match (written.is_empty(), is_header) {
-                (true, true) => line + &rule(),
-                (true, false) => format!("|{}\n{}{line}", " |".repeat(grid.width), rule()),
-                (false, _) => line,
-            };
-        }
-        if !written.is_empty() {
-            self.lines.verbatim(written.trim_end());
-        }
-    }
-
-    fn cell_texts(&self, row: Node<'a>, cells: &[Option<Node<'a>>]) -> Vec<String> {
-        let mut texts = Vec::with_capacity(cells.len());
-        for run in cells.chunk_by(|left, right| left == right) {
-            let is_short = |cell: Node| {
-                cell.range().len() < MAX_REPEATED_CELL
-                    && cell.descendants().filter_map(Node::as_text).map(str::len).sum::<usize>() < MAX_REPEATED_CELL
-            };
-            let repeats = self.lines.markdown && run.len() < cells.len() && run[0].is_some_and(is_short);
-            let mut writer = Writer::new(self.content, self.format, true);
-            if let Some(cell) = run[0].filter(|&cell| self.keeps(cell) && (repeats || row.contains(cell))) {
-                writer.children(cell);
-            }
-            let text = writer.lines.finish();
-            let text = if self.lines.markdown { text.replace('|', "\\|") } else { text };
-            texts.push(text.clone());
-            texts.extend(std::iter::repeat_n(if repeats { text } else { String::new() }, run.len() - 1));
-        }
-        texts
-    }
-}
-
-/// An absolute address that is safe between Markdown's parentheses, unless it leads nowhere that a reader can go.
-fn destination(node: Node, href: &str) -> Option<String> {
-    let url = node.document().resolve(href).filter(|_| !matches!(href.trim(), "" | "#"))?;
-    if matches!(url.scheme(), "data" | "javascript" | "blob" | "vbscript" | "about") {
-        return None;
-    }
-    let address = String::from(url);
-    if !address.contains(['(', ')', ' ']) {
-        return Some(address);
-    }
-    Some(address.replace('(', "%28").replace(')', "%29").replace(' ', "%20"))
 }

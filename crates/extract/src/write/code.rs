@@ -3,6 +3,11 @@
 use crate::dom::{Display, Node};
 use crate::text::name_words;
 
+/// Languages that highlighters name with no prefix, as in `class="sourceCode python"`.
+const LANGUAGES: &str = "bash c clojure console cpp csharp css dart diff dockerfile elixir erlang go graphql haskell html \
+    ini java javascript js json jsx julia kotlin latex lisp lua makefile markdown ocaml perl php powershell python r ruby \
+    rust scala scss sh shell sql swift toml ts tsx typescript xml yaml zig";
+
 impl Node<'_> {
     /// Whether this is code with an element for each line, where others have a `<pre>`.
     pub(crate) fn is_listing(self) -> bool {
@@ -23,7 +28,13 @@ pub(super) fn exact_text(code: Node) -> String {
                 '\n' | '\t' => Some(c),
                 _ => Some(c).filter(|c| !c.is_control()),
             }));
-            collect(child, out);
+            match child.formula() {
+                Some(formula) => out.push_str(formula),
+                None if child.name() == "sup" && child.affixes().before.starts_with('^') => {
+                    out.extend([child.affixes().before, &child.text(), child.affixes().after]);
+                }
+                None => collect(child, out),
+            }
             let line_follows =
                 || child.following_siblings().next().and_then(Node::as_text).is_some_and(|t| t.starts_with('\n'));
             let ends_line = child.display() == Display::Block && !out.ends_with('\n') && !line_follows();
@@ -71,7 +82,13 @@ pub(super) fn language(pre: Node<'_>) -> Option<&str> {
                 .iter()
                 .find_map(|prefix| class.strip_prefix(prefix))
         });
-        by_class.or_else(|| node.attr("data-language")).or_else(|| node.attr("data-lang"))
+        let by_attribute = || ["data-language", "data-lang", "language"].iter().find_map(|name| node.filled_attr(name));
+        let is_language = |word: &&str| LANGUAGES.split(' ').any(|known| word.eq_ignore_ascii_case(known));
+        // Further out, a bare word such as `go` or `shell` is about something else.
+        let is_code = matches!(node.name(), "pre" | "code") || node.has_class_word(&["highlight", "code", "source"]);
+        let words = node.classes().map(|class| class.trim_start_matches("brush:").trim_start_matches("src-"));
+        let mut words = words.map(|word| word.trim_end_matches(';')).chain(node.attr("lang")).filter(|_| is_code);
+        by_class.or_else(by_attribute).or_else(|| words.find(is_language))
     };
     // With line numbers, a table stands between the code and the wrapper that names its language.
     let table = pre.ancestors().take(6).find(|above| above.name() == "table");

@@ -26,8 +26,13 @@ fn write(node: Node, clean: Option<&Content>, out: &mut String) {
         return if is_code { out.push_str(text) } else { escape(text, false, out) };
     }
     let name = node.name();
-    if clean.is_some() && matches!(name, "svg" | "select" | "textarea" | "input" | "object" | "embed" | "source") {
-        return;
+    if let Some(content) = clean {
+        match name {
+            _ if node.formula().is_some() || name == "svg" => return escape(&node.text(), false, out),
+            "iframe" | "frame" => return out.extend(content.frame_text(node)),
+            "select" | "textarea" | "input" | "object" | "embed" | "source" => return,
+            _ => {}
+        }
     }
     if let Some(title) = clean.and_then(|content| content.tab_title(node, Format::Html)) {
         out.push_str("<p><b>");
@@ -36,7 +41,7 @@ fn write(node: Node, clean: Option<&Content>, out: &mut String) {
     }
     let is_wrapper =
         matches!(name, "html" | "body" | "span" | "font" | "form" | "slot" | "picture" | "xmp" | "plaintext");
-    let has_tags = !(name.is_empty() || (clean.is_some() && is_wrapper));
+    let has_tags = !(name.is_empty() || clean.is_some_and(|content| is_wrapper || (name == "a" && !content.has_links)));
     if has_tags {
         out.extend(["<", name]);
         match clean {

@@ -6,6 +6,8 @@ pub(super) enum Gap {
     #[default]
     None,
     Space,
+    /// A line break within a cell.
+    Break,
     Line,
     Paragraph,
 }
@@ -24,11 +26,21 @@ struct Mark {
     written: bool,
 }
 
+/// How the text may break.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Flow {
+    #[default]
+    Blocks,
+    /// A heading or a label, which is one line.
+    Line,
+    /// A table's cell, which is one line too. In Markdown, `<br>` parts its paragraphs.
+    Cell,
+}
+
 #[derive(Default)]
 pub(super) struct Lines {
     pub markdown: bool,
-    /// Within a heading or a cell, where a line cannot break.
-    pub flat: bool,
+    pub flow: Flow,
     out: String,
     gap: Gap,
     indents: Vec<Indent>,
@@ -54,8 +66,8 @@ fn is_invisible(c: char) -> bool {
 }
 
 impl Lines {
-    pub fn new(markdown: bool, flat: bool) -> Self {
-        Self { markdown, flat, ..Self::default() }
+    pub fn new(markdown: bool, flow: Flow) -> Self {
+        Self { markdown, flow, ..Self::default() }
     }
 
     pub fn finish(self) -> String {
@@ -65,7 +77,25 @@ impl Lines {
     pub fn gap(&mut self, gap: Gap) {
         // A block that opens a list item starts on the marker's line.
         if self.indents.last().is_none_or(|indent| indent.used) {
-            self.gap = self.gap.max(if self.flat { gap.min(Gap::Space) } else { gap });
+            self.gap = self.gap.max(if self.is_flat() { gap.min(Gap::Space) } else { gap });
+        }
+    }
+
+    pub fn is_flat(&self) -> bool {
+        self.flow != Flow::Blocks
+    }
+
+    /// The edge of a paragraph or a list item, which a cell still shows.
+    pub fn break_cell(&mut self) {
+        if self.flow == Flow::Cell && self.markdown {
+            self.gap = Gap::Break;
+        }
+    }
+
+    /// Takes back a pending space.
+    pub fn close_gap(&mut self) {
+        if self.gap == Gap::Space {
+            self.gap = Gap::None;
         }
     }
 
@@ -118,6 +148,8 @@ impl Lines {
             self.write_indents();
         } else if gap == Gap::Space {
             self.out.push(' ');
+        } else if gap == Gap::Break {
+            self.out.push_str("<br>");
         }
         for mark in self.marks.iter_mut().filter(|mark| !mark.written) {
             self.out.push_str(mark.opener);
@@ -178,7 +210,7 @@ impl Lines {
                 rest = &rest[first.len_utf8()..];
                 continue;
             }
-            if self.begin() && self.markdown && !self.flat {
+            if self.begin() && self.markdown && !self.is_flat() {
                 rest = self.escape_line_start(rest);
             }
             let taken = rest.chars().next().map_or(0, char::len_utf8);

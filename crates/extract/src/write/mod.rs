@@ -1,9 +1,13 @@
 //! Writing part of a document as Markdown, plain text or HTML.
 
 mod blocks;
+mod callouts;
 mod code;
 mod html;
+mod inline;
 mod lines;
+mod tables;
+mod tex;
 
 use serde::{Deserialize, Serialize};
 

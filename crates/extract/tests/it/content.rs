@@ -227,3 +227,96 @@ fn each_tab_is_read_under_its_label_open_or_not() {
     let choice = "<div><input type=radio name=pay id=c><label for=c>Card</label><div hidden>Number</div></div>";
     assert_eq!(document(choice).whole_content().write(Format::Text), "Card");
 }
+
+#[test]
+fn a_name_alone_takes_nothing_out_of_a_text() {
+    let parts = [
+        "<div class=NAME><h2>Ingredients</h2><ul><li>keepButterx<li>Oats</ul></div>",
+        "<table class=NAME><tr><th>Name<th>Value<tr><td>keepCellx<td>17</table>",
+        "<div class=NAME><pre>keepCodex</pre></div>",
+        "<p class=NAME>keepSentencex is here.</p>",
+        "<h2 class=NAME>keepHeadingx</h2><ul><li class=NAME>keepButterx<li><b class=NAME>keepOatsx</b></ul>",
+        "<ul class=NAME><li>keepItemx<li>Oats</ul>",
+        "<section class=NAME><h2>Related work</h2><p><a href=/a>The survey of 1998</a> measured keepCitedx at spring tides only.</section>",
+    ];
+    for head in ["", "<meta property=og:type content=article>", "<meta property=article:published_time content=2024>"] {
+        for name in ["cookie-recipe", "share-prices", "related-work"] {
+            for part in parts.map(|part| part.replace("NAME", name)) {
+                for after in [0, 2] {
+                    let (text, rest) = (paragraphs("keep", 6), paragraphs("keepB", after));
+                    assert_keeps(head, &format!("<article><h1>Log</h1>{text}{part}{rest}</article>"));
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_closing_paragraph_about_subscribing_is_no_call_to_action() {
+    let last = "<p>To get keepEventsx, subscribe to the topic before you publish.";
+    assert_keeps(
+        "<meta property=og:type content=article>",
+        &format!("<article>{}{last}</article>", paragraphs("keep", 9)),
+    );
+}
+
+#[test]
+fn a_manual_keeps_what_stands_before_its_longest_section_whatever_its_classes_are() {
+    for name in ["x1", "sidebar", "share", "comments"] {
+        let body = format!(
+            "<div class={name}><h1>keepTx</h1><h2>NAME</h2><p>keepNamex</div><div class={name}><pre>keepSynopsisx</pre></div>\
+            <div><ul><li><a href=/a>junk Next</a></ul></div><div class={name}><h2>Description</h2>{}<p><code>end</code></div>",
+            paragraphs("keep", 20)
+        );
+        assert_keeps("", &body);
+    }
+}
+
+#[test]
+fn the_only_h1_is_the_page_s_own() {
+    for (title, top) in [
+        (
+            "Queries — Fleet documentation",
+            "<h1><a href=index.html>Fleet documentation</a></h1><h1>Queries<a href=#q>#</a></h1>",
+        ),
+        ("Queries — Fleet documentation", "<h1>Fleet documentation</h1><h1>Queries</h1>"),
+        ("Queries | Fleet", "<h1>Fleet</h1><h2>Queries</h2>"),
+        ("Fleet: Queries", "<div class=header><div class=title>Queries</div></div>"),
+    ] {
+        let text = paragraphs("keep", 8);
+        let markdown = assert_keeps(&format!("<title>{title}</title>"), &format!("{top}<div>{text}<pre>x</pre></div>"));
+        assert!(markdown.starts_with("# Queries\n"), "{markdown}");
+    }
+    let chapters = document("<main><h1>One</h1><h2>A</h2><h1>Two</h1><h2>B</h2><p>The end of it.</main>");
+    assert_eq!(chapters.main_content().write(Format::Markdown), "# One\n\n## A\n\n## Two\n\n### B\n\nThe end of it.");
+}
+
+#[test]
+fn an_index_that_calls_itself_an_article_keeps_its_entries() {
+    let body =
+        format!("<main><div><h1>keepTx</h1>{}</div><div>{}</div></main>", paragraphs("keepIntro", 8), cards("keep", 8));
+    assert_keeps("<meta property=og:type content=article>", &body);
+}
+
+#[test]
+fn a_post_keeps_its_author_but_not_the_author_s_figures() {
+    let post = |n| {
+        let text = paragraphs(&format!("keep{n}_"), 2);
+        format!("<div><div><b>keepUser{n}x</b><dl><dt>Messages<dd>junk {n}</dl></div>{text}</div>")
+    };
+    let head = r#"<script type=application/ld+json>{"@type": "DiscussionForumPosting"}</script>"#;
+    assert_keeps(head, &(0..4).map(post).collect::<String>());
+}
+
+#[test]
+fn a_product_keeps_the_price_in_its_form() {
+    let form = "<form><span class=price>keepPricex $5</span><button>junk Buy</button></form>";
+    assert_keeps("", &format!("<main><h1>Rope</h1>{form}{}</main>", paragraphs("keep", 4)));
+}
+
+#[test]
+fn the_share_that_is_left_out_is_told() {
+    let (menu, text) = ("m".repeat(100), "t".repeat(300));
+    let page = document(&format!("<nav>{menu}</nav><p>{text}<p hidden>{text}"));
+    assert_eq!((page.main_content().left_out(), page.whole_content().left_out()), (0.25, 0.0));
+}

@@ -2,6 +2,7 @@
 
 mod content;
 mod facts;
+mod hidden;
 mod markdown;
 mod properties;
 mod records;

@@ -1,4 +1,5 @@
 use webrain_extract::Format;
+use webrain_extract::table::find_tables;
 
 use crate::document;
 
@@ -19,7 +20,7 @@ fn prose_keeps_its_structure() {
 fn words_and_numbers_that_only_looks_set_apart_stay_apart() {
     assert_eq!(
         markdown("<span>Mass</span><span>10<sup>3</sup> m<sup>2</sup></span> <span>T</span><span>he</span>"),
-        "Mass 10^3 m2 The"
+        "Mass 10^3 m^2 The"
     );
 }
 
@@ -105,4 +106,83 @@ fn a_column_of_line_numbers_is_no_code() {
         <td><div><pre><code>def f():\n    pass</code></pre></div></table></div>";
     assert_eq!(markdown(html), "```python\ndef f():\n    pass\n```");
     assert!(markdown("<table><tr><td><pre>3\n1</pre><td><pre>4</pre></table>").contains("3\n1"));
+}
+
+#[test]
+fn a_formula_comes_once_as_tex_in_text_and_in_tables() {
+    let mathml = "<math><msup><mi>r</mi><mn>2</mn></msup></math>";
+    let annotated =
+        "<math><semantics><mi>r</mi><annotation encoding=application/x-tex>r^{2}</annotation></semantics></math>";
+    for formula in [
+        mathml,
+        r"\(r^{2}\)",
+        "$r^{2}$",
+        r"<span class='math inline'>\(r^{2}\)</span>",
+        "<img class=math src=r.png alt='r^{2}'>",
+        &format!("<span class=katex><span>{annotated}</span><span aria-hidden=true>r2</span></span>"),
+        &format!("<span class=mwe-math-element><span hidden>{annotated}</span><img src=r.svg alt=r></span>"),
+        "<span class=MathJax_Preview>r2</span><span class=MathJax>r2</span><script type=math/tex>r^{2}</script>",
+        &format!(
+            "<mjx-container><mjx-math>r2</mjx-math><mjx-assistive-mml>{mathml}</mjx-assistive-mml></mjx-container>"
+        ),
+        "<mjx-container><svg><g data-mml-node=msup><g data-mml-node=mi><use data-c=1D45F /></g>\
+            <g data-mml-node=mn><use data-c=32 /></g></g></svg></mjx-container>",
+    ] {
+        assert_eq!(markdown(&format!("<p>Area {formula}.")), "Area $r^{2}$.", "{formula}");
+        let page = document(&format!("<table><tr><th>A<th>B<tr><td>Area<td>{formula}</table>"));
+        assert!(page.whole_content().write(Format::Markdown).ends_with("| Area | $r^{2}$ |"), "{formula}");
+        assert!(find_tables(&page, None).unwrap()[0].rows[0][1].contains("r^{2}"), "{formula}");
+    }
+    let sum = "<math display=block><munderover><mo>∑</mo><mi>i</mi><mi>n</mi></munderover><mi>π</mi><mi>x</mi>\
+        <mfrac><mn>1</mn><msqrt><mn>9</mn></msqrt></mfrac></math>";
+    assert_eq!(markdown(sum), r"$$\sum_{i}^{n}\pi x\frac{1}{\sqrt{9}}$$");
+}
+
+#[test]
+fn money_and_patterns_are_no_formulas_and_a_formula_is_no_markup() {
+    assert_eq!(markdown(r"From $5 to *$6*, or \(a*\)"), r"From $5 to \*$6\*, or \\(a\*\\)");
+    let typeset = r"<script src=mathjax.js></script>\(a*b &lt;i>[x](y)\)";
+    assert_eq!(markdown(typeset), "$a*b < i>[x] (y)$");
+}
+
+#[test]
+fn raised_and_lowered_text_keeps_its_meaning() {
+    for (html, expected) in [
+        ("10<sup>4</sup>, 10<sup>−3</sup>, 2<sup>n+1</sup>", "10^4, 10^−3, 2^{n+1}"),
+        ("H<sub>2</sub>O, x<sub>i</sub>", "H_{2}O, x_i"),
+        ("1<sup>st</sup> Acme<sup>®</sup>", "1st Acme®"),
+        ("<span>$</span><span>19</span> <sup>99</sup>", "$19.99"),
+        ("12<sup><a href=#n>3</a></sup>", "12[3]"),
+    ] {
+        assert_eq!(document(html).whole_content().write(Format::Text), expected);
+    }
+}
+
+#[test]
+fn terms_warnings_and_languages_stand_out() {
+    let html = "<dl><dt>land()<a href=#land>¶</a><dd>Puts ashore.</dl><div class=warning><p>For good.</div>\
+        <div class='admonition note'><p class=admonition-title>Note<p>Slow.</div><pre class='sourceCode rust'>land();</pre>";
+    let expected = "**land()**\n\nPuts ashore.\n\n> **Warning**\n>\n> For good.\n\n> **Note**\n>\n> Slow.\n\n```rust\nland();\n```";
+    assert_eq!(markdown(html), expected);
+}
+
+#[test]
+fn paragraphs_stay_in_their_cells() {
+    let html = "<table><tr><td>Oslo<td><p>One<p>Two<p>Three<tr><td>Rome<td><ul><li>A<li>B</ul></table>";
+    assert_eq!(markdown(html), "| | |\n| --- | --- |\n| Oslo | One<br>Two<br>Three |\n| Rome | A<br>B |");
+}
+
+#[test]
+fn labels_of_drawings_and_masked_addresses_arrive() {
+    let html = "<svg><title>Pump</title><text>Intake</text><text><tspan x=0>Bilge</tspan><tspan x=0>pump</tspan></text></svg>\
+        <a href=/cdn-cgi/l/email-protection#0160416362><span data-cfemail=0160416362>[email protected]</span></a>";
+    assert_eq!(markdown(html), "Intake\nBilge pump\n[a@bc](mailto:a@bc)");
+}
+
+#[test]
+fn links_can_be_left_out_of_pages_and_of_markdown() {
+    let page = document("<p>See <a href=/a>the <b>chart</b></a> <img src=c.png alt=Tides>");
+    assert_eq!(page.whole_content().without_links().write(Format::Markdown), "See the **chart** Tides");
+    let written = "[![Tides](c.png)](/a) [the *chart*][c] `[x](y)`\n\n[c]: /chart";
+    assert_eq!(webrain_extract::markdown::without_links(written), "Tides the *chart* `[x](y)`\n\n");
 }

@@ -9,9 +9,9 @@ use crate::document;
 
 /// Tag soup: the tags that the parser and our walks treat specially, in any order, around any text.
 fn soup() -> impl Strategy<Value = String> {
-    let tags = "a b i p div span ul ol li dl dt dd h1 h2 pre code table thead tr td th caption form select option svg math template slot \
+    let tags = "a b i p div span ul ol li dl dt dd h1 h2 pre code table thead tr td th caption form select option svg math template slot sup sub mfrac msup text style iframe \
         noscript script main nav article blockquote figure img br input button x-y frameset body title";
-    let attributes = "href=/a|href=#|class='card a:b'|class=comment|id=main|hidden|colspan=3|rowspan=0|role=row|role=grid|role=cell|\
+    let attributes = "href=/a|href=#|class='card a:b'|class=comment|id=main|id=S:1|id=B:1|class=price|class=math|hidden|colspan=3|rowspan=0|role=row|role=grid|role=cell|\
         shadowrootmode=open|itemscope|itemprop=a|itemref=main|type=application/ld+json|src=data:,|start=4294967295|srcset=', ,'|";
     let tag = || prop::sample::select(tags.split_whitespace().collect::<Vec<_>>());
     let piece = prop_oneof![

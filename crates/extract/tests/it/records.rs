@@ -229,3 +229,52 @@ fn a_field_is_not_named_for_what_its_values_are_not() {
         data[0]
     );
 }
+
+#[test]
+fn the_price_is_never_the_list_price_and_has_its_cents() {
+    for price in [
+        "<span class='price price--rrp'>$7N.00</span> <span class='price price--net'>$4N.50</span>",
+        "<span class=a>$7N.00</span> <span class=b>$4N.50</span>",
+        "<p>Was $7N.00</p><p>Save $30</p><p>$4N.50</p>",
+        "<div class=price><p><i class=regular>$7N.00</i> each</p><p><i class=sale>$4N.50</i></p></div>",
+        "<span class=price><span><span>$</span><span>4N</span><span>.50</span></span><span class=sr>Price $ 4N.50</span></span>",
+        "<span><span>$</span><span>4N</span><span class=cents>50</span></span>",
+    ] {
+        let data = main_list(&shop(|n| {
+            format!(
+                "<div class=card><h2><a href=/p/{n}>Rope {n}</a></h2>{}</div>",
+                price.replace('N', &(n % 10).to_string())
+            )
+        }));
+        assert_eq!(data[3]["price"], "$43.50", "{price}: {}", data[3]);
+    }
+    let data = main_list(&shop(|n| {
+        let sale = if n % 2 == 0 { format!("<b class=now>$3{n}</b>") } else { String::new() };
+        format!("<div class=card><h2><a href=/p/{n}>Rope {n}</a></h2><span class=usual>$5{n}</span>{sale}</div>")
+    }));
+    assert_eq!([&data[2]["price"], &data[3]["price"]], ["$32", "$53"], "{}", data[2]);
+}
+
+#[test]
+fn a_saved_page_s_links_lead_to_its_site_and_a_title_may_have_an_id_of_its_own() {
+    let cards =
+        shop(|n| format!("<article><a href=/p/{n}><h4 data-testid=title-{n}>Rope {n}</h4></a><b>${n}</b></article>"));
+    let html = format!("<link rel=canonical href=https://shop.test/all>{cards}");
+    let page = webrain_extract::Document::parse(&html, "file:///saved/shop.html".parse().unwrap()).unwrap();
+    let sample = autoschema(&page, 1).remove(0).sample;
+    assert_eq!([&sample["title"], &sample["url"]], ["Rope 0", "https://shop.test/p/0"]);
+}
+
+#[test]
+fn filler_is_not_the_main_list_and_copies_come_once() {
+    let card =
+        |n: usize, title: &str| format!("<li><img src=/{n}.jpg><h3><a href=/p/{n}>{title} {n}</a></h3><b>${n}</b>");
+    let filler: String = (0..20).map(|n| card(n, "Product title")).collect();
+    let slides: String = [3, 0, 1, 2, 3, 0].map(|n| card(n, "Rope")).concat();
+    let page = document(&format!("<main><ol>{filler}</ol><section><ul>{slides}</ul></section></main>"));
+    let data = extract(&page, &autoschema(&page, 1).remove(0).into_schema()).unwrap().without_filler().data;
+    assert_eq!(
+        data.iter().map(|record| &record["title"]).collect::<Vec<_>>(),
+        ["Rope 3", "Rope 0", "Rope 1", "Rope 2"]
+    );
+}

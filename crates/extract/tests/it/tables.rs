@@ -144,3 +144,11 @@ fn a_menu_s_table_never_stands_in_for_an_empty_list() {
     assert_eq!(read(html), json!([]));
     assert_eq!(find_tables(&document(html), Some("#apps")).unwrap().len(), 1);
 }
+
+#[test]
+fn footnote_marks_and_sort_keys_are_no_part_of_a_cell() {
+    let html = "<table><tr><th>Port<sup>†</sup><th>Points<th>Area<th>Cells\
+        <tr><td><span class=sortkey>Molde, Old</span>Old Molde<sup>2</sup><td>12<sup><a href=#n>1</a></sup>\
+        <td>5 m<sup>2</sup><sup>[3]</sup><td>10<sup>4</sup></table><p><sup>2</sup> Closed in winter.";
+    assert_eq!(read(html), json!([[{"Port": "Old Molde", "Points": "12", "Area": "5 m^2", "Cells": "10^4"}]]));
+}

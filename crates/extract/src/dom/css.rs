@@ -1,0 +1,306 @@
+//! Reading CSS, as far as it decides whether text is seen. `cssparser` does the parsing.
+
+use std::borrow::Cow;
+
+use cssparser::{AtRuleParser, CowRcStr, DeclarationParser, ParseError, Parser, ParserState, QualifiedRuleParser};
+use cssparser::{RuleBodyItemParser, RuleBodyParser, StyleSheetParser, Token, match_ignore_ascii_case};
+
+use super::media_query;
+use crate::step_budget::spend;
+
+/// What is moved this many pixels up or to the left is out of every window.
+const OFF_SCREEN_PX: f32 = -999.0;
+
+/// What a property does when it has the value that matters here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Effect {
+    NoBox,
+    Invisible,
+    Transparent,
+    NoFontSize,
+    FarLeft,
+    FarUp,
+    FarIndented,
+    Clipped,
+    NoHeight,
+    Struck,
+    // The rest do nothing by themselves.
+    CutsOverflow,
+    Padded,
+    Animated,
+}
+
+/// The declarations of one block, as a bit for each [`Effect`].
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Style {
+    declared: u16,
+    on: u16,
+    important: u16,
+}
+
+impl Style {
+    /// Reads a `style` attribute.
+    pub fn parse(declarations: &str) -> Self {
+        Block { rules: &mut Vec::new(), selectors: &[], is_layered: false, style: Self::default() }
+            .read(&mut Parser::new(declarations))
+    }
+
+    pub fn has(self, effect: Effect) -> bool {
+        self.on & (1 << effect as u16) != 0
+    }
+
+    /// Whether this can hide or strike out text, and not only undo that.
+    pub fn affects_text(self) -> bool {
+        self.on & ((1 << Effect::CutsOverflow as u16) - 1) != 0
+    }
+
+    /// This style, with `later` on top of all but its important declarations.
+    pub fn then(self, later: Self) -> Self {
+        let wins = later.declared & (later.important | !self.important);
+        Self {
+            declared: self.declared | wins,
+            on: (self.on & !wins) | (later.on & wins),
+            important: self.important | later.important,
+        }
+    }
+}
+
+/// Something that each element which a selector matches has, so that most rules need not be tried.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Key<'i> {
+    Id(CowRcStr<'i>),
+    Class(CowRcStr<'i>),
+    Tag(CowRcStr<'i>),
+    Attribute(CowRcStr<'i>),
+    Any,
+}
+
+/// One selector of a style rule that applies on a desktop's screen.
+#[derive(Clone, Debug)]
+pub(super) struct Rule<'i> {
+    pub selector: Cow<'i, str>,
+    pub key: Key<'i>,
+    pub style: Style,
+    /// Whether it is in a `@layer`, and so gives way to any rule that is not.
+    pub is_layered: bool,
+}
+
+/// The rules of a style sheet that declare any [`Effect`], in order.
+pub(super) fn rules(sheet: &str) -> Vec<Rule<'_>> {
+    let mut rules = Vec::new();
+    Block { rules: &mut rules, selectors: &[], is_layered: false, style: Style::default() }
+        .read_rules(&mut Parser::new(sheet));
+    rules
+}
+
+type Selectors<'i> = Vec<(Cow<'i, str>, Key<'i>)>;
+type Parsed<T> = Result<T, ParseError<()>>;
+
+/// The content of a sheet, or of a pair of braces.
+struct Block<'b, 'i> {
+    rules: &'b mut Vec<Rule<'i>>,
+    /// Those of the style rule that this block is, or is nested in.
+    selectors: &'b [(Cow<'i, str>, Key<'i>)],
+    is_layered: bool,
+    style: Style,
+}
+
+impl<'i> Block<'_, 'i> {
+    fn read_rules(mut self, input: &mut Parser<'i>) {
+        StyleSheetParser::new(input, &mut self).for_each(drop);
+    }
+
+    /// Reads declarations, and the rules that are nested among them.
+    fn read(mut self, input: &mut Parser<'i>) -> Style {
+        let start = self.rules.len();
+        RuleBodyParser::new(input, &mut self).for_each(drop);
+        let Self { rules, selectors, is_layered, style } = self;
+        if style.declared != 0 {
+            spend(selectors.iter().map(|(selector, _)| size_of::<Rule>() + selector.len()).sum());
+            let own = selectors.iter().cloned().map(|(selector, key)| Rule { selector, key, style, is_layered });
+            rules.splice(start..start, own);
+        }
+        style
+    }
+}
+
+impl<'i> QualifiedRuleParser<'i> for Block<'_, 'i> {
+    type Prelude = Selectors<'i>;
+    type QualifiedRule = ();
+    type Error = ();
+
+    fn parse_prelude(&mut self, input: &mut Parser<'i>) -> Parsed<Selectors<'i>> {
+        input.parse_comma_separated(|input| {
+            let start = input.position();
+            let key = key(input);
+            let own = input.slice_from(start).trim();
+            if self.selectors.is_empty() {
+                return Ok((own.into(), key));
+            }
+            // A nested rule repeats the selectors above it, so a sheet can ask for far more than its own length.
+            let parent_length: usize = self.selectors.iter().map(|(parent, _)| parent.len() + 1).sum();
+            spend(parent_length * (own.matches('&').count() + 1));
+            let parents: Vec<&str> = self.selectors.iter().map(|(parent, _)| &**parent).collect();
+            let parent = format!(":is({})", parents.join(","));
+            let whole = if own.contains('&') { own.replace('&', &parent) } else { format!("{parent} {own}") };
+            Ok((whole.into(), key))
+        })
+    }
+
+    fn parse_block(&mut self, selectors: Selectors<'i>, _: &ParserState, input: &mut Parser<'i>) -> Parsed<()> {
+        Block { rules: self.rules, selectors: &selectors, is_layered: self.is_layered, style: Style::default() }
+            .read(input);
+        Ok(())
+    }
+}
+
+/// Reads a selector to its end, and gives the key of its last compound.
+fn key<'i>(input: &mut Parser<'i>) -> Key<'i> {
+    let (mut key, mut starts_compound, mut after_dot) = (Key::Any, true, false);
+    while let Ok(token) = input.next_including_whitespace() {
+        if matches!(token, Token::WhiteSpace(_) | Token::Delim('>' | '+' | '~')) {
+            starts_compound = true;
+            continue;
+        }
+        let (is_dot, is_attribute) = (*token == Token::Delim('.'), *token == Token::SquareBracketBlock);
+        match token {
+            Token::Ident(name) if after_dot => key = Key::Class(name.clone()),
+            Token::Ident(name) if starts_compound => key = Key::Tag(name.to_ascii_lowercase().into()),
+            Token::IDHash(name) => key = Key::Id(name.clone()),
+            _ if starts_compound => key = Key::Any,
+            _ => {}
+        }
+        if is_attribute && key == Key::Any {
+            let name = input.parse_nested_block(|test| -> Parsed<_> {
+                let name = test.expect_ident_cloned()?;
+                while test.next().is_ok() {}
+                Ok(name.to_ascii_lowercase())
+            });
+            key = name.map_or(Key::Any, |name| Key::Attribute(name.into()));
+        }
+        (starts_compound, after_dot) = (false, is_dot);
+    }
+    key
+}
+
+impl<'i> AtRuleParser<'i> for Block<'_, 'i> {
+    /// Whether the rule is a layer.
+    type Prelude = bool;
+    type AtRule = ();
+    type Error = ();
+
+    fn parse_prelude(&mut self, name: CowRcStr<'i>, input: &mut Parser<'i>) -> Parsed<bool> {
+        let applies = match_ignore_ascii_case! { &name,
+            "media" => media_query::holds(input),
+            "supports" => input.expect_ident_matching("not").is_err(),
+            "layer" => true,
+            _ => false,
+        };
+        while input.next().is_ok() {}
+        if applies { Ok(name.eq_ignore_ascii_case("layer")) } else { Err(ParseError::custom(())) }
+    }
+
+    fn parse_block(&mut self, is_layer: bool, _: &ParserState, input: &mut Parser<'i>) -> Parsed<()> {
+        let is_layered = self.is_layered || is_layer;
+        let block = Block { rules: self.rules, selectors: self.selectors, is_layered, style: Style::default() };
+        if self.selectors.is_empty() {
+            block.read_rules(input);
+        } else {
+            block.read(input);
+        }
+        Ok(())
+    }
+}
+
+impl<'i> DeclarationParser<'i> for Block<'_, 'i> {
+    type Declaration = ();
+    type Error = ();
+
+    fn parse_value(&mut self, name: CowRcStr<'i>, input: &mut Parser<'i>, _: &ParserState) -> Parsed<()> {
+        let effect = effect_of(&name);
+        let (mut is_on, mut is_important) = (false, false);
+        while let Ok(token) = input.next() {
+            match (token.clone(), effect) {
+                // This is a nested rule such as `a:hover {}`, which the caller then tries.
+                (Token::CurlyBracketBlock, _) => return Err(ParseError::custom(())),
+                (Token::Delim('!'), _) => is_important = true,
+                (token, Some(effect)) if !is_important => is_on |= turns_on(effect, &token, input),
+                _ => {}
+            }
+        }
+        if let Some(effect) = effect {
+            let bit = |is_set: bool| u16::from(is_set) << effect as u16;
+            self.style = self.style.then(Style { declared: bit(true), on: bit(is_on), important: bit(is_important) });
+        }
+        Ok(())
+    }
+}
+
+impl<'i> RuleBodyItemParser<'i, (), ()> for Block<'_, 'i> {
+    fn parse_declarations(&self) -> bool {
+        true
+    }
+
+    fn parse_qualified(&self) -> bool {
+        !self.selectors.is_empty()
+    }
+}
+
+fn effect_of(property: &str) -> Option<Effect> {
+    Some(match_ignore_ascii_case! { property,
+        "display" => Effect::NoBox,
+        "visibility" | "content-visibility" => Effect::Invisible,
+        "opacity" => Effect::Transparent,
+        "font-size" => Effect::NoFontSize,
+        "left" | "margin-left" => Effect::FarLeft,
+        "top" => Effect::FarUp,
+        "text-indent" => Effect::FarIndented,
+        "clip" | "clip-path" => Effect::Clipped,
+        "height" | "max-height" => Effect::NoHeight,
+        "text-decoration" | "text-decoration-line" => Effect::Struck,
+        "overflow" | "overflow-y" => Effect::CutsOverflow,
+        "padding-top" | "padding-bottom" => Effect::Padded,
+        "animation" | "animation-name" | "transition" | "transform" | "will-change" => Effect::Animated,
+        _ => return None,
+    })
+}
+
+/// Whether this part of a property's value has the property's effect.
+fn turns_on(effect: Effect, token: &Token, input: &mut Parser) -> bool {
+    let is = |word: &str| matches!(token, Token::Ident(own) if own.eq_ignore_ascii_case(word));
+    let calls = |name: &str| matches!(token, Token::Function(own) if own.eq_ignore_ascii_case(name));
+    let is_at_most = |limit: f32| media_query::pixels(token).is_some_and(|pixels| pixels <= limit);
+    match effect {
+        Effect::NoBox => is("none"),
+        Effect::Invisible => is("hidden") || is("collapse"),
+        Effect::Transparent => is_at_most(0.0),
+        Effect::NoFontSize | Effect::NoHeight => is_at_most(1.0),
+        Effect::FarLeft | Effect::FarUp | Effect::FarIndented => is_at_most(OFF_SCREEN_PX),
+        Effect::Clipped if calls("rect") => {
+            arguments_are(input, |edge| media_query::pixels(edge).is_some_and(|px| px <= 1.0))
+        }
+        Effect::Clipped => {
+            calls("inset")
+                && arguments_are(
+                    input,
+                    |edge| matches!(edge, Token::Percentage { unit_value, .. } if *unit_value >= 0.5),
+                )
+        }
+        Effect::Struck => is("line-through"),
+        Effect::CutsOverflow => is("hidden") || is("clip"),
+        Effect::Padded => !is_at_most(0.0),
+        Effect::Animated => !is("none"),
+    }
+}
+
+/// Whether each argument of the function that was just read passes `test`.
+fn arguments_are(input: &mut Parser, test: fn(&Token) -> bool) -> bool {
+    let all = input.parse_nested_block(|arguments| -> Parsed<bool> {
+        let mut all = true;
+        while let Ok(token) = arguments.next() {
+            all &= *token == Token::Comma || test(token);
+        }
+        Ok(all)
+    });
+    all.unwrap_or(false)
+}
