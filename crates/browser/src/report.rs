@@ -198,8 +198,13 @@ impl Tab {
 
     /// The lines that best match `query`. Without a `budget`, only the first few.
     pub async fn find(&self, query: &str, role: Option<&str>, budget: Option<usize>) -> Result<Report> {
-        let view = self.view().await?;
-        let mut report = Report { page: view.find(query, role, budget), ..Report::default() };
+        let mut view = self.view().await?;
+        let mut page = view.find(query, role, budget);
+        if page.body.is_empty() && self.clear_view_cache().await {
+            view = self.view().await?;
+            page = view.find(query, role, budget);
+        }
+        let mut report = Report { page, ..Report::default() };
         if report.page.body.is_empty() {
             report.summary = format!(
                 "no match for {}{}",

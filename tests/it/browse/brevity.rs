@@ -1,6 +1,7 @@
 //! Answers say only what is new, and give each record one line.
 
-use webrain_testkit::{Page, assert_lacks, assert_snapshot, without_refs};
+use axum::Router;
+use webrain_testkit::{Page, assert_lacks, assert_snapshot, ref_after, without_refs};
 
 fn mail(initial: &str, sender: &str, subject: &str, date: &str, badge: &str) -> String {
     format!(
@@ -70,4 +71,13 @@ async fn a_new_route_does_not_repeat_the_menus_because_one_item_became_selected(
     let reply =
         page.call("run", serde_json::json!({"steps": ["click Inbox", "click Projects", "click Drafts"]})).await.ok();
     assert_eq!(reply.matches("<page>").count(), 1, "{reply}");
+}
+
+#[tokio::test]
+async fn a_button_in_a_side_bar_about_another_record_gets_another_ref() {
+    let order = |n| format!("<aside><p>Order {n}</p><button>Delete</button></aside><a href=/18>Next</a>");
+    let page = Page::serve_all(&[("/", &order(17)), ("/18", &order(18))], Router::new()).await;
+    let delete = ref_after(&page.view, "\"Delete\"");
+    page.ok("click Next").await;
+    page.fails(&format!("click {delete}")).await;
 }

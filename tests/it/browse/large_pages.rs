@@ -60,4 +60,6 @@ async fn every_kind_of_change_is_seen_in_a_cached_view() {
     assert_lacks(&after(&page, "document.styleSheets[1].cssRules[0].selectorText += ', #r408'").await, "Part 408");
     page.ok("snapshot").await;
     page.says("find 'Part 408'", &["a match is hidden"]).await;
+    after(&page, "document.styleSheets[1].cssRules[0].selectorText = '#r407'").await;
+    page.ok("wait 'Part 408' --timeout-ms 100").await;
 }

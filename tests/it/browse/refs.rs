@@ -99,3 +99,17 @@ async fn a_ref_never_passes_to_a_namesake() {
         assert!(!page.ok("snapshot").await.contains(&format!("[{old}]")), "{html}");
     }
 }
+
+#[tokio::test]
+async fn a_fields_ref_does_not_follow_a_toolbar_to_a_new_cell() {
+    let page = Page::serve(
+        "<div id=cells></div><div id=bar><button>Delete the cell</button></div><button onclick=add()>Add</button><script>
+        function add() { cells.insertAdjacentHTML('beforeend', '<div class=cell><p><input aria-label=Code></p></div>'); cells.lastChild.prepend(bar) }
+        add(); add(); add()</script>",
+    )
+    .await;
+    let third = ref_after(&page.ok("type 'textbox \"Code\" #3' first").await, "\"Code\"");
+    page.ok("click Add").await;
+    page.ok(&format!("type {third} second")).await;
+    assert_eq!(page.eval("[...cells.querySelectorAll('input')].map((it) => it.value).join()").await, ",,second,");
+}

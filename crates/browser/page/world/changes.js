@@ -20,7 +20,7 @@ export class Changes {
   /** Whether there were too many to note them all. */
   hasOverflowed = false;
   styles = currentStyles();
-  media = mediaState();
+  window = windowState();
   /** The classes that the document has had, as a selector writes them. @type {Set<string>} */
   classes = new Set();
   /** What each selector that depends on other elements has matched. @type {Map<string, Element[]>} */
@@ -38,7 +38,7 @@ export class Changes {
 
   /** Whether anything at all may have changed. */
   isTotal() {
-    return this.hasOverflowed || this.styles !== currentStyles() || this.media !== mediaState();
+    return this.hasOverflowed || this.styles !== currentStyles() || this.window !== windowState();
   }
 
   /** Counts it as a change to an element when `read` gives another value. @type {(element: Element, read: () => unknown) => void} */
@@ -111,10 +111,11 @@ export class Changes {
   }
 }
 
-/** What media queries most often ask. */
-function mediaState() {
+/** What media queries most often ask, and the address that links are relative to. */
+function windowState() {
   const features = ['print', '(prefers-color-scheme: dark)', '(prefers-reduced-motion)', '(pointer: coarse)'];
-  return [innerWidth, innerHeight, devicePixelRatio, ...features.map((query) => matchMedia(query).matches)].join();
+  const matches = features.map((query) => matchMedia(query).matches);
+  return [innerWidth, innerHeight, devicePixelRatio, ...matches, document.baseURI.split('#')[0]].join();
 }
 
 /** The changes that are being collected, if any are. @type {{changes: Changes | null}} */

@@ -17,9 +17,10 @@ let inputs = new WeakMap();
 /** Looks at the elements that handle `cut` again, since an editor is known by its layout. */
 export function findCodeEditors() {
   inputs = new WeakMap();
-  for (const input of hints.cutting) {
-    if (!input.isConnected) hints.cutting.delete(input);
-    if (!(input instanceof HTMLElement)) continue;
+  for (const reference of hints.cutting) {
+    const input = reference.deref();
+    if (!input) hints.cutting.delete(reference);
+    if (!(input instanceof HTMLElement) || !input.isConnected) continue;
     const editor = input.isContentEditable ? editorOfEditable(input) : editorOfConcealed(input);
     if (editor) inputs.set(editor, input);
   }
@@ -40,8 +41,19 @@ function editorOfConcealed(input) {
   if (!isConcealed) return undefined;
   const holdsLines = (/** @type {Element} */ each) => Math.min(each.clientWidth, each.clientHeight) > MIN_EDITOR_SIZE;
   const editor = selfAndAncestors(input).slice(1).find(holdsLines);
-  // A spreadsheet takes its keys in the same way.
-  return !editor || ROOT_TAGS.has(editor.localName) || editor.querySelector('table, [role=grid]') ? undefined : editor;
+  if (!editor || ROOT_TAGS.has(editor.localName)) return undefined;
+  // Spreadsheets and drawing programs take their keys in the same way.
+  const lines = codeLines(editor);
+  const holdsOnlyCode = lines.length
+    ? lines.every(({ line }) => isPreformatted(line))
+    : !editor.querySelector('button, a, svg');
+  return holdsOnlyCode && !editor.querySelector('table, [role=grid]') ? editor : undefined;
+}
+
+/** @param {Element} line */
+function isPreformatted(line) {
+  const { whiteSpace, fontFamily } = getComputedStyle(line);
+  return /^(pre|break)/.test(whiteSpace) || fontFamily.includes('monospace');
 }
 
 /** @param {Element} element */
@@ -54,7 +66,8 @@ export const inputOfCodeEditor = (editor) => inputs.get(editor);
 export const codeEditorAround = (element) => selfAndAncestors(element).find(isCodeEditor);
 
 /** @param {Element} block */
-const isLineNumber = (block) => /right|end|center/.test(getComputedStyle(block).textAlign);
+const isLineNumber = (block) =>
+  /^[\d\s\p{S}]*$/u.test(block.textContent ?? '') && /right|end|center/.test(getComputedStyle(block).textAlign);
 
 /** The lines with text that an editor has drawn, from the top down. @param {Element} editor */
 export function codeLines(editor) {

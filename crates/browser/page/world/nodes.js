@@ -17,7 +17,7 @@ export const hints = {
   roots: new WeakMap(),
   /** @type {WeakSet<Node>} */
   listening: new WeakSet(),
-  /** The nodes that listen for `cut`. @type {Set<Node>} */
+  /** The nodes that listen for `cut`. @type {Set<WeakRef<Node>>} */
   cutting: new Set(),
   /** @type {WeakMap<Node, string>} */
   frames: new WeakMap(),
@@ -48,7 +48,8 @@ export function elementOf(id) {
  */
 export function addHints(kind, ...nodes) {
   for (const node of nodes) {
-    if (kind === 'listening' || kind === 'cutting') hints[kind].add(node);
+    if (kind === 'listening') hints.listening.add(node);
+    else if (kind === 'cutting') hints.cutting.add(new WeakRef(node));
     else if (node instanceof ShadowRoot) hints.roots.set(node.host, node);
     else hints.frames.set(node, kind);
   }

@@ -7,6 +7,9 @@ const DEPENDS_ON_OTHERS = /[+~](?!=)|(?<![:\\]):(?!:|not\(|is\(|where\(|root\b)/
 /** The properties that decide what is in the view, and in which order. */
 const SHAPES_VIEW =
   /^(display|visibility|opacity|position|content|order|flex-direction|overflow|clip|transform$|translate|scale|(max-|min-)?(width|height)|top|right|bottom|left|inset|font-size|text-indent|text-decoration-line|white-space|grid-template|cursor)/;
+/** Text can also be hidden by its colour, and anything by a variable. Those count where a state sets them. */
+const MAY_SHAPE_VIEW = /^(color$|--)/;
+const STATE = /:(checked|hover|focus|has|target|open)/;
 const PSEUDO_ELEMENT = /::(before|after)/g;
 /** A class, a string, an escape, or a mark that nests or separates selectors. */
 const SELECTOR_TOKEN = /\.(?:\\[\da-f]+ ?|\\.|[-\w\P{ASCII}])+|"(?:\\.|[^"])*"|\\.|[(),[\]]/gu;
@@ -38,6 +41,7 @@ class RuleList {
   rules = [];
   /** The addresses of the sheets that could not be read. @type {string[]} */
   unread = [];
+  hasContainerQueries = false;
 
   /** @param {CSSStyleSheet[]} sheets @param {typeof copies} [standIns] */
   constructor(sheets, standIns) {
@@ -58,6 +62,7 @@ class RuleList {
       const selector = rule instanceof CSSStyleRule ? () => resolveNesting(rule.selectorText, outer?.()) : outer;
       if (selector && 'style' in rule) this.rules.push({ selector, style: /** @type {CSSStyleRule} */ (rule).style });
       if ('styleSheet' in rule && rule.styleSheet) this.addSheet(/** @type {CSSStyleSheet} */ (rule.styleSheet));
+      if ('containerQuery' in rule) this.hasContainerQueries = true;
       if ('cssRules' in rule) this.addRules(/** @type {CSSRuleList} */ (rule.cssRules), selector);
     }
   }
@@ -73,7 +78,7 @@ function resolveNesting(selector, outer) {
 class Styles {
   /** @type {string | undefined} */
   withText;
-  /** @type {{selectors: Map<string, string[][]>, unread: string[]} | undefined} */
+  /** @type {{selectors: Map<string, string[][]>, unread: string[], hasContainerQueries: boolean} | undefined} */
   dependent;
 
   constructor() {
@@ -102,15 +107,17 @@ class Styles {
 
   /**
    * The selectors by which an element can be shown, hidden or reshaped with no change to it or its ancestors, each with
-   * the classes that it needs. They are all there are only if no sheet is `unread`.
+   * the classes that it needs. The list is whole only if no sheet is `unread`.
    */
   dependentSelectors() {
     if (!this.dependent) {
-      const { rules, unread } = new RuleList(this.sheets, copies);
-      this.dependent = { selectors: new Map(), unread };
+      const { rules, unread, hasContainerQueries } = new RuleList(this.sheets, copies);
+      this.dependent = { selectors: new Map(), unread, hasContainerQueries };
       for (const { selector: write, style } of rules) {
         const selector = write();
-        if (!DEPENDS_ON_OTHERS.test(selector) || ![...style].some((property) => SHAPES_VIEW.test(property))) continue;
+        const counts = (/** @type {string} */ name) =>
+          SHAPES_VIEW.test(name) || (MAY_SHAPE_VIEW.test(name) && STATE.test(selector));
+        if (!DEPENDS_ON_OTHERS.test(selector) || ![...style].some(counts)) continue;
         this.dependent.selectors.set(`:is(${selector.replace(PSEUDO_ELEMENT, '')})`, neededClasses(selector));
       }
     }

@@ -2,12 +2,20 @@
 
 import { Changes, collecting } from './changes.js';
 import { unclobbered } from './clobbering.js';
-import { idOf, parentOf } from './nodes.js';
+import { idOf, parentOf, shadowOf } from './nodes.js';
 import { currentStyles } from './style-rules.js';
 
 /** @import { Context, LineBuilder } from './lines.js' */
 
 /**
+ * @typedef {object} Walk What the cache needs of a walk through the document.
+ * @property {LineBuilder} builder
+ * @property {number} remaining How many more elements may be read.
+ * @property {boolean} truncated
+ * @property {Element[]} controls
+ * @property {(control: Element) => void} addControl
+ * @property {(element: Element, context: Context) => number | void} read
+ *
  * @typedef {object} CachedPart
  * @property {Context} context What the element was read in.
  * @property {LineBuilder} content
@@ -17,7 +25,9 @@ import { currentStyles } from './style-rules.js';
 
 /** A document with fewer elements is read whole each time. */
 const MIN_CACHED_ELEMENTS = 800;
-/** Up to this many, CDP is asked about all elements each time, and so tells of listeners that were added later. */
+/** A part with fewer elements is cached only if it is one of many. */
+const MIN_PART_SIZE = 100;
+/** In a document of up to this many, CDP is asked about all elements each time, and so tells of listeners that were added later. */
 const MAX_HINTED_ELEMENTS = 5000;
 const MAX_HINTED_PARTS = 10;
 
@@ -37,9 +47,34 @@ export class ViewCache {
     return isSame && old.delegate === delegate ? part : undefined;
   }
 
-  /** @type {(element: Element, part: () => CachedPart) => void} */
-  set(element, part) {
-    if (!this.excluded.has(element)) this.parts.set(element, part());
+  /**
+   * Writes an element's lines from the cache, or else reads it and keeps them.
+   * @type {(walk: Walk, element: Element, context: Context, isOneOfMany: boolean) => void}
+   */
+  write(walk, element, context, isOneOfMany) {
+    const { builder, remaining } = walk;
+    const cached = this.get(element, context);
+    if (cached && cached.size <= remaining) {
+      builder.append(cached.content, context, false);
+      for (const control of cached.controls) walk.addControl(control);
+      walk.remaining -= cached.size;
+      return;
+    }
+    const isHost = !!shadowOf(element);
+    if (isHost) this.exclude(element);
+    else if (element.localName.includes('-')) this.changes.watch(element, () => shadowOf(element));
+    const [firstGroup, firstControl] = [builder.groups.length, walk.controls.length];
+    const firstLine = walk.read(element, isHost ? { ...context, inHost: true } : context);
+    const size = remaining - walk.remaining;
+    const isLarge = size >= MIN_PART_SIZE;
+    if (isLarge && this.changes.styles.dependentSelectors().hasContainerQueries) {
+      this.changes.watch(element, () => `${element.clientWidth} ${!!shadowOf(element)}`);
+    }
+    if (firstLine === undefined || context.inCanvas || walk.truncated || this.excluded.has(element)) return;
+    if (isLarge || isOneOfMany) {
+      const content = builder.slice(firstLine, firstGroup);
+      this.parts.set(element, { context, content, controls: walk.controls.slice(firstControl), size });
+    }
   }
 
   /**

@@ -153,12 +153,16 @@ export function transparentFieldIn(element, style) {
   const box = field.getBoundingClientRect();
   const liesAtField = (/** @type {Node} */ node) => {
     if (!(node instanceof Element) || node === element || !isVisible(node)) return false;
+    if (node.matches('input, textarea') || node.querySelector('input, textarea')) return false;
     const { left, top, right, bottom } = node.getBoundingClientRect();
     return (
       left < box.right && right > box.left && top < box.bottom && bottom > box.top && bottom - top < 3 * box.height
     );
   };
-  return box.width >= MIN_FIELD_WIDTH && childrenOf(parentOf(element) ?? element).some(liesAtField) ? field : undefined;
+  const parent = parentOf(element) ?? element;
+  // A trap for robots is taken out of the flow too, but fills nothing.
+  const isLaidOver = style.position !== 'absolute' || box.height > parent.clientHeight / 2;
+  return isLaidOver && box.width >= MIN_FIELD_WIDTH && childrenOf(parent).some(liesAtField) ? field : undefined;
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { delegatesClicks, isDraggable, looksClickable } from './clickables.js';
 import { findCodeEditors } from './code-editors.js';
-import { holdsTypedValue, isInserted } from './history.js';
+import { IMAGE_PREFIX, LEAF_TAGS, describeControl, nameLineOf, textsForName, twinIn } from './controls.js';
 import { iconName } from './icons.js';
 import { areasOf } from './image-maps.js';
 import {
@@ -18,12 +18,11 @@ import {
 import { LineBuilder, ListFinder, isControl, isNotBlank, plainText } from './lines.js';
 import { formulaOf } from './maths.js';
 import { MAX_NAME_LENGTH, authorName, fieldHint, labelsOf, nameSources, withLabelIndex } from './names.js';
-import { childrenOf, elementOf, focusedElement, hints, idOf, shadowOf } from './nodes.js';
-import { isSecretField } from './passwords.js';
+import { childrenOf, elementOf, focusedElement, hints, idOf } from './nodes.js';
 import { CONTROL_ROLES, FIELD_ROLES, REGION_ROLES, TOGGLE_ROLES, roleOf } from './roles.js';
-import { liveState, shownValue, statesOf } from './states.js';
+import { liveState } from './states.js';
 import { currentStyles } from './style-rules.js';
-import { INVISIBLE_CHARACTERS, cleanText, comparable, truncate, wordSet } from './text.js';
+import { cleanText, comparable, truncate } from './text.js';
 import {
   UNRENDERED_TAGS,
   dropDownOf,
@@ -39,17 +38,14 @@ import {
   visibleText,
 } from './visibility.js';
 
-/** @import { Control, LineKind } from './types.js' */
+/** @import { LineKind } from './types.js' */
 /** @import { Context } from './lines.js' */
 /** @import { ViewCache } from './view-cache.js' */
 
 const MAX_ELEMENTS = 200_000;
 const MAX_DEPTH = 600;
-const MAX_VALUE_LENGTH = 2000;
-/** An element is cached if it holds this many elements, or has this many nodes beside it. */
-const MIN_CACHED_SIZE = 100;
+/** An element with this many nodes beside it is cached, however small. */
 const MIN_CACHED_SIBLINGS = 40;
-const LEAF_TAGS = wordSet('input select textarea canvas video audio');
 
 /** One walk through the document. */
 class Walk {
@@ -77,26 +73,8 @@ class Walk {
 
   /** Writes an element, from the cache if it can. @type {(element: Element, context: Context, isOneOfMany?: boolean) => void} */
   element(element, context, isOneOfMany) {
-    const { cache, builder, remaining } = this;
-    if (!cache || context.inHost) return void this.read(element, context);
-    const cached = cache.get(element, context);
-    if (cached && cached.size <= remaining) {
-      builder.append(cached.content, context, false);
-      for (const control of cached.controls) this.addControl(control);
-      this.remaining -= cached.size;
-      return;
-    }
-    const isHost = !!shadowOf(element);
-    if (isHost) cache.exclude(element);
-    else if (element.localName.includes('-')) cache.changes.watch(element, () => shadowOf(element));
-    const [firstGroup, firstControl] = [builder.groups.length, this.controls.length];
-    const firstLine = this.read(element, isHost ? { ...context, inHost: true } : context);
-    const size = remaining - this.remaining;
-    if (firstLine === undefined || context.inCanvas || this.truncated) return;
-    if (isOneOfMany || size >= MIN_CACHED_SIZE) {
-      const controls = this.controls.slice(firstControl);
-      cache.set(element, () => ({ context, content: builder.slice(firstLine, firstGroup), controls, size }));
-    }
+    if (this.cache && !context.inHost) this.cache.write(this, element, context, !!isOneOfMany);
+    else this.read(element, context);
   }
 
   /** @param {Element} control */
@@ -299,18 +277,8 @@ class Walk {
     if (FIELD_ROLES.has(role) || element instanceof HTMLInputElement) {
       this.cache?.changes.watch(element, () => liveState(field, role));
     }
-    /** @type {Control} */
-    const control = { node: idOf(element), role, name: truncate(name, MAX_NAME_LENGTH) };
-    const value = isSecretField(element) ? '' : shownValue(field, role) || more.value;
-    const state = statesOf(field, role).join(' ');
-    if (value) control.value = truncate(value.replace(INVISIBLE_CHARACTERS, ''), MAX_VALUE_LENGTH);
-    if (state) control.state = state;
-    if (more.guessed) control.guessed = true;
-    if (isInserted(element)) control.inserted = true;
-    if (value && holdsTypedValue(element, value)) control.typed = true;
-    if (this.innerLinks.has(element)) control.href = this.innerLinks.get(element);
-    const isLink = element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement;
-    if (isLink && element.href) control.href = truncate(element.href, MAX_VALUE_LENGTH);
+    const control = describeControl(field, role, name, more);
+    if (!control.href && this.innerLinks.has(element)) control.href = this.innerLinks.get(element);
     if (element === this.focused || (FIELD_ROLES.has(role) && element.contains(this.focused))) control.focused = true;
     this.builder.add(control);
   }
@@ -364,7 +332,7 @@ class Walk {
    * @type {(element: Element, role: string, explicitName: string, inside: LineBuilder, context: Context, inline: boolean) => void}
    */
   wrapper(element, role, explicitName, inside, context, inline) {
-    const texts = inside.lines.map((line) => withoutEmptyCells(plainText(line)).replace(IMAGE_MARKERS, '$1'));
+    const texts = textsForName(inside);
     const whole = cleanText(texts.join(' '));
     const hasWords = /[\p{L}\p{N}]/u.test(whole);
     const heading = inside.lines.find((line) => /^h\d$/.test(line.kind) && line.kind !== context.kind);
@@ -381,8 +349,7 @@ class Walk {
       if (heading) this.builder.end({ ...context, block: element, kind: heading.kind });
       return;
     }
-    const firstWords = texts.findIndex((text) => text && !INITIALS.test(text));
-    const nameLine = heading ? inside.lines.indexOf(heading) : firstWords < 0 ? texts.findIndex(Boolean) : firstWords;
+    const nameLine = heading ? inside.lines.indexOf(heading) : nameLineOf(texts);
     const name = explicitName || texts[nameLine] || inside.controls()[0]?.name || iconName(element);
     const line = inside.lines[nameLine];
     // Words that are spread between controls stay where they are.
@@ -480,33 +447,6 @@ class Walk {
 
 /** @param {Element} control */
 const hasVisibleLabel = (control) => labelsOf(control).some((label) => isVisible(label) && hasArea(label));
-
-/**
- * The control in the content of another that is only that one again: the link of a menu item, or the box that takes
- * the clicks of a button or a tree item. `name` is what the author has named the outer one.
- * @type {(content: LineBuilder, name: string) => Control | undefined}
- */
-function twinIn(content, name) {
-  const controls = content.controls();
-  const hasOwnWords = content.lines.some((line) => /[\p{L}\p{N}]/u.test(plainText(line)));
-  if (controls.length === 1) {
-    const [only] = controls;
-    if (FIELD_ROLES.has(only.role) || LEAF_TAGS.has(only.role)) return undefined;
-    if (comparable(only.name) === comparable(name)) return name || !hasOwnWords ? only : undefined;
-    return !hasOwnWords && (!name || only.role === 'clickable') ? only : undefined;
-  }
-  if (hasOwnWords) return undefined;
-  const first = controls.find((control) => elementOf(control.node).textContent?.trim());
-  return first && /^(clickable|link)$/.test(first.role) ? first : undefined;
-}
-
-/** Boxes side by side are written as cells, and a name has no use for the empty ones. @param {string} text */
-const withoutEmptyCells = (text) => (/[^|\s]/.test(text) ? text.replace(/^(\| )+|( \|)+(?= \||$)/g, '') : text);
-
-/** What an avatar shows in place of a picture. */
-const INITIALS = /^\p{Lu}{1,2}$/u;
-const IMAGE_PREFIX = '(image: ';
-const IMAGE_MARKERS = /\(image: (.*?)\)(?= |$)/g;
 
 /** @type {(element: Element, role: string, style: CSSStyleDeclaration, outer: LineKind) => LineKind} */
 function kindOf(element, role, style, outer) {

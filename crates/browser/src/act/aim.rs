@@ -102,7 +102,10 @@ impl Tab {
             match attempt.await {
                 Ok((point, found)) => return Ok(Actionable { view, found, point }),
                 // The cached view lacks an element that only a change of style has revealed, so read the page again.
-                Err(Error::Stale { .. }) if retry.failures == 0 => retry.failures += 1,
+                Err(Error::Stale { .. }) if retry.failures == 0 => {
+                    self.clear_view_cache().await;
+                    retry.failures += 1;
+                }
                 Err(error @ Error::Covered { .. }) => {
                     covered = Some((retry.failures, error.clone()));
                     retry.after(self, error).await?;

@@ -6,7 +6,6 @@ use std::time::Duration;
 use tokio::time::timeout;
 
 use crate::handle::tab::FRAME_TIMEOUT;
-use crate::script::NodeId;
 use crate::settle::{Mark, Patience, Settled};
 use crate::{ActionResult, Error, Result, Tab, View};
 
@@ -22,11 +21,16 @@ impl Tab {
     pub(crate) async fn finish(&self, mark: Mark, result: ActionResult, before: Option<&View>) -> Result<ActionResult> {
         let mut outcome = self.settle_and_read(mark, Patience::Action).await;
         if let (Ok((settled, view)), Some(before)) = (&outcome, before)
-            && self.had_no_effect(mark, settled, view, before, result.element).await
+            && view.url == before.url
+            && self.news(before, view, result.element, false).await.0.is_empty()
         {
-            self.wait_for_news(FIRST_CHANGE_TIMEOUT).await;
-            self.clear_view_cache().await;
-            outcome = self.settle_and_read(mark, Patience::Action).await;
+            let may_be_late = !self.had_effect_elsewhere(mark, settled);
+            if may_be_late {
+                self.wait_for_news(FIRST_CHANGE_TIMEOUT).await;
+            }
+            if self.clear_view_cache().await || may_be_late {
+                outcome = self.settle_and_read(mark, Patience::Action).await;
+            }
         }
         self.conclude(mark, result, outcome).await
     }
@@ -94,24 +98,15 @@ impl Tab {
         state.network.requests.iter().filter(|request| request.started > mark.at && request.kind != "other").count()
     }
 
-    async fn had_no_effect(
-        &self,
-        mark: Mark,
-        settled: &Settled,
-        view: &View,
-        before: &View,
-        element: Option<NodeId>,
-    ) -> bool {
+    /// Whether an action has done something that the view does not show.
+    fn had_effect_elsewhere(&self, mark: Mark, settled: &Settled) -> bool {
         let sent_requests = self.requests_since(mark) > settled.older_requests;
         let switched_tab = self.context.current().is_some_and(|tab| tab.id() != self.id());
         let opened_something = {
             let state = self.page.state();
             state.file_chooser.is_some() || state.popup_requested.is_some() || state.last_download > Some(mark.at)
         };
-        if sent_requests || switched_tab || opened_something {
-            return false;
-        }
-        view.url == before.url && self.news(before, view, element, false).await.0.is_empty()
+        sent_requests || switched_tab || opened_something
     }
 
     /// Waits for a new tab that the page has asked for since `mark`. Returns false if it does not come.

@@ -53,6 +53,7 @@ impl Tab {
         }
         let started = Instant::now();
         let time_left = || time_limit.saturating_sub(started.elapsed());
+        let mut is_last_look = false;
         let unmet = loop {
             let read_at = Instant::now();
             let changed = self.next_change(MAX_SLEEP.min(time_left()), false);
@@ -66,7 +67,10 @@ impl Tab {
                 return self.conclude(self.mark(), self.result_when_met(condition), outcome).await;
             };
             if time_left().is_zero() {
-                break what;
+                if is_last_look || !self.clear_view_cache().await {
+                    break what;
+                }
+                is_last_look = true;
             }
             let pause = (read_at.elapsed() * PAUSE_PER_READ).max(MIN_READ_INTERVAL);
             tokio::join!(changed, tokio::time::sleep(pause.min(time_left())));

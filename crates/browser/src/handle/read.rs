@@ -54,12 +54,14 @@ impl Tab {
         Ok(last_read.insert(Arc::new(view)).clone())
     }
 
-    /// Makes the next view a read of every element. Whatever is about to say that something is not there, or that
-    /// nothing has changed, does this first: a few changes of style escape the cache of a large page.
-    pub(crate) async fn clear_view_cache(&self) {
-        if self.worlds().iter().any(|world| lock(&world.last_read).is_cached) {
+    /// Makes the next view a read of every element, and says whether it would not have been. A few changes of style
+    /// escape the cache of a large page, so this comes before saying that something is missing or nothing has changed.
+    pub(crate) async fn clear_view_cache(&self) -> bool {
+        let is_cached = self.worlds().iter().any(|world| lock(&world.last_read).is_cached);
+        if is_cached {
             self.tell_worlds(script::clear_view_cache()).await;
         }
+        is_cached
     }
 
     /// The last view that was read if the DOM has not changed since, else a new one. Its styles and values may be out

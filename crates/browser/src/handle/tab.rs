@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use futures_util::future::join_all;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::time::timeout;
@@ -18,6 +19,8 @@ use crate::{Capability, Context, Error, Result, TabId, View, clip, text};
 pub(crate) const NAVIGATION_TIMEOUT: Duration = Duration::from_secs(25);
 /// How long one frame may hold up the view.
 pub(crate) const FRAME_TIMEOUT: Duration = Duration::from_secs(3);
+/// How long a frame may take over a probe before it is left out of that round.
+pub(crate) const PROBE_TIMEOUT: Duration = Duration::from_millis(500);
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(6);
 /// How often a pending navigation is checked for having been cancelled by the page.
 const NAVIGATION_CHECK_INTERVAL: Duration = Duration::from_secs(1);
@@ -92,6 +95,12 @@ impl Tab {
     /// Sends a command to the tab and waits for its result.
     pub(crate) async fn command(&self, method: &'static str, params: Value) -> Result<Value> {
         self.unless_stopped(self.page.session.call(method, params)).await
+    }
+
+    /// Calls one of our scripts in every frame that has them. A frame that is busy or gone holds nothing up.
+    pub(crate) async fn tell_worlds(&self, call: Call<()>) {
+        let told = self.worlds().into_iter().map(|world| timeout(PROBE_TIMEOUT, world.call(call.clone())));
+        let _ = self.unless_stopped(async { Ok::<_, Error>(join_all(told).await) }).await;
     }
 
     /// The serial number of its top document.

@@ -16,15 +16,13 @@ use self::facts::Facts;
 pub(crate) use self::facts::Patience;
 pub use self::rules::Unfinished;
 use self::rules::{SettleCheck, Verdict};
-use crate::handle::tab::{FRAME_TIMEOUT, NAVIGATION_TIMEOUT};
+use crate::handle::tab::{FRAME_TIMEOUT, NAVIGATION_TIMEOUT, PROBE_TIMEOUT};
 use crate::page::attach::CHANNEL;
 use crate::page::frame::Frame;
 use crate::page::state::{MAX_REFRESH_DELAY_SECONDS, State};
-use crate::script::{self, Activity, Call, DocumentReadyState, Work, WorkKind};
+use crate::script::{self, Activity, DocumentReadyState, Work, WorkKind};
 use crate::{Error, Result, Tab, lock};
 
-/// How long a frame may take over a probe before it is left out of that round.
-const PROBE_TIMEOUT: Duration = Duration::from_millis(500);
 const MAX_PROBED_FRAMES: usize = 20;
 /// How much longer than the page's own timer we wait for it to fire.
 const TIMER_SLACK: Duration = Duration::from_millis(50);
@@ -59,12 +57,6 @@ impl Tab {
         let mark = self.mark();
         lock(&self.page.memory).acted = Some(mark.at);
         mark
-    }
-
-    /// Calls one of our scripts in every frame that has them. A frame that is busy or gone holds nothing up.
-    pub(crate) async fn tell_worlds(&self, call: Call<()>) {
-        let told = self.worlds().into_iter().map(|world| timeout(PROBE_TIMEOUT, world.call(call.clone())));
-        let _ = self.unless_stopped(async { Ok::<_, Error>(join_all(told).await) }).await;
     }
 
     pub(crate) fn mark(&self) -> Mark {

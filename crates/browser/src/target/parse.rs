@@ -137,7 +137,10 @@ fn parse_ref(typed: &str) -> Option<Ref> {
     {
         return Some(Ref(number));
     }
-    let found = PATTERN.captures(typed)?;
+    // A control with no name is written with none, as in `checkbox in "Tar hull"`.
+    static NAMELESS: LazyLock<Regex> = LazyLock::new(|| regex(r#"^([a-z]+) +in +(["'“])"#));
+    let typed = NAMELESS.replace(typed, r#"$1 "" in $2"#);
+    let found = PATTERN.captures(&typed)?;
     let digits = found.get(1).or(found.get(2))?;
     digits.as_str().parse().ok().map(Ref)
 }
@@ -209,6 +212,7 @@ mod tests {
                 r#"button "Edit" in "Alba" #2"#,
                 Form::Named(Named { within: Some("Alba".into()), nth: Some(2), ..named(Some("button"), "Edit") }),
             ),
+            ("checkbox in 'Alba'", Form::Named(Named { within: Some("Alba".into()), ..named(Some("checkbox"), "") })),
             ("120, 340.5", Form::Point(Point { x: 120.0, y: 340.5 })),
             ("//a[1]", Form::XPath("//a[1]".into())),
             ("input[e1]", Form::TextOrSelector("input[e1]".into())),

@@ -45,6 +45,9 @@ pub(crate) struct Identity {
     /// The words that identify its row or card, and the lines of that.
     pub(super) row_label: String,
     row: Range<usize>,
+    has_weak_label: bool,
+    /// A hash of what it holds.
+    value: u64,
     /// Whether its line is a table row or a list item.
     is_in_row: bool,
     /// Whether its name alone does not say which record it is for.
@@ -204,6 +207,8 @@ impl Identity {
             is_inserted: control.is_inserted,
             row_label: control.row_label.clone(),
             row: control.row.clone(),
+            has_weak_label: control.has_weak_label,
+            value: hash_of(&control.value),
             is_in_row,
             // The only one of its name among several rows is no part of what they repeat.
             needs_row_label: is_generic && is_in_row && !place.is_in_cards,
@@ -262,7 +267,8 @@ impl<'a, F: FnOnce() -> HashSet<&'a str>> Comparison<'a, F> {
         // Outside a list, words that change beside one of several namesakes are its status.
         let is_status =
             old.has_loose_namesakes() && old.namesakes == new.namesakes && self.steady_names.contains(&*new.name);
-        is_status || old.row_label.is_empty() || self.shows_same_record(old, new)
+        let keeps_its_text = old.has_weak_label && new.role.is_field() && old.value == new.value;
+        is_status || keeps_its_text || old.row_label.is_empty() || self.shows_same_record(old, new)
     }
 
     /// Whether a node with a new name is still for the same thing: only its count, its look or its value has changed.

@@ -107,6 +107,8 @@ pub struct Control {
     pub(crate) has_duplicate: bool,
     /// Text that identifies its row or card. Empty if there is none.
     pub(crate) row_label: String,
+    /// Whether that text is only another control's name, which may be a toolbar's that moves from row to row.
+    pub(super) has_weak_label: bool,
     /// The lines of that row or card.
     pub(super) row: Range<usize>,
     /// Whether its name describes its look, or is taken from the words around it.

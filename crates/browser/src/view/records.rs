@@ -32,7 +32,7 @@ impl View {
         };
         let mut is_taken = vec![false; self.lines.len()];
         let mut records = Vec::new();
-        for list in self.groups.iter().filter(|group| group.has_cards() && group.lines.len() > group.items.len()) {
+        for list in self.groups.iter().filter(|group| self.is_list_of_records(group)) {
             let fits = |item: &Range<usize>| !holds_region(item) && fits_in_one_line(&self.lines[item.clone()]);
             let fitting: Vec<_> = list.item_ranges().filter(fits).collect();
             if fitting.len() * 3 < list.items.len() * 2 || !self.are_alike(&fitting) {
@@ -47,6 +47,13 @@ impl View {
         }
         records.sort_by_key(|record| record.start);
         records
+    }
+
+    /// Two similar siblings may be just the layout, unless the page marks them as the items of a list.
+    fn is_list_of_records(&self, group: &Group) -> bool {
+        let is_marked =
+            || group.items.iter().all(|&start| self.lines.get(start).is_some_and(|it| it.kind == Kind::Item));
+        group.is_list() && group.lines.len() > group.items.len() && (group.has_cards() || is_marked())
     }
 
     /// Whether most items start with the same kind of line and control. The blocks of a page's layout do not.

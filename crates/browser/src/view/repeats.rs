@@ -45,7 +45,14 @@ impl View {
             if let Some(position) = unmatched.iter().position(|&(_, old)| old == signature) {
                 let (old, _) = unmatched.remove(position);
                 let (lines, old_lines) = (self.groups[index].lines.clone(), last_view.groups[old].lines.clone());
-                repeats.push(Repeat { lines, old_lines, groups: Some((index, old)) });
+                let repeat = Repeat { lines, old_lines, groups: Some((index, old)) };
+                // Outside a footer, another number may mean that the same buttons are for another record.
+                let is_for_same = self.groups[index].role == Role::ContentInfo
+                    || repeat.new_texts(self, last_view).next().is_none()
+                    || repeat.pairs(self, last_view).all(|(new, _)| new.href.starts_with("http"));
+                if is_for_same {
+                    repeats.push(repeat);
+                }
             }
         }
         repeats
@@ -128,6 +135,13 @@ impl Repeat {
         controls(view, &self.lines).zip(controls(last_view, &self.old_lines))
     }
 
+    /// Its texts that differ from those of the last page.
+    fn new_texts<'a>(&self, view: &'a View, last_view: &'a View) -> impl Iterator<Item = &'a str> {
+        let texts = view.lines[self.lines.clone()].iter().flat_map(texts_of);
+        let old_texts = last_view.lines[self.old_lines.clone()].iter().flat_map(texts_of);
+        texts.zip(old_texts).filter(|(new, old)| new != old).map(|(new, _)| new)
+    }
+
     /// The refs that it had on the last page, each with its index in [`View::identities`].
     pub fn carried_refs(&self, view: &View, last_view: &View) -> Vec<(usize, Ref)> {
         let controls_before = |line: usize| view.lines[..line].iter().flat_map(Line::controls).count();
@@ -141,21 +155,20 @@ impl Repeat {
 
     /// The line that stands for it. `None` if it has not kept its refs.
     pub fn write(&self, view: &View, last_view: &View) -> Option<String> {
+        let is_marked = |control: &Control| control.is("selected") || control.is("current");
+        let has_moved_mark = self.pairs(view, last_view).any(|(new, old)| is_marked(new) && !is_marked(old));
         let mut altered = Vec::new();
         for (new, old) in self.pairs(view, last_view) {
             if new.reference != old.reference {
                 return None;
             }
             // That another item is now selected says that this one no longer is.
-            let has_new_state =
-                new.state != old.state && !(new.state.is_empty() && (old.is("selected") || old.is("current")));
+            let has_new_state = new.state != old.state && !(new.state.is_empty() && is_marked(old) && has_moved_mark);
             if has_new_state || new.name != old.name || new.value != old.value {
                 altered.push(new.to_string());
             }
         }
-        let texts = view.lines[self.lines.clone()].iter().flat_map(texts_of);
-        let old_texts = last_view.lines[self.old_lines.clone()].iter().flat_map(texts_of);
-        altered.extend(texts.zip(old_texts).filter(|(new, old)| new != old).map(|(new, _)| quote(new.trim())));
+        altered.extend(self.new_texts(view, last_view).map(|text| quote(text.trim())));
         let name = match self.groups {
             Some((index, _)) => ElementSummary::from(&view.groups[index]).to_string(),
             None => {

@@ -16,7 +16,7 @@ const MAX_SEARCHED_LINES: usize = 30;
 pub(super) const MAX_LABEL_LENGTH: usize = 60;
 
 impl View {
-    /// Sets `has_duplicate`, `row_label` and `row` of every control.
+    /// Tells each control whether it has a duplicate, and what its row is.
     pub(super) fn label_rows(&mut self) {
         let index = RowIndex::of(self);
         let mut found = Vec::new();
@@ -25,10 +25,14 @@ impl View {
             let scopes = index.scopes(at, has_duplicate);
             let labelled = scopes.iter().find_map(|scope| Some((index.label_in(scope.clone(), control)?, scope)));
             let (label, row) = labelled.unwrap_or(("", &scopes[0]));
-            found.push((has_duplicate, label.chars().take(MAX_LABEL_LENGTH).collect(), row.clone()));
+            let is_weak = index.control_names.contains(label);
+            found.push((has_duplicate, is_weak, label.chars().take(MAX_LABEL_LENGTH).collect(), row.clone()));
         }
-        for (control, (has_duplicate, label, row)) in self.lines.iter_mut().flat_map(Line::controls_mut).zip(found) {
+        for (control, (has_duplicate, is_weak, label, row)) in
+            self.lines.iter_mut().flat_map(Line::controls_mut).zip(found)
+        {
             control.has_duplicate = has_duplicate;
+            control.has_weak_label = is_weak;
             control.row_label = label;
             control.row = row;
         }

@@ -117,7 +117,9 @@ impl<'a> Selection<'a> {
                 is_named[repeat.lines].fill(true);
             }
         }
-        for group in view.groups.iter().filter(|group| group.is_region() && !is_named[group.lines.start]) {
+        for group in
+            view.groups.iter().filter(|group| group.is_region() && is_named[group.lines.clone()].contains(&false))
+        {
             selection.add_header(group, "");
             selection.breaks.insert(group.lines.end);
         }
