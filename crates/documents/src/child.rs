@@ -29,7 +29,7 @@ const MAX_THREADS: usize = 4;
 /// Each thread loads the fonts for itself, which costs more than it gains on fewer pages.
 const MIN_PAGES_FOR_THREADS: usize = 12;
 /// How many recorded pages of one thread may wait for their turn.
-const PAGES_AHEAD: usize = 8;
+const PAGES_AHEAD: usize = 4;
 
 /// How far from the end of a whole file its `%%EOF` may be.
 const TRAILER_WINDOW: usize = 4096;
@@ -132,14 +132,11 @@ fn for_each_page<'a, T: Serialize>(
 ) -> Result<(), Error> {
     for (number, page) in pages {
         let (items, mut warning) = work(number, page)?;
-        for item in items {
-            send(&Event::Item(item));
-        }
         let is_content_missing = page.raw().get_ref("Contents").is_some() && page.page_stream().is_none();
         if warning.is_none() && is_content_missing {
             warning = Some("its content is missing or damaged".into());
         }
-        send(&Event::<T>::Done { warning });
+        send_all(items.into_iter().map(Event::Item).chain([Event::Done { warning }]));
     }
     Ok(())
 }
@@ -218,9 +215,15 @@ pub(crate) fn open(bytes: Vec<u8>, password: Option<&str>) -> Result<(Pdf, Info)
 }
 
 fn send<T: Serialize>(event: &Event<T>) {
-    let Ok(mut line) = serde_json::to_vec(event) else { exit(1) };
-    line.push(b'\n');
-    if io::stdout().write_all(&line).is_err() {
-        exit(1);
+    send_all([event]);
+}
+
+/// In one write, since each wakes the parent.
+fn send_all(events: impl IntoIterator<Item = impl Serialize>) {
+    let mut lines = Vec::new();
+    for event in events {
+        serde_json::to_writer(&mut lines, &event).unwrap_or_else(|_| exit(1));
+        lines.push(b'\n');
     }
+    io::stdout().write_all(&lines).unwrap_or_else(|_| exit(1));
 }

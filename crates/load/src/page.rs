@@ -62,7 +62,7 @@ impl Page {
         let mut garbled = false;
         let body = if is_pdf(&bytes) {
             Body::Pdf(bytes)
-        } else if office::is_document(&bytes) {
+        } else if office::is_document(&bytes) || (bytes.is_empty() && status == 200 && office::is_named_so(&url)) {
             Body::Office(bytes)
         } else if let Some(Decoded { text, encoding, had_errors }) = decode(&bytes, &headers) {
             garbled = had_errors;

@@ -74,7 +74,12 @@ async fn table_joins_a_pdfs_table_across_pages() {
 
 #[tokio::test]
 async fn office_documents_are_read_wherever_pages_are() {
-    let book = workbook(&[("Catch", &rows("Port|Cod\nBergen|12", &[])), ("Fleet", &rows("Boat|Crew\nTern|4", &[]))]);
+    let cover = rows("Harbour office\nPrinted in May", &[]);
+    let book = workbook(&[
+        ("Cover", &cover),
+        ("Catch", &rows("Port|Cod\nBergen|12", &[])),
+        ("Fleet", &rows("Boat|Crew\nTern|4", &[])),
+    ]);
     let router = Router::new()
         .route("/", get(Html("<p>Read the <a href=/letter.docx>letter</a> and the <a href=/book>figures</a>.")))
         .route("/letter.docx", get(async || ([("content-type", "application/zip")], letter())))
@@ -85,6 +90,7 @@ async fn office_documents_are_read_wherever_pages_are() {
         &home.run(&format!("fetch {book}")).await.ok(),
         "# Catch\n\n| Port | Cod |\n| --- | --- |\n| Bergen | 12 |",
     );
+    assert_eq!(home.run(&format!("table {book} --json")).await.json()["captions"], json!(["Catch", "Fleet"]));
     let fleet = home.run(&format!("table {book} --target Fleet --json")).await.json();
     assert_eq!(fleet, json!({"tables": [[{"Boat": "Tern", "Crew": "4"}]], "captions": ["Fleet"]}));
     for command in [format!("batch fetch {letter} {book}"), format!("spider {}", site.url("/"))] {
@@ -104,6 +110,7 @@ async fn a_bad_office_document_gives_its_cause() {
     for (file, cause) in [
         (whole[..whole.len() / 2].to_vec(), "damaged or truncated"),
         (vec![0; 100], "it is damaged, or is not a Word"),
+        (Vec::new(), "it is empty"),
         (swollen, "more than the limit of 128 MB"),
         (include_bytes!("encrypted.docx").to_vec(), "the document is encrypted"),
     ] {

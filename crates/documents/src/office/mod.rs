@@ -51,6 +51,9 @@ impl log::Log for DamageLog {
 }
 
 pub(crate) fn convert(mut bytes: Vec<u8>) -> Result<Converted, Error> {
+    if bytes.is_empty() {
+        return Err(Error::DocumentDamaged("it is empty".to_owned()));
+    }
     if log::set_logger(&DamageLog).is_ok() {
         log::set_max_level(log::LevelFilter::Warn);
     }

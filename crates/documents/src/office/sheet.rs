@@ -8,6 +8,8 @@ use crate::grid::{Grid, escape, is_value, is_year, starts_note};
 const SAMPLE_ROWS: usize = 30;
 /// More pairs of cells than this above a table are a table themselves.
 const MAX_FACTS: usize = 6;
+/// In a workbook of several sheets, one column of fewer rows is a cover or a note.
+const MIN_LIST_ROWS: usize = 4;
 /// Longer text alone in its row is a sentence, and no entry in a list.
 const MAX_ENTRY_LETTERS: usize = 60;
 
@@ -155,10 +157,11 @@ impl Sheet<'_> {
         let is_entry = |row: &usize| {
             self.grid.cells_in(*row).all(|cell| cell.text.len() <= MAX_ENTRY_LETTERS && !starts_note(&cell.text))
         };
+        let min_list_rows = if self.name.is_some() { MIN_LIST_ROWS } else { 2 };
         let (start, mut end) = match rows.clone().rfind(|row| self.counts[*row] > 1) {
             Some(last) => (self.header_start(rows.clone()), last + 1),
             // A list of one column, under a title if an empty row follows the first.
-            None if filled().count() > 1 && filled().filter(is_entry).count() * 2 > filled().count() => {
+            None if filled().count() >= min_list_rows && filled().filter(is_entry).count() * 2 > filled().count() => {
                 let has_title = filled().count() > 2 && self.counts[rows.start + 1] == 0;
                 (filled().nth(usize::from(has_title)).unwrap_or(rows.start), rows.end)
             }

@@ -128,8 +128,10 @@ impl Drawing {
         let shades = if self.shades.len() > MAX_SHADES { Vec::new() } else { self.shades };
         let upright = |(angle, mut glyphs): (f64, Vec<Glyph>)| {
             let back = Affine::rotate(-angle.to_radians());
-            for glyph in &mut glyphs {
-                glyph.origin = back * glyph.origin;
+            if angle != 0.0 {
+                for glyph in &mut glyphs {
+                    glyph.origin = back * glyph.origin;
+                }
             }
             let rotated = rules.iter().map(|rule| Rect::from_points(back * rule.p0, back * rule.p1));
             let lines = rotated.filter(|rule| rule.width().min(rule.height()) < 1.0).collect();
@@ -205,16 +207,14 @@ impl<'a> Device<'a> for Drawing {
         let font = self.fonts.key(run);
         for placed in run.glyphs() {
             let Letters { text, width, bold } = self.fonts.letters(font, placed);
-            let transform = props.transform * placed.transform();
-            let origin = transform * Point::ZERO;
-            let (across, up) = (transform * Point::new(EM, 0.0) - origin, transform * Point::new(0.0, EM) - origin);
+            let [a, b, c, d, x, y] = (props.transform * placed.transform()).as_coeffs();
+            let (origin, across, up) = (Point::new(x, y), EM * Vec2::new(a, b), EM * Vec2::new(c, d));
+            let em = if across.y == 0.0 { across.x.abs() } else { across.length() };
             let (direction, advance): (Vec2, f64) = match run.writing_mode() {
                 WritingMode::Vertical => (-up, up.length()),
-                WritingMode::Horizontal => {
-                    (across, across.length() * width.map_or(DEFAULT_ADVANCE, |width| f64::from(width) / EM))
-                }
+                WritingMode::Horizontal => (across, em * width.map_or(DEFAULT_ADVANCE, |width| f64::from(width) / EM)),
             };
-            let size = across.cross(up).abs() / across.length();
+            let size = across.cross(up).abs() / em;
             let is_legible = size > MIN_GLYPH_SIZE && size.is_finite() && advance.is_finite();
             if !is_legible || !self.page.inflate(size, size).contains(origin) {
                 continue;
