@@ -9,9 +9,9 @@ CORPUS holds the sets `articles`, `wcxb`, `records` and `metadata`, each with
 
 import gzip
 import json
+import os
 import re
 import resource
-import shlex
 import subprocess
 import sys
 import tempfile
@@ -96,9 +96,14 @@ def signals(sets: list[Labelled], example: str) -> None:
         print(f"without {name}:", *changes)
 
 
-def cpu_ms(webrain: str, steps: Path) -> float:
+def cpu_ms(webrain: str, pages: list[Path]) -> float:
+    """One process reads them all. With a home of its own, it finds no background server to hand them to."""
+    folder = pages[0].parent
+    command = [webrain, "batch", "fetch", *(page.as_uri() for page in pages), "--render", "never"]
+    command += ["--output", "timed.jsonl", "--overwrite"]
     start = children_cpu()
-    subprocess.run([webrain, "run", steps], stdout=subprocess.DEVNULL, check=True)
+    environment = {**os.environ, "WEBRAIN_HOME": str(folder / "home")}
+    subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True)
     return (children_cpu() - start) * 1000
 
 
@@ -106,14 +111,11 @@ def compare_builds(name: str, pages: Labelled, builds: list[str]) -> None:
     """Each build reads all pages in one process. They take turns, and swap places each round."""
     answers = [[ask(build, "fetch", page, "--format", "text") for page, _ in pages] for build in builds]
     scores = [f1([answer.get("content", "") for answer in own], pages) for own in answers]
-    # A run stops at a step that fails.
     timed = [page for (page, _), *both in zip(pages, *answers, strict=True) if all(it.get("content") for it in both)]
-    steps = timed[0].with_name(f"{name}.steps")
-    steps.write_text("".join(f"fetch {shlex.quote(str(page))} --render never --format text\n" for page in timed))
     times: list[list[float]] = [[], []]
     for number in range(ROUNDS):
         for index in [number % 2, 1 - number % 2]:
-            times[index].append(cpu_ms(builds[index], steps) / len(timed))
+            times[index].append(cpu_ms(builds[index], timed) / len(timed))
     ratios = [ours / theirs for ours, theirs in zip(*times, strict=True)]
     print(
         f"{name} ({len(pages)} pages, {len(timed)} timed): F1 {scores[0]:.3f} in {median(times[0]):.2f} ms a page; "
