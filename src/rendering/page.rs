@@ -8,7 +8,7 @@ use crate::{Error, Result};
 
 /// The next step where the server itself asks who is there, which no form can answer.
 pub const GIVE_CREDENTIALS: &str = "the server asks for HTTP Basic credentials and has had none that it accepts; \
-    write them in the address, as scheme://user:password@host/";
+    `login` gives those of a vault entry, or write them in the address, as scheme://user:password@host/";
 /// A page with more text than this, and no error status, is content: its markup need not be searched for a challenge.
 const MAX_CHALLENGE_BYTES: usize = 4000;
 

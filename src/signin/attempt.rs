@@ -6,10 +6,10 @@ use std::time::Duration;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use webrain_browser::{Context, Tab, TabOptions};
+use webrain_signin::Progress;
 use webrain_vault::{Account, Credentials, Entry, Vault};
 
 use super::drive::{Ending, SignIn};
-use super::judge::Progress;
 use crate::{Error, Result};
 
 /// Most sites allow at least three failures before they lock an account.
@@ -53,7 +53,7 @@ impl PendingSignIns {
             Some(waiting) => waiting,
             None => (self.fresh_tab(entry, context).await?, Progress::default()),
         };
-        let mut sign_in = SignIn { context, tab: &tab, entry, credentials, progress };
+        let mut sign_in = SignIn { context, tab: &tab, entry, credentials, progress, pressed: None };
         let ending = cancel.run_until_cancelled(sign_in.run(fresh, deadline)).await;
         let ending = ending.unwrap_or_else(|| Err(Error::cancelled()));
         let progress = sign_in.clean_up(&ending).await;

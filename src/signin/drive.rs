@@ -3,11 +3,10 @@
 use std::time::{Duration, SystemTime};
 
 use tokio::time::{Instant, sleep, timeout, timeout_at};
-use webrain_browser::signin::LoginPage;
 use webrain_browser::{Context, Error as BrowserError, Tab, TabOptions, Visit};
+use webrain_signin::{Goal, Judge, Judgement, LoginPage, Plan, Progress, Proof, Verdict};
 use webrain_vault::{Credentials, Entry, ExposeSecret};
 
-use super::judge::{Judge, Judgement, Plan, Progress, Verdict};
 use crate::rendering::{OwnTab, challenge_of};
 use crate::{Error, Result};
 
@@ -23,6 +22,7 @@ const POLL_EVERY: Duration = Duration::from_millis(150);
 /// A code with less time left could expire on its way.
 const MIN_CODE_LIFE: Duration = Duration::from_secs(2);
 const CLEAN_UP_LIMIT: Duration = Duration::from_secs(4);
+/// How often a form may change while it is being filled.
 const MAX_REDRAWS: u32 = 3;
 const QUOTED_CHARS: usize = 300;
 
@@ -42,6 +42,8 @@ pub struct SignIn<'a> {
     pub entry: &'a Entry,
     pub credentials: &'a Credentials,
     pub progress: Progress,
+    /// When a form was last pressed.
+    pub pressed: Option<std::time::Instant>,
 }
 
 impl SignIn<'_> {
@@ -65,20 +67,35 @@ impl SignIn<'_> {
             };
             let tab = self.tab.frontmost();
             let acted = match verdict {
-                Verdict::Send(plan) => self.send(&tab, &plan, &page).await,
+                Verdict::Send(plan) => self.send(&tab, &plan).await,
+                Verdict::Authenticate => {
+                    self.progress.note_http_credentials();
+                    let password = self.credentials.password.expose_secret();
+                    tab.authenticate(&page.url, &self.entry.username, password).await.map(|()| Sending::Done)
+                }
                 Verdict::Enter(entrance) => {
                     self.progress.note_entered();
-                    tab.click_field(&entrance).await
+                    tab.click_field(entrance).await.map(|()| Sending::Done)
                 }
                 Verdict::Unproven if self.progress.sent_password() && self.is_let_in().await => {
-                    return Ok(self.ending(Verdict::SignedIn, &page));
+                    return Ok(self.ending(Verdict::SignedIn(Proof::StoppedAsking), &page));
                 }
                 last => return Ok(self.ending(last, &page)),
             };
             match acted {
-                // The page drew its form anew before it was sent.
-                Err(BrowserError::Gone | BrowserError::Navigated) if redraws < MAX_REDRAWS => redraws += 1,
-                other => other?,
+                Ok(Sending::Done) => {}
+                Ok(Sending::FormChanged) | Err(BrowserError::Gone | BrowserError::Navigated) if redraws < MAX_REDRAWS => {
+                    redraws += 1;
+                }
+                Ok(Sending::FormChanged) => {
+                    let what = "the form does not keep what is filled in, so it was not sent";
+                    return Ok(self.ending(Verdict::NeedsPerson(what.into()), &page));
+                }
+                Err(BrowserError::Disabled(button)) => {
+                    let what = format!("the form was not sent, since {button} stays disabled");
+                    return Ok(self.ending(Verdict::NeedsPerson(what), &page));
+                }
+                Err(error) => return Err(error.into()),
             }
         }
     }
@@ -92,7 +109,7 @@ impl SignIn<'_> {
         };
         let again = SignIn { tab: &background.0, progress: self.progress.for_recheck(), ..*self };
         background.0.navigate(&Visit::to(self.entry.url.clone())).await.is_ok()
-            && matches!(again.outcome(RECHECK_LIMIT).await, Ok(Seen::Page(Verdict::SignedIn, _)))
+            && matches!(again.outcome(RECHECK_LIMIT).await, Ok(Seen::Page(Verdict::SignedIn(_), _)))
     }
 
     /// Looks until a verdict is sure, or has held, or `limit` is up.
@@ -101,13 +118,12 @@ impl SignIn<'_> {
         let mut held: Option<(Verdict, Instant)> = None;
         loop {
             let (tab, late) = (self.tab.frontmost(), started.elapsed() > limit);
-            let page = match tab.read_login_page(&self.entry.url).await {
+            let page = match tab.read_login_page().await {
                 Ok(page) => page,
                 Err(BrowserError::DialogOpen(dialog)) if !late => {
                     tab.answer_dialog(false, None).await?;
-                    if self.progress.sent_password()
-                        && self.judge(&tab.read_login_page(&self.entry.url).await?, false).is_form()
-                    {
+                    let verdict = self.judge(&tab.read_login_page().await?, false).judge().verdict;
+                    if self.progress.sent_password() && matches!(verdict, Verdict::Undecided | Verdict::Refused(_)) {
                         return Ok(Seen::Dialog(dialog));
                     }
                     continue;
@@ -115,8 +131,8 @@ impl SignIn<'_> {
                 Err(BrowserError::Navigated | BrowserError::TabClosed) if !late && self.tab.is_open() => continue,
                 Err(error) => return Err(error.into()),
             };
-            let challenged = page.frames[0].step.is_none() && matches!(challenge_of(&tab).await, Ok(Some(_)));
-            let Judgement { verdict, sure } = self.judge(&page, challenged);
+            let challenged = !self.judge(&page, false).has_form() && matches!(challenge_of(&tab).await, Ok(Some(_)));
+            let Judgement { verdict, sure } = self.judge(&page, challenged).judge();
             let since =
                 held.take().filter(|(before, _)| *before == verdict).map_or_else(Instant::now, |(_, since)| since);
             let quiet = !page.waiting && !page.frames[0].busy;
@@ -124,14 +140,14 @@ impl SignIn<'_> {
                 Verdict::Undecided => false,
                 _ if challenged => since.elapsed() > 2 * LONG_HOLD,
                 Verdict::NeedsPerson(_) if !quiet => since.elapsed() > LONG_HOLD,
-                Verdict::SignedIn | Verdict::Unproven if !quiet => {
-                    since.elapsed() > LONG_HOLD && page.frames.iter().any(|frame| frame.sign_out)
+                Verdict::SignedIn(_) | Verdict::Unproven if !quiet => {
+                    since.elapsed() > LONG_HOLD && page.frames.iter().any(|frame| frame.holds_sign_out)
                 }
                 Verdict::Send(_) | Verdict::Enter(_) if !quiet => since.elapsed() > 2 * HOLD,
                 _ => quiet && since.elapsed() > HOLD,
             };
             if sure || settled || late {
-                let hopeful = matches!(verdict, Verdict::SignedIn | Verdict::Unproven);
+                let hopeful = matches!(verdict, Verdict::SignedIn(_) | Verdict::Unproven);
                 let unsettled = !(sure || settled) && hopeful && page.frames[0].busy;
                 return Ok(Seen::Page(if unsettled { Verdict::Undecided } else { verdict }, page));
             }
@@ -140,51 +156,86 @@ impl SignIn<'_> {
         }
     }
 
-    fn judge(&self, page: &LoginPage, challenged: bool) -> Judgement {
-        let has_seed = self.credentials.seed.is_some();
-        Judge { entry: self.entry, has_seed, progress: &self.progress, page, challenged }.judge()
+    fn judge<'a>(&'a self, page: &'a LoginPage, challenged: bool) -> Judge<'a> {
+        let Entry { url, username, origins, .. } = self.entry;
+        let goal = Goal { url, username, origins, has_seed: self.credentials.seed.is_some() };
+        Judge { goal, progress: &self.progress, page, challenged }
     }
 
-    async fn send(&mut self, tab: &Tab, plan: &Plan, page: &LoginPage) -> Result<(), BrowserError> {
+    /// The plan for the page as it is now, if it is still for the same step and has the user name in place.
+    async fn confirmed(&self, tab: &Tab, plan: &Plan) -> Result<Option<(Box<Plan>, LoginPage)>, BrowserError> {
+        let page = tab.read_login_page().await?;
+        Ok(match self.judge(&page, false).judge().verdict {
+            Verdict::Send(now) if now.has_user && (now.password, now.last) == (plan.password, plan.last) => {
+                Some((now, page))
+            }
+            _ => None,
+        })
+    }
+
+    /// Typing can change a form: reveal a field, put back another user name, enable a button. So it is judged again
+    /// before the password goes in, and once more before it is sent.
+    async fn send(&mut self, tab: &Tab, plan: &Plan) -> Result<Sending, BrowserError> {
         let origins = &self.entry.origins;
-        if let Some(field) = &plan.user {
-            tab.fill_user(field, &self.entry.username, origins).await?;
+        for field in &plan.user {
+            if !tab.fill_user(*field, &self.entry.username, origins).await? {
+                return Ok(Sending::FormChanged);
+            }
         }
-        if let Some(field) = &plan.password {
+        let Some((mut plan, page)) = self.confirmed(tab, plan).await? else { return Ok(Sending::FormChanged) };
+        let started = std::time::Instant::now();
+        let mut is_under_way = false;
+        if let Some(field) = plan.password {
             tab.fill_secret(field, self.credentials.password.expose_secret(), origins).await?;
-        }
-        // From here on the page may send the form by itself, so the step is never filled again.
-        self.progress.note_sent(plan, page);
-        if let Some(seed) = self.credentials.seed.as_ref().filter(|_| !plan.code.is_empty()) {
-            let left = seed.time_left(SystemTime::now());
-            if left < MIN_CODE_LIFE {
-                sleep(left).await;
-            }
-            tab.fill_code(&plan.code, seed.code_at(SystemTime::now()).expose_secret(), origins).await?;
-            let now = tab.read_login_page(&self.entry.url).await?;
-            let mut frames = now.frames.iter();
-            let untouched =
-                frames.find(|frame| frame.step.as_ref().is_some_and(|step| step.holds(plan.last()) && !step.emptied));
-            let alerts = |page: &LoginPage| page.frames.iter().map(|frame| frame.alerts.len()).sum::<usize>();
-            if untouched.is_none() || alerts(&now) > alerts(page) || (now.waiting && !page.waiting) {
-                return Ok(());
+            match self.confirmed(tab, &plan).await {
+                Ok(Some((now, _))) => plan = now,
+                // A form may send itself as soon as it is full.
+                _ if tab.made_request_since(started) => is_under_way = true,
+                _ => return Ok(Sending::FormChanged),
             }
         }
-        match (&plan.step.submit, plan.last()) {
-            (Some(button), _) => tab.click_field(button).await,
-            (None, Some(field)) => tab.press_enter_in(field).await,
-            (None, None) => Ok(()),
+        // From here on the step is never filled again.
+        self.progress.note_sent(&plan, &page);
+        self.pressed = Some(started);
+        if is_under_way || (!plan.code.is_empty() && self.fill_code(tab, &plan, &page).await?) {
+            return Ok(Sending::Done);
         }
+        match plan.button {
+            Some(button) => tab.click_field(button).await?,
+            None => tab.press_enter_in(plan.last).await?,
+        }
+        Ok(Sending::Done)
+    }
+
+    /// Fills a code from the seed, and says whether the form then sent itself.
+    async fn fill_code(&self, tab: &Tab, plan: &Plan, before: &LoginPage) -> Result<bool, BrowserError> {
+        let Some(seed) = &self.credentials.seed else { return Ok(false) };
+        let left = seed.time_left(SystemTime::now());
+        if left < MIN_CODE_LIFE {
+            sleep(left).await;
+        }
+        tab.fill_code(&plan.code, seed.code_at(SystemTime::now()).expose_secret(), &self.entry.origins).await?;
+        let now = tab.read_login_page().await?;
+        let mut fields = now.frames.iter().flat_map(|frame| &frame.fields);
+        let is_untouched = fields.any(|it| it.element == plan.last && it.filled && it.shown && !it.disabled);
+        let alerts = |page: &LoginPage| page.frames.iter().map(|frame| frame.alerts.len()).sum::<usize>();
+        Ok(!is_untouched || alerts(&now) > alerts(before) || (now.waiting && !before.waiting))
     }
 
     fn ending(&self, verdict: Verdict, page: &LoginPage) -> Ending {
         let (url, account) = (&page.url, &self.entry.account);
+        let gave_password = self.progress.sent_password() || self.progress.sent_http_credentials();
+        let made_request = self.pressed.is_some_and(|at| self.tab.frontmost().made_request_since(at));
         match verdict {
-            Verdict::SignedIn if self.progress.sent_password() => {
-                Ending::SignedIn(format!("signed in as {}; the current tab is at {url}", self.entry.username))
-            }
-            Verdict::SignedIn => {
-                Ending::SignedIn(format!("already signed in, so nothing was filled; the current tab is at {url}"))
+            Verdict::SignedIn(proof) => {
+                let who = if gave_password {
+                    format!("signed in as {}", self.entry.username)
+                } else if self.progress.was_resumed() || self.progress.sent_anything() {
+                    "signed in without the entry's password".into()
+                } else {
+                    "already signed in, so nothing was filled".into()
+                };
+                Ending::SignedIn(format!("{who}: {proof}; the current tab is at {url}"))
             }
             Verdict::Unproven => Ending::Unsure(format!(
                 "unsure: nothing proves that the site let the user in, and it may have refused. The current tab is at \
@@ -192,7 +243,7 @@ impl SignIn<'_> {
                 shown(page)
             )),
             Verdict::NeedsPerson(what) => Ending::NeedsPerson(format!("{what}. {url} shows {}", shown(page))),
-            Verdict::Refused(words) if !self.progress.sent_anything() => Ending::Failed(format!(
+            Verdict::Refused(words) if !self.progress.sent_anything() && !gave_password => Ending::Failed(format!(
                 "{url} shows no sign-in form: {words}. Check the address of the entry {account}"
             )),
             Verdict::Refused(words) if page.status >= Some(500) => {
@@ -206,12 +257,14 @@ impl SignIn<'_> {
                 ))
             }
             Verdict::Foreign(origin) => Ending::Failed(format!(
-                "the form belongs to {origin}, which the entry {account} does not allow, so nothing was filled there. \
+                "the sign-in belongs to {origin}, which the entry {account} does not allow, so nothing was filled there. \
                  If that is the site's single sign-on, the user can add it with webrain vault set --origin"
             )),
             _ => {
-                let done = if self.progress.sent_anything() {
-                    "the form was sent once, with no outcome"
+                let done = if made_request {
+                    "the form was filled and its button pressed once, with no outcome"
+                } else if self.progress.sent_anything() {
+                    "the form was filled and its button pressed, but the page made no request"
                 } else {
                     "no sign-in form appeared"
                 };
@@ -250,6 +303,12 @@ impl SignIn<'_> {
         self.tab.unguard();
         self.progress
     }
+}
+
+enum Sending {
+    Done,
+    /// Nothing was sent.
+    FormChanged,
 }
 
 enum Seen {

@@ -1,9 +1,7 @@
-//! Signing a session in with a vault entry, in a tab of its own.
+//! Signing a session in with a vault entry, in a tab of its own. `webrain_signin` decides each step.
 
 mod attempt;
 mod drive;
-mod evidence;
-mod judge;
 
 pub use self::attempt::{PendingSignIns, SignInRequest};
 pub use self::drive::Ending;

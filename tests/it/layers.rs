@@ -8,7 +8,7 @@ use syn::visit::{self, Visit};
 
 /// The workspace's crates, lowest first. A crate may depend only on those in earlier rows.
 const CRATE_LAYERS: &[&[&str]] = &[
-    &["webrain-cdp", "webrain-extract", "webrain-policy", "webrain-redact", "webrain-testkit"],
+    &["webrain-cdp", "webrain-extract", "webrain-policy", "webrain-redact", "webrain-signin", "webrain-testkit"],
     &["webrain-browser", "webrain-documents", "webrain-net", "webrain-vault", "webrain-vision"],
     &["webrain-load"],
     &["webrain-bridge", "webrain-crawl", "webrain-search"],
@@ -48,6 +48,11 @@ fn extraction_has_no_network() {
     for network_crate in ["hyper", "hyper-util", "reqwest", "rustls", "tokio", "tokio-tungstenite", "webrain-net"] {
         assert!(!dependencies.contains(network_crate), "webrain-extract depends on {network_crate}");
     }
+}
+
+#[test]
+fn planning_a_sign_in_does_no_input_or_output() {
+    assert!(!crate_dependencies()["webrain-signin"].iter().any(|name| name == "tokio" || name.starts_with("webrain")));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 //!
 //! A page that was loaded with them in its address would pass them on in every link, and could not call `fetch`.
 
-use percent_encoding::percent_decode_str;
+use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::{Value, json};
 use url::Url;
 use webrain_policy::{has_credentials, without_credentials};
@@ -50,6 +50,17 @@ impl Credentials {
         accepted.map(|login| login.url.clone()).collect()
     }
 
+    /// The user whose credentials the origin of `url` has accepted.
+    pub fn accepted_user(&self, url: &Url) -> Option<String> {
+        let login = self.0.iter().find(|login| login.url.origin() == url.origin() && login.scheme.is_some())?;
+        Some(decoded(login.url.username()))
+    }
+
+    /// Forgets what was given for the origin of `url` if it was refused, so that later visits do not try it again.
+    pub fn forget_unless_accepted(&mut self, url: &Url) {
+        self.0.retain(|login| login.url.origin() != url.origin() || login.scheme.is_some());
+    }
+
     /// The origins that may challenge.
     pub fn origins(&self) -> Vec<String> {
         self.0.iter().map(|login| login.url.origin().ascii_serialization()).collect()
@@ -74,6 +85,16 @@ pub(crate) fn answer(url: &Url, cancel: bool) -> Value {
     }
     let password = decoded(url.password().unwrap_or_default());
     json!({ "response": "ProvideCredentials", "username": decoded(url.username()), "password": password })
+}
+
+/// `url` with a user name and password, and without its fragment, so that a visit to it always sends a request.
+pub(crate) fn with_credentials(url: &Url, username: &str, password: &str) -> Url {
+    let [username, password] = [username, password].map(|it| utf8_percent_encode(it, NON_ALPHANUMERIC).to_string());
+    let mut url = url.clone();
+    // These fail only for an address without a host, which has no server to ask.
+    let _ = (url.set_username(&username), url.set_password(Some(&password)));
+    url.set_fragment(None);
+    url
 }
 
 pub(crate) fn decoded(text: &str) -> String {

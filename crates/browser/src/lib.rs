@@ -37,7 +37,6 @@ pub use act::mouse::{Button, Click};
 pub use act::navigate::{History, Visit};
 pub use act::result::ActionResult;
 pub use act::scroll::Direction;
-pub use act::signin;
 pub use act::wait::Condition;
 pub use capture::inspect::Document;
 pub use capture::pdf::Print;

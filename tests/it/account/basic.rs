@@ -1,4 +1,4 @@
-//! A server that asks for HTTP Basic credentials, which the caller writes in the address.
+//! A server that asks for HTTP Basic credentials, which come from the vault or stand in the address.
 
 use axum::Router;
 use axum::extract::Request;
@@ -9,6 +9,7 @@ use axum::routing::get;
 
 use webrain_testkit::packages::python;
 
+use super::set_entry;
 use crate::support::{Home, Server, Site, assert_has, assert_lacks};
 
 const APP: &str =
@@ -58,6 +59,26 @@ async fn credentials_in_an_address_sign_the_session_in_and_show_nowhere() {
     }
     assert_has(&server.fails(&format!("fetch {}", site.other_url("/stock"))).await, "HTTP 401");
     assert_has(&server.fails(&format!("navigate {}", signed("bob:other"))).await, "signed in there as \"ann\"");
+}
+
+#[tokio::test]
+async fn login_answers_from_the_vault_and_only_at_the_entrys_origins() {
+    let (site, server) = (guarded().await, Server::start().await);
+    let given = || site.requests().iter().filter(|seen| seen.header("authorization").is_some()).count();
+    set_entry(&server.home, &site.url("/open"), "", "Marker77").await;
+    assert_has(&server.fails("login shop main").await, "--origin");
+    assert_eq!(given(), 0);
+
+    set_entry(&server.home, &site.url("/"), "", "50% wrong").await;
+    assert_has(&server.fails("login shop main").await, "refused");
+    server.ok(&format!("navigate {}", site.url("/"))).await;
+    assert_eq!(given(), 1);
+
+    set_entry(&server.home, &site.url("/"), "", "Marker77").await;
+    assert_has(&server.ok("login shop main").await, "signed in as ann");
+    assert_has(&server.ok("login shop main").await, "already signed in");
+    assert_has(&server.ok(&format!("fetch {}", site.url("/stock"))).await, "Twelve coils");
+    assert_lacks(&(server.ok("eval location.href").await + &server.ok("history").await), "ann:");
 }
 
 #[tokio::test]

@@ -13,6 +13,7 @@ pub const LIMITS: &[Limit] = &[
     limit("Stdin of `vault set`", stdin),
     limit("Further origins of an entry", origins),
     limit("One step of `login`", login_step).seconds(60).waits(),
+    limit("Controls that `login` reads in a frame", login_controls).seconds(60).waits(),
     limit("Origins with HTTP Basic credentials", basic_origins).seconds(90),
     limit("Refused sign-ins with one entry", refusals).waits(),
     limit("A saved state", state_size).seconds(120).mb(1_000),
@@ -95,6 +96,18 @@ fn login_step(t: &Trial) {
     client.step("login shop late").works("true");
     client.step("login shop inert").fails("15 s").took(15, 22);
     t.not_tried("the second look's 7 s", "the answer does not tell them from the step's own time");
+}
+
+fn login_controls(t: &Trial) {
+    t.site.page("/in", "<a href=/logout>Sign out</a>");
+    let client = t.page("<p>Hello");
+    let after_searches = |count: usize| {
+        t.site.page(&format!("/{count}"), "<input type=search>".repeat(count) + &form(""));
+        set(t, ENTRY, &format!("/{count}"), PASSWORD).succeeds();
+        client.step("login shop me")
+    };
+    after_searches(300).fails("no sign-in form");
+    after_searches(298).works("signed in as");
 }
 
 fn basic_origins(t: &Trial) {

@@ -138,7 +138,7 @@ import { endsOfWords, pointOnWords, selectWords, selectedText, textAround } from
  * @property {() => string[]} elementTexts
  * @property {(indexes: number[]) => void} maskTexts
  * @property {() => void} removeMarks
- * @property {(loginUrl: string, document: number) => T.LoginFrame} readLoginFrame
+ * @property {(document: number) => T.LoginFrame} readLoginFrame
  * @property {(node: number, text: string, origins: string[], secret: boolean) => T.FillResult} fillIfOriginAllowed
  * @property {(node: number) => void} chooseAuthenticator
  * @property {() => T.ReadableText} readableText

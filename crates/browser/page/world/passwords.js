@@ -15,7 +15,7 @@ onMutation((records) => {
 });
 
 /** @param {Element} element */
-export function isSecretField(element) {
+export function isPasswordField(element) {
   if (!(element instanceof HTMLInputElement)) return false;
   const { type, value } = element;
   // Drop-downs ask for a new password too, only to keep the browser's suggestions away.
@@ -27,3 +27,9 @@ export function isSecretField(element) {
   if (value.length >= 4 && passwords.values.size < 100) passwords.values.add(value);
   return true;
 }
+
+/** Fields that hold a one-time code, or what a person has typed. @type {WeakSet<Node>} */
+export const privateFields = new WeakSet();
+
+/** Whether its value must not be shown. @param {Element} element */
+export const isSecretField = (element) => isPasswordField(element) || privateFields.has(element);

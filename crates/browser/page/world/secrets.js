@@ -1,13 +1,16 @@
 // Putting a secret into a field, finding one in the document, and taking it out again.
 
 import { dispatchChange } from './fields.js';
-import { groupOf, within } from './login.js';
+import { formOf, isUsable } from './login-controls.js';
 import { allRoots, elementOf, focusedElement, idOf, queryAll } from './nodes.js';
 import { selectOptions } from './options.js';
-import { isSecretField, passwords } from './passwords.js';
+import { isPasswordField, isSecretField, privateFields } from './passwords.js';
 import { storedText } from './storage.js';
 
 /** @import { FillResult, ReadableText } from './types.js' */
+
+/** The fields that were given a password or a code. @type {WeakSet<Node>} */
+const filledSecrets = new WeakSet();
 
 /**
  * The origin is checked in the same task that inserts the text, so no navigation or change of focus can come between.
@@ -16,8 +19,14 @@ import { storedText } from './storage.js';
 export function fillIfOriginAllowed(node, text, origins, secret) {
   if (!origins.includes(self.origin)) return 'wrongOrigin';
   const input = /** @type {HTMLInputElement} */ (elementOf(node));
-  if (secret) passwords.fields.add(input);
+  if (secret && !isPasswordField(input)) privateFields.add(input);
+  if (secret) filledSecrets.add(input);
   if (!secret && input.value === text) return 'filled';
+  if (!secret && !isUsable(input)) {
+    input.value = text;
+    dispatchChange(input);
+    return 'filled';
+  }
   input.focus();
   input.select();
   if (focusedElement() !== input) return 'refused';
@@ -32,7 +41,9 @@ export function fillIfOriginAllowed(node, text, origins, secret) {
   const notCancelled = input.dispatchEvent(new KeyboardEvent('keydown', key));
   if ((notCancelled || text.length > 1) && focusedElement() === input) document.execCommand('insertText', false, text);
   input.dispatchEvent(new KeyboardEvent('keyup', key));
-  const normalize = (/** @type {string} */ value) => value.replace(/[\s-]/g, '').toLowerCase();
+  // A page may enable its button only when the field is left.
+  if (secret && text.length > 1) input.blur();
+  const normalize = (/** @type {string} */ value) => value.replace(/[\s()-]/g, '').toLowerCase();
   return text.length === 1 || normalize(input.value) === normalize(text) ? 'filled' : 'refused';
 }
 
@@ -41,9 +52,8 @@ export function fillIfOriginAllowed(node, text, origins, secret) {
  * @param {number} node
  */
 export function chooseAuthenticator(node) {
-  for (const select of /** @type {HTMLSelectElement[]} */ (
-    within(groupOf(/** @type {HTMLInputElement} */ (elementOf(node))), 'select')
-  )) {
+  const form = formOf(elementOf(node));
+  for (const select of /** @type {HTMLSelectElement[]} */ (queryAll('select')).filter((it) => formOf(it) === form)) {
     const index = [...select.options].findIndex((option) =>
       /totp|authenticator/i.test(`${option.value} ${option.label}`),
     );
@@ -57,7 +67,7 @@ export const pressDirectly = (node) => elementOf(node).click();
 const allInputs = () => /** @type {HTMLInputElement[]} */ (queryAll('input, textarea'));
 
 export function wipeSecrets() {
-  for (const input of allInputs().filter((each) => isSecretField(each) && each.value)) {
+  for (const input of allInputs().filter((each) => (isPasswordField(each) || filledSecrets.has(each)) && each.value)) {
     input.removeAttribute('value');
     input.value = '';
     dispatchChange(input);

@@ -15,7 +15,7 @@ mod pointer;
 pub(crate) mod result;
 mod retry;
 pub(crate) mod scroll;
-pub mod signin;
+mod signin;
 pub(crate) mod storage;
 mod upload;
 pub(crate) mod wait;

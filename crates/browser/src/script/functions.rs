@@ -3,11 +3,13 @@
 use serde_json::json;
 
 use super::activity::{Activity, Motion};
+use webrain_signin::LoginFrame;
+
 use super::call::{Call, ElementCall, NodeId};
 use super::choices::{ChoiceState, FileInput, NativeList, SliderState, Toggle};
 use super::dates::{CalendarDay, DateHints, DateUnit};
 use super::document::DocumentView;
-use super::login::{FillResult, LoginFrame, ReadableText};
+use super::login::{FillResult, ReadableText};
 use super::records::{
     BlockOffsets, Description, FieldInfo, GridScanState, GridText, HiddenMatch, HitTest, Obstacle, ScreenContent,
     ScreenPosition, Scrolled, SelectorMatches, SelectorSyntax, Storage,
@@ -155,7 +157,7 @@ functions! {
         /// Removes the masks and labels.
         fn remove_marks() -> ();
         /// What the document shows of a sign-in.
-        fn read_login_frame(login_url: &str, document: u64) -> LoginFrame;
+        fn read_login_frame(document: u64) -> LoginFrame;
         /// The text that a script could read.
         fn readable_text() -> ReadableText;
         /// Empties every field that holds a password or a code.

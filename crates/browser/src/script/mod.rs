@@ -24,7 +24,6 @@ pub(crate) use dates::{CalendarDay, DateHints, DatePart, DateUnit, DayState};
 pub(crate) use document::{DocumentView, KeptLines, LineKind, Part, ViewLine};
 pub(crate) use functions::*;
 pub(crate) use login::FillResult;
-pub use login::{Field, LoginForm, LoginFrame};
 pub(crate) use records::{
     BlockOffsets, Description, FieldInfo, GridScanState, GridText, HiddenMatch, HitTest, Obstacle, Pattern,
     ScreenContent, ScreenPosition, Scrolled, SelectorMatches, SelectorSyntax,

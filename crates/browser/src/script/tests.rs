@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use regex::Regex;
 use serde::de::{self, DeserializeOwned, Visitor};
+use webrain_signin::{LoginButton, LoginField, LoginFieldKind, LoginFrame, LoginPlace};
 
 use super::activity::*;
 use super::call::camel_case;
@@ -111,7 +112,7 @@ fn both_sides_give_each_record_the_same_fields_and_each_enum_the_same_values() {
         SelectorSyntax SelectorMatches HiddenMatch Obstacle HitTest Scrolled BlockOffsets GridScanState GridText Pattern FieldInfo
         ListOption NativeList ChoiceState Toggle SliderState
         FileInput WorkKind Work Activity Motion ScreenPosition Word ScreenContent Storage FillResult
-        ReadableText LoginForm LoginFrame
+        ReadableText LoginPlace LoginFieldKind LoginField LoginButton LoginFrame
         DatePart DateUnit DateHints CalendarDay DayState
     };
     // A `NodeId` is a pair, and has no names.

@@ -1,36 +1,28 @@
 //! The outcomes that must not be mistaken for success, and the pages that must not be filled.
 
 use serde_json::{Value, json};
-use webrain_vault::Account;
+use webrain_signin::{Progress, Verdict};
 
-use super::*;
+use crate::{button, field, judge, page_of};
 
-const HOME: &str = "https://shop.example";
-
-fn login_page(status: u16, state: u64, mut frame: Value) -> LoginPage {
-    frame.as_object_mut().unwrap().entry("origin").or_insert(HOME.into());
-    let path = frame["path"].as_str().unwrap_or(if frame["step"].is_null() { "/next" } else { "/in" });
-    let url = format!("{}{path}", frame["origin"].as_str().unwrap()).parse().unwrap();
-    frame["hasText"] = frame["text"].as_str().is_some_and(|text| !text.is_empty()).into();
-    LoginPage { url, status: Some(status), frames: vec![serde_json::from_value(frame).unwrap()], state, waiting: false }
+fn login_page(status: u16, state: u64, frame: Value) -> webrain_signin::LoginPage {
+    webrain_signin::LoginPage { status: Some(status), state, ..page_of(frame) }
 }
 
-fn form(document: u64, more: Value) -> Value {
-    let mut step = json!({"user": [document, 1], "password": [document, 2], "emptied": true});
-    step.as_object_mut().unwrap().extend(more.as_object().cloned().unwrap_or_default());
-    json!({"step": step})
+/// A user name, a password and `more` fields, in the document with this number.
+fn form(document: u64, more: &[Value]) -> Value {
+    let own = [field("Username", json!({})), field("Password", json!({"kind": "password"}))];
+    json!({"document": document, "path": "/in", "parts": ([&own, more].concat())})
 }
 
 /// Sends each form but the last, and gives the verdict on the last page. One after `Unproven` is the recheck.
-fn verdict(pages: &[LoginPage]) -> String {
-    let further = ["https://sso.example".to_owned()];
-    let entry = Entry::new(Account::new("shop", "main").unwrap(), &format!("{HOME}/in"), "ann", &further).unwrap();
+fn verdict(pages: &[webrain_signin::LoginPage]) -> String {
     let (mut progress, mut last) = (Progress::default(), Verdict::Undecided);
     for page in pages {
         if last == Verdict::Unproven {
             progress = progress.for_recheck();
         }
-        last = Judge { entry: &entry, has_seed: true, progress: &progress, page, challenged: false }.judge().verdict;
+        last = judge("ann", &progress, page);
         if let Verdict::Send(plan) = &last {
             progress.note_sent(plan, page);
         }
@@ -53,13 +45,13 @@ fn a_new_cookie_alone_is_not_success() {
         (200, json!({"text": "Locked", "refuses": true, "alerts": ["Locked"]}), "Refused"),
         (200, json!({"text": "Approve it", "wantsPerson": true, "signOut": true}), "NeedsPerson"),
         (200, json!({"text": "Allow?", "origin": "https://sso.example", "controls": 2}), "NeedsPerson"),
-        (200, json!({"text": "Väärin", "entrance": [2, 1], "controls": 1}), "Undecided"),
+        (200, json!({"text": "Väärin", "parts": [button("Log in", json!({}))], "controls": 1}), "Undecided"),
         (200, json!({"text": ""}), "Undecided"),
         (200, json!({"text": "Locked", "refuses": true, "alerts": ["Locked"], "controls": 9}), "Refused"),
         (200, json!({"text": "Approve it", "wantsPerson": true, "controls": 9}), "NeedsPerson"),
     ] {
         assert_eq!(
-            verdict(&[login_page(200, 1, form(1, json!({}))), login_page(status, 2, page.clone())]),
+            verdict(&[login_page(200, 1, form(1, &[])), login_page(status, 2, page.clone())]),
             expected,
             "{page}"
         );
@@ -68,17 +60,17 @@ fn a_new_cookie_alone_is_not_success() {
 
 #[test]
 fn a_second_look_proves_a_sign_in_only_if_the_address_has_stopped_asking() {
-    let mut with_menus = form(1, json!({}));
+    let mut with_menus = form(1, &[]);
     with_menus["controls"] = 9.into();
     for (status, again, signed_in) in [
         (200, json!({"text": "Karibu"}), true),
         (404, json!({"text": "No such page"}), true),
         (200, json!({"text": "Karibu", "path": "/in", "controls": 20}), true),
-        (200, form(3, json!({})), false),
+        (200, form(3, &[]), false),
         (200, json!({"text": "Imefungwa", "path": "/in", "controls": 9}), false),
         (200, json!({"text": "Imefungwa", "path": "/account/locked"}), false),
         (200, json!({"text": "Imefungwa", "alerts": ["Imefungwa"]}), false),
-        (200, json!({"text": "Imefungwa", "entrance": [3, 1]}), false),
+        (200, json!({"text": "Imefungwa", "parts": [button("Log in", json!({}))]}), false),
         (403, json!({"text": "Imefungwa"}), false),
     ] {
         let landing = login_page(200, 2, json!({"text": "..."}));
@@ -95,9 +87,9 @@ fn a_refusal_that_names_the_user_is_not_an_earlier_sign_in() {
 #[test]
 fn a_way_out_in_a_closed_menu_proves_a_sign_in_only_if_it_is_new() {
     let inside = |state| login_page(200, state, json!({"text": "ann", "holdsSignOut": true, "controls": 4}));
-    let mut with_menu = form(1, json!({}));
+    let mut with_menu = form(1, &[]);
     with_menu["holdsSignOut"] = true.into();
-    assert_eq!(verdict(&[login_page(200, 1, form(1, json!({}))), inside(2)]), "SignedIn");
+    assert_eq!(verdict(&[login_page(200, 1, form(1, &[])), inside(2)]), "SignedIn");
     for state in [1, 2] {
         assert_eq!(verdict(&[login_page(200, 1, with_menu.clone()), inside(state)]), "Unproven");
     }
@@ -106,23 +98,24 @@ fn a_way_out_in_a_closed_menu_proves_a_sign_in_only_if_it_is_new() {
 #[test]
 fn menus_and_the_users_name_are_not_success_without_a_new_state() {
     let page = login_page(200, 1, json!({"text": "Sorry, ann", "controls": 9}));
-    assert_eq!(verdict(&[login_page(200, 1, form(1, json!({}))), page]), "Undecided");
+    assert_eq!(verdict(&[login_page(200, 1, form(1, &[])), page]), "Undecided");
 }
 
 #[test]
 fn the_password_goes_again_only_to_a_step_that_has_grown_and_only_once() {
-    let page = |document, more| login_page(200, 1, form(document, more));
-    let (code, device) = (json!({"code": [[2, 3]]}), json!({"code": [[3, 3]], "choices": 1}));
-    assert_eq!(verdict(&[page(1, json!({})), page(2, json!({}))]), "Refused");
-    assert_eq!(verdict(&[page(1, json!({})), page(2, code.clone())]), "Send");
-    assert_eq!(verdict(&[page(2, code.clone()), page(3, device.clone())]), "Send");
-    assert_eq!(verdict(&[page(1, json!({})), page(2, code), page(3, device)]), "Refused");
+    let page = |document, more: &[Value]| login_page(200, 1, form(document, more));
+    let code = [field("One-time code", json!({}))];
+    let device = [field("Device", json!({"kind": "select"})), code[0].clone()];
+    assert_eq!(verdict(&[page(1, &[]), page(2, &[])]), "Refused");
+    assert_eq!(verdict(&[page(1, &[]), page(2, &code)]), "Send");
+    assert_eq!(verdict(&[page(2, &code), page(3, &device)]), "Send");
+    assert_eq!(verdict(&[page(1, &[]), page(2, &code), page(3, &device)]), "Refused");
 }
 
 #[test]
 fn a_way_out_that_was_there_all_along_is_not_success() {
     let page = |document| {
-        let mut page = form(document, json!({}));
+        let mut page = form(document, &[]);
         (page["signOut"], page["controls"]) = (true.into(), 12.into());
         login_page(200, document, page)
     };
@@ -131,14 +124,37 @@ fn a_way_out_that_was_there_all_along_is_not_success() {
 
 #[test]
 fn fields_inside_the_account_get_no_secret() {
-    for step in [json!({"password": [2, 1]}), json!({"code": [[2, 1]], "lone": [2, 1]}), json!({"lone": [2, 1]})] {
-        let inside = login_page(200, 2, json!({"step": step, "signOut": true, "controls": 12}));
-        assert_eq!(verdict(&[login_page(200, 1, form(1, json!({}))), inside]), "SignedIn");
+    for step in [field("Key", json!({"kind": "password"})), field("Code", json!({})), field("Jina", json!({}))] {
+        let inside = login_page(200, 2, json!({"parts": [step], "signOut": true, "controls": 12}));
+        assert_eq!(verdict(&[login_page(200, 1, form(1, &[])), inside]), "SignedIn");
     }
 }
 
 #[test]
 fn a_code_that_was_sent_is_not_guessed_from_the_seed() {
-    let texted = login_page(200, 2, json!({"step": {"code": [[2, 1]], "surelyCode": true}, "codeWasSent": true}));
-    assert_eq!(verdict(&[login_page(200, 1, form(1, json!({}))), texted]), "NeedsPerson");
+    let texted = login_page(200, 2, json!({"parts": [field("One-time code", json!({}))], "codeWasSent": true}));
+    assert_eq!(verdict(&[login_page(200, 1, form(1, &[])), texted]), "NeedsPerson");
+}
+
+#[test]
+fn a_way_out_proves_no_earlier_sign_in_beside_a_password_or_without_any_cookie() {
+    let passwords = [field("Nenosiri", json!({"kind": "password"})), field("Tena", json!({"kind": "password"}))];
+    let inside = json!({"signOut": true, "controls": 12});
+    assert_eq!(verdict(&[login_page(200, 1, inside.clone())]), "SignedIn");
+    assert_eq!(verdict(&[login_page(200, 0, inside)]), "Undecided");
+    assert_eq!(verdict(&[login_page(200, 1, json!({"signOut": true, "controls": 12, "parts": passwords}))]), "NeedsPerson");
+}
+
+#[test]
+fn only_the_sites_own_button_or_an_allowed_providers_leads_to_the_form() {
+    let entered = |captions: &[&str]| {
+        let parts: Vec<_> = captions.iter().map(|caption| button(caption, json!({"submits": false}))).collect();
+        match judge("ann", &Progress::default(), &page_of(json!({"parts": parts}))) {
+            Verdict::Enter(element) => captions[element.1 as usize].to_owned(),
+            _ => String::new(),
+        }
+    };
+    assert_eq!(entered(&["Can't sign in?", "Sign in with Google", "Sign in with email"]), "Sign in with email");
+    assert_eq!(entered(&["Sign in with Google", "Sign in with SSO"]), "Sign in with SSO");
+    assert_eq!(entered(&["Sign in with Google", "Log in with Apple", "Login help"]), "");
 }

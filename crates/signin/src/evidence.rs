@@ -1,7 +1,8 @@
 //! Small signs of where a sign-in has landed.
 
 use url::Url;
-use webrain_browser::signin::LoginFrame;
+
+use crate::page::LoginFrame;
 
 // Programmers name their routes in English, whatever language the pages are in.
 const REFUSALS: &str = "approve banned blocked denied disabled error fail failed failure forbidden inactive invalid \
@@ -11,7 +12,7 @@ const SECOND_STEPS: &str = "2fa challenge mfa otp verify";
 const GREETING_CHARS: usize = 24;
 
 /// Whether `url` is another page than the sign-in page. Some applications keep their route in the fragment.
-pub fn is_elsewhere(url: &Url, sign_in: &Url) -> bool {
+pub(crate) fn is_elsewhere(url: &Url, sign_in: &Url) -> bool {
     let route = |url: &Url| {
         let fragment = url.fragment().unwrap_or_default().trim_matches(['/', '!']);
         (url.path().trim_end_matches('/').to_owned(), fragment.to_owned())
@@ -20,7 +21,7 @@ pub fn is_elsewhere(url: &Url, sign_in: &Url) -> bool {
 }
 
 /// Whether `url` has a word that the sign-in address lacks: for a refusal, or for a second step that was not taken.
-pub fn names_trouble(url: &Url, sign_in: &Url, code_sent: bool) -> bool {
+pub(crate) fn names_trouble(url: &Url, sign_in: &Url, code_sent: bool) -> bool {
     let words = |url: &Url| -> Vec<String> {
         url[url::Position::BeforePath..].split(|c: char| !c.is_ascii_alphanumeric()).map(str::to_lowercase).collect()
     };
@@ -30,7 +31,7 @@ pub fn names_trouble(url: &Url, sign_in: &Url, code_sent: bool) -> bool {
 }
 
 /// Whether the frame greets this user by name, in a line of its own, and shows no error.
-pub fn greets(frame: &LoginFrame, username: &str) -> bool {
+pub(crate) fn greets(frame: &LoginFrame, username: &str) -> bool {
     let username = username.to_lowercase();
     let name = username.split('@').next().unwrap_or_default();
     let is_for_user = |line: &String| {

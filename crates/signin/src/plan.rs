@@ -1,0 +1,314 @@
+//! Whether a step may be sent, and with what. A password goes only if every field that the step needs is accounted
+//! for, and no user name in it, shown or hidden, is empty or another's.
+
+use url::Url;
+
+use crate::button::Sender;
+use crate::identity::{is_opaque, is_personal_address, is_same_user};
+use crate::page::{Element, LoginField, LoginFieldKind as Kind, LoginFrame};
+use crate::progress::Progress;
+use crate::purpose::{Naming, Purpose};
+use crate::step::{Member, Step, steps};
+use crate::words::{self, Words};
+
+/// What is known of the account, without its secrets.
+#[derive(Clone, Copy)]
+pub struct Goal<'a> {
+    /// The sign-in page.
+    pub url: &'a Url,
+    /// The name to sign in with.
+    pub username: &'a str,
+    /// The origins that may receive the secrets; the first is that of `url`.
+    pub origins: &'a [String],
+    /// Whether one-time codes can be made.
+    pub has_seed: bool,
+}
+
+impl Goal<'_> {
+    pub(crate) fn allows(&self, origin: &str) -> bool {
+        self.origins.iter().any(|allowed| allowed == origin)
+    }
+}
+
+/// The fields to fill, and how to send them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Plan {
+    /// Where the user name goes.
+    pub user: Vec<Element>,
+    /// Whether each of those holds it already.
+    pub has_user: bool,
+    /// Where the password goes.
+    pub password: Option<Element>,
+    /// Where a code from the seed goes: one field, or one a digit.
+    pub code: Vec<Element>,
+    /// What to press. Without it, Enter is pressed in `last`.
+    pub button: Option<Element>,
+    /// The last of the step's fields.
+    pub last: Element,
+    pub(crate) shape: Shape,
+    pub(crate) password_title: String,
+}
+
+/// What a step asks for, whichever document shows it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Shape {
+    pub password: bool,
+    pub code: bool,
+    /// How many drop-downs it has.
+    pub choices: usize,
+}
+
+/// A step, as far as it can be planned.
+pub(crate) struct Form {
+    pub plan: Plan,
+    /// Why it must not be sent as it is.
+    pub stop: Option<String>,
+    /// The origin that it goes to.
+    pub sends_to: Option<String>,
+    /// Whether it says what it is, and is not just the only form around.
+    pub is_certain: bool,
+    /// Whether a field in it is named as the user's.
+    pub names_user: bool,
+    /// Whether its password or code is empty.
+    pub is_emptied: bool,
+    /// Among forms of one kind, the greater is the likelier.
+    rank: [bool; 5],
+}
+
+pub(crate) struct Planner<'a> {
+    pub goal: Goal<'a>,
+    pub progress: &'a Progress,
+    pub frame: &'a LoginFrame,
+}
+
+impl Planner<'_> {
+    /// The frame's likeliest step.
+    pub fn form(&self) -> Option<Form> {
+        let forms: Vec<_> = steps(self.frame).iter().filter_map(|step| self.plan(step)).collect();
+        // A password with no user name waits for a step before it that asks for one.
+        let asks_user = |form: &Form| !form.plan.user.is_empty() && !form.plan.shape.password;
+        let first_step = forms.iter().position(|form| asks_user(form) && form.names_user);
+        let awaits_user = |at: usize, form: &Form| {
+            !form.names_user && form.plan.user.is_empty() && !self.progress.sent_user() && first_step.is_some_and(|it| it < at)
+        };
+        let due = forms.into_iter().enumerate().filter(|(at, form)| !awaits_user(*at, form)).map(|(_, form)| form);
+        due.rev().max_by_key(|form| (form.plan.shape.password, form.plan.shape.code && form.is_certain, form.rank))
+    }
+
+    fn plan(&self, step: &Step) -> Option<Form> {
+        let password = step.password.filter(|field| !self.is_masked_code(step, field));
+        let mut user = step.user_fields(self.goal.username);
+        let editable: Vec<_> = step.members.iter().filter(|member| member.is_editable()).collect();
+        let mut code = self.code_fields(step, password, &user);
+        // A lone field with no telling name is the user name before the password, and the code after it.
+        if let ([lone], None, true) = (&editable[..], password, user.is_empty() && code.is_empty()) {
+            match lone.purpose {
+                Purpose::Unknown | Purpose::Password if self.progress.sent_password() => code.push(lone.field),
+                Purpose::Unknown | Purpose::Code => user.push(lone.field),
+                _ => return None,
+            }
+        }
+        let last = *code.last().or(password.as_ref()).or(user.last())?;
+        let is_headed_sign_in = last.declares("username") || Words::of(&last.heading).has(words::SIGN_IN);
+        let is_user_step = password.is_none() && code.is_empty();
+        if is_user_step && (editable.len() > 2 || (last.place.aside && !step.signs_in && !is_headed_sign_in)) {
+            return None;
+        }
+
+        let mut stop = self.account_for_user(step, password, &mut user).err();
+        let handled: Vec<_> = user.iter().chain(&password).chain(&code).copied().collect();
+        stop = stop.or_else(|| unanswered(step, &handled));
+        let is_typed = !code.is_empty() && code.iter().all(|field| field.filled);
+        stop = stop.or_else(|| if is_typed { None } else { self.missing_code(password, &code) });
+        let button = match step.sender {
+            Sender::Button(button) => Some(button),
+            Sender::Enter => None,
+            Sender::OnlyOther(other) => {
+                stop.get_or_insert(format!("the form can be sent only by {:?}, which does not sign in", other.caption));
+                None
+            }
+        };
+
+        let choices = step.members.iter().filter(|member| member.field.kind == Kind::Select).count();
+        let elements = |fields: &[&LoginField]| fields.iter().map(|field| field.element).collect();
+        let makes_code = self.goal.has_seed && !(is_typed && self.progress.was_resumed());
+        // Without a seed, a form that has a password is first tried with no code.
+        if !makes_code && !is_typed && stop.is_none() {
+            code.clear();
+        }
+        let plan = Plan {
+            user: elements(&user),
+            has_user: user.iter().all(|field| self.holds_user(field)),
+            password: password.map(|field| field.element),
+            code: if makes_code { elements(&code) } else { Vec::new() },
+            button: button.map(|button| button.element),
+            last: code.last().or(password.as_ref()).unwrap_or(&last).element,
+            shape: Shape { password: password.is_some(), code: !code.is_empty(), choices },
+            password_title: password.map(|field| field.title().to_owned()).unwrap_or_default(),
+        };
+        let has = |test: fn(Purpose) -> bool| step.members.iter().any(|member| test(member.purpose));
+        let is_declared = has(|purpose| matches!(purpose, Purpose::User(Naming::Declared) | Purpose::OneTimeCode));
+        let is_inside = !last.place.aside;
+        Some(Form {
+            rank: [step.signs_in, last.place.dialog, step.has_own_button, !user.is_empty(), is_inside],
+            is_emptied: password.iter().chain(&code).any(|field| !field.filled),
+            sends_to: button.map_or(&last.place, |button| &button.place).sends_to.clone(),
+            is_certain: step.signs_in || is_declared,
+            names_user: has(|purpose| matches!(purpose, Purpose::User(_))),
+            plan,
+            stop,
+        })
+    }
+
+    /// Whether a masked field that follows the password's step asks for a code, such as a "Passcode".
+    fn is_masked_code(&self, step: &Step, field: &LoginField) -> bool {
+        let shown = field.shown_words();
+        self.progress.password_title().is_some_and(|title| title != field.title())
+            && shown.has("code token")
+            && !shown.has(words::PASSWORD)
+            && step.members.iter().filter(|member| member.is_editable()).count() == 1
+    }
+
+    fn code_fields<'a>(&self, step: &Step<'a>, password: Option<&LoginField>, user: &[&LoginField]) -> Vec<&'a LoginField> {
+        let free = step.members.iter().filter(|it| it.is_editable() && !contains(user, it.field));
+        let is_code = |member: &&Member| match member.purpose {
+            Purpose::OneTimeCode => true,
+            Purpose::Code if member.field.says(words::OTHER_CODE) => false,
+            Purpose::Code => match password {
+                Some(password) => password.place.order < member.field.place.order && !member.field.says("_pin_"),
+                None => self.progress.sent_anything() || self.progress.sent_password(),
+            },
+            _ => false,
+        };
+        let fields: Vec<_> = free.filter(is_code).map(|member| member.field).collect();
+        let count = fields.first().map_or(0, |first| first.boxes.max(1));
+        fields.into_iter().take(count).collect()
+    }
+
+    /// Why the step's code cannot be given, if it cannot.
+    fn missing_code(&self, password: Option<&LoginField>, code: &[&LoginField]) -> Option<String> {
+        let field = code.first()?;
+        // A field for a code beside the password is often optional, so the form is first tried without.
+        let may_try_without = password.is_some() && !self.progress.sent_password() && !field.is_marked_required();
+        if !self.goal.has_seed && may_try_without {
+            None
+        } else if self.frame.code_was_sent {
+            Some(format!("the site has sent you a code for {:?}", field.title()))
+        } else if self.goal.has_seed {
+            None
+        } else {
+            Some(format!("the site asks for a one-time code in {:?}, and the entry has no TOTP seed", field.title()))
+        }
+    }
+
+    fn holds_user(&self, field: &LoginField) -> bool {
+        let letters = |text: &str| text.to_lowercase().replace([' ', '-', '(', ')'], "");
+        // The value of a masked field is not reported.
+        letters(&field.value) == letters(self.goal.username) || (field.kind == Kind::Password && field.filled)
+    }
+
+    /// Checks each user name that would go with the password. An empty hidden one may be added to `user`.
+    fn account_for_user<'a>(
+        &self,
+        step: &Step<'a>,
+        password: Option<&LoginField>,
+        user: &mut Vec<&'a LoginField>,
+    ) -> Result<(), String> {
+        if let Some(field) = user.iter().find(|field| field.invalid && self.holds_user(field)) {
+            return Err(format!("the field {:?} does not accept the entry's user name", field.title()));
+        }
+        let Some(password) = password else { return Ok(()) };
+        let (username, was_sent) = (self.goal.username, self.progress.sent_user());
+        // A field that is only taken for the user's, for want of another, does not outweigh any that may be.
+        let is_asked = user.iter().any(|field| matches!(field.purpose(), Purpose::User(_)));
+        // A script may copy the user name into a hidden field as it is typed, so those are judged afterwards.
+        if !user.iter().all(|field| self.holds_user(field)) {
+            return Ok(());
+        }
+        let is_near = |field: &LoginField| {
+            let to_step = step.members.iter().map(|it| it.field.place.nearness(&password.place)).min().unwrap_or(0);
+            password.place.form.is_some() || user.is_empty() || field.place.nearness(&password.place) >= to_step
+        };
+        let mut empty = Vec::new();
+        let mut is_named = is_asked;
+        let is_other = |member: &&Member| !(contains(user, member.field) || (is_asked && member.is_editable()));
+        for member in step.form.iter().filter(is_other).filter(|member| is_near(member.field)) {
+            let (field, value) = (member.field, member.field.value.trim());
+            let naming = match member.purpose {
+                Purpose::User(naming) if field.shown || naming >= Naming::Email => Some(naming),
+                _ if is_personal_address(value) && !is_asked => None,
+                Purpose::Unknown if field.shown && !is_asked && is_kept_by_page(step, member) => None,
+                _ => continue,
+            };
+            let is_binding = !is_asked || naming >= Some(Naming::UserName) && (field.kind == Kind::Hidden || field.shown);
+            if value.is_empty() {
+                if !member.is_editable() || user.is_empty() {
+                    empty.push(field);
+                }
+            } else if is_same_user(value, username) {
+                is_named = true;
+            } else if is_binding && !((was_sent || is_asked) && is_opaque(value, username)) {
+                return Err(format!("the form is for another account: {:?} holds {value:?}", field.title()));
+            }
+        }
+        if is_named {
+            return Ok(());
+        }
+        let addresses = || self.frame.addresses.iter().filter(|address| is_personal_address(address));
+        let is_comparable = !was_sent || username.contains('@');
+        if let Some(other) = addresses().next().filter(|_| is_comparable && user.is_empty())
+            && !addresses().any(|address| is_same_user(address, username))
+        {
+            return Err(format!("the form is for another account: the page shows {other:?}"));
+        }
+        match empty.first() {
+            // The site has been told who this is, and leaves the field for a password manager to fill.
+            Some(_) if was_sent && empty.iter().all(|field| !field.shown) => user.extend(empty),
+            Some(field) => return Err(format!("the form's user name, {:?}, is empty", field.title())),
+            None => {}
+        }
+        Ok(())
+    }
+}
+
+/// Whether a field of unknown purpose could be a user name: it is the page's to fill, or stands with the password.
+fn is_kept_by_page(step: &Step, member: &Member) -> bool {
+    let is_member = step.members.iter().any(|other| other.field.element == member.field.element);
+    !member.is_editable() || (is_member && member.field.filled)
+}
+
+fn contains(fields: &[&LoginField], field: &LoginField) -> bool {
+    fields.iter().any(|other| other.element == field.element)
+}
+
+/// Whether nobody is meant to fill it: it cannot be reached or read, or it is the other of "email or phone".
+fn is_spare(member: &Member, handled: &[&LoginField]) -> bool {
+    let field = member.field;
+    let is_handled = |naming| handled.iter().any(|other| other.purpose() == Purpose::User(naming));
+    let has_user = handled.iter().any(|other| matches!(other.purpose(), Purpose::User(_)));
+    match member.purpose {
+        Purpose::User(Naming::Phone) if is_handled(Naming::Email) => true,
+        Purpose::User(Naming::Email) if is_handled(Naming::Phone) => true,
+        Purpose::Unknown => has_user && (field.skipped || field.read_only || field.shown_words().is_empty()),
+        _ => has_user && field.skipped && field.shown_words().is_empty(),
+    }
+}
+
+/// Names the first field that the step needs, and that is neither filled nor among `handled`.
+fn unanswered(step: &Step, handled: &[&LoginField]) -> Option<String> {
+    // Where a form marks what it needs, what it has not marked is optional.
+    let marks_required = handled.len() > 1 && handled.iter().take(2).all(|field| field.is_marked_required());
+    let is_needed = |member: &&Member| {
+        let field = member.field;
+        match field.kind {
+            _ if field.filled || field.disabled || field.is_marked_optional() => false,
+            Kind::Toggle => field.required && !field.says(words::REMEMBER),
+            Kind::Select => field.is_marked_required(),
+            _ => field.is_marked_required() || !(marks_required || is_spare(member, handled)),
+        }
+    };
+    let is_validated = !matches!(step.sender, Sender::Button(button) if !button.submits);
+    let blocking = step.form.iter().filter(|member| is_validated && member.field.shown && member.field.invalid);
+    let needed = step.members.iter().filter(is_needed).chain(blocking).find(|it| !contains(handled, it.field))?;
+    Some(format!("the form also asks for {:?}", needed.field.title()))
+}

@@ -1,0 +1,180 @@
+//! What is filled and pressed on forms of many shapes.
+
+use proptest::prelude::*;
+use proptest::sample::{select, subsequence};
+use proptest::test_runner::RngSeed;
+use serde_json::{Value, json};
+use webrain_signin::{Element, Plan, Progress, Verdict};
+
+use crate::{button, field, judge, page_of};
+
+const ANN: &str = "ann@shop.test";
+
+fn plain(label: &str) -> Value {
+    field(label, json!({}))
+}
+
+fn masked(label: &str) -> Value {
+    field(label, json!({"kind": "password"}))
+}
+
+fn hidden(name: &str, value: &str) -> Value {
+    field("", json!({"kind": "hidden", "shown": false, "name": name, "value": value}))
+}
+
+fn submit(caption: &str) -> Value {
+    button(caption, json!({}))
+}
+
+fn scripted(caption: &str) -> Value {
+    button(caption, json!({"submits": false}))
+}
+
+/// Does as the driver does: fills the user name, and judges again. Gives what is then sent, or why nothing is.
+fn attempt(parts: &mut [Value], progress: &Progress) -> Result<Plan, String> {
+    loop {
+        match judge(ANN, progress, &page_of(json!({"path": "/in", "parts": parts}))) {
+            Verdict::Send(plan) if plan.has_user => return Ok(*plan),
+            Verdict::Send(plan) => {
+                for Element(_, index) in plan.user {
+                    (parts[index as usize]["value"], parts[index as usize]["filled"]) = (ANN.into(), true.into());
+                }
+            }
+            Verdict::NeedsPerson(reason) => return Err(reason),
+            other => return Err(format!("{other:?}")),
+        }
+    }
+}
+
+/// The labels of what is filled and pressed, or the reason to stop.
+fn outcome(mut parts: Vec<Value>) -> String {
+    attempt(&mut parts, &Progress::default()).map_or_else(
+        |reason| reason,
+        |plan| {
+            let used = plan.user.iter().chain(&plan.password).chain(&plan.code).chain(&plan.button);
+            let name = |part: &Value| part.get("caption").unwrap_or(&part["label"]).as_str().unwrap().to_owned();
+            used.map(|element| name(&parts[element.1 as usize])).collect::<Vec<_>>().join(", ")
+        },
+    )
+}
+
+#[test]
+fn the_user_name_and_password_find_their_fields_and_the_right_button() {
+    let (user, password) = (|| plain("Email"), || masked("Password"));
+    for (parts, expected) in [
+        (vec![plain("Access card"), plain("Description (optional)"), password(), submit("Go")], "Access card, Password, Go"),
+        (vec![plain("Jina"), masked("Nenosiri"), submit("Ingia")], "Jina, Nenosiri, Ingia"),
+        (vec![masked("User ID"), masked("Passcode"), submit("Log on")], "User ID, Passcode, Log on"),
+        (vec![user(), password(), plain("Show password"), submit(""), submit("Ingia")], "Email, Password, Ingia"),
+        (vec![submit("Continue with Apple"), user(), password(), submit("Continue")], "Email, Password, Continue"),
+        (vec![user(), password(), scripted("Can't sign in?"), scripted("Sign in")], "Email, Password, Sign in"),
+        (vec![user(), password(), scripted("Saidia"), scripted("Ingia")], "Email, Password"),
+        (vec![user(), submit("Email me a link"), scripted("Next")], "Email, Next"),
+        (vec![plain("User *"), masked("Password *"), plain("Client code"), submit("Login")], "User *, Password *, Login"),
+        (vec![plain("New email"), masked("Choose one"), submit("Register"), user(), password(), submit("Log in")], "Email, Password, Log in"),
+        (vec![user(), password(), submit("Log in"), plain("Your email"), submit("Reset password")], "Email, Password, Log in"),
+        (vec![hidden("user[email]", "Ann@shop.test"), password(), submit("Next")], "Password, Next"),
+        (vec![user(), plain("Phone"), plain(""), password(), submit("Log in to Helpdesk")], "Email, Password, Log in to Helpdesk"),
+        (vec![field("Email", json!({"form": 2})), password(), submit("Sign in with Harbour ID")], "Email, Password, Sign in with Harbour ID"),
+        (vec![password(), submit("Unlock")], "Password, Unlock"),
+    ] {
+        assert_eq!(outcome(parts), expected);
+    }
+}
+
+#[test]
+fn a_form_that_cannot_be_completed_is_handed_over_by_the_name_of_its_field() {
+    let terms = field("I accept the terms", json!({"kind": "toggle", "required": true}));
+    let locked = field("Email", json!({"value": "bob@shop.test", "readOnly": true}));
+    for (mut parts, expected) in [
+        (vec![plain("Membership number"), plain("Last name"), masked("PIN")], "also asks for \"Last name\""),
+        (vec![plain("Company ID"), plain("User ID"), masked("Password")], "also asks for \"Company ID\""),
+        (vec![plain("Jina"), plain("Ukoo"), masked("Nenosiri")], "also asks for \"Jina\""),
+        (vec![plain("Email"), masked("Password"), masked("PIN")], "also asks for \"PIN\""),
+        (vec![plain("Email"), masked("Password"), terms], "also asks for \"I accept the terms\""),
+        (vec![locked, masked("Password")], "another account: \"Email\""),
+        (vec![hidden("who", "bob@shop.test"), masked("Password")], "another account: \"who\""),
+        (vec![hidden("username", ""), masked("Password")], "\"username\", is empty"),
+    ] {
+        parts.push(submit("Log in"));
+        let said = outcome(parts);
+        assert!(said.contains(expected), "{said}");
+    }
+}
+
+#[test]
+fn no_other_kind_of_form_gets_the_password() {
+    for parts in [
+        vec![plain("Email"), masked("Password"), submit("Create account")],
+        vec![plain("Email"), masked("Password"), masked("Repeat it"), submit("Continue")],
+        vec![field("Email", json!({"heading": "Sign up"})), masked("Password"), submit("Continue")],
+        vec![plain("Email"), masked("Password"), submit("Sign in with Google")],
+        vec![plain("Email"), submit("Subscribe")],
+        vec![plain("Email"), submit("Reset my password")],
+    ] {
+        assert!(attempt(&mut parts.clone(), &Progress::default()).is_err(), "{parts:?}");
+    }
+}
+
+/// A user name's label, a password's, a button that signs in, one that helps, and a last name.
+const LANGUAGES: [[&str; 5]; 7] = [
+    ["Username", "Password", "Sign in", "Forgot password", "Last name"],
+    ["Benutzername", "Kennwort", "Anmelden", "Passwort vergessen", "Nachname"],
+    ["Identifiant", "Mot de passe", "Se connecter", "Mot de passe oublié", "Nom de famille"],
+    ["Correo electrónico", "Contraseña", "Entrar", "Ayuda", "Apellidos"],
+    ["Логин", "Пароль", "Войти", "Забыли пароль", "Фамилия"],
+    ["メールアドレス", "パスワード", "ログイン", "ヘルプ", "姓"],
+    ["Jina la mtumiaji", "Nenosiri", "Ingia", "Umesahau?", "Jina la ukoo"],
+];
+
+/// The form's user name in each state, or none. It is marked with `isUser`.
+fn user_fields(label: &str) -> Vec<Option<Value>> {
+    let mut fields = vec![None];
+    for value in ["", ANN, "bob@shop.test", "bob"] {
+        for state in [
+            json!({}),
+            json!({"readOnly": true}),
+            json!({"disabled": true}),
+            json!({"shown": false, "autocomplete": "username"}),
+            json!({"shown": false, "kind": "hidden", "name": "username"}),
+        ] {
+            fields.push(Some(field(label, crate::with(state, json!({"value": value, "isUser": true})))));
+        }
+    }
+    fields
+}
+
+fn shuffled_form() -> impl Strategy<Value = Vec<Value>> {
+    select(&LANGUAGES[..]).prop_flat_map(|[user, password, sign_in, help, last_name]| {
+        let decoys = vec![
+            field("Search", json!({"kind": "search"})),
+            field("Newsletter", json!({"kind": "email", "form": 2})),
+            field("Remember me", json!({"kind": "toggle"})),
+            field(last_name, json!({"isNeeded": true})),
+            field("", json!({"shown": false, "kind": "password"})),
+            hidden("csrf", "x1"),
+            button(help, json!({"isWrong": true})),
+            button("Continue with Google", json!({"isWrong": true})),
+            button("Show", json!({"submits": false, "isWrong": true})),
+        ];
+        (select(user_fields(user)), subsequence(decoys, 0..5)).prop_flat_map(move |(user, decoys)| {
+            let parts: Vec<_> = user.into_iter().chain([masked(password)]).chain(decoys).collect();
+            Just(parts).prop_shuffle().prop_map(move |parts| [parts, vec![submit(sign_in)]].concat())
+        })
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 1000, max_shrink_iters: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn no_password_goes_while_the_user_name_is_empty_or_anothers(mut parts in shuffled_form()) {
+        let Ok(plan) = attempt(&mut parts, &Progress::default()) else { return Ok(()) };
+        prop_assert!(plan.button.is_none_or(|button| parts[button.1 as usize]["isWrong"].is_null()));
+        if plan.password.is_some() {
+            prop_assert!(parts.iter().all(|part| part["isUser"].is_null() || part["value"] == ANN), "{plan:?}");
+            // In a language that it cannot read, the only field before the password is taken for the user name.
+            prop_assert!(parts.iter().all(|part| part["isNeeded"].is_null() || part["label"] == LANGUAGES[6][4]));
+        }
+    }
+}
