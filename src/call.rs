@@ -285,6 +285,14 @@ impl Call {
         Ok(slot.and_then(|slot| slot.running()))
     }
 
+    /// The session whose cookies the call's own requests carry. Only the user's own browser is connected to for them.
+    pub async fn session_with_cookies(&self) -> Result<Option<Arc<Session>>> {
+        match self.running_session()? {
+            None if !self.setup()?.attach.is_empty() => self.session().await.map(Some),
+            running => Ok(running),
+        }
+    }
+
     /// The call's session, even if its browser has since exited.
     pub fn last_session(&self) -> Result<Option<Arc<Session>>> {
         Ok(self.slot()?.and_then(|slot| slot.last()))
@@ -292,6 +300,10 @@ impl Call {
 
     /// The call's session, starting a browser if need be.
     pub async fn session(&self) -> Result<Arc<Session>> {
+        let folders = self.setup()?.attach;
+        if !folders.is_empty() && self.slot()?.is_none_or(|slot| slot.running().is_none()) {
+            self.app.sessions.attached.browser(&folders, |what| self.progress(0, Some(0), what)).await?;
+        }
         let slot = match self.slot()? {
             Some(slot) => slot,
             None => self.app.sessions.add_default(&self.caller)?,

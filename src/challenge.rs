@@ -40,7 +40,7 @@ pub async fn clear(call: &Call, url: &Url, wait: Duration) -> Result<Clearance> 
     }
 
     // A challenge may refuse a page that has our scripts in it. In a visible one the user may be halfway through it.
-    let is_headed = call.setup()?.headed;
+    let is_headed = call.setup()?.has_window();
     let tab = match session.context.current().filter(Tab::is_uninstrumented) {
         Some(tab) if tab.url() == url.as_str() && is_headed => tab,
         Some(tab) if !tab.is_guarded() && matches!(challenge_of(&tab).await, Ok(Some(_))) => visit(tab, url).await?,
@@ -56,6 +56,7 @@ pub async fn clear(call: &Call, url: &Url, wait: Duration) -> Result<Clearance> 
     };
     let what_to_do = if is_headed {
         session.context.switch_to(&tab);
+        tab.show_to_user();
         "ask the user to pass it in the browser's window, then call again"
     } else if has_display() {
         open_window(call, &session, url).await?;
@@ -91,7 +92,7 @@ async fn await_clearing(tab: &Tab, until: Instant) -> Result<Option<Challenge>> 
 
 /// Shows `url` in a second browser with the session's state, and brings the state back once the challenge is passed.
 async fn open_window(call: &Call, session: &Arc<Session>, url: &Url) -> Result<()> {
-    let setup = Setup { headed: true, profile: None, cdp_url: None, engine: None, ..call.setup()? };
+    let setup = Setup { headed: true, profile: None, engine: None, ..call.setup()?.launched() };
     let state = State::of(&session.context, &[]).await?;
     let browser = start_browser(&setup, call.settings()).await?;
     let context =

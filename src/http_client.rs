@@ -16,7 +16,7 @@ static LAST: Mutex<Option<(Options, Client)>> = Mutex::new(None);
 impl Call {
     /// A client that shares the session's cookies if it has a browser, and else keeps its own. It starts no browser.
     pub async fn http(&self) -> Result<Client> {
-        let session = self.running_session()?;
+        let session = self.session_with_cookies().await?;
         // A clearance or a sign-in often holds only for the user agent that earned it.
         let user_agent = match &session {
             Some(session) => Some(session.context.browser().user_agent().await?),

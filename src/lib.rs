@@ -6,6 +6,7 @@
 pub mod app;
 pub mod arguments;
 mod batch;
+mod browser_folders;
 pub mod call;
 pub mod caller;
 mod challenge;

@@ -36,6 +36,9 @@ pub struct Settings {
     pub headed: bool,
     pub proxy: Option<String>,
     pub cdp_url: Option<String>,
+    pub attach: Option<String>,
+    /// The folders that `attach` stands for on the caller's machine.
+    pub attach_folders: Vec<PathBuf>,
     pub job_after_ms: Option<u64>,
     pub chrome: Option<PathBuf>,
     pub headless_shell: Option<PathBuf>,
@@ -109,6 +112,7 @@ pub const SETTINGS: &[Setting] = &[
     flag("headed", "WEBRAIN_HEADED", Kind::Switch, "Show the browser's window"),
     flag("proxy", "WEBRAIN_PROXY", Kind::Text, "The proxy for pages, as an address"),
     flag("cdp_url", "CDP_URL", Kind::Text, "Attach to this browser and launch none"),
+    flag("attach", "WEBRAIN_ATTACH", Kind::Text, "Work in your running browser: any, or chrome, chromium, edge, brave or a folder"),
     flag("job_after_ms", "WEBRAIN_JOB_AFTER_MS", Kind::Number, "When an MCP call goes on as a job; at most 32000"),
     text("chrome", "WEBRAIN_CHROME", "Chrome's program, which may be a wrapper script"),
     text("headless_shell", "WEBRAIN_HEADLESS_SHELL", "The headless shell's program"),
@@ -169,6 +173,10 @@ impl Settings {
             return Err(Error::usage(format!("{} has no setting {key:?}", file.display())).next(format!("use {keys}")));
         }
         let mut settings = Self { folders, ..decode(merged).during("wrong setting")? };
+        settings.attach_folders = crate::browser_folders::named_by(settings.attach.as_deref().unwrap_or_default())?;
+        if !settings.attach_folders.is_empty() && settings.cdp_url.is_some() {
+            return Err(Error::usage("both attach and cdp_url name a browser").next("set only one, or give --attach=off"));
+        }
         settings.anchor_paths()?;
         Ok(settings)
     }
@@ -178,7 +186,7 @@ impl Settings {
         // A program's bare name is looked up on the PATH instead.
         let programs = [&mut self.chrome, &mut self.headless_shell, &mut self.lightpanda, &mut self.obscura];
         let programs = programs.into_iter().flatten().filter(|program| program.components().count() > 1);
-        for path in self.allow_path.iter_mut().chain(&mut self.output_dir).chain(programs) {
+        for path in self.allow_path.iter_mut().chain(&mut self.output_dir).chain(programs).chain(&mut self.attach_folders) {
             *path = match (path.strip_prefix("~"), std::env::home_dir()) {
                 (Ok(rest), Some(home)) => home.join(rest),
                 _ => std::path::absolute(&*path).during("a setting holds an unusable path")?,

@@ -7,3 +7,4 @@ pub mod words;
 
 pub use self::decode::{Arguments, decode, given, optional_target, within};
 pub use self::param::Param;
+pub(crate) use self::param::boolean;

@@ -81,7 +81,7 @@ fn choices(schema: &Value) -> Vec<&str> {
 }
 
 /// Reads the ways in which people write yes and no.
-pub(super) fn boolean(text: &str) -> Option<bool> {
+pub(crate) fn boolean(text: &str) -> Option<bool> {
     match text.trim().to_ascii_lowercase().as_str() {
         "true" | "yes" | "on" | "1" => Some(true),
         "false" | "no" | "off" | "0" => Some(false),

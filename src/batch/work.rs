@@ -11,14 +11,13 @@ use webrain_crawl::list;
 use webrain_load::{Challenge, Render};
 use webrain_net::retry::{Backoff, RetryCause};
 use webrain_net::{describe_status, without_password};
-use webrain_policy::Source;
 
 use crate::arguments::Arguments;
 use crate::output::Output;
 use crate::reading::{Mode, Reader, RecordQuery, TextQuery};
 use crate::rendering::headers_of;
 use crate::saved_files::folder;
-use crate::session::{Setup, parse_cdp_url};
+use crate::session::{Setup, check_cdp_argument};
 use crate::session_pool::SessionPool;
 use crate::{Call, Error, Reply, Result, secrets};
 
@@ -101,20 +100,21 @@ impl<'a> Work<'a> {
         max_sessions: usize,
     ) -> Result<Self> {
         if cdp_urls.is_empty() {
-            let cookies = match call.running_session()? {
+            let session = call.session_with_cookies().await?;
+            // In the user's own browser the work gets tabs of its profile, so that no copy of their cookies is made.
+            let isolated = !session.as_ref().is_some_and(|session| session.context.is_users_profile());
+            let cookies = match session.filter(|_| isolated) {
                 Some(session) => session.context.cookies().await?,
                 None => Vec::new(),
             };
-            let setup = Setup { isolated: true, profile: None, headed: call.settings().headed, ..call.setup()? };
+            let setup = Setup { isolated, profile: None, headed: call.settings().headed, ..call.setup()? };
             let pool = SessionPool::new(call, vec![setup], max_sessions, cookies);
             return Ok(Self { call, task, render, pool, is_remote: false });
         }
         let mut browsers = Vec::new();
         for address in cdp_urls {
-            let (setup, mut url) = (Setup::of(call.settings())?, parse_cdp_url(address)?);
-            // The policy knows only web addresses. This cannot fail between two of those.
-            let _ = url.set_scheme("http");
-            setup.policy.resolve(&url, Source::Caller).await?;
+            let setup = Setup::of(call.settings())?.launched();
+            check_cdp_argument(address, &setup.policy).await?;
             browsers.push(Setup { cdp_url: Some(address.clone()), ..setup });
         }
         // The session's cookies stay here: whoever runs those browsers could read them.

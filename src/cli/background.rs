@@ -27,7 +27,9 @@ pub(super) async fn answer(call: Call, spec: &'static Spec, arguments: Arguments
     // A wrong call is refused here, so that it does not cost a server.
     let invocation = CATALOG.find_enabled(spec.name, call.settings())?.prepare(arguments.clone())?;
     let uses_session = invocation.tool.access() != Access::None;
-    let keeps = uses_session && CATALOG.group_of(spec).is_some_and(|group| group.keeps_sessions);
+    // The connection to the user's browser is kept, so that they are asked only once.
+    let attaches = !call.settings().attach_folders.is_empty();
+    let keeps = uses_session && (attaches || CATALOG.group_of(spec).is_some_and(|group| group.keeps_sessions));
     let path = socket(call.settings());
 
     if uses_session && let Some(client) = Client::connect(&path).await {

@@ -20,7 +20,7 @@ use tracing_subscriber::util::SubscriberInitExt;
 use self::commands::Command;
 use crate::settings::{Kind, SETTINGS};
 use crate::tools::CATALOG;
-use crate::{Answer, Error, Frontend, Result, Spec};
+use crate::{Answer, Error, Frontend, Result, Spec, browser_folders};
 
 /// Runs the command that this process was started with.
 pub fn main() -> ExitCode {
@@ -34,6 +34,7 @@ pub fn main() -> ExitCode {
 
 /// Checks the words of a command without running it.
 pub fn check(mut words: Vec<String>) -> Result<()> {
+    complete_attach(&mut words);
     if let Some(spec) = take_tool(&mut words) {
         return spec.check(tool::read(spec, words)?.0);
     }
@@ -55,7 +56,24 @@ fn take_tool(words: &mut Vec<String>) -> Option<&'static Spec> {
     Some(spec)
 }
 
+/// `--attach` takes a value or none. Gives it one where the next word is not meant as its own.
+fn complete_attach(words: &mut [String]) {
+    let Some(at) = words.iter().take_while(|word| *word != "--").position(|word| word == "--attach") else { return };
+    let is_before_command = command_position(&words[..at]).is_none();
+    let has_value = words.get(at + 1).is_some_and(|next| {
+        if is_before_command {
+            !next.starts_with('-') && CATALOG.find(next).is_none() && commands::own().find_subcommand(next).is_none()
+        } else {
+            browser_folders::is_browser(next) || browser_folders::is_folder(next)
+        }
+    });
+    if !has_value {
+        words[at] = "--attach=true".into();
+    }
+}
+
 fn run(mut words: Vec<String>) -> Result<u8> {
+    complete_attach(&mut words);
     if let Some(spec) = take_tool(&mut words) {
         return tool::run(spec, words);
     }

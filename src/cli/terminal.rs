@@ -71,7 +71,10 @@ pub async fn with_progress<T>(mut progress: watch::Receiver<Progress>, work: imp
         tokio::select! {
             outcome = &mut work => break outcome,
             Ok(()) = progress.changed() => {
-                draw(bar.get_or_insert_with(ProgressBar::no_length), &progress.borrow_and_update());
+                match &*progress.borrow_and_update() {
+                    waiting if waiting.waits_for_user() => remark(&waiting.message),
+                    working => draw(bar.get_or_insert_with(ProgressBar::no_length), working),
+                }
             }
         }
     };

@@ -27,7 +27,7 @@ pub fn http(call: &Call, policy: AddressPolicy) -> Result<Client> {
 
 /// All that a crawl under `policy` needs.
 pub fn for_crawl(call: &Call, policy: AddressPolicy) -> Result<Clients> {
-    let setup = Setup { isolated: true, policy: policy.clone(), ..Setup::of(call.settings())? };
+    let setup = Setup { isolated: true, policy: policy.clone(), attach: Vec::new(), ..Setup::of(call.settings())? };
     let reader = DocumentReader::unhurried(call);
     Ok(Clients {
         loader: Loader {

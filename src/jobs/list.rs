@@ -29,6 +29,13 @@ pub struct Progress {
     pub message: String,
 }
 
+impl Progress {
+    /// Whether there is no work to count, and the message says what the user has to do.
+    pub fn waits_for_user(&self) -> bool {
+        self.total == Some(0) && !self.message.is_empty()
+    }
+}
+
 /// A call that can be asked about after its answer.
 #[derive(Clone)]
 pub struct Job {

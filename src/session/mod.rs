@@ -1,5 +1,6 @@
 //! Sessions: each has cookies, tabs and a history of its own. Its browser starts when it is first needed.
 
+mod attached;
 pub mod cookie_file;
 mod history;
 mod loss;
@@ -11,7 +12,7 @@ mod user_window;
 
 pub use self::history::{History, STEPS_HEADER, STEPS_VERSION};
 pub use self::registry::{DEFAULT_SESSION, Sessions};
-pub use self::setup::{Setup, parse_cdp_url, program, scratch, start_browser};
+pub use self::setup::{Setup, check_cdp_argument, parse_cdp_url, program, scratch, start_browser};
 pub use self::slot::Session;
 pub(crate) use self::slot::Slot;
 pub use self::state::{State, StateSummary};

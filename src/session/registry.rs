@@ -8,6 +8,7 @@ use futures_util::future::join_all;
 use webrain_browser::{Browser, Context, ContextOptions};
 use webrain_policy::AddressPolicy;
 
+use super::attached::Attached;
 use super::history::History;
 use super::loss::Loss;
 use super::setup::{Setup, Sharing, start_browser};
@@ -28,6 +29,8 @@ const CHECK_IDLE_EVERY: Duration = Duration::from_secs(15);
 pub struct Sessions {
     slots: Mutex<Vec<Arc<Slot>>>,
     browsers: tokio::sync::Mutex<Vec<(Sharing, Browser)>>,
+    /// The user's own browsers.
+    pub(crate) attached: Attached,
     idle_check: OnceLock<()>,
     /// The clients whose default session has expired, and who have no new one yet, the latest first.
     expired: Mutex<VecDeque<(String, Arc<Loss>)>>,
@@ -199,15 +202,17 @@ impl Sessions {
 
     async fn new_context(&self, setup: &Setup, settings: &Settings) -> Result<Context> {
         let browser = match setup.sharing() {
+            None if !setup.attach.is_empty() => self.attached.browser(&setup.attach, |_| {}).await?,
             None => start_browser(setup, settings).await?,
             Some(sharing) => self.shared_browser(sharing, setup, settings).await?,
         };
         let is_users_own =
             !browser.is_ours() && browser.engine().is_chromium() && !setup.isolated && setup.proxy.is_none();
+        let policy = Some(setup.policy.clone());
         if is_users_own {
-            return Ok(browser.default_context(ContextOptions::default()));
+            return Ok(browser.default_context(ContextOptions { policy, ..ContextOptions::default() }));
         }
-        let options = ContextOptions { downloads: Some(settings.folders.output.clone()), proxy: setup.proxy.clone() };
+        let options = ContextOptions { downloads: Some(settings.folders.output.clone()), proxy: setup.proxy.clone(), policy };
         if setup.profile.is_some() {
             return Ok(browser.default_context(options));
         }
@@ -290,6 +295,7 @@ impl Sessions {
     pub async fn close_all(&self) {
         let browsers = std::mem::take(&mut *self.browsers.lock().await);
         tokio::join!(join_all(browsers.iter().map(|(_, browser)| browser.close())), self.close_where(|_| true));
+        self.attached.close().await;
     }
 
     async fn close_where(&self, chosen: impl Fn(&Arc<Slot>) -> bool) -> bool {

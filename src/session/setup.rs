@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use url::Url;
 use webrain_browser::{Browser, Engine, Launch, Proxy};
-use webrain_net::{Client, Options, Request};
-use webrain_policy::{AddressPolicy, Source};
+use webrain_net::{Client, Options, Request, Response};
+use webrain_policy::{AddressPolicy, Source, Zone};
 
 use crate::settings::Settings;
 use crate::{Error, Result};
@@ -19,6 +19,8 @@ pub struct Setup {
     pub headed: bool,
     /// A running browser to attach to.
     pub cdp_url: Option<String>,
+    /// The folders of the user's own browsers, one of which is to be used. Only a setting fills it.
+    pub attach: Vec<PathBuf>,
     /// In an attached browser: a context of its own, not the profile with what it is signed in to.
     pub isolated: bool,
     /// The proxy of its pages and requests.
@@ -36,6 +38,7 @@ impl Setup {
             engine: settings.engine.as_deref().map(str::parse).transpose().map_err(Error::usage)?,
             headed: settings.headed,
             cdp_url: settings.cdp_url.clone(),
+            attach: settings.attach_folders.clone(),
             proxy: settings.proxy.as_deref().map(str::parse).transpose().map_err(Error::usage)?,
             policy: settings.addresses(),
             ..Self::default()
@@ -46,6 +49,7 @@ impl Setup {
     /// one before. The user's own browser is an exception, which must be asked for each time.
     pub(super) fn serves(&self, wanted: &Self) -> bool {
         self.cdp_url == wanted.cdp_url
+            && self.attach == wanted.attach
             && wanted.engine.is_none_or(|engine| engine == self.engine.unwrap_or_default())
             && (self.headed || !wanted.headed)
             && (wanted.proxy.is_none() || wanted.proxy == self.proxy)
@@ -55,10 +59,20 @@ impl Setup {
     /// What sessions must have in common to share a browser. `None` for a session that needs one to itself.
     pub(super) fn sharing(&self) -> Option<Sharing> {
         let engine = self.engine.unwrap_or_default();
-        if !engine.is_chromium() || self.cdp_url.is_some() || self.profile.is_some() {
+        if !engine.is_chromium() || self.cdp_url.is_some() || !self.attach.is_empty() || self.profile.is_some() {
             return None;
         }
         Some((engine, self.headed, self.policy.clone()))
+    }
+
+    /// The same, in a browser that webrain starts.
+    pub fn launched(self) -> Self {
+        Self { cdp_url: None, attach: Vec::new(), ..self }
+    }
+
+    /// Whether a person can reach its pages in a window.
+    pub fn has_window(&self) -> bool {
+        self.headed || !self.attach.is_empty()
     }
 
     /// How its engine is started.
@@ -121,6 +135,30 @@ pub fn parse_cdp_url(address: &str) -> Result<Url> {
     })
 }
 
+/// Checks a browser's address that a tool was given. It must not be a way into the user's own browser.
+pub async fn check_cdp_argument(address: &str, policy: &AddressPolicy) -> Result<()> {
+    let mut url = parse_cdp_url(address)?;
+    let is_chromes_socket = url.scheme() == "ws" && url.path().starts_with("/devtools/browser");
+    // The policy knows only web addresses. This cannot fail between two of those.
+    let _ = url.set_scheme("http");
+    if policy.resolve(&url, Source::Caller).await? == Zone::Private && is_chromes_socket {
+        // A browser whose user has switched remote debugging on has a socket, but no page that names it.
+        let answer = ask_version(&url).await;
+        if answer.is_ok_and(|answer| answer.status == 404) {
+            return Err(Error::new("that is the user's own browser").next("only they can allow it, with --attach"));
+        }
+    }
+    Ok(())
+}
+
+async fn ask_version(endpoint: &Url) -> Result<Response> {
+    let mut version = endpoint.join("/json/version")?;
+    version.set_query(endpoint.query());
+    let mut request = Request::get(version, Source::Caller);
+    request.timeout = Some(std::time::Duration::from_secs(10));
+    Ok(Client::new(Options::default())?.send(request).await?)
+}
+
 /// An `http:` endpoint names its WebSocket at `/json/version`.
 async fn websocket_of(address: &str) -> Result<Url> {
     let url = parse_cdp_url(address)?;
@@ -128,11 +166,7 @@ async fn websocket_of(address: &str) -> Result<Url> {
         return Ok(url);
     }
     let ask = async {
-        let mut version = url.join("/json/version")?;
-        version.set_query(url.query());
-        let mut request = Request::get(version, Source::Caller);
-        request.timeout = Some(std::time::Duration::from_secs(10));
-        let body = Client::new(Options::default())?.send(request).await?.bytes().await?;
+        let body = ask_version(&url).await?.bytes().await?;
         let version: serde_json::Value = serde_json::from_slice(&body).unwrap_or_default();
         let named =
             version["webSocketDebuggerUrl"].as_str().ok_or_else(|| Error::new("/json/version names no WebSocket"))?;

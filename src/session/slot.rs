@@ -118,7 +118,7 @@ impl Slot {
         if self.setup.sharing().is_some() || !browser.is_ours() {
             session.context.close().await;
         }
-        if self.setup.sharing().is_none() {
+        if self.setup.sharing().is_none() && self.setup.attach.is_empty() {
             browser.close().await;
         }
     }

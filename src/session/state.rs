@@ -37,7 +37,7 @@ struct OriginSummary {
 impl State {
     /// The state of the origins that the context has visited, and of `further_origins`.
     pub async fn of(context: &Context, further_origins: &[String]) -> Result<Self> {
-        Ok(Self { storage: context.storage(further_origins).await?, cookies: context.cookies().await? })
+        Ok(Self { storage: context.storage(further_origins).await?, cookies: context.visited_cookies().await? })
     }
 
     /// Gives a context this state, and says how much of it there is. A cookie that the browser drops is named.

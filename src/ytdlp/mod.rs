@@ -184,7 +184,7 @@ fn error_from_log(log: &str) -> Error {
 
 /// In the format that yt-dlp reads. It sends each only to its own site.
 async fn session_cookies(call: &Call) -> Result<String> {
-    let mut cookies = match call.running_session()? {
+    let mut cookies = match call.session_with_cookies().await? {
         Some(session) => session.context.cookies().await?,
         None => Vec::new(),
     };

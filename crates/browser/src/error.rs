@@ -22,6 +22,8 @@ pub enum Error {
          (Chrome 136 and later ignore that flag on the default profile), or give its ws:// address"
     )]
     Connect { url: String, cause: String },
+    #[error("the user did not allow remote debugging in their browser; ask them before you call again")]
+    Declined,
     #[error("the browser has exited; call again to start a new one")]
     BrowserGone,
     #[error("{0}; try again, or reload the page")]

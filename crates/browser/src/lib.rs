@@ -49,6 +49,7 @@ pub use handle::browser::Browser;
 pub use handle::context::Context;
 pub use handle::cookies::Cookie;
 pub use handle::tab::Tab;
+pub use handle::user_tabs::UserTab;
 pub use page::context::ContextOptions;
 pub use page::logs::{Message, Request};
 pub use page::memory::Scan;

@@ -59,7 +59,12 @@ impl Connection {
 
     /// Connects to a `ws:` or `wss:` endpoint.
     pub async fn over_websocket(url: &str, listener: Arc<dyn Listener>) -> Result<Self, Error> {
-        let connected = tokio::time::timeout(DEFAULT_TIMEOUT, transport::websocket(url.to_owned())).await;
+        Self::over_websocket_within(url, listener, DEFAULT_TIMEOUT).await
+    }
+
+    /// The same, for an endpoint that may take as long as `limit` to agree.
+    pub async fn over_websocket_within(url: &str, listener: Arc<dyn Listener>, limit: Duration) -> Result<Self, Error> {
+        let connected = tokio::time::timeout(limit, transport::websocket(url.to_owned())).await;
         let (incoming, outgoing) = connected.map_err(|_| Error::Connect("the handshake timed out".into()))??;
         Ok(Self::start(incoming, outgoing, listener))
     }

@@ -14,6 +14,7 @@
 //! with its MCP [`Client`]. `cargo insta review` accepts changed snapshots.
 
 mod assert;
+pub mod chromium;
 mod client;
 mod home;
 mod http;

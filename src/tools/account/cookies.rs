@@ -55,7 +55,7 @@ impl Tool for Cookies {
         let session = call.running_session()?;
         let mut state = match &session {
             Some(session) if format == FileFormat::Playwright => State::of(&session.context, &[]).await?,
-            Some(session) => State { cookies: session.context.cookies().await?, storage: Vec::new() },
+            Some(session) => State { cookies: session.context.visited_cookies().await?, storage: Vec::new() },
             None => State::default(),
         };
         if let Some(domain) = self.domain.map(|domain| format!(".{}", domain.trim_start_matches('.').to_lowercase())) {

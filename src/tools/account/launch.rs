@@ -86,7 +86,7 @@ async fn open(call: &Call, account: &Account, headed: bool) -> Result<()> {
         return Err(Error::new(format!("another webrain is opening or closing {id}")).next("call again"));
     };
     webrain_vault::create_private_dir(&folder).during(format!("cannot make {}", folder.display()))?;
-    let setup = Setup { headed, profile: Some(folder), cdp_url: None, engine: None, ..Setup::of(settings)? };
+    let setup = Setup { headed, profile: Some(folder), engine: None, ..Setup::of(settings)?.launched() };
     app.sessions.open(&id, setup, call.caller()).await?;
     let sessions = Arc::clone(&app.sessions);
     let server = Server { listener, replaceable: false, dispatcher: call.dispatcher() };

@@ -65,7 +65,8 @@ impl Tool for Login {
 }
 
 fn hand_over(call: &Call, account: &Account) -> Result<String> {
-    Ok(if call.setup()?.headed {
+    Ok(if call.setup()?.has_window() {
+        call.tab()?.show_to_user();
         "ask the user to see to that in the browser's window, then call login again".into()
     } else {
         let launch = format!("webrain launch {} {}", account.service(), account.profile());

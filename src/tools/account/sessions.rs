@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use webrain_policy::Source;
 
 use crate::arguments::given;
-use crate::session::{DEFAULT_SESSION, Setup, Slot, parse_cdp_url};
+use crate::session::{DEFAULT_SESSION, Setup, Slot, check_cdp_argument, parse_cdp_url};
 use crate::text::head;
 use crate::{Access, Call, Effects, Error, Reply, Result, Tool};
 
@@ -52,13 +52,11 @@ impl Tool for Open {
         let mut setup = Setup { isolated: true, ..Setup::of(call.settings())? };
         if let Some(engine) = given(&self.engine) {
             setup.engine = Some(engine.parse().map_err(Error::usage)?);
-            setup.cdp_url = None;
+            setup = setup.launched();
         }
         if let Some(address) = given(&self.cdp_url) {
-            let mut url = parse_cdp_url(address)?;
-            let _ = url.set_scheme("http");
-            setup.policy.resolve(&url, Source::Caller).await?;
-            setup.cdp_url = Some(address.to_owned());
+            check_cdp_argument(address, &setup.policy).await?;
+            setup = Setup { cdp_url: Some(address.to_owned()), ..setup.launched() };
             setup.isolated = sessions.is_attached_to(address);
         }
         if let Some(proxy) = given(&self.proxy) {

@@ -2,7 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use webrain_browser::{ActionResult, Context, TabOptions, quote};
+use webrain_browser::{ActionResult, Context, TabOptions, UserTab, quote};
 
 use crate::arguments::given;
 use crate::registry::{Action, Outcome};
@@ -47,15 +47,24 @@ impl Tool for Tabs {
             (Op::New, _) => open(call, context, given(&self.url)).await?,
             (Op::Switch, None) => return Err(Error::usage("switch needs an id").next("`tab` list gives them")),
             (Op::Switch, Some(id)) => {
-                let tab = context.tab_named(id)?;
+                let tab = match context.user_tabs().await?.iter().find(|tab| tab.id.is_named(id)) {
+                    Some(users) => context.adopt(users).await?,
+                    None => context.tab_named(id)?,
+                };
                 context.switch_to(&tab);
                 ActionResult::new(format!("the current tab is {}", tab.id())).with_whole_view()
             }
             (Op::Close, id) => {
+                let user_tabs = context.user_tabs().await?;
+                let not_ours = || Error::new("that tab is the user's, so it stays open").next("switch to another");
                 let tab = match id {
+                    Some(id) if user_tabs.iter().any(|tab| tab.id.is_named(id)) => return Err(not_ours()),
                     Some(id) => context.tab_named(id)?,
                     None => call.tab()?,
                 };
+                if tab.is_adopted() {
+                    return Err(not_ours());
+                }
                 let id = tab.id();
                 if !tab.close().await {
                     return Err(Error::new(format!("tab {id} has not closed")).next("try again"));
@@ -100,18 +109,28 @@ struct TabRow {
     url: String,
     title: String,
     current: bool,
+    /// Whether it is one of the user's own.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    user: bool,
 }
 
 async fn list(context: &Context) -> Result<Reply> {
     let current_id = context.current().map(|tab| tab.id());
-    let mut lines = Vec::new();
     let mut tabs = Vec::new();
     for tab in context.tabs() {
-        let title = tab.title().await.unwrap_or_default();
-        let row = TabRow { id: tab.id().to_string(), url: tab.url(), title, current: Some(tab.id()) == current_id };
-        let mark = if row.current { " (current)" } else { "" };
-        lines.push(format!("{} {} {}{mark}", row.id, shorten(&row.url, 200), quote(&shorten(&row.title, 100))));
-        tabs.push(row);
+        let (id, title) = (tab.id(), tab.title().await.unwrap_or_default());
+        let current = Some(id) == current_id;
+        tabs.push(TabRow { id: id.to_string(), url: tab.url(), title, current, user: tab.is_adopted() });
+    }
+    for UserTab { id, url, title, .. } in context.user_tabs().await? {
+        tabs.push(TabRow { id: id.to_string(), url, title, current: false, user: true });
+    }
+    // Masked before they are cut, since half a secret is not recognised.
+    let brief = |text: &str, chars| shorten(&webrain_redact::global().text(text), chars).into_owned();
+    let mut lines = Vec::new();
+    for row in &tabs {
+        let marks = [if row.user { " (the user's)" } else { "" }, if row.current { " (current)" } else { "" }].concat();
+        lines.push(format!("{} {} {}{marks}", row.id, brief(&row.url, 200), quote(&brief(&row.title, 100))));
     }
     let text = if lines.is_empty() { "no tab is open".into() } else { lines.join("\n") };
     Reply::message(text).with_notes(context.take_notices(None)).with_typed(TabList { tabs })

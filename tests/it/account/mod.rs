@@ -1,6 +1,7 @@
 //! The vault, signing in, and keeping a signed-in state.
 
 mod app;
+mod attach;
 mod basic;
 mod challenge;
 mod login;

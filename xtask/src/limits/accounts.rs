@@ -16,6 +16,7 @@ pub const LIMITS: &[Limit] = &[
     limit("Controls that `login` reads in a frame", login_controls).seconds(60).waits(),
     limit("Origins with HTTP Basic credentials", basic_origins).seconds(90),
     limit("Refused sign-ins with one entry", refusals).waits(),
+    limit("Waiting for consent to `--attach`", consent).seconds(60).waits(),
     limit("A saved state", state_size).seconds(120).mb(1_000),
     limit("A saved state", state_origins).seconds(120),
     limit("A cookie file", cookie_file).seconds(60).mb(600),
@@ -132,6 +133,15 @@ fn refusals(t: &Trial) {
     client.step("login shop me").fails("Wrong password");
     client.step("login shop me").refused("twice").says("10 minutes");
     t.equal(t.site.hits("/in"), 2);
+    t.not_tried("the end of the 10 minutes", "that is too long");
+}
+
+fn consent(t: &Trial) {
+    // Like a browser that is asking, it takes the connection and does not answer.
+    let asking = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = asking.local_addr().unwrap().port();
+    t.home().write("browser/DevToolsActivePort", format!("{port}\n/devtools/browser"));
+    t.mcp("--attach browser").step("tab list").fails("is asking").took(20, 25);
     t.not_tried("the end of the 10 minutes", "that is too long");
 }
 

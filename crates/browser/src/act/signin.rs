@@ -37,7 +37,7 @@ impl Tab {
             _ => return Err(Error::Navigated),
         };
         let frames: Vec<_> = std::iter::once(top).chain(looks.flatten()).collect();
-        let cookies = self.context.cookies().await?;
+        let cookies = self.context.visited_cookies().await?;
         let state = cookies.iter().fold(u64::from(frames[0].stored), |state, cookie| {
             let mut hasher = DefaultHasher::new();
             (&cookie.domain, &cookie.name, &cookie.value).hash(&mut hasher);

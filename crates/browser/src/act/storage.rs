@@ -37,10 +37,17 @@ impl StorageTab {
 }
 
 impl Context {
+    /// Counts an origin among those that may have stored something. In the user's own profile only a visit does that.
+    fn record_unvisited(&self, origin: &str) {
+        if !self.is_users_profile() {
+            self.data.record_origin(origin.into());
+        }
+    }
+
     /// The storage of the last 200 origins that its tabs have visited, and of `extra_origins`. Empty ones are left out.
     pub async fn storage(&self, extra_origins: &[String]) -> Result<Vec<Storage>> {
         for origin in extra_origins {
-            self.data.record_origin(origin.clone());
+            self.record_unvisited(origin);
         }
         let origins = self.state().origins.clone();
         let tab = StorageTab::open(self).await?;
@@ -71,7 +78,7 @@ impl Context {
         let tab = StorageTab::open(self).await?;
         for stored in storage {
             tab.ask(&stored.origin, script::load_storage(stored)).await?;
-            self.data.record_origin(stored.origin.clone());
+            self.record_unvisited(&stored.origin);
         }
         Ok(())
     }

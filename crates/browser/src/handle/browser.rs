@@ -8,6 +8,7 @@ use webrain_cdp::Connection;
 use webrain_policy::AddressPolicy;
 
 use crate::page::context::BrowserInfo;
+use crate::page::popup_gate::PopupGate;
 use crate::page::router::Router;
 use crate::page::user_agent;
 use crate::process::child::Process;
@@ -16,6 +17,8 @@ use crate::{Engine, Error, Launch, Result, lock, text};
 
 /// How long a browser gets to save a persistent profile before it is killed.
 const PROFILE_SAVE_TIMEOUT: Duration = Duration::from_secs(10);
+/// How long the user has to allow a connection to their browser.
+const CONSENT_TIMEOUT: Duration = Duration::from_secs(600);
 const ENGINE_PROBE_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// A handle to a browser. One that we launched exits when the last handle, context and tab are dropped.
@@ -53,6 +56,7 @@ impl Browser {
             engine: launch.engine,
             policy: launch.policy.clone(),
             interactive: launch.headed,
+            popup_gate: None,
         };
         let browser = Self::new(info, router, endpoint, launch.profile.is_some());
         match browser.attach_to_new_tabs().await {
@@ -77,9 +81,26 @@ impl Browser {
         let probe = connection.root().call("LP.getMarkdown", json!({})).timeout(ENGINE_PROBE_TIMEOUT).await;
         let is_lightpanda = probe.is_err_and(|refusal| refusal.to_string().contains("NoBrowserContext"));
         let engine = if is_lightpanda { Engine::Lightpanda } else { Engine::Chrome };
-        let info = BrowserInfo { root: connection.root(), engine, policy, interactive: true };
+        let info = BrowserInfo { root: connection.root(), engine, policy, interactive: true, popup_gate: None };
         let browser = Self::new(info, router, Some(url.into()), false);
         browser.attach_to_new_tabs().await.map_err(failed)?;
+        Ok(browser)
+    }
+
+    /// Attaches to the user's own browser, which may first ask them. None of its tabs is attached to.
+    pub async fn attach(url: String) -> Result<Self> {
+        let router = Arc::new(Router::new(false));
+        let failed = |error: webrain_cdp::Error| match error.to_string() {
+            cause if cause.contains("403 Forbidden") => Error::Declined,
+            cause => Error::Connect { url: url.clone(), cause },
+        };
+        let root = Connection::over_websocket_within(&url, router.clone(), CONSENT_TIMEOUT).await.map_err(failed)?.root();
+        let popup_gate = Some(Arc::new(PopupGate::new(root.clone())));
+        let info = BrowserInfo { root, engine: Engine::Chrome, policy: AddressPolicy::default(), interactive: true, popup_gate };
+        let browser = Self::new(info, router, None, false);
+        browser.read_version().await.map_err(failed)?;
+        let params = json!({ "discover": true, "filter": [{ "type": "page" }] });
+        browser.0.info.root.call("Target.setDiscoverTargets", params).await.map_err(failed)?;
         Ok(browser)
     }
 
@@ -112,13 +133,19 @@ impl Browser {
         }
     }
 
-    /// Makes new tabs wait for us before their first request, so that a popup is under the policy from the start.
-    async fn attach_to_new_tabs(&self) -> Result<(), webrain_cdp::Error> {
-        let mut filter = vec![json!({ "type": "page" })];
+    /// Asks for its version, and notes a warning if that is too old.
+    async fn read_version(&self) -> Result<serde_json::Value, webrain_cdp::Error> {
         let version = self.0.info.root.call("Browser.getVersion", json!({})).await?;
         if let Some(warning) = self.engine().version_warning(&text(&version["product"])) {
             self.0.version_warning.get_or_init(|| warning);
         }
+        Ok(version)
+    }
+
+    /// Makes new tabs wait for us before their first request, so that a popup is under the policy from the start.
+    async fn attach_to_new_tabs(&self) -> Result<(), webrain_cdp::Error> {
+        let mut filter = vec![json!({ "type": "page" })];
+        let version = self.read_version().await?;
         if self.is_ours()
             && let Some(params) = user_agent::override_for(&version)
         {

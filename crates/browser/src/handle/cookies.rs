@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use url::Url;
 
 use crate::{Context, Error, Result};
 
@@ -31,12 +32,31 @@ pub struct Cookie {
     pub partition_key: Option<serde_json::Value>,
 }
 
+impl Cookie {
+    fn is_for(&self, host: &str) -> bool {
+        match self.domain.strip_prefix('.') {
+            Some(domain) => host == domain || host.ends_with(&self.domain),
+            None => host == self.domain,
+        }
+    }
+}
+
 impl Context {
     /// Every cookie.
     pub async fn cookies(&self) -> Result<Vec<Cookie>> {
         let mut stored = self.root().call("Storage.getCookies", self.data.scoped(json!({}))).await?;
         serde_json::from_value(stored["cookies"].take())
             .map_err(|_| Error::Protocol("the browser's cookies could not be read".into()))
+    }
+
+    /// The cookies that the caller may know of: in the user's own profile, those of the origins that were visited.
+    pub async fn visited_cookies(&self) -> Result<Vec<Cookie>> {
+        let mut cookies = self.cookies().await?;
+        if self.is_users_profile() {
+            let visited: Vec<Url> = self.state().origins.iter().filter_map(|origin| origin.parse().ok()).collect();
+            cookies.retain(|cookie| visited.iter().filter_map(Url::host_str).any(|host| cookie.is_for(host)));
+        }
+        Ok(cookies)
     }
 
     /// Adds cookies, replacing those of the same name, domain and path.

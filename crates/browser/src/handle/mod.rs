@@ -6,3 +6,4 @@ pub(crate) mod cookies;
 pub(crate) mod read;
 pub(crate) mod tab;
 mod tabs;
+pub(crate) mod user_tabs;

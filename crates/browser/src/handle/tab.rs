@@ -68,7 +68,12 @@ impl Tab {
     }
 
     /// Asks the browser to close it, without waiting. For where nothing can be awaited, as in `Drop`.
+    ///
+    /// One of the user's own is only let go.
     pub fn discard(&self) {
+        if self.page.is_adopted {
+            return self.context.root().send("Target.detachFromTarget", json!({ "sessionId": self.page.session.id() }));
+        }
         self.context.root().send("Target.closeTarget", json!({ "targetId": self.page.target }));
     }
 

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use futures_util::future::join_all;
 use serde_json::json;
 
+use crate::page::router::PendingTab;
+use crate::page::state::AttachedTarget;
 use crate::page::tab::Page;
 use crate::page::tab_list::MAX_TABS;
 use crate::{Capability, Context, Error, Result, Tab, TabOptions, quote, text};
@@ -40,11 +42,10 @@ impl Context {
 
     /// The tab that replies call `id`.
     pub fn tab_named(&self, id: &str) -> Result<Tab> {
-        let wanted = format!("t{}", id.trim().trim_start_matches(['t', 'T']));
         let mut names = Vec::new();
         for tab in self.tabs() {
             let name = tab.id().to_string();
-            if name == wanted {
+            if tab.id().is_named(id) {
                 return Ok(tab);
             }
             names.push(name);
@@ -53,10 +54,12 @@ impl Context {
         Err(Error::NoSuchTab { id: quote(id), open })
     }
 
-    /// Makes a tab the current one.
+    /// Makes a tab the current one. In the user's own browser it stays where it is.
     pub fn switch_to(&self, tab: &Tab) {
         self.tab_list.set_current(tab.id());
-        tab.page.session.send("Page.bringToFront", json!({}));
+        if self.data.browser.popup_gate.is_none() {
+            tab.show_to_user();
+        }
     }
 
     /// Opens a blank tab, which becomes the current one unless it is a background tab.
@@ -85,17 +88,24 @@ impl Context {
             params["width"] = WINDOW_WIDTH.into();
             params["height"] = WINDOW_HEIGHT.into();
         }
+        if self.data.browser.popup_gate.is_some() {
+            params["background"] = true.into();
+        }
         let pending = self.browser().0.router.expect_tab();
         let id = text(&self.root().call("Target.createTarget", params).await?["targetId"]);
-        let mut target = pending.claim(&id);
-        if target.is_none() {
-            self.root().call("Target.attachToTarget", json!({ "targetId": id, "flatten": true })).await?;
-            target = pending.claim(&id);
-        }
-        let tab = self.handle_to(self.tab_list.add(&target.ok_or(Error::TabClosed)?, options, None));
+        let tab = self.handle_to(self.tab_list.add(&self.attach_to(&pending, &id).await?, options, None));
         // Chrome's renderer can crash if a navigation overtakes the set-up of its first, blank document.
         tab.command("Page.getFrameTree", json!({})).await?;
         Ok(tab)
+    }
+
+    /// The tab with this id, attached to unless that has happened by itself.
+    pub(super) async fn attach_to(&self, pending: &PendingTab<'_>, id: &str) -> Result<AttachedTarget> {
+        if let Some(target) = pending.claim(id) {
+            return Ok(target);
+        }
+        self.root().call("Target.attachToTarget", json!({ "targetId": id, "flatten": true })).await?;
+        pending.claim(id).ok_or(Error::TabClosed)
     }
 
     /// Closes its tabs and forgets its cookies. Of the default context, only the tabs that we opened are closed.

@@ -77,7 +77,7 @@ fn set_up(page: &Arc<Page>, session: &Session) {
     let session = session.clone();
     tokio::spawn(async move {
         if let Ok(tree) = tree.await {
-            page.update(|state| state.add_existing_frames(&session, &tree["frameTree"]));
+            page.add_existing_frames(&session, &tree);
         }
     });
 }

@@ -11,6 +11,7 @@ use webrain_cdp::Session;
 use webrain_policy::AddressPolicy;
 
 use super::downloads::{Downloads, Permission};
+use super::popup_gate::PopupGate;
 use super::state::TabId;
 use crate::credentials::Credentials;
 use crate::{Engine, Proxy, lock};
@@ -26,6 +27,8 @@ pub struct ContextOptions {
     pub downloads: Option<PathBuf>,
     /// A proxy for all its traffic.
     pub proxy: Option<Proxy>,
+    /// The addresses that its pages may reach, if not those that its browser was given.
+    pub policy: Option<AddressPolicy>,
 }
 
 /// What a context needs to know of its browser.
@@ -37,6 +40,8 @@ pub(crate) struct BrowserInfo {
     pub policy: AddressPolicy,
     /// Whether a person may be using its windows too.
     pub interactive: bool,
+    /// Only the user's own browser has one.
+    pub popup_gate: Option<Arc<PopupGate>>,
 }
 
 /// The settings and state that a context's tabs share.
@@ -91,7 +96,8 @@ impl ContextState {
 }
 
 impl ContextData {
-    pub fn new(browser: BrowserInfo, id: Option<String>, options: ContextOptions) -> Self {
+    pub fn new(mut browser: BrowserInfo, id: Option<String>, options: ContextOptions) -> Self {
+        browser.policy = options.policy.clone().unwrap_or(browser.policy);
         Self { browser, id, options, last_ref: Arc::default(), changed: Default::default(), state: Mutex::default() }
     }
 

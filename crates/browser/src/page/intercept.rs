@@ -116,6 +116,25 @@ pub(super) fn on_request_paused(page: &Arc<Page>, session: &Session, params: &Va
     });
 }
 
+/// Checks a request for the first document of a popup that did not wait for us. One that is refused is closed.
+pub(super) fn on_popup_request(opener: Arc<Page>, root: Session, params: Value) {
+    let [id, target] = ["requestId", "frameId"].map(|name| text(&params[name]));
+    let Ok(url) = Url::parse(&text(&params["request"]["url"])) else { return fail_request(&root, &id, "Aborted") };
+    let source = Source::Content(opener.state().top().zone);
+    tokio::spawn(async move {
+        // By the time of this reply the popup has attached and been set up, so its own requests are checked too.
+        let _ = root.call("Target.getTargetInfo", json!({ "targetId": target })).await;
+        match opener.policy().resolve(&url, source).await {
+            Ok(_) => root.send("Fetch.continueRequest", json!({ "requestId": id })),
+            Err(refusal) => {
+                opener.add_notice(format!("{} was not loaded: {refusal}", clip(url.as_str(), 200)));
+                fail_request(&root, &id, "Aborted");
+                root.send("Target.closeTarget", json!({ "targetId": target }));
+            }
+        }
+    });
+}
+
 pub(super) fn on_auth_required(page: &Page, session: &Session, params: &Value) {
     let id = &params["requestId"];
     let challenge = &params["authChallenge"];

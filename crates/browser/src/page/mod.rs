@@ -16,6 +16,7 @@ pub(crate) mod logs;
 pub(crate) mod memory;
 mod pdf_viewer;
 pub(crate) mod policy;
+pub(crate) mod popup_gate;
 pub(crate) mod router;
 pub(crate) mod state;
 pub(crate) mod stream;

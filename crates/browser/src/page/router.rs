@@ -1,5 +1,6 @@
 //! Routes each event to the tab or context that it concerns. It runs on the connection's reading task and never waits.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use serde_json::{Value, json};
@@ -9,7 +10,7 @@ use super::context::ContextData;
 use super::state::{AttachedTarget, EndReason};
 use super::tab::Page;
 use super::tab_list::{PagesBySession, TabList};
-use super::{attach, download_limit, events, user_agent};
+use super::{attach, download_limit, events, intercept, user_agent};
 use crate::{lock, text};
 
 pub(crate) struct Router {
@@ -20,12 +21,16 @@ pub(crate) struct Router {
     pages: PagesBySession,
     contexts: Mutex<Vec<Weak<TabList>>>,
     new_tabs: Mutex<NewTabs>,
+    /// In the user's own browser: the tab of ours that opened each popup, by the popup's target id.
+    openers: Mutex<HashMap<String, Arc<Page>>>,
 }
 
 /// A tab attaches before `Target.createTarget` returns its id, so while any such call is pending, new tabs wait here.
 #[derive(Default)]
 struct NewTabs {
     pending_calls: usize,
+    /// The target ids of the user's tabs that are being adopted.
+    adopting: Vec<String>,
     unclaimed: Vec<AttachedTarget>,
 }
 
@@ -46,6 +51,7 @@ impl Drop for PendingTab<'_> {
         if new_tabs.pending_calls > 0 {
             return;
         }
+        new_tabs.adopting.clear();
         let unclaimed = std::mem::take(&mut new_tabs.unclaimed);
         drop(new_tabs);
         for target in unclaimed {
@@ -62,6 +68,7 @@ impl Router {
             pages: PagesBySession::default(),
             contexts: Mutex::default(),
             new_tabs: Mutex::default(),
+            openers: Mutex::default(),
         }
     }
 
@@ -77,6 +84,17 @@ impl Router {
     pub fn expect_tab(&self) -> PendingTab<'_> {
         lock(&self.new_tabs).pending_calls += 1;
         PendingTab(self)
+    }
+
+    pub fn expect_user_tab(&self, target: &str) -> PendingTab<'_> {
+        let pending = self.expect_tab();
+        lock(&self.new_tabs).adopting.push(target.into());
+        pending
+    }
+
+    /// Whether some context has the tab with this target id.
+    pub fn has_tab(&self, target: &str) -> bool {
+        self.find_page(|page| page.target == target).is_some()
     }
 
     fn tab_lists(&self) -> Vec<Arc<TabList>> {
@@ -103,7 +121,8 @@ impl Router {
             }
             (Some("page"), _) => {
                 let mut new_tabs = lock(&self.new_tabs);
-                if new_tabs.pending_calls > 0 && target.info["openerId"].is_null() {
+                let is_popup = !target.info["openerId"].is_null() || lock(&self.openers).contains_key(&target.id());
+                if new_tabs.pending_calls > 0 && (!is_popup || new_tabs.adopting.contains(&target.id())) {
                     return new_tabs.unclaimed.push(target);
                 }
                 drop(new_tabs);
@@ -119,6 +138,7 @@ impl Router {
     /// Gives a tab that we did not create to its context, or leaves it alone if it is the user's own.
     fn assign_popup(&self, target: AttachedTarget) {
         let opener = self.find_page(|page| target.info["openerId"] == *page.target);
+        let opener = opener.or_else(|| lock(&self.openers).get(&target.id()).cloned());
         let context_id = text(&target.info["browserContextId"]);
         let tabs = opener
             .as_ref()
@@ -128,6 +148,39 @@ impl Router {
         match tabs {
             Some(tabs) => tabs.add_popup(&target, opener.as_deref()),
             None => resume_and_detach(&target.session),
+        }
+    }
+
+    /// In the user's own browser no tab attaches by itself, so we attach to those that our work has opened.
+    fn on_target_created(&self, info: &Value) {
+        if let Some(opener) = self.find_page(|page| info["openerId"] == *page.target) {
+            self.follow_popup(text(&info["targetId"]), opener);
+        }
+    }
+
+    fn follow_popup(&self, target: String, opener: Arc<Page>) {
+        let browser = opener.context.browser.clone();
+        // The user goes on working in a tab that we have adopted.
+        if browser.popup_gate.is_some_and(|gate| !opener.is_adopted || gate.has_gesture()) {
+            lock(&self.openers).insert(target.clone(), opener);
+            browser.root.send("Target.attachToTarget", json!({ "targetId": target, "flatten": true }));
+        }
+    }
+
+    /// Handles a request that the popup gate has held. Only the first document of a popup of ours is checked here.
+    fn on_held_request(&self, root: Session, params: Value) {
+        let (target, url) = (text(&params["frameId"]), text(&params["request"]["url"]));
+        let is_known = lock(&self.openers).contains_key(&target)
+            || self.find_page(|page| page.state().frames.contains_key(&target)).is_some();
+        // A link that is opened with a modifier key names no opener.
+        if !is_known && let Some(opener) = self.find_page(|page| page.state().awaits_popup_at(&url)) {
+            self.follow_popup(target.clone(), opener);
+        }
+        let has_loaded = self.find_page(|page| page.target == target && page.state().top().response.is_some());
+        let opener = lock(&self.openers).get(&target).cloned().filter(|_| has_loaded.is_none());
+        match opener {
+            Some(opener) => intercept::on_popup_request(opener, root, params),
+            None => root.send("Fetch.continueRequest", json!({ "requestId": params["requestId"] })),
         }
     }
 
@@ -171,6 +224,9 @@ impl Listener for Router {
                 self.on_attached(AttachedTarget { session, info: params["targetInfo"].take() }, page);
             }
             "Target.detachedFromTarget" => self.on_detached(&text(&event.value()["sessionId"])),
+            "Target.targetCreated" => self.on_target_created(&event.value()["targetInfo"]),
+            "Target.targetDestroyed" => drop(lock(&self.openers).remove(&text(&event.value()["targetId"]))),
+            "Fetch.requestPaused" if event.session.is_none() => self.on_held_request(connection.root(), event.value()),
             "Browser.downloadWillBegin" => self.on_download_start(&event.value()),
             "Browser.downloadProgress" => {
                 let params = event.value();

@@ -23,6 +23,13 @@ const LOADED_SCHEMES: [&str; 5] = ["http", "file:", "blob:", "data:", "about:"];
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TabId(pub(crate) u32);
 
+impl TabId {
+    /// Whether a caller who writes `name` means this tab.
+    pub fn is_named(self, name: &str) -> bool {
+        name.trim().trim_start_matches(['t', 'T']).parse() == Ok(self.0)
+    }
+}
+
 impl fmt::Display for TabId {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "t{}", self.0)
@@ -127,6 +134,21 @@ impl State {
         }
         state.frames.insert(target.id(), top);
         state
+    }
+
+    /// Records where a tab is that was open before we came.
+    pub fn adopt(&mut self, url: &str, zone: Zone) {
+        for frame in self.frames.values_mut() {
+            frame.zone = zone;
+            if frame.id == self.top_id {
+                frame.url = url.into();
+            }
+        }
+    }
+
+    /// Whether the page has just asked for a new tab at `url`.
+    pub fn awaits_popup_at(&self, url: &str) -> bool {
+        self.popup_requested.is_some() && self.popup_url.as_deref().and_then(|it| it.split('#').next()) == Some(url)
     }
 
     pub fn top(&self) -> &Frame {

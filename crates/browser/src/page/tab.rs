@@ -4,8 +4,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
+use serde_json::Value;
 use webrain_cdp::Session;
-use webrain_policy::{AddressPolicy, has_credentials, without_credentials};
+use webrain_policy::{AddressPolicy, Source, has_credentials, without_credentials};
 
 use super::context::ContextData;
 use super::memory::Memory;
@@ -31,6 +32,8 @@ pub(crate) struct Page {
     pub opener: Option<TabId>,
     pub opened: Instant,
     pub options: TabOptions,
+    /// Whether it is one of the user's own, which we must not close.
+    pub is_adopted: bool,
     pub memory: Mutex<Memory>,
     /// What its password fields have held, to be masked in its addresses and logs. Its text is not masked, since a
     /// password may be an ordinary word.
@@ -57,6 +60,7 @@ impl Page {
             opener: opener.map(|opener| opener.id),
             opened: Instant::now(),
             options,
+            is_adopted: false,
             memory: Mutex::new(Memory::new(context.last_ref.clone())),
             passwords: Default::default(),
             may_download: opener.map(|opener| opener.may_download.clone()).unwrap_or_default(),
@@ -91,6 +95,21 @@ impl Page {
     /// Records input or a navigation by the caller, which allows the page one download.
     pub fn record_user_gesture(&self) {
         self.may_download.store(true, Ordering::Relaxed);
+        if let Some(gate) = &self.context.browser.popup_gate {
+            gate.note_gesture(self.policy());
+        }
+    }
+
+    /// Adds the frames in a result of `Page.getFrameTree`. They loaded before we came, so the policy is applied now.
+    pub fn add_existing_frames(&self, session: &Session, tree: &Value) {
+        self.update(|state| {
+            state.add_existing_frames(session, &tree["frameTree"]);
+            for frame in state.frames.values_mut().filter(|frame| frame.url.starts_with("http")) {
+                if let Ok(Err(refusal)) = frame.url.parse().map(|url| self.policy().check_url(&url, Source::Caller)) {
+                    frame.error = Some(refusal.into());
+                }
+            }
+        });
     }
 
     /// Uses up the download that the last gesture allowed, and returns whether it was still there.

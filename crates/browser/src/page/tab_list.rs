@@ -23,6 +23,8 @@ pub(crate) struct TabList {
     pub last_id: AtomicU32,
     by_session: PagesBySession,
     open: Mutex<OpenTabs>,
+    /// The numbers of the user's own tabs that have been listed, by target id.
+    user_tabs: Mutex<HashMap<String, TabId>>,
 }
 
 #[derive(Default)]
@@ -33,7 +35,7 @@ struct OpenTabs {
 
 impl TabList {
     pub fn new(context: Arc<ContextData>, by_session: PagesBySession) -> Self {
-        Self { context, last_id: AtomicU32::default(), by_session, open: Mutex::default() }
+        Self { context, last_id: AtomicU32::default(), by_session, open: Mutex::default(), user_tabs: Mutex::default() }
     }
 
     /// Every tab, background ones too, oldest first.
@@ -54,10 +56,22 @@ impl TabList {
         lock(&self.open).current = Some(id);
     }
 
+    fn next_id(&self) -> TabId {
+        TabId(self.last_id.fetch_add(1, Ordering::Relaxed) + 1)
+    }
+
+    /// The number of one of the user's own tabs.
+    pub fn number_user_tab(&self, target: &str) -> TabId {
+        *lock(&self.user_tabs).entry(target.into()).or_insert_with(|| self.next_id())
+    }
+
     /// Sets up a tab that has attached, and makes it current unless it is a background tab.
     pub fn add(&self, target: &AttachedTarget, options: TabOptions, opener: Option<&Page>) -> Arc<Page> {
-        let id = TabId(if options.background { 0 } else { self.last_id.fetch_add(1, Ordering::Relaxed) + 1 });
-        let page = Arc::new(Page::new(&self.context, id, target, options, opener));
+        let users_id = lock(&self.user_tabs).get(&target.id()).copied();
+        let id = if options.background { TabId(0) } else { users_id.unwrap_or_else(|| self.next_id()) };
+        let mut page = Page::new(&self.context, id, target, options, opener);
+        page.is_adopted = users_id.is_some();
+        let page = Arc::new(page);
         lock(&self.by_session).insert(target.session_id(), page.clone());
         let mut open = lock(&self.open);
         open.pages.push(page.clone());
