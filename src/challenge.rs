@@ -8,6 +8,7 @@ use url::Url;
 use webrain_browser::{ContextOptions, Error as BrowserError, Tab, TabOptions, Visit};
 use webrain_load::Challenge;
 
+use crate::hand_over::{USER_HAS_CONTROL, hand_over, is_agents_within, patience};
 use crate::platform::has_display;
 use crate::rendering::challenge_of;
 use crate::session::{Session, Setup, State, start_browser};
@@ -24,7 +25,7 @@ pub enum Clearance {
     /// The current tab shows the page behind it.
     Cleared(String),
     /// The user has to pass it.
-    NeedsPerson(String),
+    NeedsPerson { message: String, watch_url: Option<String> },
     /// There is no challenge, and no content either.
     Failed(String),
 }
@@ -36,17 +37,23 @@ pub async fn clear(call: &Call, url: &Url, wait: Duration) -> Result<Clearance> 
     let until = call.deadline().map_or(asked, |due| asked.min(due - TIME_TO_HAND_OVER));
     if timeout_at(until, session.user_window.closed()).await.is_err() {
         let message = "the window is still open for the user; call again when they are done";
-        return Ok(Clearance::NeedsPerson(message.into()));
+        return Ok(Clearance::NeedsPerson { message: message.into(), watch_url: None });
+    }
+    if !is_agents_within(call, patience(call)).await? {
+        return ask_user(call, USER_HAS_CONTROL, "").await;
     }
 
     // A challenge may refuse a page that has our scripts in it. In a visible one the user may be halfway through it.
-    let is_headed = call.setup()?.has_window();
+    let is_visible = call.setup()?.has_window() || session.live().is_some();
     let tab = match session.context.current().filter(Tab::is_uninstrumented) {
-        Some(tab) if tab.url() == url.as_str() && is_headed => tab,
+        Some(tab) if tab.url() == url.as_str() && is_visible => tab,
         Some(tab) if !tab.is_guarded() && matches!(challenge_of(&tab).await, Ok(Some(_))) => visit(tab, url).await?,
         _ => visit(session.context.new_tab(UNINSTRUMENTED).await?, url).await?,
     };
     let Some(challenge) = await_clearing(&tab, until).await? else {
+        if let Some(live) = session.live() {
+            live.ask("");
+        }
         return Ok(match tab.view().await?.status {
             Some(status @ 400..) => {
                 Clearance::Failed(format!("{} shows no challenge, but has status {status}", tab.url()))
@@ -54,18 +61,20 @@ pub async fn clear(call: &Call, url: &Url, wait: Duration) -> Result<Clearance> 
             _ => Clearance::Cleared(format!("the current tab shows {}, and `fetch` can read it too", tab.url())),
         });
     };
-    let what_to_do = if is_headed {
-        session.context.switch_to(&tab);
-        tab.show_to_user();
-        "ask the user to pass it in the browser's window, then call again"
-    } else if has_display() {
+    let cause = format!("the challenge ({challenge}) did not clear by itself");
+    if !is_visible && has_display() {
         open_window(call, &session, url).await?;
-        "a window has opened for the user to pass it; call again when they are done"
-    } else {
-        "there is no display for a window. The user can pass it in their own browser, export that site's cookies \
-         for `setcookies`, or run webrain where DISPLAY is set"
-    };
-    Ok(Clearance::NeedsPerson(format!("the challenge ({challenge}) did not clear by itself: {what_to_do}")))
+        let message = format!("{cause}: a window has opened for the user to pass it; call again when they are done");
+        return Ok(Clearance::NeedsPerson { message, watch_url: None });
+    }
+    session.context.switch_to(&tab);
+    let cause = if is_visible { cause } else { format!("{cause}, and there is no display") };
+    ask_user(call, &cause, "the site shows a check for bots").await
+}
+
+async fn ask_user(call: &Call, cause: &str, request: &str) -> Result<Clearance> {
+    let way = hand_over(call, request).await?;
+    Ok(Clearance::NeedsPerson { message: format!("{cause}: {}, then call again", way.advice), watch_url: way.watch_url })
 }
 
 async fn visit(tab: Tab, url: &Url) -> Result<Tab> {

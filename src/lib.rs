@@ -17,6 +17,8 @@ mod doctor;
 mod documents;
 mod engine_cache;
 pub mod error;
+mod hand_over;
+mod host_check;
 mod http_client;
 mod install;
 pub mod jobs;
@@ -41,6 +43,7 @@ mod socket;
 pub mod text;
 pub mod tools;
 mod vision;
+pub mod watch;
 mod weles;
 mod ytdlp;
 

@@ -39,6 +39,7 @@ pub struct Settings {
     pub attach: Option<String>,
     /// The folders that `attach` stands for on the caller's machine.
     pub attach_folders: Vec<PathBuf>,
+    pub watch_address: Option<String>,
     pub job_after_ms: Option<u64>,
     pub chrome: Option<PathBuf>,
     pub headless_shell: Option<PathBuf>,
@@ -113,6 +114,7 @@ pub const SETTINGS: &[Setting] = &[
     flag("proxy", "WEBRAIN_PROXY", Kind::Text, "The proxy for pages, as an address"),
     flag("cdp_url", "CDP_URL", Kind::Text, "Attach to this browser and launch none"),
     flag("attach", "WEBRAIN_ATTACH", Kind::Text, "Work in your running browser: any, or chrome, chromium, edge, brave or a folder"),
+    flag("watch_address", "WEBRAIN_WATCH_ADDRESS", Kind::Text, "The watch page's loopback port, or its ADDRESS:PORT"),
     flag("job_after_ms", "WEBRAIN_JOB_AFTER_MS", Kind::Number, "When an MCP call goes on as a job; at most 32000"),
     text("chrome", "WEBRAIN_CHROME", "Chrome's program, which may be a wrapper script"),
     text("headless_shell", "WEBRAIN_HEADLESS_SHELL", "The headless shell's program"),

@@ -85,7 +85,7 @@ pub(super) async fn serve(app: Arc<App>, settings: Settings) -> Result<()> {
         }
     };
     terminal::say(READY)?;
-    let done = |unused| unused >= settings.idle() && !app.sessions.keeps_profile();
+    let done = |unused| unused >= settings.idle() && !app.sessions.is_attended();
     Server { listener, replaceable: true, dispatcher: &DISPATCHER }.serve(Arc::clone(&app), done).await;
     Ok(())
 }

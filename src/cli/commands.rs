@@ -13,7 +13,7 @@ pub(super) enum Command {
     /// Serve the tools to an MCP client
     Mcp {
         /// Serve Streamable HTTP instead of stdio: on this loopback port, or on ADDRESS:PORT
-        #[arg(long, value_name = "PORT", value_parser = mcp::http::parse_address)]
+        #[arg(long, value_name = "PORT", value_parser = crate::host_check::parse_address)]
         http: Option<std::net::SocketAddr>,
         /// Serve another server's tools in place of webrain's own, on stdio
         #[arg(long, value_parser = ["weles"], conflicts_with = "http")]

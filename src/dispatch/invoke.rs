@@ -9,7 +9,10 @@ use super::record;
 use super::report::{self, Detail};
 use crate::registry::{Invocation, Outcome};
 use crate::socket::Client;
-use crate::{Answer, Call, Error, Reply, Result, Shared, output, profiles};
+use crate::{Access, Answer, Call, Error, Reply, Result, Shared, hand_over, output, profiles};
+
+/// The tools that give a session to the user, and have answers of their own while the user has control.
+const HANDING_OVER: [&str; 3] = ["watch", "login", "solve_challenge"];
 
 /// What one call gave.
 pub(super) struct Invoked {
@@ -54,7 +57,15 @@ pub(super) async fn invoke(call: &mut Call, invocation: Invocation, detail: Deta
 
 async fn run(call: &Call, invocation: Invocation, detail: Detail) -> Result<Invoked> {
     let Invocation { spec, arguments, tool, .. } = invocation;
-    let outcome = tool.run(call).await?;
+    let uses_session = spec.shared.contains(&Shared::Session) && tool.access() != Access::None;
+    if uses_session && !HANDING_OVER.contains(&spec.name) {
+        hand_over::wait_for_control(call).await?;
+    }
+    let outcome = tool.run(call).await;
+    if uses_session && let Some(live) = hand_over::live(call) {
+        live.mask_typed().await;
+    }
+    let outcome = outcome?;
     if let Some(step) = record::step(spec, arguments, &outcome)
         && let Some(session) = call.last_session()?
     {

@@ -19,6 +19,11 @@ pub struct History {
 }
 
 impl History {
+    /// The last `count` steps, the latest first.
+    pub fn latest(&self, count: usize) -> Vec<String> {
+        self.steps.iter().rev().take(count).cloned().collect()
+    }
+
     /// Adds a step. Past the limits, the oldest ones are dropped.
     pub fn push(&mut self, step: String) {
         self.bytes += step.len();

@@ -9,7 +9,13 @@ use super::history::History;
 use super::loss::Loss;
 use super::setup::Setup;
 use super::user_window::UserWindow;
+use crate::Result;
+use crate::settings::Settings;
 use crate::signin::PendingSignIns;
+use crate::watch::{Live, Watch};
+
+/// How many steps the watch page shows.
+const WATCHED_STEPS: usize = 10;
 
 /// One agent's cookies, tabs and refs.
 pub struct Session {
@@ -18,7 +24,8 @@ pub struct Session {
     pub(crate) sign_ins: PendingSignIns,
     /// The window in which the user is passing a challenge for it.
     pub(crate) user_window: UserWindow,
-    history: Mutex<History>,
+    history: Arc<Mutex<History>>,
+    watch: Mutex<Option<Arc<Watch>>>,
     /// What to report if its browser exits.
     pub(super) crash: Arc<Loss>,
 }
@@ -29,9 +36,26 @@ impl Session {
             context,
             sign_ins: PendingSignIns::default(),
             user_window: UserWindow::default(),
-            history: Mutex::new(history),
+            history: Arc::new(Mutex::new(history)),
+            watch: Mutex::default(),
             crash: Arc::new(Loss::browser_exited()),
         }
+    }
+
+    /// Its watch page, which is started at the first call.
+    pub fn watch(&self, settings: &Settings) -> Result<Arc<Watch>> {
+        let mut watch = lock(&self.watch);
+        if let Some(watch) = &*watch {
+            return Ok(Arc::clone(watch));
+        }
+        let history = Arc::clone(&self.history);
+        let started = Watch::start(&self.context, move || lock(&history).latest(WATCHED_STEPS), settings)?;
+        Ok(Arc::clone(watch.insert(Arc::new(started))))
+    }
+
+    /// What its watch page sees of it, if it has one.
+    pub fn live(&self) -> Option<Arc<Live>> {
+        lock(&self.watch).as_ref().map(|watch| Arc::clone(&watch.live))
     }
 
     /// The actions taken so far.
@@ -102,9 +126,13 @@ impl Slot {
         *lock(&self.last_used)
     }
 
+    pub(super) fn is_taken_over(&self) -> bool {
+        self.last().and_then(|session| session.live()).is_some_and(|live| live.user_has_control())
+    }
+
     /// How long no call has held it. The registry's own reference is the only one then.
     pub(super) fn idle(self: &Arc<Self>) -> Duration {
-        if Arc::strong_count(self) > 1 {
+        if Arc::strong_count(self) > 1 || self.is_taken_over() {
             self.touch();
         }
         self.last_used().elapsed()
@@ -114,6 +142,7 @@ impl Slot {
         let mut closed = self.closed.lock().await;
         *closed = true;
         let Some(session) = lock(&self.session).take() else { return };
+        lock(&session.watch).take();
         let browser = session.context.browser();
         if self.setup.sharing().is_some() || !browser.is_ours() {
             session.context.close().await;

@@ -64,7 +64,7 @@ impl PendingSignIns {
 
         match ending {
             Ok(Ending::SignedIn(_) | Ending::Unsure(_)) => {}
-            Ok(Ending::NeedsPerson(_)) => self.lock().waiting.push((account.clone(), tab, progress)),
+            Ok(Ending::NeedsPerson { .. }) => self.lock().waiting.push((account.clone(), tab, progress)),
             _ => self.lock().failed.push((account.clone(), tab.clone(), tab.url())),
         }
         if let Ok(Ending::Refused(_)) = ending {

@@ -28,7 +28,8 @@ const QUOTED_CHARS: usize = 300;
 
 pub enum Ending {
     SignedIn(String),
-    NeedsPerson(String),
+    /// What they must do, and what the page shows.
+    NeedsPerson { what: String, page: String },
     /// It may have worked, so the page is kept.
     Unsure(String),
     /// The site turned the credentials down.
@@ -242,7 +243,7 @@ impl SignIn<'_> {
                  {url}, and shows {}. If that is the inside, go on; do not call login again before reading it",
                 shown(page)
             )),
-            Verdict::NeedsPerson(what) => Ending::NeedsPerson(format!("{what}. {url} shows {}", shown(page))),
+            Verdict::NeedsPerson(what) => Ending::NeedsPerson { what, page: format!("{url} shows {}", shown(page)) },
             Verdict::Refused(words) if !self.progress.sent_anything() && !gave_password => Ending::Failed(format!(
                 "{url} shows no sign-in form: {words}. Check the address of the entry {account}"
             )),
@@ -284,7 +285,7 @@ impl SignIn<'_> {
         let wiped = async { tokio::join!(self.tab.wipe_secrets(), front.wipe_secrets()) };
         let _ = timeout(CLEAN_UP_LIMIT / 4, wiped).await;
         match ending {
-            Ok(Ending::NeedsPerson(_)) => return self.progress,
+            Ok(Ending::NeedsPerson { .. }) => return self.progress,
             Ok(Ending::SignedIn(_) | Ending::Unsure(_)) => {
                 drop(timeout(CLEAN_UP_LIMIT / 4, self.tab.forget_history()).await)
             }

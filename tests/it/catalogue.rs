@@ -65,6 +65,7 @@ const TOUR: &[(&str, &str)] = &[
     ("list_sessions", "second"),
     ("close_session --session-id second", "second"),
     ("solve_challenge SITE/parts", r#""challenge_cleared":true"#),
+    ("watch", "http://127.0.0.1:"),
     (r#"setcookies --cookies '[{"name": "basket", "value": "7", "domain": "127.0.0.1"}]'"#, r#""cookies":1"#),
     ("cookies", "basket"),
     ("profiles", "ann"),

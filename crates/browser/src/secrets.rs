@@ -31,6 +31,13 @@ impl Tab {
         self.context.state().secrets.given_to.contains(&self.id())
     }
 
+    /// Notes that it is about to be given a secret.
+    pub(crate) fn note_secret(&self) {
+        if !self.was_given_secret() {
+            self.context.state().secrets.given_to.push(self.id());
+        }
+    }
+
     /// Loads `url` as a new document, with no way back to one that was given a secret.
     pub async fn start_over(&self, url: &Url) -> Result<()> {
         self.dismiss_dialog();

@@ -5,6 +5,10 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
+/// How the path of every watch page starts. It is refused on any host, since a tunnel or a container can give the
+/// page any name and port.
+pub const WATCH_PATH: &str = "/.webrain-watch/";
+
 /// The side of the user's network boundary that an address is on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -40,6 +44,9 @@ pub enum Refusal {
     /// The server is shared, so its own network is closed to callers.
     #[error("{0} is a private address, and this server listens beyond loopback; start it with --allow-private")]
     PrivateClosed(String),
+    /// A page through which a person controls a session.
+    #[error("that is a watch page, which is only for the user; give them its address")]
+    WatchPage,
     /// The host is outside `--allow-domains`.
     #[error("{host} is outside --allow-domains ({allowed}); stay on those or restart with it added")]
     Domain {
@@ -65,6 +72,9 @@ impl AddressPolicy {
         let ("http" | "https" | "ws" | "wss", Some(host)) = (url.scheme(), url.host()) else {
             return Err(Refusal::Scheme(url.scheme().to_owned()));
         };
+        if url.path().starts_with(WATCH_PATH) {
+            return Err(Refusal::WatchPage);
+        }
         let name = host.to_string();
         let name = name.trim_end_matches('.');
         if !self.allows_host(name) {
@@ -195,6 +205,13 @@ mod tests {
         }
         let shared = AddressPolicy { refuse_private: true, ..policy };
         assert!(matches!(check(&shared, "http://[::1]", Source::Caller), Err(Refusal::PrivateClosed(_))));
+    }
+
+    #[test]
+    fn a_watch_page_is_refused_under_any_name() {
+        for url in ["http://127.0.0.1:1/.webrain-watch/k/", "https://box.test/a/../.webrain-watch/k/events"] {
+            assert_eq!(check(&AddressPolicy::default(), url, Source::Caller), Err(Refusal::WatchPage), "{url}");
+        }
     }
 
     #[test]

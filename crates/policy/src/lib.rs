@@ -6,6 +6,6 @@ pub mod exports;
 mod files;
 pub mod names;
 
-pub use address::{AddressPolicy, Refusal, Source, Zone};
+pub use address::{AddressPolicy, Refusal, Source, WATCH_PATH, Zone};
 pub use credentials::{has_credentials, without_credentials};
 pub use files::{FilePolicy, FileRefusal, Places};

@@ -50,13 +50,6 @@ struct Endpoint {
     clients: Mutex<Vec<String>>,
 }
 
-/// Reads `PORT`, which is on loopback, or `ADDRESS:PORT`.
-pub fn parse_address(text: &str) -> Result<SocketAddr, &'static str> {
-    let port = text.strip_prefix("localhost:").unwrap_or(text).parse();
-    let address = port.map(|port: u16| (Ipv4Addr::LOCALHOST, port).into()).or_else(|_| text.parse());
-    address.map_err(|_| "give a port, or an address and a port such as 0.0.0.0:8931")
-}
-
 /// The file in which a running server leaves its address for `doctor`.
 pub fn address_file(settings: &Settings) -> PathBuf {
     settings.folders.cache.join("run/http-address")

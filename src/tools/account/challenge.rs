@@ -29,6 +29,8 @@ struct ChallengeResult<'a> {
     challenge_cleared: bool,
     waiting_for_human: bool,
     message: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    watch_url: Option<String>,
 }
 
 impl Tool for SolveChallenge {
@@ -48,13 +50,13 @@ impl Tool for SolveChallenge {
             Some(url) => webrain_net::parse_address(url)?,
             None => Url::parse(&call.tab()?.url())?,
         };
-        let result = |challenge_cleared, waiting_for_human, message: &str| {
-            Reply::own_data(ChallengeResult { challenge_cleared, waiting_for_human, message })
+        let result = |challenge_cleared, waiting_for_human, message: &str, watch_url| {
+            Reply::own_data(ChallengeResult { challenge_cleared, waiting_for_human, message, watch_url })
         };
         match challenge::clear(call, &url, Duration::from_millis(wait_ms)).await? {
-            Clearance::Cleared(message) => result(true, false, &message),
-            Clearance::NeedsPerson(message) => result(false, true, &message),
-            Clearance::Failed(message) => Ok(result(false, false, &message)?.failed(Error::new(message))),
+            Clearance::Cleared(message) => result(true, false, &message, None),
+            Clearance::NeedsPerson { message, watch_url } => result(false, true, &message, watch_url),
+            Clearance::Failed(message) => Ok(result(false, false, &message, None)?.failed(Error::new(message))),
         }
     }
 }

@@ -8,6 +8,7 @@ mod names;
 pub(crate) mod profiles;
 mod sessions;
 mod state;
+mod watch;
 
 use crate::Spec;
 
@@ -18,6 +19,7 @@ pub static TOOLS: &[Spec] = &[
     Spec::of::<launch::Launch>(),
     Spec::of::<launch::CloseLaunch>(),
     Spec::of::<challenge::SolveChallenge>(),
+    Spec::of::<watch::Watch>(),
     Spec::of::<cookies::Cookies>(),
     Spec::of::<cookies::SetCookies>(),
     Spec::of::<state::SaveState>(),

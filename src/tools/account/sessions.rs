@@ -100,6 +100,7 @@ impl Tool for Close {
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let id = given(&self.session_id).unwrap_or(DEFAULT_SESSION);
+        crate::hand_over::wait_for_control(&call.clone().in_session(Some(id.to_owned()))).await?;
         call.app().sessions.close_for(id, call.caller()).await?;
         Reply::own_data(Closed { closed: id })
     }

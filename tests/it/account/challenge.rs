@@ -37,6 +37,7 @@ async fn a_challenge_that_clears_by_itself_is_awaited_and_fetch_then_works() {
         let answer = server.json(&format!("solve_challenge {} --timeout-ms 200", stuck.other_url("/"))).await;
         assert!(answer["challenge_cleared"] == false && answer["waiting_for_human"] == true, "{answer}");
         assert_has(answer["message"].as_str().unwrap(), "no display");
+        assert_has(answer["message"].as_str().unwrap(), answer["watch_url"].as_str().unwrap());
     }
 }
 

@@ -7,6 +7,7 @@ mod challenge;
 mod login;
 mod state;
 mod vault;
+mod watch;
 
 use std::path::Path;
 

@@ -11,6 +11,7 @@ mod reading;
 mod sessions;
 mod tables;
 mod vision;
+mod watch;
 mod widgets;
 
 use crate::{Chore, Result};
@@ -35,6 +36,7 @@ const BENCHMARKS: &[Chore] = &[
     ("reading", "FOLDER [--beside WEBRAIN]: labelled pages, beside trafilatura or another build", reading::corpus),
     ("table", "A four-page Django admin list exported to CSV", django::table),
     ("vision", "Top-1 and top-3 of vision_retrieve, with and without SigLIP", vision::run),
+    ("watch", "From a key on the watch page to its picture, and the pictures of a still page", watch::run),
     ("widgets", "[--only LIBRARIES] [--case CASES] [--trace]: requests on real UI libraries", widgets::run),
 ];
 

@@ -1,5 +1,7 @@
 //! Sign-in.
 
+use std::io::{Read, Write};
+
 use serde_json::json;
 
 use super::site::{Site, reply};
@@ -17,6 +19,7 @@ pub const LIMITS: &[Limit] = &[
     limit("Origins with HTTP Basic credentials", basic_origins).seconds(90),
     limit("Refused sign-ins with one entry", refusals).waits(),
     limit("Waiting for consent to `--attach`", consent).seconds(60).waits(),
+    limit("The watch page", watch_page).seconds(60).waits(),
     limit("A saved state", state_size).seconds(120).mb(1_000),
     limit("A saved state", state_origins).seconds(120),
     limit("A cookie file", cookie_file).seconds(60).mb(600),
@@ -143,6 +146,24 @@ fn consent(t: &Trial) {
     t.home().write("browser/DevToolsActivePort", format!("{port}\n/devtools/browser"));
     t.mcp("--attach browser").step("tab list").fails("is asking").took(20, 25);
     t.not_tried("the end of the 10 minutes", "that is too long");
+}
+
+fn watch_page(t: &Trial) {
+    let client = t.page("<p>Hello");
+    let url: url::Url = client.step("watch").succeeds().text.lines().next().unwrap().parse().unwrap();
+    let post = |name: &str, body: String| {
+        let mut stream = std::net::TcpStream::connect(("127.0.0.1", url.port().unwrap())).unwrap();
+        let head = format!("POST {}{name} HTTP/1.0\r\nHost: localhost\r\nContent-Length: {}", url.path(), body.len());
+        write!(stream, "{head}\r\n\r\n{body}").unwrap();
+        let mut status_line = [0; 12];
+        stream.read_exact(&mut status_line).unwrap();
+        String::from_utf8_lossy(&status_line[9..]).into_owned()
+    };
+    t.equal(post("take-over", String::new()), "200".to_owned());
+    t.equal(post("input", pad("[]", 64 * KB)), "200".to_owned());
+    t.equal(post("input", pad("[]", 64 * KB + 1)), "413".to_owned());
+    client.step("snapshot").fails("has control").took(10, 14);
+    t.not_tried("the end of the 5 minutes", "that is too long");
 }
 
 fn state_size(t: &Trial) {

@@ -35,6 +35,7 @@ import { listOptions, selectOptions } from './options.js';
 import { findOverlays, hideOverlay } from './overlays.js';
 import { closeNativeList, pointerArrived, startClickGuard, stopClickGuard, watchPointer } from './pointer.js';
 import { blockOffsets, metrics, scrollPane, scrollPosition } from './scroll.js';
+import { hideTyping, steadyCaret } from './takeover.js';
 import { chooseAuthenticator, fillIfOriginAllowed, pressDirectly, readableText, wipeSecrets } from './secrets.js';
 import { readSlider, sliderThumbs } from './sliders.js';
 import { dumpStorage, loadStorage } from './storage.js';
@@ -143,6 +144,8 @@ import { endsOfWords, pointOnWords, selectWords, selectedText, textAround } from
  * @property {(node: number) => void} chooseAuthenticator
  * @property {() => T.ReadableText} readableText
  * @property {() => void} wipeSecrets
+ * @property {(on: boolean) => void} hideTyping
+ * @property {() => void} steadyCaret
  * @property {() => Promise<T.Storage>} dumpStorage
  * @property {(storage: T.Storage) => Promise<void>} loadStorage
  */
@@ -243,6 +246,8 @@ export const api = {
   chooseAuthenticator,
   readableText,
   wipeSecrets,
+  hideTyping,
+  steadyCaret,
   dumpStorage,
   loadStorage,
 };

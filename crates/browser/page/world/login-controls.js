@@ -134,7 +134,8 @@ const submits = (element) =>
 
 /** The page that a link leads to, unless a script handles it. @param {Element} element */
 function targetOf(element) {
-  if (!element.matches('a[href]:not([href=""], [href="#"], [href^="#!"], [href^=javascript i], [onclick])')) return null;
+  if (!element.matches('a[href]:not([href=""], [href="#"], [href^="#!"], [href^=javascript i], [onclick])'))
+    return null;
   const href = element.getAttribute('href') ?? '';
   return /^#[^/]/.test(href) ? null : (URL.parse(href, document.baseURI)?.href ?? null);
 }

@@ -17,6 +17,7 @@ mod retry;
 pub(crate) mod scroll;
 mod signin;
 pub(crate) mod storage;
+pub(crate) mod takeover;
 mod upload;
 pub(crate) mod wait;
 mod widget;

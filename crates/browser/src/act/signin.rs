@@ -80,9 +80,7 @@ impl Tab {
 
     /// Fills a secret, if the field's document has one of `origins` at that moment.
     pub async fn fill_secret(&self, field: Element, secret: &str, origins: &[String]) -> Result<()> {
-        if !self.was_given_secret() {
-            self.context.state().secrets.given_to.push(self.id());
-        }
+        self.note_secret();
         if !self.fill_checked(field, secret, origins, true).await? {
             let cause = "a field did not keep what was filled in, so the form was not sent";
             return Err(Error::Invalid(format!("{cause}; check the entry against its limits")));

@@ -5,3 +5,4 @@ pub(crate) mod inspect;
 pub(crate) mod pdf;
 pub(crate) mod screens;
 pub(crate) mod screenshot;
+pub(crate) mod screencast;

@@ -57,6 +57,11 @@ impl Tab {
         self.page.state().ended.is_none()
     }
 
+    /// The dialog that its page has open, in words.
+    pub fn open_dialog(&self) -> Option<String> {
+        self.page.state().dialog.as_ref().map(ToString::to_string)
+    }
+
     /// Whether its pages get no tracker.
     pub fn is_uninstrumented(&self) -> bool {
         self.page.options.uninstrumented

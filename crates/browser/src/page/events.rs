@@ -27,6 +27,7 @@ pub(super) fn handle(page: &Arc<Page>, session: &Session, event: &Event<'_>) {
                 intercept::on_request_paused(page, session, &params);
             }
         }
+        "Page.screencastFrame" => page.on_picture(&event.value()),
         "Fetch.authRequired" => intercept::on_auth_required(page, session, &event.value()),
         "Network.dataReceived" | "Network.requestServedFromCache" | "Network.policyUpdated" => {}
         method if method.starts_with("Network.") => {

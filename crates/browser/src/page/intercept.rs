@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use url::Url;
 use webrain_cdp::Session;
-use webrain_policy::{Source, Zone};
+use webrain_policy::{Source, WATCH_PATH, Zone};
 
 use super::policy::check_file;
 use super::state::State;
@@ -40,6 +40,7 @@ pub(crate) fn fetch_params(page: &Page) -> Value {
     } else {
         patterns.push(json!({ "resourceType": "Document" }));
         patterns.extend(ALWAYS_CHECKED.map(|pattern| json!({ "urlPattern": pattern })));
+        patterns.push(json!({ "urlPattern": format!("*{WATCH_PATH}*") }));
         patterns.extend(state.auth_origins.iter().map(|origin| json!({ "urlPattern": format!("{origin}/*") })));
         if state.blocking.trackers {
             patterns.extend(TRACKERS.split_whitespace().map(|host| json!({ "urlPattern": format!("*{host}/*") })));

@@ -4,14 +4,16 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
-use serde_json::Value;
+use serde::Serialize;
+use serde_json::{Value, json};
+use tokio::sync::watch;
 use webrain_cdp::Session;
 use webrain_policy::{AddressPolicy, Source, has_credentials, without_credentials};
 
 use super::context::ContextData;
 use super::memory::Memory;
 use super::state::{AttachedTarget, State, TabId};
-use crate::{Engine, lock};
+use crate::{Engine, lock, text};
 
 /// How a tab is set up.
 #[derive(Clone, Copy, Debug, Default)]
@@ -20,6 +22,17 @@ pub struct TabOptions {
     pub uninstrumented: bool,
     /// Keep it out of the list of tabs and never make it current: it is for our own work.
     pub background: bool,
+}
+
+/// What a tab has drawn.
+#[derive(PartialEq, Serialize)]
+pub struct Picture {
+    /// A JPEG, in Base64.
+    pub jpeg: String,
+    /// The viewport's width in CSS pixels.
+    pub width: f64,
+    /// Its height.
+    pub height: f64,
 }
 
 /// What is known of a tab. Events update it, and a [`Tab`](crate::Tab) handle reads it.
@@ -35,6 +48,8 @@ pub(crate) struct Page {
     /// Whether it is one of the user's own, which we must not close.
     pub is_adopted: bool,
     pub memory: Mutex<Memory>,
+    /// Its latest picture, while somebody watches.
+    pub picture: watch::Sender<Option<Arc<Picture>>>,
     /// What its password fields have held, to be masked in its addresses and logs. Its text is not masked, since a
     /// password may be an ordinary word.
     pub passwords: webrain_redact::Redactor,
@@ -62,6 +77,7 @@ impl Page {
             options,
             is_adopted: false,
             memory: Mutex::new(Memory::new(context.last_ref.clone())),
+            picture: watch::Sender::default(),
             passwords: Default::default(),
             may_download: opener.map(|opener| opener.may_download.clone()).unwrap_or_default(),
             state: Mutex::new(state),
@@ -115,6 +131,14 @@ impl Page {
     /// Uses up the download that the last gesture allowed, and returns whether it was still there.
     pub fn take_download_allowance(&self) -> bool {
         self.may_download.swap(false, Ordering::Relaxed)
+    }
+
+    /// Handles `Page.screencastFrame`. A picture that is the same as the last wakes nobody.
+    pub fn on_picture(&self, params: &Value) {
+        self.session.send("Page.screencastFrameAck", json!({ "sessionId": params["sessionId"] }));
+        let [width, height] = ["deviceWidth", "deviceHeight"].map(|it| params["metadata"][it].as_f64().unwrap_or(0.0));
+        let picture = Some(Arc::new(Picture { jpeg: text(&params["data"]), width, height }));
+        self.picture.send_if_modified(|last| std::mem::replace(last, picture) != *last);
     }
 
     /// Changes the state and wakes whoever waits on it.

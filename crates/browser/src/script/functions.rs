@@ -162,6 +162,10 @@ functions! {
         fn readable_text() -> ReadableText;
         /// Empties every field that holds a password or a code.
         fn wipe_secrets() -> ();
+        /// Starts or stops masking each field that is typed into.
+        fn hide_typing(on: bool) -> ();
+        /// Stops the caret from blinking.
+        fn steady_caret() -> ();
         /// The origin's local storage and IndexedDB.
         fn dump_storage() -> Storage;
         /// Adds to the origin's storage.
