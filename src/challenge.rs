@@ -5,19 +5,17 @@ use std::time::Duration;
 
 use tokio::time::{Instant, timeout, timeout_at};
 use url::Url;
-use webrain_browser::{ContextOptions, Error as BrowserError, Tab, TabOptions, Visit};
-use webrain_load::Challenge;
+use webrain_browser::{ContextOptions, Tab, TabOptions, Visit};
 
 use crate::hand_over::{USER_HAS_CONTROL, hand_over, is_agents_within, patience};
 use crate::platform::has_display;
-use crate::rendering::challenge_of;
+use crate::rendering::{Arrival, await_page_behind, challenge_of};
 use crate::session::{Session, Setup, State, start_browser};
 use crate::{Call, Result};
 
 /// What is left of a call's time for opening a window.
 const TIME_TO_HAND_OVER: Duration = Duration::from_secs(7);
 const WINDOW_LIFE: Duration = Duration::from_secs(900);
-const POLL_EVERY: Duration = Duration::from_millis(300);
 const UNINSTRUMENTED: TabOptions = TabOptions { uninstrumented: true, background: false };
 
 /// How a challenge stands, with the words that say so.
@@ -46,20 +44,26 @@ pub async fn clear(call: &Call, url: &Url, wait: Duration) -> Result<Clearance> 
     // A challenge may refuse a page that has our scripts in it. In a visible one the user may be halfway through it.
     let is_visible = call.setup()?.has_window() || session.live().is_some();
     let tab = match session.context.current().filter(Tab::is_uninstrumented) {
-        Some(tab) if tab.url() == url.as_str() && is_visible => tab,
-        Some(tab) if !tab.is_guarded() && matches!(challenge_of(&tab).await, Ok(Some(_))) => visit(tab, url).await?,
+        Some(tab) if !tab.is_guarded() && matches!(challenge_of(&tab).await, Ok(Some(_))) => {
+            if tab.url() == url.as_str() && is_visible { tab } else { visit(tab, url).await? }
+        }
+        Some(tab) if !tab.is_guarded() && tab.url() == url.as_str() && is_visible => visit(tab, url).await?,
         _ => visit(session.context.new_tab(UNINSTRUMENTED).await?, url).await?,
     };
-    let Some(challenge) = await_clearing(&tab, until).await? else {
-        if let Some(live) = session.live() {
-            live.ask("");
-        }
-        return Ok(match tab.view().await?.status {
-            Some(status @ 400..) => {
-                Clearance::Failed(format!("{} shows no challenge, but has status {status}", tab.url()))
+    let challenge = match await_page_behind(&tab, until).await? {
+        Arrival::Challenge(challenge) => challenge,
+        Arrival::Nothing => return Ok(Clearance::Failed(format!("{} shows no challenge, and no page", tab.url()))),
+        Arrival::Page => {
+            if let Some(live) = session.live() {
+                live.ask("");
             }
-            _ => Clearance::Cleared(format!("the current tab shows {}, and `fetch` can read it too", tab.url())),
-        });
+            return Ok(match tab.view().await?.status {
+                Some(status @ 400..) => {
+                    Clearance::Failed(format!("{} shows no challenge, but has status {status}", tab.url()))
+                }
+                _ => Clearance::Cleared(format!("the current tab shows {}, and `fetch` can read it too", tab.url())),
+            });
+        }
     };
     let cause = format!("the challenge ({challenge}) did not clear by itself");
     if !is_visible && has_display() {
@@ -82,23 +86,6 @@ async fn visit(tab: Tab, url: &Url) -> Result<Tab> {
     Ok(tab)
 }
 
-/// The challenge that is still there at `until`.
-async fn await_clearing(tab: &Tab, until: Instant) -> Result<Option<Challenge>> {
-    let mut clear_before = false;
-    loop {
-        match challenge_of(tab).await {
-            // A challenge says "done" for a moment before it moves on, so one clear look is not enough.
-            Ok(None) if clear_before => return Ok(None),
-            Ok(None) => clear_before = true,
-            Ok(challenge) if Instant::now() >= until => return Ok(challenge),
-            Ok(Some(_)) => clear_before = false,
-            Err(BrowserError::Navigated) if Instant::now() < until + TIME_TO_HAND_OVER => clear_before = false,
-            Err(error) => return Err(error.into()),
-        }
-        tab.wait_for_change(POLL_EVERY).await;
-    }
-}
-
 /// Shows `url` in a second browser with the session's state, and brings the state back once the challenge is passed.
 async fn open_window(call: &Call, session: &Arc<Session>, url: &Url) -> Result<()> {
     let setup = Setup { headed: true, profile: None, engine: None, ..call.setup()?.launched() };
@@ -115,7 +102,7 @@ async fn open_window(call: &Call, session: &Arc<Session>, url: &Url) -> Result<(
     tokio::spawn(async move {
         let bring_back = async {
             // The user may close the window as soon as they are through, so the state is taken however it ends.
-            let _ = timeout(WINDOW_LIFE, await_clearing(&tab, Instant::now() + WINDOW_LIFE)).await;
+            let _ = timeout(WINDOW_LIFE, await_page_behind(&tab, Instant::now() + WINDOW_LIFE)).await;
             let state = State::of(&context, &[]).await.ok()?;
             state.add_to(&session.upgrade()?.context).await.ok()
         };

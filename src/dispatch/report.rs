@@ -3,7 +3,7 @@
 use webrain_browser::{ActionResult, Context, Report};
 use webrain_load::Challenge;
 
-use crate::rendering::{GIVE_CREDENTIALS, ViewData, page_if_obstacle};
+use crate::rendering::{GIVE_CREDENTIALS, ViewData, page_if_obstacle, wait_out};
 use crate::{Call, Reply, Result};
 
 /// How much an action's reply says.
@@ -34,10 +34,17 @@ pub(super) async fn changes(call: &Call, result: ActionResult, detail: Detail) -
 }
 
 /// The reply to loading a page. Its first line always gives the status and the challenge.
-pub(super) async fn loaded_page(call: &Call, result: ActionResult, detail: Detail) -> Result<Reply> {
-    let Some(view) = result.view.clone() else { return changes(call, result, detail).await };
+pub(super) async fn loaded_page(call: &Call, mut result: ActionResult, detail: Detail) -> Result<Reply> {
+    let Some(mut view) = result.view.clone() else { return changes(call, result, detail).await };
+    let tab = call.tab()?;
+    let mut page = page_if_obstacle(&tab, &view).await;
+    // A check may also be passed while it is being read.
+    if wait_out(&tab, page.as_ref().and_then(|page| page.challenge())).await? || !tab.still_shows(&view) {
+        view = tab.view().await?;
+        page = page_if_obstacle(&tab, &view).await;
+        result.view = Some(view.clone());
+    }
     let mut report = report(call, &call.session().await?.context, result, detail).await?;
-    let page = page_if_obstacle(&call.tab()?, &view).await;
     let challenge = page.as_ref().and_then(|page| page.challenge());
     // A view's header names any other status by itself.
     let status = if view.status == Some(200) { " status: 200" } else { "" };

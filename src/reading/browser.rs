@@ -47,6 +47,10 @@ impl Renderer for SessionBrowser {
         Box::pin(async move { self.show(url, source).await.map_err(|error| RenderError(error.in_one_line())) })
     }
 
+    fn starts_for_script_checks(&self) -> bool {
+        true
+    }
+
     fn may_have_clearance(&self) -> bool {
         self.was_running
     }

@@ -1,19 +1,17 @@
 //! Pages as the session's browser shows them.
 
-use webrain_browser::{Context, Document, Tab, TabOptions, Unfinished, View, Visit};
-use webrain_load::{Challenge, Page, Rendered, StillLoading};
+use webrain_browser::{Context, Document, Tab, TabOptions, Unfinished};
+use webrain_load::{Page, Rendered, StillLoading};
 use webrain_net::HeaderMap;
 
-use crate::{Error, Result};
+use crate::Result;
 
 /// The next step where the server itself asks who is there, which no form can answer.
 pub const GIVE_CREDENTIALS: &str = "the server asks for HTTP Basic credentials and has had none that it accepts; \
     `login` gives those of a vault entry, or write them in the address, as scheme://user:password@host/";
-/// A page with more text than this, and no error status, is content: its markup need not be searched for a challenge.
-const MAX_CHALLENGE_BYTES: usize = 4000;
 
 /// What a tab shows now, parsed.
-async fn page_of(tab: &Tab) -> Result<Page> {
+pub(super) async fn page_of(tab: &Tab) -> Result<Page> {
     Ok(Page::from_rendered(rendered(tab.document().await?)?)?)
 }
 
@@ -22,44 +20,13 @@ pub async fn loaded_page_of(tab: &Tab) -> Result<Page> {
     Ok(Page::from_rendered(rendered_when_loaded(tab).await?)?)
 }
 
-/// The parsed page, if `view` may show something in place of content: an error or a challenge.
-pub async fn page_if_obstacle(tab: &Tab, view: &View) -> Option<Page> {
-    if view.status < Some(400) && view.plain_text().len() > MAX_CHALLENGE_BYTES {
-        return None;
-    }
-    page_of(tab).await.ok()
-}
-
-/// The challenge that `view` shows in place of content, if any.
-pub async fn challenge_in(tab: &Tab, view: &View) -> Option<Challenge> {
-    page_if_obstacle(tab, view).await?.challenge()
-}
-
-/// The challenge that the tab shows now, if any.
-pub async fn challenge_of(tab: &Tab) -> Result<Option<Challenge>, webrain_browser::Error> {
-    let view = tab.view().await?;
-    let challenge = challenge_in(tab, &view).await;
-    // A page that was replaced while it was read has shown nothing.
-    if tab.still_shows(&view) { Ok(challenge) } else { Err(webrain_browser::Error::Navigated) }
-}
-
 /// What a tab shows, with all the rows of its grids, if one draws only some.
 pub async fn page_with_all_rows(tab: &Tab) -> Result<Option<Page>> {
     let Some(document) = tab.document_with_all_rows().await? else { return Ok(None) };
     Ok(Some(Page::from_rendered(rendered(document)?)?))
 }
 
-/// Loads a page in a tab, and gives what it then shows.
-pub async fn load(tab: &Tab, visit: &Visit) -> Result<Rendered> {
-    let done = tab.navigate(visit).await?;
-    if !done.summary.is_empty() {
-        let error = Error::new(format!("the browser shows no page: {}", done.summary));
-        return Err(error.next("set render to never, or use `navigate`"));
-    }
-    rendered_when_loaded(tab).await
-}
-
-async fn rendered_when_loaded(tab: &Tab) -> Result<Rendered> {
+pub(super) async fn rendered_when_loaded(tab: &Tab) -> Result<Rendered> {
     let Unfinished { names, is_cut_short } = tab.wait_for_content().await?;
     let still_loading =
         if names.is_empty() { None } else { Some(StillLoading { what: names.join(", "), is_cut_short }) };

@@ -19,7 +19,10 @@ pub enum Challenge {
     Cloudflare,
     /// A test for a person to pass.
     Captcha,
-    /// A refusal, or a check by script, with nothing for a person to pass.
+    /// A check that a browser passes by running its script: Anubis, Akamai, AWS WAF or Vercel.
+    #[serde(rename = "script_challenge")]
+    Script,
+    /// A refusal, with nothing to pass.
     Blocked,
 }
 
@@ -29,8 +32,15 @@ impl Challenge {
         match self {
             Self::Cloudflare => "cloudflare_challenge",
             Self::Captcha => "captcha",
+            Self::Script => "script_challenge",
             Self::Blocked => "blocked",
         }
+    }
+
+    /// Whether a page may be a check by script, as far as can be told without parsing it.
+    pub fn may_be_script(headers: &HeaderMap, html: &str) -> bool {
+        let mut marks = SCRIPT_MARKS.iter().chain(&["anubis_challenge", "Security Checkpoint"]);
+        Self::declared(headers) == Some(Self::Script) || marks.any(|mark| html.contains(mark))
     }
 
     /// What the response headers say outright.
@@ -43,7 +53,7 @@ impl Challenge {
         } else if says("x-amzn-waf-action", "captcha") {
             Some(Self::Captcha)
         } else if says("x-amzn-waf-action", "challenge") || says("x-vercel-mitigated", "challenge") {
-            Some(Self::Blocked)
+            Some(Self::Script)
         } else {
             None
         }
@@ -77,8 +87,19 @@ const CLOUDFLARE_IDS: [&str; 4] = ["challenge-running", "challenge-stage", "chal
 const WIDGET_MARKS: [&str; 6] =
     ["captcha", "cf-turnstile", "challenges.cloudflare.com", "geetest", "arkoselabs", "anomaly-modal"];
 const BLOCK_MARKS: [&str; 4] = ["cf-error-details", "_incapsula_resource", "errors.edgesuite.net", "sucuri.net/"];
-/// Akamai's interstitials. Its sensor script and its hidden `sec-overlay` are on ordinary pages too, and do not count.
-const AKAMAI_MARKS: [&str; 4] = ["sec-if-cpt-container", "sec-cpt-if", "/_sec/verify?provider=", "bm-verify"];
+/// The interstitials of Akamai and AWS WAF. Their sensor scripts are on ordinary pages too, and do not count.
+const SCRIPT_MARKS: [&str; 6] = [
+    "sec-if-cpt-container",
+    "sec-cpt-if",
+    "/_sec/verify?provider=",
+    "bm-verify",
+    "gokuProps",
+    "AwsWafIntegration.checkForceRefresh",
+];
+/// The picture on the page with which Anubis turns a visitor away, under status 200 by default.
+const ANUBIS_REFUSAL: &str = "/cmd/anubis/static/img/reject.";
+/// Selects what marks a challenge however much text its page has.
+pub const LONG_CHALLENGE: &str = "script#anubis_challenge, img[src*='/cmd/anubis/static/img/reject.']";
 const BOT_HEADERS: [&str; 4] = ["x-datadome", "x-sucuri-block", "x-kpsdk-ct", "x-px-block"];
 const HUMAN_PHRASES: [&str; 8] = [
     "you are human",
@@ -104,6 +125,9 @@ pub(crate) fn challenge(status: u16, headers: &HeaderMap, document: &Document) -
     }
     // Anubis explains itself at length, so the amount of text says nothing. Only its own page has this script.
     if document.named("script").any(|script| script.attr("id") == Some("anubis_challenge")) {
+        return Some(Challenge::Script);
+    }
+    if document.named("img").any(|image| image.attr("src").is_some_and(|src| src.contains(ANUBIS_REFUSAL))) {
         return Some(Challenge::Blocked);
     }
     let evidence = Evidence::of_short_page(status, headers, document)?;
@@ -161,9 +185,9 @@ impl<'a> Evidence<'a> {
             return Some(if clears_by_itself { Challenge::Cloudflare } else { Challenge::Captcha });
         }
         // A heading's id is made from its words, which on a page about Akamai can be these.
-        if self.has_element(|node| matches!(node.name(), "script" | "div" | "iframe") && is_marked(node, &AKAMAI_MARKS))
+        if self.has_element(|node| matches!(node.name(), "script" | "div" | "iframe") && is_marked(node, &SCRIPT_MARKS))
         {
-            return Some(Challenge::Blocked);
+            return Some(Challenge::Script);
         }
         None
     }
@@ -183,6 +207,9 @@ impl<'a> Evidence<'a> {
         let names_cloudflare = self.is_from_cloudflare() || self.says(&WAITING_PHRASES[1..]);
         if is_about(&WAITING_PHRASES) && names_cloudflare && !has_block_mark {
             return Some(Challenge::Cloudflare);
+        }
+        if headline.contains("vercel security checkpoint") && is_refused {
+            return Some(Challenge::Script);
         }
         if is_about(&HUMAN_PHRASES) {
             return Some(Challenge::Captcha);
@@ -310,8 +337,11 @@ mod tests {
             "<iframe id=sec-cpt-if src=/_sec/cp_challenge/ak-challenge-4-3.htm></iframe>",
             "<meta http-equiv=refresh content=\"5; URL='/?bm-verify=AAQ'\"><script>xhr.open('POST', '/_sec/verify?provider=interstitial')</script>",
         ] {
-            assert_eq!(judge(200, html), Some(Challenge::Blocked), "{html}");
+            assert_eq!(judge(200, html), Some(Challenge::Script), "{html}");
         }
+        assert_eq!(judge(202, "<script>window.gokuProps = {}</script>"), Some(Challenge::Script));
+        let refusal = "<h1>Oh noes!</h1><img src=/.within.website/x/cmd/anubis/static/img/reject.webp>";
+        assert_eq!(judge(200, refusal), Some(Challenge::Blocked));
     }
 
     #[test]

@@ -14,7 +14,7 @@ mod render;
 mod shell;
 mod sign_in;
 
-pub use challenge::Challenge;
+pub use challenge::{Challenge, LONG_CHALLENGE};
 pub use charset::{Decoded, decode};
 pub use download::download;
 pub use error::Error;

@@ -90,8 +90,9 @@ impl Loader {
     /// [`Self::load`] takes these steps in a loop. A crawl takes them through its queue.
     pub fn next_step(&self, page: &Page, challenge: Option<Challenge>, render: Render) -> Step {
         if challenge.is_some() {
-            // No browser is started for a challenge, and its refresh is not followed: that is solve_challenge's job.
-            let may_pass = render == Render::Auto && self.renderer.may_have_clearance();
+            // Its refresh is not followed, and a browser is started only for one that it passes by itself.
+            let is_waited_out = challenge == Some(Challenge::Script) && self.renderer.starts_for_script_checks();
+            let may_pass = render == Render::Auto && (is_waited_out || self.renderer.may_have_clearance());
             return if may_pass { Step::Render } else { Step::Done };
         }
         let Some(document) = page.document() else { return Step::Done };

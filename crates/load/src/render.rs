@@ -54,6 +54,11 @@ pub trait Renderer: Send + Sync {
     /// Loads `url`, which `source` named, and waits for the page to settle.
     fn render<'a>(&'a self, url: &'a Url, source: Source) -> BoxFuture<'a, Result<Rendered, RenderError>>;
 
+    /// Whether it is to be started for a check that a browser passes by itself. A crawl takes that as a refusal.
+    fn starts_for_script_checks(&self) -> bool {
+        false
+    }
+
     /// Whether this browser has been in use before, and so may have passed a site's challenge.
     fn may_have_clearance(&self) -> bool {
         false

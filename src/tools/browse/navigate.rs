@@ -10,7 +10,7 @@ use super::look::Format;
 use crate::arguments::optional_target;
 use crate::documents::opened_pdf;
 use crate::registry::{Action, Outcome};
-use crate::rendering::{ViewData, challenge_in};
+use crate::rendering::{ViewData, challenge_in, wait_out};
 use crate::{Call, Effects, Result, Shared, Tool};
 
 const SELECTOR_TIMEOUT: Duration = Duration::from_secs(15);
@@ -68,6 +68,7 @@ impl Tool for Navigate {
         if !as_json {
             return Ok(Action(Outcome::Loaded(result)));
         }
+        wait_out(&tab, challenge_in(&tab, &*tab.view().await?).await).await?;
         let view = tab.show().await?;
         let reply = ViewData::of(&view, challenge_in(&tab, &view).await).into_reply(call.text_chars())?;
         Ok(Action(Outcome::Replied(result, reply)))

@@ -98,3 +98,47 @@ async fn pages_frames_and_workers_all_see_an_ordinary_browser() {
     assert_has(told[0]["agent"].as_str().unwrap(), &format!(" Chrome/{major}."));
     assert_eq!(server.ok("eval 'screen.width >= outerWidth && screen.height >= outerHeight'").await, "true");
 }
+
+/// A site that gives `check` with this status and header until its script has set a cookie.
+async fn behind_script(status: u16, declared: (&'static str, &'static str), check: &str) -> Site {
+    let check = format!("{check}<script>const pass = () => document.cookie = 'ok' + location.port + '=1'</script>");
+    Site::serve_with(|port| {
+        let page = async move |headers: HeaderMap| {
+            match headers.get(header::COOKIE).is_some_and(|it| it.to_str().unwrap().contains(&format!("ok{port}"))) {
+                true => Html(format!("<h1>The article</h1><p>{}", "Words of it. ".repeat(90))).into_response(),
+                false => (StatusCode::from_u16(status).unwrap(), [declared], Html(check)).into_response(),
+            }
+        };
+        let hop = "<script>setTimeout(() => location = '/', 1500)</script>";
+        Router::new().route("/", get(page)).route("/hop", get(Html(hop)))
+    })
+    .await
+}
+
+#[tokio::test]
+async fn checks_by_script_are_waited_out_until_the_page_behind_has_come() {
+    let server = Home::new().env("DISPLAY", "").env("WAYLAND_DISPLAY", "").mcp("").await;
+    let anubis = format!("<script id=anubis_challenge type=application/json>{{}}</script>{}", "<p>Why this is here.".repeat(400));
+    let then = |done: &str| format!("<script>setTimeout(() => {{ {done} }}, 1500)</script>");
+    let (plain, reload) = (("x-plain", "1"), then("pass(); location.reload()"));
+    let akamai = |done| format!("<body><div id=sec-if-cpt-container>Wait</div>{}", then(done));
+    for (tool, status, declared, check) in [
+        ("fetch", 202, ("x-amzn-waf-action", "challenge"), reload.clone()),
+        ("navigate", 200, plain, format!("{anubis}{reload}")),
+        ("solve_challenge", 429, ("x-vercel-mitigated", "challenge"), then("pass(); location = '/hop'")),
+        ("solve_challenge", 200, plain, akamai("pass(); document.body.innerHTML = 'Done'")),
+    ] {
+        let site = behind_script(status, declared, &check).await;
+        let mut said = server.ok(&format!("{tool} {}", site.url("/"))).await;
+        if tool == "solve_challenge" {
+            assert_has(&said, r#""challenge_cleared":true"#);
+            said = server.ok("snapshot").await;
+        }
+        assert_has(&said, "The article");
+    }
+    if cfg!(target_os = "linux") {
+        let stuck = behind_script(200, plain, &anubis).await;
+        let answer = server.json(&format!("solve_challenge {} --timeout-ms 200", stuck.url("/"))).await;
+        assert_eq!(answer["challenge_cleared"], false, "{answer}");
+    }
+}

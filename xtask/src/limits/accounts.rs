@@ -20,6 +20,7 @@ pub const LIMITS: &[Limit] = &[
     limit("Refused sign-ins with one entry", refusals).waits(),
     limit("Waiting for consent to `--attach`", consent).seconds(60).waits(),
     limit("The watch page", watch_page).seconds(60).waits(),
+    limit("Waiting out a check by script while a page loads", script_check).waits(),
     limit("A saved state", state_size).seconds(120).mb(1_000),
     limit("A saved state", state_origins).seconds(120),
     limit("A cookie file", cookie_file).seconds(60).mb(600),
@@ -164,6 +165,11 @@ fn watch_page(t: &Trial) {
     t.equal(post("input", pad("[]", 64 * KB + 1)), "413".to_owned());
     client.step("snapshot").fails("has control").took(10, 14);
     t.not_tried("the end of the 5 minutes", "that is too long");
+}
+
+fn script_check(t: &Trial) {
+    let url = t.site.page("/check", "<script id=anubis_challenge></script><p>Working");
+    t.page("<p>Hello").step(format!("navigate {url}")).works("script_challenge").took(10, 14);
 }
 
 fn state_size(t: &Trial) {

@@ -26,7 +26,7 @@ import { continueGridScan, finishGridScan, finishPaneGridScan, startGridScan, st
 import { hitTest, hitTestFrame, obstacleWithoutLayout, visiblePartOf } from './hit-test.js';
 import { outerHtml } from './html.js';
 import { readLoginFrame } from './login.js';
-import { describePoint, findHiddenText, innermostWithText, querySelector } from './lookup.js';
+import { hasElement, describePoint, findHiddenText, innermostWithText, querySelector } from './lookup.js';
 import { addMarks, corners, elementTexts, maskTexts, removeMarks } from './marks.js';
 import { noteReport, readMotion } from './motion.js';
 import { describe } from './names.js';
@@ -143,6 +143,7 @@ import { endsOfWords, pointOnWords, selectWords, selectedText, textAround } from
  * @property {(node: number, text: string, origins: string[], secret: boolean) => T.FillResult} fillIfOriginAllowed
  * @property {(node: number) => void} chooseAuthenticator
  * @property {() => T.ReadableText} readableText
+ * @property {(selector: string) => boolean} hasElement
  * @property {() => void} wipeSecrets
  * @property {(on: boolean) => void} hideTyping
  * @property {() => void} steadyCaret
@@ -245,6 +246,7 @@ export const api = {
   fillIfOriginAllowed,
   chooseAuthenticator,
   readableText,
+  hasElement,
   wipeSecrets,
   hideTyping,
   steadyCaret,

@@ -90,3 +90,6 @@ export function findHiddenText(text) {
   }
   return null;
 }
+
+/** @param {string} selector */
+export const hasElement = (selector) => document.querySelector(selector) !== null;

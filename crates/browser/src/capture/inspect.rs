@@ -39,6 +39,12 @@ impl Tab {
         Ok(self.top().await?.response.map(|response| response.headers).unwrap_or_default())
     }
 
+    /// Whether the top document has an element that this CSS selector matches, shown or not.
+    pub async fn has_element(&self, selector: &str) -> bool {
+        let Ok(world) = self.top_world().await else { return false };
+        self.ask(&world, script::has_element(selector)).await.unwrap_or(false)
+    }
+
     /// The top document.
     pub async fn document(&self) -> Result<Document> {
         let top = self.top().await?;

@@ -68,6 +68,8 @@ functions! {
         fn is_dirty() -> bool;
         /// The element at a point of the viewport.
         fn describe_point(x: f64, y: f64) -> Option<Description>;
+        /// Whether a CSS selector matches anything outside shadow roots.
+        fn has_element(selector: &str) -> bool;
         /// The elements that a selector matches.
         fn query_selector(syntax: SelectorSyntax, selector: &str) -> SelectorMatches;
         /// Looks for text that is in the document but not visible.

@@ -85,7 +85,7 @@ async fn the_refresh_of_a_challenge_or_an_error_page_is_not_followed() {
         .route("/check", get(format!("{refresh}<script id=anubis_challenge></script>")))
         .route("/gone", get((StatusCode::NOT_FOUND, refresh)));
     let site = Site::serve(router).await;
-    assert_eq!(load(&site.url("/check")).await.challenge(), Some(Challenge::Blocked));
+    assert_eq!(load(&site.url("/check")).await.challenge(), Some(Challenge::Script));
     assert_eq!(load(&site.url("/gone")).await.status, 404);
     assert_eq!(site.requests().len(), 2);
 }
