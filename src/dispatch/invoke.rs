@@ -5,7 +5,7 @@ use std::panic::AssertUnwindSafe;
 use futures_util::FutureExt;
 use webrain_vault::Account;
 
-use super::record;
+use super::{attached, record};
 use super::report::{self, Detail};
 use crate::registry::{Invocation, Outcome};
 use crate::socket::Client;
@@ -26,7 +26,11 @@ pub(super) async fn invoke(call: &mut Call, invocation: Invocation, detail: Deta
     let inherited_id = call.shared.session_id.take();
     call.shared = invocation.shared.clone();
     call.shared.session_id = call.shared.session_id.take().or(inherited_id);
-    if let Some(answer) = route_to_profile(call, &invocation).await? {
+    let mut elsewhere = route_to_profile(call, &invocation).await?;
+    if elsewhere.is_none() {
+        elsewhere = attached::route(call, &invocation).await?;
+    }
+    if let Some(answer) = elsewhere {
         return Ok(Invoked { reply: Reply::rendered(answer), has_acted: true });
     }
     let (call, spec) = (&*call, invocation.spec);

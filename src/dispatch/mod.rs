@@ -3,6 +3,7 @@
 //! It decodes the call, waits for its turn, runs the tool under the call's cancellation, records the history, reports
 //! what an action changed, writes the output file, and renders the reply. It also runs steps and starts jobs.
 
+mod attached;
 mod claims;
 mod dispatcher;
 mod invoke;

@@ -84,9 +84,12 @@ impl Sessions {
         lock(&self.slots).iter().any(|slot| slot.setup.cdp_url.as_deref() == Some(cdp_url))
     }
 
-    /// Whether a person may be at work in a session: one on a lasting profile, or one that they have taken over.
+    /// Whether a person may be at work in a session: on a lasting profile, in their own browser, or by taking over.
     pub fn is_attended(&self) -> bool {
-        lock(&self.slots).iter().any(|slot| (slot.setup.profile.is_some() && slot.running().is_some()) || slot.is_taken_over())
+        lock(&self.slots).iter().any(|slot| {
+            let is_users = slot.setup.profile.is_some() || !slot.setup.attach.is_empty();
+            (is_users && slot.running().is_some()) || slot.is_taken_over()
+        })
     }
 
     /// How the session in `slot`, or without one the client's default session, lost its tabs and cookies, if it has.

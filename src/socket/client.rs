@@ -6,11 +6,11 @@ use base64::Engine;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines, ReadHalf, WriteHalf};
 
-use super::messages::{BUILD, CALLER, COMMAND, CommandResult, INTERRUPT, LINE, OUTDATED, STOP, Stop, Stopped, build};
+use super::messages::{BUILD, CALLER, COMMAND, CommandResult, INTERRUPT, LINE, OUTDATED, STAY, STOP, Stop, Stopped, build};
 use crate::arguments::Arguments;
 use crate::platform::{self, Connected};
 use crate::reply::PAGE_DATA_NOTICE;
-use crate::{Answer, Call, Error, Image, Result};
+use crate::{Answer, Call, Caller, Error, Image, Result};
 
 /// A connection to another webrain process of this user.
 pub struct Client {
@@ -27,8 +27,13 @@ impl Client {
 
     /// Runs a tool there as `call`'s caller, with its progress and cancellation. `None` if the server is another
     /// build of webrain: it has then run nothing, and is ending.
-    pub async fn call(mut self, call: &Call, name: &str, arguments: &Arguments) -> Result<Option<Answer>> {
-        let meta = json!({CALLER: &**call.caller(), BUILD: build(), "progressToken": 1});
+    pub async fn call(self, call: &Call, name: &str, arguments: &Arguments) -> Result<Option<Answer>> {
+        self.call_as(call.caller(), call, name, arguments).await
+    }
+
+    /// The same as another caller.
+    pub async fn call_as(mut self, caller: &Caller, call: &Call, name: &str, arguments: &Arguments) -> Result<Option<Answer>> {
+        let meta = json!({CALLER: caller, BUILD: build(), "progressToken": 1});
         self.request("tools/call", json!({"name": name, "arguments": arguments, "_meta": meta})).await?;
         let mut interrupted = false;
         loop {
@@ -68,6 +73,13 @@ impl Client {
         self.request(STOP, json!(stop)).await?;
         let stopped: Stopped = serde_json::from_value(self.receive().await?["result"].take())?;
         Ok(stopped.still_serving)
+    }
+
+    /// Keeps the connection until the server ends. When this process ends, the server closes the sessions of `client`.
+    pub async fn stay(mut self, client: &str) {
+        if self.request(STAY, json!({"client": client})).await.is_ok() {
+            while self.receive().await.is_ok() {}
+        }
     }
 
     async fn request(&mut self, method: &str, mut params: Value) -> Result<()> {

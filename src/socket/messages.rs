@@ -14,6 +14,8 @@ pub(super) const INTERRUPT: &str = "notifications/webrain/interrupt";
 pub(super) const LINE: &str = "notifications/webrain/line";
 /// A request with a [`Stop`]. Its result is a [`Stopped`].
 pub(super) const STOP: &str = "webrain/stop";
+/// A request that names a `client`, whose sessions are closed when the connection ends.
+pub(super) const STAY: &str = "webrain/stay";
 /// The error code with which a server of another build refuses a call, and ends.
 pub(super) const OUTDATED: i32 = -31_000;
 

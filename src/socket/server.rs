@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::listener::Listener;
-use super::messages::{BUILD, CALLER, COMMAND, CommandResult, INTERRUPT, LINE, OUTDATED, STOP, Stop, Stopped, build};
+use super::messages::{BUILD, CALLER, COMMAND, CommandResult, INTERRUPT, LINE, OUTDATED, STAY, STOP, Stop, Stopped, build};
 use crate::call::Dispatch;
 use crate::protocol::{Lines, exchange};
 use crate::{App, Call, Caller, Frontend, platform};
@@ -155,6 +155,15 @@ impl ServerHandler for Connection {
         request: CustomRequest,
         _: RequestContext<RoleServer>,
     ) -> Result<CustomResult, ErrorData> {
+        if request.method == STAY {
+            let client = request.params.unwrap_or_default()["client"].as_str().unwrap_or_default().to_owned();
+            let (app, gone) = (Arc::clone(&self.app), self.interrupted.clone());
+            tokio::spawn(async move {
+                gone.cancelled().await;
+                app.sessions.close_opened_by(&client).await;
+            });
+            return Ok(CustomResult::new(json!({})));
+        }
         if request.method != STOP {
             return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None));
         }

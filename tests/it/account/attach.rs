@@ -72,7 +72,12 @@ async fn one_consent_serves_every_command_and_the_users_browser_outlives_them() 
     assert_has(&by_argument.fails(1), "--attach");
     assert_has(&home.run("tab list --attach browser").await.ok(), "My desk");
 
-    home.run("stop").await.ok();
+    let mut server = home.mcp("--attach browser").await;
+    assert_has(&server.ok(&format!("navigate {}", site.url("/orders"))).await, "Rope");
+    server.close().await;
+
+    let stopped = async || (home.run("stop").await.ok().trim() == "stopped").then_some(());
+    eventually("the server's session to end with it", stopped).await;
     // Only the user's tab, still in front, answers this key.
     let visits = site.hits("/desk");
     eventually("the user's tab", async || {
