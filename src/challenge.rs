@@ -78,7 +78,10 @@ pub async fn clear(call: &Call, url: &Url, wait: Duration) -> Result<Clearance> 
 
 async fn ask_user(call: &Call, cause: &str, request: &str) -> Result<Clearance> {
     let way = hand_over(call, request).await?;
-    Ok(Clearance::NeedsPerson { message: format!("{cause}: {}, then call again", way.advice), watch_url: way.watch_url })
+    Ok(Clearance::NeedsPerson {
+        message: format!("{cause}: {}, then call again", way.advice),
+        watch_url: way.watch_url,
+    })
 }
 
 async fn visit(tab: Tab, url: &Url) -> Result<Tab> {

@@ -113,7 +113,12 @@ pub const SETTINGS: &[Setting] = &[
     flag("headed", "WEBRAIN_HEADED", Kind::Switch, "Show the browser's window"),
     flag("proxy", "WEBRAIN_PROXY", Kind::Text, "The proxy for pages, as an address"),
     flag("cdp_url", "CDP_URL", Kind::Text, "Attach to this browser and launch none"),
-    flag("attach", "WEBRAIN_ATTACH", Kind::Text, "Work in your running browser: any, or chrome, chromium, edge, brave or a folder"),
+    flag(
+        "attach",
+        "WEBRAIN_ATTACH",
+        Kind::Text,
+        "Work in your running browser: any, or chrome, chromium, edge, brave or a folder",
+    ),
     flag("watch_address", "WEBRAIN_WATCH_ADDRESS", Kind::Text, "The watch page's loopback port, or its ADDRESS:PORT"),
     flag("job_after_ms", "WEBRAIN_JOB_AFTER_MS", Kind::Number, "When an MCP call goes on as a job; at most 32000"),
     text("chrome", "WEBRAIN_CHROME", "Chrome's program, which may be a wrapper script"),
@@ -177,7 +182,9 @@ impl Settings {
         let mut settings = Self { folders, ..decode(merged).during("wrong setting")? };
         settings.attach_folders = crate::browser_folders::named_by(settings.attach.as_deref().unwrap_or_default())?;
         if !settings.attach_folders.is_empty() && settings.cdp_url.is_some() {
-            return Err(Error::usage("both attach and cdp_url name a browser").next("set only one, or give --attach=off"));
+            return Err(
+                Error::usage("both attach and cdp_url name a browser").next("set only one, or give --attach=off")
+            );
         }
         settings.anchor_paths()?;
         Ok(settings)
@@ -188,7 +195,9 @@ impl Settings {
         // A program's bare name is looked up on the PATH instead.
         let programs = [&mut self.chrome, &mut self.headless_shell, &mut self.lightpanda, &mut self.obscura];
         let programs = programs.into_iter().flatten().filter(|program| program.components().count() > 1);
-        for path in self.allow_path.iter_mut().chain(&mut self.output_dir).chain(programs).chain(&mut self.attach_folders) {
+        for path in
+            self.allow_path.iter_mut().chain(&mut self.output_dir).chain(programs).chain(&mut self.attach_folders)
+        {
             *path = match (path.strip_prefix("~"), std::env::home_dir()) {
                 (Ok(rest), Some(home)) => home.join(rest),
                 _ => std::path::absolute(&*path).during("a setting holds an unusable path")?,

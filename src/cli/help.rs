@@ -20,7 +20,8 @@ pub(super) fn root() -> clap::Command {
 /// The settings that are flags.
 pub(super) fn settings() -> impl Iterator<Item = Arg> {
     let flags = SETTINGS.iter().filter(|setting| setting.flag).map(|setting| flag(&setting.param()));
-    let flags = flags.map(|arg| if arg.get_id() == "attach" { arg.value_name("BROWSER|FOLDER").num_args(0..=1) } else { arg });
+    let flags =
+        flags.map(|arg| if arg.get_id() == "attach" { arg.value_name("BROWSER|FOLDER").num_args(0..=1) } else { arg });
     flags.map(|arg| arg.help_heading("Settings"))
 }
 

@@ -5,8 +5,8 @@ use std::panic::AssertUnwindSafe;
 use futures_util::FutureExt;
 use webrain_vault::Account;
 
-use super::{attached, record};
 use super::report::{self, Detail};
+use super::{attached, record};
 use crate::registry::{Invocation, Outcome};
 use crate::socket::Client;
 use crate::{Access, Answer, Call, Error, Reply, Result, Shared, hand_over, output, profiles};

@@ -215,7 +215,8 @@ impl Sessions {
         if is_users_own {
             return Ok(browser.default_context(ContextOptions { policy, ..ContextOptions::default() }));
         }
-        let options = ContextOptions { downloads: Some(settings.folders.output.clone()), proxy: setup.proxy.clone(), policy };
+        let options =
+            ContextOptions { downloads: Some(settings.folders.output.clone()), proxy: setup.proxy.clone(), policy };
         if setup.profile.is_some() {
             return Ok(browser.default_context(options));
         }

@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 use webrain_browser::{Context, Error as BrowserError, Tab, TabOptions, Visit};
-use webrain_signin::{Goal, Judge, Judgement, LoginPage, Plan, Progress, Proof, Verdict};
+use webrain_signin::{Element, Goal, Judge, Judgement, LoginPage, Plan, Progress, Proof, Verdict};
 use webrain_vault::{Credentials, Entry, ExposeSecret};
 
 use crate::rendering::{OwnTab, challenge_of};
@@ -29,7 +29,10 @@ const QUOTED_CHARS: usize = 300;
 pub enum Ending {
     SignedIn(String),
     /// What they must do, and what the page shows.
-    NeedsPerson { what: String, page: String },
+    NeedsPerson {
+        what: String,
+        page: String,
+    },
     /// It may have worked, so the page is kept.
     Unsure(String),
     /// The site turned the credentials down.
@@ -85,7 +88,9 @@ impl SignIn<'_> {
             };
             match acted {
                 Ok(Sending::Done) => {}
-                Ok(Sending::FormChanged) | Err(BrowserError::Gone | BrowserError::Navigated) if redraws < MAX_REDRAWS => {
+                Ok(Sending::FormChanged) | Err(BrowserError::Gone | BrowserError::Navigated)
+                    if redraws < MAX_REDRAWS =>
+                {
                     redraws += 1;
                 }
                 Ok(Sending::FormChanged) => {
@@ -191,7 +196,11 @@ impl SignIn<'_> {
             match self.confirmed(tab, &plan).await {
                 Ok(Some((now, _))) => plan = now,
                 // A form may send itself as soon as it is full.
-                _ if tab.made_request_since(started) => is_under_way = true,
+                _ if tab.made_request_since(started)
+                    && !tab.read_login_page().await.is_ok_and(|now| is_still_filled(&now, field)) =>
+                {
+                    is_under_way = true
+                }
                 _ => return Ok(Sending::FormChanged),
             }
         }
@@ -217,8 +226,7 @@ impl SignIn<'_> {
         }
         tab.fill_code(&plan.code, seed.code_at(SystemTime::now()).expose_secret(), &self.entry.origins).await?;
         let now = tab.read_login_page().await?;
-        let mut fields = now.frames.iter().flat_map(|frame| &frame.fields);
-        let is_untouched = fields.any(|it| it.element == plan.last && it.filled && it.shown && !it.disabled);
+        let is_untouched = is_still_filled(&now, plan.last);
         let alerts = |page: &LoginPage| page.frames.iter().map(|frame| frame.alerts.len()).sum::<usize>();
         Ok(!is_untouched || alerts(&now) > alerts(before) || (now.waiting && !before.waiting))
     }
@@ -316,6 +324,11 @@ enum Seen {
     Page(Verdict, LoginPage),
     /// A dialog that answered the form, which is still there.
     Dialog(String),
+}
+
+fn is_still_filled(page: &LoginPage, field: Element) -> bool {
+    let mut fields = page.frames.iter().flat_map(|frame| &frame.fields);
+    fields.any(|it| it.element == field && it.filled && it.shown && !it.disabled)
 }
 
 fn shown(page: &LoginPage) -> String {

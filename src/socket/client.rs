@@ -6,7 +6,9 @@ use base64::Engine;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines, ReadHalf, WriteHalf};
 
-use super::messages::{BUILD, CALLER, COMMAND, CommandResult, INTERRUPT, LINE, OUTDATED, STAY, STOP, Stop, Stopped, build};
+use super::messages::{
+    BUILD, CALLER, COMMAND, CommandResult, INTERRUPT, LINE, OUTDATED, STAY, STOP, Stop, Stopped, build,
+};
 use crate::arguments::Arguments;
 use crate::platform::{self, Connected};
 use crate::reply::PAGE_DATA_NOTICE;
@@ -32,7 +34,13 @@ impl Client {
     }
 
     /// The same as another caller.
-    pub async fn call_as(mut self, caller: &Caller, call: &Call, name: &str, arguments: &Arguments) -> Result<Option<Answer>> {
+    pub async fn call_as(
+        mut self,
+        caller: &Caller,
+        call: &Call,
+        name: &str,
+        arguments: &Arguments,
+    ) -> Result<Option<Answer>> {
         let meta = json!({CALLER: caller, BUILD: build(), "progressToken": 1});
         self.request("tools/call", json!({"name": name, "arguments": arguments, "_meta": meta})).await?;
         let mut interrupted = false;

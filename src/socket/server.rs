@@ -15,7 +15,9 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::listener::Listener;
-use super::messages::{BUILD, CALLER, COMMAND, CommandResult, INTERRUPT, LINE, OUTDATED, STAY, STOP, Stop, Stopped, build};
+use super::messages::{
+    BUILD, CALLER, COMMAND, CommandResult, INTERRUPT, LINE, OUTDATED, STAY, STOP, Stop, Stopped, build,
+};
 use crate::call::Dispatch;
 use crate::protocol::{Lines, exchange};
 use crate::{App, Call, Caller, Frontend, platform};

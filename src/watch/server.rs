@@ -73,7 +73,9 @@ impl Server {
         let pages = Arc::new(Pages { hosts: HostCheck::new(bound, &settings.allow_hosts), by_key: Mutex::default() });
         let stop = CancellationToken::new();
         let router = Router::new().fallback(answer).with_state(Arc::clone(&pages));
-        tokio::spawn(axum::serve(listener, router).with_graceful_shutdown(stop.clone().cancelled_owned()).into_future());
+        tokio::spawn(
+            axum::serve(listener, router).with_graceful_shutdown(stop.clone().cancelled_owned()).into_future(),
+        );
         Ok(Self { asked, bound, pages, _running: stop.drop_guard() })
     }
 
@@ -95,7 +97,8 @@ impl Pages {
     /// The session whose key is in `path`, and the rest of the path.
     fn find<'a>(&self, path: &'a str) -> Option<(Arc<Live>, &'a str)> {
         let (key, rest) = path.strip_prefix(WATCH_PATH)?.split_once('/')?;
-        let (digest, by_key) = (Sha256::digest(key).to_vec(), self.by_key.lock().unwrap_or_else(PoisonError::into_inner));
+        let (digest, by_key) =
+            (Sha256::digest(key).to_vec(), self.by_key.lock().unwrap_or_else(PoisonError::into_inner));
         let live = by_key.iter().find(|(known, _)| *known == digest)?.1.upgrade()?;
         if live.ended.is_cancelled() { None } else { Some((live, rest)) }
     }
@@ -121,17 +124,25 @@ async fn route(live: Arc<Live>, method: &Method, name: &str, body: Body) -> Resp
         ("GET", "watch.js") => file("text/javascript; charset=utf-8", include_str!("page/watch.js")),
         ("GET", "watch.css") => file("text/css; charset=utf-8", include_str!("page/watch.css")),
         ("GET", "events") => Sse::new(events(live)).into_response(),
-        ("POST", "take-over") => live.take_over().await.into_response(),
+        ("POST", "take-over") => {
+            live.take_over().await;
+            StatusCode::OK.into_response()
+        }
         // Spawned, so that a page that closes meanwhile cannot leave it half done.
-        ("POST", "hand-back") => drop(tokio::spawn(async move { live.hand_back().await }).await).into_response(),
+        ("POST", "hand-back") => {
+            let _ = tokio::spawn(async move { live.hand_back().await }).await;
+            StatusCode::OK.into_response()
+        }
         ("POST", "input") => input(&live, body).await.into_response(),
         _ => StatusCode::NOT_FOUND.into_response(),
     }
 }
 
 async fn input(live: &Live, body: Body) -> Result<(), (StatusCode, String)> {
-    let too_large = |_| (StatusCode::PAYLOAD_TOO_LARGE, format!("input is at most {} KB at a time", MAX_INPUT_BYTES >> 10));
+    let too_large =
+        |_| (StatusCode::PAYLOAD_TOO_LARGE, format!("input is at most {} KB at a time", MAX_INPUT_BYTES >> 10));
     let bytes = axum::body::to_bytes(body, MAX_INPUT_BYTES).await.map_err(too_large)?;
-    let inputs = serde_json::from_slice(&bytes).map_err(|_| (StatusCode::BAD_REQUEST, "that is no input".to_owned()))?;
+    let inputs =
+        serde_json::from_slice(&bytes).map_err(|_| (StatusCode::BAD_REQUEST, "that is no input".to_owned()))?;
     live.send(inputs).await.map_err(|error| (StatusCode::CONFLICT, error.in_one_line()))
 }

@@ -50,7 +50,9 @@ fn action_in(text: &Words) -> Action {
     let is_own_way = [words::EMAIL, words::PASSWORD, words::USER, "credentials"].iter().any(|list| text.has(list));
     let (signs_in, goes_on) = (text.has(words::SIGN_IN), text.has(words::NEXT));
     let is_by_code = text.has(words::ONE_TIME) && !text.has("verify submit confirm");
-    if text.starts_with("_sign_in_to_ _log_in_to_ _login_to_ _log_on_to_ _log_into_ _sign_into_") && !text.has(words::WITH) {
+    if text.starts_with("_sign_in_to_ _log_in_to_ _login_to_ _log_on_to_ _log_into_ _sign_into_")
+        && !text.has(words::WITH)
+    {
         // What follows is the site's own name, whatever words that has.
         Action::SignIn
     } else if text.has(words::RECOVER) {

@@ -128,7 +128,11 @@ impl Judge<'_> {
     /// application that has not signed in yet may hold that menu too.
     fn signs_out(&self, frame: &LoginFrame) -> bool {
         let has_menu = frame.holds_sign_out && frame.controls >= MANY_CONTROLS && !asks_password(frame);
-        !self.progress.always_signs_out && (frame.sign_out || (has_menu && !offers_sign_in(frame, self.goal.url)))
+        // With no cookie, storage or credentials, nobody is signed in.
+        let is_possible = self.page.state != 0 || self.page.accepted_user.is_some() || self.progress.sent_password();
+        is_possible
+            && !self.progress.always_signs_out
+            && (frame.sign_out || (has_menu && !offers_sign_in(frame, self.goal.url)))
     }
 
     /// Whether the form is a step of the sign-in, and not a setting or a search inside the account.
@@ -239,7 +243,7 @@ impl Judge<'_> {
     /// Whether a way to sign out can be believed although no password has been sent.
     fn may_be_inside_already(&self, top: &LoginFrame) -> bool {
         let still_asks = !self.has_moved() && offers_sign_in(top, self.goal.url);
-        self.goal.allows(&top.origin) && self.page.state != 0 && !still_asks && !self.any(asks_password)
+        self.goal.allows(&top.origin) && !still_asks && !self.any(asks_password)
     }
 
     fn before_password(&self, top: &LoginFrame) -> Verdict {

@@ -89,7 +89,10 @@ impl Planner<'_> {
         let asks_user = |form: &Form| !form.plan.user.is_empty() && !form.plan.shape.password;
         let first_step = forms.iter().position(|form| asks_user(form) && form.names_user);
         let awaits_user = |at: usize, form: &Form| {
-            !form.names_user && form.plan.user.is_empty() && !self.progress.sent_user() && first_step.is_some_and(|it| it < at)
+            !form.names_user
+                && form.plan.user.is_empty()
+                && !self.progress.sent_user()
+                && first_step.is_some_and(|it| it < at)
         };
         let due = forms.into_iter().enumerate().filter(|(at, form)| !awaits_user(*at, form)).map(|(_, form)| form);
         due.rev().max_by_key(|form| (form.plan.shape.password, form.plan.shape.code && form.is_certain, form.rank))
@@ -169,7 +172,12 @@ impl Planner<'_> {
             && step.members.iter().filter(|member| member.is_editable()).count() == 1
     }
 
-    fn code_fields<'a>(&self, step: &Step<'a>, password: Option<&LoginField>, user: &[&LoginField]) -> Vec<&'a LoginField> {
+    fn code_fields<'a>(
+        &self,
+        step: &Step<'a>,
+        password: Option<&LoginField>,
+        user: &[&LoginField],
+    ) -> Vec<&'a LoginField> {
         let free = step.members.iter().filter(|it| it.is_editable() && !contains(user, it.field));
         let is_code = |member: &&Member| match member.purpose {
             Purpose::OneTimeCode => true,
@@ -214,7 +222,7 @@ impl Planner<'_> {
         password: Option<&LoginField>,
         user: &mut Vec<&'a LoginField>,
     ) -> Result<(), String> {
-        if let Some(field) = user.iter().find(|field| field.invalid && self.holds_user(field)) {
+        if let Some(field) = user.iter().find(|field| step.is_validated() && field.invalid && self.holds_user(field)) {
             return Err(format!("the field {:?} does not accept the entry's user name", field.title()));
         }
         let Some(password) = password else { return Ok(()) };
@@ -240,7 +248,8 @@ impl Planner<'_> {
                 Purpose::Unknown if field.shown && !is_asked && is_kept_by_page(step, member) => None,
                 _ => continue,
             };
-            let is_binding = !is_asked || naming >= Some(Naming::UserName) && (field.kind == Kind::Hidden || field.shown);
+            let is_binding =
+                !is_asked || naming >= Some(Naming::UserName) && (field.kind == Kind::Hidden || field.shown);
             if value.is_empty() {
                 if !member.is_editable() || user.is_empty() {
                     empty.push(field);
@@ -307,8 +316,7 @@ fn unanswered(step: &Step, handled: &[&LoginField]) -> Option<String> {
             _ => field.is_marked_required() || !(marks_required || is_spare(member, handled)),
         }
     };
-    let is_validated = !matches!(step.sender, Sender::Button(button) if !button.submits);
-    let blocking = step.form.iter().filter(|member| is_validated && member.field.shown && member.field.invalid);
+    let blocking = step.form.iter().filter(|member| step.is_validated() && member.field.shown && member.field.invalid);
     let needed = step.members.iter().filter(is_needed).chain(blocking).find(|it| !contains(handled, it.field))?;
     Some(format!("the form also asks for {:?}", needed.field.title()))
 }

@@ -24,7 +24,9 @@ impl Member<'_> {
     pub fn is_editable(&self) -> bool {
         let field = self.field;
         let is_typed = !matches!(field.kind, Kind::Select | Kind::Toggle | Kind::Other | Kind::Hidden);
-        is_typed && field.shown && !field.disabled && (!field.read_only || !field.filled || self.is_password())
+        // Each box of a code may open only when the one before it is full.
+        let is_open = !field.disabled || (self.purpose == Purpose::OneTimeCode && field.boxes > 1);
+        is_typed && field.shown && is_open && (!field.read_only || !field.filled || self.is_password())
     }
 
     fn may_be_user(&self) -> bool {
@@ -67,8 +69,7 @@ fn members(frame: &LoginFrame) -> Vec<Member<'_>> {
     for member in &mut all {
         // A plain twin of the password field is what "show password" switches to, and a skipped one is a decoy.
         let is_twin = member.field.kind != Kind::Password || member.field.skipped;
-        if member.is_password() && is_twin && masked_forms.contains(&member.field.place.form)
-        {
+        if member.is_password() && is_twin && masked_forms.contains(&member.field.place.form) {
             member.purpose = Purpose::Unrelated;
         }
     }
@@ -81,7 +82,7 @@ fn runs<'a>(frame: &LoginFrame, all: &[Member<'a>]) -> Vec<Vec<Member<'a>>> {
     let buttons: Vec<_> = buttons.map(|button| (button, button.action())).collect();
     let mut runs: Vec<Vec<Member<'a>>> = Vec::new();
     for member in all.iter().filter(|it| it.field.shown && it.purpose != Purpose::Unrelated) {
-        if member.field.disabled && !matches!(member.purpose, Purpose::User(_)) {
+        if member.field.disabled && !member.is_editable() && !matches!(member.purpose, Purpose::User(_)) {
             continue;
         }
         let place = &member.field.place;
@@ -101,9 +102,7 @@ fn runs<'a>(frame: &LoginFrame, all: &[Member<'a>]) -> Vec<Vec<Member<'a>>> {
                 let later = all.iter().filter(|it| it.is_editable() && it.field.place.order > place.order);
                 later.take(1).any(|next| next.is_password() && next.field.place.form == place.form)
             };
-            (last.aside, last.dialog) == (place.aside, place.dialog)
-                && (!has_border || completes)
-                && !starts_anew
+            (last.aside, last.dialog) == (place.aside, place.dialog) && (!has_border || completes) && !starts_anew
         };
         // A password that opens its form goes with a user name just before it, where each has a form to itself.
         let in_form = runs.iter().rposition(|run| run[run.len() - 1].field.place.form == place.form);
@@ -190,6 +189,11 @@ impl<'a> Step<'a> {
             || (!self.signs_in && (is_under_other_heading || (is_about_else(&first.form_name) && !names_sign_in)))
     }
 
+    /// Whether the browser checks the form's fields before it lets the step go.
+    pub fn is_validated(&self) -> bool {
+        !matches!(self.sender, Sender::Button(button) if !button.submits)
+    }
+
     /// The fields that take the user name: one, or several that ask for it in the same words.
     pub fn user_fields(&self, username: &str) -> Vec<&'a LoginField> {
         let is_before_password = |it: &&Member| self.password.is_none_or(|p| it.field.place.order < p.place.order);
@@ -203,7 +207,8 @@ impl<'a> Step<'a> {
         let named = candidates().filter(|member| rank(member).is_some_and(|(is_needed, ..)| is_needed));
         if let Some(best) = named.rev().max_by_key(rank) {
             let is_twin = |member: &&Member| {
-                rank(member) == rank(&best) && (&member.field.label, &member.field.hint) == (&best.field.label, &best.field.hint)
+                rank(member) == rank(&best)
+                    && (&member.field.label, &member.field.hint) == (&best.field.label, &best.field.hint)
             };
             let is_labelled = !best.field.shown_words().is_empty();
             let twins = candidates().filter(is_twin).map(|member| member.field);

@@ -67,7 +67,8 @@ impl Chromium {
 
     /// Connects to it.
     pub async fn connect(&self) -> DevTools {
-        let (socket, _) = tokio_tungstenite::connect_async_with_config(self.endpoint().unwrap(), None, true).await.unwrap();
+        let (socket, _) =
+            tokio_tungstenite::connect_async_with_config(self.endpoint().unwrap(), None, true).await.unwrap();
         DevTools { socket, last_id: 0, session: None }
     }
 
@@ -94,7 +95,8 @@ impl DevTools {
         }
         self.socket.send(Message::text(command.to_string())).await.unwrap();
         loop {
-            let mut message: Value = serde_json::from_slice(&self.socket.next().await.unwrap().unwrap().into_data()).unwrap();
+            let mut message: Value =
+                serde_json::from_slice(&self.socket.next().await.unwrap().unwrap().into_data()).unwrap();
             if message["id"] == self.last_id {
                 return message["result"].take();
             }
@@ -126,7 +128,11 @@ impl DevTools {
         let [x, y, width, height] = ["x", "y", "width", "height"].map(|name| area[name].as_f64().unwrap());
         for kind in ["mousePressed", "mouseReleased"] {
             let (x, y) = (x + across * width, y + down * height);
-            self.call("Input.dispatchMouseEvent", json!({"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1})).await;
+            self.call(
+                "Input.dispatchMouseEvent",
+                json!({"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1}),
+            )
+            .await;
         }
     }
 

@@ -131,7 +131,9 @@ async fn a_browser_with_the_switch_off_is_left_as_it_is() {
     let home = Home::new();
     home.write("config/chromium/Local State", "{}");
     let home = home.clone().env("XDG_CONFIG_HOME", home.path("config")).env("HOME", home.path(""));
-    for line in ["tab list --attach", "--attach tab list", "tab --attach chromium list", "tab list --attach config/chromium"] {
+    for line in
+        ["tab list --attach", "--attach tab list", "tab --attach chromium list", "tab list --attach config/chromium"]
+    {
         assert_has(&home.run(line).await.fails(1), "chrome://inspect/#remote-debugging");
     }
     assert_has(&home.run("--attach firefox tab list").await.fails(1), "chrome, chromium, edge, brave");

@@ -103,11 +103,12 @@ async fn pages_frames_and_workers_all_see_an_ordinary_browser() {
 async fn behind_script(status: u16, declared: (&'static str, &'static str), check: &str) -> Site {
     let check = format!("{check}<script>const pass = () => document.cookie = 'ok' + location.port + '=1'</script>");
     Site::serve_with(|port| {
-        let page = async move |headers: HeaderMap| {
-            match headers.get(header::COOKIE).is_some_and(|it| it.to_str().unwrap().contains(&format!("ok{port}"))) {
-                true => Html(format!("<h1>The article</h1><p>{}", "Words of it. ".repeat(90))).into_response(),
-                false => (StatusCode::from_u16(status).unwrap(), [declared], Html(check)).into_response(),
-            }
+        let page = async move |headers: HeaderMap| match headers
+            .get(header::COOKIE)
+            .is_some_and(|it| it.to_str().unwrap().contains(&format!("ok{port}")))
+        {
+            true => Html(format!("<h1>The article</h1><p>{}", "Words of it. ".repeat(90))).into_response(),
+            false => (StatusCode::from_u16(status).unwrap(), [declared], Html(check)).into_response(),
         };
         let hop = "<script>setTimeout(() => location = '/', 1500)</script>";
         Router::new().route("/", get(page)).route("/hop", get(Html(hop)))
@@ -118,7 +119,10 @@ async fn behind_script(status: u16, declared: (&'static str, &'static str), chec
 #[tokio::test]
 async fn checks_by_script_are_waited_out_until_the_page_behind_has_come() {
     let server = Home::new().env("DISPLAY", "").env("WAYLAND_DISPLAY", "").mcp("").await;
-    let anubis = format!("<script id=anubis_challenge type=application/json>{{}}</script>{}", "<p>Why this is here.".repeat(400));
+    let anubis = format!(
+        "<script id=anubis_challenge type=application/json>{{}}</script>{}",
+        "<p>Why this is here.".repeat(400)
+    );
     let then = |done: &str| format!("<script>setTimeout(() => {{ {done} }}, 1500)</script>");
     let (plain, reload) = (("x-plain", "1"), then("pass(); location.reload()"));
     let akamai = |done| format!("<body><div id=sec-if-cpt-container>Wait</div>{}", then(done));

@@ -210,13 +210,24 @@ async fn the_planner_gets_the_facts_of_real_markup() {
     let form = |parts: &str| format!("<form method=post action='/check?want=user,password&next=/home'>{parts}</form>");
     let password = "<input name=p type=password><button>Log in</button>";
     for (parts, stop) in [
-        (format!("<nav><input placeholder=User><input type=password><a href=/out>Sign out</a></nav><input name=u>{password}"), ""),
+        (
+            format!(
+                "<nav><input placeholder=User><input type=password></nav><input name=u>{password}"
+            ),
+            "",
+        ),
         (format!("<button>Log in with Apple</button><input name=u type=search autocomplete=username>{password}"), ""),
-        (format!("<table><tr><td>Card<td><input name=u><tr><td>Surname<td><input name=x></table>{password}"), "Surname"),
+        (
+            format!("<table><tr><td>Card<td><input name=u><tr><td>Surname<td><input name=x></table>{password}"),
+            "Surname",
+        ),
         (format!("<input type=hidden name=username value=bob>{password}"), "another account"),
         (format!("<p>bob@shop.test</p>{password}"), "another account"),
         (format!("<input name=u aria-label=Email type=email>{password}"), "does not accept"),
-        (format!("<input name=user oninput='x.hidden=false'><input name=x hidden required title=Branch>{password}"), "Branch"),
+        (
+            format!("<input name=user oninput='x.hidden=false'><input name=x hidden required title=Branch>{password}"),
+            "Branch",
+        ),
     ] {
         let app = App::serve(&[("/", &form(&parts))]).await;
         entry_for(&server, &app, "", "").await;

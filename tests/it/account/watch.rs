@@ -25,7 +25,11 @@ async fn the_user_types_a_code_that_login_waits_for_and_hands_back() {
     assert_eq!(server.ok("watch").await.lines().next(), Some(url));
 
     let (_browser, mut user) = Chromium::showing(&server.home, url).await;
-    user.call("Emulation.setDeviceMetricsOverride", json!({"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": false})).await;
+    user.call(
+        "Emulation.setDeviceMetricsOverride",
+        json!({"width": 360, "height": 700, "deviceScaleFactor": 1, "mobile": false}),
+    )
+    .await;
     user.until("picture.naturalWidth > 0 && address.textContent.endsWith('/code')").await;
     user.until("request.textContent.includes('<b>Code</b>') && document.body.scrollWidth <= innerWidth").await;
     user.click("#control", 0.5, 0.5).await;
@@ -50,7 +54,8 @@ async fn the_user_types_a_code_that_login_waits_for_and_hands_back() {
 /// The status of a request for `path` at the server of `url`, or nothing if no server is there.
 async fn status(url: &Url, line: &str, headers: &str, body: &str) -> Option<String> {
     let mut stream = tokio::net::TcpStream::connect(("127.0.0.1", url.port()?)).await.ok()?;
-    let request = format!("{line} HTTP/1.1\r\n{headers}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n{body}", body.len());
+    let request =
+        format!("{line} HTTP/1.1\r\n{headers}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n{body}", body.len());
     stream.write_all(request.as_bytes()).await.ok()?;
     let mut answer = String::new();
     stream.read_to_string(&mut answer).await.ok()?;

@@ -55,5 +55,9 @@ pub fn run(_: &[String]) -> Result {
     let (slowest, usual) = (delays.iter().copied().fold(0.0, f64::max), median(delays));
     println!("From a key to its picture, {KEYS} keys: median {usual:.0} ms, slowest {slowest:.0} ms");
     println!("Pictures of a still page with a caret in {} s: {while_still}", STILL_FOR.as_secs());
-    if usual <= MAX_DELAY_MS && while_still == 0 { Ok(()) } else { Err("the watch page is too slow or too busy".into()) }
+    if usual <= MAX_DELAY_MS && while_still == 0 {
+        Ok(())
+    } else {
+        Err("the watch page is too slow or too busy".into())
+    }
 }

@@ -98,7 +98,7 @@ function kindOf(field) {
 /** A field that neither a person nor a screen reader can reach is a decoy, however it is drawn. @param {Field} field */
 const isShown = (field) => isUsable(field) && !(field.tabIndex < 0 && field.closest('[aria-hidden=true]'));
 
-/** @type {(field: Field, shown: boolean) => Omit<LoginField, 'element' | 'heading' | 'place'>} */
+/** @type {(field: Field, shown: boolean) => Omit<LoginField, 'element' | 'heading' | 'boxes' | 'place'>} */
 function describeField(field, shown) {
   const kind = kindOf(field);
   const input = field instanceof HTMLInputElement ? field : null;
@@ -122,7 +122,6 @@ function describeField(field, shown) {
     invalid: !!field.form && !field.form.hasAttribute('novalidate') && field.willValidate && !field.validity.valid,
     maxLength: input && input.maxLength > 0 ? input.maxLength : null,
     numeric: !!input && (input.inputMode === 'numeric' || kind === 'tel' || /\\d|0-9/.test(input.pattern)),
-    boxes: input && shown ? codeBoxes(input).length : 0,
   };
 }
 
@@ -191,6 +190,8 @@ export function readLoginControls(documentNumber) {
   /** @type {Element | null} */
   let heading = null;
   let isAbovePassword = true;
+  /** The latest row of boxes for a code. @type {Element[]} */
+  let row = [];
   /** @param {Element} element */
   const locate = (element) => ({
     element: /** @type {[number, number]} */ ([documentNumber, idOf(element)]),
@@ -206,7 +207,8 @@ export function readLoginControls(documentNumber) {
         const shown = isShown(field);
         if (++counts[shown ? 'shown' : 'hidden'] > MAX_CONTROLS) continue;
         const above = words(heading && visibleText(heading));
-        found.fields.push({ ...locate(field), ...describeField(field, shown), heading: above });
+        if (!row.includes(field)) row = shown && field instanceof HTMLInputElement ? codeBoxes(field) : [];
+        found.fields.push({ ...locate(field), ...describeField(field, shown), heading: above, boxes: row.length });
         if (shown && isPasswordField(field)) isAbovePassword = false;
       } else if (isButton(node)) {
         const kind = targetOf(node) ? 'link' : 'button';

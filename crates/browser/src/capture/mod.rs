@@ -3,6 +3,6 @@
 mod grids;
 pub(crate) mod inspect;
 pub(crate) mod pdf;
+pub(crate) mod screencast;
 pub(crate) mod screens;
 pub(crate) mod screenshot;
-pub(crate) mod screencast;

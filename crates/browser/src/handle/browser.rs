@@ -94,9 +94,16 @@ impl Browser {
             cause if cause.contains("403 Forbidden") => Error::Declined,
             cause => Error::Connect { url: url.clone(), cause },
         };
-        let root = Connection::over_websocket_within(&url, router.clone(), CONSENT_TIMEOUT).await.map_err(failed)?.root();
+        let root =
+            Connection::over_websocket_within(&url, router.clone(), CONSENT_TIMEOUT).await.map_err(failed)?.root();
         let popup_gate = Some(Arc::new(PopupGate::new(root.clone())));
-        let info = BrowserInfo { root, engine: Engine::Chrome, policy: AddressPolicy::default(), interactive: true, popup_gate };
+        let info = BrowserInfo {
+            root,
+            engine: Engine::Chrome,
+            policy: AddressPolicy::default(),
+            interactive: true,
+            popup_gate,
+        };
         let browser = Self::new(info, router, None, false);
         browser.read_version().await.map_err(failed)?;
         let params = json!({ "discover": true, "filter": [{ "type": "page" }] });

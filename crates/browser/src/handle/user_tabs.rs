@@ -121,7 +121,7 @@ impl Tab {
 #[test]
 fn only_tabs_that_the_policy_allows_are_listed() {
     let shop = AddressPolicy { allow_domains: vec!["shop.test".into()], ..AddressPolicy::default() };
-    let listed = |policy, url: &str| may_list(policy, &url.parse().unwrap());
+    let listed = |policy: &AddressPolicy, url: &str| may_list(policy, &url.parse().unwrap());
     assert!(listed(&shop, "https://shop.test/cart") && !listed(&shop, "https://bank.test/"));
     assert!(listed(&AddressPolicy::default(), "chrome://newtab") && !listed(&shop, "file:///notes.html"));
 }

@@ -14,7 +14,10 @@ fn with(mut record: Value, more: Value) -> Value {
 }
 
 fn field(label: &str, more: Value) -> Value {
-    with(json!({"label": label, "shown": true, "filled": more["value"].as_str().is_some_and(|it| !it.is_empty())}), more)
+    with(
+        json!({"label": label, "shown": true, "filled": more["value"].as_str().is_some_and(|it| !it.is_empty())}),
+        more,
+    )
 }
 
 fn button(caption: &str, more: Value) -> Value {

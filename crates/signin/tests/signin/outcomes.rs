@@ -142,7 +142,10 @@ fn a_way_out_proves_no_earlier_sign_in_beside_a_password_or_without_any_cookie()
     let inside = json!({"signOut": true, "controls": 12});
     assert_eq!(verdict(&[login_page(200, 1, inside.clone())]), "SignedIn");
     assert_eq!(verdict(&[login_page(200, 0, inside)]), "Undecided");
-    assert_eq!(verdict(&[login_page(200, 1, json!({"signOut": true, "controls": 12, "parts": passwords}))]), "NeedsPerson");
+    assert_eq!(
+        verdict(&[login_page(200, 1, json!({"signOut": true, "controls": 12, "parts": passwords}))]),
+        "NeedsPerson"
+    );
 }
 
 #[test]

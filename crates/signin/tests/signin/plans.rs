@@ -62,7 +62,10 @@ fn outcome(mut parts: Vec<Value>) -> String {
 fn the_user_name_and_password_find_their_fields_and_the_right_button() {
     let (user, password) = (|| plain("Email"), || masked("Password"));
     for (parts, expected) in [
-        (vec![plain("Access card"), plain("Description (optional)"), password(), submit("Go")], "Access card, Password, Go"),
+        (
+            vec![plain("Access card"), plain("Description (optional)"), password(), submit("Go")],
+            "Access card, Password, Go",
+        ),
         (vec![plain("Jina"), masked("Nenosiri"), submit("Ingia")], "Jina, Nenosiri, Ingia"),
         (vec![masked("User ID"), masked("Passcode"), submit("Log on")], "User ID, Passcode, Log on"),
         (vec![user(), password(), plain("Show password"), submit(""), submit("Ingia")], "Email, Password, Ingia"),
@@ -70,12 +73,27 @@ fn the_user_name_and_password_find_their_fields_and_the_right_button() {
         (vec![user(), password(), scripted("Can't sign in?"), scripted("Sign in")], "Email, Password, Sign in"),
         (vec![user(), password(), scripted("Saidia"), scripted("Ingia")], "Email, Password"),
         (vec![user(), submit("Email me a link"), scripted("Next")], "Email, Next"),
-        (vec![plain("User *"), masked("Password *"), plain("Client code"), submit("Login")], "User *, Password *, Login"),
-        (vec![plain("New email"), masked("Choose one"), submit("Register"), user(), password(), submit("Log in")], "Email, Password, Log in"),
-        (vec![user(), password(), submit("Log in"), plain("Your email"), submit("Reset password")], "Email, Password, Log in"),
+        (
+            vec![plain("User *"), masked("Password *"), plain("Client code"), submit("Login")],
+            "User *, Password *, Login",
+        ),
+        (
+            vec![plain("New email"), masked("Choose one"), submit("Register"), user(), password(), submit("Log in")],
+            "Email, Password, Log in",
+        ),
+        (
+            vec![user(), password(), submit("Log in"), plain("Your email"), submit("Reset password")],
+            "Email, Password, Log in",
+        ),
         (vec![hidden("user[email]", "Ann@shop.test"), password(), submit("Next")], "Password, Next"),
-        (vec![user(), plain("Phone"), plain(""), password(), submit("Log in to Helpdesk")], "Email, Password, Log in to Helpdesk"),
-        (vec![field("Email", json!({"form": 2})), password(), submit("Sign in with Harbour ID")], "Email, Password, Sign in with Harbour ID"),
+        (
+            vec![user(), plain("Phone"), plain(""), password(), submit("Log in to Helpdesk")],
+            "Email, Password, Log in to Helpdesk",
+        ),
+        (
+            vec![field("Email", json!({"form": 2})), password(), submit("Sign in with Harbour ID")],
+            "Email, Password, Sign in with Harbour ID",
+        ),
         (vec![password(), submit("Unlock")], "Password, Unlock"),
     ] {
         assert_eq!(outcome(parts), expected);
