@@ -258,6 +258,11 @@ impl SignIn<'_> {
             Verdict::Refused(words) if page.status >= Some(500) => {
                 Ending::Failed(format!("the site has a fault: {}. Try again later", cut(&words)))
             }
+            // It still counts as a refusal: a form can also go over a socket.
+            Verdict::Refused(words) if self.pressed.is_some() && !made_request => Ending::Refused(format!(
+                "the page refused the form, and made no request: {}. Have the user check the entry {account}",
+                cut(&words)
+            )),
             Verdict::Refused(words) => {
                 let code = if self.progress.sent_code() { ", and the clock; a code also works only once" } else { "" };
                 Ending::Refused(format!(
