@@ -210,12 +210,7 @@ async fn the_planner_gets_the_facts_of_real_markup() {
     let form = |parts: &str| format!("<form method=post action='/check?want=user,password&next=/home'>{parts}</form>");
     let password = "<input name=p type=password><button>Log in</button>";
     for (parts, stop) in [
-        (
-            format!(
-                "<nav><input placeholder=User><input type=password></nav><input name=u>{password}"
-            ),
-            "",
-        ),
+        (format!("<nav><input placeholder=User><input type=password></nav><input name=u>{password}"), ""),
         (format!("<button>Log in with Apple</button><input name=u type=search autocomplete=username>{password}"), ""),
         (
             format!("<table><tr><td>Card<td><input name=u><tr><td>Surname<td><input name=x></table>{password}"),
