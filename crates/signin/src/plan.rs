@@ -248,8 +248,8 @@ impl Planner<'_> {
                 Purpose::Unknown if field.shown && !is_asked && is_kept_by_page(step, member) => None,
                 _ => continue,
             };
-            let is_binding =
-                !is_asked || naming >= Some(Naming::UserName) && (field.kind == Kind::Hidden || field.shown);
+            let is_plain = naming >= Some(Naming::UserName) || is_personal_address(value);
+            let is_binding = !is_asked || (is_plain && (field.kind == Kind::Hidden || field.shown));
             if value.is_empty() {
                 if !member.is_editable() || user.is_empty() {
                     empty.push(field);

@@ -85,12 +85,14 @@ impl LoginField {
     fn purpose_if_hidden(&self) -> Purpose {
         // Frameworks wrap names, as in `user[email]`.
         let last_part = self.name.rsplit(['[', '.', '$', ':']).next().unwrap_or_default();
-        let is_setting = self.value.contains('/') || Words::of(&self.value).is("true false 0 1 yes no on off login");
+        let value = Words::of(&self.value);
+        let is_setting = self.value.contains('/') || value.is(words::SETTINGS);
         let is_named = Words::of(last_part).is(words::HIDDEN_USER) || self.own_words().has("_username_ _user_name_");
         if self.declares("username") {
             Purpose::User(Naming::Declared)
         } else if is_named && !is_setting && !self.own_words().has("remember _is_ _has_ type label error") {
-            Purpose::User(Naming::UserName)
+            // A name such as `login` or `account` is also given to a form's action or mode.
+            Purpose::User(if self.own_words().has(words::USER) { Naming::UserName } else { Naming::Email })
         } else {
             Purpose::Unrelated
         }

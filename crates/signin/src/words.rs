@@ -60,6 +60,8 @@ pub(crate) const IDENTIFIER: &str = "login logon account identif member customer
 pub(crate) const HIDDEN_USER: &str = "u user username userid uname usr login loginid loginname loginfmt logonid \
     identifier identity email emailaddress mail useremail userlogin loginemail loginusername jusername account \
     accountname";
+/// The whole value of a hidden field that is a setting, whatever its name.
+pub(crate) const SETTINGS: &str = "true false 0 1 yes no on off login logon signin submit default";
 pub(crate) const PERSONAL: &str = "first_name firstname last_name lastname surname family_name given_name full_name \
     fullname _fname _lname birth _bday _dob_ _zip postal postcode post_code _ssn_ social_security vorname nachname \
     geburt prénom nom_de_famille naissance apellido cognome sobrenome achternaam efternamn etternavn фамилия 姓";

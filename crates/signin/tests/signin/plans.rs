@@ -94,6 +94,7 @@ fn the_user_name_and_password_find_their_fields_and_the_right_button() {
             vec![field("Email", json!({"form": 2})), password(), submit("Sign in with Harbour ID")],
             "Email, Password, Sign in with Harbour ID",
         ),
+        (vec![hidden("login", "Anmelden"), user(), password(), submit("Go")], "Email, Password, Go"),
         (vec![password(), submit("Unlock")], "Password, Unlock"),
     ] {
         assert_eq!(outcome(parts), expected);
