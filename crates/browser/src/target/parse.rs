@@ -137,10 +137,7 @@ fn parse_ref(typed: &str) -> Option<Ref> {
     {
         return Some(Ref(number));
     }
-    // A control with no name is written with none, as in `checkbox in "Tar hull"`.
-    static NAMELESS: LazyLock<Regex> = LazyLock::new(|| regex(r#"^([a-z]+) +in +(["'“])"#));
-    let typed = NAMELESS.replace(typed, r#"$1 "" in $2"#);
-    let found = PATTERN.captures(&typed)?;
+    let found = PATTERN.captures(typed)?;
     let digits = found.get(1).or(found.get(2))?;
     digits.as_str().parse().ok().map(Ref)
 }
@@ -157,7 +154,10 @@ fn parse_named(typed: &str) -> Option<Named> {
     const QUOTED: &str = r#"("(?:[^"\\]|\\.)*"|'[^']*'|“[^”]*”)"#;
     static PATTERN: LazyLock<Regex> =
         LazyLock::new(|| regex(&format!(r"^(?:([A-Za-z]+) +)?{QUOTED}(?: +in +{QUOTED})?(?: +#([0-9]{{1,6}}))?$")));
-    let found = PATTERN.captures(typed)?;
+    // A control with no name is written with none, as in `checkbox in "Tar hull"`.
+    static NAMELESS: LazyLock<Regex> = LazyLock::new(|| regex(r#"^([a-z]+) +in +(["'“])"#));
+    let typed = NAMELESS.replace(typed, r#"$1 "" in $2"#);
+    let found = PATTERN.captures(&typed)?;
     let role = found.get(1).map(|role| Role::from(role.as_str().to_lowercase()));
     Some(Named {
         role,
