@@ -8,10 +8,12 @@
  * @typedef {object} Routine Work that may come round again: one timer's callback, one address, one stream.
  * @property {number} id
  * @property {unknown} identity
+ * @property {string} [family] For a timer, its identity less its delay.
  * @property {number} epoch
  * @property {boolean} fed Whether the network feeds it.
  * @property {number} rounds How often it has run.
- * @property {number} changingRounds In how many of those it changed the page.
+ * @property {number} unwatchedRounds How many of those came before all changes could be seen.
+ * @property {number} changingRounds In how many it changed the page.
  * @property {number} lastChangingRound
  * @property {number} changed When it last changed the page.
  * @property {number} grew When it last added text.
@@ -38,6 +40,7 @@
  * @property {boolean} again
  * @property {boolean} retry
  * @property {number} pause
+ * @property {string} [family]
  */
 
 /** @typedef {ReturnType<typeof track>} Tracker */
@@ -56,11 +59,14 @@ function track(channel) {
   /** Microtasks run before any other task, so what an `await` chain starts within this many is provably its own. */
   const OWNED_MICROTASKS = 24;
   const MAX_ANCESTRY = 12;
+  /** A callback that has been set this often in a row is a loop, even if each delay was another. */
+  const MIN_UNEVEN_ROUNDS = 2;
   const MAX_REMEMBERED = 1000;
   /** For this long after an action has sent something, what comes from the server may be the answer. */
   const ANSWER_MS = 10_000;
   /** The same on a socket that is also known to carry a ticker. */
   const BUSY_SOCKET_ANSWER_MS = 1000;
+  const MAX_HOLD_MS = 1500;
   const NEVER = -1e9;
 
   /**
@@ -80,6 +86,8 @@ function track(channel) {
   const sources = hardened(new WeakMap());
   /** For each timer that has fired, whether it has ever changed the page or started work. @type {Map<unknown, boolean>} */
   const timerEffects = hardened(new Map());
+  /** The page's own loops that the action has stopped, by identity. It may start them again. @type {Map<unknown, Work>} */
+  const stoppedLoops = hardened(new Map());
   /** @type {Work | null} */
   let owner = null;
   let ownedFor = 0;
@@ -91,6 +99,9 @@ function track(channel) {
   let olderRequests = 0;
   /** Until our isolated world reports changes, any work may have changed the page. */
   let isWatched = false;
+  /** Whether the page listens for anything that the browser reports only when it draws a frame. */
+  let followsFrames = false;
+  let heldUntil = NEVER;
 
   /** The work whose callback is running. `window.event` lasts through the microtasks that follow a listener. */
   function currentOwner() {
@@ -102,7 +113,15 @@ function track(channel) {
 
   /** @type {(identity: unknown, epoch: number, fed: boolean) => Routine} */
   function newRoutine(identity, epoch, fed) {
-    const counts = { rounds: 0, changingRounds: 0, lastChangingRound: -1, changed: NEVER, grew: NEVER, gap: 0 };
+    const counts = {
+      rounds: 0,
+      unwatchedRounds: 0,
+      changingRounds: 0,
+      lastChangingRound: -1,
+      changed: NEVER,
+      grew: NEVER,
+      gap: 0,
+    };
     return { id: ++lastRoutine, identity, epoch, fed, ...counts, writes: false, moves: false, asked: new Set() };
   }
 
@@ -121,16 +140,20 @@ function track(channel) {
   function begin(kind, identity, details = {}, parent = currentOwner()) {
     const before = parent ? parent.ancestry : [];
     const isNetwork = kind === 'request' || kind === 'stream' || kind === 'socket';
+    const { family } = details;
+    let relatives = 0;
+    for (let i = 0; i < before.length; i++) if (family && before[i].family === family) relatives++;
     let own = null;
     let repeats = 0;
     for (let i = 0; i < before.length; i++) {
-      if (before[i].identity !== identity) continue;
+      const hasUnevenPace = relatives >= MIN_UNEVEN_ROUNDS && before[i].family === family;
+      if (before[i].identity !== identity && !hasUnevenPace) continue;
       // A timer that comes round again by way of a request is the pause of a poll.
       if (!own) for (let between = 0; between < i; between++) before[i].fed ||= before[between].fed;
-      own = before[i];
+      own ??= before[i];
       repeats++;
     }
-    own ??= newRoutine(identity, parent ? parent.epoch : epoch, isNetwork);
+    own ??= { ...newRoutine(identity, parent ? parent.epoch : epoch, isNetwork), family };
     const ancestry = [own];
     for (let i = 0; i < before.length && ancestry.length < MAX_ANCESTRY; i++) ancestry[ancestry.length] = before[i];
     const isLoop = repeats > 0 || kind === 'interval' || kind === 'stream' || kind === 'socket';
@@ -233,10 +256,24 @@ function track(channel) {
     own.rounds++;
     if (!isWatched) {
       work.routine.grew = now();
-      own.changingRounds++;
+      own.changingRounds = own.unwatchedRounds = own.rounds;
     }
     const isNewTimer = work.kind === 'timer' && !timerEffects.has(own.identity);
     if (isNewTimer && timerEffects.size < MAX_REMEMBERED) timerEffects.set(own.identity, false);
+  }
+
+  /** Forgets work that will not run after all. @param {Work | undefined} work */
+  function cancel(work) {
+    if (!work || !pending.delete(work)) return;
+    const isOwnLoop = work.epoch === 0 && (work.kind === 'interval' || work.repeats > 0);
+    if (isOwnLoop && epoch > 0 && work.delay > 0) stoppedLoops.set(work.ancestry[0].identity, work);
+  }
+
+  /** Starts a timer or frame callback. @type {(kind: Work['kind'], identity: string, details: Partial<Work>) => Work} */
+  function schedule(kind, identity, details) {
+    const restarted = stoppedLoops.get(identity);
+    stoppedLoops.delete(identity);
+    return begin(kind, identity, details, restarted ?? currentOwner());
   }
 
   /** Ends `work`, and makes it the owner of what starts next. @param {Work} work */
@@ -283,8 +320,16 @@ function track(channel) {
       epoch++;
       lastSent = NEVER;
       olderRequests = 0;
+      stoppedLoops.clear();
       return 'true';
     },
+    watch() {
+      pending.forEach(({ routine }) => (routine.changingRounds = routine.unwatchedRounds = routine.rounds));
+      return 'true';
+    },
+    hold: () => `${(heldUntil = now() + MAX_HOLD_MS)}`,
+    resume: () => `${(heldUntil = NEVER)}`,
+    followsFrames: () => `${followsFrames}`,
     report() {
       let [work, earlier] = ['', ''];
       pending.forEach((each) => {
@@ -297,10 +342,11 @@ function track(channel) {
     writer() {
       const routine = currentOwner()?.routine;
       if (!routine) return 'null';
-      const { exchange, rounds, changingRounds } = routine;
+      const { exchange, rounds, unwatchedRounds, changingRounds } = routine;
       const isPrompted = now() - lastSent < ANSWER_MS || (!!exchange && exchange.epoch > 0 && isOpen(exchange));
       return `{"routine":${routine.id},"epoch":${routine.epoch},"isHome":${routine.epoch === epoch},"round":${rounds},
-        "fed":${routine.fed},"isPrompted":${isPrompted},"isSteady":${changingRounds >= rounds - 1}}`;
+        "fed":${routine.fed},"isPrompted":${isPrompted},"isFirstRound":${rounds <= unwatchedRounds + 1},
+        "isSteady":${changingRounds >= rounds - 1}}`;
     },
     /** @param {import('./world/tracker-link.js').Change} change */
     wrote(change) {
@@ -346,8 +392,13 @@ function track(channel) {
     expectMessages,
     noteMessage,
     receiver,
-    /** Forgets work that will not run after all. @param {Work | undefined} work */
-    cancel: (work) => work && pending.delete(work),
+    cancel,
+    schedule,
+    /** Whether a timer is an older loop that must stand still for now. @param {Work} work */
+    isHeld: (work) => now() < heldUntil && work.loops && work.epoch < epoch,
+    noteFrameListener() {
+      followsFrames = true;
+    },
     /** Whether an action has started this work, and no other has followed. @param {Work} work */
     isLatestAction: (work) => epoch > 0 && work.epoch === epoch,
   };

@@ -14,6 +14,11 @@ function wrapApis(tracker) {
   const NativeProxy = Proxy;
   const NativeMessageChannel = MessageChannel;
   const post = MessagePort.prototype.postMessage;
+  /** A timer up to this long only yields to the event loop. */
+  const MAX_YIELD_MS = 20;
+  /** A callback with these words starts more work, so it is not just clearing up. */
+  const GOES_ON = /^async\b|\bfetch\(|\.then\(/;
+  const HOLD_CHECK_MS = 20;
   const MAX_LABEL_LENGTH = 200;
   const MAX_COMPARED_BODY_LENGTH = 500;
 
@@ -61,10 +66,18 @@ function wrapApis(tracker) {
       const source = apply(toString, callback, []);
       // Closures are new each round, so a callback is known by its size and delay.
       const identity = `${set} ${delay} ${source.length}`;
-      const resolvesPromise = kind === 'timer' && source === 'function () { [native code] }' && !callback.name;
-      let work = begin(resolvesPromise ? 'sleep' : kind, identity, { delay });
+      const family = kind === 'timer' && delay > MAX_YIELD_MS ? `${source.length}` : undefined;
+      const resolvesPromise = !callback.name && source.endsWith('[native code] }') && source.startsWith('function ()');
+      const goesOn = kind === 'timer' && delay > MAX_YIELD_MS && (resolvesPromise || GOES_ON.test(source));
+      let work = tracker.schedule(goesOn ? 'sleep' : kind, identity, { delay, family });
       /** @this {unknown} @param {unknown[]} given */
-      args[0] = function (...given) {
+      args[0] = function run(...given) {
+        if (kind !== 'frame' && tracker.isHeld(work)) {
+          // An interval loses the tick, as it would on a busy machine.
+          const resume = () => scheduled.has(id) && apply(run, this, given);
+          if (kind !== 'interval') apply(native, self, [resume, HOLD_CHECK_MS]);
+          return;
+        }
         finish(work);
         if (kind === 'interval') scheduled.set(id, (work = begin(kind, identity, { delay, pause: delay })));
         else scheduled.delete(id);
@@ -150,6 +163,7 @@ function wrapApis(tracker) {
   });
   wrapPromised(Response.prototype, bodies, (response) => labelled(step('request'), response.url));
   wrapPromised(window.Blob?.prototype, bodies, task);
+  wrapPromised(window.Clipboard?.prototype, ['write', 'writeText'], task);
   wrapPromised(
     window.SubtleCrypto?.prototype,
     ['digest', 'importKey', 'deriveKey', 'encrypt', 'decrypt', 'sign'],
@@ -248,6 +262,38 @@ function wrapApis(tracker) {
   wrapEvented(window.FileReader?.prototype, ['readAsText', 'readAsDataURL', 'readAsArrayBuffer'], 'task', ['loadend']);
   wrapEvented(window.IDBFactory?.prototype, ['open'], 'task', ['success', 'error', 'blocked'], true);
   wrapEvented(window.IDBDatabase?.prototype, ['transaction'], 'task', ['complete', 'abort'], true);
+
+  for (const name of ['back', 'forward', 'go']) {
+    wrap(window.History?.prototype, name, (native, self, args) => {
+      const result = apply(native, self, args);
+      const work = task();
+      on(window, 'popstate', () => end(work), { once: true });
+      return result;
+    });
+  }
+
+  // What the browser reports only when it draws. A page that listens for none of it need not be given a frame to settle.
+
+  /** @type {(native: Function, self: any, args: any[]) => unknown} */
+  function followFrames(native, self, args) {
+    tracker.noteFrameListener();
+    return apply(native, self, args);
+  }
+  wrap(window.ResizeObserver?.prototype, 'observe', followFrames);
+  wrap(window.IntersectionObserver?.prototype, 'observe', followFrames);
+  wrap(Document.prototype, 'startViewTransition', followFrames);
+  wrap(window, 'matchMedia', followFrames);
+  wrap(EventTarget.prototype, 'addEventListener', (native, self, args) => {
+    if (args[0] === 'scroll' || args[0] === 'scrollend' || args[0] === 'resize') tracker.noteFrameListener();
+    return apply(native, self, args);
+  });
+  for (const holder of [window, Document.prototype, HTMLElement.prototype]) {
+    for (const name of ['onscroll', 'onscrollend', 'onresize']) {
+      const property = Object.getOwnPropertyDescriptor(holder, name);
+      wrap(property, 'set', followFrames);
+      if (property?.set) Object.defineProperty(holder, name, property);
+    }
+  }
 
   // Frameworks slice their rendering with MessageChannel. A message of our own, sent right after, marks its arrival.
 

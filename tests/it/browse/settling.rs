@@ -51,13 +51,24 @@ async fn chains_retries_and_late_timers_are_followed_to_their_end() {
         async function save() { say('Saved'); await fetch('/slow/20'); await pause(1200); say('Rolled back') }
         function poll() { say('Sent'); let n = 0;
           const id = setInterval(async () => { await fetch('/slow/10'); if (++n == 6) { clearInterval(id); say('Exported') } }, 100) }
+        async function spell() { say(''); for (const c of 'At an uneven pace') { out.append(c); await pause(70 + out.textContent.length) } }
+        onpopstate = () => say('Went back');
         function idle() { say('Noted'); setTimeout(say, 60000); setInterval(() => {}, 50); fetch('/never', { keepalive: true }) }</script>
         <button onclick="drop()">Delete</button><button onclick=save()>Save</button>
+        <button onclick=spell()>Write</button><button onclick="say('Going'); history.pushState(0, '', '#a'); history.back()">Back</button>
+        <button onclick="say('Looking'); new IntersectionObserver(() => say('In sight')).observe(out)">Look</button>
         <button onclick=poll()>Export</button><button onclick=idle()>Note</button>
         <button onclick="out.innerHTML = '<span class=time-spinner><b>09</b><b>10</b></span>'">Time</button>"#,
     )
     .await;
-    for (button, end) in [("Delete", "Deleted 8 items"), ("Save", "Rolled back"), ("Export", "Exported")] {
+    for (button, end) in [
+        ("Delete", "Deleted 8 items"),
+        ("Save", "Rolled back"),
+        ("Export", "Exported"),
+        ("Write", "uneven pace"),
+        ("Back", "Went back"),
+        ("Look", "In sight"),
+    ] {
         let mut answer = page.ok(&format!("click {button}")).await;
         if answer.contains("still busy") {
             answer += &page.ok("wait").await;

@@ -1,16 +1,17 @@
 // What the page is still doing. Facts only: whether to wait is decided in Rust.
 
 import { contentLength, isBlank, isToast, showsLoading, showsProgress } from './indicators.js';
-import { elementAround, isActing, noteAction, noteWrites } from './motion.js';
+import { elementAround, hasMotion, isActing, isTicking, noteAction, noteWrites } from './motion.js';
 import { onMutation, shadowRoots } from './mutations.js';
 import { askTracker, linkTracker } from './tracker-link.js';
 
-/** @import { Activity } from './types.js' */
+/** @import { Activity, Pause } from './types.js' */
 
 /** Of the elements that an action changes, the latest so many are searched for indicators. */
 const MAX_TOUCHED = 200;
 /** A restyled element with more elements than this in it is not searched: its indicators were there before. */
 const MAX_SEARCHED_ELEMENTS = 100;
+const FRAME_TIMEOUT_MS = 100;
 
 export const activity = {
   /** How often the document has changed since the action, the page's own motion aside. */
@@ -84,6 +85,12 @@ function hasFadedIn(animation) {
   );
 }
 
+/** A price that flashes, or a slide that comes in. @param {Animation} animation */
+function isOwnMotion({ effect }) {
+  const element = effect instanceof KeyframeEffect && effect.target && elementAround(effect.target);
+  return !!element && isTicking(element);
+}
+
 /** @param {Animation} animation */
 function timeLeft({ effect, currentTime, playbackRate }) {
   const end = effect?.getComputedTiming().endTime;
@@ -110,7 +117,7 @@ export function startTracking(channel) {
  */
 export function nextFrame() {
   return new Promise((resolve) => {
-    const fallback = setTimeout(resolve, 100);
+    const fallback = setTimeout(resolve, FRAME_TIMEOUT_MS);
     requestAnimationFrame(() => {
       clearTimeout(fallback);
       setTimeout(resolve);
@@ -139,15 +146,14 @@ export function nextChange(timeoutMs, newsOnly) {
 function readIndicators() {
   if (!activity.touched) {
     const mayChange = document.scripts.length > 0 || document.readyState === 'loading';
-    const looksLoading = isBlank() || (mayChange && !!document.body && showsLoading(document.body, true));
-    return { looksLoading, textLength: contentLength() };
+    const looksLoading = mayChange && !!document.body && showsLoading(document.body, true);
+    return { isBlank: isBlank(), looksLoading, textLength: contentLength() };
   }
   const touched = [...activity.touched].filter(([element]) => element.isConnected);
   const isSmall = (/** @type {Element} */ element) => !element.getElementsByTagName('*')[MAX_SEARCHED_ELEMENTS];
   return {
-    looksLoading:
-      (!activity.wasBlank && isBlank()) ||
-      touched.some(([element, isNew]) => showsLoading(element, isNew || isSmall(element))),
+    isBlank: !activity.wasBlank && isBlank(),
+    looksLoading: touched.some(([element, isNew]) => showsLoading(element, isNew || isSmall(element))),
     showsProgress: touched.some(([element]) => isSmall(element) && showsProgress(element)),
     showsToast: touched.some(([element]) => isSmall(element) && isToast(element)),
   };
@@ -158,9 +164,8 @@ export function readActivity(channel) {
   linkTracker(channel);
   const report = askTracker('report');
   const animations = runningAnimations()
-    .filter(
-      (animation) => !activity.oldAnimations.has(animation) && !isColorTransition(animation) && !hasFadedIn(animation),
-    )
+    .filter((animation) => !activity.oldAnimations.has(animation) && !isOwnMotion(animation))
+    .filter((animation) => !isColorTransition(animation) && !hasFadedIn(animation))
     .map(timeLeft);
   return {
     work: report?.work ?? null,
@@ -169,13 +174,38 @@ export function readActivity(channel) {
     animations,
     changes: activity.changes,
     readyState: document.readyState,
+    hasMotion: hasMotion(),
     hadAction: !!activity.touched,
   };
 }
 
-/** @type {(channel: string, afterFrame: boolean) => Promise<Activity>} */
-export async function readActivityAndIndicators(channel, afterFrame) {
+/** Whether drawing a frame may set anything off. */
+function needsFrame() {
+  if (askTracker('followsFrames') !== false || window.length > 0 || runningAnimations().length > 0) return true;
+  return !!document.querySelector('[autofocus], [onscroll], [onresize]');
+}
+
+const loaded = new Promise((resolve) => addEventListener('load', resolve, { once: true }));
+
+/** @returns {Promise<void>} */
+const nextTask = () => new Promise((resolve) => setTimeout(resolve));
+
+/** Lets the page take its turn before it is looked at. @param {Pause} pause */
+async function takeTurn(pause) {
+  if (pause === 'none') return;
+  if (needsFrame()) return nextFrame();
+  if (pause === 'change') {
+    const isLoading = document.readyState !== 'complete';
+    await Promise.race([nextFrame(), isLoading ? loaded : nextChange(FRAME_TIMEOUT_MS, true)]);
+  }
+  await nextTask();
+  // The turn may have brought the first listener for frames.
+  if (askTracker('followsFrames')) await nextFrame();
+}
+
+/** @type {(channel: string, pause: Pause) => Promise<Activity>} */
+export async function readActivityAndIndicators(channel, pause) {
   linkTracker(channel);
-  if (afterFrame) await nextFrame();
+  await takeTurn(pause);
   return { ...readActivity(channel), ...readIndicators() };
 }

@@ -119,9 +119,9 @@ import { endsOfWords, pointOnWords, selectWords, selectedText, textAround } from
  * @property {(node: number) => T.FileInput | null} fileInput
  * @property {(channel: string) => void} startTracking
  * @property {(channel: string) => T.Activity} readActivity
- * @property {(channel: string, afterFrame: boolean) => Promise<T.Activity>} readActivityAndIndicators
+ * @property {(channel: string, pause: T.Pause) => Promise<T.Activity>} readActivityAndIndicators
  * @property {(blocks: number[], isWaiting: boolean) => T.Motion[]} readMotion
- * @property {() => void} noteReport
+ * @property {(channel: string) => void} noteReport
  * @property {(timeoutMs: number, newsOnly: boolean) => Promise<void>} nextChange
  * @property {() => Promise<void>} nextFrame
  * @property {() => boolean} startGridScan

@@ -12,7 +12,7 @@ const DECLARED_BUSY =
 const NAMED_BUSY = '[class*=spinner i], [class*=skeleton i], .loader, .loading';
 const CONTROLS = 'input, button, select, textarea, a[href], [role=option], [role=spinbutton], [role=button]';
 const LOADING_WORDS = /^(loading|please wait|one moment|redirecting)\b(.{0,30}(…|\.\.\.)|\W*)$/i;
-const PROGRESS_WORDS = /ing\b.{0,30}(…|\.\.\.)$|\b(queued|pending|running|processing|in progress|retrying)\b/i;
+const PROGRESS_WORDS = /ing\b.{0,30}(…|\.\.\.)$|\b(queued|started|pending|running|processing|in progress|retrying)\b/i;
 const MAX_SIGN_LENGTH = 80;
 const MAX_INDICATORS = 20;
 /** How much of a page's text is searched. */

@@ -1,9 +1,10 @@
 // Who has written what since the last report, so that the page's own motion can be kept out of the next one.
 
 import { unclobbered } from './clobbering.js';
+import { shadowRoots } from './mutations.js';
 import { elementById, idByElement } from './nodes.js';
 import { isFeed, isMoving, noteRound, regionOf } from './regions.js';
-import { askTracker } from './tracker-link.js';
+import { askTracker, linkTracker } from './tracker-link.js';
 
 /** @import { Region } from './regions.js' */
 /** @import { Writer } from './tracker-link.js' */
@@ -35,6 +36,8 @@ const written = {
   reports: 0,
   /** Whether an action has yet to be answered. */
   isActing: false,
+  /** Whether any region has been seen to change by itself. */
+  hasMotion: false,
 };
 /** @type {Node | null} */
 let lastInputTarget = null;
@@ -43,14 +46,20 @@ for (const name of ['pointerdown', 'keydown']) {
   addEventListener(name, ({ target }) => (lastInputTarget = target instanceof Node ? target : null), true);
 }
 
+export const hasMotion = () => written.hasMotion;
+
 export const isActing = () => written.isActing;
 
 export function noteAction() {
   written.isActing = true;
 }
 
-export function noteReport() {
+/** @param {string} channel */
+export function noteReport(channel) {
   const { current, reports } = written;
+  linkTracker(channel);
+  // A frame's scripts may have been installed only for this report's view, which is also what finds shadow roots.
+  if (reports === 0 && (shadowRoots.size || window !== top)) askTracker('watch');
   Object.assign(written, { current: new Set(), previous: current, reports: reports + 1, isActing: false });
 }
 
@@ -146,6 +155,7 @@ function noteRoutineWrites(writer, edits) {
   }
   for (const [region, round] of rounds) noteRound(region, writer, round, written.isActing);
   const changed = [...rounds].filter(([, round]) => round.changed);
+  written.hasMotion ||= changed.some(([region]) => isMoving(region));
   const isNews = changed.some(([region]) => writer.isHome || !isMoving(region));
   if (changed.length) askTracker('wrote', { text, grew: changed.some(([, round]) => round.grew), isNews });
   return isNews || (writer.isHome && edits.size > 0);
@@ -186,7 +196,8 @@ function pathOf(element) {
 function isOnlyMotion(at, { how, region, isWide }) {
   // What a server rewrites in place, such as a status, is worth reading.
   if (region?.writer.fed) return how === 'placed' && isFeed(region);
-  if (how !== 'style') return !isWide;
+  // One change of text may be a result that was handed to a timer.
+  if (how !== 'style') return !isWide && !!region && region.count > 1;
   return !at.contains(lastInputTarget) && (at.textContent ?? '').length <= MAX_NARROW_RESTYLED_TEXT;
 }
 

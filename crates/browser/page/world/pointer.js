@@ -2,6 +2,7 @@
 
 import { isOwnDecoration, reaches, visiblePartOf } from './hit-test.js';
 import { elementAt, elementOf, focusedElement } from './nodes.js';
+import { askTracker } from './tracker-link.js';
 
 const PRESS_EVENTS = [
   'pointerdown',
@@ -19,7 +20,8 @@ const clickGuard = { controller: new AbortController(), missed: false };
 export function startClickGuard(node) {
   const element = elementOf(node);
   const visible = visiblePartOf(element);
-  stopClickGuard();
+  clickGuard.controller.abort();
+  askTracker('hold');
   Object.assign(clickGuard, { controller: new AbortController(), missed: false });
   // A call that is cancelled never stops the guard, and a person may use this window next.
   const options = { capture: true, signal: AbortSignal.any([clickGuard.controller.signal, AbortSignal.timeout(5000)]) };
@@ -43,6 +45,8 @@ export function startClickGuard(node) {
 /** Ends the guard, and says whether it had to stop the press. */
 export function stopClickGuard() {
   clickGuard.controller.abort();
+  // A ticker that pushes the target about stays still until the next try, which a busy machine would miss as well.
+  askTracker(clickGuard.missed ? 'hold' : 'resume');
   return clickGuard.missed;
 }
 

@@ -52,7 +52,7 @@ function placeOf(element, isRestyled) {
 export function regionOf(writer, element, isRestyled) {
   const key = `${writer.routine} ${placeOf(element, isRestyled)}`;
   const now = performance.now();
-  const isSteady = writer.isHome || writer.round <= 1;
+  const isSteady = writer.isHome || writer.isFirstRound;
   const blank = { writer, born: now, count: 0, first: now, last: now, isSteady, additions: 0 };
   const region = regions.get(key) ?? blank;
   regions.delete(key);

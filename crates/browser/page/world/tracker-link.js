@@ -10,6 +10,7 @@
  * @property {number} round
  * @property {boolean} fed Whether the network feeds it.
  * @property {boolean} isPrompted Whether an action has lately sent something to which this may be the answer.
+ * @property {boolean} isFirstRound Whether this is the first round whose changes could be seen.
  * @property {boolean} isSteady Whether each of its rounds has changed the page.
  *
  * @typedef {object} Change
@@ -20,6 +21,10 @@
  * @typedef {object} Answers
  * @property {true} arm Opens the epoch of a new action.
  * @property {{work: Work[], earlier: Work[], olderRequests: number}} report The pending work.
+ * @property {true} watch Says that the changes of the rounds so far may have gone unseen.
+ * @property {number} hold Makes the page's own timer loops stand still for a moment.
+ * @property {number} resume Ends that early.
+ * @property {boolean} followsFrames Whether the page listens for what is reported only with a frame.
  * @property {Writer} writer Null if the running script descends from no known work.
  * @property {true} wrote Credits that writer with a change.
  * @property {{routines: number[], epoch: number}} loops The routines that will come round again.

@@ -161,7 +161,8 @@ impl Tab {
         if let Some(error) = &frame.error {
             return Err(error.clone());
         }
-        let install = async || World::install(&frame.session, &frame.id, frame.document).await.map(Arc::new);
+        let is_top = frame.parent.is_none();
+        let install = async || World::install(&frame.session, &frame.id, frame.document, is_top).await.map(Arc::new);
         self.unless_stopped(frame.world.get_or_try_init(install)).await.cloned()
     }
 

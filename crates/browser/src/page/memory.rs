@@ -30,10 +30,12 @@ pub(crate) struct Memory {
     pub after_last_action: Option<Arc<View>>,
     /// The view that was read last, for any purpose.
     pub last_read: Option<Arc<View>>,
-    /// When the latest action began.
-    pub acted: Option<Instant>,
     /// What that view was built from.
     pub last_frames: FrameView,
+    /// When the latest action began.
+    pub acted: Option<Instant>,
+    /// Whether any document of the tab has been seen to change by itself.
+    pub has_motion: bool,
     pub scan: Option<Scan>,
     /// Where the pointer was left.
     pub pointer: Option<Point>,
@@ -48,8 +50,9 @@ impl Memory {
             last_reported: None,
             after_last_action: None,
             last_read: None,
-            acted: None,
             last_frames: FrameView::default(),
+            acted: None,
+            has_motion: false,
             scan: None,
             pointer: None,
             messages: Vec::new(),

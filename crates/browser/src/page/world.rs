@@ -44,26 +44,30 @@ pub(crate) fn preload(session: &Session) {
 }
 
 impl World {
-    pub async fn install(session: &Session, frame: &str, document: u64) -> Result<Self> {
+    pub async fn install(session: &Session, frame: &str, document: u64, is_top: bool) -> Result<Self> {
         let session = session.clone();
         let created = session.call("Page.createIsolatedWorld", json!({ "frameId": frame, "worldName": NAME }));
+        // A command with no context goes to the page's own world in the top frame.
+        let top_document = is_top.then(|| session.call("Runtime.evaluate", json!({ "expression": "document" })));
         let context = created.await?["executionContextId"].take();
         let evaluate =
             |source: &str| session.call("Runtime.evaluate", json!({ "expression": source, "contextId": context }));
         let object_id = async |reply: Reply| Ok::<_, Error>(result_of(reply.await?)?["objectId"].take());
-        let document_reply = evaluate("document");
         let preloaded = evaluate("typeof start === 'function' && start()");
-        let described = session.call("DOM.describeNode", json!({ "objectId": object_id(document_reply).await? }));
         let exports = match object_id(preloaded).await? {
             Value::String(exports) => exports,
             _ => text(&object_id(evaluate(&format!("(function () {{ {} }})()", script::SOURCE))).await?),
         };
         let in_main_world = async {
-            let node = described.await?["node"]["backendNodeId"].take();
-            session.call("DOM.resolveNode", json!({ "backendNodeId": node })).await
+            if let Some(reply) = top_document {
+                return object_id(reply).await;
+            }
+            let ours = json!({ "objectId": object_id(evaluate("document")).await? });
+            let node = session.call("DOM.describeNode", ours).await?["node"]["backendNodeId"].take();
+            Ok(session.call("DOM.resolveNode", json!({ "backendNodeId": node })).await?["object"]["objectId"].take())
         };
         // Without it the scripts get no hints, and everything else works.
-        let document_object = in_main_world.await.unwrap_or_default()["object"]["objectId"].take();
+        let document_object = in_main_world.await.unwrap_or_default();
         Ok(Self {
             session,
             frame: frame.into(),

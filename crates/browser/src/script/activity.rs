@@ -1,6 +1,17 @@
 //! What the scripts report about a document's pending work and its own motion. Times are in milliseconds.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
+
+/// What a probe lets the page do first.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Pause {
+    None,
+    /// Run its queued tasks, and draw a frame if that may set anything off.
+    Turn,
+    /// The same, after a change or the time of a frame.
+    Change,
+}
 
 /// What a document is still doing.
 #[derive(Default, Deserialize)]
@@ -17,8 +28,12 @@ pub(crate) struct Activity {
     /// How many times it has changed since the action, its own motion aside.
     pub changes: u64,
     pub ready_state: DocumentReadyState,
+    /// Whether any part of it may be changing by itself.
+    pub has_motion: bool,
     pub had_action: bool,
-    /// Whether it has come to show nothing, or a loading indicator.
+    /// Whether it has come to show nothing.
+    pub is_blank: bool,
+    /// Whether it has come to show a loading indicator.
     pub looks_loading: bool,
     /// Before any action, the length of its text outside the menus. Only the start is counted.
     pub text_length: Option<usize>,
@@ -41,7 +56,7 @@ pub(crate) enum DocumentReadyState {
 #[serde(rename_all = "lowercase")]
 pub(crate) enum WorkKind {
     Timer,
-    /// A timer that resolves a promise, so that a script is waiting to go on.
+    /// A timer after which a script goes on: it resolves a promise, or its callback makes one.
     Sleep,
     Interval,
     /// An animation frame or idle callback.

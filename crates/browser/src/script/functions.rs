@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::activity::{Activity, Motion};
+use super::activity::{Activity, Motion, Pause};
 use webrain_signin::LoginFrame;
 
 use super::call::{Call, ElementCall, NodeId};
@@ -119,11 +119,11 @@ functions! {
         /// What the page is still doing.
         fn read_activity(channel: &str) -> Activity;
         /// The same, with what the page shows of its progress.
-        fn read_activity_and_indicators(channel: &str, after_frame: bool) -> Activity;
+        fn read_activity_and_indicators(channel: &str, pause: Pause) -> Activity;
         /// For each block, how much of its change since the last report is the page's own motion.
         fn read_motion(blocks: &[u32], is_waiting: bool) -> Vec<Motion>;
         /// Notes that the changes so far have been reported.
-        fn note_report() -> ();
+        fn note_report(channel: &str) -> ();
         /// Waits for a change to the document. `news_only` passes over the page's own motion.
         fn next_change(timeout_ms: f64, news_only: bool) -> ();
         /// Waits for the next animation frame.

@@ -17,7 +17,7 @@ mod role;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use activity::{Activity, DocumentReadyState, Motion, Work, WorkKind};
+pub(crate) use activity::{Activity, DocumentReadyState, Motion, Pause, Work, WorkKind};
 pub(crate) use call::{Call, ElementCall, NodeId};
 pub(crate) use choices::{ChoiceState, FileInput, ListOption, NativeList, SliderState, Toggle};
 pub(crate) use dates::{CalendarDay, DateHints, DatePart, DateUnit, DayState};

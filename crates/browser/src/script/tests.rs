@@ -111,7 +111,7 @@ fn both_sides_give_each_record_the_same_fields_and_each_enum_the_same_values() {
         Point Size Area Rectangle Metrics Description LineKind Control FrameLink ViewLine Group DocumentView Patch KeptLines
         SelectorSyntax SelectorMatches HiddenMatch Obstacle HitTest Scrolled BlockOffsets GridScanState GridText Pattern FieldInfo
         ListOption NativeList ChoiceState Toggle SliderState
-        FileInput WorkKind Work Activity Motion ScreenPosition Word ScreenContent Storage FillResult
+        FileInput WorkKind Work Activity Pause Motion ScreenPosition Word ScreenContent Storage FillResult
         ReadableText LoginPlace LoginFieldKind LoginField LoginButton LoginFrame
         DatePart DateUnit DateHints CalendarDay DayState
     };

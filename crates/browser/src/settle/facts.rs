@@ -38,6 +38,10 @@ pub(super) struct Facts {
     pub loading: bool,
     /// Whether it is an empty shell, or has begun to say that it is loading.
     pub unready: bool,
+    /// Whether it is the second of those.
+    pub says_loading: bool,
+    /// Whether its last change was that it stopped saying so.
+    pub has_just_finished: bool,
     pub shows_progress: bool,
     pub shows_toast: bool,
     /// How much text a new document has outside its menus.
@@ -57,6 +61,11 @@ impl Facts {
 
     pub fn is_bare(&self) -> bool {
         self.text_length.is_some_and(|length| length < BARE_TEXT)
+    }
+
+    /// Whether it has no content yet, so that even a poll may be what it is waiting for.
+    pub fn awaits_content(&self) -> bool {
+        (self.says_loading && self.is_sparse()) || (self.unready && self.text_length == Some(0))
     }
 
     /// Whether the page asks for the same thing again and again, and so is past its loading.

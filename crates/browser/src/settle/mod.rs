@@ -20,7 +20,7 @@ use crate::handle::tab::{FRAME_TIMEOUT, NAVIGATION_TIMEOUT, PROBE_TIMEOUT};
 use crate::page::attach::CHANNEL;
 use crate::page::frame::Frame;
 use crate::page::state::{MAX_REFRESH_DELAY_SECONDS, State};
-use crate::script::{self, Activity, DocumentReadyState, Work, WorkKind};
+use crate::script::{self, Activity, DocumentReadyState, Pause, Work, WorkKind};
 use crate::{Error, Result, Tab, lock};
 
 const MAX_PROBED_FRAMES: usize = 20;
@@ -89,20 +89,24 @@ impl Tab {
         let mut checks = HashMap::<u64, SettleCheck>::new();
         while ms(started.elapsed()) < max_wait || checks.is_empty() {
             let top = self.top().await?;
-            // A reader has sent no input, whose effect would take a frame to show.
-            let after_frame = patience != Patience::Reading || !checks.is_empty();
+            let pause = match patience {
+                _ if checks.contains_key(&top.document) => Pause::Change,
+                // A reader has sent no input, whose effect would take a turn to show.
+                Patience::Reading => Pause::None,
+                _ => Pause::Turn,
+            };
             let check = checks.entry(top.document).or_default();
             if top.error.is_some() {
                 return Ok(Settled::default());
             }
-            let facts = match self.in_document(&top, self.read_facts(&top, mark, after_frame)).await {
+            let mut facts = match self.in_document(&top, self.read_facts(&top, mark, pause)).await {
                 Err(Error::Navigated) => {
                     self.wait_for_commit(top.document).await;
                     continue;
                 }
                 other => Facts { patience, waited: ms(started.elapsed()), ..other? },
             };
-            if let Verdict::Answer(unfinished) = check.verdict(&facts) {
+            if let Verdict::Answer(unfinished) = check.verdict(&mut facts) {
                 let Facts { changes, older_requests, .. } = facts;
                 return Ok(Settled { unfinished, dom_changed: changes > 0, older_requests });
             }
@@ -114,12 +118,12 @@ impl Tab {
         Ok(Settled { unfinished, dom_changed: true, older_requests: 0 })
     }
 
-    async fn read_facts(&self, top: &Frame, mark: Mark, after_frame: bool) -> Result<Facts> {
+    async fn read_facts(&self, top: &Frame, mark: Mark, pause: Pause) -> Result<Facts> {
         let world = self.world(top).await?;
         let runs_scripts = self.page.state().top().runs_scripts();
-        let probe = script::read_activity_and_indicators(&CHANNEL, after_frame && runs_scripts);
+        let probe = script::read_activity_and_indicators(&CHANNEL, if runs_scripts { pause } else { Pause::None });
         let own = self.ask(&world, probe).await?;
-        if own.looks_loading {
+        if own.is_blank {
             // What looks like an empty shell may be drawn in a closed shadow root.
             world.learn_closed_roots().await;
         }
@@ -143,7 +147,8 @@ impl Tab {
             tracked: own.work.is_some() || !runs_scripts,
             parsing: new_document && own.ready_state == DocumentReadyState::Loading,
             loading: new_document && own.ready_state != DocumentReadyState::Complete,
-            unready: own.looks_loading && runs_scripts,
+            unready: (own.is_blank || own.looks_loading) && runs_scripts,
+            says_loading: own.looks_loading,
             shows_progress: own.shows_progress,
             shows_toast: own.shows_toast,
             text_length: own.text_length,
@@ -151,7 +156,10 @@ impl Tab {
         };
         let mut untracked = self.work_seen_by_browser(mark, facts.tracked);
         for (frame, probe) in inner.into_iter().chain([(top, own)]) {
-            let Activity { work, earlier, older_requests, animations, changes, ready_state, .. } = probe;
+            let Activity { work, earlier, older_requests, animations, changes, ready_state, has_motion, .. } = probe;
+            if has_motion {
+                lock(&self.page.memory).has_motion = true;
+            }
             let is_new = frame.parent.is_some() && frame.committed > mark.at;
             if is_new && ready_state == DocumentReadyState::Loading {
                 untracked.push(Work::new(WorkKind::Resource, &frame.url, ms(frame.committed.elapsed()), 0.0));

@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use tokio::time::timeout;
 
 use super::PROBE_TIMEOUT;
+use crate::page::attach::CHANNEL;
 use crate::script::{self, NodeId};
 use crate::view::Diff;
-use crate::{Tab, View};
+use crate::{Tab, View, lock};
 
 impl Tab {
     /// How `new` differs from `old`, less the page's own motion, and a note that says where that is.
@@ -21,6 +22,9 @@ impl Tab {
         is_waiting: bool,
     ) -> (Diff<'a>, Option<String>) {
         let mut diff = new.since(old, target);
+        if !lock(&self.page.memory).has_motion {
+            return (diff, None);
+        }
         let blocks = diff.blocks();
         let mut motion = HashMap::new();
         for world in self.worlds() {
@@ -41,7 +45,7 @@ impl Tab {
     /// Tells the scripts that what has been written so far is reported.
     pub(crate) fn note_report(&self) {
         for world in self.worlds() {
-            drop(world.call(script::note_report()));
+            drop(world.call(script::note_report(&CHANNEL)));
         }
     }
 }

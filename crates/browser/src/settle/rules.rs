@@ -13,6 +13,8 @@ const LOADING_TIMEOUT: f64 = 10_000.0;
 const BRIEF_TIMEOUT: f64 = 500.0;
 /// Without a tracker, this long without a change must stand for "no timer is due".
 const QUIET_PERIOD: f64 = 150.0;
+/// Changes this soon after a loading indicator was last seen are part of its going.
+const FINISHING_TIME: f64 = 400.0;
 const MAX_BUSY_NAMES: usize = 4;
 const MAX_LABEL_CHARS: usize = 80;
 
@@ -36,13 +38,20 @@ pub(super) enum Verdict {
 pub(super) struct SettleCheck {
     changes: Option<u64>,
     last_change: f64,
+    /// When it was last seen to be loading.
+    last_unready: Option<f64>,
 }
 
 impl SettleCheck {
-    pub fn verdict(&mut self, facts: &Facts) -> Verdict {
+    pub fn verdict(&mut self, facts: &mut Facts) -> Verdict {
         if self.changes.replace(facts.changes) != Some(facts.changes) {
             self.last_change = facts.elapsed;
         }
+        if facts.says_loading && !facts.is_bare() {
+            self.last_unready = Some(facts.elapsed);
+        }
+        facts.has_just_finished = self.last_unready.is_some_and(|at| self.last_change - at < FINISHING_TIME);
+        let facts = &*facts;
         let quiet = facts.elapsed - self.last_change;
         let latest = facts.work.iter().map(|work| (work, standing::of_latest(work, facts, quiet)));
         let earlier = facts.earlier.iter().map(|work| (work, standing::of_earlier(work, facts)));

@@ -139,7 +139,8 @@ fn of_scripted_loop(work: &Work, facts: &Facts, quiet: f64) -> Standing {
     if is_animation && facts.elapsed < PROMPT && quiet <= 2.0 * step {
         return Awaited;
     }
-    let is_changing = work.since_change <= (2.0 * step.max(work.gap)).max(MESSAGE_SILENCE);
+    // A busy machine delays the next step, so only the time before that step was set counts.
+    let is_changing = work.since_change - work.age <= (2.0 * step.max(work.gap)).max(MESSAGE_SILENCE);
     let is_promised = facts.shows_progress && work.lineage_age < IDLE_DELAY;
     busy_if(work.delay <= IDLE_DELAY && (is_promised || (is_changing && (work.writes || is_animation))))
 }
@@ -153,18 +154,22 @@ fn of_messages(work: &Work, facts: &Facts) -> Standing {
     }
     let silent_for = work.since_change.min(work.lineage_age);
     if facts.shows_progress || facts.unready {
-        return awaited_if(silent_for < MEMORY, Idle);
+        return awaited_if(silent_for < if facts.unready { MEMORY } else { IDLE_DELAY }, Idle);
     }
     let is_following = matches!(facts.patience, Patience::Following(_));
     let may_be_answered = is_asked && (work.repeats == 0 || (is_following && silent_for < SETTLE_TIMEOUT));
-    if is_answered || !(may_be_answered || facts.changes == 0) {
+    let is_outstanding = may_be_answered || facts.changes == 0;
+    if is_answered || !(is_asked || is_outstanding) {
         return Idle;
     }
-    awaited_if(silent_for < PROMPT, busy_if(silent_for < IDLE_DELAY))
+    awaited_if(silent_for < PROMPT, busy_if(is_outstanding && silent_for < IDLE_DELAY))
 }
 
 /// How long a connection must have left the page alone for its answer to be over.
 fn silence(work: &Work, facts: &Facts) -> f64 {
+    if facts.has_just_finished {
+        return MIN_SILENCE;
+    }
     let is_patient = matches!(facts.patience, Patience::Following(_) | Patience::Reading);
     (GAPS_OF_SILENCE * work.gap).clamp(if is_patient { MIN_PATIENT_SILENCE } else { MIN_SILENCE }, SETTLE_TIMEOUT)
 }
@@ -172,10 +177,9 @@ fn silence(work: &Work, facts: &Facts) -> f64 {
 /// A page's loading owns all its work, polls and clocks included, so that is judged by its effect.
 fn of_loading(work: &Work, facts: &Facts) -> Standing {
     let is_reading = facts.patience == Patience::Reading;
-    let lacks_content = facts.is_sparse() && facts.unready;
     let is_first_round = work.repeats == 0;
     match work.kind {
-        WorkKind::Request if lacks_content => Awaited,
+        WorkKind::Request if facts.awaits_content() => Awaited,
         WorkKind::Request if is_poll(work) => Idle,
         WorkKind::Request => {
             let grace = if is_reading {
@@ -186,7 +190,9 @@ fn of_loading(work: &Work, facts: &Facts) -> Standing {
                 GRACE
             };
             let is_needed = facts.unready || (is_reading && facts.is_bare()) || !facts.new_document;
-            awaited_if(work.age < grace || is_needed || (!is_first_round && work.since_growth < SETTLE_TIMEOUT), Busy)
+            let is_next_part = !is_first_round && work.since_growth < SETTLE_TIMEOUT;
+            let is_streaming = work.since_change < work.age && is_growing(work, facts);
+            awaited_if(work.age < grace || is_needed || is_next_part || is_streaming, Busy)
         }
         WorkKind::Resource => {
             let grace = if facts.loading || is_reading { LOADING_GRACE } else { GRACE };
@@ -197,7 +203,7 @@ fn of_loading(work: &Work, facts: &Facts) -> Standing {
             let is_talking = is_new && (is_first_round || work.age < MESSAGE_SILENCE);
             let may_fill = is_reading && facts.is_sparse() && !work.writes && work.lineage_age < SETTLE_TIMEOUT;
             let is_undrawn = facts.text_length == Some(0) || (facts.is_bare() && !work.writes);
-            let must_fill = lacks_content || (is_reading && is_undrawn);
+            let must_fill = facts.awaits_content() || (is_reading && is_undrawn);
             awaited_if(is_talking || may_fill || must_fill || is_growing(work, facts), Idle)
         }
         WorkKind::Task | WorkKind::Reply => awaited_if(work.age < GRACE, Idle),
@@ -214,7 +220,7 @@ fn of_loading_timer(work: &Work, facts: &Facts) -> Standing {
         return awaited_if(is_reading, of_timer(work, facts, true));
     }
     if work.fed {
-        let awaits_job = facts.unready && facts.is_sparse() && work.delay <= IDLE_DELAY;
+        let awaits_job = facts.awaits_content() && work.delay <= IDLE_DELAY;
         return awaited_if(awaits_job || !is_poll(work), Idle);
     }
     if work.repeats > u32::from(work.delay <= YIELD_DELAY) {

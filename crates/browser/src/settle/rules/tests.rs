@@ -8,7 +8,7 @@ fn settle(patience: Patience, page: impl Fn(f64, &mut Facts)) -> (u32, String) {
     let verdict = |ms: u32| {
         let mut facts = Facts { patience, elapsed: ms.into(), waited: ms.into(), tracked: true, ..Facts::default() };
         page(ms.into(), &mut facts);
-        match check.verdict(&facts) {
+        match check.verdict(&mut facts) {
             Verdict::Answer(unfinished) => Some((ms, unfinished.names.join(", "))),
             Verdict::Wait => None,
         }
