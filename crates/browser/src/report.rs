@@ -80,7 +80,7 @@ impl Context {
         if let Some(last_view) = &last_view
             && last_view.document == view.document
             && !result.whole_view
-            && let (change, motion) = tab.news(last_view, &view, result.element, result.is_wait).await
+            && let (change, motion) = tab.changes_between(last_view, &view, result.element, result.is_wait).await
             && !change.is_mostly_new()
         {
             if view.url != last_view.url || view.title != last_view.title {
@@ -222,7 +222,8 @@ impl Tab {
 
     async fn hidden_match(&self, view: &View, query: &str) -> Option<String> {
         for world in self.worlds() {
-            let Ok(Some(HiddenMatch { opener })) = self.ask(&world, script::find_hidden_text(query)).await else {
+            let Ok(Some(HiddenMatch { opener })) = self.call_script(&world, script::find_hidden_text(query)).await
+            else {
                 continue;
             };
             let opener = match opener {

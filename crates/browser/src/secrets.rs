@@ -55,7 +55,7 @@ impl Tab {
 
     /// Empties every field that holds a password or a code.
     pub async fn wipe_secrets(&self) {
-        join_all(self.worlds().iter().map(|world| self.ask(world, script::wipe_secrets()))).await;
+        join_all(self.worlds().iter().map(|world| self.call_script(world, script::wipe_secrets()))).await;
     }
 
     /// Refuses the caller's script while a secret is in the page, or may yet be put there.
@@ -80,7 +80,7 @@ impl Tab {
         self.top_world().await?;
         let redactor = webrain_redact::global();
         for world in self.worlds() {
-            let text = match self.ask(&world, script::readable_text()).await {
+            let text = match self.call_script(&world, script::readable_text()).await {
                 Err(Error::Navigated) => continue,
                 other => other?,
             };
@@ -99,8 +99,8 @@ impl Tab {
         if redactor.is_empty() {
             return Ok(());
         }
-        let texts = self.ask(world, script::element_texts()).await?;
+        let texts = self.call_script(world, script::element_texts()).await?;
         let indexes: Vec<_> = (0..texts.len()).filter(|&at| redactor.text(&texts[at]) != texts[at]).collect();
-        self.ask(world, script::mask_texts(&indexes)).await
+        self.call_script(world, script::mask_texts(&indexes)).await
     }
 }

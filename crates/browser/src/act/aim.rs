@@ -80,11 +80,14 @@ impl Tab {
     ) -> Result<Actionable> {
         let mut covered = None;
         loop {
-            let view =
-                if target.is_ref() && retry.failures == 0 { self.cached_view().await } else { self.view().await }?;
+            let view = if target.is_ref() && retry.failures == 0 {
+                self.last_view_if_clean().await
+            } else {
+                self.view().await
+            }?;
             let attempt = async {
                 let found = self.locate(&view, target, target_kind).await?;
-                let point = match self.aim(&view, &found, enabled, retry.failures).await {
+                let point = match self.clickable_point(&view, &found, enabled, retry.failures).await {
                     Ok(point) if target_kind == TargetKind::Pointer => {
                         self.aim_at_words(target, &found).await?.unwrap_or(point)
                     }
@@ -127,7 +130,7 @@ impl Tab {
     /// A terminal hides its input, a code editor may let the pointer pass through its lines, and a slider's handle may
     /// be drawn by a pseudo-element alone.
     async fn is_out_of_reach_by_design(&self, found: &Found, obstacle: &Error) -> bool {
-        let Ok(field) = self.ask_of(script::field_info(found.node)).await else { return false };
+        let Ok(field) = self.call_script_on(script::field_info(found.node)).await else { return false };
         match field.pattern {
             Pattern::Terminal => true,
             Pattern::Code => field.part.is_some(),
@@ -142,7 +145,7 @@ impl Tab {
         let Some(words) = target.words().filter(|_| is_text && self.page.engine().can(Capability::Layout)) else {
             return Ok(None);
         };
-        match self.ask_of(script::point_on_words(found.node, words)).await? {
+        match self.call_script_on(script::point_on_words(found.node, words)).await? {
             Some(point) => Ok(Some(self.to_top(found.node, point).await?)),
             None => Ok(None),
         }
@@ -154,7 +157,7 @@ impl Tab {
     }
 
     /// The point in the top viewport at which the pointer reaches an element. `tries` counts the earlier failures.
-    pub(super) async fn aim(&self, view: &View, found: &Found, enabled: bool, tries: u32) -> Result<Point> {
+    pub(super) async fn clickable_point(&self, view: &View, found: &Found, enabled: bool, tries: u32) -> Result<Point> {
         if let Some(point) = found.point {
             return Ok(point);
         }
@@ -164,7 +167,7 @@ impl Tab {
         let in_frame = found.node.document != view.document;
         // The frame cannot see what covers it from outside, so after a miss it is told to scroll another way.
         let alignment = tries.checked_sub(1).filter(|_| in_frame);
-        let aim = self.ask_of(script::hit_test(found.node, enabled, alignment)).await?;
+        let aim = self.call_script_on(script::hit_test(found.node, enabled, alignment)).await?;
         let HitTest { may_be_moving, scrolled, needs_move_first, .. } = aim;
         let point = aim.point(view, found, found.node.document)?;
         let pointer = lock(&self.page.memory).pointer;
@@ -173,7 +176,7 @@ impl Tab {
         }
         if may_be_moving {
             self.next_frame().await;
-            let again = self.ask_of(script::hit_test(found.node, enabled, None)).await?.point(
+            let again = self.call_script_on(script::hit_test(found.node, enabled, None)).await?.point(
                 view,
                 found,
                 found.node.document,
@@ -194,7 +197,11 @@ impl Tab {
         for pair in placed.windows(2) {
             let ((outer, placement), (inner, _)) = (&pair[0], &pair[1]);
             let Point { x, y } = placement.to_frame(point);
-            self.ask(outer, script::hit_test_frame(&inner.frame, x, y)).await?.point(view, found, outer.document)?;
+            self.call_script(outer, script::hit_test_frame(&inner.frame, x, y)).await?.point(
+                view,
+                found,
+                outer.document,
+            )?;
         }
         Ok(point)
     }
@@ -214,7 +221,7 @@ impl Tab {
             };
             let owner = parent.owner_of(&frame.id).await.ok_or(Error::Gone)?;
             let model = parent.session.call("DOM.getBoxModel", json!({ "backendNodeId": owner }));
-            let Metrics { viewport, .. } = self.ask(&world, script::metrics()).await?;
+            let Metrics { viewport, .. } = self.call_script(&world, script::metrics()).await?;
             let quad = self.unless_stopped(model).await.map_err(|_| Error::Gone)?["model"]["content"].take();
             let number = |index: usize| Value::as_f64(&quad[index]).unwrap_or_default();
             let [origin, right, below] =
@@ -235,7 +242,7 @@ impl Tab {
 
     /// The corners of an element's box in the top frame's viewport, scrolling it into view first if asked.
     pub(crate) async fn bounds(&self, node: NodeId, scroll: bool) -> Result<(Point, Point)> {
-        let corners: Vec<Point> = self.ask_of(script::corners(node, scroll)).await?;
+        let corners: Vec<Point> = self.call_script_on(script::corners(node, scroll)).await?;
         if scroll {
             self.next_frame().await;
         }

@@ -28,7 +28,7 @@ impl Tab {
         let size = Point { x: high.x - low.x, y: high.y - low.y };
         let viewport = self.metrics().await?.viewport;
         let mut area = self.bounds(destination.node, false).await?;
-        let mark = self.arm().await;
+        let mark = self.begin_action().await;
         self.prepare_pointer(&view, &found, start).await?;
         self.unless_stopped(self.mouse_move(start, None)).await?;
         let mut end = start;

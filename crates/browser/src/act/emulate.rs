@@ -72,7 +72,7 @@ impl Tab {
     pub async fn emulate(&self, emulation: &Emulation) -> Result<ActionResult> {
         self.require(Capability::Emulation)?;
         let commands = self.emulation_commands(emulation).await?;
-        let mark = self.arm().await;
+        let mark = self.begin_action().await;
         for (method, params) in commands {
             self.command(method, params.clone()).await?;
             let mut state = self.page.state();
@@ -110,7 +110,7 @@ impl Tab {
             return Err(Error::Invalid(format!("{} is not a language tag; give one such as de-DE", quote(tag))));
         }
         if let Some(zone) = timezone
-            && !self.ask(&*self.top_world().await?, script::is_time_zone(zone)).await?
+            && !self.call_script(&*self.top_world().await?, script::is_time_zone(zone)).await?
         {
             return Err(Error::Invalid(format!(
                 "the time zone {} is unknown; give a name such as Europe/Oslo",

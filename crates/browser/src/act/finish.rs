@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::time::timeout;
 
 use crate::handle::tab::FRAME_TIMEOUT;
-use crate::settle::{Mark, Patience, Settled};
+use crate::settle::{Mark, Settled, WaitMode};
 use crate::{ActionResult, Error, Result, Tab, View};
 
 /// Work handed to something older than the action (an interval, a worker) is invisible, so an action that shows no
@@ -19,17 +19,17 @@ impl Tab {
     /// Settles after an action and reads the tab that is current by then. If `before` is given, the action is expected
     /// to change that view.
     pub(crate) async fn finish(&self, mark: Mark, result: ActionResult, before: Option<&View>) -> Result<ActionResult> {
-        let mut outcome = self.settle_and_read(mark, Patience::Action).await;
+        let mut outcome = self.settle_and_read(mark, WaitMode::Action).await;
         if let (Ok((settled, view)), Some(before)) = (&outcome, before)
             && view.url == before.url
-            && self.news(before, view, result.element, false).await.0.is_empty()
+            && self.changes_between(before, view, result.element, false).await.0.is_empty()
         {
             let may_be_late = !self.had_effect_elsewhere(mark, settled);
             if may_be_late {
                 self.wait_for_news(FIRST_CHANGE_TIMEOUT).await;
             }
             if self.clear_view_cache().await || may_be_late {
-                outcome = self.settle_and_read(mark, Patience::Action).await;
+                outcome = self.settle_and_read(mark, WaitMode::Action).await;
             }
         }
         self.conclude(mark, result, outcome).await
@@ -46,16 +46,16 @@ impl Tab {
             result.notes.push("the page asked for a new tab, but none opened".into());
         }
         // A tab that opens may close itself again, as a sign-in window does.
-        let mut last_read = self.id();
+        let mut last_tab = self.id();
         for _ in 0..MAX_TAB_SWITCHES {
             let Some(current) = self.context.current() else { break };
-            if current.id() == last_read || self.page.options.background {
+            if current.id() == last_tab || self.page.options.background {
                 break;
             }
             // No document has the number 0, so that of a new tab counts as new.
             let document = if current.page.opened > mark.at { 0 } else { current.document_id() };
-            outcome = current.settle_and_read(Mark { document, ..mark }, Patience::Action).await;
-            last_read = current.id();
+            outcome = current.settle_and_read(Mark { document, ..mark }, WaitMode::Action).await;
+            last_tab = current.id();
         }
         self.wait_for_downloads(mark).await;
         result.requests = self.requests_since(mark);
@@ -78,12 +78,12 @@ impl Tab {
 
     /// The view, once the work since `mark` is done.
     pub(super) async fn read_after(&self, mark: Mark) -> Result<Arc<View>> {
-        Ok(self.settle_and_read(mark, Patience::Action).await?.1)
+        Ok(self.settle_and_read(mark, WaitMode::Action).await?.1)
     }
 
-    pub(super) async fn settle_and_read(&self, mark: Mark, patience: Patience) -> Result<(Settled, Arc<View>)> {
+    pub(super) async fn settle_and_read(&self, mark: Mark, mode: WaitMode) -> Result<(Settled, Arc<View>)> {
         loop {
-            let settled = self.settle_with(mark, patience).await?;
+            let settled = self.settle_with(mark, mode).await?;
             let document = self.document_id();
             let view = self.view().await?;
             // A document that arrived while we were reading has yet to settle.

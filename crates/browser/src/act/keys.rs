@@ -176,14 +176,14 @@ impl Tab {
         if !(1..=MAX_REPEATS).contains(&repeat) {
             return Err(Error::Invalid(format!("repeat is from 1 to {MAX_REPEATS}; call again for more")));
         }
-        let before = self.cached_view().await?;
-        let mark = self.arm().await;
+        let before = self.last_view_if_clean().await?;
+        let mark = self.begin_action().await;
         self.tell_worlds(script::return_to_field()).await;
         let mut done = Vec::new();
         let mut secret = false;
         if !text.is_empty() {
             for world in self.worlds() {
-                secret |= self.ask(&world, script::is_focus_secret()).await.unwrap_or_default();
+                secret |= self.call_script(&world, script::is_focus_secret()).await.unwrap_or_default();
             }
             self.send_lines(text).await?;
             done.push("sent the text as keys".to_owned());

@@ -10,7 +10,7 @@ use crate::{Capability, Error, Point, Result, Tab};
 impl Tab {
     /// Lightpanda's boxes are made up, so the element need only be shown and, if `enabled`, not disabled.
     pub(super) async fn aim_without_layout(&self, found: &Found, enabled: bool) -> Result<Point> {
-        match self.ask_of(script::obstacle_without_layout(found.node)).await? {
+        match self.call_script_on(script::obstacle_without_layout(found.node)).await? {
             Some(Obstacle::Hidden) => Err(Error::Hidden(found.described.clone())),
             Some(Obstacle::Disabled) if enabled => Err(Error::Disabled(found.described.clone())),
             _ => Ok(Point::default()),

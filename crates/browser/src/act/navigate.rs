@@ -93,7 +93,7 @@ impl Tab {
                 ("Page.navigateToHistoryEntry", json!({ "entryId": entry["id"] }), text(&entry["url"]))
             }
         };
-        let mark = self.arm().await;
+        let mark = self.begin_action().await;
         let navigation = async {
             self.record_request(&destination, Source::Caller);
             delivered(self.command(method, params).await)?;
@@ -172,7 +172,7 @@ impl Tab {
         // A change of the fragment alone keeps the document, whose router then answers as it would to a click.
         let page_of = |url: &str| url.split('#').next().map(String::from);
         let keeps_document = url.fragment().is_some() && page_of(url.as_str()) == page_of(&self.url());
-        let mark = if keeps_document { self.arm().await } else { self.mark() };
+        let mark = if keeps_document { self.begin_action().await } else { self.mark() };
         let reply = match timeout(NAVIGATION_TIMEOUT, self.command("Page.navigate", json!({ "url": url }))).await {
             Ok(Err(Error::DialogOpen(_))) => return Ok(ActionResult::new("the tab has not left its page yet")),
             Ok(reply) => reply?,

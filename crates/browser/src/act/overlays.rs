@@ -69,7 +69,7 @@ impl Tab {
         for _ in 0..2 * MAX_LAYERS {
             let view = self.view().await?;
             let world = self.top_world().await?;
-            let layers = self.ask(&world, script::find_overlays()).await?;
+            let layers = self.call_script(&world, script::find_overlays()).await?;
             let mut parts = Vec::new();
             for description in layers {
                 let node = NodeId { document: world.document, number: description.node };
@@ -89,8 +89,8 @@ impl Tab {
                     mark
                 }
                 (None, Some((node, name, _))) => {
-                    let mark = self.arm().await;
-                    self.ask_of(script::hide_overlay(*node)).await?;
+                    let mark = self.begin_action().await;
+                    self.call_script_on(script::hide_overlay(*node)).await?;
                     cleared.push(format!("hid {name} without answering it"));
                     mark
                 }

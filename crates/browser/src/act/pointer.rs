@@ -46,13 +46,13 @@ impl Tab {
         if !may_apply || !is_plain || !self.page.engine().can(Capability::Layout) {
             return Ok(None);
         }
-        let view = self.cached_view().await?;
+        let view = self.last_view_if_clean().await?;
         let Ok(found) = self.locate(&view, target, TargetKind::Pointer).await else { return Ok(None) };
         if !view.control_of(found.node).is_some_and(|(_, control)| has_submenu(control)) {
             return Ok(None);
         }
-        let Ok(point) = self.aim(&view, &found, true, 0).await else { return Ok(None) };
-        let mark = self.arm().await;
+        let Ok(point) = self.clickable_point(&view, &found, true, 0).await else { return Ok(None) };
+        let mark = self.begin_action().await;
         delivered(self.unless_stopped(self.mouse_move(point, None)).await)?;
         self.next_frame().await;
         let after = self.view().await?;
@@ -67,7 +67,7 @@ impl Tab {
         self.require(Capability::Layout)?;
         let Actionable { view, found, point } =
             self.wait_actionable(target, TargetKind::Pointer, false, &mut Retry::new()).await?;
-        let mark = self.arm().await;
+        let mark = self.begin_action().await;
         delivered(self.prepare_pointer(&view, &found, point).await)?;
         delivered(self.unless_stopped(self.mouse_move(point, None)).await)?;
         self.finish(mark, ActionResult::on("hovering over", &found), Some(&view)).await
@@ -84,7 +84,7 @@ impl Tab {
         let mut retry = Retry::new();
         loop {
             let actionable = self.wait_actionable(target, target_kind, true, &mut retry).await?;
-            let mark = self.arm().await;
+            let mark = self.begin_action().await;
             match self.click_at(&actionable.view, &actionable.found, actionable.point, click).await {
                 Ok(()) => return Ok((actionable, mark)),
                 Err(error) => retry.after(self, error).await?,
@@ -97,8 +97,8 @@ impl Tab {
         let mut retry = Retry::new();
         loop {
             let attempt = async {
-                let point = self.aim(view, found, true, retry.failures).await?;
-                let mark = self.arm().await;
+                let point = self.clickable_point(view, found, true, retry.failures).await?;
+                let mark = self.begin_action().await;
                 self.click_at(view, found, point, &Click::default()).await.map(|()| mark)
             };
             match attempt.await {
@@ -111,7 +111,7 @@ impl Tab {
     /// A rating takes its value from the star that it has last drawn as hovered, so it needs a frame before the press.
     pub(super) async fn rest_pointer_on(&self, view: &View, found: &Found) -> Result<()> {
         if self.page.engine().can(Capability::Layout)
-            && let Ok(point) = self.aim(view, found, true, 0).await
+            && let Ok(point) = self.clickable_point(view, found, true, 0).await
         {
             delivered(self.unless_stopped(self.mouse_move(point, None)).await)?;
             self.next_frame().await;
@@ -128,7 +128,7 @@ impl Tab {
         let world = self.world_of(found.node)?;
         self.prepare_pointer(view, found, point).await?;
         if found.point.is_none() {
-            self.ask_of(script::start_click_guard(found.node)).await?;
+            self.call_script_on(script::start_click_guard(found.node)).await?;
         }
         // Sent together, so that the browser delivers the move at once and not with its next frame.
         let mut sent = vec![self.mouse_move(point, None)];
@@ -139,7 +139,7 @@ impl Tab {
             delivered(self.unless_stopped(reply).await)?;
         }
         // If the guard does not answer, the click has navigated away.
-        match self.in_document(&top, self.ask(&world, script::stop_click_guard())).await {
+        match self.in_document(&top, self.call_script(&world, script::stop_click_guard())).await {
             Ok(true) if found.point.is_none() => Err(Error::Moving(found.described.clone())),
             _ => Ok(()),
         }
@@ -152,10 +152,10 @@ impl Tab {
             return Ok(());
         }
         let world = self.world_of(found.node)?;
-        self.ask(&world, script::watch_pointer()).await?;
+        self.call_script(&world, script::watch_pointer()).await?;
         for _ in 0..MAX_HIT_TEST_FRAMES {
             self.unless_stopped(self.mouse_move(point, None)).await?;
-            if self.ask(&world, script::pointer_arrived()).await? {
+            if self.call_script(&world, script::pointer_arrived()).await? {
                 return Ok(());
             }
             self.next_frame().await;

@@ -40,7 +40,7 @@ impl Tab {
             }
             None => (self.view().await?, None),
         };
-        let mark = self.arm().await;
+        let mark = self.begin_action().await;
         let Some((document, Scrolled { pane, moved })) =
             self.scroll_pane(&view, found.as_ref().map(|found| found.node), direction).await?
         else {
@@ -51,8 +51,11 @@ impl Tab {
         let mut result = self.finish(mark, ActionResult::default(), None).await?;
         let horizontal = matches!(direction, Direction::Left | Direction::Right);
         let position = async {
-            self.ask(&*self.world_of(NodeId { document, number: 0 })?, script::scroll_position(number, horizontal))
-                .await
+            self.call_script(
+                &*self.world_of(NodeId { document, number: 0 })?,
+                script::scroll_position(number, horizontal),
+            )
+            .await
         };
         let place = match position.await {
             Ok((0, _)) => ", at the start".into(),
@@ -83,7 +86,9 @@ impl Tab {
         worlds.sort_by_key(|world| node.is_some_and(|node| node.document != world.document));
         for world in worlds {
             let number = node.filter(|node| node.document == world.document).map(|node| node.number);
-            if let Some(scrolled) = self.ask(&world, script::scroll_pane(number, &direction.to_string())).await? {
+            if let Some(scrolled) =
+                self.call_script(&world, script::scroll_pane(number, &direction.to_string())).await?
+            {
                 return Ok(Some((world.document, scrolled)));
             }
         }
@@ -118,7 +123,7 @@ impl Tab {
         if !self.scan_grids(&world, script::start_pane_grid_scan(node.map(|node| node.number))).await? {
             return Ok(None);
         }
-        let GridText { rows, whole } = self.ask(&world, script::finish_pane_grid_scan()).await?;
+        let GridText { rows, whole } = self.call_script(&world, script::finish_pane_grid_scan()).await?;
         let lines: Vec<_> = rows.iter().map(|cells| escape_fence(&cells.join(" | ")).into_owned()).collect();
         let summary = if whole { "scrolled through the grid and reached the end" } else { "scrolled through the grid" };
         Ok(Some(Scan { summary: summary.into(), text: lines.join("\n"), lacks_rows: !whole, resume_in: None }))
@@ -134,7 +139,7 @@ impl Tab {
         }
         let mut scrolls = 0;
         let has_ended = loop {
-            let mark = self.arm().await;
+            let mark = self.begin_action().await;
             let scrolled = self.scroll_pane(&view, node, direction).await?;
             let moved = scrolled.as_ref().is_some_and(|(_, scrolled)| scrolled.moved > 0);
             // The row that was named may be recycled, but its pane stays.
@@ -179,7 +184,7 @@ impl Tab {
         let number_of = |line: &Line| if line.node.document == document { line.node.number } else { 0 };
         let blocks: Vec<_> = view.lines.iter().map(number_of).collect();
         let world = self.world_of(NodeId { document, number: 0 })?;
-        self.ask(&world, script::block_offsets(node.map(|node| node.number), &blocks)).await
+        self.call_script(&world, script::block_offsets(node.map(|node| node.number), &blocks)).await
     }
 
     /// What the tab's last scan collected.

@@ -26,7 +26,7 @@ impl Tab {
         // Reading the view sets our scripts up in every frame that can be seen.
         let view = self.view().await?;
         let look = async |world: &World| {
-            let survey = self.ask(world, script::read_login_frame(world.document));
+            let survey = self.call_script(world, script::read_login_frame(world.document));
             timeout(FRAME_TIMEOUT, survey).await.unwrap_or(Err(Error::Navigated))
         };
         let worlds = self.worlds();
@@ -90,10 +90,10 @@ impl Tab {
 
     /// Fills a one-time code into one field, or one a digit, and waits for a form that then sends itself.
     pub async fn fill_code(&self, fields: &[Element], code: &str, origins: &[String]) -> Result<()> {
-        let mark = self.arm().await;
+        let mark = self.begin_action().await;
         match fields {
             &[field] => {
-                self.ask_of(script::choose_authenticator(field.into())).await?;
+                self.call_script_on(script::choose_authenticator(field.into())).await?;
                 self.fill_secret(field, code, origins).await?;
             }
             _ if fields.len() != code.len() => {
@@ -110,7 +110,7 @@ impl Tab {
     }
 
     async fn fill_checked(&self, field: Element, text: &str, origins: &[String], secret: bool) -> Result<bool> {
-        match self.ask_of(script::fill_if_origin_allowed(field.into(), text, origins, secret)).await? {
+        match self.call_script_on(script::fill_if_origin_allowed(field.into(), text, origins, secret)).await? {
             FillResult::Filled => Ok(true),
             FillResult::WrongOrigin => {
                 Err(Error::Blocked("the field is on an origin that the entry does not allow".into()))
@@ -126,15 +126,15 @@ impl Tab {
         let found = Found { node: button.into(), described, stable_target: String::new(), point: None };
         let mark = match self.click_found(&view, &found).await {
             Err(Error::Covered { .. } | Error::Moving(_) | Error::Unreachable(_)) => {
-                let mark = self.arm().await;
-                super::result::delivered(self.ask_of(script::press_directly(button.into())).await)?;
+                let mark = self.begin_action().await;
+                super::result::delivered(self.call_script_on(script::press_directly(button.into())).await)?;
                 mark
             }
             // A button that only says that it is disabled may work all the same.
             Err(disabled @ Error::Disabled(_)) => {
-                let mark = self.arm().await;
+                let mark = self.begin_action().await;
                 let pressed = mark.at;
-                super::result::delivered(self.ask_of(script::press_directly(button.into())).await)?;
+                super::result::delivered(self.call_script_on(script::press_directly(button.into())).await)?;
                 self.finish(mark, ActionResult::default(), None).await?;
                 return if self.made_request_since(pressed) { Ok(()) } else { Err(disabled) };
             }
@@ -145,8 +145,8 @@ impl Tab {
 
     /// Presses Enter in a field, and waits for the work that it starts.
     pub async fn press_enter_in(&self, field: Element) -> Result<()> {
-        self.ask_of(script::focus_field(field.into(), false)).await?;
-        let mark = self.arm().await;
+        self.call_script_on(script::focus_field(field.into(), false)).await?;
+        let mark = self.begin_action().await;
         self.send_chord("Enter").await?;
         self.finish(mark, ActionResult::default(), None).await.map(drop)
     }

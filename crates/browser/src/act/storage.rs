@@ -24,7 +24,7 @@ impl StorageTab {
         Ok(tab)
     }
 
-    async fn ask<T: serde::de::DeserializeOwned>(&self, origin: &str, call: Call<T>) -> Result<T> {
+    async fn call_script<T: serde::de::DeserializeOwned>(&self, origin: &str, call: Call<T>) -> Result<T> {
         let url = Url::parse(origin)
             .and_then(|url| url.join(BLANK_DOCUMENT_PATH))
             .ok()
@@ -32,7 +32,7 @@ impl StorageTab {
         let url =
             url.ok_or_else(|| Error::Invalid(format!("{} is not an origin; correct the file", crate::quote(origin))))?;
         self.0.navigate(&Visit::to(url)).await?;
-        self.0.ask(&*self.0.top_world().await?, call).await
+        self.0.call_script(&*self.0.top_world().await?, call).await
     }
 }
 
@@ -53,7 +53,7 @@ impl Context {
         let tab = StorageTab::open(self).await?;
         let mut found = Vec::new();
         for origin in origins.into_iter().take(MAX_ORIGINS) {
-            match tab.ask(&origin, script::dump_storage()).await {
+            match tab.call_script(&origin, script::dump_storage()).await {
                 Ok(stored) if stored.local.is_empty() && stored.databases.is_empty() => {}
                 Err(Error::Refused(_)) => {}
                 stored => found.push(Storage { origin, ..stored? }),
@@ -77,7 +77,7 @@ impl Context {
         }
         let tab = StorageTab::open(self).await?;
         for stored in storage {
-            tab.ask(&stored.origin, script::load_storage(stored)).await?;
+            tab.call_script(&stored.origin, script::load_storage(stored)).await?;
             self.record_unvisited(&stored.origin);
         }
         Ok(())

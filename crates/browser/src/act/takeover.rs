@@ -129,5 +129,5 @@ impl Takeover {
 }
 
 async fn hide_typing(tab: &Tab, frame: &Frame) -> Result<()> {
-    tab.ask(&*tab.world(frame).await?, script::hide_typing(true)).await
+    tab.call_script(&*tab.world(frame).await?, script::hide_typing(true)).await
 }

@@ -44,7 +44,7 @@ impl Tab {
             return Err(Error::Invalid(format!("{} is not a file or a folder; check the path", path.display())));
         }
         let (_, found) = self.find_target(target, TargetKind::Pointer).await?;
-        let chooser = match self.ask_of(script::file_input(found.node)).await? {
+        let chooser = match self.call_script_on(script::file_input(found.node)).await? {
             Some(input) if input.disabled => return Err(Error::Disabled(found.described)),
             Some(FileInput { node: number, multiple, .. }) => {
                 let world = self.world_of(NodeId { number, ..found.node })?;
@@ -65,7 +65,7 @@ impl Tab {
         if let Some((given, takes)) = mismatch(paths, chooser.multiple, takes_folder) {
             return Err(Error::NotTaken { target: found.described, given, takes: takes.into() });
         }
-        let mark = self.arm().await;
+        let mark = self.begin_action().await;
         self.page.record_user_gesture();
         let files: Vec<_> = paths.iter().map(|path| path.to_string_lossy()).collect();
         let given =

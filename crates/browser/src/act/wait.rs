@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::result::ActionResult;
 use crate::script;
-use crate::settle::{Patience, ms};
+use crate::settle::{WaitMode, ms};
 use crate::target::TargetKind;
 use crate::view::TOO_LARGE;
 use crate::{Error, Result, Tab, Target, View, quote};
@@ -63,7 +63,7 @@ impl Tab {
                 Err(error) => return Err(error),
             };
             let Some(what) = unmet else {
-                let outcome = self.settle_and_read(self.latest_mark(), Patience::Brief).await;
+                let outcome = self.settle_and_read(self.latest_mark(), WaitMode::Brief).await;
                 return self.conclude(self.mark(), self.result_when_met(condition), outcome).await;
             };
             if time_left().is_zero() {
@@ -80,7 +80,7 @@ impl Tab {
 
     async fn follow_work(&self, time_limit: Duration) -> Result<ActionResult> {
         let mark = self.mark();
-        let outcome = self.settle_and_read(self.latest_mark(), Patience::Following(ms(time_limit))).await;
+        let outcome = self.settle_and_read(self.latest_mark(), WaitMode::Following(ms(time_limit))).await;
         let summary = match &outcome {
             Ok((settled, _)) if settled.unfinished.names.is_empty() => "the page has settled".into(),
             _ => format!("waited {:.1} s", mark.at.elapsed().as_secs_f64()),
@@ -132,7 +132,7 @@ impl Tab {
 
     async fn is_in_view(&self, view: &View, target: &Target) -> Result<bool> {
         match self.locate(view, target, TargetKind::Part).await {
-            Ok(found) => Ok(self.ask_of(script::is_element_visible(found.node)).await.unwrap_or(false)),
+            Ok(found) => Ok(self.call_script_on(script::is_element_visible(found.node)).await.unwrap_or(false)),
             Err(Error::Ambiguous { .. }) => Ok(true),
             Err(Error::Stale { .. }) => Ok(false),
             Err(error) if error.is_transient() => Ok(false),

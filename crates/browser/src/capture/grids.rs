@@ -14,24 +14,24 @@ impl Tab {
         if !self.scan_grids(&world, script::start_grid_scan()).await? {
             return Ok(None);
         }
-        let html = self.ask(&world, script::finish_grid_scan()).await?;
+        let html = self.call_script(&world, script::finish_grid_scan()).await?;
         Ok(Some(Document::of(self.top().await?, html)))
     }
 
     /// Scrolls through the grids that `start` finds, and says whether there were any.
     pub(crate) async fn scan_grids(&self, world: &World, start: script::Call<bool>) -> Result<bool> {
-        let mut mark = self.arm().await;
-        if !self.ask(world, start).await? {
+        let mut mark = self.begin_action().await;
+        if !self.call_script(world, start).await? {
             return Ok(false);
         }
         let mut has_settled = false;
         loop {
-            match self.ask(world, script::continue_grid_scan(has_settled)).await? {
+            match self.call_script(world, script::continue_grid_scan(has_settled)).await? {
                 GridScanState::Done => return Ok(true),
                 GridScanState::Scrolling => has_settled = false,
                 GridScanState::Waiting => {
                     self.settle(mark).await?;
-                    mark = self.arm().await;
+                    mark = self.begin_action().await;
                     has_settled = true;
                 }
             }

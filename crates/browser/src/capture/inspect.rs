@@ -42,7 +42,7 @@ impl Tab {
     /// Whether the top document has an element that this CSS selector matches, shown or not.
     pub async fn has_element(&self, selector: &str) -> bool {
         let Ok(world) = self.top_world().await else { return false };
-        self.ask(&world, script::has_element(selector)).await.unwrap_or(false)
+        self.call_script(&world, script::has_element(selector)).await.unwrap_or(false)
     }
 
     /// The top document.
@@ -60,11 +60,11 @@ impl Tab {
     async fn markup(&self, target: Option<&Target>, mark_hidden: bool) -> Result<String> {
         if let Some(target) = target {
             let node = self.find_target(target, TargetKind::Part).await?.1.node;
-            return self.ask(&*self.world_of(node)?, script::outer_html(Some(node.number), mark_hidden)).await;
+            return self.call_script(&*self.world_of(node)?, script::outer_html(Some(node.number), mark_hidden)).await;
         }
         let world = self.top_world().await?;
         self.unless_stopped(world.learn_closed_roots().map(Ok::<_, Error>)).await?;
-        self.ask(&world, script::outer_html(None, mark_hidden)).await
+        self.call_script(&world, script::outer_html(None, mark_hidden)).await
     }
 
     /// The console's messages since the page began, and how many earlier ones no longer fit.

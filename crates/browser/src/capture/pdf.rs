@@ -25,7 +25,7 @@ pub struct Print {
 impl Tab {
     /// Whether it shows the browser's PDF viewer, or a PDF's bytes that were sent as text.
     pub async fn shows_pdf(&self) -> bool {
-        let asked = async { self.ask(&*self.top_world().await?, script::shows_pdf()).await };
+        let asked = async { self.call_script(&*self.top_world().await?, script::shows_pdf()).await };
         asked.await.unwrap_or(false)
     }
 

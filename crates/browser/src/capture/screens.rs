@@ -75,7 +75,7 @@ impl Tab {
         self.view().await?;
         let world = self.top_world().await?;
         let _restore = RestoreOnDrop(&world);
-        self.ask(&world, script::start_capture()).await?;
+        self.call_script(&world, script::start_capture()).await?;
         let mut position = self.go_to_screen(&world, 0, 0).await?;
         let viewport = position.viewport;
         let width = position.width.max(1);
@@ -108,12 +108,12 @@ impl Tab {
     }
 
     async fn go_to_screen(&self, world: &World, left: u32, top: u32) -> Result<ScreenPosition> {
-        let mark = self.arm().await;
-        self.ask(world, script::scroll_capture(left, top)).await?;
+        let mark = self.begin_action().await;
+        self.call_script(world, script::scroll_capture(left, top)).await?;
         // The page gets the scroll event only with its next frame.
         self.next_frame().await;
         self.settle(mark).await?;
-        self.ask(world, script::prepare_screen()).await
+        self.call_script(world, script::prepare_screen()).await
     }
 
     async fn screen(&self, area: Area, position: &ScreenPosition) -> Result<Screen> {
@@ -135,7 +135,7 @@ impl Tab {
     /// What a frame and those in it show, from its own top left corner.
     fn frame_content(&self, frame: Frame, depth: usize) -> BoxFuture<'_, Result<ScreenContent>> {
         async move {
-            let mut content = self.ask(&*self.world(&frame).await?, script::screen_content()).await?;
+            let mut content = self.call_script(&*self.world(&frame).await?, script::screen_content()).await?;
             let mut children = self.children_of(&frame);
             for (id, place) in std::mem::take(&mut content.frames) {
                 let Some(child) = children.remove(&id).filter(|_| depth < MAX_FRAME_DEPTH) else { continue };

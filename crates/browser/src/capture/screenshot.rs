@@ -114,7 +114,7 @@ impl Tab {
             let controls = annotated.into_iter().flat_map(View::controls);
             let own = controls.filter(|control| control.node.document == world.document).take(MAX_LABELS);
             let labels: Vec<_> = own.map(|control| (control.node.number, control.reference.to_string())).collect();
-            self.ask(world, script::add_marks(&labels)).await.and(self.mask_echoes(world).await)
+            self.call_script(world, script::add_marks(&labels)).await.and(self.mask_echoes(world).await)
         });
         let mut errors = join_all(marked).await.into_iter().filter_map(Result::err);
         // A frame that could not mask its secrets must not be shown.
@@ -122,7 +122,7 @@ impl Tab {
             Some(error) => Err(error),
             None => work.await,
         };
-        join_all(worlds.iter().map(|world| self.ask(world, script::remove_marks()))).await;
+        join_all(worlds.iter().map(|world| self.call_script(world, script::remove_marks()))).await;
         result
     }
 }

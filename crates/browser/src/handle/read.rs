@@ -26,7 +26,7 @@ const MAX_READ_ATTEMPTS: usize = 10;
 impl Tab {
     /// The sizes of the window and the page.
     pub async fn metrics(&self) -> Result<Metrics> {
-        self.ask(&*self.top_world().await?, script::metrics()).await
+        self.call_script(&*self.top_world().await?, script::metrics()).await
     }
 
     /// Reads what the tab shows now.
@@ -66,14 +66,14 @@ impl Tab {
 
     /// The last view that was read if the DOM has not changed since, else a new one. Its styles and values may be out
     /// of date, so it is good for finding a ref's element but not for a report.
-    pub(crate) async fn cached_view(&self) -> Result<Arc<View>> {
+    pub(crate) async fn last_view_if_clean(&self) -> Result<Arc<View>> {
         let top = self.top().await?;
         let Some(last) = lock(&self.page.memory).last_read.clone() else { return self.view().await };
         let has_frames = self.page.state().frames.len() > 1;
         if has_frames || last.document != top.document || last.url != self.url() {
             return self.view().await;
         }
-        let unread = async { self.ask(&*self.world(&top).await?, script::is_dirty()).await };
+        let unread = async { self.call_script(&*self.world(&top).await?, script::is_dirty()).await };
         match self.in_document(&top, unread).await {
             Ok(false) => Ok(last),
             _ => self.view().await,
@@ -108,7 +108,7 @@ impl Tab {
             self.unless_stopped(world.learn_hints(&ids).map(Ok::<_, Error>)).await?;
             let (mut content, lines) = match only {
                 Some(node) => {
-                    let mut content = self.ask_of(script::read_part(node)).await?;
+                    let mut content = self.call_script_on(script::read_part(node)).await?;
                     let lines = LastRead::default().followed_by(&mut content)?.lines;
                     (content, lines)
                 }
@@ -127,7 +127,7 @@ impl Tab {
 
     async fn read_document(&self, world: &World) -> Result<(DocumentView, Arc<Vec<Arc<ViewLine>>>)> {
         let last = lock(&world.last_read).clone();
-        let mut content = self.ask(world, script::read_view(last.number)).await?;
+        let mut content = self.call_script(world, script::read_view(last.number)).await?;
         if let Some(patch) = &content.patch {
             self.unless_stopped(world.learn_style_sheets(&patch.missing_sheets).map(Ok::<_, Error>)).await?;
         }

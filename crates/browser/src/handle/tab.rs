@@ -184,12 +184,15 @@ impl Tab {
     }
 
     /// Calls one of our scripts.
-    pub(crate) async fn ask<T: DeserializeOwned>(&self, world: &World, call: Call<T>) -> Result<T> {
+    pub(crate) async fn call_script<T: DeserializeOwned>(&self, world: &World, call: Call<T>) -> Result<T> {
         self.unless_stopped(world.call(call)).await
     }
 
     /// Calls one of our scripts about an element, in that element's document.
-    pub(crate) async fn ask_of<T: DeserializeOwned>(&self, ElementCall { node, call }: ElementCall<T>) -> Result<T> {
-        self.ask(&*self.world_of(node)?, call).await
+    pub(crate) async fn call_script_on<T: DeserializeOwned>(
+        &self,
+        ElementCall { node, call }: ElementCall<T>,
+    ) -> Result<T> {
+        self.call_script(&*self.world_of(node)?, call).await
     }
 }

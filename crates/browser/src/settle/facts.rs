@@ -11,7 +11,7 @@ const BARE_TEXT: usize = 25;
 
 /// Who is waiting, which decides for how long and for what.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Patience {
+pub(crate) enum WaitMode {
     /// An action, for its own work.
     #[default]
     Action,
@@ -25,7 +25,7 @@ pub(crate) enum Patience {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Facts {
-    pub patience: Patience,
+    pub mode: WaitMode,
     /// Since the action, or since the document arrived.
     pub elapsed: f64,
     /// Since this wait began.

@@ -3,7 +3,7 @@
 mod facts;
 mod motion;
 mod rules;
-mod standing;
+mod status;
 
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
@@ -13,7 +13,7 @@ use futures_util::future::{join_all, select_all};
 use tokio::time::{sleep, timeout};
 
 use self::facts::Facts;
-pub(crate) use self::facts::Patience;
+pub(crate) use self::facts::WaitMode;
 pub use self::rules::Unfinished;
 use self::rules::{SettleCheck, Verdict};
 use crate::handle::tab::{FRAME_TIMEOUT, NAVIGATION_TIMEOUT, PROBE_TIMEOUT};
@@ -52,7 +52,7 @@ pub(crate) fn ms(duration: Duration) -> f64 {
 
 impl Tab {
     /// Marks what the page is doing now as older than the action that follows.
-    pub(crate) async fn arm(&self) -> Mark {
+    pub(crate) async fn begin_action(&self) -> Mark {
         self.tell_worlds(script::start_tracking(&CHANNEL)).await;
         let mark = self.mark();
         lock(&self.page.memory).acted = Some(mark.at);
@@ -72,27 +72,27 @@ impl Tab {
 
     /// Waits until the work since `mark` is done, following the tab through any new documents.
     pub(crate) async fn settle(&self, mark: Mark) -> Result<Settled> {
-        self.settle_with(mark, Patience::Action).await
+        self.settle_with(mark, WaitMode::Action).await
     }
 
     /// Waits until the page has all its content, and gives what it has still not finished by then.
     pub async fn wait_for_content(&self) -> Result<Unfinished> {
-        Ok(self.settle_with(self.latest_mark(), Patience::Reading).await?.unfinished)
+        Ok(self.settle_with(self.latest_mark(), WaitMode::Reading).await?.unfinished)
     }
 
-    pub(crate) async fn settle_with(&self, mark: Mark, patience: Patience) -> Result<Settled> {
-        let started = if patience == Patience::Action { mark.at } else { Instant::now() };
-        let max_wait = match patience {
-            Patience::Following(limit) => ms(NAVIGATION_TIMEOUT + FRAME_TIMEOUT).max(limit + ms(FRAME_TIMEOUT)),
+    pub(crate) async fn settle_with(&self, mark: Mark, mode: WaitMode) -> Result<Settled> {
+        let started = if mode == WaitMode::Action { mark.at } else { Instant::now() };
+        let max_wait = match mode {
+            WaitMode::Following(limit) => ms(NAVIGATION_TIMEOUT + FRAME_TIMEOUT).max(limit + ms(FRAME_TIMEOUT)),
             _ => ms(NAVIGATION_TIMEOUT),
         };
         let mut checks = HashMap::<u64, SettleCheck>::new();
         while ms(started.elapsed()) < max_wait || checks.is_empty() {
             let top = self.top().await?;
-            let pause = match patience {
+            let pause = match mode {
                 _ if checks.contains_key(&top.document) => Pause::Change,
                 // A reader has sent no input, whose effect would take a turn to show.
-                Patience::Reading => Pause::None,
+                WaitMode::Reading => Pause::None,
                 _ => Pause::Turn,
             };
             let check = checks.entry(top.document).or_default();
@@ -104,13 +104,13 @@ impl Tab {
                     self.wait_for_commit(top.document).await;
                     continue;
                 }
-                other => Facts { patience, waited: ms(started.elapsed()), ..other? },
+                other => Facts { mode, waited: ms(started.elapsed()), ..other? },
             };
             if let Verdict::Answer(unfinished) = check.verdict(&mut facts) {
                 let Facts { changes, older_requests, .. } = facts;
                 return Ok(Settled { unfinished, dom_changed: changes > 0, older_requests });
             }
-            if patience != Patience::Action {
+            if mode != WaitMode::Action {
                 sleep(FOLLOWING_INTERVAL).await;
             }
         }
@@ -122,14 +122,15 @@ impl Tab {
         let world = self.world(top).await?;
         let runs_scripts = self.page.state().top().runs_scripts();
         let probe = script::read_activity_and_indicators(&CHANNEL, if runs_scripts { pause } else { Pause::None });
-        let own = self.ask(&world, probe).await?;
+        let own = self.call_script(&world, probe).await?;
         if own.is_blank {
             // What looks like an empty shell may be drawn in a closed shadow root.
             world.learn_closed_roots().await;
         }
         let frames =
             self.page.state().frames.values().filter(|frame| frame.parent.is_some()).cloned().collect::<Vec<_>>();
-        let probe = async |frame: &Frame| self.ask(&*self.world(frame).await?, script::read_activity(&CHANNEL)).await;
+        let probe =
+            async |frame: &Frame| self.call_script(&*self.world(frame).await?, script::read_activity(&CHANNEL)).await;
         // A frame matters if it has been read, or if it is new and may be about to be.
         let matters = |frame: &&Frame| {
             frame.pending.is_none()
@@ -249,7 +250,7 @@ impl Tab {
     /// Waits until the page has drawn once more.
     pub(crate) async fn next_frame(&self) {
         let top = self.page.state().top().clone();
-        let drawn = async { self.ask(&*self.world(&top).await?, script::next_frame()).await };
+        let drawn = async { self.call_script(&*self.world(&top).await?, script::next_frame()).await };
         let _ = timeout(PROBE_TIMEOUT, self.in_document(&top, drawn)).await;
     }
 }

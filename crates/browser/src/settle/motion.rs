@@ -14,7 +14,7 @@ impl Tab {
     /// How `new` differs from `old`, less the page's own motion, and a note that says where that is.
     ///
     /// `target` was acted on. A caller that `is_waiting` wants to see what a stream or an earlier action goes on adding.
-    pub(crate) async fn news<'a>(
+    pub(crate) async fn changes_between<'a>(
         &self,
         old: &'a View,
         new: &'a View,
@@ -33,7 +33,7 @@ impl Tab {
                 continue;
             }
             let numbers: Vec<_> = own.iter().map(|block| block.number).collect();
-            let asked = self.ask(&world, script::read_motion(&numbers, is_waiting));
+            let asked = self.call_script(&world, script::read_motion(&numbers, is_waiting));
             if let Ok(Ok(found)) = timeout(PROBE_TIMEOUT, asked).await {
                 motion.extend(own.into_iter().zip(found));
             }

@@ -3,8 +3,8 @@
 //! We wait for all new work, except what provably descends from work older than the action. Unknown work then costs
 //! time, not correctness. A budget ends the waiting, but not the telling.
 
-use super::facts::{Facts, Patience, SETTLE_TIMEOUT};
-use super::standing::{self, GRACE, PROMPT, Standing};
+use super::facts::{Facts, SETTLE_TIMEOUT, WaitMode};
+use super::status::{self, GRACE, PROMPT, WorkStatus};
 use crate::script::{Work, WorkKind};
 use crate::{clip, quote};
 
@@ -53,12 +53,12 @@ impl SettleCheck {
         facts.has_just_finished = self.last_unready.is_some_and(|at| self.last_change - at < FINISHING_TIME);
         let facts = &*facts;
         let quiet = facts.elapsed - self.last_change;
-        let latest = facts.work.iter().map(|work| (work, standing::of_latest(work, facts, quiet)));
-        let earlier = facts.earlier.iter().map(|work| (work, standing::of_earlier(work, facts)));
-        let unfinished: Vec<_> = latest.chain(earlier).filter(|(_, standing)| *standing != Standing::Idle).collect();
+        let latest = facts.work.iter().map(|work| (work, status::of_latest(work, facts, quiet)));
+        let earlier = facts.earlier.iter().map(|work| (work, status::of_earlier(work, facts)));
+        let unfinished: Vec<_> = latest.chain(earlier).filter(|(_, status)| *status != WorkStatus::Idle).collect();
 
-        let is_following = matches!(facts.patience, Patience::Following(_));
-        let awaits_work = unfinished.iter().any(|(_, standing)| is_following || *standing == Standing::Awaited);
+        let is_following = matches!(facts.mode, WaitMode::Following(_));
+        let awaits_work = unfinished.iter().any(|(_, status)| is_following || *status == WorkStatus::Awaited);
         let awaits_quiet = !facts.tracked && quiet < QUIET_PERIOD && facts.elapsed < PROMPT;
         let awaits_load = facts.parsing || (facts.loading && facts.elapsed < GRACE);
         // An indicator with no work behind it may be there for good.
@@ -86,12 +86,12 @@ impl SettleCheck {
 
 fn has_time(facts: &Facts, quiet: f64) -> bool {
     let is_arriving = (facts.unready && facts.loading) || (facts.parsing && quiet < PROMPT);
-    match facts.patience {
-        Patience::Action if is_arriving => facts.elapsed < LOADING_TIMEOUT,
-        Patience::Action => facts.elapsed < SETTLE_TIMEOUT,
-        Patience::Brief => facts.waited < BRIEF_TIMEOUT,
-        Patience::Following(limit) => facts.waited < limit,
-        Patience::Reading => facts.waited < LOADING_TIMEOUT,
+    match facts.mode {
+        WaitMode::Action if is_arriving => facts.elapsed < LOADING_TIMEOUT,
+        WaitMode::Action => facts.elapsed < SETTLE_TIMEOUT,
+        WaitMode::Brief => facts.waited < BRIEF_TIMEOUT,
+        WaitMode::Following(limit) => facts.waited < limit,
+        WaitMode::Reading => facts.waited < LOADING_TIMEOUT,
     }
 }
 

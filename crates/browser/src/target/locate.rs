@@ -157,7 +157,7 @@ impl Tab {
 
     /// The innermost element of `found` that holds this text.
     pub(crate) async fn narrowed(&self, mut found: Found, text: &str) -> Result<Found> {
-        found.node.number = self.ask_of(script::innermost_with_text(found.node, text)).await?;
+        found.node.number = self.call_script_on(script::innermost_with_text(found.node, text)).await?;
         Ok(found)
     }
 
@@ -170,7 +170,7 @@ impl Tab {
         selector: &str,
     ) -> Result<Option<Found>> {
         let worlds = self.worlds();
-        let queries = worlds.iter().map(|world| self.ask(world, script::query_selector(syntax, selector)));
+        let queries = worlds.iter().map(|world| self.call_script(world, script::query_selector(syntax, selector)));
         let results: Vec<_> = join_all(queries).await.into_iter().map(Result::unwrap_or_default).collect();
         if results.iter().any(|result| result.invalid) {
             return Err(Error::BadSelector(target.to_string()));
@@ -203,7 +203,7 @@ impl Tab {
     async fn by_point(&self, view: &View, target: &Target, point: Point, target_kind: TargetKind) -> Result<Found> {
         self.require(Capability::Layout)?;
         let world = self.top_world().await?;
-        if let Some(hit) = self.ask(&world, script::describe_point(point.x, point.y)).await? {
+        if let Some(hit) = self.call_script(&world, script::describe_point(point.x, point.y)).await? {
             let node = NodeId { document: world.document, number: hit.node };
             return Ok(Found { point: Some(point), ..Found::by(target, node, hit.in_view(view, world.document)) });
         }
@@ -218,6 +218,6 @@ impl Tab {
     }
 
     pub(crate) async fn describe(&self, view: &View, node: NodeId) -> Result<ElementSummary> {
-        Ok(self.ask_of(script::describe(node)).await?.in_view(view, node.document))
+        Ok(self.call_script_on(script::describe(node)).await?.in_view(view, node.document))
     }
 }

@@ -72,7 +72,7 @@ pub(super) struct Place {
 
 /// An identity as it was last seen.
 #[derive(Clone, Debug)]
-pub(super) struct Sighting {
+pub(super) struct LastSeen {
     pub identity: Identity,
     /// A hash of the page's address, less what only filters or scrolls it.
     pub route: u64,
@@ -238,7 +238,7 @@ pub(super) fn distinctive_words<'a>(texts: impl Iterator<Item = &'a str>) -> Has
 }
 
 impl<'a, F: FnOnce() -> HashSet<&'a str>> Comparison<'a, F> {
-    pub fn relation(&self, old: &Sighting, new: &Identity) -> Relation {
+    pub fn relation(&self, old: &LastSeen, new: &Identity) -> Relation {
         if old.identity.node == new.node {
             if self.has_same_purpose(old, new) { Relation::SameNode } else { Relation::Recycled }
         } else if self.is_in_place_of(old, new) {
@@ -248,14 +248,14 @@ impl<'a, F: FnOnce() -> HashSet<&'a str>> Comparison<'a, F> {
         }
     }
 
-    fn has_same_purpose(&self, sighting: &Sighting, new: &Identity) -> bool {
-        let old = &sighting.identity;
+    fn has_same_purpose(&self, last_seen: &LastSeen, new: &Identity) -> bool {
+        let old = &last_seen.identity;
         if old.role != new.role {
             return false;
         }
         let has_new_heading = old.place.section != new.place.section && !new.place.is_boilerplate;
         // An app shows the next record's page in the nodes of the last one's.
-        if has_new_heading && sighting.route != self.route && (new.role == Role::Button || new.role.is_field()) {
+        if has_new_heading && last_seen.route != self.route && (new.role == Role::Button || new.role.is_field()) {
             return false;
         }
         if old.name != new.name {
@@ -308,11 +308,11 @@ impl<'a, F: FnOnce() -> HashSet<&'a str>> Comparison<'a, F> {
     }
 
     /// Whether a new node has the old one's ancestors and record, and was not there beside it.
-    fn is_in_place_of(&self, sighting: &Sighting, new: &Identity) -> bool {
-        let old = &sighting.identity;
-        let is_new = |node: NodeId| node.number > sighting.newest_node;
+    fn is_in_place_of(&self, last_seen: &LastSeen, new: &Identity) -> bool {
+        let old = &last_seen.identity;
+        let is_new = |node: NodeId| node.number > last_seen.newest_node;
         let is_same_or_new = |old: NodeId, new: NodeId| old == new || is_new(new);
-        let has_same_ancestors = sighting.route == self.route
+        let has_same_ancestors = last_seen.route == self.route
             && (old.place.regions, old.place.section) == (new.place.regions, new.place.section)
             && is_same_or_new(old.place.region, new.place.region)
             && is_same_or_new(old.block, new.block);

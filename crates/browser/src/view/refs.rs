@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::identity::{Comparison, Identity, Relation, Sighting, distinctive_words, hash_of, route_of, without_counts};
+use super::identity::{Comparison, Identity, LastSeen, Relation, distinctive_words, hash_of, route_of, without_counts};
 use super::{Line, Ref, View};
 use crate::util::{HashMap, HashSet};
 
@@ -18,7 +18,7 @@ const MAX_COMPARED_NAMESAKES: usize = 50;
 #[derive(Debug, Default)]
 pub(crate) struct Refs {
     counter: Arc<AtomicU64>,
-    bound: BTreeMap<Ref, Sighting>,
+    bound: BTreeMap<Ref, LastSeen>,
 }
 
 impl Refs {
@@ -28,7 +28,7 @@ impl Refs {
 
     /// What a ref stood for, if it was given in this tab.
     pub fn identity(&self, reference: Ref) -> Option<&Identity> {
-        self.bound.get(&reference).map(|sighting| &sighting.identity)
+        self.bound.get(&reference).map(|last_seen| &last_seen.identity)
     }
 
     /// Gives every control and group of `view` its ref. `last_view` is the view that the caller last saw.
@@ -50,7 +50,7 @@ impl Refs {
             *slot = reference.unwrap_or_default();
             present.insert(*slot);
             let newest_node = newest_nodes[&identity.node.document];
-            self.bound.insert(*slot, Sighting { identity, route, newest_node });
+            self.bound.insert(*slot, LastSeen { identity, route, newest_node });
         }
         let surplus = self.bound.len().saturating_sub(present.len() + MAX_ABSENT);
         self.bound.extract_if(.., |reference, _| !present.contains(reference)).take(surplus).for_each(drop);
@@ -84,9 +84,9 @@ impl Refs {
         for (&reference, old) in &self.bound {
             by_node.entry(old.identity.node).or_default().push((reference, old));
         }
-        let sightings_of = |new: &Identity| by_node.get(&new.node).into_iter().flatten();
+        let last_seen_of = |new: &Identity| by_node.get(&new.node).into_iter().flatten();
         let is_steady = |new: &&Identity| {
-            new.has_loose_namesakes() && sightings_of(new).any(|(_, old)| old.identity.row_label == new.row_label)
+            new.has_loose_namesakes() && last_seen_of(new).any(|(_, old)| old.identity.row_label == new.row_label)
         };
         let old_texts = self.bound.values().flat_map(|old| [&*old.identity.row_label, &*old.identity.name]);
         let comparison = Comparison {
@@ -99,7 +99,7 @@ impl Refs {
         let mut taken = HashSet::default();
         let mut assigned = vec![None; identities.len()];
         for (new, slot) in identities.iter().zip(&mut assigned) {
-            let same = sightings_of(new).rfind(|(_, old)| comparison.relation(old, new) == Relation::SameNode);
+            let same = last_seen_of(new).rfind(|(_, old)| comparison.relation(old, new) == Relation::SameNode);
             *slot = same.map(|&(reference, _)| reference).filter(|&reference| taken.insert(reference));
         }
         if !assigned.contains(&None) {

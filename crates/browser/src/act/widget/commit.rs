@@ -9,11 +9,11 @@ impl Tab {
     /// What a widget holds after an action, unless it has gone or a dialog is open.
     pub(super) async fn value_after(&self, widget: &Widget, result: &ActionResult) -> Option<String> {
         let view = result.view.as_ref()?;
-        match self.ask_of(script::field_value(widget.node)).await {
+        match self.call_script_on(script::field_value(widget.node)).await {
             Ok(value) => Some(value),
             Err(_) if widget.found.node_in(view) == widget.found.node => None,
             // The page has drawn the field anew.
-            Err(_) => self.ask_of(script::field_value(widget.found.node_in(view))).await.ok(),
+            Err(_) => self.call_script_on(script::field_value(widget.found.node_in(view))).await.ok(),
         }
     }
 
@@ -41,10 +41,10 @@ impl Tab {
         result: ActionResult,
     ) -> Result<ActionResult> {
         let Ok(world) = self.world_of(near) else { return Ok(result) };
-        let mark = self.arm().await;
+        let mark = self.begin_action().await;
         let activity = async {
-            self.ask(&world, script::leave_field(by_tab, next)).await?;
-            self.ask(&world, script::read_activity(&CHANNEL)).await
+            self.call_script(&world, script::leave_field(by_tab, next)).await?;
+            self.call_script(&world, script::read_activity(&CHANNEL)).await
         };
         // Most pages are done at once, and then there is no need to wait for a frame.
         let is_done = activity.await.is_ok_and(|activity| activity.work.is_some_and(|work| work.is_empty()));

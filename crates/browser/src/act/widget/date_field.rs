@@ -17,7 +17,7 @@ const MAX_CALENDAR_PAGES: usize = 1200;
 
 impl Tab {
     pub(super) async fn set_date(&self, widget: &Widget, typing: Typing<'_>) -> Result<Outcome> {
-        let hints = self.ask_of(script::read_date_hints(widget.node)).await?;
+        let hints = self.call_script_on(script::read_date_hints(widget.node)).await?;
         let (Some(number), &[start, end]) = (hints.range_end, &dates::split_range(typing.text)[..]) else {
             return self.set_one_date_field(widget, typing, &hints).await;
         };
@@ -26,7 +26,7 @@ impl Tab {
             return Ok(first);
         }
         let second = self.widget_at(widget, number).await?;
-        let hints = self.ask_of(script::read_date_hints(second.node)).await?;
+        let hints = self.call_script_on(script::read_date_hints(second.node)).await?;
         let mut outcome = self.set_one_date_field(&second, Typing { text: end, ..typing }, &hints).await?;
         let held_start = self.value_after(widget, &outcome.result).await;
         let held_end = self.value_after(&second, &outcome.result).await;
@@ -45,13 +45,13 @@ impl Tab {
         let days: Vec<_> = moments.iter().filter(|it| it.time.is_none()).filter_map(|it| it.date).collect();
         let is_only_days = !days.is_empty() && days.len() == moments.len();
         let takes_keys = field.pattern == Pattern::Line && !field.readonly;
-        let before = self.ask_of(script::field_value(*node)).await?;
+        let before = self.call_script_on(script::field_value(*node)).await?;
         if !takes_keys && !moments.is_empty() && dates::parse_moments(&before) == moments {
             return Ok(Outcome::already("set to that date", found));
         }
 
         let mut text = known_spelling(typing.text, &moments, hints);
-        let is_open = self.ask_of(script::is_calendar_open(*node)).await?;
+        let is_open = self.call_script_on(script::is_calendar_open(*node)).await?;
         if is_only_days && (is_open || !takes_keys || text.is_none()) {
             if let Some(picked) = self.pick_date(widget, typing.text, &days, &before, hints).await? {
                 return Ok(picked);
@@ -107,7 +107,7 @@ impl Tab {
             return Ok(Some(Outcome { verdict: self.marked_verdict(*node, days[0]).await, result }));
         }
         // The calendar waits for the end, and would drop the start if it were closed.
-        if hints.range_end.is_some() && self.ask_of(script::is_calendar_open(*node)).await? {
+        if hints.range_end.is_some() && self.call_script_on(script::is_calendar_open(*node)).await? {
             return Ok(Some(Outcome { result, verdict: unfinished_range() }));
         }
         self.commit_date(widget, result, given, before, hints).await.map(Some)
@@ -123,14 +123,17 @@ impl Tab {
         hints: &DateHints,
     ) -> Result<Outcome> {
         let Widget { field, node, .. } = widget;
-        if let Ok(Some(button)) = self.ask_of(script::confirm_button(*node)).await {
+        if let Ok(Some(button)) = self.call_script_on(script::confirm_button(*node)).await {
             let mark = self.click_part(widget, button).await?;
             result = self.finish(mark, result, None).await?;
         }
         // A range drops its start if it is left before it has an end.
         let mut empty_end = None;
         if let Some(number) = hints.range_end
-            && self.ask_of(script::field_value(NodeId { number, ..*node })).await.is_ok_and(|end| end.is_empty())
+            && self
+                .call_script_on(script::field_value(NodeId { number, ..*node }))
+                .await
+                .is_ok_and(|end| end.is_empty())
         {
             empty_end = Some(number);
         }
@@ -151,7 +154,7 @@ impl Tab {
             Verdict::NotConfirmed("it shows no date".into())
         } else if !is_shown && held != given {
             Verdict::missed(before, &held, false)
-        } else if self.ask_of(script::is_marked_invalid(*node)).await.unwrap_or_default() {
+        } else if self.call_script_on(script::is_marked_invalid(*node)).await.unwrap_or_default() {
             Verdict::invalid(&quote(&held))
         } else if empty_end.is_some() {
             unfinished_range()
@@ -164,8 +167,8 @@ impl Tab {
     /// Opens the field's calendar and presses these days. Gives `None` if there is no calendar.
     async fn pick_days(&self, widget: &Widget, days: &[Date], hints: &DateHints) -> Result<Option<Mark>> {
         let Widget { view, found, node, .. } = widget;
-        let mut mark = self.arm().await;
-        if !hints.is_inline && !self.ask_of(script::is_calendar_open(*node)).await? {
+        let mut mark = self.begin_action().await;
+        if !hints.is_inline && !self.call_script_on(script::is_calendar_open(*node)).await? {
             mark = self.click_found(view, found).await?;
         }
         for (index, &date) in days.iter().enumerate() {
@@ -182,7 +185,7 @@ impl Tab {
                     if index == 0 {
                         return Err(cause);
                     }
-                    let held = self.ask_of(script::field_value(*node)).await?;
+                    let held = self.call_script_on(script::field_value(*node)).await?;
                     let done = format!("the first day was picked, so it now holds {}", quote(&held));
                     return Err(Error::After { done, cause: cause.into() });
                 }
@@ -196,7 +199,7 @@ impl Tab {
             [date.year(), date.month().into(), date.day().into()].map(|number| number.unsigned_abs().into());
         for page in 0..MAX_CALENDAR_PAGES {
             let mark = self.mark();
-            let found = self.ask_of(script::find_day(field, year, month, day)).await?;
+            let found = self.call_script_on(script::find_day(field, year, month, day)).await?;
             if found.state == DayState::Turned {
                 continue;
             }
@@ -205,22 +208,22 @@ impl Tab {
             }
             // While a page slides in, the one before it is still there.
             self.settle(mark).await?;
-            return self.ask_of(script::find_day(field, year, month, day)).await;
+            return self.call_script_on(script::find_day(field, year, month, day)).await;
         }
         Ok(CalendarDay { state: DayState::Unavailable, node: None })
     }
 
     /// Says whether there was one to close. Escape comes last, since it may close a dialog as well.
     pub(super) async fn close_calendar(&self, field: NodeId) -> Result<bool> {
-        let is_open = async || self.ask_of(script::is_calendar_open(field)).await.unwrap_or_default();
+        let is_open = async || self.call_script_on(script::is_calendar_open(field)).await.unwrap_or_default();
         if !is_open().await {
             return Ok(false);
         }
-        let mark = self.arm().await;
-        self.ask_of(script::press_beside(field)).await?;
+        let mark = self.begin_action().await;
+        self.call_script_on(script::press_beside(field)).await?;
         self.settle(mark).await?;
         if is_open().await {
-            let mark = self.arm().await;
+            let mark = self.begin_action().await;
             self.send_chord("Escape").await?;
             self.settle(mark).await?;
         }

@@ -68,23 +68,26 @@ impl Tab {
         let steps: Vec<_> = plans.into_iter().flatten().collect();
         let node_of = |step: &Step| NodeId { number: step.part.node, ..*node };
         let read = || {
-            let values = steps.iter().map(|step| self.ask_of(script::date_part_value(node_of(step), step.part.unit)));
+            let values =
+                steps.iter().map(|step| self.call_script_on(script::date_part_value(node_of(step), step.part.unit)));
             futures_util::future::try_join_all(values)
         };
         let before = read().await?;
-        self.ask_of(script::read_date_hints(*node)).await?;
+        self.call_script_on(script::read_date_hints(*node)).await?;
         let mark = self.focus(widget, node_of(&steps[0]), true).await?;
         for step in &steps {
             let part = node_of(step);
-            if self.ask_of(script::date_part_value(part, step.part.unit)).await? == Some(step.number) {
+            if self.call_script_on(script::date_part_value(part, step.part.unit)).await? == Some(step.number) {
                 continue;
             }
             if !step.part.is_list {
-                self.ask_of(script::focus_field(part, true)).await?;
-                self.ask(&*self.world_of(part)?, script::caret_placed()).await?;
+                self.call_script_on(script::focus_field(part, true)).await?;
+                self.call_script(&*self.world_of(part)?, script::caret_placed()).await?;
                 self.insert_paced(part, &step.keys()).await?;
-            } else if let Some(at) = self.ask_of(script::date_part_option(part, step.part.unit, step.number)).await? {
-                delivered(self.ask_of(script::select_options(part, &[at])).await)?;
+            } else if let Some(at) =
+                self.call_script_on(script::date_part_option(part, step.part.unit, step.number)).await?
+            {
+                delivered(self.call_script_on(script::select_options(part, &[at])).await)?;
             }
         }
         let result = self.finish(mark, ActionResult::on(&format!("typed {} at", quote(given)), found), None).await?;
@@ -98,9 +101,9 @@ impl Tab {
         let shown = describe(&steps, &held);
         let verdict = if steps.iter().zip(&held).any(|(step, held)| *held != Some(step.number)) {
             if held == before { Verdict::Unchanged(shown) } else { Verdict::NowHolds(shown) }
-        } else if self.ask_of(script::is_marked_invalid(node_of(&steps[0]))).await? {
+        } else if self.call_script_on(script::is_marked_invalid(node_of(&steps[0]))).await? {
             Verdict::invalid(&shown)
-        } else if self.ask_of(script::is_calendar_open(*node)).await? {
+        } else if self.call_script_on(script::is_calendar_open(*node)).await? {
             Verdict::NotConfirmed("its calendar is still open".into())
         } else {
             Verdict::Confirmed

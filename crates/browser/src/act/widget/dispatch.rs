@@ -29,7 +29,7 @@ impl Tab {
             return Ok(result);
         }
         let before = result.view.take();
-        let mark = self.arm().await;
+        let mark = self.begin_action().await;
         self.tell_worlds(script::return_to_field()).await;
         self.send_chord("Enter").await?;
         result.summary += " and pressed Enter";

@@ -15,8 +15,8 @@ impl Tab {
             return Err(not_taken(widget, text, format!("at most {MAX_INSERTED_LINES} lines, and append the rest")));
         }
         let part = widget.part();
-        let before = self.ask_of(script::field_value(*node)).await?;
-        let around = self.ask_of(script::text_around(part)).await?;
+        let before = self.call_script_on(script::field_value(*node)).await?;
+        let around = self.call_script_on(script::text_around(part)).await?;
         let [start, own, end] = &around[..] else { return Err(Error::Gone) };
         let mark = self.focus(widget, part, !append).await?;
         self.let_focus_handlers_run(part, !append).await?;
@@ -41,7 +41,8 @@ impl Tab {
         let is_right = if field.part.is_some() || text.is_empty() || own.is_empty() {
             // Text nodes leave out a placeholder, but do not show where lines end.
             let kept = if append { own.as_str() } else { "" };
-            let nodes = self.ask_of(script::text_around(*node)).await.map_or(held.clone(), |texts| texts.concat());
+            let nodes =
+                self.call_script_on(script::text_around(*node)).await.map_or(held.clone(), |texts| texts.concat());
             words(&nodes).concat() == words(&format!("{start}{kept}{text}{end}")).concat()
         } else {
             words(&held) == words(&format!("{}{text}", if append { before.as_str() } else { "" }))
@@ -57,7 +58,7 @@ impl Tab {
         while !rest.is_empty() {
             // Some drop the empty lines within one paste.
             let end = rest.find("\n\n").map_or(rest.len(), |at| at + 1);
-            if !self.ask(&world, script::paste_text(&rest[..end])).await? {
+            if !self.call_script(&world, script::paste_text(&rest[..end])).await? {
                 return self.insert(rest).await;
             }
             rest = &rest[end..];
@@ -90,7 +91,7 @@ impl Tab {
     }
 
     async fn fill_code_part(&self, widget: &Widget, text: &str, append: bool) -> Result<Outcome> {
-        let before = self.ask_of(script::field_value(widget.node)).await?;
+        let before = self.call_script_on(script::field_value(widget.node)).await?;
         let mark = self.select_by_pointer(widget, None).await?;
         if append {
             self.send_chord("ArrowRight").await?;
@@ -109,7 +110,7 @@ impl Tab {
         // An editor that leaves selecting to the browser learns of it one task later.
         self.next_frame().await;
         if !text.is_empty() {
-            self.ask(&*self.world_of(editor)?, script::paste_text(text)).await?;
+            self.call_script(&*self.world_of(editor)?, script::paste_text(text)).await?;
         } else if !append {
             self.send_chord("Backspace").await?;
         }
@@ -118,10 +119,10 @@ impl Tab {
 
     /// All of an editor's text, of which it draws only the lines in view.
     async fn copy_code(&self, editor: NodeId) -> Result<String> {
-        self.ask_of(script::focus_editor(editor)).await?;
+        self.call_script_on(script::focus_editor(editor)).await?;
         self.send_chord("Mod+A").await?;
         self.next_frame().await;
-        let copied = self.ask(&*self.world_of(editor)?, script::copy_text()).await?;
+        let copied = self.call_script(&*self.world_of(editor)?, script::copy_text()).await?;
         self.send_chord("ArrowRight").await?;
         Ok(copied.replace("\r\n", "\n"))
     }
@@ -133,8 +134,8 @@ impl Tab {
             self.select_by_pointer(widget, Some(wanted)).await?
         } else {
             let in_frame = node.document != view.document;
-            let mark = if in_frame { self.click_found(view, found).await? } else { self.arm().await };
-            check_occurs_once(widget, wanted, self.ask_of(script::select_words(widget.part(), wanted)).await?)?;
+            let mark = if in_frame { self.click_found(view, found).await? } else { self.begin_action().await };
+            check_occurs_once(widget, wanted, self.call_script_on(script::select_words(widget.part(), wanted)).await?)?;
             mark
         };
         let verb = format!("selected the words {} in", quote(&clip(wanted, 60)));
@@ -143,7 +144,7 @@ impl Tab {
             Pattern::Code => script::copy_text(),
             _ => script::selected_text(),
         };
-        let selected = self.ask(&*self.world_of(*node)?, read).await?;
+        let selected = self.call_script(&*self.world_of(*node)?, read).await?;
         let verdict = if words(&selected.to_lowercase()) == words(&wanted.to_lowercase()) {
             Verdict::Confirmed
         } else {
@@ -154,13 +155,13 @@ impl Tab {
 
     /// Code editors draw their own selection. Without `words`, all of the part that was named is selected.
     async fn select_by_pointer(&self, widget: &Widget, words: Option<&str>) -> Result<Mark> {
-        let places = self.ask_of(script::ends_of_words(widget.part(), words)).await?;
+        let places = self.call_script_on(script::ends_of_words(widget.part(), words)).await?;
         if places.is_empty() && words.is_none() {
             return self.click_found(&widget.view, &widget.found).await;
         }
         check_occurs_once(widget, words.unwrap_or_default(), places.len())?;
         let (start, end) = places[0];
-        let mark = self.arm().await;
+        let mark = self.begin_action().await;
         let extend = Click { modifiers: vec!["Shift".into()], ..Click::default() };
         for (point, click) in [(start, Click::default()), (end, extend)] {
             let mut found = widget.found.clone();

@@ -8,11 +8,11 @@ use crate::{ActionResult, Error, Result, Tab, quote, script};
 impl Tab {
     pub(super) async fn set_picker(&self, widget: &Widget, given: &str) -> Result<Outcome> {
         let Widget { found, node, field, .. } = widget;
-        let before = self.ask_of(script::field_value(*node)).await?;
+        let before = self.call_script_on(script::field_value(*node)).await?;
         let target = found.described.clone();
         let value = super::dates::to_input_value(given, &field.format);
-        let mark = self.arm().await;
-        let set = self.ask_of(script::set_picker(*node, &value)).await;
+        let mark = self.begin_action().await;
+        let set = self.call_script_on(script::set_picker(*node, &value)).await;
         if let Ok(Err(takes)) = set {
             return Err(Error::NotTaken { target, given: quote(given), takes });
         }

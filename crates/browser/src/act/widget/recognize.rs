@@ -33,7 +33,7 @@ impl Tab {
     }
 
     pub(super) async fn field(&self, node: NodeId) -> Result<FieldInfo> {
-        self.ask_of(script::field_info(node)).await
+        self.call_script_on(script::field_info(node)).await
     }
 
     /// Finds a widget, whether or not it can be used.
@@ -49,7 +49,7 @@ impl Tab {
         if !matches!(found.described.role, Role::Text | Role::Clickable) {
             return Ok(Widget { view, found, field, node });
         }
-        found.node.number = self.ask_of(script::widget_after_label(found.node)).await?;
+        found.node.number = self.call_script_on(script::widget_after_label(found.node)).await?;
         if let Some((_, control)) = view.control_of(found.node).filter(|(_, control)| control.is_field()) {
             found.described = control.into();
         }

@@ -31,7 +31,7 @@ impl Tab {
     /// Sets an input or a text area, and reads it once it has been left.
     pub(super) async fn fill(&self, widget: &Widget, typing: Typing<'_>) -> Result<Outcome> {
         let Widget { found, field, node, .. } = widget;
-        let before = self.ask_of(script::field_value(*node)).await?;
+        let before = self.call_script_on(script::field_value(*node)).await?;
         let wanted = if typing.append { format!("{before}{}", typing.text) } else { typing.text.into() };
         check_fits(widget, &wanted)?;
         let mark = self.enter_text(widget, typing).await?;
@@ -63,7 +63,7 @@ impl Tab {
     /// A spin button that is marked invalid shows its text, but keeps its old number.
     async fn is_refused_number(&self, widget: &Widget) -> bool {
         widget.found.described.role == Role::Spinbutton
-            && self.ask_of(script::is_marked_invalid(widget.node)).await.unwrap_or_default()
+            && self.call_script_on(script::is_marked_invalid(widget.node)).await.unwrap_or_default()
     }
 
     /// Focuses an input or a text area and sends the text.
@@ -76,7 +76,7 @@ impl Tab {
             self.let_focus_handlers_run(*node, !append).await?;
             self.insert_paced(*node, text).await?;
         } else if text.lines().count() > MAX_INSERTED_LINES {
-            delivered(self.ask_of(script::replace_selection(*node, text)).await)?;
+            delivered(self.call_script_on(script::replace_selection(*node, text)).await)?;
         } else {
             self.insert(text).await?;
         }
@@ -89,13 +89,13 @@ impl Tab {
         let is_due =
             |work: &Work| work.kind == WorkKind::Timer && work.repeats == 0 && work.delay <= MAX_CARET_DELAY_MS;
         for _ in 0..MAX_CARET_FRAMES {
-            let activity = self.ask(&world, script::read_activity(&CHANNEL)).await?;
+            let activity = self.call_script(&world, script::read_activity(&CHANNEL)).await?;
             if !activity.work.iter().flatten().any(is_due) {
                 break;
             }
             self.next_frame().await;
         }
-        self.ask_of(script::focus_field(node, select_all)).await?;
+        self.call_script_on(script::focus_field(node, select_all)).await?;
         Ok(())
     }
 
@@ -104,7 +104,7 @@ impl Tab {
         let world = self.world_of(near)?;
         for c in text.chars() {
             self.insert(&c.to_string()).await?;
-            match self.ask(&world, script::caret_placed()).await {
+            match self.call_script(&world, script::caret_placed()).await {
                 Ok(()) => {}
                 // What is left of the text must not go to another page, or into a dialog.
                 stopped => return delivered(stopped),
@@ -120,15 +120,15 @@ impl Tab {
         node: NodeId,
         select_all: bool,
     ) -> Result<Mark> {
-        let mark = self.arm().await;
+        let mark = self.begin_action().await;
         // Only a real click tells the browser which frame gets the keys.
-        if node.document == view.document && self.ask_of(script::focus_field(node, select_all)).await? {
+        if node.document == view.document && self.call_script_on(script::focus_field(node, select_all)).await? {
             return Ok(mark);
         }
         let mark = self.click_found(view, found).await?;
         // Some widgets answer a click by putting a field of their own in the focus.
-        if self.ask_of(script::focus_field(node, select_all)).await?
-            || self.ask(&*self.world_of(node)?, script::focused_text_field()).await?.is_some()
+        if self.call_script_on(script::focus_field(node, select_all)).await?
+            || self.call_script(&*self.world_of(node)?, script::focused_text_field()).await?.is_some()
         {
             return Ok(mark);
         }
@@ -147,17 +147,18 @@ impl Tab {
         // One character is meant for the box that was named.
         let count = if length == 1 { 1 } else { field.boxes.len() };
         let boxes: Vec<_> = field.boxes[..count].iter().map(|&number| NodeId { number, ..*node }).collect();
-        let read = || futures_util::future::try_join_all(boxes.iter().map(|&it| self.ask_of(script::field_value(it))));
+        let read =
+            || futures_util::future::try_join_all(boxes.iter().map(|&it| self.call_script_on(script::field_value(it))));
         let before = read().await?;
         let mark = self.focus(widget, *node, true).await?;
         for (&each, held) in boxes.iter().zip(&before).skip(length).rev() {
             if !held.is_empty() {
-                self.ask_of(script::focus_field(each, true)).await?;
+                self.call_script_on(script::focus_field(each, true)).await?;
                 self.send_chord("Backspace").await?;
             }
         }
         for (&each, c) in boxes.iter().zip(code.chars()) {
-            self.ask_of(script::focus_field(each, true)).await?;
+            self.call_script_on(script::focus_field(each, true)).await?;
             self.insert_paced(each, &c.to_string()).await?;
         }
         let result = self.finish(mark, ActionResult::on("typed into", found), None).await?;

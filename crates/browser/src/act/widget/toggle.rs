@@ -31,7 +31,7 @@ impl Tab {
             let mark = self.click_found(view, &pressable).await?;
             result = self.finish(mark, ActionResult::on(verb, found), None).await?;
             let node = result.view.as_ref().map_or(found.node, |view| found.node_in(view));
-            let Ok(Some(now)) = self.ask_of(script::read_toggle(node)).await else {
+            let Ok(Some(now)) = self.call_script_on(script::read_toggle(node)).await else {
                 return Ok(Outcome { result, verdict: Verdict::unreadable() });
             };
             toggle = now;
@@ -49,7 +49,7 @@ impl Tab {
         let wrong_kind = |wanted, help| Error::WrongKind { target: found.described.clone(), wanted, help };
         let mut retry = Retry::new();
         loop {
-            match self.ask_of(script::read_toggle(found.node)).await? {
+            match self.call_script_on(script::read_toggle(found.node)).await? {
                 None => return Err(wrong_kind("a checkbox, radio button or switch", "`click` it instead")),
                 Some(toggle) if toggle.checked == Some(checked) => return Ok(toggle),
                 Some(toggle) if toggle.radio && !checked => {

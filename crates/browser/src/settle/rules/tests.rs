@@ -1,12 +1,12 @@
 use super::*;
 
-const FOLLOWING: Patience = Patience::Following(8000.0);
+const FOLLOWING: WaitMode = WaitMode::Following(8000.0);
 
 /// Probes every 20 ms, and gives the time of the answer with what it calls busy.
-fn settle(patience: Patience, page: impl Fn(f64, &mut Facts)) -> (u32, String) {
+fn settle(mode: WaitMode, page: impl Fn(f64, &mut Facts)) -> (u32, String) {
     let mut check = SettleCheck::default();
     let verdict = |ms: u32| {
-        let mut facts = Facts { patience, elapsed: ms.into(), waited: ms.into(), tracked: true, ..Facts::default() };
+        let mut facts = Facts { mode, elapsed: ms.into(), waited: ms.into(), tracked: true, ..Facts::default() };
         page(ms.into(), &mut facts);
         match check.verdict(&mut facts) {
             Verdict::Answer(unfinished) => Some((ms, unfinished.names.join(", "))),
@@ -17,7 +17,7 @@ fn settle(patience: Patience, page: impl Fn(f64, &mut Facts)) -> (u32, String) {
 }
 
 fn act(page: impl Fn(f64, &mut Facts)) -> (u32, String) {
-    settle(Patience::Action, page)
+    settle(WaitMode::Action, page)
 }
 
 fn request(now: f64, from: f64, to: f64) -> Option<Work> {
@@ -97,13 +97,13 @@ fn a_new_documents_long_poll_gets_a_grace_unless_the_page_is_a_shell() {
             facts.work.extend(request(now, 0.0, 9e9).map(loading));
         }
     };
-    assert_eq!([act(page(false)).0, act(page(true)).0, settle(Patience::Reading, page(false)).0], [600, 2000, 3000]);
+    assert_eq!([act(page(false)).0, act(page(true)).0, settle(WaitMode::Reading, page(false)).0], [600, 2000, 3000]);
 }
 
 #[test]
 fn a_new_documents_requests_are_parts_while_they_add_to_it_and_otherwise_a_poll() {
     let rounds = |again: bool, pause: f64, since_growth: f64| {
-        settle(Patience::Reading, |now, facts| {
+        settle(WaitMode::Reading, |now, facts| {
             facts.new_document = true;
             let round = request(now % 100.0, 0.0, 100.0).filter(|_| now < 5000.0).map(loading);
             facts.work.extend(round.map(|work| Work { repeats: 9, again, pause, since_growth, ..work }));

@@ -42,7 +42,7 @@ pub(super) struct List<'a> {
 impl<'a> List<'a> {
     pub async fn read(tab: &'a Tab, widget: &'a Widget) -> Result<Self> {
         let node = widget.found.node;
-        let state = tab.ask_of(script::read_choice(node, true)).await?;
+        let state = tab.call_script_on(script::read_choice(node, true)).await?;
         Ok(Self {
             tab,
             widget,
@@ -66,10 +66,10 @@ impl<'a> List<'a> {
     async fn read_after(&mut self, mark: Mark) -> Result<()> {
         self.first_input.get_or_insert(mark);
         self.tab.settle(mark).await?;
-        self.state = match self.tab.ask_of(script::read_choice(self.node, false)).await {
+        self.state = match self.tab.call_script_on(script::read_choice(self.node, false)).await {
             Err(Error::Gone) => {
                 self.node = self.widget.found.node_in(&*self.tab.view().await?);
-                self.tab.ask_of(script::read_choice(self.node, false)).await?
+                self.tab.call_script_on(script::read_choice(self.node, false)).await?
             }
             state => state?,
         };
@@ -98,14 +98,14 @@ impl<'a> List<'a> {
     }
 
     pub async fn send_key(&mut self, chord: &str) -> Result<()> {
-        let mark = self.tab.arm().await;
+        let mark = self.tab.begin_action().await;
         self.tab.send_chord(chord).await?;
         self.read_after(mark).await
     }
 
     pub async fn blur(&mut self) -> Result<()> {
-        let mark = self.tab.arm().await;
-        self.tab.ask_of(script::leave_choice(self.node)).await?;
+        let mark = self.tab.begin_action().await;
+        self.tab.call_script_on(script::leave_choice(self.node)).await?;
         self.read_after(mark).await
     }
 
@@ -162,9 +162,9 @@ impl<'a> List<'a> {
     }
 
     async fn retype(&mut self, search: u32, text: &str) -> Result<()> {
-        let mark = self.tab.arm().await;
+        let mark = self.tab.begin_action().await;
         // Keys must not go elsewhere, and Backspace in an empty field removes the last tag.
-        if self.tab.ask_of(script::focus_field(self.node(search), true)).await? {
+        if self.tab.call_script_on(script::focus_field(self.node(search), true)).await? {
             if !text.is_empty() {
                 self.tab.insert(text).await?;
             } else if !self.state.text.is_empty() {
@@ -178,7 +178,7 @@ impl<'a> List<'a> {
     pub async fn enter_tag(&mut self, tag: &str) -> Result<()> {
         self.search(tag).await?;
         let Some(search) = self.state.search else { return Ok(()) };
-        self.tab.ask_of(script::guard_against_submit(self.node(search))).await?;
+        self.tab.call_script_on(script::guard_against_submit(self.node(search))).await?;
         self.send_key("Enter").await
     }
 
@@ -208,9 +208,9 @@ impl<'a> List<'a> {
         for screen in 0..MAX_SCREENS {
             let Some(last) = self.state.options.last().filter(|_| !is_done(self)) else { return Ok(()) };
             let last = self.node(last.node);
-            let mark = self.tab.arm().await;
-            let went_to_start = screen == 0 && self.tab.ask_of(script::scroll_options(last, true)).await?;
-            if !went_to_start && !self.tab.ask_of(script::scroll_options(last, false)).await? {
+            let mark = self.tab.begin_action().await;
+            let went_to_start = screen == 0 && self.tab.call_script_on(script::scroll_options(last, true)).await?;
+            if !went_to_start && !self.tab.call_script_on(script::scroll_options(last, false)).await? {
                 return Ok(());
             }
             // The page hears of a scroll with its next frame.

@@ -35,12 +35,12 @@ impl NativeList {
 impl Tab {
     /// What a `<select>` offers, for a message.
     pub(in crate::act) async fn native_options(&self, node: NodeId) -> Result<String> {
-        Ok(offered(&self.ask_of(script::list_options(node)).await?.options, ""))
+        Ok(offered(&self.call_script_on(script::list_options(node)).await?.options, ""))
     }
 
     pub(in crate::act::widget) async fn choose_native(&self, widget: &Widget, value: &str) -> Result<Outcome> {
         let Widget { found, node, .. } = widget;
-        let list = self.ask_of(script::list_options(*node)).await?;
+        let list = self.call_script_on(script::list_options(*node)).await?;
         let mut indexes = list.indexes_of(value).map_err(|missing| Error::NoSuchOption {
             target: found.described.clone(),
             wanted: quote(missing),
@@ -50,8 +50,8 @@ impl Tab {
         indexes.dedup();
         let wanted: Vec<_> = indexes.iter().map(|&at| list.options[at].label()).collect();
 
-        let mark = self.arm().await;
-        delivered(self.ask_of(script::select_options(*node, &indexes)).await)?;
+        let mark = self.begin_action().await;
+        delivered(self.call_script_on(script::select_options(*node, &indexes)).await)?;
         let summary = ActionResult::on(&format!("selected {} in", quote_all(&wanted)), found);
         let result = self.finish(mark, summary, None).await?;
         let node = match &result.view {
@@ -59,7 +59,9 @@ impl Tab {
             _ => *node,
         };
         // A list that leads to another page has done its work once it is gone.
-        let Ok(after) = self.ask_of(script::list_options(node)).await else { return Ok(Outcome::confirmed(result)) };
+        let Ok(after) = self.call_script_on(script::list_options(node)).await else {
+            return Ok(Outcome::confirmed(result));
+        };
         let held = after.selected_labels();
         let verdict = if held.len() == wanted.len() && wanted.iter().all(|label| held.contains(label)) {
             Verdict::Confirmed

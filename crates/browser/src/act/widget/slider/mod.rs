@@ -21,7 +21,7 @@ impl Tab {
         let goals = numbers(&value.replace(", ", " "));
         let mut nodes = vec![widget.node];
         if goals.len() > 1 {
-            let numbers = self.ask_of(script::slider_thumbs(widget.node)).await?;
+            let numbers = self.call_script_on(script::slider_thumbs(widget.node)).await?;
             nodes = numbers.into_iter().map(|number| NodeId { number, ..widget.node }).collect();
         }
         if goals.len() != nodes.len() {
@@ -43,7 +43,7 @@ impl Tab {
             return Err(refusal(format!("a number from {min} to {max}")));
         }
 
-        let mark = self.arm().await;
+        let mark = self.begin_action().await;
         move_all(&mut thumbs, &goals).await?;
         let Some(starts) = thumbs.iter().map(|thumb| thumb.start).collect::<Option<Vec<_>>>() else {
             let (wanted, help) = ("showing a value that moves with it", "`drag` it to a point instead");
@@ -77,7 +77,7 @@ impl Tab {
                 takes: "a number for each of its thumbs".into(),
             });
         }
-        let mark = self.arm().await;
+        let mark = self.begin_action().await;
         let passed = thumb.move_to_name(name).await?;
         let mut verdict = Verdict::Confirmed;
         if !thumb.is_named(name) {

@@ -40,7 +40,7 @@ pub(super) struct Thumb<'a> {
 
 impl<'a> Thumb<'a> {
     pub async fn read(tab: &'a Tab, widget: &'a Widget, node: NodeId) -> Result<Self> {
-        let state = tab.ask_of(script::read_slider(node)).await?;
+        let state = tab.call_script_on(script::read_slider(node)).await?;
         Ok(Self { tab, widget, node, readout: None, start: state.number(), now: state.number(), state })
     }
 
@@ -49,10 +49,10 @@ impl<'a> Thumb<'a> {
     }
 
     pub async fn read_again(&mut self) -> Result<()> {
-        self.state = match self.tab.ask_of(script::read_slider(self.node)).await {
+        self.state = match self.tab.call_script_on(script::read_slider(self.node)).await {
             Err(Error::Gone) if self.node == self.widget.found.node => {
                 self.node = self.widget.found.node_in(&*self.tab.view().await?);
-                self.tab.ask_of(script::read_slider(self.node)).await?
+                self.tab.call_script_on(script::read_slider(self.node)).await?
             }
             state => state?,
         };
@@ -75,8 +75,8 @@ impl<'a> Thumb<'a> {
             (false, false) => "ArrowLeft",
         };
         let before = (self.now, self.state.text.clone());
-        let mark = self.tab.arm().await;
-        if !self.tab.ask_of(script::focus_field(self.node, false)).await? {
+        let mark = self.tab.begin_action().await;
+        if !self.tab.call_script_on(script::focus_field(self.node, false)).await? {
             return Ok(false);
         }
         self.tab.send_keys(std::iter::repeat_n(Key::parse(key)?, steps.abs() as usize)).await?;
@@ -135,13 +135,13 @@ impl<'a> Thumb<'a> {
     async fn drag_to(&mut self, goal: f64) -> Result<()> {
         let (tab, view) = (self.tab, &self.widget.view);
         let found = Found { node: self.node, point: None, ..self.widget.found.clone() };
-        let origin = tab.aim(view, &found, true, 0).await?;
+        let origin = tab.clickable_point(view, &found, true, 0).await?;
         let vertical = self.state.vertical;
         let at = |offset: f64| match vertical {
             true => Point { y: origin.y - offset, ..origin },
             false => Point { x: origin.x + offset, ..origin },
         };
-        let mark = tab.arm().await;
+        let mark = tab.begin_action().await;
         tab.prepare_pointer(view, &found, origin).await?;
         tab.unless_stopped(tab.mouse_move(origin, None)).await?;
         tab.unless_stopped(tab.mouse_button(origin, Button::Left, true, 1, 0)).await?;

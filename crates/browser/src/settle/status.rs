@@ -1,6 +1,6 @@
 //! Judging one piece of pending work: whether to wait for it, only to tell of it, or neither. Times are in milliseconds.
 
-use super::facts::{Facts, Patience, SETTLE_TIMEOUT};
+use super::facts::{Facts, SETTLE_TIMEOUT, WaitMode};
 use crate::script::{Work, WorkKind};
 
 /// Work that is due within this time is simply part of an action's answer.
@@ -39,7 +39,7 @@ const MAX_ANIMATION_STEP: f64 = 260.0;
 const MAX_SLEEPS: u32 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Standing {
+pub(super) enum WorkStatus {
     /// The page's own, or as good as ended.
     Idle,
     /// Unfinished. An answer names it, and only `wait` waits for it.
@@ -47,34 +47,34 @@ pub(super) enum Standing {
     Awaited,
 }
 
-use Standing::{Awaited, Busy, Idle};
+use WorkStatus::{Awaited, Busy, Idle};
 
-fn awaited_if(condition: bool, otherwise: Standing) -> Standing {
+fn awaited_if(condition: bool, otherwise: WorkStatus) -> WorkStatus {
     if condition { Awaited } else { otherwise }
 }
 
-fn busy_if(condition: bool) -> Standing {
+fn busy_if(condition: bool) -> WorkStatus {
     if condition { Busy } else { Idle }
 }
 
 /// For work of the latest action or, before any, of the page's loading. `quiet` is the time since the page changed.
-pub(super) fn of_latest(work: &Work, facts: &Facts, quiet: f64) -> Standing {
+pub(super) fn of_latest(work: &Work, facts: &Facts, quiet: f64) -> WorkStatus {
     if work.from_load {
         return of_loading(work, facts);
     }
     match of_action(work, facts, quiet) {
         // A reader has not started it, and waits only for what is adding to the page or has just been asked for.
-        standing @ (Awaited | Busy) if facts.patience == Patience::Reading => {
-            let is_fresh = standing == Awaited && work.lineage_age < SETTLE_TIMEOUT;
+        status @ (Awaited | Busy) if facts.mode == WaitMode::Reading => {
+            let is_fresh = status == Awaited && work.lineage_age < SETTLE_TIMEOUT;
             awaited_if(is_fresh || (uses_network(work) && is_growing(work, facts)), busy_if(uses_network(work)))
         }
-        standing => standing,
+        status => status,
     }
 }
 
 /// For work that a later action has overtaken. No action waits for it.
-pub(super) fn of_earlier(work: &Work, facts: &Facts) -> Standing {
-    let is_following = matches!(facts.patience, Patience::Following(_));
+pub(super) fn of_earlier(work: &Work, facts: &Facts) -> WorkStatus {
+    let is_following = matches!(facts.mode, WaitMode::Following(_));
     if work.from_load {
         let is_arriving = uses_network(work) && is_growing(work, facts) && of_loading(work, facts) != Idle;
         return busy_if(is_following && is_arriving);
@@ -82,14 +82,14 @@ pub(super) fn of_earlier(work: &Work, facts: &Facts) -> Standing {
     if work.lineage_age > MEMORY && !(uses_network(work) && is_growing(work, facts)) {
         return Idle;
     }
-    let unaffected = Facts { elapsed: work.lineage_age, patience: facts.patience, changes: 1, ..Facts::default() };
+    let unaffected = Facts { elapsed: work.lineage_age, mode: facts.mode, changes: 1, ..Facts::default() };
     match of_action(work, &unaffected, f64::INFINITY) {
         Idle => Idle,
         _ => busy_if(is_following || uses_network(work)),
     }
 }
 
-fn of_action(work: &Work, facts: &Facts, quiet: f64) -> Standing {
+fn of_action(work: &Work, facts: &Facts, quiet: f64) -> WorkStatus {
     let expects_more = facts.changes == 0 || facts.shows_progress || facts.unready;
     match work.kind {
         WorkKind::Request | WorkKind::Resource => Awaited,
@@ -105,7 +105,7 @@ fn of_action(work: &Work, facts: &Facts, quiet: f64) -> Standing {
     }
 }
 
-fn of_timer(work: &Work, facts: &Facts, expects_more: bool) -> Standing {
+fn of_timer(work: &Work, facts: &Facts, expects_more: bool) -> WorkStatus {
     if work.delay <= PROMPT {
         return Awaited;
     }
@@ -133,7 +133,7 @@ fn is_scripted_loop(work: &Work) -> bool {
 }
 
 /// It is an animation, a countdown or a progress bar while it changes the page, and noise otherwise.
-fn of_scripted_loop(work: &Work, facts: &Facts, quiet: f64) -> Standing {
+fn of_scripted_loop(work: &Work, facts: &Facts, quiet: f64) -> WorkStatus {
     let step = work.delay.max(MIN_ANIMATION_STEP);
     let is_animation = work.delay <= MAX_ANIMATION_STEP;
     if is_animation && facts.elapsed < PROMPT && quiet <= 2.0 * step {
@@ -145,7 +145,7 @@ fn of_scripted_loop(work: &Work, facts: &Facts, quiet: f64) -> Standing {
     busy_if(work.delay <= IDLE_DELAY && (is_promised || (is_changing && (work.writes || is_animation))))
 }
 
-fn of_messages(work: &Work, facts: &Facts) -> Standing {
+fn of_messages(work: &Work, facts: &Facts) -> WorkStatus {
     let is_answered = work.since_change < work.lineage_age;
     let is_asked = work.kind == WorkKind::Message;
     let is_flowing = is_asked && work.repeats > 0 && work.age < MESSAGE_SILENCE && work.lineage_age < 2.0 * PROMPT;
@@ -156,7 +156,7 @@ fn of_messages(work: &Work, facts: &Facts) -> Standing {
     if facts.shows_progress || facts.unready {
         return awaited_if(silent_for < if facts.unready { MEMORY } else { IDLE_DELAY }, Idle);
     }
-    let is_following = matches!(facts.patience, Patience::Following(_));
+    let is_following = matches!(facts.mode, WaitMode::Following(_));
     let may_be_answered = is_asked && (work.repeats == 0 || (is_following && silent_for < SETTLE_TIMEOUT));
     let is_outstanding = may_be_answered || facts.changes == 0;
     if is_answered || !(is_asked || is_outstanding) {
@@ -170,13 +170,13 @@ fn silence(work: &Work, facts: &Facts) -> f64 {
     if facts.has_just_finished {
         return MIN_SILENCE;
     }
-    let is_patient = matches!(facts.patience, Patience::Following(_) | Patience::Reading);
+    let is_patient = matches!(facts.mode, WaitMode::Following(_) | WaitMode::Reading);
     (GAPS_OF_SILENCE * work.gap).clamp(if is_patient { MIN_PATIENT_SILENCE } else { MIN_SILENCE }, SETTLE_TIMEOUT)
 }
 
 /// A page's loading owns all its work, polls and clocks included, so that is judged by its effect.
-fn of_loading(work: &Work, facts: &Facts) -> Standing {
-    let is_reading = facts.patience == Patience::Reading;
+fn of_loading(work: &Work, facts: &Facts) -> WorkStatus {
+    let is_reading = facts.mode == WaitMode::Reading;
     let is_first_round = work.repeats == 0;
     match work.kind {
         WorkKind::Request if facts.awaits_content() => Awaited,
@@ -213,8 +213,8 @@ fn of_loading(work: &Work, facts: &Facts) -> Standing {
     }
 }
 
-fn of_loading_timer(work: &Work, facts: &Facts) -> Standing {
-    let is_reading = facts.patience == Patience::Reading;
+fn of_loading_timer(work: &Work, facts: &Facts) -> WorkStatus {
+    let is_reading = facts.mode == WaitMode::Reading;
     let due = work.lineage_age - work.age + work.delay;
     if work.retry && work.delay <= IDLE_DELAY && (facts.is_sparse() || facts.unready) {
         return awaited_if(is_reading, of_timer(work, facts, true));
