@@ -144,7 +144,7 @@ async fn no_tool_that_can_write_a_file_is_marked_read_only() {
         }
     }
     assert_snapshot!(read_only.join(" "), @"wait page_info vision_retrieve list_sessions");
-    assert_snapshot!(offline.join(" "), @"history bm25 profiles close_launch setcookies restore_state close_session list_sessions guide");
+    assert_snapshot!(offline.join(" "), @"history bm25 profiles close_launch watch setcookies restore_state close_session list_sessions guide");
 }
 
 #[tokio::test]

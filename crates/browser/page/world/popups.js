@@ -85,6 +85,13 @@ function adjacentLayers(control, box) {
   return layers.filter((layer) => !!layer).filter((layer) => layer.clientWidth < document.documentElement.clientWidth);
 }
 
+/** Whether a layer begins just below a field or ends just above it. @type {(layer: Element, box: Element) => boolean} */
+function touches(layer, box) {
+  const [list, field] = [layer.getBoundingClientRect(), box.getBoundingClientRect()];
+  const gap = Math.max(list.top - field.bottom, field.top - list.bottom);
+  return gap <= LIST_DISTANCE && list.left < field.right && list.right > field.left;
+}
+
 /** Whether a text is drawn within the field's own box. @type {(text: DrawnText, box: Element) => boolean} */
 export function isInBox({ parent }, box) {
   if (!isInside(parent, box)) return false;
@@ -130,7 +137,7 @@ export class PopupFinder {
     let lists = [...known, ...layers.filter(hasOptions)];
     // Once a list has been seen, other new text is the result of choosing from it.
     if (!lists.length && (!this.found.size || isExpanded(control, box))) {
-      lists = layers.filter((layer) => !this.shownBefore.has(layer));
+      lists = layers.filter((layer) => !this.shownBefore.has(layer) || touches(layer, box));
     }
     if (!lists.length && this.mayBeOpen(control, box)) lists = adjacentLayers(control, box).filter(showsText);
     if (!lists.length && !this.found.size) lists = this.newBlocks(unannounced, control);

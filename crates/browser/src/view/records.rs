@@ -3,6 +3,8 @@
 use std::ops::Range;
 
 use super::model::{Group, Kind, Line, View};
+use crate::script::Role;
+use crate::util::HashSet;
 
 /// A longer item is an article or a part of the page. In bytes of plain text.
 const MAX_RECORD_LENGTH: usize = 500;
@@ -53,7 +55,11 @@ impl View {
     fn is_list_of_records(&self, group: &Group) -> bool {
         let is_marked =
             || group.items.iter().all(|&start| self.lines.get(start).is_some_and(|it| it.kind == Kind::Item));
-        group.is_list() && group.lines.len() > group.items.len() && (group.has_cards() || is_marked())
+        let holds_list =
+            || self.groups_around(group.lines.start).any(|it| it.is_list() && it.lines.end < group.lines.end);
+        group.is_list()
+            && group.lines.len() > group.items.len()
+            && (group.has_cards() || (is_marked() && !holds_list()))
     }
 
     /// Whether most items start with the same kind of line and control. The blocks of a page's layout do not.
@@ -73,7 +79,13 @@ fn fits_in_one_line(lines: &[Line]) -> bool {
         line.is_message() || line.kind == Kind::Code || line.controls().any(|it| it.is_field() && !it.has_duplicate)
     };
     let length = || lines.iter().flat_map(Line::segments).map(str::len).sum::<usize>();
+    // What has the same button twice is a list of records, not one of them.
+    let repeats_button = || {
+        let mut names = HashSet::default();
+        lines.iter().flat_map(Line::controls).any(|it| it.role == Role::Button && !names.insert(&it.name))
+    };
     (1..=Group::MAX_CARD_LINES).contains(&lines.len())
+        && !repeats_button()
         && !lines.iter().any(stands_alone)
         && length() <= MAX_RECORD_LENGTH
 }
