@@ -29,11 +29,12 @@ pub fn live(call: &Call) -> Option<Arc<Live>> {
 
 /// Lets the user see to `request` in the current tab: in its window if it has one, and else on the watch page.
 pub async fn hand_over(call: &Call, request: &str) -> Result<HandOver> {
-    if call.setup()?.has_window() && live(call).is_none() {
+    let session = call.session().await?;
+    // An attached browser may have been started without a window.
+    if call.setup()?.has_window() && live(call).is_none() && !session.context.is_headless().await? {
         call.tab()?.show_to_user();
         return Ok(HandOver { advice: "ask the user to see to that in the browser's window".into(), watch_url: None });
     }
-    let session = call.session().await?;
     let enabled = call.dispatcher().check(call, "watch", Arguments::new());
     Ok(match enabled.and_then(|()| session.watch(call.settings())) {
         Ok(watch) => {

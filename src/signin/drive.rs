@@ -244,7 +244,9 @@ impl SignIn<'_> {
                 } else {
                     "already signed in, so nothing was filled".into()
                 };
-                Ending::SignedIn(format!("{who}: {proof}; the current tab is at {url}"))
+                let is_known = gave_password || matches!(proof, Proof::Greeting | Proof::CredentialsAccepted);
+                let doubt = if is_known { "" } else { ", but whose account it is remains unverified" };
+                Ending::SignedIn(format!("{who}: {proof}{doubt}; the current tab is at {url}"))
             }
             Verdict::Unproven => Ending::Unsure(format!(
                 "unsure: nothing proves that the site let the user in, and it may have refused. The current tab is at \

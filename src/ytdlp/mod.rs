@@ -73,14 +73,14 @@ struct Run {
 }
 
 impl Ytdlp {
-    pub async fn new(call: &Call, audio_only: bool, format: Option<&str>) -> Result<Self> {
+    pub async fn new(call: &Call, targets: &[Url], audio_only: bool, format: Option<&str>) -> Result<Self> {
         let program = program()?;
         // yt-dlp would find out only after the download.
         if audio_only && which::which("ffmpeg").is_err() {
             return Err(Error::new("audio_only needs ffmpeg, which is not on the PATH").next(GET_FFMPEG));
         }
         let cookies = NamedTempFile::new()?.into_temp_path();
-        fs::write(&cookies, session_cookies(call).await?)?;
+        fs::write(&cookies, session_cookies(call, targets).await?)?;
         let proxy = call.setup()?.proxy.map(|proxy| proxy.full().to_string());
         Ok(Self { program, format_flags: format_flags(audio_only, format), policy: call.addresses(), proxy, cookies })
     }
@@ -182,10 +182,12 @@ fn error_from_log(log: &str) -> Error {
     })
 }
 
-/// In the format that yt-dlp reads. It sends each only to its own site.
-async fn session_cookies(call: &Call) -> Result<String> {
+/// In the format that yt-dlp reads. It sends each only to its own site. Of the user's own browser it gets only those
+/// of the targets' sites, and of the origins that the session has visited.
+async fn session_cookies(call: &Call, targets: &[Url]) -> Result<String> {
+    let is_needed = |cookie: &Cookie| targets.iter().any(|target| is_of_site(&cookie.domain, target));
     let mut cookies = match call.session_with_cookies().await? {
-        Some(session) => session.context.cookies().await?,
+        Some(session) => session.context.visited_cookies_and(is_needed).await?,
         None => Vec::new(),
     };
     // Python looks for the cookies of a host with no dot, such as localhost, under this other name.
@@ -193,4 +195,24 @@ async fn session_cookies(call: &Call) -> Result<String> {
         domain.push_str(".local");
     }
     Ok(crate::session::cookie_file::as_netscape(cookies))
+}
+
+/// Whether a cookie's domain is the target's host, or has the same registrable domain.
+fn is_of_site(domain: &str, target: &Url) -> bool {
+    let domain = domain.trim_start_matches('.');
+    let site = target.domain().and_then(psl::domain_str);
+    target.host_str() == Some(domain) || (site.is_some() && site == psl::domain_str(domain))
+}
+
+#[test]
+fn only_cookies_of_the_targets_site_are_needed() {
+    for (domain, target, expected) in [
+        (".films.co.uk", "https://www.films.co.uk/1", true),
+        ("api.films.co.uk", "https://www.films.co.uk/1", true),
+        ("localhost", "http://localhost:81/", true),
+        (".bank.co.uk", "https://www.films.co.uk/1", false),
+        ("10.0.0.1", "http://127.0.0.1/", false),
+    ] {
+        assert_eq!(is_of_site(domain, &target.parse().unwrap()), expected, "{domain}");
+    }
 }

@@ -50,6 +50,9 @@ fn action_in(text: &Words) -> Action {
     let is_own_way = [words::EMAIL, words::PASSWORD, words::USER, "credentials"].iter().any(|list| text.has(list));
     let (signs_in, goes_on) = (text.has(words::SIGN_IN), text.has(words::NEXT));
     let is_by_code = text.has(words::ONE_TIME) && !text.has("verify submit confirm");
+    let names_key = text.has(words::ONE_TIME) || (text.has(words::SENT_KEY) && !text.has(words::PASSWORD));
+    let is_by_key =
+        names_key && (text.has(words::WITH) || text.has(words::EMAIL)) && !text.has("verify submit confirm");
     if text.starts_with("_sign_in_to_ _log_in_to_ _login_to_ _log_on_to_ _log_into_ _sign_into_")
         && !text.has(words::WITH)
     {
@@ -61,6 +64,8 @@ fn action_in(text: &Words) -> Action {
         Action::Other
     } else if text.has(words::PROVIDERS) || text.has(words::SINGLE_SIGN_ON) {
         Action::Provider
+    } else if is_by_key {
+        Action::Other
     } else if text.has(words::WITH) && !is_own_way {
         if is_by_code || text.has(words::CODE) || text.has(words::PHONE) { Action::Other } else { Action::Provider }
     } else if text.has(words::REGISTER) {

@@ -2,7 +2,9 @@
 
 use url::Url;
 
+use crate::identity::is_same_user;
 use crate::page::LoginFrame;
+use crate::words::Words;
 
 // Programmers name their routes in English, whatever language the pages are in.
 const REFUSALS: &str = "approve banned blocked denied disabled error fail failed failure forbidden inactive invalid \
@@ -10,6 +12,11 @@ const REFUSALS: &str = "approve banned blocked denied disabled error fail failed
 const SECOND_STEPS: &str = "2fa challenge mfa otp verify";
 /// What a greeting may hold besides the name, as in "Welcome back, ...!".
 const GREETING_CHARS: usize = 24;
+/// What stands just before the name in a greeting, the most telling first.
+const BEFORE_NAME: [&str; 7] = [" in as ", " als ", " en tant que ", ", ", "Hello ", "Hi ", "Welcome "];
+/// What stands in a name's place and is none.
+const NOBODY: &str = "guest there friend visitor user member customer back home aboard again signin login";
+const MAX_NAME_WORDS: usize = 3;
 
 /// Whether `url` is another page than the sign-in page. Some applications keep their route in the fragment.
 pub(crate) fn is_elsewhere(url: &Url, sign_in: &Url) -> bool {
@@ -45,4 +52,24 @@ pub(crate) fn greets(frame: &LoginFrame, username: &str) -> bool {
         })
     };
     frame.alerts.is_empty() && frame.greetings.iter().any(is_for_user)
+}
+
+/// The name in the frame's greetings, if they have one and none may be this user's.
+pub(crate) fn greeted_stranger<'a>(frame: &'a LoginFrame, username: &str) -> Option<&'a str> {
+    let own = username.split('@').next().unwrap_or_default().to_lowercase();
+    // A site may greet `asmith` as "Ann Smith".
+    let is_part = |word: &str| word.chars().count() > 1 && own.contains(&word.to_lowercase());
+    let may_be_user = |name: &str| is_same_user(name, username) || name.split(' ').any(is_part);
+    let mut names = frame.greetings.iter().filter_map(|line| name_in(line));
+    if names.clone().any(may_be_user) { None } else { names.next() }
+}
+
+/// The one word, or the few capitalised ones, that a greeting addresses.
+fn name_in(greeting: &str) -> Option<&str> {
+    let (_, rest) = BEFORE_NAME.iter().find_map(|before| greeting.split_once(before))?;
+    let name = rest.split(['!', '(', '|', ',']).next()?.split(". ").next()?.trim_matches([' ', '.']);
+    let words = name.split_whitespace().count();
+    let is_capitalised = name.split_whitespace().all(|word| word.starts_with(char::is_uppercase));
+    let is_name = words == 1 || ((2..=MAX_NAME_WORDS).contains(&words) && is_capitalised);
+    (is_name && !Words::of(name).is(NOBODY) && !Words::of(name).starts_with("_to_")).then_some(name)
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::button::{entrance, offers_sign_in};
-use crate::evidence::{greets, is_elsewhere, names_trouble};
+use crate::evidence::{greeted_stranger, greets, is_elsewhere, names_trouble};
 use crate::page::{Element, LoginFieldKind, LoginFrame, LoginPage};
 use crate::plan::{Form, Goal, Plan, Planner};
 use crate::progress::{Progress, Sent};
@@ -230,6 +230,9 @@ impl Judge<'_> {
             if bare && self.is_troubled() {
                 return likely(Verdict::Unproven);
             }
+            if !self.progress.sent_password() && !self.progress.recheck {
+                return likely(self.with_earlier_session());
+            }
             let is_sure = !bare && !top.busy && self.progress.sent_password();
             return Judgement { verdict: Verdict::SignedIn(Proof::SignOut), sure: is_sure };
         }
@@ -240,6 +243,20 @@ impl Judge<'_> {
         likely(if self.progress.sent_password() { self.after_password(top) } else { self.before_password(top) })
     }
 
+    /// Somebody is signed in, and not by the entry's password.
+    fn with_earlier_session(&self) -> Verdict {
+        let username = self.goal.username;
+        if self.own_frames().any(|frame| greets(frame, username)) {
+            return Verdict::SignedIn(Proof::Greeting);
+        }
+        match self.own_frames().find_map(|frame| greeted_stranger(frame, username)) {
+            Some(name) if self.page.accepted_user.as_deref() != Some(username) => Verdict::NeedsPerson(format!(
+                "the session is signed in as {name:?}, which seems to be another account; if so, sign out first"
+            )),
+            _ => Verdict::SignedIn(Proof::SignOut),
+        }
+    }
+
     /// Whether a way to sign out can be believed although no password has been sent.
     fn may_be_inside_already(&self, top: &LoginFrame) -> bool {
         let still_asks = !self.has_moved() && offers_sign_in(top, self.goal.url);
@@ -248,34 +265,36 @@ impl Judge<'_> {
 
     fn before_password(&self, top: &LoginFrame) -> Verdict {
         let way_in = self.own_frames().find_map(|frame| entrance(frame, self.goal.url, &self.goal.origins[1..]));
-        if self.page.accepted_user.as_deref() == Some(self.goal.username) && way_in.is_none() {
-            return Verdict::SignedIn(Proof::CredentialsAccepted);
-        }
         if let Some(way_in) = way_in.filter(|_| !self.progress.entered && !self.progress.sent_anything()) {
             return Verdict::Enter(way_in.element);
         }
-        if self.progress.sent_http_credentials() {
-            return Verdict::SignedIn(Proof::CredentialsAccepted);
-        }
         if self.own_frames().any(asks_password) {
             return Verdict::NeedsPerson("the page asks for a password, but not in a form that signs in".into());
+        }
+        // HTTP credentials may only open the way to a form, and say nothing of one that has been begun.
+        let is_accepted = self.page.accepted_user.as_deref() == Some(self.goal.username);
+        let has_begun = self.progress.first_form.is_some();
+        if (is_accepted || self.progress.sent_http_credentials()) && !has_begun {
+            return if way_in.is_none() { Verdict::SignedIn(Proof::CredentialsAccepted) } else { Verdict::Unproven };
         }
         let offers = self.own_frames().any(|frame| offers_sign_in(frame, self.goal.url));
         let asked_nothing = self.page.state != 0 && !self.progress.sent_anything() && !offers;
         if !asked_nothing || self.is_troubled() || !self.goal.allows(&top.origin) {
             return Verdict::Undecided;
         }
-        let is_inside = match self.progress.first_form.as_ref().filter(|_| self.progress.recheck) {
-            // Where the address stays, a refusal has the menus that the form had, and the inside has more.
-            Some((_, menus)) => top.alerts.is_empty() && (self.has_moved() || top.controls >= menus + MANY_CONTROLS),
-            None => self.has_moved() && top.controls >= MANY_CONTROLS,
-        };
         if greets(top, self.goal.username) {
-            Verdict::SignedIn(Proof::Greeting)
-        } else if is_inside {
-            Verdict::SignedIn(Proof::StoppedAsking)
-        } else {
-            Verdict::Undecided
+            return Verdict::SignedIn(Proof::Greeting);
+        }
+        match self.progress.first_form.as_ref().filter(|_| self.progress.recheck) {
+            // Where the address stays, a refusal has the menus that the form had, and the inside has more.
+            Some((_, menus))
+                if top.alerts.is_empty() && (self.has_moved() || top.controls >= menus + MANY_CONTROLS) =>
+            {
+                Verdict::SignedIn(Proof::StoppedAsking)
+            }
+            // An address that never asked has not stopped asking: this may be a choice of region, or a notice.
+            None if self.has_moved() && top.controls >= MANY_CONTROLS => Verdict::Unproven,
+            _ => Verdict::Undecided,
         }
     }
 

@@ -1,5 +1,5 @@
 //! Whether a step may be sent, and with what. A password goes only if every field that the step needs is accounted
-//! for, and no user name in it, shown or hidden, is empty or another's.
+//! for, it names the user, and no user name in it, shown or hidden, is another's.
 
 use url::Url;
 
@@ -120,6 +120,9 @@ impl Planner<'_> {
 
         let mut stop = self.account_for_user(step, password, &mut user).err();
         let handled: Vec<_> = user.iter().chain(&password).chain(&code).copied().collect();
+        let secret = password.or(code.first().copied());
+        let question = secret.filter(|field| self.is_question(field, user.is_empty()));
+        stop = stop.or_else(|| question.map(|field| format!("the site asks for an answer in {:?}", field.title())));
         stop = stop.or_else(|| unanswered(step, &handled));
         let is_typed = !code.is_empty() && code.iter().all(|field| field.filled);
         stop = stop.or_else(|| if is_typed { None } else { self.missing_code(password, &code) });
@@ -161,6 +164,17 @@ impl Planner<'_> {
             plan,
             stop,
         })
+    }
+
+    /// Whether a field that would get the password or a code names neither, and seems to be for a person to answer.
+    fn is_question(&self, field: &LoginField, is_alone: bool) -> bool {
+        let names_secret = [words::PASSWORD, words::CODE, words::ONE_TIME].iter().any(|list| field.says(list));
+        let is_open = match field.purpose() {
+            Purpose::Password => !field.declares("current-password") && !field.shown_words().is_empty(),
+            Purpose::Unknown => !(field.filled && self.progress.was_resumed()),
+            _ => false,
+        };
+        is_open && !names_secret && (field.says(words::ANSWER) || (is_alone && self.frame.wants_person))
     }
 
     /// Whether a masked field that follows the password's step asks for a code, such as a "Passcode".
@@ -249,7 +263,7 @@ impl Planner<'_> {
                 _ => continue,
             };
             let is_plain = naming >= Some(Naming::UserName) || is_personal_address(value);
-            let is_binding = !is_asked || (is_plain && (field.kind == Kind::Hidden || field.shown));
+            let is_binding = !is_asked || (is_plain && (field.shown || !field.disabled));
             if value.is_empty() {
                 if !member.is_editable() || user.is_empty() {
                     empty.push(field);
@@ -260,6 +274,7 @@ impl Planner<'_> {
                 return Err(format!("the form is for another account: {:?} holds {value:?}", field.title()));
             }
         }
+        // An empty hidden user name beside the filled one is a trap for bots, or is filled as the form is sent.
         if is_named {
             return Ok(());
         }

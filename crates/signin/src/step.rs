@@ -182,7 +182,12 @@ impl<'a> Step<'a> {
         let is_declared_new = self.password.is_some_and(|password| password.declares("new-password"));
         let is_under_other_heading = !first.heading.contains('?') && is_about_else(&first.heading);
         let names_sign_in = Words::of(&format!("{} {}", first.heading, first.form_name)).has(words::SIGN_IN);
-        let is_plain = self.members.iter().filter(|member| member.is_editable()).count() <= 2;
+        // Sign-in forms declare a new password too, to stop autofill. They are short, and their button says so or goes on.
+        let is_plain = match self.members.iter().filter(|member| member.is_editable()).count() {
+            0 | 1 => true,
+            2 => action != Action::Unknown || !self.has_own_button,
+            _ => false,
+        };
         is_new
             || personal > 1
             || (is_declared_new && !is_plain && !names_sign_in)

@@ -89,6 +89,8 @@ pub(crate) const CODE: &str = "code token _pin_ código codigo codice _kod _kód
     코드 _mã_ رمز קוד कोड";
 /// Codes that no authenticator makes.
 pub(crate) const OTHER_CODE: &str = "client customer access country area sort bank store referr recovery backup";
+/// The answer to a security question.
+pub(crate) const ANSWER: &str = "answer question antwort sicherheitsfrage réponse respuesta resposta risposta _ответ_";
 pub(crate) const CAPTCHA: &str = "captcha";
 
 pub(crate) const SIGN_IN: &str = "sign_in_ _signin_ sign_on_ _signon_ log_in_ _login_ log_on_ _logon_ sign_me_in \
@@ -100,7 +102,7 @@ pub(crate) const NEXT: &str = "_next continu submit verify confirm proceed _ente
     _næste_ seuraava dalej devam далее продолжить 次へ 続行 下一步 继续 다음";
 pub(crate) const SIGN_OUT: &str = "sign_out signout log_out logout log_off logoff 退出";
 pub(crate) const REGISTER: &str = "sign_up signup regist create _join enrol get_started open_an_account new_account \
-    subscribe erstellen inscri créer crear criar cadastr iscriv регистр создать 登録 注册 註冊 가입";
+    free_trial subscribe erstellen inscri créer crear criar cadastr iscriv регистр создать 登録 注册 註冊 가입";
 pub(crate) const RECOVER: &str = "forgot reset recover remind _lost_ retrieve vergessen zurücksetzen oublié \
     réinitialiser olvid recuper esquec dimentica vergeten glemt glömt unohd забыл восстанов 忘れ 忘记 忘記 찾기";
 pub(crate) const HELP: &str = "help trouble problem can_t cant_ cannot unable _why_ _what_ learn_more _info support \
@@ -114,6 +116,8 @@ pub(crate) const OTHER_ACTION: &str = "_show _hide reveal toggle visib _eye_ can
 pub(crate) const OTHER_METHOD: &str = "passkey magic passwordless without_password without_a_password one_time_link \
     login_link sign_in_link a_link email_me text_me send_me send_a_ send_code get_a_code get_code security_key \
     _qr_ biometric fingerprint face_id touch_id smart_card certificate webauthn";
+/// What a site sends to the user, to sign in with in place of the password.
+pub(crate) const SENT_KEY: &str = "_link_ _lien_ _enlace_ _code_ _passcode_ _código_ _codigo_ _codice_";
 pub(crate) const SINGLE_SIGN_ON: &str = "_sso_ single_sign saml openid _oidc oauth institution";
 pub(crate) const PROVIDERS: &str = "google facebook _apple microsoft github gitlab bitbucket twitter linkedin amazon \
     yahoo paypal discord _slack _okta _azure office_365 wechat weibo kakao naver yandex _vk_ _steam twitch spotify \

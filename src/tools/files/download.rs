@@ -72,7 +72,10 @@ impl Tool for Download {
         }
         let format = self.format.as_deref().filter(|format| !format.trim().is_empty());
         let ytdlp = match self.engine {
-            Engine::Ytdlp => Some(Ytdlp::new(call, self.audio_only, format).await?),
+            Engine::Ytdlp => {
+                let targets: Vec<_> = self.urls.iter().filter_map(|typed| parse_address(typed).ok()).collect();
+                Some(Ytdlp::new(call, &targets, self.audio_only, format).await?)
+            }
             Engine::Http if self.audio_only || format.is_some() => {
                 return Err(Error::usage("`audio_only` and `format` are for videos").next("set engine to ytdlp"));
             }

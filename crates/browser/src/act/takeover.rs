@@ -121,10 +121,20 @@ impl Takeover {
                 request.request_body = None;
                 request.url.truncate(request.url.find('?').unwrap_or(request.url.len()));
             }
+            // Each of these quotes its request's whole address.
+            state.network.take_failures();
             if !self.prepared.is_empty() {
                 state.console.begin_page();
             }
         }
+    }
+}
+
+impl Context {
+    /// Whether its browser says that it has no window in which a person could work.
+    pub async fn is_headless(&self) -> Result<bool> {
+        let version = self.root().call("Browser.getVersion", json!({})).await?;
+        Ok(crate::text(&version["userAgent"]).contains("HeadlessChrome"))
     }
 }
 

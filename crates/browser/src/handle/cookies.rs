@@ -51,10 +51,17 @@ impl Context {
 
     /// The cookies that the caller may know of: in the user's own profile, those of the origins that were visited.
     pub async fn visited_cookies(&self) -> Result<Vec<Cookie>> {
+        self.visited_cookies_and(|_| false).await
+    }
+
+    /// The same, and those that are `needed`.
+    pub async fn visited_cookies_and(&self, needed: impl Fn(&Cookie) -> bool) -> Result<Vec<Cookie>> {
         let mut cookies = self.cookies().await?;
         if self.is_users_profile() {
             let visited: Vec<Url> = self.state().origins.iter().filter_map(|origin| origin.parse().ok()).collect();
-            cookies.retain(|cookie| visited.iter().filter_map(Url::host_str).any(|host| cookie.is_for(host)));
+            cookies.retain(|cookie| {
+                needed(cookie) || visited.iter().filter_map(Url::host_str).any(|host| cookie.is_for(host))
+            });
         }
         Ok(cookies)
     }

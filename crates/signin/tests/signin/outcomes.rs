@@ -161,3 +161,42 @@ fn only_the_sites_own_button_or_an_allowed_providers_leads_to_the_form() {
     assert_eq!(entered(&["Sign in with Google", "Sign in with SSO"]), "Sign in with SSO");
     assert_eq!(entered(&["Sign in with Google", "Log in with Apple", "Login help"]), "");
 }
+
+#[test]
+fn a_page_that_never_asked_proves_nothing() {
+    assert_eq!(verdict(&[login_page(200, 1, json!({"text": "Choose your region", "controls": 30}))]), "Unproven");
+}
+
+#[test]
+fn an_earlier_session_that_greets_somebody_else_is_handed_over() {
+    for (greeting, expected) in [
+        ("Signed in as bob@shop.test", "NeedsPerson"),
+        ("Welcome back, Bob Stone!", "NeedsPerson"),
+        ("Hi bob", "NeedsPerson"),
+        ("Welcome, Ann!", "SignedIn(Greeting)"),
+        ("Welcome to Harbour", "SignedIn(SignOut)"),
+        ("Welcome back!", "SignedIn(SignOut)"),
+    ] {
+        let page = login_page(200, 1, json!({"signOut": true, "controls": 12, "greetings": [greeting]}));
+        let said = format!("{:?}", judge("ann", &Progress::default(), &page));
+        assert!(said.starts_with(expected), "{greeting}: {said}");
+    }
+}
+
+#[test]
+fn a_question_for_a_person_gets_neither_code_nor_password() {
+    let asks =
+        |label, kind| login_page(200, 2, json!({"parts": [field(label, json!({"kind": kind}))], "wantsPerson": true}));
+    assert_eq!(verdict(&[login_page(200, 1, form(1, &[])), asks("Your first pet", "text")]), "NeedsPerson");
+    assert_eq!(verdict(&[login_page(200, 1, form(1, &[])), asks("Code", "text")]), "Send");
+    assert_eq!(verdict(&[asks("Your first pet", "password")]), "NeedsPerson");
+    assert_eq!(verdict(&[asks("Password", "password")]), "Send");
+}
+
+#[test]
+fn http_credentials_prove_nothing_of_a_form_that_has_stalled() {
+    let behind = |frame| webrain_signin::LoginPage { accepted_user: Some("ann".into()), ..login_page(200, 1, frame) };
+    let first_step = json!({"path": "/in", "parts": [field("Username", json!({}))]});
+    assert_eq!(verdict(&[behind(json!({"text": "Stock"}))]), "SignedIn");
+    assert_eq!(verdict(&[behind(first_step), behind(json!({"text": "Subiri"}))]), "Undecided");
+}

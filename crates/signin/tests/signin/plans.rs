@@ -18,6 +18,10 @@ fn masked(label: &str) -> Value {
     field(label, json!({"kind": "password"}))
 }
 
+fn new_password() -> Value {
+    field("Password", json!({"kind": "password", "autocomplete": "new-password"}))
+}
+
 fn hidden(name: &str, value: &str) -> Value {
     field("", json!({"kind": "hidden", "shown": false, "name": name, "value": value}))
 }
@@ -95,6 +99,11 @@ fn the_user_name_and_password_find_their_fields_and_the_right_button() {
             "Email, Password, Sign in with Harbour ID",
         ),
         (vec![hidden("login", "Anmelden"), user(), password(), submit("Go")], "Email, Password, Go"),
+        (vec![user(), password(), submit("Go"), scripted("Sign in with email link")], "Email, Password, Go"),
+        (vec![user(), password(), submit("Log in with email code"), submit("Next")], "Email, Password, Next"),
+        (vec![user(), password(), submit("Go"), submit("Log in with one-time password")], "Email, Password, Go"),
+        (vec![user(), new_password(), submit("Log in")], "Email, Password, Log in"),
+        (vec![hidden("username", ""), user(), password(), submit("Go")], "Email, Password, Go"),
         (vec![password(), submit("Unlock")], "Password, Unlock"),
     ] {
         assert_eq!(outcome(parts), expected);
@@ -105,7 +114,10 @@ fn the_user_name_and_password_find_their_fields_and_the_right_button() {
 fn a_form_that_cannot_be_completed_is_handed_over_by_the_name_of_its_field() {
     let terms = field("I accept the terms", json!({"kind": "toggle", "required": true}));
     let locked = field("Email", json!({"value": "bob@shop.test", "readOnly": true}));
+    let unseen = field("", json!({"name": "username", "value": "bob", "shown": false}));
     for (mut parts, expected) in [
+        (vec![unseen, plain("Email"), masked("Password")], "another account: \"username\""),
+        (vec![masked("Security answer")], "an answer in \"Security answer\""),
         (vec![plain("Membership number"), plain("Last name"), masked("PIN")], "also asks for \"Last name\""),
         (vec![plain("Company ID"), plain("User ID"), masked("Password")], "also asks for \"Company ID\""),
         (vec![plain("Jina"), plain("Ukoo"), masked("Nenosiri")], "also asks for \"Jina\""),
@@ -128,6 +140,8 @@ fn no_other_kind_of_form_gets_the_password() {
         vec![plain("Email"), masked("Password"), masked("Repeat it"), submit("Continue")],
         vec![field("Email", json!({"heading": "Sign up"})), masked("Password"), submit("Continue")],
         vec![plain("Email"), masked("Password"), submit("Sign in with Google")],
+        vec![plain("Email"), new_password(), submit("Start free trial")],
+        vec![plain("Email"), new_password(), submit("Claim my seat")],
         vec![plain("Email"), submit("Subscribe")],
         vec![plain("Email"), submit("Reset my password")],
     ] {
