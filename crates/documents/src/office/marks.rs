@@ -1,7 +1,8 @@
 //! Keeps raised, lowered and hidden text apart, which `anydoc` reads as plain text: 10⁴ would become 104.
 //!
 //! Such text is put between private-use characters before the file is parsed, and those become tags afterwards. The
-//! dates of an OpenDocument sheet are rewritten too, since it gives them as they are shown: 01/05/24.
+//! dates of an OpenDocument sheet are rewritten too, since it gives them as they are shown: 01/05/24. So are Word's
+//! symbols and non-breaking hyphens, which it drops, and an EPUB's definition lists and hidden elements.
 
 use std::collections::HashMap;
 use std::io::{Cursor, Read, Write};
@@ -22,8 +23,26 @@ const TEXT_PARTS: [&str; 6] =
     ["word/document", "word/footnotes", "word/endnotes", "ppt/slides/slide", "xl/sharedStrings", "content.xml"];
 const CHAPTERS: [&str; 3] = [".xhtml", ".html", ".htm"];
 /// A part without one of these has nothing to mark.
-const SIGNS: [&str; 8] =
-    ["date-value", "vertAlign", "vanish", "baseline=", "text-position", "text:display", "<sup", "<sub"];
+const SIGNS: [&str; 14] = [
+    "date-value",
+    "vertAlign",
+    "vanish",
+    "baseline=",
+    "text-position",
+    "text:display",
+    "<sup",
+    "<sub",
+    "noBreakHyphen",
+    "<w:sym",
+    "<dl",
+    "<div",
+    "<figcaption",
+    "hidden",
+];
+/// The characters of the Symbol font from code 0x20, and from code 0xA0.
+const SYMBOL_LOW: &str =
+    " !∀#∃%&∋()∗+,−./0123456789:;<=>?≅ΑΒΧΔΕΦΓΗΙϑΚΛΜΝΟΠΘΡΣΤΥςΩΞΨΖ[∴]⊥_‾αβχδεφγηιϕκλμνοπθρστυϖωξψζ{|}∼";
+const SYMBOL_HIGH: &str = "€ϒ′≤⁄∞ƒ♣♦♥♠↔←↑→↓°±″≥×∝∂•÷≠≡≈…⏐⎯↵ℵℑℜ℘⊗⊕∅∩∪⊃⊇⊄⊂⊆∈∉∠∇®©™∏√⋅¬∧∨⇔⇐⇑⇒⇓◊⟨®©™∑⎛⎜⎝⎡⎢⎣⎧⎨⎩⎪ ⟩∫";
 
 #[derive(Clone, Copy)]
 struct Mark {
@@ -108,6 +127,23 @@ fn shifted(offset: &str) -> Option<Mark> {
     }
 }
 
+/// The character that Word's `w:sym` stands for, if it is known.
+fn symbol(element: &BytesStart) -> Option<char> {
+    let code = u32::from_str_radix(&attribute(element, "char")?, 16).ok()?;
+    // Word adds 0xF000 to the codes of fonts that have pictures in place of letters.
+    match (attribute(element, "font")?.as_str(), (code & 0xFF) as usize) {
+        ("Symbol", place @ 0xA0..) => SYMBOL_HIGH.chars().nth(place - 0xA0),
+        ("Symbol", place @ 0x20..) => SYMBOL_LOW.chars().nth(place - 0x20),
+        ("Wingdings", 0x6F | 0xA8) => Some('☐'),
+        ("Wingdings", 0xFB) => Some('✗'),
+        ("Wingdings", 0xFC) => Some('✓'),
+        ("Wingdings", 0xFD) => Some('☒'),
+        ("Wingdings", 0xFE) => Some('☑'),
+        (font, _) if font.contains("dings") || (0xF000..0xF100).contains(&code) => None,
+        _ => char::from_u32(code).filter(|letter| !letter.is_control()),
+    }
+}
+
 /// `xml` with marks, unless it needs none or is not well-formed.
 fn mark(xml: &str) -> Option<String> {
     let xml = xml.trim_start_matches('\u{feff}');
@@ -140,6 +176,13 @@ fn mark(xml: &str) -> Option<String> {
             "a:rPr" => run = value("baseline").as_deref().and_then(shifted),
             "w:vanish" if !matches!(value("val").as_deref(), Some("0" | "false" | "off")) => run = Some(HIDDEN),
             "w:t" | "a:t" | "t" => mark = run,
+            name @ ("w:noBreakHyphen" | "w:sym") => {
+                let letter =
+                    if name == "w:sym" { symbol(&element).unwrap_or(char::REPLACEMENT_CHARACTER) } else { '-' };
+                let text = format!("&#{};", u32::from(letter));
+                let text = run.map_or(text.clone(), |Mark { start, end }| format!("{start}{text}{end}"));
+                places.push((before..before, format!("<w:t>{text}</w:t>")));
+            }
             "style:style" => style = value("name").unwrap_or_default(),
             "style:text-properties" if value("display").as_deref() == Some("none") => {
                 styles.insert(style.clone(), HIDDEN);
@@ -156,6 +199,13 @@ fn mark(xml: &str) -> Option<String> {
                     continue;
                 }
             }
+            name if has_content && !name.contains(':') && value("hidden").is_some_and(|it| it != "until-found") => {
+                reader.read_to_end(element.name()).ok()?;
+                places.push((before..reader.buffer_position() as usize, String::new()));
+                continue;
+            }
+            // `anydoc` runs these together. An empty paragraph ends the line before each.
+            "dt" | "dd" | "div" | "figcaption" => places.push((before..before, "<p/>".to_owned())),
             "sup" => mark = Some(RAISED),
             "sub" => mark = Some(LOWERED),
             _ => {}

@@ -8,6 +8,8 @@ use crate::grid::{Grid, escape, is_value, is_year, starts_note};
 const SAMPLE_ROWS: usize = 30;
 /// More pairs of cells than this above a table are a table themselves.
 const MAX_FACTS: usize = 6;
+/// How the label of a fact ends, as in "Date:" and "Prepared by".
+const LABEL_ENDINGS: [&str; 5] = [":", " by", " By", " for", " as of"];
 /// In a workbook of several sheets, one column of fewer rows is a cover or a note.
 const MIN_LIST_ROWS: usize = 4;
 /// Longer text alone in its row is a sentence, and no entry in a list.
@@ -54,7 +56,9 @@ impl Sheet<'_> {
             });
             let follows_facts = is_new
                 && sections.len() == 1
-                && first_row.is_some_and(|earlier| self.are_facts(earlier..block.start, &block));
+                && first_row.is_some_and(|earlier| {
+                    self.are_facts(earlier..block.start, &block) || self.after_facts(earlier..block.end).is_some()
+                });
             match sections.last_mut() {
                 Some(last) if follows_facts => (last.end, first_row) = (block.end, None),
                 Some(last) if is_new => {
@@ -94,6 +98,25 @@ impl Sheet<'_> {
             && (facts.rows.len() == 1 || !is_column_of_numbers())
     }
 
+    /// Where a table of two columns starts, if `rows` open with a few facts and an empty row. Width tells nothing here.
+    fn after_facts(&self, rows: Range<usize>) -> Option<usize> {
+        let first = rows.clone().find(|row| self.counts[*row] > 1)?;
+        let gap = (first..rows.end).take(MAX_FACTS + 1).find(|row| self.counts[*row] != 2)?;
+        let start = (gap..rows.end).find(|row| self.counts[*row] > 1).filter(|_| self.counts[gap] == 0)?;
+        let table = self.sample(start..rows.end);
+        let is_labelled = |row: usize| {
+            let label = self.grid.cells_in(row).next();
+            label.is_some_and(|label| LABEL_ENDINGS.iter().any(|ending| label.text.ends_with(ending)))
+        };
+        let has_names = !table.cells_in(0).any(|cell| is_value(&cell.text) && !is_year(&cell.text));
+        let is_table = self.counts[start] == 2 && table.rows.len() > 1 && has_names && !is_labelled(start);
+        let are_facts = match table.is_header(0) {
+            Some(is_header) => is_header && (gap == first + 1 || is_labelled(first)),
+            None => is_labelled(first),
+        };
+        (is_table && are_facts && self.grid.line(first) != self.grid.line(start)).then_some(start)
+    }
+
     /// Whether `rows` have a header of their own, rather than going on with the table in the `earlier` rows.
     fn starts_table(&self, earlier: Range<usize>, rows: Range<usize>, has_title: bool) -> bool {
         let (table, block) = (self.sample(earlier), self.sample(rows));
@@ -123,6 +146,7 @@ impl Sheet<'_> {
 
     /// The first of `rows` that belongs to their table. Those before are titles, or facts such as "Date: | 1 May".
     fn header_start(&self, rows: Range<usize>) -> usize {
+        let rows = self.after_facts(rows.clone()).unwrap_or(rows.start)..rows.end;
         let covered = |row: usize| self.grid.rows[row].iter().flatten().count();
         let sample = rows.clone().filter(|row| self.counts[*row] > 1).take(SAMPLE_ROWS);
         let width = sample.clone().map(covered).max().unwrap_or(0);

@@ -115,9 +115,28 @@ fn an_epub_is_read_unless_it_is_encrypted() {
         ("mimetype", "application/epub+zip"),
         ("META-INF/container.xml", "<container><rootfile full-path='book.opf'/></container>"),
         ("book.opf", "<package><item id='a' href='a.xhtml'/><itemref idref='a'/></package>"),
-        ("a.xhtml", "<html><body><h2>Tides</h2><p>10<sup>4</sup></p></body></html>"),
+        (
+            "a.xhtml",
+            "<html><body><h2>Tides</h2><p>10<sup>4</sup></p><p hidden=''>draft</p><dl><dt>Ebb</dt><dd>Falling</dd></dl></body></html>",
+        ),
         ("META-INF/encryption.xml", "<EncryptionMethod Algorithm='http://www.w3.org/2001/04/xmlenc#aes128-cbc'/>"),
     ];
-    assert_eq!(html(archive(&parts[..4])), "<h2>Tides</h2><p>10<sup>4</sup></p>");
+    assert_eq!(html(archive(&parts[..4])), "<h2>Tides</h2><p>10<sup>4</sup></p><p>Ebb</p><p>Falling</p>");
     assert_eq!(convert(archive(&parts)).unwrap_err(), Error::DocumentEncrypted);
+}
+
+#[test]
+fn facts_above_two_columns_are_no_header() {
+    for table in ["Name|Town\nAda|Bodo\nBo|Alta", "Port|Cod\nBergen|12\nBodo|7"] {
+        assert_eq!(tables(&format!("Prepared by|Ann\n\n{table}"), &[]), [table]);
+        assert_eq!(tables(&format!("Author:|Ann\nUnit:|Quay\n\n{table}"), &[]), [table]);
+        assert_eq!(tables(&table.replacen('\n', "\n\n", 1), &[]), [table]);
+    }
+}
+
+#[test]
+fn symbols_and_non_breaking_hyphens_are_kept() {
+    let symbols = ["F0B1", "F06D", "F0F2"].map(|code| format!("<w:sym w:font='Symbol' w:char='{code}'/>")).concat();
+    let run = format!("<w:p><w:r><w:t>3</w:t><w:noBreakHyphen/><w:t>4</w:t>{symbols}</w:r></w:p>");
+    assert_eq!(html(word(&run)), "<p>3-4±μ∫</p>");
 }

@@ -225,11 +225,52 @@ impl<'a> Block<'_, 'a> {
         if parent.heading_level().is_some() {
             return measures[parent].text < 2 * self.size.text;
         }
+        if self.is_control_in_sentence() {
+            return true;
+        }
         let line = self.node.ancestors().take(4).find(|above| above.display() == Display::Block);
         self.node.display() == Display::Inline
             && self.size.text > 2
             && self.name != Some(Hint::Overlay)
             && line.is_some_and(|line| line.name() == "p" && measures[line].text > 3 * self.size.text)
+    }
+
+    /// A button or label that the words around it speak of, as in "Press Start now".
+    fn is_control_in_sentence(&self) -> bool {
+        let words = |near: Option<Node<'a>>| near.and_then(Node::as_text).unwrap_or_default().trim();
+        matches!(self.node.name(), "button" | "label") && self.name <= Some(Hint::Weak) && {
+            let (before, after) =
+                (words(self.node.preceding_siblings().next()), words(self.node.following_siblings().next()));
+            after.starts_with(char::is_lowercase)
+                || (before.ends_with(char::is_alphabetic) && !after.is_empty())
+                || (before.ends_with(char::is_lowercase) && self.is_amid_text())
+        }
+    }
+
+    /// The label of a box to tick, such as an ingredient or a task. A shop's filters end in a count, or stand apart.
+    pub fn is_checklist_item(&self) -> bool {
+        let Some(parent) = self.node.parent().filter(|_| self.node.name() == "label") else { return false };
+        let is_box = |near: Node| near.name() == "input" && near.attr_has("type", "checkbox");
+        let before = self.node.preceding_siblings().take(2);
+        let has_box = self
+            .node
+            .descendants()
+            .take(NEIGHBOURS)
+            .chain(before)
+            .chain(self.node.following_siblings().take(2))
+            .any(is_box);
+        let ends_in_count = || {
+            let text = self.node.text();
+            text.rsplit(' ').next().is_some_and(|last| last.trim_matches(['(', ')']).parse::<u32>().is_ok())
+                && !self.is_amid_text()
+        };
+        let is_listed = parent.and_ancestors().take(3).any(|above| matches!(above.name(), "li" | "td"));
+        has_box
+            && self.name <= Some(Hint::Weak)
+            && !self.is_outside_main()
+            && (is_listed || self.is_amid_text())
+            && !ends_in_count()
+            && !self.solicits()
     }
 
     /// The button of an accordion's section is that section's heading.

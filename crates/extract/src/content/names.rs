@@ -156,6 +156,12 @@ pub(super) fn are_similar(left: Node, right: Node) -> bool {
     left.name() == right.name() && left.classes().next() == right.classes().next()
 }
 
+fn names_footnotes(node: Node) -> bool {
+    const NAMES: [&str; 4] = ["footnote", "footnotes", "endnote", "endnotes"];
+    let mut words = ["class", "id", "role"].into_iter().filter_map(|name| node.attr(name)).flat_map(name_words);
+    words.any(|word| NAMES.iter().any(|name| word.eq_ignore_ascii_case(name)))
+}
+
 /// What the element's tag or role suggests.
 pub(super) fn role_hint(node: Node) -> Option<Hint> {
     let in_section = || {
@@ -169,6 +175,8 @@ pub(super) fn role_hint(node: Node) -> Option<Hint> {
     match (node.name(), node.known_attr(&local_name!("role")).unwrap_or_default()) {
         ("dialog", _) | (_, "dialog" | "alertdialog" | "tooltip") => Some(Hint::Overlay),
         ("aside", _) if is_remark() => None,
+        ("aside" | "footer", _) if names_footnotes(node) => None,
+        ("footer", _) if in_section() && node.shown().take(8).any(names_footnotes) => None,
         ("footer", _) if node.parent().is_some_and(|parent| parent.name() == "blockquote") => None,
         ("nav" | "footer" | "search" | "select" | "textarea", _) => Some(Hint::Navigation),
         (_, "navigation" | "contentinfo" | "search" | "menu" | "menubar" | "toolbar") => Some(Hint::Navigation),

@@ -76,6 +76,7 @@ const VOTES: &[(&[Stage], Signal)] = &[
     (&[Page], ("most of the page", -14, |b| b.outweighs(55))),
     (&[Page], ("a price", -6, |b| b.is_price())),
     (&[Page], ("part of a sentence or heading", -12, |b| b.is_within_sentence())),
+    (&[Page], ("an item of a checklist", -12, |b| b.is_checklist_item())),
     (&[Page], ("a question that opens its answer", -12, |b| b.is_question())),
     (&[Page], ("part of a manual's text", -24, |b| b.is_in_manual_text())),
     (&[Page], ("wraps the main element", -50, |b| b.wraps_main())),

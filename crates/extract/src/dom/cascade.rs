@@ -63,13 +63,19 @@ impl<'a> Cascade<'a> {
 
     /// The element's style, if anything in it may hide or strike out its text.
     pub fn style(&self, node: Node<'a>) -> Option<Style> {
-        let own = node.known_attr(&local_name!("style")).map(Style::parse).unwrap_or_default();
-        if !own.affects_text() && self.matching(&self.affecting_text, node).is_empty() {
-            return None;
-        }
+        let matters = own_style(node).affects_text() || !self.matching(&self.affecting_text, node).is_empty();
+        matters.then(|| self.full_style(node))
+    }
+
+    /// The element's style, for which every rule is tried.
+    pub fn full_style(&self, node: Node<'a>) -> Style {
         let mut matching = self.matching(self.all.get_or_init(|| index(&self.entries, |_| true)), node);
         matching.sort_by_key(|&(at, specificity)| (!self.entries[at].rule.is_layered, specificity, at));
-        Some(matching.iter().map(|&(at, _)| self.entries[at].rule.style).fold(Style::default(), Style::then).then(own))
+        matching
+            .iter()
+            .map(|&(at, _)| self.entries[at].rule.style)
+            .fold(Style::default(), Style::then)
+            .then(own_style(node))
     }
 
     /// The position and specificity of each rule in `index` that matches.
@@ -84,6 +90,10 @@ impl<'a> Cascade<'a> {
         let candidates = keys.filter_map(|key| index.get(&key)).flatten();
         candidates.filter_map(|&at| Some((at, self.entries[at].matches(node)?))).collect()
     }
+}
+
+fn own_style(node: Node) -> Style {
+    node.known_attr(&local_name!("style")).map(Style::parse).unwrap_or_default()
 }
 
 fn index<'a>(entries: &[Entry<'a>], is_wanted: fn(Style) -> bool) -> Index<'a> {

@@ -16,7 +16,10 @@ const OFF_SCREEN_PX: f32 = -999.0;
 pub(super) enum Effect {
     NoBox,
     Invisible,
+    ContentSkipped,
     Transparent,
+    NoColor,
+    Shrunk,
     NoFontSize,
     FarLeft,
     FarUp,
@@ -24,18 +27,27 @@ pub(super) enum Effect {
     Clipped,
     NoHeight,
     Struck,
+    Visible,
     // The rest do nothing by themselves.
     CutsOverflow,
     Padded,
     Animated,
+    Transformed,
+    /// A font size that does not depend on the parent's.
+    OwnFontSize,
+    OwnColor,
+    // These three draw letters that have no colour.
+    BackgroundInText,
+    Shadowed,
+    Outlined,
 }
 
 /// The declarations of one block, as a bit for each [`Effect`].
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Style {
-    declared: u16,
-    on: u16,
-    important: u16,
+    declared: u32,
+    on: u32,
+    important: u32,
 }
 
 impl Style {
@@ -49,7 +61,7 @@ impl Style {
         self.on & (1 << effect as u16) != 0
     }
 
-    /// Whether this can hide or strike out text, and not only undo that.
+    /// Whether this can hide or strike out text, or show it within an invisible element.
     pub fn affects_text(self) -> bool {
         self.on & ((1 << Effect::CutsOverflow as u16) - 1) != 0
     }
@@ -217,21 +229,21 @@ impl<'i> DeclarationParser<'i> for Block<'_, 'i> {
     type Error = ();
 
     fn parse_value(&mut self, name: CowRcStr<'i>, input: &mut Parser<'i>, _: &ParserState) -> Parsed<()> {
-        let effect = effect_of(&name);
-        let (mut is_on, mut is_important) = (false, false);
+        let effects = effects_of(&name);
+        let (mut on, mut is_important, mut is_past_slash) = (0, false, false);
         while let Ok(token) = input.next() {
-            match (token.clone(), effect) {
+            match token.clone() {
                 // This is a nested rule such as `a:hover {}`, which the caller then tries.
-                (Token::CurlyBracketBlock, _) => return Err(ParseError::custom(())),
-                (Token::Delim('!'), _) => is_important = true,
-                (token, Some(effect)) if !is_important => is_on |= turns_on(effect, &token, input),
-                _ => {}
+                Token::CurlyBracketBlock => return Err(ParseError::custom(())),
+                Token::Delim('!') => is_important = true,
+                // In `font`, the line's height follows.
+                Token::Delim('/') => is_past_slash = true,
+                _ if is_important || is_past_slash => {}
+                token => on |= bits(effects.iter().filter(|effect| turns_on(**effect, &token, input))),
             }
         }
-        if let Some(effect) = effect {
-            let bit = |is_set: bool| u16::from(is_set) << effect as u16;
-            self.style = self.style.then(Style { declared: bit(true), on: bit(is_on), important: bit(is_important) });
-        }
+        let declared = bits(effects.iter());
+        self.style = self.style.then(Style { declared, on, important: if is_important { declared } else { 0 } });
         Ok(())
     }
 }
@@ -246,23 +258,33 @@ impl<'i> RuleBodyItemParser<'i, (), ()> for Block<'_, 'i> {
     }
 }
 
-fn effect_of(property: &str) -> Option<Effect> {
-    Some(match_ignore_ascii_case! { property,
-        "display" => Effect::NoBox,
-        "visibility" | "content-visibility" => Effect::Invisible,
-        "opacity" => Effect::Transparent,
-        "font-size" => Effect::NoFontSize,
-        "left" | "margin-left" => Effect::FarLeft,
-        "top" => Effect::FarUp,
-        "text-indent" => Effect::FarIndented,
-        "clip" | "clip-path" => Effect::Clipped,
-        "height" | "max-height" => Effect::NoHeight,
-        "text-decoration" | "text-decoration-line" => Effect::Struck,
-        "overflow" | "overflow-y" => Effect::CutsOverflow,
-        "padding-top" | "padding-bottom" => Effect::Padded,
-        "animation" | "animation-name" | "transition" | "transform" | "will-change" => Effect::Animated,
-        _ => return None,
-    })
+fn bits<'e>(effects: impl Iterator<Item = &'e Effect>) -> u32 {
+    effects.fold(0, |bits, effect| bits | (1 << *effect as u16))
+}
+
+fn effects_of(property: &str) -> &'static [Effect] {
+    match_ignore_ascii_case! { property,
+        "display" => &[Effect::NoBox],
+        "visibility" => &[Effect::Invisible, Effect::Visible],
+        "content-visibility" => &[Effect::ContentSkipped],
+        "opacity" => &[Effect::Transparent],
+        "color" => &[Effect::NoColor, Effect::OwnColor],
+        "font" | "font-size" => &[Effect::NoFontSize, Effect::OwnFontSize],
+        "transform" => &[Effect::Shrunk, Effect::Transformed],
+        "left" | "margin-left" => &[Effect::FarLeft],
+        "top" => &[Effect::FarUp],
+        "text-indent" => &[Effect::FarIndented],
+        "clip" | "clip-path" => &[Effect::Clipped],
+        "height" | "max-height" => &[Effect::NoHeight],
+        "text-decoration" | "text-decoration-line" => &[Effect::Struck],
+        "overflow" | "overflow-y" => &[Effect::CutsOverflow],
+        "padding-top" | "padding-bottom" => &[Effect::Padded],
+        "animation" | "animation-name" | "transition" | "will-change" => &[Effect::Animated],
+        "background-clip" | "-webkit-background-clip" => &[Effect::BackgroundInText],
+        "text-shadow" => &[Effect::Shadowed],
+        "-webkit-text-stroke" | "-webkit-text-stroke-width" | "-webkit-text-fill-color" => &[Effect::Outlined],
+        _ => &[],
+    }
 }
 
 /// Whether this part of a property's value has the property's effect.
@@ -272,7 +294,27 @@ fn turns_on(effect: Effect, token: &Token, input: &mut Parser) -> bool {
     let is_at_most = |limit: f32| media_query::pixels(token).is_some_and(|pixels| pixels <= limit);
     match effect {
         Effect::NoBox => is("none"),
-        Effect::Invisible => is("hidden") || is("collapse"),
+        Effect::Invisible | Effect::ContentSkipped => is("hidden") || is("collapse"),
+        Effect::Visible => is("visible") || is("initial"),
+        Effect::NoColor => match token {
+            Token::Hash(hex) | Token::IDHash(hex) => {
+                matches!(hex.as_bytes(), [_, _, _, b'0'] | [_, _, _, _, _, _, b'0', b'0'])
+            }
+            Token::Function(_) => matches!(numbers(input)[..], [_, _, _, Some(0.0)]),
+            _ => is("transparent"),
+        },
+        Effect::OwnColor => !(is("inherit") || is("unset") || is("currentcolor")),
+        Effect::OwnFontSize => match token {
+            Token::Dimension { unit, .. } => !["em", "ex", "ch"].iter().any(|it| unit.eq_ignore_ascii_case(it)),
+            Token::Function(_) => true,
+            _ => ["x-small", "small", "medium", "large", "x-large", "xx-large", "initial"].into_iter().any(is),
+        },
+        Effect::Shrunk => {
+            ["scale", "scaleX", "scaleY", "scale3d"].into_iter().any(calls)
+                && numbers(input).iter().take(2).any(|factor| *factor == Some(0.0))
+        }
+        Effect::BackgroundInText => is("text"),
+        Effect::Outlined => !is("transparent") && !is_at_most(0.0),
         Effect::Transparent => is_at_most(0.0),
         Effect::NoFontSize | Effect::NoHeight => is_at_most(1.0),
         Effect::FarLeft | Effect::FarUp | Effect::FarIndented => is_at_most(OFF_SCREEN_PX),
@@ -289,7 +331,7 @@ fn turns_on(effect: Effect, token: &Token, input: &mut Parser) -> bool {
         Effect::Struck => is("line-through"),
         Effect::CutsOverflow => is("hidden") || is("clip"),
         Effect::Padded => !is_at_most(0.0),
-        Effect::Animated => !is("none"),
+        Effect::Animated | Effect::Transformed | Effect::Shadowed => !is("none"),
     }
 }
 
@@ -303,4 +345,18 @@ fn arguments_are(input: &mut Parser, test: fn(&Token) -> bool) -> bool {
         Ok(all)
     });
     all.unwrap_or(false)
+}
+
+/// The arguments of the function that was just read, each as a number if it is one.
+fn numbers(input: &mut Parser) -> Vec<Option<f32>> {
+    let all = input.parse_nested_block(|arguments| -> Parsed<_> {
+        let mut all = Vec::new();
+        while let Ok(token) = arguments.next() {
+            if !matches!(token, Token::Comma | Token::Delim('/')) {
+                all.push(media_query::pixels(token));
+            }
+        }
+        Ok(all)
+    });
+    all.unwrap_or_default()
 }

@@ -4,6 +4,7 @@ use html5ever::local_name;
 
 use super::cascade::Cascade;
 use super::css::{Effect, Style};
+use super::inherited::Inherited;
 use super::{Display, Document, MIN_CONTENT_WEIGHT, Node, ParseError, shown_weight};
 use crate::HashSet;
 use crate::step_budget::StepBudget;
@@ -20,12 +21,47 @@ const MIN_STREAMED_NODES: usize = 200;
 /// What opens a panel is a line and an icon.
 const MAX_OPENER_NODES: usize = 50;
 
+/// What a page's styles do to its elements.
+struct Findings {
+    hidden: Vec<usize>,
+    struck: Vec<usize>,
+    inherited: [Inherited; 3],
+}
+
 impl Document {
     /// Takes out of view what the page hides. If it `is_rendered`, a browser has judged `display` and `visibility`.
     pub(super) fn hide(&mut self, is_rendered: bool) -> Result<(), ParseError> {
-        let find = || self.hidden_and_struck(is_rendered);
-        let (mut hidden, struck) = StepBudget::new("").bound(self, find).map_err(|_| ParseError::TooManyStyles)?;
+        let find = || self.findings(is_rendered);
+        let Findings { mut hidden, struck, inherited } =
+            StepBudget::new("").bound(self, find).map_err(|_| ParseError::TooManyStyles)?;
         struck.into_iter().for_each(|index| self.nodes[index].is_struck = true);
+        let mut partly_hidden = Vec::new();
+        for kind in &inherited {
+            for &index in &kind.hiding {
+                if kind.is_undone_in(self.node(index)) { partly_hidden.push((index, kind)) } else { hidden.push(index) }
+            }
+        }
+        // A page that is invisible until its script has run may show a spinner meanwhile.
+        let invisible = partly_hidden.iter().filter(|(_, kind)| kind.effect == Effect::Invisible);
+        let lasting = self.without_wrappers(invisible.map(|(index, _)| *index).chain(hidden.iter().copied()).collect());
+        hidden.retain(|index| lasting.binary_search(index).is_ok());
+        for (index, kind) in partly_hidden {
+            if kind.effect != Effect::Invisible || lasting.binary_search(&index).is_ok() {
+                hidden.extend(kind.unseen_parts(self.node(index)));
+            }
+        }
+        for index in hidden {
+            match &mut self.nodes[index] {
+                text if text.display == Display::Text => text.span.1 = text.span.0,
+                element => element.display = Display::None,
+            }
+        }
+        Ok(())
+    }
+
+    /// `hidden` in order, less the elements that hold the page until a script shows it.
+    fn without_wrappers(&self, mut hidden: Vec<usize>) -> Vec<usize> {
+        hidden.sort_unstable();
         // A wrapper may lie in another.
         for _ in 0..MAX_WRAPPERS {
             let Some(wrapper) = self.page_wrapper(&hidden) else { break };
@@ -38,13 +74,13 @@ impl Document {
             };
             hidden.retain(|&index| index != wrapper.index() && !is_like(self.node(index)));
         }
-        hidden.into_iter().for_each(|index| self.nodes[index].display = Display::None);
-        Ok(())
+        hidden
     }
 
-    fn hidden_and_struck(&self, is_rendered: bool) -> (Vec<usize>, Vec<usize>) {
+    fn findings(&self, is_rendered: bool) -> Findings {
         let cascade = Cascade::of(self);
         let (mut hidden, mut struck) = (Vec::new(), Vec::new());
+        let mut inherited = [Effect::Invisible, Effect::NoFontSize, Effect::NoColor].map(Inherited::new);
         // Pages hide their body until a script has run, and never for good.
         let elements = self.body().descendants_where(|node| matches!(node.display(), Display::Block | Display::Inline));
         for node in elements {
@@ -54,11 +90,23 @@ impl Document {
             }
             let is_hidden = node.known_attr(&local_name!("hidden")).is_some()
                 || style.is_some_and(|it| hides(it, node, is_rendered));
-            if is_hidden && !awaits_script(node) && !node.is_closed_panel() {
+            let lasts = || !awaits_script(node) && !node.is_closed_panel();
+            if is_hidden && lasts() {
                 hidden.push(node.index());
             }
+            for kind in &mut inherited {
+                let hides = style.is_some_and(|style| {
+                    style.has(kind.effect)
+                        && match kind.effect {
+                            Effect::NoFontSize => !is_label(node),
+                            Effect::NoColor => is_colorless(style, node, &cascade),
+                            _ => !is_rendered && !style.has(Effect::Transformed) && !is_entering(style, node),
+                        }
+                });
+                kind.visit(node, hides && lasts(), style, &cascade);
+            }
         }
-        (hidden, struck)
+        Findings { hidden, struck, inherited }
     }
 
     /// The ids of the elements that a control says it opens.
@@ -106,28 +154,43 @@ fn hides(style: Style, node: Node, is_rendered: bool) -> bool {
     if style.has(Effect::NoBox) && !is_rendered {
         return !is_shown_on_wide_screens(node);
     }
-    // What is about to fade or slide in starts out of sight.
-    let is_entering = || {
-        style.has(Effect::Animated)
-            // A custom element, until its script has defined it.
-            || node.and_ancestors().take(2).any(|near| near.name().contains('-'))
-            || node.attrs().any(|(name, _)| matches!(name, "data-aos" | "data-w-id" | "data-animation"))
-            || node.has_class_word(&["animate", "animated", "animation", "fade", "reveal", "wow", "invisible", "lazy"])
-    };
-    // A zero font size also closes the gaps between boxes that set their own, and padding gives a box its height.
+    // Padding gives a box its height.
     let is_out_of_sight = [Effect::FarLeft, Effect::FarUp, Effect::FarIndented, Effect::Clipped]
         .into_iter()
         .any(|effect| style.has(effect))
-        || (style.has(Effect::NoFontSize) && node.descendants().all(|below| below.classes().next().is_none()))
         || (style.has(Effect::NoHeight) && style.has(Effect::CutsOverflow) && !style.has(Effect::Padded));
-    let is_label = || {
-        let names_something = |near: Node| matches!(near.name(), "a" | "button" | "td" | "th" | "label" | "h1");
-        node.and_ancestors().take(4).any(names_something) && shown_weight(node) <= MAX_LABEL
+    // A lazy image is transparent until it has loaded, and what is both transparent and moved is about to slide in.
+    let is_faded = style.has(Effect::Transparent) && !style.has(Effect::Transformed);
+    let is_unseen = (style.has(Effect::ContentSkipped) && !is_rendered)
+        || ((is_faded || style.has(Effect::Shrunk)) && shown_weight(node) > 0);
+    (is_unseen && !is_entering(style, node)) || (is_out_of_sight && !is_label(node))
+}
+
+/// What is about to fade or slide in starts out of sight.
+fn is_entering(style: Style, node: Node) -> bool {
+    style.has(Effect::Animated)
+        // A custom element, until its script has defined it.
+        || node.and_ancestors().take(2).any(|near| near.name().contains('-'))
+        || node.attrs().any(|(name, _)| matches!(name, "data-aos" | "data-w-id" | "data-animation"))
+        || node.has_class_word(&["animate", "animated", "animation", "fade", "reveal", "wow", "invisible", "lazy"])
+}
+
+fn is_label(node: Node) -> bool {
+    let names_something = |near: Node| matches!(near.name(), "a" | "button" | "td" | "th" | "label" | "h1");
+    node.and_ancestors().take(4).any(names_something) && shown_weight(node) <= MAX_LABEL
+}
+
+/// Whether an element with a transparent colour has text that nothing else draws, and that no reader can reveal.
+fn is_colorless<'a>(style: Style, node: Node<'a>, cascade: &Cascade<'a>) -> bool {
+    let draws_text = |near: Node<'a>| {
+        let style = cascade.full_style(near);
+        [Effect::BackgroundInText, Effect::Shadowed, Effect::Outlined].into_iter().any(|effect| style.has(effect))
     };
-    // A lazy image is transparent until it has loaded.
-    let is_unseen =
-        (style.has(Effect::Invisible) && !is_rendered) || (style.has(Effect::Transparent) && shown_weight(node) > 0);
-    (is_unseen && !is_entering()) || (is_out_of_sight && !is_label())
+    shown_weight(node) > 0
+        && !is_label(node)
+        && !is_entering(style, node)
+        && !node.has_class_word(&["spoiler", "gradient", "clip"])
+        && !node.and_ancestors().take(3).any(draws_text)
 }
 
 /// Whether a class such as `md:block` undoes `hidden`. Its rule is often in a sheet that is not in the page.

@@ -8,6 +8,7 @@ const MAX_SCRIPT_BYTES: usize = 24;
 /// How many nodes back or ahead the text beside an element is sought.
 const NEAR_NODES: usize = 8;
 const CURRENCY_SIGNS: &str = "$€£¥₹";
+const CURRENCY_NAMES: [&str; 12] = ["USD", "EUR", "GBP", "CHF", "CAD", "AUD", "SEK", "NOK", "DKK", "kr", "zł", "Kč"];
 
 /// What plain text needs around an inline element.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -118,6 +119,7 @@ impl Node<'_> {
     }
 
     /// The mark that is missing before this element, if it holds the cents of a price, as in `$5<sup>99</sup>`.
+    /// It is empty if the page has written one.
     fn decimal_mark(self) -> Option<&'static str> {
         let digits = self.children().next()?.as_text().filter(|text| text.len() < 2 * MAX_SCRIPT_BYTES)?.trim();
         if digits.len() != 2 || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
@@ -138,6 +140,14 @@ impl Node<'_> {
         let is_price = is_named
             || rest.trim_end().ends_with(is_currency)
             || (is_set_apart && self.text_after().trim_start().starts_with(is_currency));
+        if number.strip_suffix(['.', ',']).is_some_and(|whole| whole.ends_with(|c: char| c.is_ascii_digit())) {
+            let mut beside =
+                rest.split_whitespace().next_back().into_iter().chain(self.text_after().split_whitespace().next());
+            let is_amount = is_price
+                || beside.any(|word| CURRENCY_NAMES.contains(&word))
+                || self.ancestors().take(3).any(|above| above.has_class_word(&["price"]));
+            return (self.name() == "sup" && is_amount && !self.is_note_reference()).then_some("");
+        }
         (is_whole && is_price).then_some(if number.contains('.') { "," } else { "." })
     }
 

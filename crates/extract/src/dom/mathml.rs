@@ -56,6 +56,7 @@ pub(super) fn tex(node: Node) -> String {
         }
         ("mfrac", [top, bottom]) => format!("\\frac{{{top}}}{{{bottom}}}"),
         ("msqrt", _) => format!("\\sqrt{{{}}}", row(&parts)),
+        ("menclose", _) => enclosed(node.attr("notation").unwrap_or_default(), row(&parts)),
         ("mroot", [base, index]) => format!("\\sqrt[{index}]{{{base}}}"),
         ("msup", [base, power]) => format!("{}^{{{power}}}", grouped(base)),
         ("munder", [base, under]) if !base.starts_with('\\') => format!("\\underset{{{under}}}{{{base}}}"),
@@ -75,6 +76,22 @@ pub(super) fn tex(node: Node) -> String {
         (_, []) => symbols(&characters(node)),
         _ => row(&parts),
     }
+}
+
+/// `content` with each line that `notation` draws over, under, around or through it.
+fn enclosed(notation: &str, content: String) -> String {
+    let commands = [
+        ("top", "overline"),
+        ("bottom", "underline"),
+        ("radical", "sqrt"),
+        ("box", "boxed"),
+        ("roundedbox", "boxed"),
+        ("updiagonalstrike", "cancel"),
+        ("downdiagonalstrike", "bcancel"),
+        ("horizontalstrike", "sout"),
+    ];
+    let drawn = commands.into_iter().filter(|(name, _)| notation.split_ascii_whitespace().any(|own| own == *name));
+    drawn.fold(content, |inner, (_, command)| format!("\\{command}{{{inner}}}"))
 }
 
 /// Pairs of an index and a power, which stand before the base once `<mprescripts>` has come.

@@ -5,6 +5,7 @@ mod cascade;
 mod css;
 mod formulas;
 mod hidden;
+mod inherited;
 mod inline;
 mod marks;
 mod masked;

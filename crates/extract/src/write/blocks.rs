@@ -213,13 +213,15 @@ impl<'c, 'a> Writer<'c, 'a> {
     fn list(&mut self, list: Node<'a>) {
         let gap = if self.in_item { Gap::Line } else { Gap::Paragraph };
         let number_in = |node: Node, name| node.attr(name).and_then(|value| value.trim().parse::<u32>().ok());
-        let mut number = number_in(list, "start").unwrap_or(1);
+        let is_reversed = list.attr("reversed").is_some();
+        let first = if is_reversed { list.shown_elements().filter(|child| child.name() == "li").count() } else { 1 };
+        let mut number = number_in(list, "start").unwrap_or(first as u32);
         self.lines.gap(gap);
         for child in self.kept_children(list) {
             if child.name() == "li" && list.name() == "ol" {
                 number = number_in(child, "value").unwrap_or(number);
                 self.item(child, format!("{number}. "));
-                number = number.saturating_add(1);
+                number = number.saturating_add_signed(if is_reversed { -1 } else { 1 });
             } else {
                 self.node(child);
             }

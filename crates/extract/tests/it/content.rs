@@ -320,3 +320,18 @@ fn the_share_that_is_left_out_is_told() {
     let page = document(&format!("<nav>{menu}</nav><p>{text}<p hidden>{text}"));
     assert_eq!((page.main_content().left_out(), page.whole_content().left_out()), (0.25, 0.0));
 }
+
+#[test]
+fn checklists_footnotes_and_buttons_in_sentences_are_text() {
+    for (part, expected) in [
+        ("<ul><li><label><input type=checkbox> 2 cups flour</label></ul>", "- [ ] 2 cups flour"),
+        ("<ul><li><input type=checkbox id=a><label for=a>1 tsp salt</label></ul>", "- [ ] 1 tsp salt"),
+        ("<ol><li>Press <button>Start</button> now</ol>", "1. Press Start now"),
+        ("<ol reversed><li>c<li>b<li>a</ol>", "3. c\n2. b\n1. a"),
+        ("<footer class=footnotes><ol><li id=f1>In 2019 only.</ol></footer>", "1. In 2019 only."),
+        ("<footer><ol role=doc-endnotes><li>In 2019 only.</ol></footer>", "1. In 2019 only."),
+    ] {
+        let markdown = assert_keeps("", &format!("<main><h1>Bread</h1>{}{part}</main>", paragraphs("keep", 2)));
+        assert!(markdown.contains(expected), "{part}: {markdown}");
+    }
+}

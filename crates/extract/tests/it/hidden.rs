@@ -22,6 +22,11 @@ fn what_a_style_element_hides_is_left_out() {
         ".k { clip: rect(0, 0, 0, 0) }",
         ".k { opacity: 0 }",
         ".k { font-size: 0 }",
+        ".k { font: 0/0 a }",
+        ".k { color: transparent }",
+        ".k { color: rgb(0 0 0 / 0) }",
+        ".k { color: #fff0 }",
+        ".k { transform: scale(0) }",
         ".k { height: 0; overflow: hidden }",
     ] {
         assert_eq!(
@@ -42,6 +47,9 @@ fn rules_that_do_not_hold_on_a_screen_hide_nothing() {
         "<style>.k:hover, .k::after, .no-js .k { display: none }",
         "<style>/* .k { display: none } */ .k::after { content: '.k { display: none }' }",
         "<style>.k { opacity: 0; transition: opacity 1s }",
+        "<style>.k { font: 16px/1 serif; color: rgb(0, 0, 0); transform: scale(1) translate(0) }",
+        "<style>.k { color: transparent; background-clip: text }",
+        "<style>.k { transform: scale(0); animation: grow 1s }",
         "<style>@keyframes k { from { opacity: 0 } }",
         "<x-y><template shadowrootmode=open><style>p { display: none }",
     ] {
@@ -97,5 +105,20 @@ fn a_script_s_text_ends_where_the_standard_says() {
         let page = document(&format!("<script>{script}</SCRIPT>After"));
         assert_eq!(page.named("script").next().unwrap().raw_text(), script.replace('\r', ""));
         assert_eq!(page.whole_content().write(Format::Text), "After");
+    }
+}
+
+#[test]
+fn a_child_can_undo_what_it_inherits() {
+    for (hiding, undoing, inheriting) in [
+        ("font-size: 0", "font-size: 1rem", "font-size: 2em"),
+        ("visibility: hidden", "visibility: visible", "visibility: inherit"),
+        ("color: transparent", "color: red", "color: inherit"),
+    ] {
+        let html = format!(
+            "<style>b {{ {undoing} }}</style>Seen <div style='{hiding}'>planted <i style='{inheriting}'>planted</i>\
+             <span>planted<b>one</b></span> <u style='{undoing}'>two<i style='{hiding}'>planted</i></u></div>"
+        );
+        assert_eq!(text(&html), "Seen\n\none two", "{hiding}");
     }
 }

@@ -152,6 +152,9 @@ fn raised_and_lowered_text_keeps_its_meaning() {
         ("H<sub>2</sub>O, x<sub>i</sub>", "H_{2}O, x_i"),
         ("1<sup>st</sup> Acme<sup>®</sup>", "1st Acme®"),
         ("<span>$</span><span>19</span> <sup>99</sup>", "$19.99"),
+        ("$19.<sup>95</sup>, 1.199,<sup>95</sup> €, 5,<sup>50</sup> kr", "$19.95, 1.199,95 €, 5,50 kr"),
+        ("in 2019.<sup>12</sup>", "in 2019.^12"),
+        ("<math><menclose notation=top><mi>y</mi></menclose></math>", "$\\overline{y}$"),
         ("12<sup><a href=#n>3</a></sup>", "12[3]"),
     ] {
         assert_eq!(document(html).whole_content().write(Format::Text), expected);
