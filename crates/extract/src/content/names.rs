@@ -156,6 +156,12 @@ pub(super) fn are_similar(left: Node, right: Node) -> bool {
     left.name() == right.name() && left.classes().next() == right.classes().next()
 }
 
+/// A strip of links to other stories. With their summaries, it can be longer than the page's own story.
+fn is_news_ticker(node: Node) -> bool {
+    let has = |name| node.shown().take(30).any(|below| below.name() == name);
+    node.classes().any(|class| matches!(class, "breaking-news" | "news-ticker" | "newsticker")) && has("li") && has("a")
+}
+
 fn names_footnotes(node: Node) -> bool {
     const NAMES: [&str; 4] = ["footnote", "footnotes", "endnote", "endnotes"];
     let mut words = ["class", "id", "role"].into_iter().filter_map(|name| node.attr(name)).flat_map(name_words);
@@ -182,6 +188,7 @@ pub(super) fn role_hint(node: Node) -> Option<Hint> {
         (_, "navigation" | "contentinfo" | "search" | "menu" | "menubar" | "toolbar") => Some(Hint::Navigation),
         ("aside", _) | (_, "complementary" | "banner") => Some(Hint::Boilerplate),
         ("header", _) if !in_section() => Some(Hint::Boilerplate),
+        ("div" | "ul", _) if is_news_ticker(node) => Some(Hint::Navigation),
         ("form" | "button" | "label", _) => Some(Hint::Weak),
         _ => None,
     }
