@@ -18,6 +18,8 @@ const MAX_INDICATORS = 20;
 /** How much of a page's text is searched. */
 const MAX_SEARCHED_TEXT = 20_000;
 const PLENTY_OF_TEXT = 1000;
+/** Rows that only hold a place are empty, or all say the same. */
+const MIN_DIFFERENT_CELLS = 8;
 
 /** The texts at the start of `root` that are not blank. @param {Element} root */
 function* textsIn(root) {
@@ -95,17 +97,29 @@ export function isBlank() {
   if (!document.scripts.length && document.readyState !== 'loading') return false;
   const main = mainPart();
   for (const { parent } of textsIn(main)) if (isVisible(parent) && parent.localName !== 'noscript') return false;
-  if (main.localName !== 'main' && main !== document.body && contentLength() >= PLENTY_OF_TEXT) return false;
+  if (main.localName !== 'main' && main !== document.body && textLength() >= PLENTY_OF_TEXT) return false;
   const widgets = queryAll('input, button, select, textarea, canvas, img, svg, iframe, video, embed');
   return !widgets.some((widget) => selfAndAncestors(widget).includes(main) && hasArea(widget)) && !visibleText(main);
 }
 
+/** Whether a table has data. A grid that draws only the rows in view has its content, however little text that is. */
+function showsRows() {
+  const cells = [...document.querySelectorAll('td, [role=cell], [role=gridcell]')].slice(0, MAX_INDICATORS);
+  return new Set(cells.map((cell) => cell.textContent?.trim())).size >= MIN_DIFFERENT_CELLS;
+}
+
 /** The length of the page's text outside its menus. Counting stops once there is plenty. */
-export function contentLength() {
+function textLength() {
   let length = 0;
   for (const { text, parent } of document.body ? textsIn(document.body) : []) {
     if (!parent.closest('nav, header, footer, aside, noscript')) length += text.length;
     if (length >= PLENTY_OF_TEXT) break;
   }
   return length;
+}
+
+/** The same, where a table with data counts as plenty. */
+export function contentLength() {
+  const length = textLength();
+  return length < PLENTY_OF_TEXT && showsRows() ? PLENTY_OF_TEXT : length;
 }
