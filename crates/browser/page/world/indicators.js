@@ -1,7 +1,8 @@
 // What a page shows of its own progress: nothing yet, a spinner, the word "Loading", a toast.
 
 import { unclobbered } from './clobbering.js';
-import { queryAll, selfAndAncestors } from './nodes.js';
+import { GRID, GridRows } from './grid-parts.js';
+import { flatText, queryAll, selfAndAncestors } from './nodes.js';
 import { hasArea, isVisible, visibleText } from './visibility.js';
 
 /** These say by their markup that something is loading. */
@@ -19,7 +20,7 @@ const MAX_INDICATORS = 20;
 const MAX_SEARCHED_TEXT = 20_000;
 const PLENTY_OF_TEXT = 1000;
 /** Rows that only hold a place are empty, or all say the same. */
-const MIN_DIFFERENT_CELLS = 8;
+const MIN_DIFFERENT_ROWS = 5;
 
 /** The texts at the start of `root` that are not blank. @param {Element} root */
 function* textsIn(root) {
@@ -104,8 +105,9 @@ export function isBlank() {
 
 /** Whether a table has data. A grid that draws only the rows in view has its content, however little text that is. */
 function showsRows() {
-  const cells = [...document.querySelectorAll('td, [role=cell], [role=gridcell]')].slice(0, MAX_INDICATORS);
-  return new Set(cells.map((cell) => cell.textContent?.trim())).size >= MIN_DIFFERENT_CELLS;
+  const hasData = (/** @type {Element} */ grid) =>
+    new Set(new GridRows(grid).data().slice(0, MAX_INDICATORS).map(flatText)).size >= MIN_DIFFERENT_ROWS;
+  return queryAll(GRID).slice(0, MAX_INDICATORS).some(hasData);
 }
 
 /** The length of the page's text outside its menus. Counting stops once there is plenty. */
