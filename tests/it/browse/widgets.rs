@@ -113,10 +113,14 @@ async fn masks_code_boxes_and_rich_text_take_their_text() {
     let page = Page::serve(
         r#"<script src=/npm/imask/dist/imask.min.js></script><script src=/npm/quill/dist/quill.js></script>
         <input id=phone aria-label=Phone><input id=lazy aria-label=Card><input id=keys aria-label=Keys>
+        <input id=slots aria-label=Slots>
         <p id=code><input maxlength=1 aria-label=Code><input maxlength=1><input maxlength=1><input maxlength=1></p>
         <div id=strict contenteditable role=textbox aria-label=Strict></div><div id=quill><p>Old <b>draft</b></div><script>
         IMask(phone, { mask: '+{1} (000) 000-0000', lazy: false });
         lazy.oninput = () => { const at = lazy.value.length; lazy.setSelectionRange(0, 0); setTimeout(() => lazy.setSelectionRange(at, at)) };
+        slots.oninput = () => { const digits = slots.value.replaceAll('_', ''); slots.value = digits.padEnd(6, '_');
+          requestAnimationFrame(() => slots.setSelectionRange(digits.length, digits.length)) };
+        slots.onbeforeinput = (e) => { if (slots.value && slots.selectionStart == 6) e.preventDefault() };
         const pressed = []; keys.onkeydown = (e) => pressed.push(e.key);
         code.oninput = (e) => setTimeout(() => e.target.nextElementSibling?.focus());
         let model = ''; strict.onbeforeinput = (e) => { e.preventDefault(); strict.textContent = model += e.data ?? '' };
@@ -125,6 +129,7 @@ async fn masks_code_boxes_and_rich_text_take_their_text() {
     .await;
     page.says("type Phone 5551234567", &["+1 (555) 123-4567"]).await;
     page.says("type Card 123456", &["= \"123456\""]).await;
+    page.says("type Slots 654321", &["= \"654321\""]).await;
     for step in ["type Keys abc", "type Code 4821", "type Strict Ahoy", "type #quill 'Tide turns\nat six'"] {
         page.ok(step).await;
     }

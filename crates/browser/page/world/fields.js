@@ -12,6 +12,7 @@ import { isSecretField } from './passwords.js';
 import { PICKER_TYPES, isEditable, roleOf } from './roles.js';
 import { isReadOnly, shownValue } from './states.js';
 import { cleanText } from './text.js';
+import { askTracker } from './tracker-link.js';
 import { handleOf, isVisible } from './visibility.js';
 import { editingHostOf } from './words.js';
 
@@ -151,12 +152,13 @@ export function focusField(node, selectAll) {
   return selfAndAncestors(focusedElement()).includes(host);
 }
 
-/** Waits a task, or a frame if the caret is not after the last letter or digit. */
+/** Waits a task, and then a frame if the page may be waiting for one or the caret is not after the last letter or digit. */
 export async function caretPlaced() {
   await nextTask();
   const input = focusedElement();
   const rest = input instanceof HTMLInputElement ? input.value.slice(input.selectionEnd ?? input.value.length) : '';
-  if (/[\p{L}\p{N}]/u.test(rest)) await nextFrame();
+  const awaitsFrame = askTracker('report')?.work.some(({ kind }) => kind === 'frame') ?? true;
+  if (awaitsFrame || /[\p{L}\p{N}]/u.test(rest)) await nextFrame();
 }
 
 export function isFocusSecret() {

@@ -42,10 +42,12 @@ const FLAGS: [&str; 25] = [
     "--use-mock-keychain",
 ];
 
-/// The last five are for speed: the address bar's pop-ups alone take as much CPU time as the rest of the start.
+/// The last six are for speed. The address bar's pop-ups alone take as much CPU time as the rest of the start, and
+/// deferring tasks makes each key and click wait for a frame.
 const DISABLED_FEATURES: &str = "Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,PaintHolding,\
     HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,NetworkTimeServiceQuerying,LensOverlay,GlobalMediaControls,\
-    WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,InitialWebUI,RenderDocument";
+    WebUIOmniboxPopup,WebUIOmniboxAimPopup,PreloadTopChromeWebUI,InitialWebUI,RenderDocument,\
+    DeferRendererTasksAfterInput";
 
 /// How to start a browser.
 #[derive(Clone, Debug, Default)]
