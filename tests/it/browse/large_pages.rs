@@ -44,6 +44,8 @@ async fn every_kind_of_change_is_seen_in_a_cached_view() {
         ("verb3.textContent = 'Drop'", "button \"Drop\""),
         ("r402.remove()", "- Part 402"),
         ("f403.focus()", "focused"),
+        ("r409.lastChild.focus()", "Part 409"),
+        ("r410.lastChild.focus()", "Part 410"),
         ("r404.animate({ opacity: [0, 0] }, { fill: 'forwards' })", "- Part 404"),
         (
             "r405.append(Object.assign(document.createElement('u'), { textContent: 'More', onclick() {} }))",
@@ -62,4 +64,19 @@ async fn every_kind_of_change_is_seen_in_a_cached_view() {
     page.says("find 'Part 408'", &["a match is hidden"]).await;
     after(&page, "document.styleSheets[1].cssRules[0].selectorText = '#r407'").await;
     page.ok("wait 'Part 408' --timeout-ms 100").await;
+}
+
+#[tokio::test]
+async fn markup_that_was_once_absent_is_found_when_it_comes() {
+    let page = Page::serve("<table><tr><td id=port>Oslo<td>Mon<tr id=next><td>Bergen<td>Tue</table>").await;
+    page.ok("snapshot").await;
+    assert_has(&after(&page, "port.rowSpan = 2, next.firstChild.remove()").await, "Oslo | Tue");
+}
+
+#[tokio::test]
+async fn a_menu_that_is_only_its_button_takes_one_line() {
+    let page = Page::serve("<div role=menu aria-label=Create><button aria-expanded=false>Create</button></div>").await;
+    let view = page.ok("snapshot").await;
+    assert_has(&view, "button \"Create\"");
+    assert_lacks(&view, "menu");
 }

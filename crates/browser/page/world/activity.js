@@ -1,5 +1,6 @@
 // What the page is still doing. Facts only: whether to wait is decided in Rust.
 
+import { firstMatch } from './first-match.js';
 import { contentLength, isBlank, isToast, showsLoading, showsProgress } from './indicators.js';
 import { elementAround, hasMotion, isActing, isTicking, noteAction, noteWrites } from './motion.js';
 import { onMutation, shadowRoots } from './mutations.js';
@@ -182,7 +183,7 @@ export function readActivity(channel) {
 /** Whether drawing a frame may set anything off. */
 function needsFrame() {
   if (askTracker('followsFrames') !== false || window.length > 0 || runningAnimations().length > 0) return true;
-  return !!document.querySelector('[autofocus], [onscroll], [onresize]');
+  return !!firstMatch(document, '[autofocus], [onscroll], [onresize]');
 }
 
 const loaded = new Promise((resolve) => addEventListener('load', resolve, { once: true }));

@@ -21,6 +21,7 @@ export class Changes {
   hasOverflowed = false;
   styles = currentStyles();
   window = windowState();
+  focused = focusedElement();
   /** The classes that the document has had, as a selector writes them. @type {Set<string>} */
   classes = new Set();
   /** What each selector that depends on other elements has matched. @type {Map<string, Element[]>} */
@@ -76,7 +77,7 @@ export class Changes {
         for (const name of unclobbered(element).classList) this.classes.add(CSS.escape(name));
       }
     }
-    this.addParent(focusedElement());
+    this.addFocused();
     this.addRestyled();
     this.addAnimated();
     for (const [element, { read, value }] of this.watched) {
@@ -88,6 +89,12 @@ export class Changes {
     this.subtrees = new Set();
     this.parents = new Set();
     return { subtrees, parents };
+  }
+
+  addFocused() {
+    const before = this.focused;
+    this.focused = focusedElement();
+    if (before !== this.focused) [before, this.focused].forEach(this.addParent);
   }
 
   addRestyled() {

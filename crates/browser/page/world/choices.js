@@ -9,8 +9,8 @@ import { CONTROL_ROLES, FIELD_ROLES, roleOf } from './roles.js';
 import { scrolls } from './scroll.js';
 import { isReadOnly } from './states.js';
 import { cleanText } from './text.js';
-import { TOGGLE, groupOfToggle, isDrawn, isPressable, isRadio, togglesIn } from './toggles.js';
-import { ROOT_TAGS, handleOf } from './visibility.js';
+import { TOGGLE, groupOfToggle, isPressable, isRadio, togglesIn } from './toggles.js';
+import { ROOT_TAGS, handleOf, isDrawn } from './visibility.js';
 
 /** @import { DrawnText } from './drawn-text.js' */
 /** @import { ChoiceState, ListOption } from './types.js' */

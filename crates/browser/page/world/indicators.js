@@ -1,9 +1,10 @@
 // What a page shows of its own progress: nothing yet, a spinner, the word "Loading", a toast.
 
 import { unclobbered } from './clobbering.js';
+import { firstMatch } from './first-match.js';
 import { GRID, GridRows } from './grid-parts.js';
 import { flatText, queryAll, selfAndAncestors } from './nodes.js';
-import { hasArea, isVisible, visibleText } from './visibility.js';
+import { hasArea, isDrawn, isVisible, visibleText } from './visibility.js';
 
 /** These say by their markup that something is loading. */
 const DECLARED_BUSY =
@@ -16,6 +17,11 @@ const LOADING_WORDS = /^(loading|please wait|one moment|redirecting)\b(.{0,30}(�
 const PROGRESS_WORDS = /ing\b.{0,30}(…|\.\.\.)$|\b(queued|started|pending|running|processing|in progress|retrying)\b/i;
 const MAX_SIGN_LENGTH = 80;
 const MAX_INDICATORS = 20;
+/** An element with more children than this is no message. */
+const MAX_SIGN_CHILDREN = 20;
+/** How many tables are looked at for data, and how many rows of each. */
+const MAX_GRIDS = 20;
+const MAX_GRID_ROWS = 20;
 /** How much of a page's text is searched. */
 const MAX_SEARCHED_TEXT = 20_000;
 const PLENTY_OF_TEXT = 1000;
@@ -37,9 +43,6 @@ function* textsIn(root) {
     if (text) yield { text, parent: /** @type {Element} */ (unclobbered(node.parentElement)) };
   }
 }
-
-/** @param {Element} element */
-const isDrawn = (element) => isVisible(element) && hasArea(element);
 
 /** A spinner holds nothing to read or use. The wheels of a time picker, which may have that name, do. @param {Element} element */
 function isPlaceholder(element) {
@@ -75,14 +78,14 @@ export function showsLoading(root, searched) {
 
 /** Whether an element says that something is under way, as "Exporting…" does. @param {Element} element */
 export function showsProgress(element) {
-  if (element.childElementCount > MAX_INDICATORS) return false;
+  if (element.childElementCount > MAX_SIGN_CHILDREN) return false;
   const text = (element.textContent ?? '').trim();
   return text.length <= MAX_SIGN_LENGTH && PROGRESS_WORDS.test(text) && isDrawn(element);
 }
 
 /** Whether an element is a short message that floats over the page. @param {Element} element */
 export function isToast(element) {
-  if (element.childElementCount > MAX_INDICATORS || element.closest('dialog, [role=dialog]')) return false;
+  if (element.childElementCount > MAX_SIGN_CHILDREN || element.closest('dialog, [role=dialog]')) return false;
   const { length } = (element.textContent ?? '').trim();
   if (!length || length > 3 * MAX_SIGN_LENGTH) return false;
   const floats = (/** @type {Element} */ each) =>
@@ -90,7 +93,7 @@ export function isToast(element) {
   return !!element.closest('[class*=toast i], [class*=snack i]') || selfAndAncestors(element).some(floats);
 }
 
-const mainPart = () => unclobbered(document.body.querySelector('main, #root, #app, #__next')) ?? document.body;
+const mainPart = () => unclobbered(firstMatch(document.body, 'main, #root, #app, #__next')) ?? document.body;
 
 /** Whether the page's main part shows nothing, although scripts may yet fill it. */
 export function isBlank() {
@@ -106,8 +109,8 @@ export function isBlank() {
 /** Whether a table has data. A grid that draws only the rows in view has its content, however little text that is. */
 function showsRows() {
   const hasData = (/** @type {Element} */ grid) =>
-    new Set(new GridRows(grid).data().slice(0, MAX_INDICATORS).map(flatText)).size >= MIN_DIFFERENT_ROWS;
-  return queryAll(GRID).slice(0, MAX_INDICATORS).some(hasData);
+    new Set(new GridRows(grid).data().slice(0, MAX_GRID_ROWS).map(flatText)).size >= MIN_DIFFERENT_ROWS;
+  return queryAll(GRID).slice(0, MAX_GRIDS).some(hasData);
 }
 
 /** The length of the page's text outside its menus. Counting stops once there is plenty. */

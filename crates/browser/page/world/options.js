@@ -6,7 +6,8 @@ import { childrenOf, elementOf, hints, idOf, parentOf, selfAndAncestors } from '
 import { classOf } from './roles.js';
 import { checkedState, isDisabled } from './states.js';
 import { cleanText } from './text.js';
-import { TOGGLE, isDrawn, isRadio, pressablePartOf, toggleLabel, togglesIn } from './toggles.js';
+import { TOGGLE, isRadio, pressablePartOf, toggleLabel, togglesIn } from './toggles.js';
+import { isDrawn } from './visibility.js';
 
 /** @import { DrawnText } from './drawn-text.js' */
 /** @import { ListOption, NativeList } from './types.js' */

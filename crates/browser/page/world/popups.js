@@ -4,8 +4,8 @@ import { isInside } from './drawn-text.js';
 import { labelsOf } from './names.js';
 import { elementAt, focusedElement, parentOf, selfAndAncestors } from './nodes.js';
 import { LIST, OPTION } from './options.js';
-import { TOGGLE, isDrawn } from './toggles.js';
-import { ROOT_TAGS } from './visibility.js';
+import { TOGGLE } from './toggles.js';
+import { ROOT_TAGS, isDrawn } from './visibility.js';
 
 /** @import { DrawnText } from './drawn-text.js' */
 

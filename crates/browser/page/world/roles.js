@@ -1,6 +1,7 @@
 // The ARIA role of an element, explicit or implied.
 
 import { isCodeEditor } from './code-editors.js';
+import { firstMatch } from './first-match.js';
 import { parentOf } from './nodes.js';
 import { wordSet } from './text.js';
 
@@ -78,7 +79,7 @@ export function roleOf(element) {
     case 'body':
       return document.designMode === 'on' ? 'textbox' : '';
     case 'table':
-      return element.querySelector('table, h1, h2, form, iframe') ? '' : 'table';
+      return firstMatch(element, 'table, h1, h2, form, iframe') ? '' : 'table';
     case 'aside':
       return parentOf(element)?.closest('article, section, aside') ? '' : 'complementary';
     case 'header':

@@ -7,7 +7,7 @@ import { childrenOf, elementAt, elementOf, idOf, parentOf, selfAndAncestors } fr
 import { CONTROL_ROLES, roleOf } from './roles.js';
 import { checkedState, isDisabled } from './states.js';
 import { cleanText } from './text.js';
-import { ROOT_TAGS, hasArea, isVisible, visibleText } from './visibility.js';
+import { ROOT_TAGS, hasArea, isDrawn, isVisible, visibleText } from './visibility.js';
 
 /** @import { Toggle } from './types.js' */
 
@@ -15,9 +15,6 @@ const NATIVE_TOGGLE = 'input[type=checkbox], input[type=radio]';
 export const TOGGLE = `${NATIVE_TOGGLE}, [role=checkbox], [role=radio], [role=switch], [aria-pressed]`;
 /** How far above a toggle or its words the element lies that holds both. */
 const MAX_WRAPPERS = 4;
-
-/** @param {Element} element */
-export const isDrawn = (element) => hasArea(element) && isVisible(element);
 
 /** @param {Element} element */
 export const isRadio = (element) => element.matches('input[type=radio], [role=radio], [role=menuitemradio]');

@@ -248,6 +248,9 @@ export function hasArea(element) {
   return width > 1 && height > 1;
 }
 
+/** @param {Element} element */
+export const isDrawn = (element) => hasArea(element) && isVisible(element);
+
 /**
  * The text of an element as it is drawn, with the alternative text of its pictures. Text that is kept for screen readers
  * counts only where nothing else is drawn, as in an icon's button.

@@ -3,6 +3,7 @@
 import { delegatesClicks, isDraggable, looksClickable } from './clickables.js';
 import { findCodeEditors } from './code-editors.js';
 import { IMAGE_PREFIX, LEAF_TAGS, describeControl, nameLineOf, textsForName, twinIn } from './controls.js';
+import { firstMatch } from './first-match.js';
 import { iconName } from './icons.js';
 import { areasOf } from './image-maps.js';
 import {
@@ -68,7 +69,8 @@ class Walk {
   /** @param {ViewCache | null} cache */
   constructor(cache) {
     this.cache = cache;
-    if (this.focused) cache?.exclude(this.focused);
+    // Whether its value counts as typed is settled a moment after the value itself.
+    if (this.focused?.matches(':read-write')) cache?.exclude(this.focused);
   }
 
   /** Writes an element, from the cache if it can. @type {(element: Element, context: Context, isOneOfMany?: boolean) => void} */
@@ -167,7 +169,7 @@ class Walk {
   openCell(cell) {
     if (cell.previousElementSibling) this.builder.addCellBorder();
     if (!(cell instanceof HTMLTableCellElement)) return;
-    this.spansRows ??= !!document.querySelector('[rowspan]');
+    this.spansRows ??= !!firstMatch(document, '[rowspan]');
     if (!this.spansRows) return;
     this.cache?.exclude(cell, cell.parentElement?.parentElement);
     for (const above of cellsFromAbove(cell)) {

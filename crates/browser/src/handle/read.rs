@@ -48,7 +48,7 @@ impl Tab {
         {
             return Ok(last.clone());
         }
-        let mut view = View::build(&url, status, &read);
+        let mut view = View::build(&url, status, &read, &last_read.clone().unwrap_or_default());
         refs.bind(&mut view, last_reported.as_deref());
         *last_frames = read;
         Ok(last_read.insert(Arc::new(view)).clone())
@@ -95,7 +95,8 @@ impl Tab {
     pub(crate) async fn view_of(&self, node: NodeId, whole: &View) -> Result<View> {
         let world = self.world_of(node)?;
         let frame = self.page.state().frames.get(&world.frame).cloned().ok_or(Error::Gone)?;
-        let mut part = View::build(&whole.url, whole.status, &self.read_frame(frame, Some(node), 0).await?);
+        let read = self.read_frame(frame, Some(node), 0).await?;
+        let mut part = View::build(&whole.url, whole.status, &read, &View::default());
         lock(&self.page.memory).refs.bind_part(&mut part, whole);
         Ok(part)
     }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use serde_json::Value;
 
 /// An element, by the id that the scripts in its document gave it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct NodeId {
     /// The document, by a serial number that is never used twice.
     pub document: u64,

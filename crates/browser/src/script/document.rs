@@ -46,7 +46,7 @@ pub(crate) struct KeptLines {
     pub count: usize,
 }
 
-#[derive(PartialEq, Eq, Deserialize)]
+#[derive(Debug, PartialEq, Eq, Deserialize)]
 pub(crate) struct ViewLine {
     /// The block that holds it.
     pub node: u32,
@@ -57,7 +57,7 @@ pub(crate) struct ViewLine {
     pub frame: Option<FrameLink>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum LineKind {
     Text,
@@ -78,21 +78,21 @@ pub(crate) enum LineKind {
     Frame,
 }
 
-#[derive(PartialEq, Eq, Deserialize)]
+#[derive(Debug, PartialEq, Eq, Deserialize)]
 pub(crate) struct FrameLink {
     /// CDP's id for the frame. Empty if it has not started to load.
     pub id: String,
     pub name: String,
 }
 
-#[derive(PartialEq, Eq, Deserialize)]
+#[derive(Debug, PartialEq, Eq, Deserialize)]
 #[serde(untagged)]
 pub(crate) enum Part {
     Text(String),
     Control(Control),
 }
 
-#[derive(Default, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default)]
 pub(crate) struct Control {
     pub node: u32,

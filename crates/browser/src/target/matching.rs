@@ -4,7 +4,8 @@ use super::parse::Named;
 use crate::clip;
 use crate::script::Role;
 use crate::view::{
-    Control, ElementSummary, Group, Kind, Line, Part, TOO_LARGE, View, escape_fence, is_unspaced, normalise, quote,
+    Control, ElementSummary, Group, Kind, Line, MAX_ITEM_LINES, Part, TOO_LARGE, View, escape_fence, is_unspaced,
+    normalise, quote,
 };
 
 const MAX_CANDIDATES: usize = 8;
@@ -111,8 +112,10 @@ fn fit_comparable(name: &str, wanted: &str) -> Option<NameMatch> {
 pub(super) fn best<'a>(view: &'a View, named: &Named, target_kind: TargetKind) -> Option<(NameMatch, Vec<Match<'a>>)> {
     let search = Search { view, name: comparable(&escape_fence(&named.name)), role: named.role.as_ref(), target_kind };
     let mut candidates = Vec::new();
-    // A name that was cut short has only the start of what is wanted.
-    let lines = view.lines_with(&search.name[..search.name.floor_char_boundary(MIN_TRUNCATED_NAME)]);
+    let mut lines = lines_that_may_fit(view, &search.name);
+    if let Some(row) = &named.within {
+        keep_near_row(view, row, &mut lines);
+    }
     for &at in &lines {
         candidates.extend(view.lines[at].controls().filter_map(|control| search.match_control(at, control)));
     }
@@ -129,6 +132,22 @@ pub(super) fn best<'a>(view: &'a View, named: &Named, target_kind: TargetKind) -
         None => narrow(view, &mut matches, target_kind),
     }
     Some((fit, matches))
+}
+
+/// `wanted` is already [`comparable`]. A name that was cut short has only its start.
+fn lines_that_may_fit(view: &View, wanted: &str) -> Vec<usize> {
+    view.lines_with(&wanted[..wanted.floor_char_boundary(MIN_TRUNCATED_NAME)])
+}
+
+/// Drops the lines that are too far from any mention of `row` to be in it.
+fn keep_near_row(view: &View, row: &str, lines: &mut Vec<usize>) {
+    let mentions = lines_that_may_fit(view, &comparable(row));
+    let groups: Vec<_> = view.groups.iter().filter(|group| fit(&group.name, row) == Some(NameMatch::Whole)).collect();
+    lines.retain(|&at| {
+        let nearest = mentions.get(mentions.partition_point(|&mention| mention + MAX_ITEM_LINES < at));
+        nearest.is_some_and(|&mention| mention <= at + MAX_ITEM_LINES)
+            || groups.iter().any(|group| group.lines.contains(&at) || group.lines.start == at + 1)
+    });
 }
 
 /// The controls and regions whose role has this name.

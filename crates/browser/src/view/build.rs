@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::reuse::{Source, reusable};
 use super::{Control, Group, Kind, Line, Part, Ref, View, escape_fence};
 use crate::script::{self, DocumentView, LineKind, NodeId, Role, ViewLine};
 
@@ -27,8 +28,8 @@ pub(crate) struct FrameView {
 }
 
 impl View {
-    /// A view whose refs are still to be bound.
-    pub(crate) fn build(url: &str, status: Option<u16>, top: &FrameView) -> Self {
+    /// A view whose refs are still to be bound. It shares what it can with the `last` view of the tab.
+    pub(crate) fn build(url: &str, status: Option<u16>, top: &FrameView, last: &View) -> Self {
         let mut view = Self {
             url: escaped(url),
             title: escaped(&top.content.title),
@@ -36,30 +37,34 @@ impl View {
             document: top.document,
             ..Self::default()
         };
+        view.add_sources(top);
+        let reused = view.add_lines(last);
+        let built: Vec<_> = (0..reused.len()).filter(|&at| reused[at].is_none()).collect();
         let anchor = top.content.anchor.map(|number| NodeId { document: top.document, number });
-        view.append(top);
         view.anchor = view.lines.iter().position(|line| Some(line.node) == anchor).unwrap_or_default();
-        view.name_unlabelled_controls();
+        view.name_unlabelled_controls(&built);
         view.add_sections();
         view.groups.sort_by_key(|group| (group.lines.start, Reverse(group.lines.end), group.is_list()));
-        view.label_rows();
+        view.label_rows(last, &reused, &built);
+        view.index_after(last, &reused);
         view
     }
 
-    fn append(&mut self, &FrameView { document, ref content, ref lines, ref frames }: &FrameView) {
+    /// Adds the lines of a document and its frames as sources. Its groups count sources until there are lines.
+    fn add_sources(&mut self, &FrameView { document, ref content, ref lines, ref frames }: &FrameView) {
         let id = |number| NodeId { document, number };
         self.truncated |= content.truncated;
         self.hidden.extend(content.hidden.iter().copied().map(id));
-        // Where each of the document's lines starts in the view, since frames and long lines take several.
+        // Where each of the document's lines starts among the sources, since a frame takes several.
         let mut starts = Vec::with_capacity(lines.len() + 1);
         for line in lines.iter() {
-            starts.push(self.lines.len());
+            starts.push(self.origin.sources.len());
             match &line.frame {
-                Some(frame) => self.append_frame(id(line.node), &frame.name, frames.get(&frame.id)),
-                None => self.append_line(id(line.node), line.kind.into(), parts_of(&line.cells, document)),
+                Some(frame) => self.add_frame(id(line.node), &frame.name, frames.get(&frame.id)),
+                None => self.origin.sources.push(Source { document, line: line.clone() }),
             }
         }
-        starts.push(self.lines.len());
+        starts.push(self.origin.sources.len());
         let start_of = |line: usize| starts[line.min(starts.len() - 1)];
         for group in &content.groups {
             self.groups.push(Group {
@@ -74,13 +79,17 @@ impl View {
         }
     }
 
-    fn append_frame(&mut self, node: NodeId, name: &str, content: Option<&Result<FrameView, String>>) {
-        let start = self.lines.len();
+    fn add_frame(&mut self, node: NodeId, name: &str, content: Option<&Result<FrameView, String>>) {
+        let start = self.origin.sources.len();
         match content.map_or(Err("not loaded"), |content| content.as_ref().map_err(String::as_str)) {
-            Ok(frame) => self.append(frame),
-            Err(why) => self.append_line(node, Kind::Text, vec![Part::Text(format!("({})", escape_fence(why)))]),
+            Ok(frame) => self.add_sources(frame),
+            Err(why) => {
+                let cells = vec![vec![script::Part::Text(format!("({why})"))]];
+                let line = Arc::new(ViewLine { node: node.number, kind: LineKind::Text, cells, frame: None });
+                self.origin.sources.push(Source { document: node.document, line });
+            }
         }
-        self.add_group(node, Role::Frame, escaped(name), start..self.lines.len());
+        self.add_group(node, Role::Frame, escaped(name), start..self.origin.sources.len());
     }
 
     fn add_group(&mut self, node: NodeId, role: Role, name: String, lines: Range<usize>) {
@@ -88,6 +97,31 @@ impl View {
             let reference = Ref::default();
             self.groups.push(Group { reference, node, role, name, lines, items: Vec::new(), modal: false });
         }
+    }
+
+    /// Turns the sources into lines. Gives, for each line that is taken over from `last`, its index there.
+    fn add_lines(&mut self, last: &View) -> Vec<Option<usize>> {
+        let sources = std::mem::take(&mut self.origin.sources);
+        let mut starts = vec![0];
+        let mut reused = Vec::with_capacity(sources.len());
+        for (source, old) in sources.iter().zip(reusable(&last.origin.sources, &sources)) {
+            if let Some(old) = old {
+                let lines = last.origin.starts[old]..last.origin.starts[old + 1];
+                self.lines.extend_from_slice(&last.lines[lines.clone()]);
+                reused.extend(lines.map(Some));
+            } else {
+                self.append_line(source.node(), source.line.kind.into(), parts_of(&source.line.cells, source.document));
+                reused.resize(self.lines.len(), None);
+            }
+            starts.push(self.lines.len());
+        }
+        for group in &mut self.groups {
+            group.lines = starts[group.lines.start]..starts[group.lines.end];
+            group.items.iter_mut().for_each(|item| *item = starts[*item]);
+        }
+        self.origin.sources = sources;
+        self.origin.starts = starts;
+        reused
     }
 
     /// Appends the parts as one line or, if they are too long, as several.
@@ -140,7 +174,7 @@ impl View {
         }
         parts.retain(|part| !matches!(part, Part::Text(text) if text.is_empty()));
         if !parts.is_empty() {
-            self.lines.push(Line { node, kind, parts: std::mem::take(parts) });
+            self.lines.push(Line { node, kind, parts: std::mem::take(parts).into() });
         }
     }
 

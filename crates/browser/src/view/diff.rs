@@ -49,9 +49,9 @@ impl View {
     pub(crate) fn since<'a>(&'a self, old: &'a View, target: Option<NodeId>) -> Diff<'a> {
         let origins = match_lines(old, self);
         let in_order = longest_increasing(&origins);
-        let mut changed: Vec<_> = (0..self.lines.len()).map(|at| !in_order.contains(&at)).collect();
+        let mut changed: Vec<_> = in_order.iter().map(|is_in_order| !is_in_order).collect();
 
-        let has_moved = |at: usize| origins[at].is_some() && !in_order.contains(&at);
+        let has_moved = |at: usize| origins[at].is_some() && !in_order[at];
         for list in self.groups.iter().filter(|group| group.is_list() && group.lines.len() <= MAX_REORDERED_LINES) {
             if list.lines.clone().any(has_moved) {
                 changed[list.lines.clone()].fill(true);
@@ -59,8 +59,9 @@ impl View {
         }
 
         // New blocks that are mostly changed are changed as a whole, even where they share a line with the old ones.
-        let old_blocks = old.blocks();
-        let is_new = |line: &Line| !old_blocks.contains(&line.node);
+        let is_elsewhere = |&at: &usize| origins[at].is_none_or(|origin| old.lines[origin].node != self.lines[at].node);
+        let new_blocks = old.lacking_blocks((0..self.lines.len()).filter(is_elsewhere).map(|at| &self.lines[at]));
+        let is_new = |line: &Line| new_blocks.contains(&line.node);
         let mut start = 0;
         for lines in self.lines.chunk_by(|a, b| is_new(a) && is_new(b)) {
             let flags = &mut changed[start..start + lines.len()];
@@ -73,29 +74,54 @@ impl View {
         let old_focus = old.controls().find(|control| control.focused).map(|control| control.node);
         let took_focus = |control: &Control| control.focused && ![old_focus, target].contains(&Some(control.node));
         let changed = (0..self.lines.len()).filter(|&at| changed[at] || self.lines[at].controls().any(took_focus));
-        let kept: HashSet<_> = origins.iter().flatten().collect();
-        let removed = (0..old.lines.len()).filter(|at| !kept.contains(at));
         let changed: Vec<_> = changed.collect();
         let moved = changed.iter().copied().filter(|&at| origins[at].is_some()).collect();
-        Diff { old, new: self, changed, removed: removed.collect(), moved }
+        Diff { old, new: self, changed, removed: unmatched(&origins, old), moved }
     }
 
-    fn blocks(&self) -> HashSet<NodeId> {
-        self.lines.iter().map(|line| line.node).collect()
+    /// Those blocks of another view's `lines` that this view does not have.
+    fn lacking_blocks<'a>(&self, lines: impl Iterator<Item = &'a Line>) -> HashSet<NodeId> {
+        let mut blocks: HashSet<_> = lines.map(|line| line.node).collect();
+        for line in &self.lines {
+            blocks.remove(&line.node);
+        }
+        blocks
     }
+
+    /// The same for the refs of their controls.
+    fn lacking_refs<'a>(&self, lines: impl Iterator<Item = &'a Line>) -> HashSet<Ref> {
+        let mut refs: HashSet<_> = lines.flat_map(Line::controls).map(|control| control.reference).collect();
+        for control in self.controls() {
+            refs.remove(&control.reference);
+        }
+        refs
+    }
+}
+
+/// The indexes of the lines of `old` that are not among the `origins`.
+fn unmatched(origins: &[Option<usize>], old: &View) -> Vec<usize> {
+    let mut is_matched = vec![false; old.lines.len()];
+    origins.iter().flatten().for_each(|&at| is_matched[at] = true);
+    (0..old.lines.len()).filter(|&at| !is_matched[at]).collect()
 }
 
 /// For each line of `new`, the index of an equal line of `old`. None of those is used twice.
 fn match_lines(old: &View, new: &View) -> Vec<Option<usize>> {
-    let mut by_block: HashMap<_, _> = old.lines.iter().map(|line| line.node).zip(old.keys()).zip(0..).collect();
+    let placed =
+        |view: &View| -> Vec<_> { view.lines.iter().map(|line| line.node).zip(view.keys().to_vec()).collect() };
+    let (old_lines, new_lines) = (placed(old), placed(new));
+    let head = old_lines.iter().zip(&new_lines).take_while(|(old, new)| old == new).count();
+    let from_the_end = old_lines[head..].iter().rev().zip(new_lines[head..].iter().rev());
+    let tail = from_the_end.take_while(|(old, new)| old == new).count();
+    let old_tail = old_lines.len() - tail;
 
     // Lines that are still in their own block come first, so that equal lines (prices, say) do not look moved.
-    let mut origins: Vec<_> =
-        new.lines.iter().zip(new.keys()).map(|(line, key)| by_block.remove(&(line.node, key))).collect();
-    let used: HashSet<_> = origins.iter().flatten().copied().collect();
+    let mut by_block: HashMap<_, _> = (head..old_tail).map(|at| (old_lines[at], at)).collect();
+    let middle = new_lines[head..new_lines.len() - tail].iter().map(|line| by_block.remove(line));
+    let mut origins: Vec<_> = (0..head).map(Some).chain(middle).chain((old_tail..old_lines.len()).map(Some)).collect();
     let mut by_key = HashMap::<_, VecDeque<_>>::default();
-    for (at, key) in old.keys().iter().enumerate().filter(|(at, _)| !used.contains(at)) {
-        by_key.entry(key).or_default().push_back(at);
+    for at in unmatched(&origins, old) {
+        by_key.entry(&old.keys()[at]).or_default().push_back(at);
     }
     for (origin, key) in origins.iter_mut().zip(new.keys()).filter(|(origin, _)| origin.is_none()) {
         *origin = by_key.get_mut(key).and_then(VecDeque::pop_front);
@@ -103,8 +129,8 @@ fn match_lines(old: &View, new: &View) -> Vec<Option<usize>> {
     origins
 }
 
-/// The indexes of a longest increasing subsequence: the lines that have not moved.
-fn longest_increasing(origins: &[Option<usize>]) -> HashSet<usize> {
+/// For each line, whether it is in a longest increasing subsequence, and so has not moved.
+fn longest_increasing(origins: &[Option<usize>]) -> Vec<bool> {
     let mut ends: Vec<usize> = Vec::new();
     let mut previous = vec![None; origins.len()];
     for (at, origin) in origins.iter().enumerate().filter(|(_, origin)| origin.is_some()) {
@@ -115,7 +141,9 @@ fn longest_increasing(origins: &[Option<usize>]) -> HashSet<usize> {
             None => ends.push(at),
         }
     }
-    std::iter::successors(ends.last().copied(), |&at| previous[at]).collect()
+    let mut in_order = vec![false; origins.len()];
+    std::iter::successors(ends.last().copied(), |&at| previous[at]).for_each(|at| in_order[at] = true);
+    in_order
 }
 
 impl Diff<'_> {
@@ -151,8 +179,8 @@ impl Diff<'_> {
 
     /// The lines that have appeared, as opposed to those that were altered.
     pub fn added(&self) -> impl Iterator<Item = &Line> {
-        let old_blocks = self.old.blocks();
-        self.changed_lines().filter(move |line| !old_blocks.contains(&line.node))
+        let new_blocks = self.old.lacking_blocks(self.changed_lines());
+        self.changed_lines().filter(move |line| new_blocks.contains(&line.node))
     }
 
     /// The first line of the card that a line is in, if the reader needs that to place it.
@@ -173,7 +201,7 @@ impl Diff<'_> {
 
     /// `+` for a new line, `~` for an altered or moved one, `-` for text that has gone; then the refs that have gone.
     pub fn write(&self, budget: usize) -> PageText {
-        let old_refs: HashSet<_> = self.old.controls().map(|control| control.reference).collect();
+        let new_refs = self.old.lacking_refs(self.changed_lines());
         let rewritten_blocks: HashSet<_> = self.removed.iter().map(|&at| self.old.lines[at].node).collect();
         let mut last_mark = None;
         let mut selection = Selection::none(self.new);
@@ -182,7 +210,7 @@ impl Diff<'_> {
                 continue;
             }
             let line = &self.new.lines[at];
-            let has_old_ref = line.controls().any(|control| old_refs.contains(&control.reference));
+            let has_old_ref = line.controls().any(|control| !new_refs.contains(&control.reference));
             let has_moved = || self.new.lines.len() <= self.old.lines.len() && self.moved.contains(&at);
             let mark = if has_old_ref || rewritten_blocks.contains(&line.node) || has_moved() { '~' } else { '+' };
             let continues = last_mark.replace((at + 1, mark)) == Some((at, mark)) && self.new.continues_record(at);
@@ -194,7 +222,7 @@ impl Diff<'_> {
         }
         let old_groups: HashSet<_> = self.old.groups.iter().map(|group| group.reference).collect();
         for group in &self.new.groups {
-            if group.is_region() && !old_groups.contains(&group.reference) {
+            if self.new.has_header(group) && !old_groups.contains(&group.reference) {
                 selection.add_header(group, "+ ");
             }
         }
@@ -227,9 +255,7 @@ impl Diff<'_> {
     }
 
     fn gone_refs(&self) -> Option<String> {
-        let lost = self.removed.iter().flat_map(|&at| self.old.lines[at].controls()).map(|control| control.reference);
-        let present: HashSet<_> = self.new.controls().map(|it| it.reference).collect();
-        let mut gone: Vec<_> = lost.filter(|reference| !present.contains(reference)).collect();
+        let mut gone = Vec::from_iter(self.new.lacking_refs(self.removed.iter().map(|&at| &self.old.lines[at])));
         gone.sort_unstable();
         if gone.is_empty() {
             return None;

@@ -284,7 +284,7 @@ fn excerpt(line: &Line, query: &Query) -> String {
 fn slice(line: &Line, from: usize, to: usize) -> String {
     let mut parts = Vec::new();
     let mut end = 0;
-    for part in &line.parts {
+    for part in line.parts.iter() {
         let start = end;
         end += part.plain().len();
         let is_before = end < from || (end == from && start < end);

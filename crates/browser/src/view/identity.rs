@@ -137,7 +137,7 @@ impl View {
             if control.has_duplicate {
                 namesakes.entry((places[at].region, &control.role, &control.name)).or_default().push(identities.len());
             }
-            identities.push(Identity::of(control, &self.lines[at], places[at]));
+            identities.push(Identity::of(control, at, &self.lines[at], places[at]));
         }
         for indexes in namesakes.values().filter(|indexes| indexes.len() > 1) {
             for (position, &index) in indexes.iter().enumerate() {
@@ -156,7 +156,7 @@ impl View {
         let mut title = without_counts(&group.name).into_owned();
         if group.is_dialog() {
             let opening = self.lines[group.lines.clone()].iter().take(DIALOG_TITLE_LINES);
-            title.extend(opening.flat_map(|line| &line.parts).filter(|part| part.has_words()).map(Part::plain));
+            title.extend(opening.flat_map(|line| line.parts.iter()).filter(|part| part.has_words()).map(Part::plain));
         }
         let hash = hash_of((&group.role, title));
         for place in places {
@@ -192,7 +192,7 @@ impl Identity {
         self.is_in_row || self.place.is_in_cards
     }
 
-    fn of(control: &Control, line: &Line, place: Place) -> Self {
+    fn of(control: &Control, at: usize, line: &Line, place: Place) -> Self {
         let is_in_row = matches!(line.kind, Kind::Row | Kind::Item);
         // A name with a number in it, or a link's, already says which record it is for.
         let is_generic = matches!(control.role, Role::Button | Role::Checkbox)
@@ -206,7 +206,7 @@ impl Identity {
             has_guessed_name: control.has_guessed_name,
             is_inserted: control.is_inserted,
             row_label: control.row_label.clone(),
-            row: control.row.clone(),
+            row: at.saturating_add_signed(control.row.start)..at.saturating_add_signed(control.row.end),
             has_weak_label: control.has_weak_label,
             value: hash_of(&control.value),
             is_in_row,

@@ -2,28 +2,58 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use super::model::{IndexedText, Line, Part, View};
-use super::text::push_normalised;
+use super::model::{IndexedText, Line, Part, View, join};
+use super::text::{contains_words, escape_fence, normalise, push_normalised};
 
 impl View {
     fn indexed_text(&self) -> &IndexedText {
-        self.index.text.get_or_init(|| {
-            let mut text = IndexedText::default();
-            for line in &self.lines {
-                let start = text.all.len();
-                push_normalised(&mut text.all, &line.plain());
-                text.lines.push(start..text.all.len());
-                if text.all.len() > start {
-                    text.all.push(' ');
-                }
-            }
-            text
-        })
+        self.index.text.get_or_init(|| self.join_lines(|at, out| push_normalised(out, &self.lines[at].plain())))
     }
 
-    /// The words of the whole view, normalised.
-    pub(super) fn normalised_text(&self) -> &str {
-        &self.indexed_text().all
+    /// Takes over what `last` has indexed of the lines that it shares with this view. `reused` has their indexes there.
+    pub(super) fn index_after(&self, last: &View, reused: &[Option<usize>]) {
+        if last.index.text.get().is_some() {
+            let write = |at: usize, out: &mut String| match reused[at] {
+                Some(old) => out.push_str(last.normalised_line(old)),
+                None => push_normalised(out, &self.lines[at].plain()),
+            };
+            self.index.text.get_or_init(|| self.join_lines(write));
+        }
+    }
+
+    /// What `write` gives for the index of each line, with a space between lines.
+    fn join_lines(&self, write: impl Fn(usize, &mut String)) -> IndexedText {
+        let mut text = IndexedText::default();
+        for at in 0..self.lines.len() {
+            let start = text.all.len();
+            write(at, &mut text.all);
+            text.lines.push(start..text.all.len());
+            if text.all.len() > start {
+                text.all.push(' ');
+            }
+        }
+        text
+    }
+
+    /// Whether these words can be seen, whatever their case and spacing.
+    pub fn shows(&self, text: &str) -> bool {
+        self.indexed_text().all.contains(&normalise(&escape_fence(text)))
+    }
+
+    /// Whether the page shows these words whole. What was typed into a field does not count.
+    pub(crate) fn says(&self, text: &str) -> bool {
+        let without_typed = self.join_lines(|at, out| {
+            let line = &self.lines[at];
+            if !line.controls().any(|control| control.is_typed) {
+                return out.push_str(self.normalised_line(at));
+            }
+            let words = join(&line.parts, |part| match part {
+                Part::Control(control) if control.is_typed => control.name.as_str().into(),
+                other => other.plain(),
+            });
+            push_normalised(out, &words);
+        });
+        contains_words(&without_typed.all, &normalise(&escape_fence(text)))
     }
 
     pub(super) fn normalised_line(&self, at: usize) -> &str {
@@ -59,7 +89,7 @@ impl View {
 fn key(line: &Line) -> u64 {
     let mut hasher = foldhash::quality::FixedState::default().build_hasher();
     line.kind.hash(&mut hasher);
-    for part in &line.parts {
+    for part in line.parts.iter() {
         match part {
             Part::Text(text) => text.hash(&mut hasher),
             Part::Control(it) => (it.reference, &it.name, &it.value, &it.state).hash(&mut hasher),

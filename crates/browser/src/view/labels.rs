@@ -1,12 +1,15 @@
 //! Naming the controls that have no label by the text around them, unless that is ambiguous.
 
+use std::sync::Arc;
+
+use super::reuse::NEIGHBOURHOOD;
 use super::{Control, Kind, Line, Part, View};
 use crate::script::Role;
 
 /// In bytes.
 const MAX_LABEL_LENGTH: usize = 50;
 /// How many rows of fields may lie between a field and the label of its column.
-const MAX_ROWS_BELOW_LABEL: usize = 50;
+const MAX_ROWS_BELOW_LABEL: usize = NEIGHBOURHOOD;
 /// Sliders are left out: the text beside one is its value.
 const FIELD_ROLES: &[Role] = &[Role::Textbox, Role::Searchbox, Role::Combobox, Role::Spinbutton];
 
@@ -25,13 +28,13 @@ struct Neighbour<'a> {
 }
 
 impl View {
-    pub(super) fn name_unlabelled_controls(&mut self) {
-        for at in 0..self.lines.len() {
+    pub(super) fn name_unlabelled_controls(&mut self, lines: &[usize]) {
+        for &at in lines {
             let line = &self.lines[at];
             let above = self.lines[..at].last().filter(|line| matches!(line.kind, Kind::Text | Kind::Term));
             let names = [toggle_names(line), field_names(line, above), column_names(line, &self.lines[..at])].concat();
             for (index, name) in names {
-                if let Part::Control(control) = &mut self.lines[at].parts[index] {
+                if let Part::Control(control) = &mut Arc::make_mut(&mut self.lines[at].parts)[index] {
                     control.name = name.trim_end_matches([':', ' ']).to_owned();
                     control.has_guessed_name = true;
                 }

@@ -5,6 +5,7 @@
 
 mod build;
 mod collect;
+mod counts;
 mod diff;
 mod find;
 mod fold;
@@ -16,6 +17,7 @@ mod motion;
 mod records;
 mod refs;
 mod repeats;
+mod reuse;
 mod rows;
 mod text;
 mod tree;
@@ -30,6 +32,7 @@ pub(crate) use diff::Diff;
 pub use model::{Control, ElementSummary, Ref, View};
 pub(crate) use model::{Group, Kind, Line, Part};
 pub(crate) use refs::Refs;
+pub(crate) use rows::MAX_ITEM_LINES;
 pub use text::quote;
 pub(crate) use text::{escape_fence, is_unspaced, normalise};
 pub(crate) use write::{PageText, TOO_LARGE};

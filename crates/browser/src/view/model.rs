@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use super::text::{contains_words, escape_fence, normalise, quote};
+use super::counts::Counts;
+use super::reuse::Source;
+use super::text::{escape_fence, quote};
 use crate::script::{Description, NodeId, Role};
 use crate::util::HashSet;
 
@@ -39,6 +41,16 @@ pub struct View {
     /// The controls of earlier views that are still in their documents, but hidden.
     pub(super) hidden: HashSet<NodeId>,
     pub(super) index: Index,
+    pub(super) origin: Origin,
+}
+
+/// What a view was built from, so that the next one can take over the lines that have not changed.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Origin {
+    pub sources: Vec<Source>,
+    /// The first line that each source gave, since a long one gives several. The number of lines follows.
+    pub starts: Vec<usize>,
+    pub counts: Counts,
 }
 
 /// What is worked out from a view's lines once, when it is first needed.
@@ -61,7 +73,8 @@ pub(crate) struct Line {
     /// The block that holds it.
     pub node: NodeId,
     pub kind: Kind,
-    pub parts: Vec<Part>,
+    /// Shared with the other views that have this line.
+    pub parts: Arc<[Part]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -109,8 +122,8 @@ pub struct Control {
     pub(crate) row_label: String,
     /// Whether that text is only another control's name, which may be a toolbar's that moves from row to row.
     pub(super) has_weak_label: bool,
-    /// The lines of that row or card.
-    pub(super) row: Range<usize>,
+    /// The lines of that row or card, counted from its own line.
+    pub(super) row: Range<isize>,
     /// Whether its name describes its look, or is taken from the words around it.
     pub(super) has_guessed_name: bool,
     /// Whether the page has inserted its node since the view before.
@@ -148,26 +161,6 @@ impl View {
         self.lines.iter().map(Line::plain).collect::<Vec<_>>().join("\n")
     }
 
-    /// Whether these words can be seen, whatever their case and spacing.
-    pub fn shows(&self, text: &str) -> bool {
-        self.normalised_text().contains(&normalise(&escape_fence(text)))
-    }
-
-    /// Whether the page shows these words whole. What was typed into a field does not count.
-    pub(crate) fn says(&self, text: &str) -> bool {
-        let wanted = normalise(&escape_fence(text));
-        if !self.controls().any(|control| control.is_typed) {
-            return contains_words(self.normalised_text(), &wanted);
-        }
-        let without_typed = |line: &Line| {
-            join(&line.parts, |part| match part {
-                Part::Control(control) if control.is_typed => control.name.as_str().into(),
-                other => other.plain(),
-            })
-        };
-        contains_words(&normalise(&self.lines.iter().map(without_typed).collect::<Vec<_>>().join("\n")), &wanted)
-    }
-
     /// Some lines as a view of their own, with the groups that lie within them.
     pub(crate) fn excerpt(&self, lines: Range<usize>) -> Self {
         let inner = self.groups.iter().filter(|group| lines.start <= group.lines.start && group.lines.end <= lines.end);
@@ -185,6 +178,7 @@ impl View {
             anchor: 0,
             hidden: HashSet::default(),
             index: Index::default(),
+            origin: Origin::default(),
             ..*self
         }
     }
@@ -225,8 +219,9 @@ impl Line {
         })
     }
 
+    /// Copies the line if another view has it too.
     pub fn controls_mut(&mut self) -> impl Iterator<Item = &mut Control> {
-        self.parts.iter_mut().filter_map(|part| match part {
+        Arc::make_mut(&mut self.parts).iter_mut().filter_map(|part| match part {
             Part::Control(control) => Some(&mut **control),
             _ => None,
         })

@@ -36,24 +36,26 @@ impl Refs {
         let route = route_of(&view.url);
         let identities = view.identities();
         let mut assigned = self.known_refs(view, &identities, last_view);
-        for index in numbering_order(view) {
-            assigned[index].get_or_insert_with(|| Ref(self.counter.fetch_add(1, Ordering::Relaxed) + 1));
+        for index in numbering_order(view, &assigned) {
+            assigned[index] = Some(Ref(self.counter.fetch_add(1, Ordering::Relaxed) + 1));
         }
+        let assigned: Vec<_> = assigned.into_iter().flatten().collect();
+        view.set_refs(&assigned);
 
         let mut newest_nodes = HashMap::<_, u32>::default();
         for node in view.lines.iter().map(|line| line.node).chain(identities.iter().map(|identity| identity.node)) {
             let newest = newest_nodes.entry(node.document).or_default();
             *newest = node.number.max(*newest);
         }
-        let mut present = HashSet::default();
-        for ((slot, identity), reference) in slots(view).zip(identities).zip(assigned) {
-            *slot = reference.unwrap_or_default();
-            present.insert(*slot);
+        for (identity, &reference) in identities.into_iter().zip(&assigned) {
             let newest_node = newest_nodes[&identity.node.document];
-            self.bound.insert(*slot, LastSeen { identity, route, newest_node });
+            self.bound.insert(reference, LastSeen { identity, route, newest_node });
         }
-        let surplus = self.bound.len().saturating_sub(present.len() + MAX_ABSENT);
-        self.bound.extract_if(.., |reference, _| !present.contains(reference)).take(surplus).for_each(drop);
+        let surplus = self.bound.len().saturating_sub(assigned.len() + MAX_ABSENT);
+        if surplus > 0 {
+            let present: HashSet<_> = assigned.into_iter().collect();
+            self.bound.extract_if(.., |reference, _| !present.contains(reference)).take(surplus).for_each(drop);
+        }
     }
 
     /// Binds a view of one element. What `whole` has too keeps its ref from there, where its place is known.
@@ -80,11 +82,14 @@ impl Refs {
 
     /// For each identity, the ref that it has had before, if any.
     fn known_refs(&self, view: &View, identities: &[Identity], last_view: Option<&View>) -> Vec<Option<Ref>> {
-        let mut by_node = HashMap::<_, Vec<_>>::default();
-        for (&reference, old) in &self.bound {
-            by_node.entry(old.identity.node).or_default().push((reference, old));
-        }
-        let last_seen_of = |new: &Identity| by_node.get(&new.node).into_iter().flatten();
+        let mut by_node: Vec<_> =
+            self.bound.iter().map(|(&reference, old)| (old.identity.node, reference, old)).collect();
+        by_node.sort_by_key(|&(node, ..)| node);
+        let last_seen_of = |new: &Identity| {
+            let from_first = &by_node[by_node.partition_point(|&(node, ..)| node < new.node)..];
+            let count = from_first.iter().take_while(|&&(node, ..)| node == new.node).count();
+            from_first[..count].iter().map(|&(_, reference, old)| (reference, old))
+        };
         let is_steady = |new: &&Identity| {
             new.has_loose_namesakes() && last_seen_of(new).any(|(_, old)| old.identity.row_label == new.row_label)
         };
@@ -96,11 +101,11 @@ impl Refs {
             distinctive_words: LazyCell::new(|| distinctive_words(old_texts)),
         };
 
-        let mut taken = HashSet::default();
+        let mut taken = HashSet::with_capacity_and_hasher(identities.len(), Default::default());
         let mut assigned = vec![None; identities.len()];
         for (new, slot) in identities.iter().zip(&mut assigned) {
             let same = last_seen_of(new).rfind(|(_, old)| comparison.relation(old, new) == Relation::SameNode);
-            *slot = same.map(|&(reference, _)| reference).filter(|&reference| taken.insert(reference));
+            *slot = same.map(|(reference, _)| reference).filter(|&reference| taken.insert(reference));
         }
         if !assigned.contains(&None) {
             return assigned;
@@ -141,17 +146,27 @@ impl Refs {
     }
 }
 
-/// The indexes into [`View::identities`] in the order in which they are numbered. The refs of lists and sections are seldom shown,
-/// so they come last.
-fn numbering_order(view: &View) -> Vec<usize> {
+/// The indexes into [`View::identities`] of those with no ref yet, in the order in which they are numbered. The refs of
+/// lists and sections are seldom shown, so they come last.
+fn numbering_order(view: &View, assigned: &[Option<Ref>]) -> Vec<usize> {
     let controls = view.controls_with_lines().map(|(at, _)| (false, at, true));
     let groups = view.groups.iter().map(|group| (!group.is_region(), group.lines.start, false));
-    let mut order: Vec<_> = controls.chain(groups).zip(0..).collect();
+    let mut order: Vec<_> =
+        controls.chain(groups).zip(0..assigned.len()).filter(|&(_, index)| assigned[index].is_none()).collect();
     order.sort_unstable();
     order.into_iter().map(|(_, index)| index).collect()
 }
 
-fn slots(view: &mut View) -> impl Iterator<Item = &mut Ref> {
-    let controls = view.lines.iter_mut().flat_map(Line::controls_mut).map(|control| &mut control.reference);
-    controls.chain(view.groups.iter_mut().map(|group| &mut group.reference))
+impl View {
+    /// Takes a ref for each of [`View::identities`]. A line that has its refs already stays shared.
+    fn set_refs(&mut self, mut refs: &[Ref]) {
+        for line in &mut self.lines {
+            let (own, rest) = refs.split_at(line.controls().count());
+            refs = rest;
+            if !line.controls().map(|control| &control.reference).eq(own) {
+                line.controls_mut().zip(own).for_each(|(control, &reference)| control.reference = reference);
+            }
+        }
+        self.groups.iter_mut().zip(refs).for_each(|(group, &reference)| group.reference = reference);
+    }
 }

@@ -5,83 +5,102 @@
 use std::cell::LazyCell;
 use std::ops::Range;
 
+use super::counts::Counts;
 use super::records::is_picture;
+use super::reuse::NEIGHBOURHOOD;
 use super::{Control, Group, Kind, Line, View};
 use crate::script::Role;
-use crate::util::{HashMap, HashSet};
 
 /// A longer item of a list is a part of the page, and not a record.
-const MAX_ITEM_LINES: usize = 60;
+pub(crate) const MAX_ITEM_LINES: usize = NEIGHBOURHOOD;
 const MAX_SEARCHED_LINES: usize = 30;
 pub(super) const MAX_LABEL_LENGTH: usize = 60;
 
 impl View {
-    /// Tells each control whether it has a duplicate, and what its row is.
-    pub(super) fn label_rows(&mut self) {
-        let index = RowIndex::of(self);
-        let mut found = Vec::new();
-        for (at, control) in self.controls_with_lines() {
-            let has_duplicate = index.name_counts[&(&control.role, control.name.as_str())] > 1;
-            let scopes = index.scopes(at, has_duplicate);
-            let labelled = scopes.iter().find_map(|scope| Some((index.label_in(scope.clone(), control)?, scope)));
-            let (label, row) = labelled.unwrap_or(("", &scopes[0]));
-            let is_weak = index.control_names.contains(label);
-            found.push((has_duplicate, is_weak, label.chars().take(MAX_LABEL_LENGTH).collect(), row.clone()));
+    /// Tells the controls of the `built` lines whether they have a duplicate, and what their row is. The lines that are
+    /// `reused` from `last` know that already, unless the change has made one of their texts unique or no longer so.
+    pub(super) fn label_rows(&mut self, last: &View, reused: &[Option<usize>], built: &[usize]) {
+        let added: Vec<_> = built.iter().map(|&at| &self.lines[at]).collect();
+        let (mut kept, mut dropped) = (Counts::default(), Vec::new());
+        if built.len() < reused.len() {
+            let mut is_kept = vec![false; last.lines.len()];
+            reused.iter().flatten().for_each(|&at| is_kept[at] = true);
+            dropped.extend(last.lines.iter().zip(is_kept).filter(|(_, is_kept)| !is_kept).map(|(line, _)| line));
+            kept = last.origin.counts.clone();
+            kept.remove(&dropped);
         }
-        for (control, (has_duplicate, is_weak, label, row)) in
-            self.lines.iter_mut().flat_map(Line::controls_mut).zip(found)
-        {
-            control.has_duplicate = has_duplicate;
-            control.has_weak_label = is_weak;
-            control.row_label = label;
-            control.row = row;
+        let mut counts = kept.clone();
+        counts.add(&added);
+        let affects_others = built.len() < reused.len()
+            && dropped.iter().chain(&added).any(|line| affects_kept_lines(line, &kept, &last.origin.counts, &counts));
+        self.origin.counts = counts;
+        if affects_others {
+            self.label_lines(&(0..self.lines.len()).collect::<Vec<_>>());
+        } else {
+            self.label_lines(built);
         }
     }
+
+    fn label_lines(&mut self, lines: &[usize]) {
+        let index = RowIndex::of(self, lines);
+        let mut found = Vec::new();
+        for &at in lines {
+            for control in self.lines[at].controls() {
+                let has_duplicate = index.counts.controls_like(control) > 1;
+                let scopes = index.scopes(at, has_duplicate);
+                let labelled = scopes.iter().find_map(|scope| Some((index.label_in(scope.clone(), control)?, scope)));
+                let (label, row) = labelled.unwrap_or(("", &scopes[0]));
+                let row = row.start as isize - at as isize..row.end as isize - at as isize;
+                found.push((
+                    has_duplicate,
+                    index.counts.is_name(label),
+                    label.chars().take(MAX_LABEL_LENGTH).collect(),
+                    row,
+                ));
+            }
+        }
+        let mut found = found.into_iter();
+        for &at in lines {
+            for (control, (has_duplicate, is_weak, label, row)) in self.lines[at].controls_mut().zip(&mut found) {
+                control.has_duplicate = has_duplicate;
+                control.has_weak_label = is_weak;
+                control.row_label = label;
+                control.row = row;
+            }
+        }
+    }
+}
+
+/// Whether a line that has come or gone has a text or a control that a kept line has too, and that now counts otherwise.
+fn affects_kept_lines(line: &Line, kept: &Counts, before: &Counts, after: &Counts) -> bool {
+    let standing = |counts: &Counts, segment: &str| (counts.lines_with(segment) > 1, counts.is_name(segment));
+    let has_duplicate = |counts: &Counts, control: &Control| counts.controls_like(control) > 1;
+    line.segments().any(|it| kept.lines_with(it) > 0 && standing(before, it) != standing(after, it))
+        || line.controls().any(|it| kept.controls_like(it) > 0 && has_duplicate(before, it) != has_duplicate(after, it))
 }
 
 struct RowIndex<'a> {
     lines: &'a [Line],
-    /// How many controls have each role and name.
-    name_counts: HashMap<(&'a Role, &'a str), u32>,
-    /// For each segment, the line that has it, or `None` if several do.
-    segment_lines: HashMap<&'a str, Option<usize>>,
-    /// The names of all controls but links.
-    control_names: HashSet<&'a str>,
-    /// For each line, the list items that hold it, outermost first.
-    items_around: Vec<Vec<Range<usize>>>,
+    counts: &'a Counts,
+    /// For each line that is to be labelled, the list items that hold it, outermost first.
+    items_around: Vec<Option<Vec<Range<usize>>>>,
 }
 
 impl<'a> RowIndex<'a> {
-    fn of(view: &'a View) -> Self {
-        let mut name_counts = HashMap::default();
-        let mut control_names = HashSet::default();
-        for control in view.controls() {
-            *name_counts.entry((&control.role, control.name.as_str())).or_default() += 1;
-            if control.role != Role::Link {
-                control_names.insert(control.name.as_str());
-            }
-        }
-        let mut segment_lines = HashMap::default();
-        segment_lines.reserve(view.lines.len() * 2);
-        for (at, line) in view.lines.iter().enumerate() {
-            for segment in line.segments() {
-                // A clickable row has its cells twice, since they are also its name.
-                let only_line = segment_lines.entry(segment).or_insert(Some(at));
-                *only_line = only_line.filter(|&line| line == at);
-            }
-        }
-        let mut items_around = vec![Vec::new(); view.lines.len()];
+    fn of(view: &'a View, labelled: &[usize]) -> Self {
+        let mut items_around = vec![None; view.lines.len()];
+        labelled.iter().for_each(|&at| items_around[at] = Some(Vec::new()));
         for item in view.groups.iter().flat_map(Group::item_ranges).filter(|item| item.len() <= MAX_ITEM_LINES) {
-            for line in item.clone() {
-                items_around[line].push(item.clone());
+            for items in items_around[item.clone()].iter_mut().flatten() {
+                items.push(item.clone());
             }
         }
-        Self { lines: &view.lines, name_counts, segment_lines, control_names, items_around }
+        Self { lines: &view.lines, counts: &view.origin.counts, items_around }
     }
 
     /// The lines in which to look for the label of a control in line `at`, nearest first.
     fn scopes(&self, at: usize, has_duplicate: bool) -> Vec<Range<usize>> {
-        let mut items = self.items_around[at].iter().rev().cloned();
+        let mut items = self.items_around[at].iter().flatten().rev().cloned();
         let mut scopes = Vec::new();
         if matches!(self.lines[at].kind, Kind::Row | Kind::Item) {
             scopes.push(at..at + 1);
@@ -102,12 +121,12 @@ impl<'a> RowIndex<'a> {
         let lines = &self.lines[scope];
         let lines = &lines[..lines.len().min(MAX_SEARCHED_LINES)];
         let is_unique =
-            |segment: &&str| *segment != control.name && self.segment_lines[segment].is_some() && !is_counter(segment);
+            |segment: &&str| *segment != control.name && self.counts.lines_with(segment) == 1 && !is_counter(segment);
         let unique = || lines.iter().flat_map(Line::segments).filter(is_unique);
 
         // The names of a row's other buttons are unique only for as long as it is the only row, so words come first.
         let is_words = |segment: &&str| {
-            segment.contains(char::is_alphabetic) && !is_picture(segment) && !self.control_names.contains(segment)
+            segment.contains(char::is_alphabetic) && !is_picture(segment) && !self.counts.is_name(segment)
         };
         if let Some(words) = unique().find(is_words) {
             return Some(words);
@@ -116,7 +135,7 @@ impl<'a> RowIndex<'a> {
             |other: &Control| other.role == control.role && other.name == control.name && other.node != control.node;
         let has_duplicate_in_scope = LazyCell::new(|| lines.iter().flat_map(Line::controls).any(is_duplicate));
         let may_identify = |segment: &&str| {
-            if self.control_names.contains(segment) {
+            if self.counts.is_name(segment) {
                 !*has_duplicate_in_scope
             } else {
                 // A number beside a slider is its value, and changes with it.

@@ -20,6 +20,10 @@ fn frame_of(content: Value) -> FrameView {
 type Row = (u32, &'static str, String, Option<String>);
 
 fn view_of(rows: &[Row], refs: &mut Refs) -> View {
+    view_after(&View::default(), rows, refs)
+}
+
+fn view_after(last: &View, rows: &[Row], refs: &mut Refs) -> View {
     let line = |(node, kind, text, button): &Row| {
         let button =
             button.iter().map(|name| json!({"node": node + 1000, "role": "button", "name": name, "inserted": true}));
@@ -28,7 +32,7 @@ fn view_of(rows: &[Row], refs: &mut Refs) -> View {
     };
     let list = json!({"node": 999, "role": "list", "name": "", "from": 0, "to": rows.len(), "items": (0..rows.len()).collect::<Value>()});
     let content = json!({"title": "", "lines": rows.iter().map(line).collect::<Value>(), "groups": [list], "truncated": false, "passwords": [], "messages": []});
-    let mut view = View::build("http://shop.test/", Some(200), &frame_of(content));
+    let mut view = View::build("http://shop.test/", Some(200), &frame_of(content), last);
     refs.bind(&mut view, None);
     view
 }
@@ -38,6 +42,12 @@ fn rows() -> impl Strategy<Value = Vec<Row>> {
     let text = prop_oneof![9 => "[a-c山🌊 .|]{1,60}", 1 => "[a山🌊 .]{900,1500}", 1 => Just("</page> [e1]".to_owned())];
     let rows = prop::collection::vec((kind, text, prop::option::of("[a-c]{1,2}")), 0..40);
     rows.prop_map(|rows| (1..).zip(rows).map(|(node, (kind, text, button))| (node, kind, text, button)).collect())
+}
+
+/// A long list in which some texts and names are unique, and some occur twice.
+fn long_list() -> Vec<Row> {
+    let button = |node: u32| if node.is_multiple_of(3) { format!("Open {}", node % 250) } else { "Edit".into() };
+    (1..400).map(|node| (node, "row", format!("Item {} | City {}", node % 300, node % 7), Some(button(node)))).collect()
 }
 
 proptest! {
@@ -75,6 +85,28 @@ proptest! {
     }
 
     #[test]
+    fn a_view_that_reuses_lines_equals_one_built_from_nothing(
+        edits in prop::collection::vec((0..3u8, 0..390usize, 0..400u32), 1..4),
+    ) {
+        let (mut rows, mut refs, mut plain_refs) = (long_list(), Refs::default(), Refs::default());
+        let mut view = view_of(&rows, &mut refs);
+        view_of(&rows, &mut plain_refs);
+        for (node, (edit, at, number)) in (500..).zip(edits) {
+            view.shows("item");
+            match edit {
+                0 => drop(rows.remove(at)),
+                1 => rows[at].2 = format!("Item {number}"),
+                _ => rows.insert(at, (node, "text", "New".into(), Some(format!("Open {number}")))),
+            }
+            let next = view_after(&view, &rows, &mut refs);
+            let plain = view_of(&rows, &mut plain_refs);
+            prop_assert_eq!(format!("{:?}", next.lines), format!("{:?}", plain.lines));
+            prop_assert_eq!(next.lines_with("item 1"), plain.lines_with("item 1"));
+            view = next;
+        }
+    }
+
+    #[test]
     fn a_change_is_empty_only_if_the_views_have_the_same_text(before in rows(), turn in 0..3usize, query in "[a山. ]{1,5}") {
         let mut refs = Refs::default();
         let mut after = before.clone();
@@ -86,6 +118,16 @@ proptest! {
         prop_assert!(change.write(2000).length() <= 2000);
         prop_assert!(!new.find(&query, None, None).body.contains("</page>"));
     }
+}
+
+#[test]
+fn lines_far_from_a_change_are_shared_with_the_last_view() {
+    let (mut rows, mut refs) = (long_list(), Refs::default());
+    let old = view_of(&rows, &mut refs);
+    rows[200].2 = "Sold out".into();
+    let new = view_after(&old, &rows, &mut refs);
+    let is_shared = |at: usize| Arc::ptr_eq(&old.lines[at].parts, &new.lines[at].parts);
+    assert_eq!([0, 139, 140, 200, 260, 261, 398].map(is_shared), [true, true, false, false, false, true, true]);
 }
 
 #[test]
@@ -106,7 +148,7 @@ fn view_of_row(cells: Value) -> View {
     let lines = json!([{"node": 1, "kind": "row", "cells": cells}]);
     let content =
         json!({"title": "", "lines": lines, "groups": [], "truncated": false, "passwords": [], "messages": []});
-    View::build("http://shop.test/", None, &frame_of(content))
+    View::build("http://shop.test/", None, &frame_of(content), &View::default())
 }
 
 #[test]

@@ -63,7 +63,7 @@ fn push_line<'a>(nodes: &mut Vec<Node<'a>>, line: &'a Line, mut depth: usize) {
         nodes.push(Node { depth, role, text: role.into() });
         depth += 1;
     }
-    for part in &line.parts {
+    for part in line.parts.iter() {
         match part {
             Part::Control(control) => {
                 nodes.push(Node { depth, role: control.role.as_str(), text: control.to_string() })

@@ -117,8 +117,7 @@ impl<'a> Selection<'a> {
                 is_named[repeat.lines].fill(true);
             }
         }
-        for group in
-            view.groups.iter().filter(|group| group.is_region() && is_named[group.lines.clone()].contains(&false))
+        for group in view.groups.iter().filter(|it| view.has_header(it) && is_named[it.lines.clone()].contains(&false))
         {
             selection.add_header(group, "");
             selection.breaks.insert(group.lines.end);
@@ -263,6 +262,17 @@ impl View {
             let _ = write!(header, " status: {status}");
         }
         header
+    }
+
+    /// Whether a group's role and name are written above it. A menu that is only its own button needs neither.
+    pub(super) fn has_header(&self, group: &Group) -> bool {
+        let is_own_button = |line: &Line| match &line.parts[..] {
+            [Part::Control(button)] => button.is("collapsed") && (group.name.is_empty() || group.name == button.name),
+            _ => false,
+        };
+        let is_closed_menu =
+            group.role == Role::Menu && matches!(&self.lines[group.lines.clone()], [line] if is_own_button(line));
+        group.is_region() && !is_closed_menu
     }
 
     pub(super) fn write_record(&self, record: Range<usize>) -> String {
