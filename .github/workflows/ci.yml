@@ -40,12 +40,12 @@ jobs:
       matrix:
         os: [ubuntu-24.04, macos-15, windows-2025]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@v5
       - run: rustup toolchain install ${{ env.RUSTUP_TOOLCHAIN }} --profile minimal
       - uses: Swatinem/rust-cache@v2
-      # The runners come with Chrome.
+      # The runners come with Chrome, Node and Python.
       - run: cargo xtask package-check
 
   image:

@@ -13,6 +13,7 @@ mod engines;
 mod files;
 mod http;
 mod install;
+mod launcher;
 mod layers;
 mod manual;
 mod protocol;

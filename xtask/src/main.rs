@@ -9,7 +9,7 @@ mod docs;
 #[cfg(target_os = "linux")]
 mod limits;
 mod measure;
-mod package;
+mod packages;
 pub mod shell;
 mod signin;
 mod soak;
@@ -31,7 +31,9 @@ const CHORES: &[Chore] = &[
     #[cfg(target_os = "linux")]
     ("limits", "Try each limit of docs/limits.md under a cap on memory and time: [WORD]", limits::run),
     ("docs", "Write docs/tools.md", docs::run),
-    ("package-check", "Install from the packaged crates, and run the example: [--no-install]", package::run),
+    ("packages", "Pack this machine's build for npm, PyPI and a release, into target/packages", packages::run),
+    ("package-check", "Install in each way, and open a first page: [prebuilt] [git] [crates]", packages::check::run),
+    ("release-files", "Add checksums, a Homebrew formula and server.json: OWNER/NAME", packages::release::run),
     ("soak", "Make mixed calls among faults; watch for hangs, leaks and leftovers: [CALLS] [SEED]", soak::run),
 ];
 

@@ -5,6 +5,9 @@ use std::process::{Command, Stdio};
 
 use crate::Result;
 
+const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+const VENV_PROGRAMS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
+
 /// The top folder of the project.
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is in the project")
@@ -33,32 +36,38 @@ pub fn output(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8(ended.stdout)?)
 }
 
-/// The program to measure: the one that `WEBRAIN` names, or else a fresh release build.
+/// The program to measure or pack: the one that `WEBRAIN` names, or else a fresh release build.
 pub fn webrain() -> Result<PathBuf> {
     if let Some(program) = std::env::var_os("WEBRAIN") {
         return Ok(std::path::absolute(program)?);
     }
-    run(cargo().args(["build", "--release", "--quiet"]))?;
+    run(cargo().args(["build", "--release", "--locked", "--quiet"]))?;
     Ok(root().join(format!("target/release/webrain{}", std::env::consts::EXE_SUFFIX)))
+}
+
+/// A program that Node runs, such as `npm`. On Windows it is a batch file.
+pub fn node_tool(name: impl AsRef<Path>) -> Command {
+    Command::new(name.as_ref().with_extension(if cfg!(windows) { "cmd" } else { "" }))
 }
 
 /// A Python environment with the pinned `packages`. Gives the folder of its programs.
 pub fn venv(name: &str, packages: &[&str]) -> Result<PathBuf> {
-    let programs = if cfg!(windows) { "Scripts" } else { "bin" };
-    let folder = install(&format!("venv-{name}"), packages, |folder| {
-        run(Command::new("python3").args(["-m", "venv"]).arg(folder))?;
-        run(Command::new(folder.join(programs).join("pip")).args(["install", "--quiet"]).args(packages))
-    })?;
-    Ok(folder.join(programs))
+    let folder = install(&format!("venv-{name}"), packages, |folder| make_venv(folder, packages).map(drop))?;
+    Ok(folder.join(VENV_PROGRAMS))
+}
+
+/// The same, made anew in `folder`.
+pub fn make_venv(folder: &Path, packages: &[&str]) -> Result<PathBuf> {
+    run(Command::new(PYTHON).args(["-m", "venv"]).arg(folder))?;
+    let programs = folder.join(VENV_PROGRAMS);
+    run(Command::new(programs.join("pip")).args(["install", "--quiet", "--disable-pip-version-check"]).args(packages))?;
+    Ok(programs)
 }
 
 /// The pinned npm `packages`. Gives their `node_modules`.
 pub fn npm(name: &str, packages: &[&str]) -> Result<PathBuf> {
     let folder = install(&format!("npm-{name}"), packages, |folder| {
-        run(Command::new("npm")
-            .args(["install", "--silent", "--ignore-scripts", "--prefix"])
-            .arg(folder)
-            .args(packages))
+        run(node_tool("npm").args(["install", "--silent", "--ignore-scripts", "--prefix"]).arg(folder).args(packages))
     })?;
     Ok(folder.join("node_modules"))
 }

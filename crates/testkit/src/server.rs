@@ -9,7 +9,7 @@ use rmcp::RoleClient;
 use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
-use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout};
+use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command};
 use tokio::sync::mpsc;
 
 use crate::client::PROTOCOL_VERSION;
@@ -30,7 +30,16 @@ impl Home {
 
     /// The same, asking for the protocol revision `version`.
     pub async fn mcp_with_version(&self, flags: &str, version: &str) -> Server {
-        let mut child = self.command(&format!("mcp {flags}")).spawn().unwrap();
+        self.connect(self.command(&format!("mcp {flags}")), version).await
+    }
+
+    /// Connects to the server that a command from [`Home::program`] starts, such as one through a launcher.
+    pub async fn mcp_from(&self, command: Command) -> Server {
+        self.connect(command, PROTOCOL_VERSION).await
+    }
+
+    async fn connect(&self, mut command: Command, version: &str) -> Server {
+        let mut child = command.spawn().unwrap();
         let log = Arc::default();
         tokio::spawn(copy_log(child.stderr.take().unwrap(), Arc::clone(&log)));
         let pipes = Pipes::new(child.stdin.take().unwrap(), child.stdout.take().unwrap());

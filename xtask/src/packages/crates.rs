@@ -1,4 +1,4 @@
-//! Installs webrain from its packaged crates, as a user would, and runs the example outside the checkout.
+//! The crates as a registry would serve them.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,34 +9,18 @@ use serde_json::Value;
 use crate::Result;
 use crate::shell::{self, cargo, output};
 
-/// With `--no-install`, it stops once the archives are known to agree with their lock file.
-pub fn run(words: &[String]) -> Result {
+/// Unpacks the packaged crates in `folder`, and checks that they agree with their lock file. Gives webrain's own.
+pub fn unpack_and_check(folder: &Path) -> Result<PathBuf> {
     let workspace: Value =
         serde_json::from_str(&output(cargo().args(["metadata", "--no-deps", "--format-version=1"]))?)?;
     let target = PathBuf::from(workspace["target_directory"].as_str().ok_or("cargo names no target folder")?);
-    let outside = tempfile::tempdir()?;
-    let crates = unpack(&workspace, &target, outside.path())?;
+    let crates = unpack(&workspace, &target, folder)?;
     let (_, webrain) = crates.iter().find(|(name, _)| name == "webrain").ok_or("webrain was not packaged")?;
     stand_in_for_the_registry(&crates, webrain)?;
 
     output(cargo().current_dir(webrain).args(["tree", "--locked"]))?;
     println!("{} archives agree with their lock file", crates.len());
-    if words.iter().any(|word| word == "--no-install") {
-        return Ok(());
-    }
-    let mut install = cargo();
-    install.args(["install", "--locked", "--path"]).arg(webrain).arg("--root").arg(outside.path());
-    shell::run(install.arg("--target-dir").arg(target))?;
-
-    let example = |words: &[&str]| {
-        let mut command = Command::new(outside.path().join("bin/webrain"));
-        output(command.args(words).current_dir(webrain).env("WEBRAIN_HOME", outside.path().join("home")))
-    };
-    let answer = example(&["run", "examples/checkout.steps"]);
-    example(&["stop"])?;
-    let answer = answer?;
-    println!("{answer}");
-    if answer.contains("Order 1042") { Ok(()) } else { Err("the example placed no order".into()) }
+    Ok(webrain.clone())
 }
 
 /// Packages the crates that are published, and unpacks them in `folder`. Gives the name and folder of each.
