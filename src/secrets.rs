@@ -38,11 +38,11 @@ pub fn unlock(vault: &Vault, account: &Account) -> Result<(Entry, Credentials), 
 
 /// Masks the tokens and keys among `settings` from here on.
 pub fn learn(settings: &Settings) {
-    let Settings { token, vault_passphrase, embed_api_key, brave_api_key, google_api_key, proxy, .. } = settings;
+    let Settings { token, vault_passphrase, embed_api_key, brave_api_key, proxy, .. } = settings;
     if let Some(Ok(proxy)) = proxy.as_deref().map(str::parse) {
         learn_proxy(&proxy);
     }
-    let keys = [token, vault_passphrase, embed_api_key, brave_api_key, google_api_key];
+    let keys = [token, vault_passphrase, embed_api_key, brave_api_key];
     for key in keys.into_iter().flatten() {
         learn_key(key);
     }

@@ -15,6 +15,8 @@ use crate::{Context, Error, Result};
 
 const CONFIG_VERSION: u64 = 1;
 const MAX_CONFIG_BYTES: u64 = 1 << 20;
+/// Keys that a stored `config.toml` may have, and that no longer do anything.
+const REMOVED_KEYS: [&str; 2] = ["google_api_key", "google_cse_id"];
 
 /// The settings in force. Each field is described by its row in [`SETTINGS`].
 // No `Debug`: it holds keys.
@@ -57,8 +59,6 @@ pub struct Settings {
     pub hf_endpoint: Option<String>,
     pub searxng_url: Option<String>,
     pub brave_api_key: Option<String>,
-    pub google_api_key: Option<String>,
-    pub google_cse_id: Option<String>,
 }
 
 /// What kind of value a setting has.
@@ -137,8 +137,6 @@ pub const SETTINGS: &[Setting] = &[
     text("hf_endpoint", "HF_ENDPOINT", "A mirror of Hugging Face"),
     text("searxng_url", "SEARXNG_URL", "A SearXNG server for `search`"),
     text("brave_api_key", "BRAVE_API_KEY", "The key of Brave's search API"),
-    text("google_api_key", "GOOGLE_API_KEY", "The key of Google's search API"),
-    text("google_cse_id", "GOOGLE_CSE_ID", "The id of a Google programmable search engine"),
 ];
 
 impl Setting {
@@ -173,6 +171,14 @@ impl Settings {
             let in_config = config.remove(setting.key);
             if let Some(value) = flags.remove(setting.key).or_else(|| setting.in_environment()).or(in_config) {
                 merged.insert(setting.key.into(), setting.param().convert(value).during("wrong setting")?);
+            }
+        }
+        for key in REMOVED_KEYS {
+            if config.remove(key).is_some() {
+                tracing::warn!(
+                    "{key} is ignored, since Google's search API has ended; remove it from {}",
+                    file.display()
+                );
             }
         }
         if let Some(key) = config.keys().next() {

@@ -1,18 +1,22 @@
 //! Web search. An answer that is a block page, or in a layout that we do not know, is an error and never an empty list.
 
 mod parse;
+mod relevance;
+mod request;
 
 use std::collections::HashSet;
 
 use serde::Serialize;
 use url::Url;
 use webrain_load::Page;
-use webrain_net::{Client, Method, Request, header};
-use webrain_policy::Source;
+use webrain_net::Client;
+
+use self::request::Progress;
 
 /// The most results of one search.
 pub const MAX_RESULTS: usize = 50;
-const MAX_PAGES: usize = 5;
+/// A page may have as few as five results.
+const MAX_PAGES: usize = 10;
 
 /// A search service, with what it needs to be used.
 #[derive(Clone)]
@@ -21,13 +25,6 @@ pub enum Service {
     DuckDuckGo,
     /// Bing's result page.
     Bing,
-    /// Google's Custom Search JSON API.
-    Google {
-        /// The API key.
-        key: String,
-        /// The search engine's id.
-        engine_id: String,
-    },
     /// Brave's Web Search API.
     Brave {
         /// The subscription token.
@@ -53,10 +50,14 @@ pub struct SearchResult {
 /// What a search found.
 #[derive(Debug)]
 pub struct Found {
+    /// The name of the service that answered.
+    pub service: &'static str,
     /// The results in order.
     pub results: Vec<SearchResult>,
     /// Why a later page of results could not be had.
     pub cut_short: Option<SearchError>,
+    /// What else the caller should know: which services failed before this one, or why there are so few results.
+    pub warnings: Vec<String>,
 }
 
 /// A search that gave no list.
@@ -79,6 +80,12 @@ pub enum SearchError {
     /// Neither results nor a statement that there are none.
     #[error("{0} answered in a layout that is not known; choose another engine")]
     UnknownLayout(&'static str),
+    /// Results for something else.
+    #[error("{0} gave results that are unrelated to the query; try other words, or choose another engine")]
+    Unrelated(&'static str),
+    /// Each of several services failed.
+    #[error("{}", .0.iter().map(ToString::to_string).collect::<Vec<_>>().join(". "))]
+    All(Vec<Self>),
 }
 
 impl Service {
@@ -87,7 +94,6 @@ impl Service {
         match self {
             Self::DuckDuckGo => "DuckDuckGo",
             Self::Bing => "Bing",
-            Self::Google { .. } => "Google",
             Self::Brave { .. } => "Brave",
             Self::SearXng(_) => "SearXNG",
         }
@@ -99,7 +105,6 @@ impl Service {
         match self {
             Self::DuckDuckGo => known("https://html.duckduckgo.com/html/"),
             Self::Bing => known("https://www.bing.com/search"),
-            Self::Google { .. } => known("https://www.googleapis.com/customsearch/v1"),
             Self::Brave { .. } => known("https://api.search.brave.com/res/v1/web/search"),
             Self::SearXng(instance) => {
                 let mut endpoint = instance.clone();
@@ -110,32 +115,6 @@ impl Service {
         }
     }
 
-    /// The request for page `page`, counted from 0, when `seen` results came before it.
-    fn request(&self, endpoint: &Url, query: &str, page: usize, seen: usize) -> Result<Request, webrain_load::Error> {
-        let (parameters, headers) = match self {
-            Self::DuckDuckGo => (vec![], vec![]),
-            Self::Bing => (vec![("first", (seen + 1).to_string())], vec![]),
-            Self::Google { key, engine_id } => (
-                vec![("cx", engine_id.clone()), ("start", (page * 10 + 1).to_string())],
-                vec![format!("X-Goog-Api-Key: {key}")],
-            ),
-            Self::Brave { key } => (
-                vec![("count", "20".to_owned()), ("offset", page.to_string())],
-                vec![format!("X-Subscription-Token: {key}"), "Accept: application/json".to_owned()],
-            ),
-            Self::SearXng(_) => (vec![("format", "json".to_owned()), ("pageno", (page + 1).to_string())], vec![]),
-        };
-        let mut request = Request::get(endpoint.clone(), Source::Caller);
-        request.url.query_pairs_mut().append_pair("q", query).extend_pairs(parameters);
-        request.headers = webrain_net::parse_headers(&headers)?;
-        Ok(request)
-    }
-
-    async fn results_page(&self, client: &Client, request: Request) -> Result<parse::Listing, SearchError> {
-        let response = client.send(request).await.map_err(webrain_load::Error::Http)?;
-        parse::listing(self, &Page::from_response(response).await?)
-    }
-
     /// Up to `limit` results for `query`, from [`Self::endpoint`] or a stand-in for it.
     pub async fn search(
         &self,
@@ -144,35 +123,68 @@ impl Service {
         query: &str,
         limit: usize,
     ) -> Result<Found, SearchError> {
-        let mut found = Found { results: Vec::new(), cut_short: None };
+        let mut found = Found { service: self.name(), results: Vec::new(), cut_short: None, warnings: Vec::new() };
         let mut seen = HashSet::new();
-        let mut request = self.request(endpoint, query, 0, 0)?;
-        for page in 1..=MAX_PAGES {
-            let listing = match self.results_page(client, request).await {
+        let mut next_form = None;
+        for pages in 0..MAX_PAGES {
+            let before = found.results.len();
+            let progress = Progress { pages, results: before, next_form };
+            let listing = match self.results_page(client, endpoint, query, progress).await {
                 Ok(listing) => listing,
-                Err(error) if found.results.is_empty() => return Err(error),
+                Err(error) if before == 0 => return Err(error),
                 Err(error) => return Ok(Found { cut_short: Some(error), ..found }),
             };
-            let before = found.results.len();
-            for result in
-                listing.results.into_iter().filter(|result| seen.insert(result.url.clone())).take(limit - before)
-            {
+            let is_empty = listing.results.is_empty();
+            let new = listing.results.into_iter().filter(|result| seen.insert(result.url.clone()));
+            for result in new.take(limit - before) {
                 found.results.push(SearchResult { position: found.results.len() + 1, ..result });
             }
-            if [before, limit].contains(&found.results.len()) || !listing.has_more {
+            if is_empty || !listing.has_more || found.results.len() == limit {
                 break;
             }
-            request = self.request(endpoint, query, page, found.results.len())?;
-            if let Some(form) = listing.next_form {
-                request.url = endpoint.clone();
-                request.method = Method::POST;
-                request.body = Some(form.into());
-                request.headers.insert(
-                    header::CONTENT_TYPE,
-                    header::HeaderValue::from_static("application/x-www-form-urlencoded"),
-                );
+            if found.results.len() == before {
+                found.warnings.push(format!("{} repeated its results in place of a next page", self.name()));
+                break;
             }
+            next_form = listing.next_form;
         }
         Ok(found)
     }
+
+    async fn results_page(
+        &self,
+        client: &Client,
+        endpoint: &Url,
+        query: &str,
+        progress: Progress,
+    ) -> Result<parse::Listing, SearchError> {
+        let request = request::next(self, endpoint, query, progress)?;
+        let response = client.send(request).await.map_err(webrain_load::Error::Http)?;
+        let listing = parse::listing(self, &Page::from_response(response).await?)?;
+        if matches!(self, Self::Bing) && !relevance::answers(query, &listing.results) {
+            return Err(SearchError::Unrelated(self.name()));
+        }
+        Ok(listing)
+    }
+}
+
+/// Searches with each service at its endpoint in turn, until one answers. An empty list is an answer.
+pub async fn search_in_turn(
+    services: Vec<(Url, Service)>,
+    client: &Client,
+    query: &str,
+    limit: usize,
+) -> Result<Found, SearchError> {
+    let mut failures = Vec::new();
+    for (endpoint, service) in services {
+        match service.search(client, &endpoint, query, limit).await {
+            Ok(mut found) => {
+                let fell_back = |failure| format!("these results are from {}, because: {failure}", service.name());
+                found.warnings.splice(..0, failures.iter().map(fell_back));
+                return Ok(found);
+            }
+            Err(failure) => failures.push(failure),
+        }
+    }
+    Err(if failures.len() == 1 { failures.remove(0) } else { SearchError::All(failures) })
 }

@@ -10,6 +10,9 @@ use webrain_load::{Body, Page};
 
 use crate::{SearchError, SearchResult, Service};
 
+/// The human check that DuckDuckGo draws itself.
+const DUCKDUCKGO_CHECK: &str = "form#challenge-form, .anomaly-modal__modal";
+
 pub(super) struct Listing {
     pub results: Vec<SearchResult>,
     pub has_more: bool,
@@ -23,12 +26,6 @@ pub(super) fn listing(service: &Service, page: &Page) -> Result<Listing, SearchE
         _ if page.status != 200 => None,
         (Service::DuckDuckGo, Some(document), _) => duckduckgo(document),
         (Service::Bing, Some(document), _) => bing(document),
-        (Service::Google { .. }, _, Some(json)) if json["kind"] == "customsearch#search" => from_json(
-            &json["items"],
-            ["title", "link", "snippet"],
-            json["queries"]["nextPage"].is_array(),
-            collapse_whitespace,
-        ),
         (Service::Brave { .. }, _, Some(json)) if json["type"] == "search" => {
             let has_more = json["query"]["more_results_available"] == true;
             from_json(&json["web"]["results"], ["title", "url", "description"], has_more, |html| {
@@ -59,13 +56,16 @@ fn failure(service: &Service, page: &Page, json: Option<&Value>) -> SearchError 
             refused(format!("HTTP {status}, {:?}; check the key and its quota", clip(said, 300)))
         }
         // DuckDuckGo answers a client that it distrusts with 202.
-        (_, status, _) if page.challenge().is_some() || matches!(status, 202 | 429) => {
-            SearchError::Blocked(service.name())
-        }
+        (_, status, _) if shows_check(page) || matches!(status, 202 | 429) => SearchError::Blocked(service.name()),
         (Service::SearXng(_), 403, _) => refused("HTTP 403; add json to search.formats in its settings.yml".to_owned()),
         (_, 200, _) => SearchError::UnknownLayout(service.name()),
         (_, status, _) => refused(format!("HTTP {status}; try again later, or choose another engine")),
     }
+}
+
+fn shows_check(page: &Page) -> bool {
+    let own_check = |document: &Document| !all(document.root(), DUCKDUCKGO_CHECK).is_empty();
+    page.challenge().is_some() || page.document().is_some_and(own_check)
 }
 
 fn without_tags(html: &str, url: &Url) -> String {

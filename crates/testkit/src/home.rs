@@ -13,7 +13,7 @@ use tokio::process::Command;
 use crate::step::split_words;
 
 /// Environment variables that start like this configure webrain, so a test must not inherit them.
-const SETTING_PREFIXES: [&str; 7] = ["WEBRAIN_", "CDP_", "EMBED_", "HF_", "SEARXNG_", "BRAVE_", "GOOGLE_"];
+const SETTING_PREFIXES: [&str; 6] = ["WEBRAIN_", "CDP_", "EMBED_", "HF_", "SEARXNG_", "BRAVE_"];
 const INHERITED_SETTINGS: [&str; 3] = ["WEBRAIN_CHROME", "WEBRAIN_HEADLESS_SHELL", "WEBRAIN_LOG"];
 
 /// A user's machine: an empty `WEBRAIN_HOME`, an empty working folder and an environment. Clones share the folders.

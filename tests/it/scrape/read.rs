@@ -162,6 +162,7 @@ async fn search_uses_the_configured_service_and_names_a_missing_key() {
         ])
     );
     assert_has(&server.fails("search rope --engine brave").await, "BRAVE_API_KEY");
+    assert_has(&server.fails("search rope --engine google").await, "Google's search API ended");
     assert_has(&server.fails("search rope --limit 51").await, "from 1 to 50");
 }
 

@@ -158,4 +158,7 @@ async fn a_config_with_every_setting_is_read() {
     let outside = server.fails("guide --output ../guide.md").await;
     assert_has(&outside, home.path("results").to_str().unwrap());
     assert_has(&outside, home.path("shared").to_str().unwrap());
+    let warned = home.run("guide").await;
+    assert_has(&warned.stderr, "google_api_key is ignored");
+    assert!(warned.code == 0 && !warned.stderr.contains("a-made-up"), "{warned:?}");
 }
