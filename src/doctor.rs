@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use axum::response::Html;
 use serde::Serialize;
 use url::Url;
-use webrain_browser::{ContextOptions, Engine, Visit};
+use webrain_browser::{ContextOptions, Engine, Machine, Visit};
 use webrain_documents::{HOW_TO_GET_TESSERACT, TESSERACT};
 use webrain_net::{Client, Method, Options, Request, parse_headers};
 use webrain_policy::Source;
@@ -71,8 +71,8 @@ pub async fn examine(settings: &Settings) -> Result<Findings> {
     for engine in Engine::ALL {
         let setup = Setup { engine: Some(engine), headed: chosen.headed && engine.name() == main, ..Setup::default() };
         checks.push(match program(engine, settings) {
-            None if engine.name() != main => Check::absent(engine.name(), engine.not_found()),
-            None => Check::of(main, Err(engine.not_found().into())),
+            None if engine.name() != main => Check::absent(engine.name(), Machine::this_one().not_found(engine)),
+            None => Check::of(main, Err(Machine::this_one().not_found(engine).into())),
             Some(program) => Check::of(engine.name(), try_engine(&setup, &program, &page, settings).await),
         });
     }
@@ -100,19 +100,27 @@ pub async fn examine(settings: &Settings) -> Result<Findings> {
         Err(_) => Check::absent("Tesseract", format!("scans cannot be read; {HOW_TO_GET_TESSERACT}")),
     });
     for check in &mut checks {
+        check.detail = crate::invocation::fit_commands(&check.detail);
         webrain_redact::global().in_place(&mut check.detail);
     }
     Ok(Findings { works: checks.iter().any(|check| check.name == main && check.state == "ok"), checks })
 }
 
 async fn try_engine(setup: &Setup, program: &Path, page: &Url, settings: &Settings) -> Result<String> {
-    match load(setup, page, settings).await {
-        Ok(loaded) => Ok(format!("{} {loaded}", program.display())),
-        Err(fault) => Err(match missing_libraries(program).await.as_slice() {
-            [] => fault,
-            names => Error::new(format!("{} lacks the libraries {}", program.display(), names.join(", ")))
-                .next("install the packages that hold them, or the system's own chromium package"),
-        }),
+    let fault = match load(setup, page, settings).await {
+        Ok(loaded) => return Ok(format!("{} {loaded}", program.display())),
+        Err(fault) => fault,
+    };
+    let missing = missing_libraries(program).await;
+    if !missing.is_empty() {
+        return Err(Error::new(format!("{} lacks the libraries {}", program.display(), missing.join(", ")))
+            .next("install the packages that hold them, or the system's own chromium package"));
+    }
+    // The error of a browser that never started has its remedy already.
+    let cause = fault.to_string();
+    match Machine::this_one().remedy(program, &cause) {
+        Some(remedy) if !cause.contains("did not start") => Err(fault.next(remedy)),
+        _ => Err(fault),
     }
 }
 

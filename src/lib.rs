@@ -21,6 +21,7 @@ mod hand_over;
 mod host_check;
 mod http_client;
 mod install;
+mod invocation;
 pub mod jobs;
 pub mod mcp;
 pub mod output;

@@ -59,7 +59,7 @@ async fn start(settings: &Settings) -> Result<()> {
     if BufReader::new(stdout).lines().next_line().await?.as_deref() != Some(READY) {
         let log = std::fs::read_to_string(&log_path).unwrap_or_default();
         return Err(
-            Error::new(format!("the background server did not start: {}", log.trim())).next("run webrain doctor")
+            Error::new(format!("the background server did not start: {}", log.trim())).next("run `webrain doctor`")
         );
     }
     Ok(())

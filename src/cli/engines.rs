@@ -1,7 +1,7 @@
 //! The commands that install, examine and serve engines.
 
 use clap::{Args, Subcommand};
-use webrain_browser::Engine;
+use webrain_browser::{Engine, Machine};
 
 use super::runtime::with_app;
 use super::terminal;
@@ -51,7 +51,7 @@ impl EngineCommand {
             Self::Doctor { find: true, .. } => match (&settings.cdp_url, program(chosen, &settings)) {
                 (Some(_), _) => terminal::say("CDP_URL")?,
                 (None, Some(program)) => terminal::say(&program.display().to_string())?,
-                (None, None) => return Err(Error::usage(chosen.not_found())),
+                (None, None) => return Err(Error::usage(Machine::this_one().not_found(chosen))),
             },
             Self::Doctor { json, .. } => {
                 let findings = until_interrupted(async |_| doctor::examine(&settings).await)?;

@@ -5,6 +5,7 @@ mod unpack;
 
 use std::io::Write;
 use std::path::Path;
+use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 use url::Url;
@@ -18,6 +19,7 @@ use crate::{Call, Context, Error, Result};
 
 const MAX_LIST_BYTES: u64 = 16 << 20;
 const MAX_DOWNLOAD_BYTES: u64 = 1 << 30;
+const SETUP_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Installs the newest release of `engine` that the list at `index` offers, or else its makers'. Says what it did.
 pub async fn install(engine: Engine, index: Option<Url>, call: &Call) -> Result<String> {
@@ -35,6 +37,7 @@ pub async fn install(engine: Engine, index: Option<Url>, call: &Call) -> Result<
     let name = format!("{version}-{}", release.sha256.as_deref().and_then(|digest| digest.get(..8)).unwrap_or("0"));
     let previous = installed(engine, settings);
     if let Some(program) = previous.as_ref().filter(|program| program.starts_with(folder.join(&name))) {
+        grant_sandbox_access(program).await?;
         return Ok(format!("{engine} {version} is already installed: {}", program.display()));
     }
 
@@ -60,8 +63,21 @@ pub async fn install(engine: Engine, index: Option<Url>, call: &Call) -> Result<
             let _ = std::fs::remove_dir_all(old);
         }
     }
+    grant_sandbox_access(&folder.join(&program)).await?;
     let checked = if release.sha256.is_some() { "its SHA-256 digest matches" } else { "no digest is published" };
     Ok(format!("installed {engine} {version} ({checked}): {}", folder.join(program).display()))
+}
+
+/// On Windows, Chrome's sandbox can read only a folder that allows it. The installer that comes with Chrome sets that.
+async fn grant_sandbox_access(program: &Path) -> Result<()> {
+    let setup = program.with_file_name("setup.exe");
+    let Some(folder) = program.parent().filter(|_| cfg!(windows) && setup.is_file()) else { return Ok(()) };
+    let mut command = tokio::process::Command::new(&setup);
+    command.arg(format!("--configure-browser-in-directory={}", folder.display())).kill_on_drop(true);
+    // Its exit code is not read: it is known to report a failure after setting the permissions.
+    let ended = tokio::time::timeout(SETUP_TIMEOUT, command.output()).await;
+    ended.during(setup.display())?.during(setup.display())?;
+    Ok(())
 }
 
 async fn get(client: &Client, url: &Url, max_bytes: u64) -> Result<Response> {

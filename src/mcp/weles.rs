@@ -79,7 +79,8 @@ impl ServerHandler for Server {
         match context.ct.run_until_cancelled(work).await.unwrap_or_else(|| Err(Error::cancelled())) {
             Ok(text) => Ok(CallToolResult::success(vec![ContentBlock::text(text)]).into()),
             Err(error) => {
-                Err(ErrorData::new(FAILURE, webrain_redact::global().text(&error.to_string()).into_owned(), None))
+                let message = crate::invocation::fit_commands(&error.to_string());
+                Err(ErrorData::new(FAILURE, webrain_redact::global().text(&message).into_owned(), None))
             }
         }
     }

@@ -48,7 +48,7 @@ impl Answer {
 
 /// An error's text with its secrets masked, within the budget of a view: a page can throw an error of any length.
 pub(super) fn error_message(error: &Error) -> String {
-    let mut message = error.to_string();
+    let mut message = crate::invocation::fit_commands(&error.to_string());
     secrets::mask_reply(&mut message);
     shorten(&message, VIEW_CHARS).into_owned()
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use url::Url;
-use webrain_browser::{Browser, Engine, Launch, Proxy};
+use webrain_browser::{Browser, Engine, Launch, Machine, Proxy};
 use webrain_net::{Client, Options, Request, Response};
 use webrain_policy::{AddressPolicy, Source, Zone};
 
@@ -80,7 +80,7 @@ impl Setup {
         let engine = self.engine.unwrap_or_default();
         Ok(Launch {
             engine,
-            program: program(engine, settings).ok_or(engine.not_found())?,
+            program: program(engine, settings).ok_or_else(|| Machine::this_one().not_found(engine))?,
             headed: self.headed,
             profile: self.profile.clone(),
             // In a shared browser, each context has its own.
@@ -99,6 +99,8 @@ pub fn scratch(settings: &Settings) -> PathBuf {
 }
 
 /// An engine's program: the one in the settings, else the one in the cache, else one in the usual places.
+///
+/// Where a downloaded Chrome would not start, the system's own comes before it.
 pub fn program(engine: Engine, settings: &Settings) -> Option<PathBuf> {
     let named = match engine {
         Engine::Chrome => &settings.chrome,
@@ -106,7 +108,12 @@ pub fn program(engine: Engine, settings: &Settings) -> Option<PathBuf> {
         Engine::Lightpanda => &settings.lightpanda,
         Engine::Obscura => &settings.obscura,
     };
-    let found = named.clone().or_else(|| crate::engine_cache::installed(engine, settings)).or_else(|| engine.find());
+    let downloaded = || crate::engine_cache::installed(engine, settings);
+    let found = if engine.is_chromium() && Machine::this_one().restricts_downloaded_chrome {
+        named.clone().or_else(|| engine.find()).or_else(downloaded)
+    } else {
+        named.clone().or_else(downloaded).or_else(|| engine.find())
+    };
     // Without a window, the headless shell can stand in for Chrome.
     if found.is_none() && engine == Engine::Chrome && !settings.headed {
         return program(Engine::HeadlessShell, settings);

@@ -130,7 +130,8 @@ async fn a_noisy_or_missing_browser_is_explained_and_stdout_stays_protocol() {
     server.ok("guide").await;
 
     let bare = Home::new().env("PATH", "/nonexistent").env("WEBRAIN_LIGHTPANDA", "").mcp("--engine lightpanda").await;
-    assert_has(&bare.fails("navigate about:blank").await, "webrain install --engine lightpanda");
+    let command = format!("run `{} install --engine lightpanda`", bare.home.binary().display());
+    assert_has(&bare.fails("navigate about:blank").await, &command);
 
     if cfg!(target_os = "linux") {
         let blind = Home::new().env("DISPLAY", "").env("WAYLAND_DISPLAY", "").mcp("--headed").await;

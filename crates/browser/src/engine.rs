@@ -1,7 +1,7 @@
 //! The engines: what each is called, where people install it, and what it cannot do.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use crate::{Error, Result};
@@ -65,6 +65,12 @@ const CHROME: [&str; 14] = [
     "/snap/bin/chromium",
 ];
 
+/// Where Chrome is, from the home folder, when it was installed without an administrator's rights.
+const CHROME_IN_HOME: [&str; 2] = [
+    "Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    r"AppData\Local\Google\Chrome\Application\chrome.exe",
+];
+
 /// In older versions, CDP's markup of a page lacks shadow roots, and a navigation does not say that it is a download.
 const MIN_CHROME_VERSION: u32 = 140;
 
@@ -95,7 +101,9 @@ impl Engine {
             Self::Lightpanda => &["lightpanda"],
             Self::Obscura => &["obscura"],
         };
-        places.iter().find_map(|place| which::which(Path::new(place)).ok())
+        let home = std::env::home_dir().filter(|_| self == Self::Chrome);
+        let in_home = home.iter().flat_map(|home| CHROME_IN_HOME.map(|place| home.join(place)));
+        places.iter().map(PathBuf::from).chain(in_home).find_map(|place| which::which(place).ok())
     }
 
     /// Whether it has the capability.
@@ -115,11 +123,6 @@ impl Engine {
         } else {
             Err(Error::Unsupported { engine: self.name(), action: capability.action() })
         }
-    }
-
-    /// The error for when its program is not installed.
-    pub fn not_found(self) -> Error {
-        Error::NoEngine { engine: self.name(), remedy: self.remedy() }
     }
 
     /// A warning, if the browser that calls itself `product` is too old to be read whole.

@@ -59,6 +59,7 @@ pub use page::policy::{Blocking, FileRule};
 pub use page::state::TabId;
 pub use page::tab::{Picture, TabOptions};
 pub use process::launch::Launch;
+pub use process::machine::Machine;
 pub use process::scratch::remove_stale_profiles;
 pub use process::serve::CdpServer;
 pub use proxy::Proxy;

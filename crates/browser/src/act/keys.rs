@@ -3,6 +3,7 @@
 use serde_json::json;
 use webrain_cdp::Reply;
 
+use super::mac_commands;
 use super::result::{ActionResult, delivered};
 use crate::{Error, Result, Tab, quote, script};
 
@@ -149,19 +150,10 @@ impl Key {
         }
     }
 
-    /// On macOS the editing shortcuts belong to the menu bar, which CDP's key events bypass.
-    fn editing_command(&self) -> Option<&'static str> {
-        if !cfg!(target_os = "macos") || self.modifiers != META {
-            return None;
-        }
-        match &*self.name {
-            "a" => Some("selectAll"),
-            "c" => Some("copy"),
-            "v" => Some("paste"),
-            "x" => Some("cut"),
-            "z" => Some("undo"),
-            _ => None,
-        }
+    /// The editing command that macOS would make of it.
+    fn mac_command(&self) -> Option<String> {
+        let (_, modifier, _) = MODIFIERS.iter().find(|(bit, ..)| *bit == self.modifiers & !SHIFT)?;
+        mac_commands::editing_command(modifier, &self.name, self.modifiers & SHIFT != 0)
     }
 }
 
@@ -268,7 +260,7 @@ impl Tab {
         if down {
             event["type"] = if key.text.is_empty() { "rawKeyDown" } else { "keyDown" }.into();
             event["text"] = key.text.as_str().into();
-            event["commands"] = key.editing_command().into_iter().collect();
+            event["commands"] = key.mac_command().filter(|_| cfg!(target_os = "macos")).into_iter().collect();
         }
         self.page.session.call("Input.dispatchKeyEvent", event)
     }
@@ -277,6 +269,21 @@ impl Tab {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn editing_chords_have_their_macos_commands() {
+        for (chord, command) in [
+            ("Meta+A", Some("selectAll")),
+            ("Meta+Shift+Z", Some("redo")),
+            ("Meta+End", Some("moveToEndOfDocument")),
+            ("Shift+Option+Left", Some("moveWordLeftAndModifySelection")),
+            ("Alt+Backspace", Some("deleteWordBackward")),
+            ("Meta+Alt+A", None),
+            ("Shift+A", None),
+        ] {
+            assert_eq!(Key::parse(chord).unwrap().mac_command().as_deref(), command, "{chord}");
+        }
+    }
 
     #[test]
     fn chords_are_parsed_in_any_spelling() {

@@ -8,6 +8,7 @@ mod eval;
 mod finish;
 mod keys;
 mod lightpanda;
+mod mac_commands;
 pub(crate) mod mouse;
 pub(crate) mod navigate;
 mod overlays;

@@ -9,6 +9,7 @@ use tokio::process::{Child, ChildStdin};
 use tokio::sync::watch;
 use tokio::time::timeout;
 
+use super::machine::Machine;
 use super::scratch::PrivateProfile;
 use crate::{Error, clip};
 
@@ -87,13 +88,9 @@ impl Process {
     }
 
     fn error_with_remedy(&self, cause: String) -> Error {
-        let remedy = match cause.to_lowercase() {
-            output if output.contains("display") => "a window needs a display: leave out --headed, or set DISPLAY",
-            output if output.contains("shared librar") => "install the library that it names",
-            output if output.contains("sandbox") => "install its sandbox helper or allow user namespaces",
-            _ => "check that it is the right program, or run `webrain doctor`",
-        };
-        Error::Launch { program: self.program.clone(), cause, remedy: remedy.into() }
+        let remedy = Machine::this_one().remedy(&self.program, &cause);
+        let remedy = remedy.unwrap_or_else(|| "check that it is the right program, or run `webrain doctor`".into());
+        Error::Launch { program: self.program.clone(), cause, remedy }
     }
 
     /// Gives it `grace` to exit by itself, then ends it with its children and removes a private profile.

@@ -9,6 +9,7 @@ use webrain_cdp::{Connection, Listener};
 use webrain_policy::AddressPolicy;
 
 use super::child::Process;
+use super::machine::{Machine, behind_snap_wrapper, snap_scratch};
 use super::platform::{is_root, spawn_on_pipe};
 use super::scratch::PrivateProfile;
 use crate::{Capability, Engine, Error, Proxy, Result};
@@ -75,8 +76,11 @@ impl Launch {
         self.spawn(command, |command| spawn_on_pipe(command, listener))
     }
 
+    /// The error for `cause`, with `remedy` unless a better one is known for this machine.
     pub(crate) fn failed(&self, cause: impl ToString, remedy: &str) -> Error {
-        Error::Launch { program: self.program.clone(), cause: cause.to_string(), remedy: remedy.into() }
+        let cause = cause.to_string();
+        let remedy = Machine::this_one().remedy(&self.program, &cause).unwrap_or_else(|| remedy.into());
+        Error::Launch { program: self.program.clone(), cause, remedy }
     }
 
     /// The program, if it exists and can do what is asked of it.
@@ -97,11 +101,14 @@ impl Launch {
         spawn: impl FnOnce(Command) -> std::io::Result<(Child, T)>,
     ) -> Result<(Process, T)> {
         let mut private = None;
+        let program = behind_snap_wrapper(self.program()?);
         if self.engine.is_chromium() {
-            let unusable = |error| self.failed(format!("{}: {error}", self.scratch.display()), "check WEBRAIN_HOME");
+            let in_snap = std::env::home_dir().and_then(|home| snap_scratch(&program, &home));
+            let scratch = in_snap.as_ref().unwrap_or(&self.scratch);
+            let unusable = |error| self.failed(format!("{}: {error}", scratch.display()), "check WEBRAIN_HOME");
             let profile = match &self.profile {
                 Some(profile) => profile,
-                None => &private.insert(PrivateProfile::new(&self.scratch).map_err(unusable)?).path,
+                None => &private.insert(PrivateProfile::new(scratch).map_err(unusable)?).path,
             };
             command.arg(format!("--user-data-dir={}", profile.display()));
             if let Some(proxy) = &self.proxy {
@@ -111,7 +118,7 @@ impl Launch {
         }
         command.stdout(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
         let (child, channel) = spawn(command).map_err(|error| self.failed(error, &self.engine.remedy()))?;
-        Ok((Process::new(child, self.program.clone(), private), channel))
+        Ok((Process::new(child, program, private), channel))
     }
 
     pub(crate) fn flags(&self) -> Vec<String> {
@@ -129,6 +136,8 @@ impl Launch {
             let mouse = "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
             flags.extend(["--headless".into(), "--mute-audio".into(), format!("--blink-settings={mouse}")]);
         }
+        // On Windows, a Chrome that an administrator starts would start itself again, without our pipe.
+        flags.push("--do-not-de-elevate".into());
         if is_root() {
             flags.push("--no-sandbox".into());
         }

@@ -2,6 +2,7 @@
 
 pub(crate) mod child;
 pub(crate) mod launch;
+pub(crate) mod machine;
 mod platform;
 pub(crate) mod profile;
 pub(crate) mod scratch;
