@@ -10,6 +10,8 @@ use crate::{Context, Error, Result};
 
 const MAX_BYTES: u64 = 4 << 30;
 const MAX_FILES: usize = 20_000;
+/// No system makes a link to a longer path.
+const MAX_LINK_BYTES: u64 = 32 << 10;
 
 /// Unpacks `archive`, which was called `name`, into `tree`. Gives the engine's program, from `tree`.
 pub(super) fn unpack(engine: Engine, archive: &Path, name: &str, tree: &Path) -> Result<PathBuf> {
@@ -59,14 +61,17 @@ fn check_inside(path: &Path) -> Result<()> {
     Err(Error::new(format!("{} leads out of its folder", path.display())))
 }
 
-/// The library keeps links inside the folder, and checks each file's CRC.
+/// The library checks each file's CRC, but not where a link leads.
 fn unzip(archive: &Path, tree: &Path) -> Result<()> {
     let mut zip = zip::ZipArchive::new(BufReader::new(File::open(archive)?))?;
     let mut bytes = 0;
     for index in 0..zip.len() {
-        let file = zip.by_index_raw(index)?;
+        let file = zip.by_index(index)?;
         check_inside(Path::new(&*String::from_utf8_lossy(file.name_raw())))?;
         bytes += u128::from(file.size());
+        if file.is_symlink() {
+            check_inside(Path::new(&io::read_to_string(io::Read::take(file, MAX_LINK_BYTES))?))?;
+        }
     }
     check_size(zip.len(), bytes)?;
     Ok(zip.extract(tree)?)
