@@ -84,6 +84,48 @@ async fn lightpanda_renders_for_fetch_with_the_sessions_cookies_and_is_known_whe
 }
 
 #[tokio::test]
+async fn obscura_is_driven_with_what_it_has_and_refuses_the_rest_by_name() {
+    let page = "<script>function start() { return 1 }</script><script src=/app.js></script><iframe src=/inner></iframe>\
+        <label>Name <input></label><input type=file><button onclick='said.append(confirm(`Sure?`))'>Ask</button><p id=said>";
+    let app = "addEventListener('DOMContentLoaded', () => document.body.append('Built by script'))";
+    let site = Site::pages([("/", page), ("/app.js", app), ("/inner", "<p>Inside")]).await;
+    let home = with_engines();
+    let server = home.mcp("--engine obscura").await;
+    let view = server.ok(&format!("navigate {}", site.url("/"))).await;
+    for part in ["status: 200", "Built by script", "textbox \"Name\"", "(not loaded)"] {
+        assert_has(&view, part);
+    }
+    assert_eq!(server.json("eval 'const n = 6; n * 7'").await, 42);
+    assert_has(&server.fails("eval 'nothing.here'").await, "ReferenceError");
+    assert_has(&server.ok("click Ask").await, "confirm dialog \"Sure?\" was dismissed");
+    assert_eq!(server.json("eval said.textContent").await, "false");
+    assert_has(&server.ok(&format!("fetch {} --render always", site.url("/"))).await, "Built by script");
+    server.ok("screenshot").await;
+
+    home.write("note.html", "<p>Local");
+    for (step, words) in [
+        ("press Tab", "press chords"),
+        ("press Control+A", "press chords"),
+        ("tab new", "open a second tab"),
+        ("hover Ask", "scroll, hover"),
+        ("emulate --timezone Asia/Tokyo", "emulate"),
+        ("upload 'css=[type=file]' note.html", "open or upload local files"),
+        ("navigate note.html", "open or upload local files"),
+        ("save_state shop main", "save or restore"),
+    ] {
+        assert_has(&server.fails(step).await, &format!("obscura cannot {words}"));
+    }
+    let confined = home.mcp("--engine obscura --allow-domains 127.0.0.1").await;
+    assert_has(&confined.fails(&format!("navigate {}", site.url("/"))).await, "obscura cannot keep to --allow-domains");
+
+    let mut served = home.command("obscura --port 0").spawn().unwrap();
+    let line = BufReader::new(served.stdout.take().unwrap()).lines().next_line().await.unwrap().unwrap();
+    let attached = home.clone().env("CDP_URL", line.strip_prefix("CDP_URL=").unwrap()).mcp("").await;
+    assert_has(&attached.ok(&format!("navigate {}", site.url("/"))).await, "Built by script");
+    assert_has(&attached.fails("press Tab").await, "obscura cannot");
+}
+
+#[tokio::test]
 async fn no_engine_outlives_the_server_however_that_ends() {
     let (home, site) = (with_engines(), Site::page("<p>up").await);
     let profiles = || home.state().join("scratch").read_dir().unwrap().count();

@@ -24,6 +24,11 @@ pub enum Engine {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "each is described in `action`")]
 pub enum Capability {
+    AllowList,
+    Files,
+    Keys,
+    Secrets,
+    Storage,
     Window,
     Profile,
     Tabs,
@@ -37,6 +42,11 @@ impl Capability {
     /// The words that complete "the engine cannot".
     fn action(self) -> &'static str {
         match self {
+            Self::AllowList => "keep to --allow-domains",
+            Self::Files => "open or upload local files",
+            Self::Keys => "press chords, or keys other than characters, Enter, Backspace and Escape",
+            Self::Secrets => "fill a secret out of reach of the page's scripts",
+            Self::Storage => "save or restore what sites have stored",
             Self::Window => "show a window",
             Self::Profile => "keep a profile",
             Self::Tabs => "open a second tab",
@@ -108,11 +118,12 @@ impl Engine {
 
     /// Whether it has the capability.
     pub fn can(self, capability: Capability) -> bool {
+        use Capability::{AllowList, Files, Keys, Printing, Screenshots, Secrets, Storage};
         match self {
             Self::Chrome => true,
             Self::HeadlessShell => capability != Capability::Window,
-            Self::Lightpanda => false,
-            Self::Obscura => !matches!(capability, Capability::Window | Capability::Profile),
+            Self::Lightpanda => matches!(capability, AllowList | Files | Keys | Secrets | Storage),
+            Self::Obscura => matches!(capability, Screenshots | Printing),
         }
     }
 

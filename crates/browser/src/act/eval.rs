@@ -7,7 +7,7 @@ use webrain_cdp::{Reply, Session};
 
 use crate::page::logs::preview;
 use crate::target::TargetKind;
-use crate::{Error, Result, Tab, Target, clip};
+use crate::{Engine, Error, Result, Tab, Target, clip};
 
 const MAX_SCRIPT_BYTES: usize = 1 << 20;
 const TO_JSON: &str = include_str!("../../page/value.js");
@@ -42,7 +42,10 @@ impl Tab {
         };
         let evaluation = Evaluation { tab: self, session: &session, element, group: &group, time_limit };
         let value = evaluation.run(script).await;
-        session.send("Runtime.releaseObjectGroup", json!({ "objectGroup": group }));
+        // Obscura would release every object, our scripts among them.
+        if self.page.engine() != Engine::Obscura {
+            session.send("Runtime.releaseObjectGroup", json!({ "objectGroup": group }));
+        }
         value
     }
 }

@@ -5,7 +5,7 @@ use webrain_cdp::Reply;
 
 use super::mac_commands;
 use super::result::{ActionResult, delivered};
-use crate::{Error, Result, Tab, quote, script};
+use crate::{Capability, Error, Result, Tab, quote, script};
 
 const MAX_REPEATS: u32 = 500;
 /// A text up to this long is sent as keys, for the pages that listen to them. Of a longer one, only the last is a key.
@@ -150,6 +150,11 @@ impl Key {
         }
     }
 
+    /// Whether every engine gives it its effect.
+    fn is_basic(&self) -> bool {
+        self.modifiers == 0 && (!self.text.is_empty() || self.name == "Backspace" || self.name == "Escape")
+    }
+
     /// The editing command that macOS would make of it.
     fn mac_command(&self) -> Option<String> {
         let (_, modifier, _) = MODIFIERS.iter().find(|(bit, ..)| *bit == self.modifiers & !SHIFT)?;
@@ -167,6 +172,10 @@ impl Tab {
         }
         if !(1..=MAX_REPEATS).contains(&repeat) {
             return Err(Error::Invalid(format!("repeat is from 1 to {MAX_REPEATS}; call again for more")));
+        }
+        if key.as_ref().is_some_and(|key| !key.is_basic()) {
+            // Before the text is sent.
+            self.require(Capability::Keys)?;
         }
         let before = self.last_view_if_clean().await?;
         let mark = self.begin_action().await;
@@ -189,8 +198,12 @@ impl Tab {
 
     /// Sends keys one after another, and waits until the page has had them all.
     pub(super) async fn send_keys(&self, keys: impl IntoIterator<Item = Key>) -> Result<()> {
+        let keys: Vec<_> = keys.into_iter().collect();
+        if !keys.iter().all(Key::is_basic) {
+            self.require(Capability::Keys)?;
+        }
         self.page.record_user_gesture();
-        let sent: Vec<_> = keys.into_iter().flat_map(|key| self.send_key(&key)).collect();
+        let sent: Vec<_> = keys.iter().flat_map(|key| self.send_key(key)).collect();
         for reply in sent {
             delivered(self.unless_stopped(reply).await)?;
         }

@@ -12,7 +12,7 @@ use crate::page::intercept;
 use crate::page::policy::{Blocking, FileRule, check_file};
 use crate::page::state::explain_network_error;
 use crate::page::tab::Page;
-use crate::{Error, Result, Tab, clip, text};
+use crate::{Capability, Error, Result, Tab, clip, text};
 
 /// A page to load.
 #[derive(Clone)]
@@ -118,7 +118,10 @@ impl Tab {
     fn check_visit(&self, Visit { url, source, files, .. }: &Visit) -> Result<()> {
         let policy = self.page.policy();
         match url.scheme() {
-            "file" => drop(check_file(url, files.as_ref())?),
+            "file" => {
+                self.require(Capability::Files)?;
+                check_file(url, files.as_ref())?;
+            }
             "about" if url.path() == "blank" => {}
             "data" if policy.allow_domains.is_empty() && *source == Source::Caller => {}
             _ => drop(policy.check_url(url, *source)?),
@@ -153,7 +156,7 @@ impl Tab {
         state.auth_origins = auth_origins;
         drop(state);
         if interception_changed {
-            self.page.session.send("Fetch.enable", intercept::fetch_params(&self.page));
+            intercept::enable(&self.page, &self.page.session);
         }
         Ok(url)
     }

@@ -15,7 +15,7 @@ use crate::handle::tab::FRAME_TIMEOUT;
 use crate::page::world::World;
 use crate::script::{self, FillResult};
 use crate::target::Found;
-use crate::{Error, Result, Tab};
+use crate::{Capability, Error, Result, Tab};
 
 /// A request that has been open this long is a stream or a long poll, not the answer to a form.
 const MAX_RESPONSE_WAIT: Duration = Duration::from_secs(12);
@@ -110,6 +110,7 @@ impl Tab {
     }
 
     async fn fill_checked(&self, field: Element, text: &str, origins: &[String], secret: bool) -> Result<bool> {
+        self.require(Capability::Secrets)?;
         match self.call_script_on(script::fill_if_origin_allowed(field.into(), text, origins, secret)).await? {
             FillResult::Filled => Ok(true),
             FillResult::WrongOrigin => {

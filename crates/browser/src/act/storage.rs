@@ -6,7 +6,7 @@ use url::Url;
 use crate::page::context::MAX_ORIGINS;
 use crate::page::intercept::BLANK_DOCUMENT_PATH;
 use crate::script::{self, Call, Storage};
-use crate::{Context, Error, Result, Tab, TabOptions, Visit};
+use crate::{Capability, Context, Error, Result, Tab, TabOptions, Visit};
 
 /// A background tab through which storage is reached. It closes when dropped.
 struct StorageTab(Tab);
@@ -19,6 +19,7 @@ impl Drop for StorageTab {
 
 impl StorageTab {
     async fn open(context: &Context) -> Result<Self> {
+        context.browser().engine().require(Capability::Storage)?;
         let tab = Self(context.new_tab(TabOptions { background: true, ..TabOptions::default() }).await?);
         tab.0.command("Network.setBypassServiceWorker", json!({ "bypass": true })).await?;
         Ok(tab)

@@ -11,7 +11,7 @@ use super::result::{ActionResult, delivered};
 use crate::page::state::FileChooser;
 use crate::script::{self, FileInput, NodeId};
 use crate::target::TargetKind;
-use crate::{Error, Result, Tab, Target, quote};
+use crate::{Capability, Error, Result, Tab, Target, quote};
 
 const CHOOSER_TIMEOUT: Duration = Duration::from_secs(2);
 const WAIT_FOR_FILES: &str = "function () {
@@ -40,6 +40,7 @@ fn mismatch(paths: &[PathBuf], multiple: bool, takes_folder: bool) -> Option<(St
 impl Tab {
     /// Gives files, or one folder, to a target. The caller has checked that they may be read, and all that is in a folder.
     pub async fn upload(&self, target: &Target, paths: &[PathBuf]) -> Result<ActionResult> {
+        self.require(Capability::Files)?;
         if let Some(path) = paths.iter().find(|path| !path.is_file() && !path.is_dir()) {
             return Err(Error::Invalid(format!("{} is not a file or a folder; check the path", path.display())));
         }

@@ -72,15 +72,19 @@ impl Browser {
 
     /// Attaches to the browser at a `ws:` or `wss:` address. Its own tabs are left alone.
     pub async fn connect(url: &str, policy: AddressPolicy) -> Result<Self> {
+        Self::connect_to(None, url, policy).await
+    }
+
+    async fn connect_to(engine: Option<Engine>, url: &str, policy: AddressPolicy) -> Result<Self> {
         let router = Arc::new(Router::new(false));
         // The query of a hosted browser's address holds its key.
         let without_query = url.split('?').next().unwrap_or_default();
         let failed = |error: webrain_cdp::Error| Error::Connect { url: without_query.into(), cause: error.to_string() };
         let connection = Connection::over_websocket(url, router.clone()).await.map_err(failed)?;
-        // Lightpanda calls itself Chrome, but only it knows this command, and refuses it in these words.
-        let probe = connection.root().call("LP.getMarkdown", json!({})).timeout(ENGINE_PROBE_TIMEOUT).await;
-        let is_lightpanda = probe.is_err_and(|refusal| refusal.to_string().contains("NoBrowserContext"));
-        let engine = if is_lightpanda { Engine::Lightpanda } else { Engine::Chrome };
+        let engine = match engine {
+            Some(known) => known,
+            None => engine_behind(&connection).await,
+        };
         let info = BrowserInfo { root: connection.root(), engine, policy, interactive: true, popup_gate: None };
         let browser = Self::new(info, router, Some(url.into()), false);
         browser.attach_to_new_tabs().await.map_err(failed)?;
@@ -122,9 +126,14 @@ impl Browser {
         }))
     }
 
-    /// A further connection to the same process. Lightpanda has one tab and one set of cookies for each.
+    /// A further connection to the same process. Lightpanda and Obscura have a tab and cookies for each.
     pub(crate) async fn connect_again(&self) -> Result<Self> {
-        Self::connect(self.0.endpoint.as_deref().unwrap_or_default(), self.0.info.policy.clone()).await
+        Self::connect_to(
+            Some(self.engine()),
+            self.0.endpoint.as_deref().unwrap_or_default(),
+            self.0.info.policy.clone(),
+        )
+        .await
     }
 
     /// Its engine.
@@ -186,6 +195,16 @@ impl Browser {
             }
         }
         self.0.info.root.connection().close();
+    }
+}
+
+/// Lightpanda and Obscura call themselves Chrome, but only they know this command, and each refuses it in its own words.
+async fn engine_behind(connection: &Connection) -> Engine {
+    let probe = connection.root().call("LP.getMarkdown", json!({})).timeout(ENGINE_PROBE_TIMEOUT).await;
+    match probe.err().map(|refusal| refusal.to_string()).unwrap_or_default() {
+        refusal if refusal.contains("NoBrowserContext") => Engine::Lightpanda,
+        refusal if refusal.contains("No page") => Engine::Obscura,
+        _ => Engine::Chrome,
     }
 }
 

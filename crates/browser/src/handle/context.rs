@@ -11,7 +11,7 @@ use webrain_cdp::Session;
 
 use crate::page::context::{ContextData, ContextState};
 use crate::page::tab_list::TabList;
-use crate::{Browser, ContextOptions, Proxy, Result, text};
+use crate::{Browser, Capability, ContextOptions, Engine, Error, Proxy, Result, text};
 
 /// Tabs with cookies in common, one of which is current.
 #[derive(Clone)]
@@ -26,6 +26,17 @@ pub struct Context {
 impl Browser {
     /// A context with cookies and storage of its own, which are never written to disk.
     pub async fn new_context(&self, options: ContextOptions) -> Result<Context> {
+        if !options.policy.as_ref().unwrap_or(&self.0.info.policy).allow_domains.is_empty() {
+            self.engine().require(Capability::AllowList)?;
+        }
+        // Obscura takes a proxy only when it starts, and ignores that of a context.
+        if options.proxy.is_some() && self.engine() == Engine::Obscura && !self.is_ours() {
+            return Err(Error::Unsupported { engine: self.engine().name(), action: "take a proxy once it is running" });
+        }
+        self.create_context(options).await
+    }
+
+    pub(super) async fn create_context(&self, options: ContextOptions) -> Result<Context> {
         let mut params = json!({ "disposeOnDetach": true });
         if let Some(proxy) = &options.proxy {
             if self.engine().is_chromium() {

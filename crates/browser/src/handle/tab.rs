@@ -13,7 +13,7 @@ use crate::page::state::{EndReason, State};
 use crate::page::tab::Page;
 use crate::page::world::World;
 use crate::script::{Call, ElementCall, NodeId};
-use crate::{Capability, Context, Error, Result, TabId, View, clip, text};
+use crate::{Capability, Context, Engine, Error, Result, TabId, View, clip, text};
 
 /// How long a navigation may take to commit.
 pub(crate) const NAVIGATION_TIMEOUT: Duration = Duration::from_secs(25);
@@ -161,8 +161,11 @@ impl Tab {
         if let Some(error) = &frame.error {
             return Err(error.clone());
         }
-        let is_top = frame.parent.is_none();
-        let install = async || World::install(&frame.session, &frame.id, frame.document, is_top).await.map(Arc::new);
+        let Frame { session, id, document, parent, .. } = frame;
+        let install = async || match self.page.engine() {
+            Engine::Obscura => World::install_in_obscura(session, id, *document).await.map(Arc::new),
+            _ => World::install(session, id, *document, parent.is_none()).await.map(Arc::new),
+        };
         self.unless_stopped(frame.world.get_or_try_init(install)).await.cloned()
     }
 

@@ -67,7 +67,7 @@ impl Context {
         let engine = self.browser().engine();
         if options.background && !engine.can(Capability::Tabs) {
             // It gets a connection of its own with a copy of the cookies, which ends when the tab is dropped.
-            let separate = self.browser().connect_again().await?.new_context(self.data.options.clone()).await?;
+            let separate = self.browser().connect_again().await?.create_context(self.data.options.clone()).await?;
             separate.set_cookies(&self.cookies().await?).await?;
             return separate.create_tab(options).await;
         }

@@ -8,8 +8,8 @@ use webrain_cdp::Session;
 
 use super::state::AttachedTarget;
 use super::tab::Page;
-use super::{intercept, lightpanda};
-use crate::{Engine, text};
+use super::{intercept, lightpanda, obscura};
+use crate::{Capability, Engine, text};
 
 /// The name of the events between the tracker and our isolated world. Pages cannot guess it.
 pub(crate) static CHANNEL: LazyLock<String> = LazyLock::new(|| format!("{:x}", RandomState::new().hash_one(0)));
@@ -45,20 +45,22 @@ pub(crate) fn frame(page: &Arc<Page>, target: &AttachedTarget) {
 fn set_up(page: &Arc<Page>, session: &Session) {
     let context = &page.context;
     session.send("Page.enable", json!({}));
-    if page.engine() == Engine::Lightpanda {
-        lightpanda::set_up(session);
+    match page.engine() {
+        Engine::Lightpanda => lightpanda::set_up(session),
+        Engine::Obscura => obscura::set_up(session),
+        Engine::Chrome | Engine::HeadlessShell => {}
     }
     let tree = session.call("Page.getFrameTree", json!({}));
     let buffers = json!({ "maxTotalBufferSize": BODY_BUFFER_BYTES, "maxPostDataSize": MAX_POST_DATA_BYTES });
     session.send("Network.enable", buffers);
     let auth_origins = context.state().credentials.origins();
     page.state().auth_origins = auth_origins;
-    session.send("Fetch.enable", intercept::fetch_params(page));
+    intercept::enable(page, session);
     if !page.options.uninstrumented {
         session.send("Runtime.enable", json!({}));
         session.send("Page.addScriptToEvaluateOnNewDocument", json!({ "source": *TRACKER }));
     }
-    if !page.options.uninstrumented && !context.browser.interactive {
+    if !page.options.uninstrumented && !context.browser.interactive && page.engine().can(Capability::Files) {
         session.send("Page.addScriptToEvaluateOnNewDocument", json!({ "source": *PICKERS }));
     }
     // A person at a visible window needs the real file chooser.

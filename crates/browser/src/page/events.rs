@@ -6,7 +6,7 @@ use serde_json::json;
 use webrain_cdp::{Event, Session};
 
 use super::tab::Page;
-use super::{intercept, lightpanda, pdf_viewer};
+use super::{intercept, lightpanda, obscura, pdf_viewer};
 use crate::{Engine, text};
 
 /// The browser keeps every logged object alive for the debugger, so they are released after this many messages.
@@ -14,6 +14,9 @@ const CONSOLE_RELEASE_INTERVAL: usize = 200;
 
 pub(super) fn handle(page: &Arc<Page>, session: &Session, event: &Event<'_>) {
     if page.engine() == Engine::Lightpanda && lightpanda::handle_unsupported(page, event) {
+        return;
+    }
+    if page.engine() == Engine::Obscura && obscura::handle_first(page, event) {
         return;
     }
     match event.method {

@@ -39,6 +39,9 @@ impl World {
 
     /// Gives the scripts what only CDP can see. An engine that cannot report it leaves them without it.
     pub async fn learn_hints(&self, child_frames: &[String]) {
+        if !self.is_isolated() {
+            return;
+        }
         let owners = join_all(child_frames.iter().map(async |id| self.send_hints(id, self.owner_of(id).await).await));
         tokio::join!(owners, self.learn_about_changed_parts());
     }
@@ -67,7 +70,9 @@ impl World {
     }
 
     pub async fn learn_closed_roots(&self) {
-        self.learn_closed_roots_in(&self.document_object).await;
+        if self.is_isolated() {
+            self.learn_closed_roots_in(&self.document_object).await;
+        }
     }
 
     async fn learn_closed_roots_in(&self, root: &Value) {

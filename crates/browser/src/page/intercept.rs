@@ -25,6 +25,24 @@ const TRACKERS: &str = "doubleclick.net googlesyndication.com googleadservices.c
     amazon-adsystem.com adnxs.com adsrvr.org criteo.com criteo.net pubmatic.com rubiconproject.com openx.net \
     casalemedia.com taboola.com outbrain.com moatads.com demdex.net omtrdc.net";
 
+/// Has the browser pause the requests that we must judge, in place of any that it paused before.
+pub(crate) fn enable(page: &Page, session: &Session) {
+    if page.engine() != Engine::Obscura {
+        return session.send("Fetch.enable", fetch_params(page));
+    }
+    // Obscura cannot pause a request, and would block all that those patterns match. It gets only what may be blocked.
+    let mut urls = ALWAYS_CHECKED.map(String::from).to_vec();
+    urls.push(format!("*{WATCH_PATH}*"));
+    if page.state().blocking.trackers {
+        urls.extend(tracker_patterns());
+    }
+    session.send("Network.setBlockedURLs", json!({ "urls": urls }));
+}
+
+fn tracker_patterns() -> impl Iterator<Item = String> {
+    TRACKERS.split_whitespace().map(|host| format!("*{host}/*"))
+}
+
 /// The parameters of `Fetch.enable`. Each paused request costs a round trip, so only those that need it are paused.
 pub(crate) fn fetch_params(page: &Page) -> Value {
     let state = page.state();
@@ -43,7 +61,7 @@ pub(crate) fn fetch_params(page: &Page) -> Value {
         patterns.push(json!({ "urlPattern": format!("*{WATCH_PATH}*") }));
         patterns.extend(state.auth_origins.iter().map(|origin| json!({ "urlPattern": format!("{origin}/*") })));
         if state.blocking.trackers {
-            patterns.extend(TRACKERS.split_whitespace().map(|host| json!({ "urlPattern": format!("*{host}/*") })));
+            patterns.extend(tracker_patterns().map(|pattern| json!({ "urlPattern": pattern })));
         }
         if state.blocking.resources {
             patterns.extend(HEAVY_RESOURCE_TYPES.map(|kind| json!({ "resourceType": kind })));

@@ -14,6 +14,7 @@ mod lightpanda;
 pub(crate) mod lines;
 pub(crate) mod logs;
 pub(crate) mod memory;
+mod obscura;
 mod pdf_viewer;
 pub(crate) mod policy;
 pub(crate) mod popup_gate;

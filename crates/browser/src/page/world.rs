@@ -68,17 +68,27 @@ impl World {
         };
         // Without it the scripts get no hints, and everything else works.
         let document_object = in_main_world.await.unwrap_or_default();
-        Ok(Self {
-            session,
+        Ok(Self { context, document_object, ..Self::new(&session, frame, document, exports) })
+    }
+
+    /// Scripts that have no context of their own.
+    pub(super) fn new(session: &Session, frame: &str, document: u64, exports: String) -> Self {
+        Self {
+            session: session.clone(),
             frame: frame.into(),
             document,
-            context,
+            context: Value::Null,
             exports,
-            document_object,
+            document_object: Value::Null,
             sent_hints: Mutex::default(),
             frame_owners: Mutex::default(),
             last_read: Mutex::default(),
-        })
+        }
+    }
+
+    /// Whether the scripts have a context of their own. Without one they get no hints.
+    pub fn is_isolated(&self) -> bool {
+        !self.context.is_null()
     }
 
     /// Calls a function of the scripts. The call is sent at once, before the future is polled.
@@ -86,6 +96,7 @@ impl World {
         let arguments = json!([{ "value": call.name }, { "value": call.arguments }]);
         let params = json!({
             "objectId": self.exports, "functionDeclaration": CALL, "arguments": arguments, "awaitPromise": true,
+            "returnByValue": true,
         });
         let reply = self.session.call("Runtime.callFunctionOn", params);
         async move {
@@ -110,7 +121,7 @@ impl World {
     }
 }
 
-fn result_of(mut reply: Value) -> Result<Value> {
+pub(super) fn result_of(mut reply: Value) -> Result<Value> {
     match &reply["exceptionDetails"] {
         Value::Null => Ok(reply["result"].take()),
         thrown => match super::logs::preview(&thrown["exception"]) {
