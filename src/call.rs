@@ -1,6 +1,7 @@
 //! One call of a tool: who asks, which session they use, and how the work is followed and stopped.
 
-use std::path::PathBuf;
+use std::io::Read;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -10,6 +11,7 @@ use tokio::sync::watch;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use webrain_browser::Tab;
+use webrain_net::Notes;
 use webrain_policy::{AddressPolicy, FilePolicy};
 
 use crate::arguments::Arguments;
@@ -18,7 +20,7 @@ use crate::output::Output;
 use crate::reply::{MAX_CHARS, TEXT_CHARS, VIEW_CHARS};
 use crate::session::{Session, Setup, Slot};
 use crate::settings::Settings;
-use crate::{Answer, App, Caller, Error, Frontend, Reply, Result};
+use crate::{Answer, App, Caller, Context as _, Error, Frontend, Reply, Result};
 
 /// MCP clients give up after about a minute, so an answer is due well before.
 const ANSWER_WITHIN: Duration = Duration::from_secs(30);
@@ -64,6 +66,8 @@ pub struct Call {
     progress: watch::Sender<Progress>,
     results: Arc<Results>,
     pub(crate) shared: SharedValues,
+    /// What its HTTP clients have to add to its reply.
+    pub(crate) http_notes: Notes,
     /// The session that it has used, which cannot expire while this is held.
     slot: Arc<OnceLock<Arc<Slot>>>,
 }
@@ -81,6 +85,7 @@ impl Call {
             progress: watch::Sender::default(),
             results: Arc::default(),
             shared: SharedValues::default(),
+            http_notes: Notes::default(),
             slot: Arc::default(),
         }
     }
@@ -139,6 +144,18 @@ impl Call {
     /// The rules for files. Every path that a caller gives goes through them.
     pub fn files(&self) -> FilePolicy {
         self.caller.files()
+    }
+
+    /// The bytes of a file that those rules allow, and that has at most `max_bytes`.
+    pub fn read_file(&self, path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let file = std::fs::File::open(self.files().read(path)?);
+        file.and_then(|file| file.take(max_bytes + 1).read_to_end(&mut bytes)).during(path.display())?;
+        if bytes.len() as u64 > max_bytes {
+            let error = Error::new(format!("{} is over {} MB", path.display(), max_bytes >> 20));
+            return Err(error.next("use a smaller file"));
+        }
+        Ok(bytes)
     }
 }
 

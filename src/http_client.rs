@@ -30,6 +30,7 @@ impl Call {
                 _ => last.insert((options.clone(), Client::new(options)?)).1.clone(),
             }
         };
+        let client = client.with_notes(self.http_notes.clone());
         let Some(session) = session else { return Ok(client.with_cookies(Arc::new(Jar::default()))) };
         let cookies = Arc::new(SessionCookies::of(&session.context).await?);
         Ok(client.with_cookies(cookies).with_credentials(session.context.basic_credentials()))

@@ -31,6 +31,7 @@ pub struct Settings {
     pub allow_private: Option<bool>,
     pub allow_path: Vec<PathBuf>,
     pub allow_hosts: Vec<String>,
+    pub trust_certificates: Vec<String>,
     pub idle_seconds: Option<u64>,
     pub max_sessions: Option<usize>,
     pub output_dir: Option<PathBuf>,
@@ -106,6 +107,12 @@ pub const SETTINGS: &[Setting] = &[
     flag("allow_private", "WEBRAIN_ALLOW_PRIVATE", Kind::Switch, "Reach private addresses even when serving a network"),
     flag("allow_path", "WEBRAIN_ALLOW_PATH", Kind::Paths, "A further folder that MCP clients may read and write"),
     flag("allow_hosts", "WEBRAIN_ALLOW_HOSTS", Kind::Names, "Further names by which clients may call the HTTP server"),
+    flag(
+        "trust_certificates",
+        "WEBRAIN_TRUST_CERTIFICATES",
+        Kind::Names,
+        "Hosts besides loopback whose own certificates are accepted",
+    ),
     flag("idle_seconds", "WEBRAIN_IDLE_SECONDS", Kind::Number, "When an idle session or background server ends (1800)"),
     flag("max_sessions", "WEBRAIN_MAX_SESSIONS", Kind::Number, "How many sessions may be open at once (64)"),
     flag("output_dir", "WEBRAIN_OUTPUT_DIR", Kind::Text, "The output folder"),
@@ -222,7 +229,11 @@ impl Settings {
 
     /// The rules for addresses.
     pub fn addresses(&self) -> AddressPolicy {
-        AddressPolicy { allow_domains: self.allow_domains.clone(), refuse_private: self.allow_private == Some(false) }
+        AddressPolicy {
+            allow_domains: self.allow_domains.clone(),
+            refuse_private: self.allow_private == Some(false),
+            trust_certificates: self.trust_certificates.clone(),
+        }
     }
 }
 

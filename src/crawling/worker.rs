@@ -49,7 +49,7 @@ mod tests {
 
     #[test]
     fn a_worker_takes_its_crawls_policy_unless_its_own_is_stricter() {
-        let only = |domain: &str| AddressPolicy { allow_domains: vec![domain.into()], refuse_private: false };
+        let only = |domain: &str| AddressPolicy { allow_domains: vec![domain.into()], ..Default::default() };
         let (open, public) = (AddressPolicy::default(), AddressPolicy { refuse_private: true, ..Default::default() });
         assert_eq!(admitted(&public, &open), Ok(public.clone()));
         assert_eq!(admitted(&only("docs.a.test"), &only("a.test")), Ok(only("docs.a.test")));

@@ -52,7 +52,7 @@ pub(super) async fn invoke(call: &mut Call, invocation: Invocation, detail: Deta
         reply = reply.partial(Error::cancelled());
     }
 
-    reply = reply.masked();
+    reply = reply.with_notes(call.http_notes.take()).masked();
     if let Some(output) = output {
         reply = reply.save(&output)?;
     }

@@ -11,8 +11,8 @@ use crate::registry::Outcome;
 
 /// The arguments that hold targets, in the order in which an action reports them.
 const TARGET_ARGUMENTS: [&str; 3] = ["target", "from", "to"];
-/// The one switch that is on by default, so that turning it off has to be written.
-const ON_BY_DEFAULT: &str = "checked";
+/// The switches for which "off" differs from leaving them out, and so has to be written.
+const WRITTEN_WHEN_OFF: [&str; 2] = ["checked", "offline"];
 
 /// The step that repeats a call, unless a replay has no need of it.
 pub(super) fn step(spec: &Spec, arguments: Arguments, outcome: &Outcome) -> Option<String> {
@@ -61,7 +61,7 @@ fn write(spec: &Spec, mut arguments: Arguments) -> String {
             let word = value.as_str().map_or_else(|| value.to_string(), quote);
             match value {
                 Value::Bool(true) => flags.push(format!("--{}", param.flag())),
-                Value::Bool(false) if param.name != ON_BY_DEFAULT => {}
+                Value::Bool(false) if !WRITTEN_WHEN_OFF.contains(&param.name.as_str()) => {}
                 _ if param.positional => positional.push(word),
                 _ => flags.push(format!("--{}={word}", param.flag())),
             }

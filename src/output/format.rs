@@ -23,7 +23,7 @@ impl Format {
     /// The format of `path`.
     pub fn of(path: &Path) -> Result<Self> {
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("json") => Ok(Self::Json),
+            Some("json" | "har") => Ok(Self::Json),
             Some("jsonl" | "ndjson") => Ok(Self::JsonLines),
             Some("csv") => Ok(Self::Separated(b',')),
             Some("tsv") => Ok(Self::Separated(b'\t')),

@@ -33,6 +33,7 @@ const TOUR: &[(&str, &str)] = &[
     ("get_html", "<select"),
     ("console", "shop is open"),
     ("network", "flag.svg"),
+    ("mock /api/stock --status 503", "status 503"),
     ("clean", "Rope is sold"),
     ("pdf --output shop.pdf", "shop.pdf"),
     ("pdf_extract shop.pdf --pages 1", "Chandlery"),

@@ -36,6 +36,7 @@ pub enum Capability {
     Printing,
     Layout,
     Emulation,
+    NetworkControl,
 }
 
 impl Capability {
@@ -54,6 +55,7 @@ impl Capability {
             Self::Printing => "print pages",
             Self::Layout => "scroll, hover, drag, aim at a point or click in special ways",
             Self::Emulation => "emulate devices",
+            Self::NetworkControl => "mock requests or emulate a network",
         }
     }
 }

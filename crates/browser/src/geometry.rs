@@ -32,6 +32,27 @@ pub struct Metrics {
     pub scale: f64,
 }
 
+/// What does not fit the width that a page is laid out for.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Overflow {
+    /// That width, without a scroll bar.
+    pub width: f64,
+    /// The outermost elements that reach past it.
+    pub elements: Vec<OverflowingElement>,
+}
+
+/// An element that widens its page.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct OverflowingElement {
+    /// Its tag, id and first classes, as a selector.
+    pub element: String,
+    /// The start of its text.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub text: String,
+    /// How many CSS pixels it sticks out.
+    pub by: u32,
+}
+
 /// A rectangle in whole CSS pixels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 #[expect(missing_docs, reason = "the names say it")]

@@ -9,10 +9,10 @@ use crate::page::world::World;
 use crate::{Error, Result, Tab, script};
 
 impl Tab {
-    /// Keeps `eval` out of this tab and its popups, and service workers out of its requests, until [`Tab::unguard`].
+    /// Keeps `eval` and mocks out of this tab and its popups, and service workers out of its requests, until [`Tab::unguard`].
     pub fn guard(&self, origins: &[String]) {
         self.context.state().secrets.guards.push(Guard { tab: self.id(), origins: origins.to_vec() });
-        self.page.session.send("Network.setBypassServiceWorker", json!({ "bypass": true }));
+        self.page.update_bypasses(&self.page.session);
     }
 
     /// Whether it is guarded, and so has run no script of the caller's.
@@ -23,7 +23,7 @@ impl Tab {
     /// Ends the guard.
     pub fn unguard(&self) {
         self.context.state().secrets.guards.retain(|guard| guard.tab != self.id());
-        self.page.session.send("Network.setBypassServiceWorker", json!({ "bypass": false }));
+        self.page.update_bypasses(&self.page.session);
     }
 
     /// Whether a password or a code has been filled into it.

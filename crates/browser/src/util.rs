@@ -25,6 +25,16 @@ pub(crate) fn clip(text: &str, max_chars: usize) -> String {
     }
 }
 
+/// Whether `pattern`, in which `*` stands for anything, is a part of `url`.
+pub(crate) fn url_matches(url: &str, pattern: &str) -> bool {
+    let mut rest = url;
+    for part in pattern.split('*') {
+        let Some((_, after)) = rest.split_once(part) else { return false };
+        rest = after;
+    }
+    true
+}
+
 /// Several times as quick as the standard ones on the small keys of a view, and seeded at random like them.
 pub(crate) type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
 pub(crate) type HashSet<T> = std::collections::HashSet<T, foldhash::fast::RandomState>;

@@ -1,7 +1,8 @@
 //! Connections: which route a request takes, and the policy's check on each.
 
+use std::collections::BTreeSet;
 use std::net::SocketAddr;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use hyper_util::client::proxy::matcher::Matcher;
 use reqwest::Method;
@@ -9,7 +10,7 @@ use reqwest::dns::{Addrs, Name, Resolve, Resolving};
 use reqwest::header::{self, HeaderMap, HeaderValue};
 use tokio::time::Instant;
 use url::Url;
-use webrain_policy::{AddressPolicy, Source, Zone};
+use webrain_policy::{AddressPolicy, Source, Zone, certificate_accepted_note, is_loopback_name};
 
 use crate::request::pass_credentials;
 use crate::response::Deadline;
@@ -42,6 +43,32 @@ pub struct Client {
     shared: Arc<Shared>,
     cookies: Option<Arc<dyn Cookies>>,
     credentials: Arc<[Url]>,
+    notes: Notes,
+}
+
+/// What the user should know about a client's requests, such as a certificate that was accepted unverified.
+#[derive(Clone, Default)]
+pub struct Notes(Arc<Mutex<BTreeSet<String>>>);
+
+impl Notes {
+    fn add(&self, note: String) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).insert(note);
+    }
+
+    /// Removes and returns them.
+    pub fn take(&self) -> BTreeSet<String> {
+        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+/// How a pool treats certificates.
+#[derive(Clone, Copy, PartialEq)]
+enum Tls {
+    /// It loads no roots, which takes longer than a local request.
+    Unused,
+    Verified,
+    /// Only for the hosts of which the policy accepts any certificate.
+    Unverified,
 }
 
 /// Each route has its own pool, so that a connection allowed to the caller is never reused for public content.
@@ -56,8 +83,8 @@ struct Shared {
     options: Options,
     proxy: Option<reqwest::Proxy>,
     system_proxy: Matcher,
-    /// By route, then without and with TLS: loading the system's roots takes longer than a local request.
-    pools: [[OnceLock<Result<reqwest::Client, Error>>; 2]; 3],
+    /// By route, then by their use of TLS.
+    pools: [[OnceLock<Result<reqwest::Client, Error>>; 3]; 3],
 }
 
 impl Client {
@@ -69,7 +96,12 @@ impl Client {
         let proxy =
             proxy.map_err(|_| Error::Setup("write the proxy as http://host:port or socks5://host:port".into()))?;
         let shared = Shared { options, proxy, system_proxy: Matcher::from_system(), pools: Default::default() };
-        Ok(Self { shared: Arc::new(shared), cookies: None, credentials: Arc::default() })
+        Ok(Self { shared: Arc::new(shared), cookies: None, credentials: Arc::default(), notes: Notes::default() })
+    }
+
+    /// The same client, adding to these notes.
+    pub fn with_notes(&self, notes: Notes) -> Self {
+        Self { notes, ..self.clone() }
     }
 
     /// The same client, sending and keeping these cookies.
@@ -159,13 +191,7 @@ impl Client {
         if matches!(request.method, Method::POST | Method::PUT | Method::PATCH) {
             headers.insert(header::CONTENT_LENGTH, request.body.as_ref().map_or(0, |body| body.len()).into());
         }
-        let pool = self.shared.pool(route, url.scheme() == "https")?;
-        let target = if headers.contains_key(header::AUTHORIZATION) { url.clone() } else { self.add_credentials(url) };
-        let mut outgoing = pool.request(request.method.clone(), target).headers(headers);
-        if let Some(body) = &request.body {
-            outgoing = outgoing.body(body.clone());
-        }
-        let response = outgoing.send().await.map_err(|error| match Error::transport(url, error) {
+        let response = self.transmit(request, headers, route).await.map_err(|error| match error {
             Error::Connect { host, cause } if route == Route::Proxied => {
                 Error::Connect { host: format!("{host} through the proxy"), cause }
             }
@@ -185,9 +211,42 @@ impl Client {
         }
         Ok(Response::new(request, response, zone.unwrap_or(Zone::Public), deadline))
     }
+
+    /// A failed handshake sends nothing, so a development server whose certificate fails can safely be asked again.
+    async fn transmit(&self, request: &Request, headers: HeaderMap, route: Route) -> Result<reqwest::Response, Error> {
+        let url = &request.url;
+        let target = if headers.contains_key(header::AUTHORIZATION) { url.clone() } else { self.add_credentials(url) };
+        let send = async |tls| {
+            let pool = self.shared.pool(route, tls)?;
+            let mut outgoing = pool.request(request.method.clone(), target.clone()).headers(headers.clone());
+            if let Some(body) = &request.body {
+                outgoing = outgoing.body(body.clone());
+            }
+            outgoing.send().await.map_err(|error| Error::transport(url, error))
+        };
+        let uses_tls = url.scheme() == "https" || route == Route::Proxied;
+        match send(if uses_tls { Tls::Verified } else { Tls::Unused }).await {
+            Err(Error::Certificate { .. }) if self.shared.may_skip_verifying(url, route) => {
+                let response = send(Tls::Unverified).await?;
+                self.notes.add(certificate_accepted_note(url));
+                Ok(response)
+            }
+            sent => sent,
+        }
+    }
 }
 
 impl Shared {
+    /// An unverified pool would not verify an HTTPS proxy either, and that is another host.
+    fn may_skip_verifying(&self, url: &Url, route: Route) -> bool {
+        let proxy = self.options.proxy.clone().or_else(|| {
+            let intercept = self.system_proxy.intercept(&url.as_str().parse().ok()?)?;
+            Some(intercept.uri().to_string())
+        });
+        let has_https_proxy = route == Route::Proxied && proxy.is_some_and(|proxy| proxy.starts_with("https:"));
+        self.options.policy.accepts_any_certificate(url) && !has_https_proxy
+    }
+
     fn route(&self, url: &Url, source: Source, zone: Option<Zone>) -> Route {
         let by_system = || url.as_str().parse().is_ok_and(|uri| self.system_proxy.intercept(&uri).is_some());
         if self.proxy.is_some() || (zone != Some(Zone::Private) && by_system()) {
@@ -199,15 +258,11 @@ impl Shared {
         }
     }
 
-    fn pool(&self, route: Route, tls: bool) -> Result<&reqwest::Client, Error> {
-        let tls = tls || route == Route::Proxied;
-        self.pools[route as usize][usize::from(tls)]
-            .get_or_init(|| self.open(route, tls))
-            .as_ref()
-            .map_err(Clone::clone)
+    fn pool(&self, route: Route, tls: Tls) -> Result<&reqwest::Client, Error> {
+        self.pools[route as usize][tls as usize].get_or_init(|| self.open(route, tls)).as_ref().map_err(Clone::clone)
     }
 
-    fn open(&self, route: Route, tls: bool) -> Result<reqwest::Client, Error> {
+    fn open(&self, route: Route, tls: Tls) -> Result<reqwest::Client, Error> {
         // This fails only when a provider is installed already.
         #[expect(deprecated, reason = "ring builds with a C compiler alone, on every platform")]
         let _ = rustls::crypto::ring::default_provider().install_default();
@@ -233,7 +288,11 @@ impl Shared {
             (Route::Trusted, _) => builder.no_proxy().dns_resolver(checked(Source::Caller)),
             (Route::PublicOnly, _) => builder.no_proxy().dns_resolver(checked(Source::Content(Zone::Public))),
         };
-        let builder = if tls { builder } else { builder.tls_certs_only([]) };
+        let builder = match tls {
+            Tls::Unused => builder.tls_certs_only([]),
+            Tls::Verified => builder,
+            Tls::Unverified => builder.tls_danger_accept_invalid_certs(true),
+        };
         builder.build().map_err(|error| Error::Setup(std::error::Error::source(&error).unwrap_or(&error).to_string()))
     }
 }
@@ -249,7 +308,9 @@ impl Resolve for CheckedDns {
     fn resolve(&self, name: Name) -> Resolving {
         let Self { policy, source } = self.clone();
         Box::pin(async move {
-            let found: Vec<SocketAddr> = tokio::net::lookup_host((name.as_str(), 0)).await?.collect();
+            // As in a browser, no name server has a say in where `app.localhost` is.
+            let name = if is_loopback_name(name.as_str()) { "localhost" } else { name.as_str() };
+            let found: Vec<SocketAddr> = tokio::net::lookup_host((name, 0)).await?.collect();
             for address in &found {
                 policy.check_ip(address.ip(), source)?;
             }

@@ -5,7 +5,7 @@ use std::iter::successors;
 use std::time::Duration;
 
 use url::Url;
-use webrain_policy::Refusal;
+use webrain_policy::{Refusal, how_to_trust};
 
 use super::MAX_REDIRECTS;
 
@@ -36,7 +36,7 @@ pub enum Error {
         cause: String,
     },
     /// The server is not proven to be the one that was asked for.
-    #[error("the certificate of {host} is not trusted: {cause}; {}", certificate_advice(cause))]
+    #[error("the certificate of {host} is not trusted: {cause}; {}; {}", certificate_advice(cause), how_to_trust(host))]
     Certificate {
         /// The host and port.
         host: String,

@@ -13,7 +13,7 @@ mod response;
 pub mod retry;
 
 pub use address::{parse_address, without_password};
-pub use client::{Client, Options, USER_AGENT};
+pub use client::{Client, Notes, Options, USER_AGENT};
 pub use cookies::{Cookies, Jar};
 pub use error::{Error, describe_status};
 pub use request::{MAX_BODY_BYTES, MAX_REDIRECTS, Request, parse_headers};

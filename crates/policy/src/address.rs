@@ -64,6 +64,9 @@ pub struct AddressPolicy {
     pub allow_domains: Vec<String>,
     /// Refuse private addresses even when the caller names them.
     pub refuse_private: bool,
+    /// The hosts besides loopback whose certificates are accepted even if they cannot be verified.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub trust_certificates: Vec<String>,
 }
 
 impl AddressPolicy {
@@ -134,7 +137,7 @@ impl AddressPolicy {
     }
 }
 
-fn is_within(host: &str, domain: &str) -> bool {
+pub(crate) fn is_within(host: &str, domain: &str) -> bool {
     host.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
 }
 

@@ -6,6 +6,7 @@
 //! assert_eq!(redactor.text("GET /in?pw=p%40ss+word"), "GET /in?pw=[secret]");
 //! ```
 
+mod names;
 mod pattern;
 
 use std::borrow::Cow;
@@ -14,6 +15,7 @@ use std::sync::{PoisonError, RwLock};
 
 use serde_json::Value;
 
+pub use names::is_secret_name;
 use pattern::Pattern;
 
 /// What stands in for a secret.

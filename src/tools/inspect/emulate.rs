@@ -1,4 +1,4 @@
-//! `emulate`: another device, place or taste.
+//! `emulate`: another device, place, taste or network.
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -7,7 +7,7 @@ use webrain_browser::{ActionResult, Emulation};
 use crate::arguments::given;
 use crate::{Call, Effects, Result, Shared, Tool};
 
-/// Make the current tab pass for another device, size, language, time zone or colour scheme.
+/// Make the current tab pass for another device, size, language, time zone, colour scheme or network.
 ///
 /// What is not given stays as it is. It holds for the tab's later pages, its frames and the tabs that it opens.
 #[derive(Deserialize, JsonSchema)]
@@ -24,6 +24,10 @@ pub struct Emulate {
     timezone: Option<String>,
     /// What `prefers-color-scheme` says.
     color_scheme: Option<Scheme>,
+    /// offline, slow-3g, slow-4g, fast-4g, or online to end that.
+    network: Option<String>,
+    /// Short for network: offline, or if false, online.
+    offline: Option<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
@@ -41,7 +45,9 @@ impl Tool for Emulate {
     const SHARED: &[Shared] = Shared::ACTION;
 
     async fn run(self, call: &Call) -> Result<ActionResult> {
+        let switched = self.offline.map(|offline| if offline { "offline" } else { "online" });
         let emulation = Emulation {
+            network: given(&self.network).or(switched).map(String::from),
             device: given(&self.device).map(String::from),
             width: self.width,
             height: self.height,

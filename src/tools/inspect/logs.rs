@@ -1,29 +1,41 @@
 //! `console` and `network`: what a page has logged and requested.
 
+use std::ops::Not;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use webrain_browser::{Request, Tab};
+use webrain_browser::{Message, Request, Tab};
 
 use crate::arguments::given;
+use crate::source_maps::SourceMaps;
 use crate::text::shorten;
-use crate::{Call, Effects, Error, Reply, Result, Shared, Tool};
+use crate::{Call, Effects, Error, Reply, Result, Shared, Tool, har};
 
-/// The entries that hold the filter's words, as a list that says how many older ones are gone.
-fn listing(member: &'static str, entries: Vec<Value>, dropped: usize, filter: &Option<String>) -> Result<Reply> {
+/// Whether one of an entry's values holds the filter's words.
+fn passes(entry: &Value, filter: &Option<String>) -> bool {
     let filter = given(filter).unwrap_or_default().to_lowercase();
-    let holds = |entry: &Value| {
-        let values = entry.as_object().into_iter().flat_map(Map::values);
-        values
-            .map(|value| value.as_str().map_or_else(|| value.to_string(), str::to_lowercase))
-            .any(|text| text.contains(&filter))
-    };
-    let entries: Vec<_> = entries.into_iter().filter(holds).collect();
-    let reply = Reply::data(json!({"count": entries.len(), member: entries}))?.with_rows(member);
-    Ok(if dropped > 0 { reply.with_note(format!("{dropped} earlier {member} are no longer kept")) } else { reply })
+    entry.as_object().into_iter().flatten().any(|(name, value)| match value {
+        Value::String(text) => text.to_lowercase().contains(&filter),
+        // A mark such as `mocked` is found by its name.
+        Value::Bool(true) => name.contains(&filter),
+        other => other.to_string().contains(&filter),
+    })
 }
 
-/// The console's messages and uncaught exceptions since the page began.
+fn dropped_note(member: &str, dropped: usize) -> Option<String> {
+    (dropped > 0).then(|| format!("{dropped} earlier {member} are no longer kept"))
+}
+
+/// A list that says how many older entries are gone.
+fn listing(member: &'static str, entries: Vec<Value>, dropped: usize) -> Result<Reply> {
+    let reply = Reply::data(json!({"count": entries.len(), member: entries}))?;
+    Ok(reply.with_rows(member).with_notes(dropped_note(member, dropped)))
+}
+
+/// The console's messages and uncaught exceptions since the page began, and as the last one was left.
+///
+/// Files and lines are those of the original source, where a script has a source map.
 #[derive(Deserialize, JsonSchema)]
 pub struct Console {
     /// Only messages that hold these words, or a level such as error.
@@ -38,14 +50,37 @@ impl Tool for Console {
     const SHARED: &[Shared] = Shared::READING;
 
     async fn run(self, call: &Call) -> Result<Reply> {
-        let (messages, dropped) = call.tab()?.console();
-        listing("messages", messages.iter().map(|message| json!(message)).collect(), dropped, &self.filter)
+        let tab = call.tab()?;
+        let (messages, dropped) = tab.console().await;
+        let maps = SourceMaps::load(call, &tab, &messages).await;
+        let rows = messages.iter().map(|message| json!(MessageRow::of(message, &maps)));
+        let rows = rows.filter(|row| passes(row, &self.filter)).collect();
+        Ok(listing("messages", rows, dropped)?.with_notes(maps.notes))
+    }
+}
+
+#[derive(Serialize)]
+struct MessageRow<'a> {
+    level: &'a str,
+    text: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<String>,
+    #[serde(skip_serializing_if = "Not::not")]
+    previous_page: bool,
+}
+
+impl<'a> MessageRow<'a> {
+    fn of(message: &'a Message, maps: &SourceMaps) -> Self {
+        let place = message.source.as_ref().map(|place| maps.original(place));
+        let source = place.map(|it| format!("{}:{}", shorten(&it.url, LISTED_URL_CHARS), it.line.saturating_add(1)));
+        let text = maps.rewrite_stack(&message.text);
+        Self { level: &message.level, text, source, previous_page: message.from_previous_page }
     }
 }
 
 /// The requests since the page began, or one's headers and body.
 ///
-/// Cookies, credentials and password fields are masked.
+/// Cookies, credentials and password fields are masked. An `output` that ends in .har gets an HTTP Archive.
 #[derive(Deserialize, JsonSchema)]
 pub struct Network {
     /// Only requests that hold this in their address, method, type or status.
@@ -63,18 +98,20 @@ impl Tool for Network {
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let tab = call.tab()?;
-        let (requests, dropped) = tab.requests();
-        let Some(id) = self.id else {
-            return listing(
-                "requests",
-                requests.iter().map(|request| json!(RequestRow::of(request))).collect(),
-                dropped,
-                &self.filter,
-            );
-        };
-        match requests.iter().find(|request| request.id == id) {
-            Some(request) => details(&tab, request).await,
-            None => Err(Error::new(format!("there is no request {id}")).next("list them without id")),
+        let (mut requests, dropped) = tab.requests();
+        match self.id {
+            Some(id) => requests.retain(|request| request.id == id),
+            None => requests.retain(|request| passes(&json!(RequestRow::of(request)), &self.filter)),
+        }
+        let wants_archive = call.output()?.is_some_and(|output| har::is_named_by(&output.path));
+        match (self.id, requests.first()) {
+            (Some(id), None) => Err(Error::new(format!("there is no request {id}")).next("list them without id")),
+            _ if wants_archive => {
+                let reply = Reply::data(har::archive(&tab, &requests).await)?;
+                Ok(reply.with_notes(dropped_note("requests", dropped)))
+            }
+            (Some(_), Some(request)) => details(&tab, request).await,
+            (None, _) => listing("requests", requests.iter().map(|it| json!(RequestRow::of(it))).collect(), dropped),
         }
     }
 }
@@ -89,6 +126,8 @@ struct RequestRow<'a> {
     url: String,
     r#type: &'a str,
     status: Option<u16>,
+    #[serde(skip_serializing_if = "Not::not")]
+    mocked: bool,
     #[serde(flatten)]
     ending: RequestEnding<'a>,
 }
@@ -109,7 +148,15 @@ impl<'a> RequestRow<'a> {
             (None, None) => RequestEnding::Pending { pending: true },
         };
         let url = shorten(&request.url, LISTED_URL_CHARS).into_owned();
-        Self { id: request.id, method: &request.method, url, r#type: &request.kind, status: request.status, ending }
+        Self {
+            id: request.id,
+            method: &request.method,
+            url,
+            r#type: &request.kind,
+            status: request.status,
+            mocked: request.mocked,
+            ending,
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod emulate;
 mod logs;
+mod mock;
 mod structure;
 
 use crate::Spec;
@@ -14,5 +15,6 @@ pub static TOOLS: &[Spec] = &[
     Spec::of::<structure::GetHtml>(),
     Spec::of::<logs::Console>(),
     Spec::of::<logs::Network>(),
+    Spec::of::<mock::Mock>(),
     Spec::of::<emulate::Emulate>(),
 ];

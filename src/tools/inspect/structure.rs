@@ -2,11 +2,12 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use webrain_browser::OverflowingElement;
 
 use crate::arguments::{given, optional_target};
 use crate::{Call, Effects, Reply, Result, Shared, Tool};
 
-/// The page's address, title and status, its size, and how far it is scrolled.
+/// The page's address, title and status, its size, how far it is scrolled, and what makes it too wide.
 #[derive(Deserialize, JsonSchema)]
 pub struct PageInfo {}
 
@@ -20,6 +21,8 @@ struct PageFacts<'a> {
     page: Size,
     scroll: Point,
     scale: f64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    overflowing: Vec<OverflowingElement>,
 }
 
 #[derive(Serialize)]
@@ -45,17 +48,26 @@ impl Tool for PageInfo {
         let tab = call.tab()?;
         let view = tab.view().await?;
         let metrics = tab.metrics().await?;
+        let (window, overflow) = (tab.window().await?, tab.overflow().await?);
         let pixels = |length: f64| length.round() as i64;
-        Reply::data(PageFacts {
+        let reply = Reply::data(PageFacts {
             url: &view.url,
             title: &view.title,
             status: view.status,
             tab: tab.id().to_string(),
-            viewport: Size { width: pixels(metrics.viewport.width), height: pixels(metrics.viewport.height) },
+            viewport: Size { width: pixels(window.width), height: pixels(window.height) },
             page: Size { width: pixels(metrics.page.width), height: pixels(metrics.page.height) },
             scroll: Point { x: pixels(metrics.scroll.x), y: pixels(metrics.scroll.y) },
             scale: metrics.scale,
-        })
+            overflowing: overflow.elements,
+        })?;
+        if overflow.width <= window.width {
+            return Ok(reply);
+        }
+        Ok(reply.with_note(format!(
+            "the page is laid out {} px wide and shrunk to fit, since it has no viewport tag with width=device-width",
+            overflow.width
+        )))
     }
 }
 

@@ -3,12 +3,14 @@
 mod actions;
 mod brevity;
 mod choices;
+mod debugging;
 mod frames;
 mod grids;
 mod inspect;
 mod interruptions;
 mod large_pages;
 mod loading;
+mod mocks;
 mod refs;
 mod replay;
 mod settling;

@@ -4,6 +4,7 @@ mod accounts;
 mod bridge;
 mod calls;
 mod crawling;
+mod debugging;
 mod documents;
 mod pages;
 mod reading;
@@ -24,9 +25,10 @@ const KB: usize = 1 << 10;
 const MB: usize = 1 << 20;
 const GB: usize = 1 << 30;
 
-const SECTIONS: [(&str, &[Limit]); 8] = [
+const SECTIONS: [(&str, &[Limit]); 9] = [
     ("calls", calls::LIMITS),
     ("pages", pages::LIMITS),
+    ("debugging", debugging::LIMITS),
     ("sessions", sessions::LIMITS),
     ("reading", reading::LIMITS),
     ("crawling", crawling::LIMITS),

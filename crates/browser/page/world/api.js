@@ -32,6 +32,7 @@ import { noteReport, readMotion } from './motion.js';
 import { describe } from './names.js';
 import { addHints, elementOf } from './nodes.js';
 import { listOptions, selectOptions } from './options.js';
+import { findOverflow } from './overflow.js';
 import { findOverlays, hideOverlay } from './overlays.js';
 import { closeNativeList, pointerArrived, startClickGuard, stopClickGuard, watchPointer } from './pointer.js';
 import { blockOffsets, metrics, scrollPane, scrollPosition } from './scroll.js';
@@ -66,6 +67,7 @@ import { endsOfWords, pointOnWords, selectWords, selectedText, textAround } from
  * @property {(node: number) => boolean} isElementVisible
  * @property {(node: number | null, markHidden: boolean) => string} outerHtml
  * @property {() => T.Metrics} metrics
+ * @property {() => T.Overflow} findOverflow
  * @property {(node: number, scroll: boolean) => T.Point[]} corners
  * @property {() => boolean} showsPdf
  * @property {(name: string) => Promise<boolean>} isTimeZone
@@ -169,6 +171,7 @@ export const api = {
   isElementVisible: (node) => isVisible(visiblePartOf(elementOf(node))),
   outerHtml,
   metrics,
+  findOverflow,
   corners,
   showsPdf,
   isTimeZone,

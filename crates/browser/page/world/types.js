@@ -7,6 +7,8 @@
  * @typedef {{x: number, y: number, width: number, height: number}} Rectangle
  * @typedef {{x: number, y: number, width: number, height: number}} Area
  * @typedef {{viewport: Size, page: Size, scroll: Point, scale: number}} Metrics
+ * @typedef {{width: number, elements: OverflowingElement[]}} Overflow
+ * @typedef {{element: string, text: string, by: number}} OverflowingElement
  * @typedef {{node: number, role: string, name: string}} Description
  */
 

@@ -1,9 +1,10 @@
-//! Emulating a device, window size, locale, time zone or colour scheme.
+//! Emulating a device, window size, locale, time zone, colour scheme or network.
 
 use serde_json::{Value, json};
 
+use crate::page::workers::SET_NETWORK;
 use crate::script;
-use crate::{ActionResult, Capability, Error, Result, Tab, quote, text};
+use crate::{ActionResult, Capability, Error, Result, Size, Tab, quote, text};
 
 const SIDES: std::ops::RangeInclusive<u32> = 100..=8000;
 const SET_METRICS: &str = "Emulation.setDeviceMetricsOverride";
@@ -32,6 +33,10 @@ const DEVICES: [Device; 6] = [
     Device { name: "desktop", size: (1920, 1080), scale: 1.0, platform: "" },
 ];
 
+/// The presets of Chrome's developer tools: a name, the latency in ms, and the bytes a second down and up.
+const SLOW_NETWORKS: [(&str, u32, i32, i32); 3] =
+    [("slow-3g", 2000, 50_000, 50_000), ("slow-4g", 563, 180_000, 84_375), ("fast-4g", 165, 1_012_500, 168_750)];
+
 /// What to change. What is not given stays as it is.
 #[derive(Clone, Debug, Default)]
 pub struct Emulation {
@@ -47,6 +52,8 @@ pub struct Emulation {
     pub timezone: Option<String>,
     /// `light` or `dark`.
     pub color_scheme: Option<String>,
+    /// `offline`, `slow-3g`, `slow-4g`, `fast-4g` or `online`.
+    pub network: Option<String>,
 }
 
 fn device_named(asked: &str) -> Result<&'static Device> {
@@ -67,6 +74,30 @@ fn device_named(asked: &str) -> Result<&'static Device> {
     })
 }
 
+/// The parameters of `Network.emulateNetworkConditions`.
+fn network_params(asked: &str) -> Result<Value> {
+    const UNTHROTTLED: i32 = -1;
+    let name = asked.to_lowercase().replace([' ', '_'], "-");
+    let name = match &*name {
+        "3g" => "slow-3g",
+        "slow" | "fast-3g" => "slow-4g",
+        "4g" => "fast-4g",
+        name => name,
+    };
+    let (latency, down, up) = match SLOW_NETWORKS.iter().find(|(known, ..)| *known == name) {
+        Some(&(_, latency, down, up)) => (latency, down, up),
+        None if name == "offline" || name == "online" => (0, UNTHROTTLED, UNTHROTTLED),
+        None => {
+            let known = SLOW_NETWORKS.map(|(name, ..)| name).join(", ");
+            return Err(Error::Invalid(format!(
+                "the network {} is unknown; use offline, {known} or online",
+                quote(asked)
+            )));
+        }
+    };
+    Ok(json!({ "offline": name == "offline", "latency": latency, "downloadThroughput": down, "uploadThroughput": up }))
+}
+
 impl Tab {
     /// Applies an emulation to this tab, its frames and the tabs that it opens.
     pub async fn emulate(&self, emulation: &Emulation) -> Result<ActionResult> {
@@ -84,18 +115,35 @@ impl Tab {
                 }
             }
         }
+        let mut summary = String::from("emulating");
+        if let Some(network) = &emulation.network {
+            self.page.emulate_network_in_workers().await?;
+            summary += &format!("; the network is {network}");
+        }
+        // A page that failed to load, as it does offline, has nothing to settle or measure.
+        if self.page.state().top().error.is_some() {
+            return Ok(ActionResult::new(summary));
+        }
         let mut result = self.finish(mark, ActionResult::default(), None).await?;
-        let viewport = self.metrics().await?.viewport;
-        result.summary = format!("emulating; the page is laid out at {} by {} px", viewport.width, viewport.height);
+        let Size { width, height } = self.window().await?;
+        result.summary = format!("{summary}; the window is {width} by {height} px");
         if emulation.device.is_some() || emulation.locale.is_some() || emulation.timezone.is_some() {
             result.notes.push("reload if the page reads its device, language or zone only once".into());
         }
         Ok(result)
     }
 
+    /// The size of its window. A phone zooms out to fit a wide page, which then sees a viewport wider than the phone.
+    pub async fn window(&self) -> Result<Size> {
+        match self.current_params(SET_METRICS).and_then(|params| serde_json::from_value(params).ok()) {
+            Some(emulated) => Ok(emulated),
+            None => Ok(self.metrics().await?.viewport),
+        }
+    }
+
     /// Validates an emulation, and returns the CDP commands that apply it.
     async fn emulation_commands(&self, emulation: &Emulation) -> Result<Vec<(&'static str, Value)>> {
-        let Emulation { device, width, height, locale, timezone, color_scheme } = emulation;
+        let Emulation { device, width, height, locale, timezone, color_scheme, network } = emulation;
         let device = device.as_deref().map(device_named).transpose()?;
         if [width, height].into_iter().flatten().any(|side| !SIDES.contains(side)) {
             return Err(Error::Invalid(format!(
@@ -138,6 +186,10 @@ impl Tab {
         if let Some(scheme) = color_scheme {
             let features = json!([{ "name": "prefers-color-scheme", "value": scheme }]);
             commands.push(("Emulation.setEmulatedMedia", json!({ "features": features })));
+        }
+        if let Some(network) = network {
+            self.require(Capability::NetworkControl)?;
+            commands.push((SET_NETWORK, network_params(network)?));
         }
         Ok(commands)
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use webrain_cdp::{Reply, Session};
 
-use crate::page::logs::preview;
+use crate::page::console_text::preview;
 use crate::target::TargetKind;
 use crate::{Engine, Error, Result, Tab, Target, clip};
 

@@ -8,6 +8,7 @@ mod eval;
 mod finish;
 mod keys;
 mod mac_commands;
+mod mock;
 pub(crate) mod mouse;
 pub(crate) mod navigate;
 mod overlays;

@@ -9,8 +9,8 @@ use super::result::{ActionResult, delivered};
 use super::retry::Retry;
 use crate::handle::tab::{FRAME_TIMEOUT, NAVIGATION_TIMEOUT};
 use crate::page::intercept;
+use crate::page::logs::explain_network_error;
 use crate::page::policy::{Blocking, FileRule, check_file};
-use crate::page::state::explain_network_error;
 use crate::page::tab::Page;
 use crate::{Capability, Error, Result, Tab, clip, text};
 

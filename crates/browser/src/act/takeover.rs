@@ -124,7 +124,7 @@ impl Takeover {
             // Each of these quotes its request's whole address.
             state.network.take_failures();
             if !self.prepared.is_empty() {
-                state.console.begin_page();
+                state.console.clear();
             }
         }
     }

@@ -6,6 +6,7 @@ use super::result::ActionResult;
 use crate::script;
 use crate::settle::{WaitMode, ms};
 use crate::target::TargetKind;
+use crate::util::url_matches;
 use crate::view::TOO_LARGE;
 use crate::{Error, Result, Tab, Target, View, quote};
 
@@ -26,15 +27,6 @@ pub struct Condition {
     pub target: Option<Target>,
     /// A part of the address, in which `*` stands for anything.
     pub url: Option<String>,
-}
-
-fn url_matches(url: &str, pattern: &str) -> bool {
-    let mut rest = url;
-    for part in pattern.split('*') {
-        let Some((_, after)) = rest.split_once(part) else { return false };
-        rest = after;
-    }
-    true
 }
 
 fn did_not_appear(view: &View, what: &str) -> String {

@@ -6,10 +6,10 @@ use futures_util::FutureExt;
 use serde_json::json;
 use webrain_policy::Zone;
 
-use crate::page::logs::{Message, Request};
+use crate::handle::tab::PROBE_TIMEOUT;
 use crate::script;
 use crate::target::TargetKind;
-use crate::{Error, Result, Tab, Target, text};
+use crate::{Error, Message, Overflow, Request, Result, Tab, Target, text};
 
 /// A tab's top document as it is now, for extraction.
 #[derive(Clone, Debug)]
@@ -67,8 +67,15 @@ impl Tab {
         self.call_script(&world, script::outer_html(None, mark_hidden)).await
     }
 
-    /// The console's messages since the page began, and how many earlier ones no longer fit.
-    pub fn console(&self) -> (Vec<Message>, usize) {
+    /// What makes the top document wider than its window.
+    pub async fn overflow(&self) -> Result<Overflow> {
+        self.call_script(&*self.top_world().await?, script::find_overflow()).await
+    }
+
+    /// The console's messages since the last page was left, and how many earlier ones no longer fit.
+    pub async fn console(&self) -> (Vec<Message>, usize) {
+        // A page that is too busy to have its objects read leaves them one level deep.
+        let _ = tokio::time::timeout(PROBE_TIMEOUT, self.page.wait_until(|it| it.console.pending_reads == 0)).await;
         let console = &mut self.page.state().console;
         console.unreported_errors = None;
         let masked =

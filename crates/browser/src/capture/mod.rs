@@ -6,3 +6,4 @@ pub(crate) mod pdf;
 pub(crate) mod screencast;
 pub(crate) mod screens;
 pub(crate) mod screenshot;
+mod scripts;

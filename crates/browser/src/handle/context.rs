@@ -18,7 +18,7 @@ use crate::{Browser, Capability, ContextOptions, Engine, Error, Proxy, Result, t
 pub struct Context {
     browser: Browser,
     pub(crate) data: Arc<ContextData>,
-    pub(super) tab_list: Arc<TabList>,
+    pub(crate) tab_list: Arc<TabList>,
     /// Held while the first tab is opened, so that two callers do not open one each.
     pub(super) opening: Arc<tokio::sync::Mutex<()>>,
 }

@@ -8,7 +8,7 @@ use webrain_cdp::Session;
 
 use super::state::AttachedTarget;
 use super::tab::Page;
-use super::{intercept, lightpanda, obscura};
+use super::{certificates, intercept, lightpanda, obscura};
 use crate::{Capability, Engine, text};
 
 /// The name of the events between the tracker and our isolated world. Pages cannot guess it.
@@ -32,6 +32,7 @@ pub(crate) fn tab(page: &Arc<Page>) {
     page.session.send("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
     if page.engine().is_chromium() {
         super::world::preload(&page.session);
+        certificates::set_up(&page.session);
     }
     set_up(page, &page.session);
 }
@@ -56,6 +57,10 @@ fn set_up(page: &Arc<Page>, session: &Session) {
     let auth_origins = context.state().credentials.origins();
     page.state().auth_origins = auth_origins;
     intercept::enable(page, session);
+    let has_mocks = !context.state().mocks.is_empty();
+    if has_mocks {
+        page.update_bypasses(session);
+    }
     if !page.options.uninstrumented {
         session.send("Runtime.enable", json!({}));
         session.send("Page.addScriptToEvaluateOnNewDocument", json!({ "source": *TRACKER }));
@@ -70,10 +75,7 @@ fn set_up(page: &Arc<Page>, session: &Session) {
     for (method, params) in presets.into_iter().chain(emulation) {
         session.send(method, params);
     }
-    // Workers pause along with frames whatever the filter says, so they must attach too, to be resumed.
-    let filter = json!([{ "type": "service_worker", "exclude": true }, {}]);
-    let children = json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": filter });
-    session.send("Target.setAutoAttach", children);
+    session.send("Target.setAutoAttach", page.auto_attach_params());
     session.send("Runtime.runIfWaitingForDebugger", json!({}));
     let page = page.clone();
     let session = session.clone();

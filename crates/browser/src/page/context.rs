@@ -1,6 +1,6 @@
 //! What the tabs of one context share.
 
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 use std::path::PathBuf;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -14,7 +14,7 @@ use super::downloads::{Downloads, Permission};
 use super::popup_gate::PopupGate;
 use super::state::TabId;
 use crate::credentials::Credentials;
-use crate::{Engine, Proxy, lock};
+use crate::{Engine, Mock, Proxy, lock};
 
 const MAX_NOTICES: usize = 20;
 /// How many of the origins that were visited last have their storage read.
@@ -67,6 +67,10 @@ pub(crate) struct ContextState {
     pub origins: Vec<String>,
     pub secrets: Secrets,
     pub credentials: Credentials,
+    /// Oldest first.
+    pub mocks: Vec<Arc<Mock>>,
+    /// What has been said about certificates, which is said once for each host.
+    pub certificate_notes: HashSet<String>,
 }
 
 /// Which tabs hold a secret, or may soon.

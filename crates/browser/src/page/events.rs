@@ -6,7 +6,7 @@ use serde_json::json;
 use webrain_cdp::{Event, Session};
 
 use super::tab::Page;
-use super::{intercept, lightpanda, obscura, pdf_viewer};
+use super::{certificates, intercept, lightpanda, obscura, pdf_viewer};
 use crate::{Engine, text};
 
 /// The browser keeps every logged object alive for the debugger, so they are released after this many messages.
@@ -27,7 +27,7 @@ pub(super) fn handle(page: &Arc<Page>, session: &Session, event: &Event<'_>) {
             } else if pdf_viewer::is_response(&params) {
                 pdf_viewer::on_response_paused(page, session, params);
             } else {
-                intercept::on_request_paused(page, session, &params);
+                intercept::on_request_paused(page, session, params);
             }
         }
         "Page.screencastFrame" => page.on_picture(&event.value()),
@@ -40,13 +40,9 @@ pub(super) fn handle(page: &Arc<Page>, session: &Session, event: &Event<'_>) {
                 intercept::on_document_response(page, &params);
             }
         }
-        "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" => {
-            let console = &mut page.state().console;
-            console.record(event);
-            if console.count.is_multiple_of(CONSOLE_RELEASE_INTERVAL) {
-                session.send("Runtime.discardConsoleEntries", json!({}));
-            }
-        }
+        "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" => on_console_message(page, session, event),
+        "Security.certificateError" => certificates::on_error(page, &event.value()),
+        "Debugger.scriptParsed" => page.state().scripts.record(&event.value()),
         method if method.starts_with("Page.") || method.starts_with("Inspector.") => {
             let params = event.value();
             page.update(|state| state.on_page_event(session, method, &params));
@@ -55,5 +51,20 @@ pub(super) fn handle(page: &Arc<Page>, session: &Session, event: &Event<'_>) {
             }
         }
         _ => {}
+    }
+}
+
+fn on_console_message(page: &Arc<Page>, session: &Session, event: &Event<'_>) {
+    let mut state = page.state();
+    let zone = state.zone_of_session(session);
+    if let Some(shallow) = state.console.record(event, zone) {
+        let (page, read) = (page.clone(), shallow.read_in_depth(session));
+        tokio::spawn(async move {
+            let message = read.await;
+            page.update(|state| state.console.complete(message));
+        });
+    }
+    if state.console.count.is_multiple_of(CONSOLE_RELEASE_INTERVAL) {
+        session.send("Runtime.discardConsoleEntries", json!({}));
     }
 }

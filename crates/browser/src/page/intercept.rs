@@ -1,4 +1,4 @@
-//! Request interception: applying the address policy, blocking resources, and answering HTTP authentication.
+//! Request interception: applying the address policy, blocking resources, mocking, and answering HTTP authentication.
 
 use std::sync::Arc;
 
@@ -7,6 +7,7 @@ use url::Url;
 use webrain_cdp::Session;
 use webrain_policy::{Source, WATCH_PATH, Zone};
 
+use super::mocks;
 use super::policy::check_file;
 use super::state::State;
 use super::tab::Page;
@@ -45,6 +46,7 @@ fn tracker_patterns() -> impl Iterator<Item = String> {
 
 /// The parameters of `Fetch.enable`. Each paused request costs a round trip, so only those that need it are paused.
 pub(crate) fn fetch_params(page: &Page) -> Value {
+    let mocks = page.context.state().mocks.clone();
     let state = page.state();
     let mut patterns = Vec::new();
     // Only Chrome has a PDF viewer, whose responses we copy.
@@ -60,6 +62,7 @@ pub(crate) fn fetch_params(page: &Page) -> Value {
         patterns.extend(ALWAYS_CHECKED.map(|pattern| json!({ "urlPattern": pattern })));
         patterns.push(json!({ "urlPattern": format!("*{WATCH_PATH}*") }));
         patterns.extend(state.auth_origins.iter().map(|origin| json!({ "urlPattern": format!("{origin}/*") })));
+        patterns.extend(mocks.iter().map(|mock| json!({ "urlPattern": mock.fetch_pattern() })));
         if state.blocking.trackers {
             patterns.extend(tracker_patterns().map(|pattern| json!({ "urlPattern": pattern })));
         }
@@ -93,7 +96,7 @@ fn fail_request(session: &Session, id: &str, reason: &str) {
     session.send("Fetch.failRequest", json!({ "requestId": id, "errorReason": reason }));
 }
 
-pub(super) fn on_request_paused(page: &Arc<Page>, session: &Session, params: &Value) {
+pub(super) fn on_request_paused(page: &Arc<Page>, session: &Session, params: Value) {
     let [id, kind, frame, loader] =
         ["requestId", "resourceType", "frameId", "networkId"].map(|name| text(&params[name]));
     let address = text(&params["request"]["url"]);
@@ -123,7 +126,7 @@ pub(super) fn on_request_paused(page: &Arc<Page>, session: &Session, params: &Va
             page.state().checks.record(loader, source, zone.clone());
         }
         match zone {
-            Ok(_) => session.send("Fetch.continueRequest", json!({ "requestId": id })),
+            Ok(_) => mocks::answer_or_continue(&page, &session, &params).await,
             Err(refusal) if is_top => {
                 page.add_notice(format!("{} was not loaded: {refusal}", clip(url.as_str(), 200)));
                 page.state().checks.refusal = Some(refusal);

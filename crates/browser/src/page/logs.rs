@@ -1,110 +1,19 @@
-//! A page's console messages and requests, in buffers of a fixed size.
+//! A page's requests, in a buffer of a fixed size.
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use serde::Serialize;
-use serde_json::{Value, json};
-use webrain_cdp::{Event, Session};
+use jiff::Timestamp;
+use serde_json::Value;
+use webrain_cdp::Session;
+use webrain_redact::is_secret_name;
 
 use crate::{clip, text};
 
-const MAX_MESSAGES: usize = 500;
 const MAX_REQUESTS: usize = 500;
 const MAX_TEXT_CHARS: usize = 2000;
-/// Parsing a message takes several times its size, and only its start would be kept.
-const MAX_PARSED_BYTES: usize = 8 << 20;
 const MAX_HEADERS: usize = 60;
 const MAX_HEADER_CHARS: usize = 500;
-const SECRET_HEADERS: [&str; 6] =
-    ["cookie", "set-cookie", "authorization", "proxy-authorization", "x-api-key", "x-auth-token"];
-
-/// A console message or an uncaught exception.
-#[derive(Clone, Debug, Serialize)]
-pub struct Message {
-    /// `log`, `info`, `warning`, `error` and so on.
-    pub level: String,
-    /// What it says.
-    pub text: String,
-    /// The script and line that it came from.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub source: String,
-}
-
-#[derive(Default)]
-pub(crate) struct Console {
-    pub messages: VecDeque<Message>,
-    /// How many messages no longer fit.
-    pub dropped: usize,
-    /// The errors that no report has mentioned: how many, and the first.
-    pub unreported_errors: Option<(usize, String)>,
-    /// How many messages the page has written.
-    pub count: usize,
-}
-
-impl Console {
-    pub fn record(&mut self, event: &Event<'_>) {
-        let params = match event.params.len() {
-            0..MAX_PARSED_BYTES => event.value(),
-            size => json!({ "type": "warning", "args": [{ "value": format!("(a message of {} MB)", size >> 20) }] }),
-        };
-        let exception = &params["exceptionDetails"];
-        let (level, message, stack) = match params["args"].as_array() {
-            Some(args) => {
-                let message = args.iter().map(preview).collect::<Vec<_>>().join(" ");
-                (text(&params["type"]), message, &params["stackTrace"])
-            }
-            None => {
-                let message = format!("{} {}", text(&exception["text"]), preview(&exception["exception"]));
-                ("error".into(), message, &exception["stackTrace"])
-            }
-        };
-        if level == "error" || level == "assert" {
-            let first_line = message.lines().next().unwrap_or_default();
-            let (count, _) = self.unreported_errors.get_or_insert_with(|| (0, clip(first_line, 160)));
-            *count += 1;
-        }
-        self.count += 1;
-        self.messages.push_back(Message { level, text: clip(&message, MAX_TEXT_CHARS), source: source_of(stack) });
-        if self.messages.len() > MAX_MESSAGES {
-            self.messages.pop_front();
-            self.dropped += 1;
-        }
-    }
-
-    pub fn begin_page(&mut self) {
-        *self = Self::default();
-    }
-}
-
-/// The script and line at the top of a stack trace, or nothing.
-fn source_of(stack: &Value) -> String {
-    let frame = &stack["callFrames"][0];
-    let url = text(&frame["url"]);
-    if url.is_empty() {
-        return url;
-    }
-    format!("{}:{}", clip(&url, 200), frame["lineNumber"].as_u64().unwrap_or_default() + 1)
-}
-
-/// A value as the console would print it.
-pub(crate) fn preview(object: &Value) -> String {
-    let properties = object["preview"]["properties"].as_array().filter(|_| object["subtype"] != "error");
-    match (&object["value"], properties) {
-        (Value::String(string), _) => string.clone(),
-        (_, Some(properties)) if object["subtype"] == "array" => {
-            format!("[{}]", properties.iter().map(|each| text(&each["value"])).collect::<Vec<_>>().join(", "))
-        }
-        (_, Some(properties)) if object["subtype"].is_null() => {
-            let pairs = properties.iter().map(|each| format!("{}: {}", text(&each["name"]), text(&each["value"])));
-            format!("{{{}}}", pairs.collect::<Vec<_>>().join(", "))
-        }
-        (Value::Null, _) => {
-            ["description", "subtype", "type"].iter().find_map(|key| object[key].as_str()).unwrap_or_default().into()
-        }
-        (value, _) => value.to_string(),
-    }
-}
 
 /// A request that the page made. Headers that carry credentials are masked.
 #[derive(Clone)]
@@ -119,6 +28,14 @@ pub struct Request {
     pub kind: String,
     /// The status of its response.
     pub status: Option<u16>,
+    /// The words after that status, if the server sent any.
+    pub status_text: String,
+    /// The protocol of its response, such as `http/1.1` or `h2`.
+    pub protocol: String,
+    /// Whether a mock took it.
+    pub mocked: bool,
+    /// How long its response took to begin.
+    pub answered_after: Option<Duration>,
     /// The media type of its response.
     pub mime: String,
     /// Why it failed.
@@ -137,6 +54,7 @@ pub struct Request {
     pub(crate) loader: String,
     pub(crate) frame: String,
     pub(crate) started: Instant,
+    pub(crate) timestamp: Timestamp,
     pub(crate) session: Session,
 }
 
@@ -147,6 +65,8 @@ pub(crate) struct Network {
     last_id: u64,
     /// The requests of scripts that failed since the last report.
     failures: Vec<String>,
+    /// The key and address of each request that a mock took before its start was reported.
+    mocked_early: Vec<(String, String)>,
     /// Since when a WebSocket has been waiting for its handshake.
     pub connecting: Option<Instant>,
 }
@@ -208,6 +128,10 @@ impl Network {
             url: clip(url, MAX_TEXT_CHARS),
             kind: text(&params["type"]).to_lowercase(),
             status: None,
+            status_text: String::new(),
+            protocol: String::new(),
+            mocked: self.mocked_early.extract_if(.., |mocked| mocked.0 == key && mocked.1 == url).count() > 0,
+            answered_after: None,
             mime: String::new(),
             failure: None,
             took: None,
@@ -219,6 +143,7 @@ impl Network {
             loader: text(&params["loaderId"]),
             frame: text(&params["frameId"]),
             started: Instant::now(),
+            timestamp: Timestamp::now(),
             session: session.clone(),
         });
         self.requests.back()
@@ -227,6 +152,16 @@ impl Network {
     /// The latest hop of the request with this key. A document's key is its loader's id.
     pub fn find(&self, key: &str) -> Option<&Request> {
         self.requests.iter().rfind(|request| request.key == key)
+    }
+
+    /// Records that a mock has taken the hop of a request that goes to `url`.
+    pub fn mark_mocked(&mut self, key: &str, url: &str) {
+        match self.requests.iter_mut().rfind(|request| request.key == key) {
+            Some(request) if request.url == clip(url, MAX_TEXT_CHARS) => request.mocked = true,
+            // A worker's request has no key, and is never reported.
+            _ if key.is_empty() || self.mocked_early.len() == MAX_REQUESTS => {}
+            _ => self.mocked_early.push((key.into(), url.into())),
+        }
     }
 
     pub fn take_failures(&mut self) -> Vec<String> {
@@ -250,10 +185,16 @@ impl Network {
         self.requests.retain(|request| request.loader == loader);
         self.dropped = 0;
         self.failures.clear();
+        self.mocked_early.clear();
     }
 }
 
 impl Request {
+    /// When it was sent, in ISO 8601.
+    pub fn started_at(&self) -> String {
+        format!("{:.3}", self.timestamp)
+    }
+
     /// Its method, address and outcome, if a script made it and it failed.
     pub fn failure_summary(&self) -> Option<String> {
         if !matches!(&*self.kind, "fetch" | "xhr") {
@@ -270,6 +211,9 @@ impl Request {
 
     fn set_response(&mut self, response: &Value) {
         self.status = status(&response["status"]).or(self.status);
+        self.status_text = text(&response["statusText"]);
+        self.protocol = text(&response["protocol"]);
+        self.answered_after = Some(self.started.elapsed());
         self.mime = text(&response["mimeType"]);
         self.response_headers = headers(&response["headers"]);
     }
@@ -282,9 +226,29 @@ fn status(code: &Value) -> Option<u16> {
 fn headers(headers: &Value) -> Vec<(String, String)> {
     let pairs = headers.as_object().into_iter().flatten().take(MAX_HEADERS).map(|(name, value)| {
         let name = name.to_lowercase();
-        let value =
-            if SECRET_HEADERS.contains(&&*name) { "(masked)".into() } else { clip(&text(value), MAX_HEADER_CHARS) };
+        let value = if is_secret_name(&name) { "(masked)".into() } else { clip(&text(value), MAX_HEADER_CHARS) };
         (name, value)
     });
     pairs.collect()
+}
+
+/// Chrome's name for a network failure, with plain words for the usual ones.
+pub(crate) fn explain_network_error(failure: &str) -> String {
+    let words = match failure.trim_start_matches("net::ERR_") {
+        "NAME_NOT_RESOLVED" => "the host name is unknown",
+        "CONNECTION_REFUSED" => "nothing listens there",
+        "EMPTY_RESPONSE" | "CONNECTION_RESET" | "CONNECTION_CLOSED" | "CONNECTION_ABORTED" | "SOCKET_NOT_CONNECTED" => {
+            "the server dropped the connection"
+        }
+        "TOO_MANY_REDIRECTS" => "it redirects in a loop",
+        "UNSAFE_PORT" => "browsers refuse that port",
+        "INVALID_AUTH_CREDENTIALS" => "its server wants a user name and password in the address",
+        "INTERNET_DISCONNECTED" => "the network is offline, or `emulate` says so",
+        "FILE_NOT_FOUND" => "there is no such file",
+        "PROXY_CONNECTION_FAILED" => "the proxy was not reached (--allow-domains, if given, must name it too)",
+        code if code.starts_with("CERT_") => "its certificate is not trusted",
+        "" => return "the browser gave no reason".into(),
+        _ => return failure.into(),
+    };
+    format!("{words} ({failure})")
 }

@@ -128,6 +128,7 @@ impl Router {
                 drop(new_tabs);
                 self.assign_popup(target);
             }
+            (Some("worker" | "service_worker"), Some(page)) => page.add_worker(target.session),
             (Some("shared_worker" | "service_worker"), _) => {
                 user_agent::set_up_worker(&target.session, self.user_agent.get());
             }
@@ -223,7 +224,13 @@ impl Listener for Router {
                 let session = connection.session(&text(&params["sessionId"]));
                 self.on_attached(AttachedTarget { session, info: params["targetInfo"].take() }, page);
             }
-            "Target.detachedFromTarget" => self.on_detached(&text(&event.value()["sessionId"])),
+            "Target.detachedFromTarget" => {
+                let session = text(&event.value()["sessionId"]);
+                if let Some(parent) = page {
+                    parent.state().workers.retain(|worker| worker.id() != Some(&session));
+                }
+                self.on_detached(&session);
+            }
             "Target.targetCreated" => self.on_target_created(&event.value()["targetInfo"]),
             "Target.targetDestroyed" => drop(lock(&self.openers).remove(&text(&event.value()["targetId"]))),
             "Fetch.requestPaused" if event.session.is_none() => self.on_held_request(connection.root(), event.value()),

@@ -9,9 +9,11 @@ use serde_json::Value;
 use webrain_cdp::Session;
 use webrain_policy::Zone;
 
+use super::console::Console;
 use super::frame::{Frame, PendingNavigation, Response};
-use super::logs::{Console, Network};
+use super::logs::{Network, explain_network_error};
 use super::policy::{Blocking, FileRule, PolicyChecks};
+use super::scripts::ScriptList;
 use crate::{Error, clip, quote, text};
 
 /// A refresh that the page schedules for later than this is not part of its loading.
@@ -69,6 +71,8 @@ pub(crate) struct State {
     pub last_download: Option<Instant>,
     pub console: Console,
     pub network: Network,
+    pub scripts: ScriptList,
+    pub workers: Vec<Session>,
     pub checks: PolicyChecks,
     /// The origins whose HTTP authentication challenges are intercepted.
     pub auth_origins: Vec<String>,
@@ -164,6 +168,12 @@ impl State {
     pub fn sessions(&self) -> Vec<Session> {
         let by_id: HashMap<_, _> = self.frames.values().map(|frame| (frame.session.id(), &frame.session)).collect();
         by_id.into_values().cloned().collect()
+    }
+
+    /// The zone of the least trusted document that a session's events may come from.
+    pub fn zone_of_session(&self, session: &Session) -> Zone {
+        let mut frames = self.frames.values().filter(|frame| frame.session.id() == session.id());
+        if frames.any(|frame| frame.zone == Zone::Public) { Zone::Public } else { self.top().zone }
     }
 
     /// Why the page cannot answer commands now, if it cannot.
@@ -368,7 +378,7 @@ impl State {
             self.file_chooser = None;
             self.refresh_scheduled = None;
             self.clear_crash();
-            self.console.begin_page();
+            self.console.begin_page(self.network.find(&loader).map_or_else(Instant::now, |request| request.started));
             self.network.begin_page(&loader);
             self.pdf = match self.incoming_pdf.take() {
                 Some((pdf_loader, bytes)) if pdf_loader == loader => Some(bytes),
@@ -377,24 +387,4 @@ impl State {
         }
         self.frames.insert(id, frame);
     }
-}
-
-/// Chrome's name for a network failure, with plain words for the usual ones.
-pub(crate) fn explain_network_error(failure: &str) -> String {
-    let words = match failure.trim_start_matches("net::ERR_") {
-        "NAME_NOT_RESOLVED" => "the host name is unknown",
-        "CONNECTION_REFUSED" => "nothing listens there",
-        "EMPTY_RESPONSE" | "CONNECTION_RESET" | "CONNECTION_CLOSED" | "CONNECTION_ABORTED" | "SOCKET_NOT_CONNECTED" => {
-            "the server dropped the connection"
-        }
-        "TOO_MANY_REDIRECTS" => "it redirects in a loop",
-        "UNSAFE_PORT" => "browsers refuse that port",
-        "INVALID_AUTH_CREDENTIALS" => "its server wants a user name and password in the address",
-        "FILE_NOT_FOUND" => "there is no such file",
-        "PROXY_CONNECTION_FAILED" => "the proxy was not reached (--allow-domains, if given, must name it too)",
-        code if code.starts_with("CERT_") => "its certificate is not trusted",
-        "" => return "the browser gave no reason".into(),
-        _ => return failure.into(),
-    };
-    format!("{words} ({failure})")
 }

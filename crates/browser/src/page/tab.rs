@@ -110,6 +110,7 @@ impl Page {
 
     /// Records input or a navigation by the caller, which allows the page one download.
     pub fn record_user_gesture(&self) {
+        self.state().console.note_gesture();
         self.may_download.store(true, Ordering::Relaxed);
         if let Some(gate) = &self.context.browser.popup_gate {
             gate.note_gesture(self.policy());

@@ -124,7 +124,7 @@ impl World {
 pub(super) fn result_of(mut reply: Value) -> Result<Value> {
     match &reply["exceptionDetails"] {
         Value::Null => Ok(reply["result"].take()),
-        thrown => match super::logs::preview(&thrown["exception"]) {
+        thrown => match super::console_text::preview(&thrown["exception"]) {
             message if message.contains("webrain: gone") => Err(Error::Gone),
             message => Err(Error::Protocol(format!("the page could not be read: {}", crate::clip(&message, 300)))),
         },

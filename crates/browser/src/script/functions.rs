@@ -14,7 +14,7 @@ use super::records::{
     BlockOffsets, Description, FieldInfo, GridScanState, GridText, HiddenMatch, HitTest, Obstacle, ScreenContent,
     ScreenPosition, Scrolled, SelectorMatches, SelectorSyntax, Storage,
 };
-use crate::geometry::{Metrics, Point};
+use crate::geometry::{Metrics, Overflow, Point};
 
 /// A function as it is declared here. Each argument is a name and a type.
 #[cfg(test)]
@@ -80,6 +80,8 @@ functions! {
         fn outer_html(node: Option<u32>, mark_hidden: bool) -> String;
         /// The sizes of the viewport and the page.
         fn metrics() -> Metrics;
+        /// What makes the page wider than its window.
+        fn find_overflow() -> Overflow;
         /// Whether the document is a PDF.
         fn shows_pdf() -> bool;
         /// Whether the browser knows this time zone.

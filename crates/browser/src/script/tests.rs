@@ -15,7 +15,7 @@ use super::functions::{SIGNATURES, Signature};
 use super::login::*;
 use super::records::*;
 use super::role::Role;
-use crate::geometry::{Area, Metrics, Point, Rectangle, Size};
+use crate::geometry::{Area, Metrics, Overflow, OverflowingElement, Point, Rectangle, Size};
 
 const API: &str = include_str!("../../page/world/api.js");
 const TYPES: &str = include_str!("../../page/world/types.js");
@@ -113,7 +113,7 @@ fn both_sides_give_each_record_the_same_fields_and_each_enum_the_same_values() {
         ListOption NativeList ChoiceState Toggle SliderState
         FileInput WorkKind Work Activity Pause Motion ScreenPosition Word ScreenContent Storage FillResult
         ReadableText LoginPlace LoginFieldKind LoginField LoginButton LoginFrame
-        DatePart DateUnit DateHints CalendarDay DayState
+        Overflow OverflowingElement DatePart DateUnit DateHints CalendarDay DayState
     };
     // A `NodeId` is a pair, and has no names.
     let mut unchecked = captures(r"@typedef \{.*\} (\w+)", TYPES);
