@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use regex::Regex;
+use regex::{Captures, Regex};
 use serde_json::{Value, json};
 use url::Url;
 use webrain_browser::{Request, Tab};
@@ -14,6 +14,9 @@ use webrain_redact::{MASK, is_secret_name};
 const MAX_BODY_BYTES: usize = 1 << 20;
 /// What HAR writes for a size or a time that is not known.
 const UNKNOWN: i64 = -1;
+
+/// These mean many things elsewhere, but in a query they are usually OAuth's code, an API key or a signature.
+const SECRET_IN_QUERY: [&str; 4] = ["code", "key", "session", "sig"];
 
 /// A name and its value. They are found by pattern, since a body may have been cut, or be one part of a page.
 static NAMED_VALUES: LazyLock<[Regex; 4]> = LazyLock::new(|| {
@@ -118,9 +121,13 @@ fn pairs(pairs: &[(String, String)]) -> Value {
 
 /// `text` without the values whose names say that they are secret.
 fn masked(text: &str) -> String {
+    let is_secret = |found: &Captures| {
+        is_secret_name(&found["name"])
+            || (found[0].starts_with(['?', '&']) && SECRET_IN_QUERY.contains(&&found["name"]))
+    };
     let mut text = text.to_owned();
     for pattern in NAMED_VALUES.iter() {
-        let secrets = pattern.captures_iter(&text).filter(|found| is_secret_name(&found["name"]));
+        let secrets = pattern.captures_iter(&text).filter(is_secret);
         let ranges: Vec<_> = secrets.filter_map(|found| Some(found.name("value")?.range())).collect();
         for range in ranges.into_iter().rev() {
             text.replace_range(range, MASK);
@@ -133,6 +140,7 @@ fn masked(text: &str) -> String {
 fn values_are_masked_by_their_names() {
     for (text, expected) in [
         ("/a?page=2&access_token=t0k#id_token=t0k", "/a?page=2&access_token=[secret]#id_token=[secret]"),
+        (r#"/back?code=t0k {"code":"EUR"}"#, r#"/back?code=[secret] {"code":"EUR"}"#),
         ("user%5Bpassword%5D=p%40ss&author=Ann", "user%5Bpassword%5D=[secret]&author=Ann"),
         (r#"{"a":{"apiKey": "k\"1"},"passenger":"Bo"}"#, r#"{"a":{"apiKey": "[secret]"},"passenger":"Bo"}"#),
         (r#"{"password":"cut sho"#, r#"{"password":"[secret]"#),

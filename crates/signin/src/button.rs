@@ -53,8 +53,9 @@ fn action_in(text: &Words) -> Action {
     let names_key = text.has(words::ONE_TIME) || (text.has(words::SENT_KEY) && !text.has(words::PASSWORD));
     let is_by_key =
         names_key && (text.has(words::WITH) || text.has(words::EMAIL)) && !text.has("verify submit confirm");
-    if text.starts_with("_sign_in_to_ _log_in_to_ _login_to_ _log_on_to_ _log_into_ _sign_into_")
-        && !text.has(words::WITH)
+    if text.starts_with(
+        "_sign_in_to_ _log_in_to_ _login_to_ _log_on_to_ _log_into_ _sign_into_ _log_back_in _sign_back_in",
+    ) && !text.has(words::WITH)
     {
         // What follows is the site's own name, whatever words that has.
         Action::SignIn

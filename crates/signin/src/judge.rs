@@ -39,6 +39,7 @@ pub enum Verdict {
 #[allow(missing_docs, reason = "each is described by its display")]
 pub enum Proof {
     SignOut,
+    NewSession,
     Greeting,
     StoppedAsking,
     CredentialsAccepted,
@@ -48,6 +49,7 @@ impl fmt::Display for Proof {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
             Self::SignOut => "the page has a way to sign out",
+            Self::NewSession => "the session has changed, and the page offers to sign out but no longer to sign in",
             Self::Greeting => "the page greets the user",
             Self::StoppedAsking => "the sign-in address has stopped asking",
             Self::CredentialsAccepted => "the server accepted the HTTP credentials",
@@ -286,6 +288,7 @@ impl Judge<'_> {
             return Verdict::SignedIn(Proof::Greeting);
         }
         match self.progress.first_form.as_ref().filter(|_| self.progress.recheck) {
+            Some(_) if only_signs_out(top) => Verdict::SignedIn(Proof::StoppedAsking),
             // Where the address stays, a refusal has the menus that the form had, and the inside has more.
             Some((_, menus))
                 if top.alerts.is_empty() && (self.has_moved() || top.controls >= menus + MANY_CONTROLS) =>
@@ -320,10 +323,17 @@ impl Judge<'_> {
             Verdict::SignedIn(Proof::SignOut)
         } else if self.own_frames().any(|frame| greets(frame, self.goal.username)) {
             Verdict::SignedIn(Proof::Greeting)
+        } else if self.state_changed() && self.has_moved() && only_signs_out(top) {
+            Verdict::SignedIn(Proof::NewSession)
         } else {
             Verdict::Unproven
         }
     }
+}
+
+/// A way out that stood beside the form too counts for something once the form has gone, and nothing has gone wrong.
+fn only_signs_out(frame: &LoginFrame) -> bool {
+    frame.sign_out && frame.alerts.is_empty() && !asks_password(frame)
 }
 
 fn asks_password(frame: &LoginFrame) -> bool {

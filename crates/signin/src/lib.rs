@@ -8,8 +8,8 @@
 //! |---|---|
 //! | `purpose` | What one field is for |
 //! | `button` | What one button does, and which one sends a step |
-//! | `step` | Which fields belong together, and which group is the sign-in |
-//! | `identity` | Whose account a step is for |
+//! | `step`, `sign_up` | Which fields belong together, and which group is the sign-in |
+//! | `identity`, `user_name` | Whose account a step is for |
 //! | `plan` | Whether a step may be sent, and with what |
 //! | `judge`, `evidence` | Where the sign-in stands |
 
@@ -21,7 +21,9 @@ mod page;
 mod plan;
 mod progress;
 mod purpose;
+mod sign_up;
 mod step;
+mod user_name;
 mod words;
 
 pub use judge::{Judge, Judgement, Proof, Verdict};

@@ -32,6 +32,8 @@ pub struct LoginPage {
 pub struct LoginFrame {
     /// Its origin; `null` if it is sandboxed.
     pub origin: String,
+    /// Its document's title.
+    pub title: String,
     /// Its fields, hidden ones too, in document order.
     pub fields: Vec<LoginField>,
     /// Its visible buttons and links, and each form's default button, in document order.
@@ -144,6 +146,8 @@ pub struct LoginField {
     pub filled: bool,
     /// Whether a person can see it.
     pub shown: bool,
+    /// Whether it shows what is typed, although it counts as a password field.
+    pub unmasked: bool,
     /// Whether it is disabled.
     pub disabled: bool,
     /// Whether the Tab key passes it by.

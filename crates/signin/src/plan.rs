@@ -4,12 +4,15 @@
 use url::Url;
 
 use crate::button::Sender;
-use crate::identity::{is_opaque, is_personal_address, is_same_user};
 use crate::page::{Element, LoginField, LoginFieldKind as Kind, LoginFrame};
 use crate::progress::Progress;
 use crate::purpose::{Naming, Purpose};
-use crate::step::{Member, Step, steps};
+use crate::step::{Member, Step, contains, steps};
+use crate::user_name::UserCheck;
 use crate::words::{self, Words};
+
+/// An authenticator makes no shorter code, so a shorter field is for the letters of a picture or the like.
+const MIN_CODE_DIGITS: u32 = 6;
 
 /// What is known of the account, without its secrets.
 #[derive(Clone, Copy)]
@@ -118,7 +121,8 @@ impl Planner<'_> {
             return None;
         }
 
-        let mut stop = self.account_for_user(step, password, &mut user).err();
+        let check = UserCheck { frame: self.frame, username: self.goal.username, was_sent: self.progress.sent_user() };
+        let mut stop = check.account_for_user(step, password, &mut user).err();
         let handled: Vec<_> = user.iter().chain(&password).chain(&code).copied().collect();
         let secret = password.or(code.first().copied());
         let question = secret.filter(|field| self.is_question(field, user.is_empty()));
@@ -144,7 +148,7 @@ impl Planner<'_> {
         }
         let plan = Plan {
             user: elements(&user),
-            has_user: user.iter().all(|field| self.holds_user(field)),
+            has_user: user.iter().all(|field| check.holds_user(field)),
             password: password.map(|field| field.element),
             code: if makes_code { elements(&code) } else { Vec::new() },
             button: button.map(|button| button.element),
@@ -210,6 +214,15 @@ impl Planner<'_> {
     /// Why the step's code cannot be given, if it cannot.
     fn missing_code(&self, password: Option<&LoginField>, code: &[&LoginField]) -> Option<String> {
         let field = code.first()?;
+        let is_short = field.boxes < 2 && field.max_length.is_some_and(|length| length < MIN_CODE_DIGITS);
+        let is_unexplained = password.is_some()
+            && !self.progress.sent_password()
+            && !field.says(words::SECOND_FACTOR)
+            && !field.declares("one-time-code")
+            && !field.is_marked_optional();
+        if is_short || (is_unexplained && !self.goal.has_seed) {
+            return Some(format!("the form also asks for {:?}", field.title()));
+        }
         // A field for a code beside the password is often optional, so the form is first tried without.
         let may_try_without = password.is_some() && !self.progress.sent_password() && !field.is_marked_required();
         if !self.goal.has_seed && may_try_without {
@@ -222,87 +235,6 @@ impl Planner<'_> {
             Some(format!("the site asks for a one-time code in {:?}, and the entry has no TOTP seed", field.title()))
         }
     }
-
-    fn holds_user(&self, field: &LoginField) -> bool {
-        let letters = |text: &str| text.to_lowercase().replace([' ', '-', '(', ')'], "");
-        // The value of a masked field is not reported.
-        letters(&field.value) == letters(self.goal.username) || (field.kind == Kind::Password && field.filled)
-    }
-
-    /// Checks each user name that would go with the password. An empty hidden one may be added to `user`.
-    fn account_for_user<'a>(
-        &self,
-        step: &Step<'a>,
-        password: Option<&LoginField>,
-        user: &mut Vec<&'a LoginField>,
-    ) -> Result<(), String> {
-        if let Some(field) = user.iter().find(|field| step.is_validated() && field.invalid && self.holds_user(field)) {
-            return Err(format!("the field {:?} does not accept the entry's user name", field.title()));
-        }
-        let Some(password) = password else { return Ok(()) };
-        let (username, was_sent) = (self.goal.username, self.progress.sent_user());
-        // A field that is only taken for the user's, for want of another, does not outweigh any that may be.
-        let is_asked = user.iter().any(|field| matches!(field.purpose(), Purpose::User(_)));
-        // A script may copy the user name into a hidden field as it is typed, so those are judged afterwards.
-        if !user.iter().all(|field| self.holds_user(field)) {
-            return Ok(());
-        }
-        let is_near = |field: &LoginField| {
-            let to_step = step.members.iter().map(|it| it.field.place.nearness(&password.place)).min().unwrap_or(0);
-            password.place.form.is_some() || user.is_empty() || field.place.nearness(&password.place) >= to_step
-        };
-        let mut empty = Vec::new();
-        let mut is_named = is_asked;
-        let is_other = |member: &&Member| !(contains(user, member.field) || (is_asked && member.is_editable()));
-        for member in step.form.iter().filter(is_other).filter(|member| is_near(member.field)) {
-            let (field, value) = (member.field, member.field.value.trim());
-            let naming = match member.purpose {
-                Purpose::User(naming) if field.shown || naming >= Naming::Email => Some(naming),
-                _ if is_personal_address(value) && !is_asked => None,
-                Purpose::Unknown if field.shown && !is_asked && is_kept_by_page(step, member) => None,
-                _ => continue,
-            };
-            let is_plain = naming >= Some(Naming::UserName) || is_personal_address(value);
-            let is_binding = !is_asked || (is_plain && (field.shown || !field.disabled));
-            if value.is_empty() {
-                if !member.is_editable() || user.is_empty() {
-                    empty.push(field);
-                }
-            } else if is_same_user(value, username) {
-                is_named = true;
-            } else if is_binding && !((was_sent || is_asked) && is_opaque(value, username)) {
-                return Err(format!("the form is for another account: {:?} holds {value:?}", field.title()));
-            }
-        }
-        // An empty hidden user name beside the filled one is a trap for bots, or is filled as the form is sent.
-        if is_named {
-            return Ok(());
-        }
-        let addresses = || self.frame.addresses.iter().filter(|address| is_personal_address(address));
-        let is_comparable = !was_sent || username.contains('@');
-        if let Some(other) = addresses().next().filter(|_| is_comparable && user.is_empty())
-            && !addresses().any(|address| is_same_user(address, username))
-        {
-            return Err(format!("the form is for another account: the page shows {other:?}"));
-        }
-        match empty.first() {
-            // The site has been told who this is, and leaves the field for a password manager to fill.
-            Some(_) if was_sent && empty.iter().all(|field| !field.shown) => user.extend(empty),
-            Some(field) => return Err(format!("the form's user name, {:?}, is empty", field.title())),
-            None => {}
-        }
-        Ok(())
-    }
-}
-
-/// Whether a field of unknown purpose could be a user name: it is the page's to fill, or stands with the password.
-fn is_kept_by_page(step: &Step, member: &Member) -> bool {
-    let is_member = step.members.iter().any(|other| other.field.element == member.field.element);
-    !member.is_editable() || (is_member && member.field.filled)
-}
-
-fn contains(fields: &[&LoginField], field: &LoginField) -> bool {
-    fields.iter().any(|other| other.element == field.element)
 }
 
 /// Whether nobody is meant to fill it: it cannot be reached or read, or it is the other of "email or phone".
@@ -314,6 +246,8 @@ fn is_spare(member: &Member, handled: &[&LoginField]) -> bool {
         Purpose::User(Naming::Phone) if is_handled(Naming::Email) => true,
         Purpose::User(Naming::Email) if is_handled(Naming::Phone) => true,
         Purpose::Unknown => has_user && (field.skipped || field.read_only || field.shown_words().is_empty()),
+        // The search box of a drop-down, such as that for a telephone prefix.
+        _ if field.read_only && field.kind == Kind::Search => true,
         _ => has_user && field.skipped && field.shown_words().is_empty(),
     }
 }
@@ -321,7 +255,8 @@ fn is_spare(member: &Member, handled: &[&LoginField]) -> bool {
 /// Names the first field that the step needs, and that is neither filled nor among `handled`.
 fn unanswered(step: &Step, handled: &[&LoginField]) -> Option<String> {
     // Where a form marks what it needs, what it has not marked is optional.
-    let marks_required = handled.len() > 1 && handled.iter().take(2).all(|field| field.is_marked_required());
+    let shown: Vec<_> = handled.iter().filter(|field| field.shown).collect();
+    let marks_required = shown.len() > 1 && shown.iter().take(2).all(|field| field.is_marked_required());
     let is_needed = |member: &&Member| {
         let field = member.field;
         match field.kind {

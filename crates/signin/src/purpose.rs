@@ -110,7 +110,11 @@ impl LoginField {
         if !is_secret && (shown.has(words::USER) || self.declares("username")) {
             return Purpose::User(Naming::UserName);
         }
-        Purpose::Password
+        // Sites call a user name a new password, to stop autofill.
+        match self.purpose_if_plain() {
+            user @ Purpose::User(_) if self.unmasked && !is_secret => user,
+            _ => Purpose::Password,
+        }
     }
 
     fn purpose_if_plain(&self) -> Purpose {

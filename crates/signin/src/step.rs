@@ -4,8 +4,10 @@
 //! at another group's password, and at the edge of the smallest box, such as a fieldset, that holds all that it needs.
 
 use crate::button::{Action, Buttons, Sender};
+use crate::identity::is_same_user;
 use crate::page::{LoginButton, LoginField, LoginFieldKind as Kind, LoginFrame};
 use crate::purpose::{Naming, Purpose};
+use crate::sign_up::is_sign_up;
 use crate::words::{self, Words};
 
 /// A field, with what it is for.
@@ -158,11 +160,11 @@ impl<'a> Step<'a> {
             !matches!(sender, Sender::Button(button) if button.submits && has_own_button)
         };
         let step = Self { members, form, password, sender, has_own_button, signs_in };
-        (!only_other_buttons && !step.has_other_purpose(action)).then_some(step)
+        (!only_other_buttons && !step.has_other_purpose(frame, action)).then_some(step)
     }
 
     /// Whether it registers, recovers an account or sets a password.
-    fn has_other_purpose(&self, action: Action) -> bool {
+    fn has_other_purpose(&self, frame: &LoginFrame, action: Action) -> bool {
         let mut further_passwords = self.members.iter().filter(|member| member.is_password()).skip(1);
         let repeats = |it: &Member| it.field.says(words::REPEATED) || !it.field.says(words::CODE);
         if further_passwords.any(repeats) {
@@ -188,7 +190,9 @@ impl<'a> Step<'a> {
             2 => action != Action::Unknown || !self.has_own_button,
             _ => false,
         };
+        let fields: Vec<_> = self.members.iter().map(|member| member.field).collect();
         is_new
+            || (!self.signs_in && self.password.is_some_and(|password| is_sign_up(frame, &fields, password)))
             || personal > 1
             || (is_declared_new && !is_plain && !names_sign_in)
             || (!self.signs_in && (is_under_other_heading || (is_about_else(&first.form_name) && !names_sign_in)))
@@ -219,10 +223,13 @@ impl<'a> Step<'a> {
             let twins = candidates().filter(is_twin).map(|member| member.field);
             return if is_labelled { twins.collect() } else { vec![best.field] };
         }
-        // With no word that we know, it is the only field that could be.
+        // With no word that we know, it is the only field that could be, unless the form holds the user name already.
+        let holds_user =
+            |it: &Member| matches!(it.purpose, Purpose::User(_)) && is_same_user(&it.field.value, username);
+        let is_named = self.form.iter().any(holds_user);
         let mut possible = candidates().filter(is_before_password).filter(|it| !it.field.is_marked_optional());
         match (possible.next(), possible.next()) {
-            (Some(only), None) if self.password.is_some() => vec![only.field],
+            (Some(only), None) if self.password.is_some() && (only.field.filled || !is_named) => vec![only.field],
             _ => Vec::new(),
         }
     }
@@ -238,4 +245,8 @@ fn fits(naming: Naming, username: &str) -> bool {
         Naming::Phone => !username.contains(char::is_alphabetic),
         Naming::Identifier | Naming::UserName | Naming::Declared => true,
     }
+}
+
+pub(crate) fn contains(fields: &[&LoginField], field: &LoginField) -> bool {
+    fields.iter().any(|other| other.element == field.element)
 }

@@ -87,6 +87,9 @@ pub(crate) const ONE_TIME: &str = "_otp _totp _hotp otp_ 2fa _mfa one_time oneti
     usage_unique de_verifica de_vérifica de_autentica однораз двухфактор ワンタイム 認証コード 確認コード 动态 인증";
 pub(crate) const CODE: &str = "code token _pin_ código codigo codice _kod _kód koodi код κωδικ コード 验证码 驗證碼 \
     코드 _mã_ رمز קוד कोड";
+/// Says that a code comes from an authenticator. A mere "verification code" is as often the letters of a picture.
+pub(crate) const SECOND_FACTOR: &str = "otp 2fa mfa factor faktor facteur two_step 2_step one_time onetime \
+    authenticat token einmal engangs engångs usage_unique de_autentica однораз двухфактор ワンタイム 动态";
 /// Codes that no authenticator makes.
 pub(crate) const OTHER_CODE: &str = "client customer access country area sort bank store referr recovery backup";
 /// The answer to a security question.
@@ -103,6 +106,12 @@ pub(crate) const NEXT: &str = "_next continu submit verify confirm proceed _ente
 pub(crate) const SIGN_OUT: &str = "sign_out signout log_out logout log_off logoff 退出";
 pub(crate) const REGISTER: &str = "sign_up signup regist create _join enrol get_started open_an_account new_account \
     free_trial subscribe erstellen inscri créer crear criar cadastr iscriv регистр создать 登録 注册 註冊 가입";
+/// What only the page of a sign-up form says.
+pub(crate) const SIGN_UP_PHRASES: &str = "_create_your_ _create_an_account_ _create_account_ _sign_up_ _join_ \
+    _register_ _already_have_ _already_a_ _already_registered _konto_erstellen _crea_tu_ _créez_votre_ _crie_sua_";
+/// What the label of a new password says about it.
+pub(crate) const PASSWORD_RULES: &str = "at_least _minimum _min_ or_more must_ mindestens au_moins al_menos";
+pub(crate) const TERMS: &str = "_terms_ privacy_policy i_agree i_accept _agb_ conditions condiciones términos termos";
 pub(crate) const RECOVER: &str = "forgot reset recover remind _lost_ retrieve vergessen zurücksetzen oublié \
     réinitialiser olvid recuper esquec dimentica vergeten glemt glömt unohd забыл восстанов 忘れ 忘记 忘記 찾기";
 pub(crate) const HELP: &str = "help trouble problem can_t cant_ cannot unable _why_ _what_ learn_more _info support \
@@ -119,7 +128,7 @@ pub(crate) const OTHER_METHOD: &str = "passkey magic passwordless without_passwo
 /// What a site sends to the user, to sign in with in place of the password.
 pub(crate) const SENT_KEY: &str = "_link_ _lien_ _enlace_ _code_ _passcode_ _código_ _codigo_ _codice_";
 pub(crate) const SINGLE_SIGN_ON: &str = "_sso_ single_sign saml openid _oidc oauth institution";
-pub(crate) const PROVIDERS: &str = "google facebook _apple microsoft github gitlab bitbucket twitter linkedin amazon \
+pub(crate) const PROVIDERS: &str = "google facebook _fb_ _apple microsoft github gitlab bitbucket twitter linkedin amazon \
     yahoo paypal discord _slack _okta _azure office_365 wechat weibo kakao naver yandex _vk_ _steam twitch spotify \
     bankid _orcid";
 pub(crate) const WITH: &str = "_with_ _via_ _using_ _through_ _mit_ _über_ _avec_ _con_ _com_ _met_ _med_ _przez_ \

@@ -2,10 +2,11 @@
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use webrain_browser::{ActionResult, Emulation};
+use webrain_browser::Emulation;
 
 use crate::arguments::given;
-use crate::{Call, Effects, Result, Shared, Tool};
+use crate::registry::{Action, Outcome};
+use crate::{Call, Effects, Reply, Result, Shared, Tool};
 
 /// Make the current tab pass for another device, size, language, time zone, colour scheme or network.
 ///
@@ -38,13 +39,13 @@ enum Scheme {
 }
 
 impl Tool for Emulate {
-    type Output = ActionResult;
+    type Output = Action;
 
     const NAME: &str = "emulate";
     const EFFECTS: Effects = Effects::CHANGES;
     const SHARED: &[Shared] = Shared::ACTION;
 
-    async fn run(self, call: &Call) -> Result<ActionResult> {
+    async fn run(self, call: &Call) -> Result<Action> {
         let switched = self.offline.map(|offline| if offline { "offline" } else { "online" });
         let emulation = Emulation {
             network: given(&self.network).or(switched).map(String::from),
@@ -56,6 +57,12 @@ impl Tool for Emulate {
             color_scheme: self.color_scheme.map(|scheme| if scheme == Scheme::Dark { "dark" } else { "light" }.into()),
         };
         // It may come before the first page, so that the page loads as that device's.
-        Ok(call.session().await?.context.tab().await?.emulate(&emulation).await?)
+        let result = call.session().await?.context.tab().await?.emulate(&emulation).await?;
+        // A page that failed to load, as it does offline, has no changes to report.
+        if result.view.is_none() {
+            let reply = Reply::message(&result.summary);
+            return Ok(Action(Outcome::Replied(result, reply)));
+        }
+        Ok(Action(Outcome::Acted(result)))
     }
 }

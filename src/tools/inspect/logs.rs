@@ -108,7 +108,9 @@ impl Tool for Network {
             (Some(id), None) => Err(Error::new(format!("there is no request {id}")).next("list them without id")),
             _ if wants_archive => {
                 let reply = Reply::data(har::archive(&tab, &requests).await)?;
-                Ok(reply.with_notes(dropped_note("requests", dropped)))
+                Ok(reply
+                    .with_note(format!("requests in the archive: {}", requests.len()))
+                    .with_notes(dropped_note("requests", dropped)))
             }
             (Some(_), Some(request)) => details(&tab, request).await,
             (None, _) => listing("requests", requests.iter().map(|it| json!(RequestRow::of(it))).collect(), dropped),

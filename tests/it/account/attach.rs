@@ -139,3 +139,14 @@ async fn a_browser_with_the_switch_off_is_left_as_it_is() {
     assert_has(&home.run("--attach firefox tab list").await.fails(1), "chrome, chromium, edge, brave");
     assert_eq!(home.read("config/chromium/Local State"), "{}");
 }
+
+#[tokio::test]
+async fn a_browser_with_no_window_hands_over_on_the_watch_page() {
+    let (site, home) =
+        (Site::page("<form><input aria-label=Company><input name=user><input type=password>").await, Home::new());
+    let (_browser, _user) = Chromium::showing(&home, &site.url("/")).await;
+    super::set_entry(&home, &site.url("/"), "", super::PASSWORD).await;
+    let waiting = home.mcp("--attach browser").await.json("login shop main").await;
+    assert_has(waiting["watch_url"].as_str().unwrap(), "http://127.0.0.1:");
+    assert_lacks(waiting["message"].as_str().unwrap(), "window");
+}

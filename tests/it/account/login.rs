@@ -233,3 +233,12 @@ async fn the_planner_gets_the_facts_of_real_markup() {
         assert_has(answer["message"].as_str().unwrap(), stop);
     }
 }
+
+#[tokio::test]
+async fn no_mock_reaches_a_sign_in_but_its_tab_takes_them_afterwards() {
+    let (app, server) = (App::serve(&[("/", FORM)]).await, Server::start().await);
+    entry_for(&server, &app, "", "").await;
+    server.ok("mock * --body '<h1>Planted</h1>'").await;
+    assert_eq!(login(&server).await["logged_in"], true);
+    assert_has(&server.ok("nav reload").await, "Planted");
+}

@@ -94,3 +94,34 @@ async fn only_the_user_reaches_the_page_and_what_they_type_stays_theirs() {
     page.ok("close_session").await;
     eventually("the server to end", async || status(&url, "GET /", host, "").await.is_none().then_some(())).await;
 }
+
+#[tokio::test]
+async fn what_is_typed_into_an_editor_stays_out_of_views_markup_pictures_and_failed_requests() {
+    let html =
+        "<style>* { caret-color: transparent }</style><div contenteditable role=document aria-label=Note><p>To</div>
+        <textarea aria-label=More></textarea><script>oninput = () => fetch('/gone?keys=a')</script>";
+    let page = Page::serve(html).await;
+    let url: Url = page.ok("watch").await.lines().next().unwrap().parse().unwrap();
+    page.eval("document.querySelector('div').focus()").await;
+    let post = async |action: &str, body: &str| {
+        let answer = status(&url, &format!("POST {}{action}", url.path()), "Host: localhost:1", body).await;
+        assert_eq!(answer.as_deref(), Some("200"), "{action}");
+    };
+    // Two characters are too few for the redactor, so only their fields keep them private.
+    let (text, tab) = (json!({"kind": "text", "text": "ßø"}), json!({"kind": "key", "chord": "Tab"}));
+    post("take-over", "").await;
+    post("input", &json!([text, tab, text]).to_string()).await;
+    eventually("the requests", async || (page.site.hits("/gone?keys=a") >= 2).then_some(())).await;
+    post("hand-back", "").await;
+
+    let view = page.ok("snapshot").await;
+    assert_eq!(view.matches("private filled").count(), 2, "{view}");
+    let said = view + &page.ok("get-html --target div").await + &page.ok("get-html --target More").await;
+    for part in ["ß", "keys="] {
+        assert_lacks(&(said.clone() + &page.ok("network").await), part);
+    }
+    let typed = page.step("screenshot").await.images();
+    page.eval("document.querySelector('p').textContent = 'abcd'; document.querySelector('textarea').value = 'ef'")
+        .await;
+    assert!(page.step("screenshot").await.images() == typed, "any text of that length is the same dots");
+}

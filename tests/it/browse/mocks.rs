@@ -60,10 +60,11 @@ async fn a_mock_stands_in_for_another_origin_and_can_fail_or_delay() {
     let api = page.site.other_url("/api/order?id=1");
     page.ok("mock 'order?id=' --body [] --status 201 --header 'X-Total: 7'").await;
     let put = format!("fetch('{api}', {{method: 'PUT', credentials: 'include', headers: {{'x-app': '1'}}}})");
-    let seen =
-        page.eval(&format!("{put}.then(it => [it.status, it.headers.get('x-total'), it.headers.get('content-type')])"));
-    assert_eq!(seen.await, json!([201, "7", "application/json; charset=utf-8"]));
-    assert_eq!(page.site.hits("/api/order"), 0);
+    let seen = page
+        .eval(&format!("{put}.then(it => [it.status, it.headers.get('x-total'), it.headers.get('content-type')])"))
+        .await;
+    assert_eq!(seen, json!([201, "7", "application/json; charset=utf-8"]));
+    assert_eq!(page.site.hits("/api/order?id=1"), 0);
 
     page.ok("mock /api/broken --abort").await;
     page.ok("mock /api/slow --delay-ms 300").await;

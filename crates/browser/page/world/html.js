@@ -68,6 +68,7 @@ export function serializeHtml(top, markHidden, edits) {
       if (tag !== 'slot') out.push(openingTag(next, markHidden, edits?.attributes.get(next)));
       if (VOID_TAGS.has(tag)) continue;
       if (tag !== 'slot') stack.push(`</${tag}>`);
+      if (isSecretField(next)) continue;
       const content = next instanceof HTMLTemplateElement ? childrenOf(next.content) : childrenOf(next);
       if (next instanceof HTMLTextAreaElement) out.push(escapeHtml(next.value));
       else for (const child of content.reverse()) stack.push(child);

@@ -95,8 +95,14 @@ function kindOf(field) {
   return type === 'text' || type === 'number' ? 'text' : 'other';
 }
 
-/** A field that neither a person nor a screen reader can reach is a decoy, however it is drawn. @param {Field} field */
-const isShown = (field) => isUsable(field) && !(field.tabIndex < 0 && field.closest('[aria-hidden=true]'));
+/**
+ * However it is drawn, nobody fills a field that a screen reader cannot reach either, or a CAPTCHA widget's own.
+ * @param {Field} field
+ */
+const isShown = (field) =>
+  isUsable(field) &&
+  !(field.tabIndex < 0 && field.closest('[aria-hidden=true]')) &&
+  !field.matches('textarea[name$="captcha-response"]');
 
 /** @type {(field: Field, shown: boolean) => Omit<LoginField, 'element' | 'heading' | 'boxes' | 'place'>} */
 function describeField(field, shown) {
@@ -115,6 +121,7 @@ function describeField(field, shown) {
     value: kind === 'password' || kind === 'toggle' ? '' : truncate(field.value, MAX_VALUE_CHARS),
     filled: kind === 'toggle' ? !!isTicked : field.value !== '',
     shown,
+    unmasked: kind === 'password' && field.type !== 'password',
     disabled: isDisabled(field),
     skipped: field.tabIndex < 0,
     readOnly: !!input?.readOnly,

@@ -4,7 +4,7 @@ import { isControl, plainText, textOf } from './lines.js';
 import { PRESSABLE, captionOf, isUsable, readLoginControls } from './login-controls.js';
 import { queryAll } from './nodes.js';
 import { storageDigest } from './storage.js';
-import { cleanText } from './text.js';
+import { cleanText, truncate } from './text.js';
 import { visibleText } from './visibility.js';
 import { readElement } from './walk.js';
 
@@ -89,6 +89,7 @@ export function readLoginFrame(documentNumber) {
   const waysOut = pressable.filter(signsOut);
   return {
     origin: self.origin,
+    title: truncate(cleanText(document.title), 200),
     stored: storageDigest(),
     ...controls,
     hasText: text.length > 0,

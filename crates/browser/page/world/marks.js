@@ -9,9 +9,9 @@ import { isSecretField } from './passwords.js';
 /** @type {(() => void)[]} */
 let undoMarks = [];
 
-/** Keeps passwords as dots even where the page has revealed them. */
+/** Draws as dots what a person has typed, and passwords even where the page has revealed them. */
 function maskSecrets() {
-  for (const input of queryAll('input').filter(
+  for (const input of queryAll('input, textarea, [contenteditable], body').filter(
     (each) => isSecretField(each) && each.getAttribute('type') !== 'password',
   )) {
     const { style } = /** @type {HTMLElement} */ (input);

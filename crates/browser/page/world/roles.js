@@ -3,6 +3,7 @@
 import { isCodeEditor } from './code-editors.js';
 import { firstMatch } from './first-match.js';
 import { parentOf } from './nodes.js';
+import { privateFields } from './passwords.js';
 import { wordSet } from './text.js';
 
 export const CONTROL_ROLES = wordSet(
@@ -66,7 +67,8 @@ export function roleOf(element) {
   if (element instanceof HTMLInputElement) {
     return explicit && CONTROL_ROLES.has(explicit) ? explicit : (INPUT_ROLES[element.type] ?? 'textbox');
   }
-  if (isCodeEditor(element)) return 'textbox';
+  // A field's content is shown only as its value, which can be masked.
+  if (isCodeEditor(element) || (isEditable(element) && privateFields.has(element))) return 'textbox';
   // What takes the focus keeps its role. https://www.w3.org/TR/wai-aria/#conflict_resolution_presentation_none
   const isNativeControl = /^(a|button|select|textarea|summary)$/.test(tag);
   if (explicit && (CONTROL_ROLES.has(explicit) || !isNativeControl)) return explicit;

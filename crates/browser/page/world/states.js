@@ -29,7 +29,7 @@ export function liveState(field, role) {
     const box = field instanceof HTMLInputElement && `${field.checked} ${field.indeterminate} ${field.files?.length}`;
     return `${box} ${isSecretField(field)} ${field.matches(':user-invalid') && field.validationMessage} ${field.value}`;
   }
-  return `${field.matches(':user-invalid')} ${shownValue(field, role)}`;
+  return `${isSecretField(field)} ${field.matches(':user-invalid')} ${shownValue(field, role)}`;
 }
 
 /** @param {Element} element */
@@ -74,7 +74,8 @@ export function statesOf(element, role) {
     if (isSecretField(element)) states.push(element.value ? 'password filled' : 'password');
     else if (PICKER_TYPES.has(type) || type === 'file') states.push(type);
     else if (type === 'range') states.push(`${min || 0}..${max || 100}`);
-  } else if (role === 'slider' && aria('valuemax')) states.push(`${aria('valuemin') ?? 0}..${aria('valuemax')}`);
+  } else if (isSecretField(element)) states.push(shownValue(element, role) ? 'private filled' : 'private');
+  else if (role === 'slider' && aria('valuemax')) states.push(`${aria('valuemin') ?? 0}..${aria('valuemax')}`);
   if (role === 'canvas') states.push('(needs a screenshot)');
   if (element instanceof HTMLSelectElement && element.multiple) states.push('multiple');
   const checked = checkedState(element);

@@ -2,10 +2,12 @@
 
 import { focusedElement } from './nodes.js';
 import { privateFields } from './passwords.js';
+import { editingHostOf } from './words.js';
 
 function markFocusPrivate() {
   const field = focusedElement();
   if (field?.matches('input:read-write, textarea')) privateFields.add(field);
+  else if (field instanceof HTMLElement && field.isContentEditable) privateFields.add(editingHostOf(field));
 }
 
 /** While it is on, each field that is typed into keeps its value to itself from then on. @param {boolean} on */

@@ -77,9 +77,9 @@
  * @typedef {{hiddenFields: string, all: string}} ReadableText
  * @typedef {{order: number, path: number[], form: number | null, aside: boolean, dialog: boolean, sendsTo: string | null}} LoginPlace
  * @typedef {'text' | 'email' | 'tel' | 'search' | 'password' | 'hidden' | 'select' | 'toggle' | 'other'} LoginFieldKind
- * @typedef {{element: NodeId, kind: LoginFieldKind, name: string, id: string, autocomplete: string, label: string, hint: string, heading: string, formName: string, value: string, filled: boolean, shown: boolean, disabled: boolean, skipped: boolean, readOnly: boolean, required: boolean, invalid: boolean, maxLength: number | null, numeric: boolean, boxes: number, place: LoginPlace}} LoginField
+ * @typedef {{element: NodeId, kind: LoginFieldKind, name: string, id: string, autocomplete: string, label: string, hint: string, heading: string, formName: string, value: string, filled: boolean, shown: boolean, unmasked: boolean, disabled: boolean, skipped: boolean, readOnly: boolean, required: boolean, invalid: boolean, maxLength: number | null, numeric: boolean, boxes: number, place: LoginPlace}} LoginField
  * @typedef {{element: NodeId, caption: string, name: string, shown: boolean, submits: boolean, toggles: boolean, link: boolean, leadsTo: string | null, place: LoginPlace}} LoginButton
- * @typedef {{origin: string, fields: LoginField[], buttons: LoginButton[], addresses: string[], hasText: boolean, greetings: string[], outline: string[], alerts: string[], refuses: boolean, controls: number, signOut: boolean, holdsSignOut: boolean, captcha: boolean, wantsPerson: boolean, codeWasSent: boolean, busy: boolean, stored: number}} LoginFrame
+ * @typedef {{origin: string, title: string, fields: LoginField[], buttons: LoginButton[], addresses: string[], hasText: boolean, greetings: string[], outline: string[], alerts: string[], refuses: boolean, controls: number, signOut: boolean, holdsSignOut: boolean, captcha: boolean, wantsPerson: boolean, codeWasSent: boolean, busy: boolean, stored: number}} LoginFrame
  */
 
 export {};

@@ -117,7 +117,8 @@ impl Tab {
         }
         let mut summary = String::from("emulating");
         if let Some(network) = &emulation.network {
-            self.page.emulate_network_in_workers().await?;
+            self.page.update_workers();
+            self.command("Target.setAutoAttach", self.page.auto_attach_params()).await?;
             summary += &format!("; the network is {network}");
         }
         // A page that failed to load, as it does offline, has nothing to settle or measure.

@@ -44,6 +44,7 @@ impl Context {
     async fn apply_mocks(&self) {
         let mut replies = Vec::new();
         for page in self.tab_list.pages() {
+            page.update_workers();
             let params = intercept::fetch_params(&page);
             let sessions = page.state().sessions();
             for session in sessions {

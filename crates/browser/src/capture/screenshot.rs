@@ -91,7 +91,10 @@ impl Tab {
         let taking = async {
             match take(if beyond_viewport { LONG_TIMEOUT } else { SHORT_TIMEOUT }).await {
                 Err(Error::Protocol(_)) if !beyond_viewport => {
-                    self.page.session.send("Page.bringToFront", json!({}));
+                    // In the user's own browser a slow screenshot is better than taking their focus.
+                    if !self.page.context.browser.is_users_own() {
+                        self.page.session.send("Page.bringToFront", json!({}));
+                    }
                     take(LONG_TIMEOUT).await
                 }
                 taken => taken,

@@ -37,7 +37,7 @@ fn may_list(policy: &AddressPolicy, url: &Url) -> bool {
 impl Context {
     /// Whether it is the profile of the user's own browser, with all that they are signed in to.
     pub fn is_users_profile(&self) -> bool {
-        self.data.browser.popup_gate.is_some() && self.data.id.is_none()
+        self.data.browser.is_users_own() && self.data.id.is_none()
     }
 
     /// The user's tabs in this profile that no session uses, by number.

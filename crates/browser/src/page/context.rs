@@ -44,6 +44,13 @@ pub(crate) struct BrowserInfo {
     pub popup_gate: Option<Arc<PopupGate>>,
 }
 
+impl BrowserInfo {
+    /// Whether it is the user's own, in which they go on working.
+    pub fn is_users_own(&self) -> bool {
+        self.popup_gate.is_some()
+    }
+}
+
 /// The settings and state that a context's tabs share.
 pub(crate) struct ContextData {
     pub browser: BrowserInfo,

@@ -243,7 +243,7 @@ pub(crate) fn explain_network_error(failure: &str) -> String {
         "TOO_MANY_REDIRECTS" => "it redirects in a loop",
         "UNSAFE_PORT" => "browsers refuse that port",
         "INVALID_AUTH_CREDENTIALS" => "its server wants a user name and password in the address",
-        "INTERNET_DISCONNECTED" => "the network is offline, or `emulate` says so",
+        "INTERNET_DISCONNECTED" => "the network is offline",
         "FILE_NOT_FOUND" => "there is no such file",
         "PROXY_CONNECTION_FAILED" => "the proxy was not reached (--allow-domains, if given, must name it too)",
         code if code.starts_with("CERT_") => "its certificate is not trusted",

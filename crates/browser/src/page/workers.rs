@@ -1,4 +1,4 @@
-//! A tab's workers, whose requests an emulated network reaches only through sessions of their own.
+//! A tab's workers, whose requests mocks and an emulated network reach only through sessions of their own.
 
 use serde_json::{Value, json};
 use webrain_cdp::Session;
@@ -17,7 +17,7 @@ impl Page {
     /// The parameters of `Target.setAutoAttach` for its frames and workers.
     pub fn auto_attach_params(&self) -> Value {
         // An attached service worker never sleeps, and in the user's own browser it serves their tabs too.
-        let needs_service_workers = self.emulated_network().is_some() && self.context.browser.popup_gate.is_none();
+        let needs_service_workers = self.emulated_network().is_some() && !self.context.browser.is_users_own();
         // Other workers pause along with frames whatever the filter says, so they must attach too, to be resumed.
         let filter = json!([{ "type": "service_worker", "exclude": !needs_service_workers }, {}]);
         json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": filter })
@@ -25,23 +25,26 @@ impl Page {
 
     /// Sets up a worker that has attached, and resumes it.
     pub fn add_worker(&self, worker: Session) {
-        self.emulate_network_in(&worker);
+        let has_mocks = !self.context.state().mocks.is_empty();
+        if has_mocks || self.emulated_network().is_some() {
+            self.update_worker(&worker);
+        }
         worker.send("Runtime.runIfWaitingForDebugger", json!({}));
         self.state().workers.push(worker);
     }
 
-    /// Gives the emulated network to the workers that are running.
-    pub async fn emulate_network_in_workers(&self) -> crate::Result<()> {
+    /// Brings the running workers up to date, after the mocks or the emulated network have changed.
+    pub fn update_workers(&self) {
         let workers = self.state().workers.clone();
         for worker in &workers {
-            self.emulate_network_in(worker);
+            self.update_worker(worker);
         }
-        self.unless_stopped(self.session.call("Target.setAutoAttach", self.auto_attach_params())).await.map(drop)
     }
 
-    fn emulate_network_in(&self, worker: &Session) {
+    fn update_worker(&self, worker: &Session) {
+        worker.send("Network.enable", json!({ "maxTotalBufferSize": 0 }));
+        self.update_bypasses(worker);
         if let Some(params) = self.emulated_network() {
-            worker.send("Network.enable", json!({ "maxTotalBufferSize": 0 }));
             worker.send(SET_NETWORK, params);
         }
     }

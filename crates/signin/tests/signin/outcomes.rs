@@ -113,13 +113,19 @@ fn the_password_goes_again_only_to_a_step_that_has_grown_and_only_once() {
 }
 
 #[test]
-fn a_way_out_that_was_there_all_along_is_not_success() {
+fn a_way_out_that_was_there_all_along_is_success_only_once_the_form_has_gone() {
     let page = |document| {
         let mut page = form(document, &[]);
         (page["signOut"], page["controls"]) = (true.into(), 12.into());
         login_page(200, document, page)
     };
     assert_eq!(verdict(&[page(1), page(2)]), "Refused");
+    let next = |state, more| login_page(200, state, crate::with(json!({"text": "...", "signOut": true}), more));
+    assert_eq!(verdict(&[page(1), next(2, json!({}))]), "SignedIn");
+    assert_eq!(verdict(&[page(1), next(2, json!({"path": "/in"})), next(2, json!({"path": "/in"}))]), "SignedIn");
+    assert_eq!(verdict(&[page(1), next(1, json!({}))]), "Undecided");
+    assert_eq!(verdict(&[page(1), next(2, json!({"alerts": ["Imefungwa"]}))]), "Unproven");
+    assert_eq!(verdict(&[page(1), next(2, json!({"parts": [button("Log in", json!({}))]}))]), "Undecided");
 }
 
 #[test]

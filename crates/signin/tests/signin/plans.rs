@@ -26,6 +26,15 @@ fn hidden(name: &str, value: &str) -> Value {
     field("", json!({"kind": "hidden", "shown": false, "name": name, "value": value}))
 }
 
+/// An empty text field that is not drawn.
+fn unseen(name: &str) -> Value {
+    field("", json!({"shown": false, "name": name}))
+}
+
+fn link(caption: &str) -> Value {
+    button(caption, json!({"submits": false, "link": true, "leadsTo": "https://shop.example/other"}))
+}
+
 fn submit(caption: &str) -> Value {
     button(caption, json!({}))
 }
@@ -65,6 +74,9 @@ fn outcome(mut parts: Vec<Value>) -> String {
 #[test]
 fn the_user_name_and_password_find_their_fields_and_the_right_button() {
     let (user, password) = (|| plain("Email"), || masked("Password"));
+    let unfilled_by_browser =
+        field("Email", json!({"kind": "password", "unmasked": true, "autocomplete": "new-password"}));
+    let prefix = field("", json!({"kind": "search", "id": "countryCode", "readOnly": true}));
     for (parts, expected) in [
         (
             vec![plain("Access card"), plain("Description (optional)"), password(), submit("Go")],
@@ -104,6 +116,16 @@ fn the_user_name_and_password_find_their_fields_and_the_right_button() {
         (vec![user(), password(), submit("Go"), submit("Log in with one-time password")], "Email, Password, Go"),
         (vec![user(), new_password(), submit("Log in")], "Email, Password, Log in"),
         (vec![hidden("username", ""), user(), password(), submit("Go")], "Email, Password, Go"),
+        (vec![unseen("fake_username"), user(), password(), submit("Go")], "Email, Password, Go"),
+        (
+            vec![hidden("email", ""), field("User", json!({"name": "u"})), password(), submit("Go")],
+            "User, Password, Go",
+        ),
+        (vec![unfilled_by_browser, password(), submit("Log in")], "Email, Password, Log in"),
+        (vec![prefix, plain("User"), password(), submit("Go")], "User, Password, Go"),
+        (vec![user(), new_password(), submit("Continue"), link("Forgot password?")], "Email, Password, Continue"),
+        (vec![user(), new_password(), submit("Continue"), link("Sign up")], "Email, Password, Continue"),
+        (vec![user(), password(), submit("Log back in")], "Email, Password, Log back in"),
         (vec![password(), submit("Unlock")], "Password, Unlock"),
     ] {
         assert_eq!(outcome(parts), expected);
@@ -114,9 +136,14 @@ fn the_user_name_and_password_find_their_fields_and_the_right_button() {
 fn a_form_that_cannot_be_completed_is_handed_over_by_the_name_of_its_field() {
     let terms = field("I accept the terms", json!({"kind": "toggle", "required": true}));
     let locked = field("Email", json!({"value": "bob@shop.test", "readOnly": true}));
-    let unseen = field("", json!({"name": "username", "value": "bob", "shown": false}));
+    let anothers = field("", json!({"name": "username", "value": "bob", "shown": false}));
     for (mut parts, expected) in [
-        (vec![unseen, plain("Email"), masked("Password")], "another account: \"username\""),
+        (vec![anothers, plain("Email"), masked("Password")], "another account: \"username\""),
+        (vec![unseen("username"), plain("Email"), masked("Password")], "\"username\", is empty"),
+        (
+            vec![plain("Email"), masked("Password"), field("Verification code", json!({"maxLength": 4}))],
+            "also asks for \"Verification code\"",
+        ),
         (vec![masked("Security answer")], "an answer in \"Security answer\""),
         (vec![plain("Membership number"), plain("Last name"), masked("PIN")], "also asks for \"Last name\""),
         (vec![plain("Company ID"), plain("User ID"), masked("Password")], "also asks for \"Company ID\""),
@@ -142,10 +169,31 @@ fn no_other_kind_of_form_gets_the_password() {
         vec![plain("Email"), masked("Password"), submit("Sign in with Google")],
         vec![plain("Email"), new_password(), submit("Start free trial")],
         vec![plain("Email"), new_password(), submit("Claim my seat")],
+        vec![plain("Email"), new_password(), submit("Continue")],
+        vec![new_password(), submit("Continue")],
+        vec![plain("Email"), masked("Password (at least 8 characters)"), submit("Next")],
+        vec![field("Email", json!({"id": "signupEmail"})), masked("Password"), submit("Continue")],
+        vec![plain("Email"), masked("Password"), field("I agree", json!({"kind": "toggle"})), submit("Continue")],
+        vec![link("Sign up"), plain("Email"), masked("Password"), submit("Continue"), link("Log in")],
         vec![plain("Email"), submit("Subscribe")],
         vec![plain("Email"), submit("Reset my password")],
     ] {
         assert!(attempt(&mut parts.clone(), &Progress::default()).is_err(), "{parts:?}");
+    }
+}
+
+#[test]
+fn a_form_that_only_says_continue_is_known_by_its_page() {
+    for (mut page, signs_in) in [
+        (json!({"title": "Sign up | Harbour"}), false),
+        (json!({"outline": ["Create your account"]}), false),
+        (json!({"outline": ["Already have an account? (button Go there)"]}), false),
+        (json!({"outline": ["(link Sign up)", "New here? (link Create an account)"]}), true),
+        (json!({"title": "Log in or sign up"}), true),
+    ] {
+        page["parts"] = json!([plain("Email"), masked("Password"), submit("Continue")]);
+        let verdict = judge(ANN, &Progress::default(), &page_of(page.clone()));
+        assert_eq!(matches!(verdict, Verdict::Send(_)), signs_in, "{page}");
     }
 }
 
@@ -169,7 +217,9 @@ fn user_fields(label: &str) -> Vec<Option<Value>> {
             json!({"readOnly": true}),
             json!({"disabled": true}),
             json!({"shown": false, "autocomplete": "username"}),
+            json!({"shown": false, "name": "username"}),
             json!({"shown": false, "kind": "hidden", "name": "username"}),
+            json!({"shown": false, "kind": "hidden", "name": "user[email]"}),
         ] {
             fields.push(Some(field(label, crate::with(state, json!({"value": value, "isUser": true})))));
         }
@@ -190,18 +240,22 @@ fn shuffled_form() -> impl Strategy<Value = Vec<Value>> {
             button("Continue with Google", json!({"isWrong": true})),
             button("Show", json!({"submits": false, "isWrong": true})),
         ];
-        (select(user_fields(user)), subsequence(decoys, 0..5)).prop_flat_map(move |(user, decoys)| {
-            let parts: Vec<_> = user.into_iter().chain([masked(password)]).chain(decoys).collect();
+        // Many forms have the user name twice: once for the user, and once hidden.
+        let mut unseen_fields = user_fields("");
+        unseen_fields.retain(|field| field.as_ref().is_none_or(|field| field["shown"] == false));
+        let users = (select(user_fields(user)), select(unseen_fields));
+        (users, subsequence(decoys, 0..5)).prop_flat_map(move |((user, second), decoys)| {
+            let parts: Vec<_> = user.into_iter().chain(second).chain([masked(password)]).chain(decoys).collect();
             Just(parts).prop_shuffle().prop_map(move |parts| [parts, vec![submit(sign_in)]].concat())
         })
     })
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 1000, max_shrink_iters: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 2000, max_shrink_iters: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
-    fn no_password_goes_while_the_user_name_is_empty_or_anothers(mut parts in shuffled_form()) {
+    fn no_password_goes_while_a_user_name_shown_or_hidden_is_empty_or_anothers(mut parts in shuffled_form()) {
         let Ok(plan) = attempt(&mut parts, &Progress::default()) else { return Ok(()) };
         prop_assert!(plan.button.is_none_or(|button| parts[button.1 as usize]["isWrong"].is_null()));
         if plan.password.is_some() {
