@@ -117,7 +117,7 @@ async fn masks_code_boxes_and_rich_text_take_their_text() {
         <p id=code><input maxlength=1 aria-label=Code><input maxlength=1><input maxlength=1><input maxlength=1></p>
         <div id=strict contenteditable role=textbox aria-label=Strict></div><div id=quill><p>Old <b>draft</b></div><script>
         IMask(phone, { mask: '+{1} (000) 000-0000', lazy: false });
-        lazy.oninput = () => { const at = lazy.value.length; lazy.setSelectionRange(0, 0); setTimeout(() => lazy.setSelectionRange(at, at)) };
+        lazy.oninput = () => { const at = lazy.value.length; lazy.setSelectionRange(0, 0); setTimeout(() => lazy.setSelectionRange(at, at), 25) };
         slots.oninput = () => { const digits = slots.value.replaceAll('_', ''); slots.value = digits.padEnd(6, '_');
           requestAnimationFrame(() => slots.setSelectionRange(digits.length, digits.length)) };
         slots.onbeforeinput = (e) => { if (slots.value && slots.selectionStart == 6) e.preventDefault() };

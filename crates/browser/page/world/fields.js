@@ -152,13 +152,20 @@ export function focusField(node, selectAll) {
   return selfAndAncestors(focusedElement()).includes(host);
 }
 
-/** Waits a task, and then a frame if the page may be waiting for one or the caret is not after the last letter or digit. */
+/** A longer timer is a debounce, and does not place the caret. */
+const MAX_CARET_TIMER_MS = 30;
+
+/** Waits for the short timers and the frame that a key has asked for, in which a mask may move the caret. */
 export async function caretPlaced() {
   await nextTask();
+  const work = askTracker('report')?.work;
+  const timers = work?.filter(({ kind, delay }) => kind === 'timer' && delay <= MAX_CARET_TIMER_MS) ?? [];
+  const dueIn = Math.max(0, ...timers.map(({ delay, age }) => delay - age + 1));
+  if (timers.length) await new Promise((resolve) => setTimeout(resolve, dueIn));
   const input = focusedElement();
   const rest = input instanceof HTMLInputElement ? input.value.slice(input.selectionEnd ?? input.value.length) : '';
-  const awaitsFrame = askTracker('report')?.work.some(({ kind }) => kind === 'frame') ?? true;
-  if (awaitsFrame || /[\p{L}\p{N}]/u.test(rest)) await nextFrame();
+  const isBeforeEnd = /[\p{L}\p{N}]/u.test(rest);
+  if (!work || work.some(({ kind }) => kind === 'frame') || isBeforeEnd) await nextFrame();
 }
 
 export function isFocusSecret() {

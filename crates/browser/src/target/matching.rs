@@ -4,8 +4,7 @@ use super::parse::Named;
 use crate::clip;
 use crate::script::Role;
 use crate::view::{
-    Control, ElementSummary, Group, Kind, Line, MAX_ITEM_LINES, Part, TOO_LARGE, View, escape_fence, is_unspaced,
-    normalise, quote,
+    Control, ElementSummary, Group, Kind, Line, Part, TOO_LARGE, View, escape_fence, is_unspaced, normalise, quote,
 };
 
 const MAX_CANDIDATES: usize = 8;
@@ -144,8 +143,8 @@ fn keep_near_row(view: &View, row: &str, lines: &mut Vec<usize>) {
     let mentions = lines_that_may_fit(view, &comparable(row));
     let groups: Vec<_> = view.groups.iter().filter(|group| fit(&group.name, row) == Some(NameMatch::Whole)).collect();
     lines.retain(|&at| {
-        let nearest = mentions.get(mentions.partition_point(|&mention| mention + MAX_ITEM_LINES < at));
-        nearest.is_some_and(|&mention| mention <= at + MAX_ITEM_LINES)
+        let nearest = mentions.get(mentions.partition_point(|&mention| mention + Group::MAX_ITEM_LINES < at));
+        nearest.is_some_and(|&mention| mention <= at + Group::MAX_ITEM_LINES)
             || groups.iter().any(|group| group.lines.contains(&at) || group.lines.start == at + 1)
     });
 }

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::reuse::{Source, reusable};
+use super::model::Source;
+use super::reuse::{place_in_items, reusable};
 use super::{Control, Group, Kind, Line, Part, Ref, View, escape_fence};
 use crate::script::{self, DocumentView, LineKind, NodeId, Role, ViewLine};
 
@@ -58,13 +59,13 @@ impl View {
         // Where each of the document's lines starts among the sources, since a frame takes several.
         let mut starts = Vec::with_capacity(lines.len() + 1);
         for line in lines.iter() {
-            starts.push(self.origin.sources.len());
+            starts.push(self.basis.sources.len());
             match &line.frame {
                 Some(frame) => self.add_frame(id(line.node), &frame.name, frames.get(&frame.id)),
-                None => self.origin.sources.push(Source { document, line: line.clone() }),
+                None => self.basis.sources.push(Source::new(document, line.clone())),
             }
         }
-        starts.push(self.origin.sources.len());
+        starts.push(self.basis.sources.len());
         let start_of = |line: usize| starts[line.min(starts.len() - 1)];
         for group in &content.groups {
             self.groups.push(Group {
@@ -80,16 +81,16 @@ impl View {
     }
 
     fn add_frame(&mut self, node: NodeId, name: &str, content: Option<&Result<FrameView, String>>) {
-        let start = self.origin.sources.len();
+        let start = self.basis.sources.len();
         match content.map_or(Err("not loaded"), |content| content.as_ref().map_err(String::as_str)) {
             Ok(frame) => self.add_sources(frame),
             Err(why) => {
                 let cells = vec![vec![script::Part::Text(format!("({why})"))]];
                 let line = Arc::new(ViewLine { node: node.number, kind: LineKind::Text, cells, frame: None });
-                self.origin.sources.push(Source { document: node.document, line });
+                self.basis.sources.push(Source::new(node.document, line));
             }
         }
-        self.add_group(node, Role::Frame, escaped(name), start..self.origin.sources.len());
+        self.add_group(node, Role::Frame, escaped(name), start..self.basis.sources.len());
     }
 
     fn add_group(&mut self, node: NodeId, role: Role, name: String, lines: Range<usize>) {
@@ -101,12 +102,13 @@ impl View {
 
     /// Turns the sources into lines. Gives, for each line that is taken over from `last`, its index there.
     fn add_lines(&mut self, last: &View) -> Vec<Option<usize>> {
-        let sources = std::mem::take(&mut self.origin.sources);
+        let mut sources = std::mem::take(&mut self.basis.sources);
+        place_in_items(&mut sources, &self.groups);
         let mut starts = vec![0];
         let mut reused = Vec::with_capacity(sources.len());
-        for (source, old) in sources.iter().zip(reusable(&last.origin.sources, &sources)) {
+        for (source, old) in sources.iter().zip(reusable(&last.basis.sources, &sources)) {
             if let Some(old) = old {
-                let lines = last.origin.starts[old]..last.origin.starts[old + 1];
+                let lines = last.basis.starts[old]..last.basis.starts[old + 1];
                 self.lines.extend_from_slice(&last.lines[lines.clone()]);
                 reused.extend(lines.map(Some));
             } else {
@@ -119,8 +121,8 @@ impl View {
             group.lines = starts[group.lines.start]..starts[group.lines.end];
             group.items.iter_mut().for_each(|item| *item = starts[*item]);
         }
-        self.origin.sources = sources;
-        self.origin.starts = starts;
+        self.basis.sources = sources;
+        self.basis.starts = starts;
         reused
     }
 

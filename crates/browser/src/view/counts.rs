@@ -1,20 +1,9 @@
-//! How often each text and each control's name occurs in a view.
+//! Counting the texts and the controls' names of a view.
 
 use super::identity::hash_of;
-use super::{Control, Line};
+use super::model::{Control, Counts, Line};
 use crate::script::Role;
 use crate::util::HashMap;
-
-/// The keys are hashes, so that the next view can copy the counts in one piece.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Counts {
-    /// How many lines have each segment.
-    segments: HashMap<u64, i32>,
-    /// How many controls have each role and name.
-    controls: HashMap<u64, i32>,
-    /// How many controls other than links have each name.
-    names: HashMap<u64, i32>,
-}
 
 fn count(counts: &HashMap<u64, i32>, key: u64) -> i32 {
     counts.get(&key).copied().unwrap_or_default()

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use super::reuse::NEIGHBOURHOOD;
 use super::{Control, Kind, Line, Part, View};
 use crate::script::Role;
 
 /// In bytes.
 const MAX_LABEL_LENGTH: usize = 50;
 /// How many rows of fields may lie between a field and the label of its column.
-const MAX_ROWS_BELOW_LABEL: usize = NEIGHBOURHOOD;
+pub(super) const MAX_ROWS_BELOW_LABEL: usize = 50;
 /// Sliders are left out: the text beside one is its value.
 const FIELD_ROLES: &[Role] = &[Role::Textbox, Role::Searchbox, Role::Combobox, Role::Spinbutton];
 

@@ -32,7 +32,6 @@ pub(crate) use diff::Diff;
 pub use model::{Control, ElementSummary, Ref, View};
 pub(crate) use model::{Group, Kind, Line, Part};
 pub(crate) use refs::Refs;
-pub(crate) use rows::MAX_ITEM_LINES;
 pub use text::quote;
 pub(crate) use text::{escape_fence, is_unspaced, normalise};
 pub(crate) use write::{PageText, TOO_LARGE};

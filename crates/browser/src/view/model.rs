@@ -5,11 +5,9 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::counts::Counts;
-use super::reuse::Source;
 use super::text::{escape_fence, quote};
-use crate::script::{Description, NodeId, Role};
-use crate::util::HashSet;
+use crate::script::{Description, NodeId, Role, ViewLine};
+use crate::util::{HashMap, HashSet};
 
 /// The name by which a reply points at an element: `e35`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,16 +39,46 @@ pub struct View {
     /// The controls of earlier views that are still in their documents, but hidden.
     pub(super) hidden: HashSet<NodeId>,
     pub(super) index: Index,
-    pub(super) origin: Origin,
+    pub(super) basis: Basis,
 }
 
 /// What a view was built from, so that the next one can take over the lines that have not changed.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Origin {
+pub(super) struct Basis {
     pub sources: Vec<Source>,
     /// The first line that each source gave, since a long one gives several. The number of lines follows.
     pub starts: Vec<usize>,
     pub counts: Counts,
+}
+
+/// How often each text and name occurs. The keys are hashes, so that the next view can copy the counts in one piece.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Counts {
+    /// How many lines have each segment.
+    pub segments: HashMap<u64, i32>,
+    /// How many controls have each role and name.
+    pub controls: HashMap<u64, i32>,
+    /// How many controls other than links have each name.
+    pub names: HashMap<u64, i32>,
+}
+
+/// A line as the scripts read it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Source {
+    pub document: u64,
+    pub line: Arc<ViewLine>,
+    /// A hash of where it stands in the list items around it.
+    pub place: u64,
+}
+
+impl Source {
+    pub fn new(document: u64, line: Arc<ViewLine>) -> Self {
+        Self { document, line, place: 0 }
+    }
+
+    pub fn node(&self) -> NodeId {
+        NodeId { document: self.document, number: self.line.node }
+    }
 }
 
 /// What is worked out from a view's lines once, when it is first needed.
@@ -178,7 +206,7 @@ impl View {
             anchor: 0,
             hidden: HashSet::default(),
             index: Index::default(),
-            origin: Origin::default(),
+            basis: Basis::default(),
             ..*self
         }
     }
@@ -304,6 +332,8 @@ impl Control {
 impl Group {
     /// A longer item of a list is not treated as one card.
     pub(super) const MAX_CARD_LINES: usize = 12;
+    /// A longer item is a part of the page, and not a record.
+    pub(crate) const MAX_ITEM_LINES: usize = 60;
 
     /// Whether it has enough items for them to be repeated records. Two similar siblings may be just the layout.
     pub(super) fn has_cards(&self) -> bool {

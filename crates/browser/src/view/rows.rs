@@ -5,14 +5,11 @@
 use std::cell::LazyCell;
 use std::ops::Range;
 
-use super::counts::Counts;
+use super::model::Counts;
 use super::records::is_picture;
-use super::reuse::NEIGHBOURHOOD;
 use super::{Control, Group, Kind, Line, View};
 use crate::script::Role;
 
-/// A longer item of a list is a part of the page, and not a record.
-pub(crate) const MAX_ITEM_LINES: usize = NEIGHBOURHOOD;
 const MAX_SEARCHED_LINES: usize = 30;
 pub(super) const MAX_LABEL_LENGTH: usize = 60;
 
@@ -21,19 +18,21 @@ impl View {
     /// `reused` from `last` know that already, unless the change has made one of their texts unique or no longer so.
     pub(super) fn label_rows(&mut self, last: &View, reused: &[Option<usize>], built: &[usize]) {
         let added: Vec<_> = built.iter().map(|&at| &self.lines[at]).collect();
-        let (mut kept, mut dropped) = (Counts::default(), Vec::new());
+        let mut counts = Counts::default();
+        let mut affects_others = false;
         if built.len() < reused.len() {
             let mut is_kept = vec![false; last.lines.len()];
             reused.iter().flatten().for_each(|&at| is_kept[at] = true);
-            dropped.extend(last.lines.iter().zip(is_kept).filter(|(_, is_kept)| !is_kept).map(|(line, _)| line));
-            kept = last.origin.counts.clone();
-            kept.remove(&dropped);
+            let dropped: Vec<_> = last.lines.iter().zip(is_kept).filter(|it| !it.1).map(|(line, _)| line).collect();
+            counts = last.basis.counts.clone();
+            counts.remove(&dropped);
+            counts.add(&added);
+            affects_others =
+                dropped.iter().chain(&added).any(|line| counts_otherwise(line, &last.basis.counts, &counts));
+        } else {
+            counts.add(&added);
         }
-        let mut counts = kept.clone();
-        counts.add(&added);
-        let affects_others = built.len() < reused.len()
-            && dropped.iter().chain(&added).any(|line| affects_kept_lines(line, &kept, &last.origin.counts, &counts));
-        self.origin.counts = counts;
+        self.basis.counts = counts;
         if affects_others {
             self.label_lines(&(0..self.lines.len()).collect::<Vec<_>>());
         } else {
@@ -71,12 +70,15 @@ impl View {
     }
 }
 
-/// Whether a line that has come or gone has a text or a control that a kept line has too, and that now counts otherwise.
-fn affects_kept_lines(line: &Line, kept: &Counts, before: &Counts, after: &Counts) -> bool {
-    let standing = |counts: &Counts, segment: &str| (counts.lines_with(segment) > 1, counts.is_name(segment));
-    let has_duplicate = |counts: &Counts, control: &Control| counts.controls_like(control) > 1;
-    line.segments().any(|it| kept.lines_with(it) > 0 && standing(before, it) != standing(after, it))
-        || line.controls().any(|it| kept.controls_like(it) > 0 && has_duplicate(before, it) != has_duplicate(after, it))
+/// Whether a line has a text or a control that both views have, and that is unique in only one of them.
+fn counts_otherwise(line: &Line, before: &Counts, after: &Counts) -> bool {
+    let has_crossed = |before: i32, after: i32| before.min(after) == 1 && before != after;
+    let text_differs = |text: &str| {
+        let (old, new) = (before.lines_with(text), after.lines_with(text));
+        has_crossed(old, new) || (old.min(new) > 0 && before.is_name(text) != after.is_name(text))
+    };
+    line.segments().any(text_differs)
+        || line.controls().any(|it| has_crossed(before.controls_like(it), after.controls_like(it)))
 }
 
 struct RowIndex<'a> {
@@ -90,12 +92,12 @@ impl<'a> RowIndex<'a> {
     fn of(view: &'a View, labelled: &[usize]) -> Self {
         let mut items_around = vec![None; view.lines.len()];
         labelled.iter().for_each(|&at| items_around[at] = Some(Vec::new()));
-        for item in view.groups.iter().flat_map(Group::item_ranges).filter(|item| item.len() <= MAX_ITEM_LINES) {
+        for item in view.groups.iter().flat_map(Group::item_ranges).filter(|item| item.len() <= Group::MAX_ITEM_LINES) {
             for items in items_around[item.clone()].iter_mut().flatten() {
                 items.push(item.clone());
             }
         }
-        Self { lines: &view.lines, counts: &view.origin.counts, items_around }
+        Self { lines: &view.lines, counts: &view.basis.counts, items_around }
     }
 
     /// The lines in which to look for the label of a control in line `at`, nearest first.

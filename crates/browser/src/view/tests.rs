@@ -20,17 +20,18 @@ fn frame_of(content: Value) -> FrameView {
 type Row = (u32, &'static str, String, Option<String>);
 
 fn view_of(rows: &[Row], refs: &mut Refs) -> View {
-    view_after(&View::default(), rows, refs)
+    view_after(&View::default(), rows, 1, refs)
 }
 
-fn view_after(last: &View, rows: &[Row], refs: &mut Refs) -> View {
+/// The view of a list whose items have `item_lines` rows each.
+fn view_after(last: &View, rows: &[Row], item_lines: usize, refs: &mut Refs) -> View {
     let line = |(node, kind, text, button): &Row| {
         let button =
             button.iter().map(|name| json!({"node": node + 1000, "role": "button", "name": name, "inserted": true}));
         let parts: Value = [json!(text)].into_iter().chain(button).collect();
         json!({"node": node, "kind": kind, "cells": [parts]})
     };
-    let list = json!({"node": 999, "role": "list", "name": "", "from": 0, "to": rows.len(), "items": (0..rows.len()).collect::<Value>()});
+    let list = json!({"node": 999, "role": "list", "name": "", "from": 0, "to": rows.len(), "items": (0..rows.len()).step_by(item_lines).collect::<Value>()});
     let content = json!({"title": "", "lines": rows.iter().map(line).collect::<Value>(), "groups": [list], "truncated": false, "passwords": [], "messages": []});
     let mut view = View::build("http://shop.test/", Some(200), &frame_of(content), last);
     refs.bind(&mut view, None);
@@ -47,7 +48,9 @@ fn rows() -> impl Strategy<Value = Vec<Row>> {
 /// A long list in which some texts and names are unique, and some occur twice.
 fn long_list() -> Vec<Row> {
     let button = |node: u32| if node.is_multiple_of(3) { format!("Open {}", node % 250) } else { "Edit".into() };
-    (1..400).map(|node| (node, "row", format!("Item {} | City {}", node % 300, node % 7), Some(button(node)))).collect()
+    (1..400)
+        .map(|node| (node, "text", format!("Item {} | City {}", node % 300, node % 7), Some(button(node))))
+        .collect()
 }
 
 proptest! {
@@ -86,20 +89,22 @@ proptest! {
 
     #[test]
     fn a_view_that_reuses_lines_equals_one_built_from_nothing(
-        edits in prop::collection::vec((0..3u8, 0..390usize, 0..400u32), 1..4),
+        edits in prop::collection::vec((0..4u8, 0..390usize, 0..400u32), 1..4),
+        mut item_lines in 1..4usize,
     ) {
         let (mut rows, mut refs, mut plain_refs) = (long_list(), Refs::default(), Refs::default());
-        let mut view = view_of(&rows, &mut refs);
-        view_of(&rows, &mut plain_refs);
+        let mut view = view_after(&View::default(), &rows, item_lines, &mut refs);
+        view_after(&View::default(), &rows, item_lines, &mut plain_refs);
         for (node, (edit, at, number)) in (500..).zip(edits) {
             view.shows("item");
             match edit {
                 0 => drop(rows.remove(at)),
-                1 => rows[at].2 = format!("Item {number}"),
-                _ => rows.insert(at, (node, "text", "New".into(), Some(format!("Open {number}")))),
+                1 => rows[at].2 = rows[(at + 59 + number as usize % 3) % 390].2.clone(),
+                2 => item_lines += 1,
+                _ => rows.insert(at, (node, "text", format!("Item {number}"), Some(format!("Open {number}")))),
             }
-            let next = view_after(&view, &rows, &mut refs);
-            let plain = view_of(&rows, &mut plain_refs);
+            let next = view_after(&view, &rows, item_lines, &mut refs);
+            let plain = view_after(&View::default(), &rows, item_lines, &mut plain_refs);
             prop_assert_eq!(format!("{:?}", next.lines), format!("{:?}", plain.lines));
             prop_assert_eq!(next.lines_with("item 1"), plain.lines_with("item 1"));
             view = next;
@@ -125,7 +130,7 @@ fn lines_far_from_a_change_are_shared_with_the_last_view() {
     let (mut rows, mut refs) = (long_list(), Refs::default());
     let old = view_of(&rows, &mut refs);
     rows[200].2 = "Sold out".into();
-    let new = view_after(&old, &rows, &mut refs);
+    let new = view_after(&old, &rows, 1, &mut refs);
     let is_shared = |at: usize| Arc::ptr_eq(&old.lines[at].parts, &new.lines[at].parts);
     assert_eq!([0, 139, 140, 200, 260, 261, 398].map(is_shared), [true, true, false, false, false, true, true]);
 }
