@@ -22,7 +22,7 @@ const MAX_TABS: usize = 4;
 
 /// An HTTP client under `policy`, through the caller's proxy.
 pub fn http(call: &Call, policy: AddressPolicy) -> Result<Client> {
-    Ok(Client::new(Options { policy, proxy: call.proxy()?, user_agent: None })?)
+    Ok(Client::new(Options { policy, proxy: call.proxy()?, user_agent: None })?.with_notes(call.http_notes.clone()))
 }
 
 /// All that a crawl under `policy` needs.

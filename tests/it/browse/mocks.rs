@@ -109,7 +109,7 @@ async fn an_emulated_network_holds_for_workers_too_and_can_be_ended() {
     page.ok("emulate --offline").await;
     assert_eq!(page.eval(both).await, json!([false, "failed", "failed"]));
     page.refuses("nav reload", &["offline"]).await;
-    page.says("emulate --offline false", &["the network is online"]).await;
+    page.says("emulate --device laptop --offline false", &["the network is online"]).await;
     page.ok("nav reload").await;
 
     page.eval("underServiceWorker()").await;
@@ -118,7 +118,7 @@ async fn an_emulated_network_holds_for_workers_too_and_can_be_ended() {
     page.ok("emulate --network fast-4g").await;
     assert_eq!(page.eval("const start = Date.now(); await get('/api/a'); return Date.now() - start > 150").await, true);
     page.refuses("emulate --network 6g", &["slow-3g"]).await;
-    page.says("history", &["emulate --offline=false"]).await;
+    page.says("history", &["emulate --device=laptop --offline=false"]).await;
 }
 
 #[tokio::test]

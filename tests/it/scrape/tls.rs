@@ -88,6 +88,7 @@ async fn a_loopback_servers_own_certificate_is_accepted_with_a_note() {
         assert_has(&reply, "Sent over HTTP/2.0");
         assert_has(&reply, "the certificate of 127.0.0.1 could not be verified");
     }
+    assert_has(&server.ok(&format!("validate-urls {numbered}")).await, "could not be verified");
     assert!(proxy.requests().iter().all(|seen| !seen.path.contains(&port)), "the system's proxy is not for loopback");
 }
 

@@ -208,11 +208,13 @@ impl Tab {
             // As `Emulation.setDeviceMetricsOverride` takes them.
             json!({ "width": width, "height": height, "deviceScaleFactor": scale, "mobile": mobile })
         };
-        let viewport = self.metrics().await?.viewport;
         let mut params = match (device, self.current_params(SET_METRICS)) {
             (Some(device), _) => params_for(device.size, device.scale, device.is_mobile()),
             (None, Some(current)) => current,
-            (None, None) => params_for((viewport.width as u32, viewport.height as u32), 1.0, false),
+            (None, None) => {
+                let viewport = self.metrics().await?.viewport;
+                params_for((viewport.width as u32, viewport.height as u32), 1.0, false)
+            }
         };
         if let Some(width) = width {
             params["width"] = width.into();
