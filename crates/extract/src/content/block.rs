@@ -75,7 +75,7 @@ impl<'a> Block<'_, 'a> {
         self.page.landmarks.iter().any(|main| main.contains(self.node))
     }
 
-    fn is_outside_main(&self) -> bool {
+    pub fn is_outside_main(&self) -> bool {
         !self.page.landmarks.is_empty() && !self.is_in_main()
     }
 

@@ -18,6 +18,17 @@ const MAX_CARD: u32 = 400;
 const MAX_LINK: u32 = 100;
 /// The most bytes in the name of an action, such as "Reply".
 const MAX_ACTION: usize = 20;
+/// The least text in a long quotation, and how much of it, in percent, is not the name of its author and the like.
+const MIN_QUOTATION: u32 = 400;
+const QUOTED_SHARE: u32 = 80;
+/// Shorter lines, such as "Yes" and "$5.00", follow each other by chance.
+const MIN_DOUBLED_LINE: u32 = 8;
+/// The most text in a link such as "See all reviews", and the words that it opens with.
+const MAX_PROMPT: u32 = 25;
+const PROMPT_VERBS: [&str; 16] = [
+    "learn", "read", "see", "view", "show", "get", "buy", "start", "try", "add", "write", "explore", "discover",
+    "request", "more", "back",
+];
 
 impl<'a> Extractor<'a> {
     /// Sections with the text of an earlier one but other classes, and whole cards that come again.
@@ -60,16 +71,76 @@ impl<'a> Extractor<'a> {
         duplicates
     }
 
+    /// The blocks outside code and data that hold no other block, and at least `min_text`.
+    fn lines(&self, root: Node<'a>, min_text: u32) -> impl Iterator<Item = Node<'a>> {
+        let outside_data = |node: Node| self.is_kept(node) && !matches!(node.name(), "pre" | "table" | "dl");
+        let is_line = move |node: &Node| {
+            node.display() == Display::Block
+                && self.measures[*node].text >= min_text
+                && node.shown().all(|below| below.display() != Display::Block || below.name() == "br")
+        };
+        root.descendants_where(outside_data).filter(is_line)
+    }
+
     /// Lines that have been said before, word for word.
     pub(super) fn repeated_lines(&self, root: Node<'a>) -> Vec<Node<'a>> {
         let mut said = HashSet::new();
-        let outside_data = |node: Node| self.is_kept(node) && !matches!(node.name(), "pre" | "table" | "dl");
-        let is_line = |node: &Node| {
-            node.display() == Display::Block
-                && self.measures[*node].text >= MIN_LINE
-                && node.shown().all(|below| below.display() != Display::Block || below.name() == "br")
+        self.lines(root, MIN_LINE).filter(|line| !said.insert(line.text())).collect()
+    }
+
+    /// Lines that say what the line before said. The equal cells of a grid are short, and have the same markup.
+    pub(super) fn doubled_lines(&self, root: Node<'a>) -> Vec<Node<'a>> {
+        let lines: Vec<Node> = self.lines(root, 1).collect();
+        let is_double = |pair: &&[Node]| {
+            let text = self.measures[pair[0]].text;
+            text >= MIN_DOUBLED_LINE
+                && text == self.measures[pair[1]].text
+                && (text >= MIN_LINE || !are_similar(pair[0], pair[1]))
+                && pair[0].text() == pair[1].text()
         };
-        root.descendants_where(outside_data).filter(is_line).filter(|line| !said.insert(line.text())).collect()
+        lines.windows(2).filter(is_double).map(|pair| pair[1]).collect()
+    }
+
+    /// In a thread, long quotations of what an earlier post on the page says. A short one shows what is being answered.
+    pub(super) fn quotations(&self, root: Node<'a>) -> Vec<Node<'a>> {
+        let (mut said, mut found) = (HashSet::new(), Vec::new());
+        let words = |node: Node<'a>| node.as_text().map(str::trim);
+        let visit = |node: Node<'a>| {
+            let is_quotation = node.name() == "blockquote" || (node.name() == "div" && node.has_class_word(&["quote"]));
+            if is_quotation && self.is_kept(node) && self.measures[node].text >= MIN_QUOTATION {
+                let is_known = |text: &Node<'a>| words(*text).is_some_and(|words| said.contains(words));
+                let known: u32 = node.shown().filter(is_known).map(|text| self.measures[text].text).sum();
+                if known * 100 >= self.measures[node].text * QUOTED_SHARE {
+                    found.push(node);
+                    return false;
+                }
+            }
+            said.extend(words(node));
+            self.is_kept(node)
+        };
+        root.descendants_where(visit).for_each(drop);
+        found
+    }
+
+    /// Links on lines of their own whose words, such as "Learn more", mean nothing without their address.
+    pub(super) fn prompts(&self, root: Node<'a>) -> Vec<Node<'a>> {
+        let outside_text = |node: Node| {
+            self.is_kept(node) && node.heading_level().is_none() && !matches!(node.name(), "pre" | "table")
+        };
+        let is_prompt = |link: &Node<'a>| {
+            let size = self.measures[*link];
+            let opens_with_verb = || {
+                let text = link.text();
+                let verb = text.split_once(' ').unwrap_or_default().0;
+                PROMPT_VERBS.iter().any(|known| verb.eq_ignore_ascii_case(known))
+            };
+            link.name() == "a"
+                && (1..MAX_PROMPT).contains(&size.text)
+                && size.headings + size.images == 0
+                && !self.is_within_line(*link)
+                && (opens_with_verb() || link.attr("role") == Some("button"))
+        };
+        root.descendants_where(outside_text).filter(is_prompt).collect()
     }
 
     /// A link that repeats one just before it and, in a thread, the "Reply" and "Quote" under every post.

@@ -121,6 +121,9 @@ impl<'a> Extractor<'a> {
         self.drop_all(self.repeats(weights, root), root);
         if self.kind == Kind::Article {
             self.trim_edges(weights, root);
+        } else if !self.is_manual {
+            let prompts = self.judge_found(weights, Stage::Prompts, root, self.prompts(root));
+            prompts.into_iter().for_each(|link| self.verdicts[link.index()] = Verdict::KeptInMarkup);
         }
         if self.is_next_to_nothing(root, whole) {
             return None;
@@ -143,8 +146,13 @@ impl<'a> Extractor<'a> {
         if matches!(self.kind, Kind::Thread | Kind::General) {
             repeats.extend(self.judge_found(weights, Stage::RepeatedLinks, root, self.repeated_links(self.kind, root)));
         }
+        if self.kind == Kind::Thread {
+            repeats.extend(self.judge_found(weights, Stage::Quotations, root, self.quotations(root)));
+        }
         if self.declared == Some(Kind::Product) {
             repeats.extend(self.judge_found(weights, Stage::RepeatedLines, root, self.repeated_lines(root)));
+        } else if matches!(self.kind, Kind::Thread | Kind::General) {
+            repeats.extend(self.judge_found(weights, Stage::RepeatedLines, root, self.doubled_lines(root)));
         }
         repeats
     }

@@ -1,5 +1,7 @@
 //! What sort of page this is, as far as its publisher says.
 
+use html5ever::local_name;
+
 use crate::dom::{Document, Node};
 
 /// The sorts of page that call for different treatment.
@@ -42,6 +44,7 @@ impl Kind {
         let open_graph = document.meta("og:type").unwrap_or_default().to_ascii_lowercase();
         if has_type("DiscussionForumPosting")
             || has_type("QAPage")
+            || document.body().descendants().filter(is_numbered_post).nth(1).is_some()
             || (address.split(['/', '.']).any(is_forum_word) && !has_type("NewsArticle"))
         {
             Some(Self::Thread)
@@ -51,6 +54,12 @@ impl Kind {
             || (has_type("CollectionPage") && document.meta("article:published_time").is_none())
         {
             Some(Self::General)
+        } else if has_type("Product")
+            && has_type("Offer")
+            && !["ItemList", "Article", "BlogPosting"].into_iter().any(has_type)
+        {
+            // A shop that is built on a blog's software tells Open Graph that its products are articles.
+            Some(Self::Product)
         } else if open_graph == "website"
             && document.meta("article:published_time").is_none()
             && item_types.iter().filter(|item| item.ends_with("Article") || item.ends_with("BlogPosting")).count() > 2
@@ -69,4 +78,10 @@ impl Kind {
             has_type("Product").then(|| if has_type("ItemList") { Self::General } else { Self::Product })
         }
     }
+}
+
+/// Forums give each post an id such as `post_123`. A blog's front page has `post-123`.
+fn is_numbered_post(node: &Node) -> bool {
+    let number = node.known_attr(&local_name!("id")).and_then(|id| id.strip_prefix("post_"));
+    number.is_some_and(|number| number.parse::<u64>().is_ok())
 }

@@ -16,6 +16,7 @@ mod names;
 mod root;
 mod sections;
 mod signals;
+mod small_print;
 
 use crate::dom::{Display, Document, Node};
 use crate::write::Format;
@@ -29,7 +30,7 @@ pub use signals::Weights;
 enum Verdict {
     #[default]
     Kept,
-    /// An article's headline or a picture's caption: plain text has neither titles nor pictures.
+    /// An article's headline, a picture's caption or a "Learn more": plain text has no titles, pictures or links.
     KeptInMarkup,
     Dropped,
 }

@@ -42,15 +42,15 @@ fn word_hint(word: &str) -> Option<Hint> {
         | "recommended" | "recommendations" | "recirc" | "upsell" | "upsells" | "outbrain" | "taboola" | "ad"
         | "ads" | "advert" | "advertisement" | "advertising" | "adsense" | "dfp" | "sponsored" | "skip" | "login"
         | "copyright" | "facet" | "facets" | "toolbar" | "editsection" | "headerlink" | "noprint" | "nocontent"
-        | "respond" | "trending" | "ticker" | "donate" | "donation" | "mailchimp" | "optin" | "readmore"
-        | "feedback" => Hint::Boilerplate,
+        | "respond" | "trending" | "ticker" | "breaking" | "donate" | "donation" | "mailchimp" | "optin"
+        | "readmore" | "feedback" => Hint::Boilerplate,
         "signature" => Hint::Signature,
         "comment" | "comments" | "commentlist" | "disqus" => Hint::Comments,
         "menu" | "toc" | "navigation" | "social" | "promo" | "banner" | "widget" | "tags" | "popular" | "filter"
         | "filters" | "sort" | "search" | "dropdown" | "drawer" | "masthead" | "actions" | "controls" | "tools"
         | "follow" | "print" | "subscription" | "paywall" | "cart" | "wishlist" | "compare" | "quickview"
         | "swatch" | "swatches" | "alert" | "announcement" | "reactions" | "vote" | "prev" | "next" | "btn"
-        | "button" | "aside" | "rail" | "breaking" | "latest" | "recent" | "sponsor" => Hint::Weak,
+        | "button" | "aside" | "rail" | "latest" | "recent" | "sponsor" => Hint::Weak,
         "byline" | "author" | "authors" | "bio" | "meta" | "metadata" | "date" | "timestamp" | "published"
         | "dateline" | "updated" | "postmeta" | "postinfo" | "standfirst" | "dek" | "disclaimer" | "disclosure"
         | "cta" => Hint::Byline,
@@ -156,12 +156,6 @@ pub(super) fn are_similar(left: Node, right: Node) -> bool {
     left.name() == right.name() && left.classes().next() == right.classes().next()
 }
 
-/// A strip of links to other stories. With their summaries, it can be longer than the page's own story.
-fn is_news_ticker(node: Node) -> bool {
-    let has = |name| node.shown().take(30).any(|below| below.name() == name);
-    node.classes().any(|class| matches!(class, "breaking-news" | "news-ticker" | "newsticker")) && has("li") && has("a")
-}
-
 fn names_footnotes(node: Node) -> bool {
     const NAMES: [&str; 4] = ["footnote", "footnotes", "endnote", "endnotes"];
     let mut words = ["class", "id", "role"].into_iter().filter_map(|name| node.attr(name)).flat_map(name_words);
@@ -188,8 +182,7 @@ pub(super) fn role_hint(node: Node) -> Option<Hint> {
         (_, "navigation" | "contentinfo" | "search" | "menu" | "menubar" | "toolbar") => Some(Hint::Navigation),
         ("aside", _) | (_, "complementary" | "banner") => Some(Hint::Boilerplate),
         ("header", _) if !in_section() => Some(Hint::Boilerplate),
-        ("div" | "ul", _) if is_news_ticker(node) => Some(Hint::Navigation),
-        ("form" | "button" | "label", _) => Some(Hint::Weak),
+        ("form" | "button" | "label" | "legend", _) => Some(Hint::Weak),
         _ => None,
     }
 }

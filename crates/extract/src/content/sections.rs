@@ -56,25 +56,6 @@ const RELATED_PHRASES: [&str; 13] = [
 const MAX_RELATED_HEADING: usize = 50;
 /// How much text a card has that stands for another page.
 const TEASER_TEXT: std::ops::Range<u32> = 12..400;
-/// How a forum labels the figures in a member's profile.
-const PROFILE_LABELS: [&str; 14] = [
-    "posts",
-    "messages",
-    "joined",
-    "join date",
-    "registered",
-    "member since",
-    "reputation",
-    "reaction score",
-    "likes",
-    "points",
-    "trophy points",
-    "threads",
-    "location",
-    "best answers",
-];
-/// The most text in a line of a profile, and in other such small parts.
-const MAX_LINE: u32 = 120;
 /// Shares of a block's text that are in links, in percent: that of a card, and that of a bare list of links.
 const SOME_LINKS: u32 = 15;
 const ALL_LINKS: u32 = 80;
@@ -89,7 +70,7 @@ impl<'a> Block<'_, 'a> {
         node.as_text().is_some() && self.page.measures[node].text > 0
     }
 
-    fn opening(&self) -> Option<Node<'a>> {
+    pub fn opening(&self) -> Option<Node<'a>> {
         self.node.descendants_where(|below| self.page.is_kept(below)).take(40).find(|&below| self.is_text(below))
     }
 
@@ -192,58 +173,48 @@ impl<'a> Block<'_, 'a> {
             && !self.page.is_manual
     }
 
-    /// The rank and figures under the name of a post's author.
-    pub fn is_profile(&self) -> bool {
-        if self.page.kind != Kind::Thread
-            || self.size.text > MAX_LINE
-            || matches!(self.node.name(), "p" | "th" | "td" | "tr")
-        {
-            return false;
-        }
-        let is_label = |words: &str| {
-            let label = words.split(':').next().unwrap_or_default().trim();
-            PROFILE_LABELS.iter().any(|known| label.eq_ignore_ascii_case(known))
-        };
-        let is_rank = || {
-            let class = self.node.attr("class").unwrap_or_default();
-            ["usertitle", "user-title", "userbanner", "user-rank", "profile-rank"]
-                .iter()
-                .any(|name| contains_ignoring_case(class, name))
-        };
-        self.opening().and_then(Node::as_text).is_some_and(is_label) || is_rank()
-    }
-
-    pub fn is_post_stamp(&self) -> bool {
-        const NOTES: [&str; 4] = ["Click to expand", "Click to shrink", "Last edited", "Edited "];
-        let is_number = |text: &str| text.strip_prefix('#').is_some_and(|number| number.parse::<u32>().is_ok());
-        let is_stamp = |text: &str| is_number(text) || NOTES.iter().any(|note| text.starts_with(note));
-        self.page.kind == Kind::Thread
-            && self.size.text < MAX_LINE / 2
-            && self.node.name() != "p"
-            && is_stamp(&self.node.text())
-    }
-
-    /// What Webflow's forms say once they are sent, which a style sheet hides until then.
-    pub fn is_form_answer(&self) -> bool {
-        self.node.classes().any(|class| matches!(class, "w-form-done" | "w-form-fail"))
-    }
-
-    /// The links with which a reader rates something: "1 of 5 stars", "2 of 5 stars" and so on.
-    pub fn is_star_scale(&self) -> bool {
-        self.size.text < MAX_LINE && self.size.links >= 5 && self.node.text().matches("stars").count() >= 4
+    fn is_priced_cards(&self) -> bool {
+        let size = self.size;
+        size.images.min(size.links) >= MIN_OFFERS
+            && size.prose * 3 < size.text
+            && size.cells == 0
+            && size.text < size.images * TEASER_TEXT.end
+            && self.node.text().matches(['$', '€', '£']).count() >= MIN_OFFERS as usize
     }
 
     /// On a product's page, cards with pictures and links, or with pictures and prices.
     pub fn is_other_offers(&self) -> bool {
-        let size = self.size;
-        let is_priced_cards = || {
-            size.images.min(size.links) >= MIN_OFFERS
-                && size.prose * 3 < size.text
-                && size.cells == 0
-                && size.text < size.images * TEASER_TEXT.end
-                && self.node.text().matches(['$', '€', '£']).count() >= MIN_OFFERS as usize
+        self.page.declared == Some(Kind::Product) && (self.is_teaser_list() || self.is_priced_cards())
+    }
+
+    /// On a page that is about no one thing, a row of goods or a headed row of pictures is what the reader came for.
+    pub fn is_row_of_listing(&self) -> bool {
+        let is_headed_row = || {
+            self.name == Some(Hint::Weak)
+                && self.size.headings > 0
+                && self.size.images.min(self.size.links) >= MIN_OFFERS
+                && self.is_in_main()
         };
-        self.page.declared == Some(Kind::Product) && (self.is_teaser_list() || is_priced_cards())
+        matches!(self.page.declared, None | Some(Kind::General))
+            && self.role.is_none()
+            && matches!(self.name, Some(Hint::Weak | Hint::Boilerplate))
+            && !self.is_outside_main()
+            && self.page.headline.is_none_or(|headline| headline.index() < self.node.index())
+            && (is_headed_row() || self.is_priced_cards())
+    }
+
+    /// On an article's page, a box that is named as boilerplate and is little but a list of linked items, as a news
+    /// ticker is. With their summaries, it can be longer than the page's own story.
+    pub fn is_named_list_of_stories(&self) -> bool {
+        let measures = &self.page.measures;
+        let is_list_of_stories = |list: Node| {
+            let linked = list.children().filter(|item| item.name() == "li" && measures[*item].links > 0);
+            measures[list].text * 10 > self.size.text * 9 && linked.count() >= MIN_OFFERS as usize
+        };
+        self.name == Some(Hint::Boilerplate)
+            && matches!(self.page.declared, Some(Kind::Article | Kind::Prose))
+            && self.size.is_linked_over(SOME_LINKS)
+            && self.node.named("ul").next().is_some_and(is_list_of_stories)
     }
 
     /// A footer that nothing names: many short links, at the very end and small beside the rest.

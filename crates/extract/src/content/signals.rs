@@ -6,7 +6,7 @@
 use super::block::Block;
 use super::kind::Kind;
 use super::names::Hint;
-use Stage::{Content, Copies, Edges, OtherArticles, Page, RepeatedLines, RepeatedLinks};
+use Stage::{Content, Copies, Edges, OtherArticles, Page, Prompts, Quotations, RepeatedLines, RepeatedLinks};
 
 /// The sum of weights at which a block is left out.
 const DROP: i32 = 10;
@@ -21,8 +21,10 @@ pub(super) enum Stage {
     // The rest judge only the blocks that a search of their own has found.
     OtherArticles,
     Copies,
+    Quotations,
     RepeatedLinks,
     RepeatedLines,
+    Prompts,
     Edges,
 }
 
@@ -44,6 +46,8 @@ const CHARGES: &[(Stage, Signal)] = &[
     (Page, ("readers' comments", 34, |b| b.is_readers_comments())),
     (Page, ("a post's signature", 14, |b| b.is_signature())),
     (Page, ("the site's name", 12, |b| b.is_site_name())),
+    (Page, ("named list of other stories", 20, |b| b.is_named_list_of_stories())),
+    (Page, ("barred from search snippets", 6, |b| b.node.attr("data-nosnippet").is_some())),
     (OtherArticles, ("another article", 12, |_| true)),
     (Content, ("links under a heading such as Related", 14, |b| b.is_related_section())),
     (Content, ("teasers in an article", 14, |b| b.page.kind == Kind::Article && b.is_teaser_list())),
@@ -54,11 +58,16 @@ const CHARGES: &[(Stage, Signal)] = &[
     (Content, ("an article's byline", 12, |b| b.is_byline())),
     (Content, ("a member's profile", 12, |b| b.is_profile())),
     (Content, ("a post's number or edit note", 12, |b| b.is_post_stamp())),
-    (Content, ("a form's answer", 12, |b| b.is_form_answer())),
     (Content, ("a scale of stars", 12, |b| b.is_star_scale())),
+    (Content, ("a shop's control, by its words", 12, |b| b.is_shop_control())),
+    (Content, ("asks to sign in", 12, |b| b.asks_to_sign_in())),
+    (Content, ("legal notice", 12, |b| b.is_legal_notice())),
+    (Content, ("above a product's name", 12, |b| b.is_above_product_name())),
     (Copies, ("copy of an earlier section", 12, |_| true)),
+    (Quotations, ("long quotation of an earlier post", 12, |_| true)),
     (RepeatedLinks, ("repeated link", 12, |_| true)),
-    (RepeatedLines, ("line repeated on a product's page", 12, |_| true)),
+    (RepeatedLines, ("repeated line", 12, |_| true)),
+    (Prompts, ("link that only says to follow it", 12, |_| true)),
     (Edges, ("outside an article's paragraphs", 12, |_| true)),
 ];
 
@@ -75,6 +84,8 @@ const VOTES: &[(&[Stage], Signal)] = &[
     (&[Page], ("much of the page", -4, |b| b.outweighs(30))),
     (&[Page], ("most of the page", -14, |b| b.outweighs(55))),
     (&[Page], ("a price", -6, |b| b.is_price())),
+    (&[Page], ("a row of a listing", -8, |b| b.is_row_of_listing())),
+    (&[Page], ("a tab's panel", -8, |b| b.role.is_none() && b.node.attr("role") == Some("tabpanel"))),
     (&[Page], ("part of a sentence or heading", -12, |b| b.is_within_sentence())),
     (&[Page], ("an item of a checklist", -12, |b| b.is_checklist_item())),
     (&[Page], ("a question that opens its answer", -12, |b| b.is_question())),

@@ -335,3 +335,56 @@ fn checklists_footnotes_and_buttons_in_sentences_are_text() {
         assert!(markdown.contains(expected), "{part}: {markdown}");
     }
 }
+
+#[test]
+fn a_name_alone_takes_neither_a_row_of_goods_nor_a_tab_out_of_a_listing() {
+    let row = format!("<div class='carousel dark-nav-buttons'>{}</div>", cards("keepRow", 4));
+    let tab = "<div role=tabpanel class=tabbed-widget><a href=/a>keepFormx</a> <a href=/b>Maps</a></div>";
+    assert_keeps("", &format!("<main><h1>keepTx</h1>{}{row}{tab}</main>", cards("keep", 40)));
+}
+
+#[test]
+fn a_ticker_goes_though_it_outweighs_the_story_but_its_name_alone_takes_nothing() {
+    let item = |n| format!("<li><a href=/{n}>junk Storm closes the northern quay</a>{}", paragraphs("junk", 1));
+    let ticker = format!("<div class=ticker><ul>{}</ul></div>", (0..9).map(item).collect::<String>());
+    let story = format!("<h1>keepTx</h1><div class=ticker>{}</div>", paragraphs("keep", 6));
+    assert_keeps("<meta property=og:type content=article>", &format!("<div>{ticker}{story}</div>"));
+}
+
+#[test]
+fn a_product_that_calls_itself_an_article_is_read_as_a_product() {
+    let head = r#"<meta property=og:type content=article>
+        <script type=application/ld+json>{"@type": "Product", "offers": {"@type": "Offer"}}</script>"#;
+    let above = "<div><a href=/>junk Shop</a> / <a href=/r>Ropes</a></div><div>keepStockx: sold out</div>";
+    let legal = "<p>junk Knot is a trademark of the Harbour Company. All rights reserved.</p>";
+    let account = "<div><a href=/in>Sign in</a> junk to add this to your list</div>";
+    let text = paragraphs("keep", 9);
+    let body =
+        format!("<main>{above}<h1>keepTx</h1><div>keepPricex $5</div>{account}{text}<div>Compare</div>{legal}</main>");
+    assert!(!assert_keeps(head, &body).contains("Compare"));
+}
+
+#[test]
+fn a_reply_keeps_a_short_quotation_but_not_a_copy_of_a_whole_post() {
+    let (first, second) = (paragraphs("keepA", 6), paragraphs("keepB", 9));
+    let figures = "<div>1,204 posts · junk</div>";
+    let short = "<blockquote>keepQuotedx outside the breakwater</blockquote>";
+    let posts = format!(
+        "<div id=post_1><b>keepAnnx</b>{figures}{first}</div><div id=post_2><blockquote>{first}</blockquote>{short}{second}</div>"
+    );
+    assert_keeps("", &format!("<main><h1>keepTx</h1>{posts}</main>"));
+}
+
+#[test]
+fn a_link_that_only_says_to_follow_it_is_no_part_of_plain_text() {
+    let page = document(&format!("<main>{}<div><a href=/all>See all ropes</a></div></main>", cards("keep", 6)));
+    assert!(page.main_content().write(Format::Markdown).ends_with("/all)"));
+    assert!(page.main_content().write(Format::Text).ends_with("$5.50"));
+}
+
+#[test]
+fn a_doubled_line_comes_once_but_equal_cells_of_a_grid_stay() {
+    let grid = "<div><div>Unlimited</div><div>Unlimited</div></div>";
+    let body = format!("<main>{}<h3>keepTitlex</h3><div>keepTitlex</div>{grid}</main>", cards("keep", 6));
+    assert_eq!(assert_keeps("", &body).matches("Unlimited").count(), 2);
+}
