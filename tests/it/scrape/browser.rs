@@ -120,3 +120,11 @@ async fn a_virtual_grid_in_two_parts_is_read_whole_and_scrolled_back() {
     assert_eq!(server.json("table").await, json!({"tables": [rows]}));
     assert_eq!(server.json("eval pane.scrollTop").await, 300);
 }
+
+#[tokio::test]
+async fn a_rendered_page_keeps_the_visible_child_of_an_invisible_element() {
+    let page =
+        "<p>Seen</p><div style=visibility:hidden>planted <i>planted</i><p><b style=visibility:visible>too</b></div>";
+    let (site, server) = (Site::pages([("/", page)]).await, Server::start().await);
+    assert_has(&server.ok(&format!("fetch {} --render always --format text", site.url("/"))).await, "\nSeen\n\ntoo\n");
+}

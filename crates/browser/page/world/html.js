@@ -12,11 +12,23 @@ const RAW_TAGS = wordSet('script style xmp iframe noembed noframes noscript');
 const escapeHtml = (text) =>
   text.replace(/[&<>"]/g, (mark) => `&${{ '&': 'amp', '<': 'lt', '>': 'gt' }[mark] ?? 'quot'};`);
 
+/** @param {Node} node */
+const hasWords = (node) => node instanceof Text && /\S/.test(node.data);
+
 /**
  * @typedef {object} Edits What to write otherwise than the document has it.
  * @property {Map<Element, string>} markup In place of whole elements.
  * @property {Map<Element, Record<string, string>>} attributes In place of their attributes of these names.
  */
+
+/**
+ * Whether an invisible element holds one that sets itself visible again, and so cannot be hidden as a whole.
+ * @param {Element} element
+ */
+function showsOnlyParts(element) {
+  if (!element.firstElementChild || getComputedStyle(element).visibility !== 'hidden') return false;
+  return [...element.querySelectorAll('*')].some((part) => part.checkVisibility({ visibilityProperty: true }));
+}
 
 /** @type {(element: Element, markHidden: boolean, overrides?: Record<string, string>) => string} */
 export function openingTag(element, markHidden, overrides = {}) {
@@ -34,7 +46,7 @@ export function openingTag(element, markHidden, overrides = {}) {
   for (const [name, value] of Object.entries(overrides)) attributes.set(name, value);
   if (markHidden && element.isConnected && !element.closest('head') && !UNRENDERED_TAGS.has(element.localName)) {
     const style = getComputedStyle(element);
-    if (style.display === 'none' || style.visibility === 'hidden') flag('hidden', true);
+    if (style.display === 'none' || (style.visibility === 'hidden' && !showsOnlyParts(element))) flag('hidden', true);
     // Whoever reads the table cannot know from the markup that a stylesheet has these line ends shown.
     const hasLines = element.firstChild instanceof Text && element.firstChild.data.includes('\n');
     if (hasLines && /^(pre|break)/.test(style.whiteSpace) && element.closest('td, [role$=cell]')) {
@@ -71,7 +83,10 @@ export function serializeHtml(top, markHidden, edits) {
       if (isSecretField(next)) continue;
       const content = next instanceof HTMLTemplateElement ? childrenOf(next.content) : childrenOf(next);
       if (next instanceof HTMLTextAreaElement) out.push(escapeHtml(next.value));
-      else for (const child of content.reverse()) stack.push(child);
+      else {
+        const hidesText = markHidden && content.some(hasWords) && showsOnlyParts(next);
+        for (const child of content.reverse()) stack.push(hidesText && hasWords(child) ? ' ' : child);
+      }
     }
   }
   return out.join('');

@@ -5,13 +5,16 @@ use std::cell::OnceCell;
 use cssparser::Parser;
 use html5ever::local_name;
 
-use super::css::{self, Key, Rule, Style};
+use super::css::{self, Key, Rule, Style, Variable};
 use super::{Document, Node, Selector, media_query};
 use crate::HashMap;
 use crate::step_budget::spend;
 
 /// Selectors that hold only until the page's scripts have started, or until a reader opens a `<details>`.
 const PASSING_STATES: [&str; 7] = ["[open]", "hydrated", "cloak", "no-js", "nojs", ":defined", "async-hide"];
+
+/// How many variables may stand for each other in a row.
+const MAX_VARIABLE_CHAIN: usize = 4;
 
 struct Entry<'a> {
     rule: Rule<'a>,
@@ -44,6 +47,8 @@ pub(super) struct Cascade<'a> {
     affecting_text: Index<'a>,
     /// Every rule, since any may undo that.
     all: OnceCell<Index<'a>>,
+    /// The rules that give each variable a value.
+    definitions: OnceCell<HashMap<Variable, Index<'a>>>,
 }
 
 impl<'a> Cascade<'a> {
@@ -58,7 +63,12 @@ impl<'a> Cascade<'a> {
             let rules = sheet.children().filter_map(Node::as_text).flat_map(css::rules);
             entries.extend(rules.map(|rule| Entry { rule, scope, selector: OnceCell::new() }));
         }
-        Self { affecting_text: index(&entries, Style::affects_text), entries, all: OnceCell::new() }
+        Self {
+            affecting_text: index(&entries, Style::affects_text),
+            entries,
+            all: OnceCell::new(),
+            definitions: OnceCell::new(),
+        }
     }
 
     /// The element's style, if anything in it may hide or strike out its text.
@@ -69,13 +79,29 @@ impl<'a> Cascade<'a> {
 
     /// The element's style, for which every rule is tried.
     pub fn full_style(&self, node: Node<'a>) -> Style {
-        let mut matching = self.matching(self.all.get_or_init(|| index(&self.entries, |_| true)), node);
+        let by_rules = self.cascaded(self.all.get_or_init(|| index(&self.entries, |_| true)), node);
+        by_rules.unwrap_or_default().then(own_style(node)).resolved(|it| self.value(it, node, MAX_VARIABLE_CHAIN))
+    }
+
+    /// What the rules in `index` come to, if any matches.
+    fn cascaded(&self, index: &Index<'a>, node: Node<'a>) -> Option<Style> {
+        let mut matching = self.matching(index, node);
         matching.sort_by_key(|&(at, specificity)| (!self.entries[at].rule.is_layered, specificity, at));
-        matching
-            .iter()
-            .map(|&(at, _)| self.entries[at].rule.style)
-            .fold(Style::default(), Style::then)
-            .then(own_style(node))
+        matching.iter().map(|&(at, _)| self.entries[at].rule.style).reduce(Style::then)
+    }
+
+    /// The value that `node` has or inherits for `variable`, through at most `chain` other variables.
+    fn value(&self, variable: Variable, node: Node<'a>, chain: usize) -> Option<Style> {
+        let chain = chain.checked_sub(1)?;
+        let rules = self.definitions.get_or_init(|| definitions(&self.entries)).get(&variable);
+        node.and_ancestors().filter(|holder| holder.is_element()).find_map(|holder| {
+            let own = holder.known_attr(&local_name!("style")).filter(|own| own.contains("--"));
+            spend(1 + own.map_or(0, str::len));
+            let own = own.and_then(|own| Style::parse_variable(own, variable));
+            let value =
+                rules.and_then(|rules| self.cascaded(rules, holder)).into_iter().chain(own).reduce(Style::then)?;
+            Some(value.resolved(|next| self.value(next, holder, chain)))
+        })
     }
 
     /// The position and specificity of each rule in `index` that matches.
@@ -98,8 +124,20 @@ fn own_style(node: Node) -> Style {
 
 fn index<'a>(entries: &[Entry<'a>], is_wanted: fn(Style) -> bool) -> Index<'a> {
     let mut index = Index::default();
-    for (at, entry) in entries.iter().enumerate().filter(|(_, entry)| is_wanted(entry.rule.style)) {
+    for (at, entry) in
+        entries.iter().enumerate().filter(|(_, entry)| entry.rule.defines.is_none() && is_wanted(entry.rule.style))
+    {
         index.entry(entry.rule.key.clone()).or_default().push(at);
     }
     index
+}
+
+fn definitions<'a>(entries: &[Entry<'a>]) -> HashMap<Variable, Index<'a>> {
+    let mut definitions: HashMap<Variable, Index> = HashMap::default();
+    for (at, Entry { rule, .. }) in entries.iter().enumerate() {
+        if let Some(variable) = rule.defines {
+            definitions.entry(variable).or_default().entry(rule.key.clone()).or_default().push(at);
+        }
+    }
+    definitions
 }

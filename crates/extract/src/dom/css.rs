@@ -1,6 +1,7 @@
 //! Reading CSS, as far as it decides whether text is seen. `cssparser` does the parsing.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 
 use cssparser::{AtRuleParser, CowRcStr, DeclarationParser, ParseError, Parser, ParserState, QualifiedRuleParser};
 use cssparser::{RuleBodyItemParser, RuleBodyParser, StyleSheetParser, Token, match_ignore_ascii_case};
@@ -48,6 +49,21 @@ pub(super) struct Style {
     declared: u32,
     on: u32,
     important: u32,
+    /// The variable from which each of [`BY_VARIABLE`] takes its value. `on` then has the fallback.
+    variables: [Option<Variable>; 2],
+}
+
+/// The effects of the two properties in which `var()` is followed: `display` and `visibility`.
+const BY_VARIABLE: [&[Effect]; 2] = [&[Effect::NoBox], &[Effect::Invisible, Effect::Visible]];
+
+/// The hash of a custom property's name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Variable(u32);
+
+impl Variable {
+    fn named(name: &str) -> Self {
+        Self(foldhash::fast::FixedState::default().hash_one(name) as u32)
+    }
 }
 
 impl Style {
@@ -57,13 +73,32 @@ impl Style {
             .read(&mut Parser::new(declarations))
     }
 
+    /// The value that a `style` attribute gives `variable`, as the style that `display` and `visibility` would get.
+    pub fn parse_variable(declarations: &str, variable: Variable) -> Option<Self> {
+        let (mut rules, selectors) = (Vec::new(), [("*".into(), Key::Any)]);
+        Block { rules: &mut rules, selectors: &selectors, is_layered: false, style: Self::default() }
+            .read(&mut Parser::new(declarations));
+        rules.iter().filter(|rule| rule.defines == Some(variable)).map(|rule| rule.style).reduce(Self::then)
+    }
+
+    /// This style with each variable replaced by its `value`, where it has one.
+    pub fn resolved(mut self, value: impl Fn(Variable) -> Option<Self>) -> Self {
+        for (variable, effects) in std::mem::take(&mut self.variables).into_iter().zip(BY_VARIABLE) {
+            if let Some(value) = variable.and_then(&value) {
+                let own = bits(effects.iter());
+                self.on = (self.on & !own) | (value.on & own);
+            }
+        }
+        self
+    }
+
     pub fn has(self, effect: Effect) -> bool {
         self.on & (1 << effect as u16) != 0
     }
 
     /// Whether this can hide or strike out text, or show it within an invisible element.
     pub fn affects_text(self) -> bool {
-        self.on & ((1 << Effect::CutsOverflow as u16) - 1) != 0
+        self.on & ((1 << Effect::CutsOverflow as u16) - 1) != 0 || self.variables != [None; 2]
     }
 
     /// This style, with `later` on top of all but its important declarations.
@@ -73,6 +108,8 @@ impl Style {
             declared: self.declared | wins,
             on: (self.on & !wins) | (later.on & wins),
             important: self.important | later.important,
+            variables: [0, 1]
+                .map(|at| if wins & bits(BY_VARIABLE[at].iter()) == 0 { self } else { later }.variables[at]),
         }
     }
 }
@@ -93,6 +130,8 @@ pub(super) struct Rule<'i> {
     pub selector: Cow<'i, str>,
     pub key: Key<'i>,
     pub style: Style,
+    /// Set if `style` is the value that the rule gives this variable.
+    pub defines: Option<Variable>,
     /// Whether it is in a `@layer`, and so gives way to any rule that is not.
     pub is_layered: bool,
 }
@@ -126,13 +165,19 @@ impl<'i> Block<'_, 'i> {
     fn read(mut self, input: &mut Parser<'i>) -> Style {
         let start = self.rules.len();
         RuleBodyParser::new(input, &mut self).for_each(drop);
-        let Self { rules, selectors, is_layered, style } = self;
-        if style.declared != 0 {
-            spend(selectors.iter().map(|(selector, _)| size_of::<Rule>() + selector.len()).sum());
-            let own = selectors.iter().cloned().map(|(selector, key)| Rule { selector, key, style, is_layered });
-            rules.splice(start..start, own);
+        if self.style.declared != 0 {
+            self.add_rules(start, self.style, None);
         }
-        style
+        self.style
+    }
+
+    /// Puts a rule for each of the block's selectors at this `place` among the rules.
+    fn add_rules(&mut self, place: usize, style: Style, defines: Option<Variable>) {
+        spend(self.selectors.iter().map(|(selector, _)| size_of::<Rule>() + selector.len()).sum());
+        let is_layered = self.is_layered;
+        let own =
+            self.selectors.iter().cloned().map(|(selector, key)| Rule { selector, key, style, defines, is_layered });
+        self.rules.splice(place..place, own);
     }
 }
 
@@ -229,8 +274,12 @@ impl<'i> DeclarationParser<'i> for Block<'_, 'i> {
     type Error = ();
 
     fn parse_value(&mut self, name: CowRcStr<'i>, input: &mut Parser<'i>, _: &ParserState) -> Parsed<()> {
-        let effects = effects_of(&name);
+        let is_variable = name.starts_with("--");
+        let effects =
+            if is_variable { &[Effect::NoBox, Effect::Invisible, Effect::Visible] } else { effects_of(&name) };
         let (mut on, mut is_important, mut is_past_slash) = (0, false, false);
+        let (declared, mut variables, mut has_word) = (bits(effects.iter()), [None; 2], false);
+        let takes_variable = BY_VARIABLE.map(|effects| declared & bits(effects.iter()) != 0);
         while let Ok(token) = input.next() {
             match token.clone() {
                 // This is a nested rule such as `a:hover {}`, which the caller then tries.
@@ -239,11 +288,24 @@ impl<'i> DeclarationParser<'i> for Block<'_, 'i> {
                 // In `font`, the line's height follows.
                 Token::Delim('/') => is_past_slash = true,
                 _ if is_important || is_past_slash => {}
-                token => on |= bits(effects.iter().filter(|effect| turns_on(**effect, &token, input))),
+                Token::Function(call) if takes_variable.contains(&true) && call.eq_ignore_ascii_case("var") => {
+                    let (variable, fallback) = read_variable(effects, input)?;
+                    variables = takes_variable.map(|takes| Some(variable).filter(|_| takes));
+                    (on, has_word) = (fallback, true);
+                }
+                token => {
+                    has_word |= matches!(token, Token::Ident(_));
+                    on |= bits(effects.iter().filter(|effect| turns_on(**effect, &token, input)));
+                }
             }
         }
-        let declared = bits(effects.iter());
-        self.style = self.style.then(Style { declared, on, important: if is_important { declared } else { 0 } });
+        let style = Style { declared, on, important: if is_important { declared } else { 0 }, variables };
+        if !is_variable {
+            self.style = self.style.then(style);
+        } else if has_word {
+            // Most variables are lengths and colours, and no value of `display` or `visibility`.
+            self.add_rules(self.rules.len(), style, Some(Variable::named(&name)));
+        }
         Ok(())
     }
 }
@@ -256,6 +318,17 @@ impl<'i> RuleBodyItemParser<'i, (), ()> for Block<'_, 'i> {
     fn parse_qualified(&self) -> bool {
         !self.selectors.is_empty()
     }
+}
+
+/// Reads the arguments of `var()`: the variable, and which of `effects` its fallback turns on.
+fn read_variable(effects: &[Effect], input: &mut Parser) -> Parsed<(Variable, u32)> {
+    input.parse_nested_block(|arguments| {
+        let (variable, mut on) = (Variable::named(arguments.expect_ident()?), 0);
+        while let Ok(token) = arguments.next().cloned() {
+            on |= bits(effects.iter().filter(|effect| turns_on(**effect, &token, arguments)));
+        }
+        Ok((variable, on))
+    })
 }
 
 fn bits<'e>(effects: impl Iterator<Item = &'e Effect>) -> u32 {

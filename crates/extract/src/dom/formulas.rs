@@ -2,7 +2,7 @@
 
 use html5ever::local_name;
 
-use super::{Display, Document, Node, Role, mathml};
+use super::{Display, Document, Node, Role, katex, mathml};
 use crate::text::{collapse_whitespace, contains_ignoring_case};
 
 /// How far above a formula's source the element lies that holds all of its forms.
@@ -78,6 +78,9 @@ fn source(node: Node) -> Option<(String, bool)> {
             let is_in_box = || node.ancestors().take(2).any(|above| above.attr("class") == Some("math"));
             let tex = node.filled_attr("alt").filter(|_| node.classes().any(names_tex) || is_in_box())?;
             Some(undelimited(tex))
+        }
+        local_name!("span") if node.known_attr(&local_name!("class")) == Some("katex-html") => {
+            Some((katex::tex(node), node.ancestors().take(2).any(|above| above.attr_has("class", "katex-display"))))
         }
         local_name!("span") | local_name!("div") => {
             let is_tex = |text: &&str| {

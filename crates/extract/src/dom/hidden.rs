@@ -131,7 +131,9 @@ impl Document {
             end = end.max(node.range().end);
             is_outermost && node.name() != "p"
         });
-        let (held, wrapper) = outermost.map(|node| (shown_weight(node), node)).max_by_key(|(held, _)| *held)?;
+        // A closed menu can have more text than the page.
+        let rank = |(held, node): &(u32, Node)| (node.name() == "main", *held);
+        let (held, wrapper) = outermost.map(|node| (shown_weight(node), node)).max_by_key(rank)?;
         if held < MIN_CONTENT_WEIGHT {
             self.named("script").next()?;
         }
@@ -145,7 +147,9 @@ impl Document {
             && wrapper.range().len() > MIN_STREAMED_NODES
             && wrapper.following_siblings().next().is_some_and(|next| next.name() == "script");
         let is_the_page = !has_main_part && (shown < MAX_PLACEHOLDER || wrapper.shown().any(is_main_part));
-        let is_main = wrapper.name() == "main" && !has_main_part;
+        // An `<h1>` in the site's menu is no page, but another `<main>` is.
+        let is_main = wrapper.name() == "main"
+            && (!has_main_part || (held > shown && page.descendants_where(is_shown).all(|node| node.name() != "main")));
         (is_main || ((is_the_page || is_streamed) && held > WRAPPER_TEXT_RATIO * shown)).then_some(wrapper)
     }
 }

@@ -11,7 +11,7 @@ const COMMANDS: &str = "αalpha βbeta γgamma δdelta εvarepsilon ϵepsilon ζ
     ΨPsi ΩOmega ∑sum ∏prod ∫int ∮oint ∞infty ∂partial ∇nabla ±pm ∓mp ×times ÷div ⋅cdot ·cdot ≤le ≥ge ≠ne ≈approx \
     ≡equiv ∼sim ∝propto ∈in ∉notin ⊂subset ⊆subseteq ∪cup ∩cap ∅emptyset ∀forall ∃exists ¬neg ∧land ∨lor →to \
     ←leftarrow ⇒Rightarrow ⇔Leftrightarrow …ldots ⋯cdots ⟨langle ⟩rangle \\backslash";
-const FUNCTIONS: [&str; 14] =
+pub(super) const FUNCTIONS: [&str; 14] =
     ["sin", "cos", "tan", "cot", "sinh", "cosh", "tanh", "log", "ln", "exp", "lim", "min", "max", "det"];
 const ELEMENTS: &str = "math mi mn mo mtext ms mspace mrow mstyle mpadded mphantom menclose merror mfrac msqrt mroot msup \
     msub msubsup mover munder munderover mmultiscripts mprescripts none mfenced mtable mtr mlabeledtr mtd semantics TeXAtom texatom";
@@ -106,7 +106,7 @@ fn multiscripts(node: Node, base: &str, scripts: &[String]) -> String {
 }
 
 /// Parts side by side, with a space where a letter would run on from a command.
-fn row(parts: &[String]) -> String {
+pub(super) fn row(parts: &[String]) -> String {
     let mut row = String::new();
     let mut ends_in_command = false;
     for part in parts.iter().filter(|part| !part.is_empty()) {
@@ -121,7 +121,7 @@ fn row(parts: &[String]) -> String {
 }
 
 /// `base` as one term, which a power or an index then applies to.
-fn grouped(base: &str) -> String {
+pub(super) fn grouped(base: &str) -> String {
     let is_one_term = base.chars().count() == 1
         || (!base.is_empty() && base.chars().all(|c| c.is_ascii_digit()))
         || base.strip_prefix('\\').is_some_and(|name| name.chars().all(char::is_alphabetic))
@@ -129,10 +129,10 @@ fn grouped(base: &str) -> String {
     if is_one_term { base.to_owned() } else { format!("{{{base}}}") }
 }
 
-fn accent(over: &str) -> String {
+pub(super) fn accent(over: &str) -> String {
     match over {
         "^" | "ˆ" | "\u{302}" => "\\hat".to_owned(),
-        "¯" | "‾" | "―" | "\\_" | "\u{304}" => "\\overline".to_owned(),
+        "¯" | "ˉ" | "‾" | "―" | "\\_" | "\u{304}" => "\\overline".to_owned(),
         "~" | "˜" | "\u{303}" => "\\tilde".to_owned(),
         "˙" | "." | "\u{307}" => "\\dot".to_owned(),
         "\\to" | "\u{20D7}" => "\\vec".to_owned(),
@@ -161,7 +161,7 @@ fn characters(node: Node) -> String {
     if written.trim().is_empty() { node.shown().filter_map(drawn).collect() } else { collapse_whitespace(&written) }
 }
 
-fn symbols(text: &str) -> String {
+pub(super) fn symbols(text: &str) -> String {
     let symbol = |c: char| {
         // The italic and bold letters of Unicode's mathematical alphabets.
         let c = if matches!(c, '\u{1D400}'..='\u{1D7FF}' | 'ℎ') { c.nfkc().next().unwrap_or(c) } else { c };

@@ -7,6 +7,7 @@ mod formulas;
 mod hidden;
 mod inherited;
 mod inline;
+mod katex;
 mod marks;
 mod masked;
 mod mathml;

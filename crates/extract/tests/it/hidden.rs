@@ -28,6 +28,9 @@ fn what_a_style_element_hides_is_left_out() {
         ".k { color: #fff0 }",
         ".k { transform: scale(0) }",
         ".k { height: 0; overflow: hidden }",
+        ":root { --x: none } .k { display: var(--x) }",
+        ".k { display: var(--unset, none) }",
+        "body { --y: hidden } div { --x: var(--y) } .k { visibility: var(--x, visible) }",
     ] {
         assert_eq!(
             text(&format!("<style>{css}</style>Seen<div><p id=i class=k data-x>planted</div>")),
@@ -50,6 +53,8 @@ fn rules_that_do_not_hold_on_a_screen_hide_nothing() {
         "<style>.k { font: 16px/1 serif; color: rgb(0, 0, 0); transform: scale(1) translate(0) }",
         "<style>.k { color: transparent; background-clip: text }",
         "<style>.k { transform: scale(0); animation: grow 1s }",
+        "<style>:root { --x: none } .k { --x: flex; display: var(--x, none) }",
+        "<style>.other { --x: none } .k { --y: var(--y); display: var(--x); visibility: var(--y) }",
         "<style>@keyframes k { from { opacity: 0 } }",
         "<x-y><template shadowrootmode=open><style>p { display: none }",
     ] {
@@ -121,4 +126,18 @@ fn a_child_can_undo_what_it_inherits() {
         );
         assert_eq!(text(&html), "Seen\n\none two", "{hiding}");
     }
+}
+
+#[test]
+fn a_variable_may_be_set_in_a_style_attribute() {
+    assert_eq!(text("Seen<div style='--x: none'><p style='display: var(--x)'>planted</div>"), "Seen");
+}
+
+#[test]
+fn a_main_element_that_waits_for_its_styles_is_read_beside_a_larger_closed_menu() {
+    let menu = format!("<div hidden>{}</div>", "planted ".repeat(200));
+    let html = format!(
+        "<style>main {{ visibility: hidden }}</style><div><h1>Shop</h1>{menu}</div><main>High at noon</main><script></script>"
+    );
+    assert_eq!(text(&html), "Shop\n\nHigh at noon");
 }

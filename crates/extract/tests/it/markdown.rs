@@ -189,3 +189,26 @@ fn links_can_be_left_out_of_pages_and_of_markdown() {
     let written = "[![Tides](c.png)](/a) [the *chart*][c] `[x](y)`\n\n[c]: /chart";
     assert_eq!(webrain_extract::markdown::without_links(written), "Tides the *chart* `[x](y)`\n\n");
 }
+
+#[test]
+fn what_katex_draws_without_mathml_becomes_tex() {
+    let stack = |levels: &[(f32, &str)]| {
+        let level = |(rise, html): &(f32, &str)| {
+            format!("<span style='top:{}em'><span class=pstrut style='height:3em'></span>{html}</span>", -3.0 - rise)
+        };
+        let levels: String = levels.iter().map(level).collect();
+        format!("<span class=vlist-t><span class=vlist-r><span class=vlist>{levels}</span></span></span>")
+    };
+    let scripts =
+        |levels| format!("<span class=mord><span>x</span><span class=msupsub>{}</span></span>", stack(levels));
+    let fraction = stack(&[(-0.3, "2"), (0.2, "<span class=frac-line></span>"), (0.4, "π")]);
+    for (drawn, tex) in [
+        (scripts(&[(0.4, "4")]), "x^{4}"),
+        (scripts(&[(-0.2, "i"), (0.4, "4")]), "x_{i}^{4}"),
+        (format!("<span class=mfrac>{fraction}</span>"), r"\frac{\pi}{2}"),
+        (format!("<span class='mord sqrt'>{}</span>", stack(&[(0.0, "n"), (0.0, "<svg></svg>")])), r"\sqrt{n}"),
+    ] {
+        let html = format!("<span class=katex><span class=katex-html aria-hidden=true>{drawn}</span></span>");
+        assert_eq!(markdown(&format!("<p>Area {html}.")), format!("Area ${tex}$."));
+    }
+}
