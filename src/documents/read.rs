@@ -16,6 +16,7 @@ use crate::{Call, Error, Result};
 pub struct DocumentReader {
     languages: Option<String>,
     deadline: Option<Instant>,
+    no_links: bool,
 }
 
 pub struct DocumentText {
@@ -40,11 +41,17 @@ impl DocumentReader {
 
     /// Reads to the end.
     pub fn unhurried(call: &Call) -> Self {
-        Self { languages: call.settings().ocr_languages.clone(), deadline: None }
+        Self { languages: call.settings().ocr_languages.clone(), deadline: None, no_links: false }
+    }
+
+    /// With `no_links`, links and images give their words alone.
+    pub fn without_links_if(self, no_links: bool) -> Self {
+        Self { no_links, ..self }
     }
 
     fn reader<'a>(&self, bytes: &'a [u8]) -> Reader<'a> {
-        Reader { languages: self.languages.clone(), deadline: self.deadline, ..Reader::new(Source::Bytes(bytes)) }
+        let Self { languages, deadline, no_links } = self.clone();
+        Reader { languages, deadline, no_links, ..Reader::new(Source::Bytes(bytes)) }
     }
 
     /// The text of `body`, unless that is no document.
@@ -61,7 +68,8 @@ impl DocumentReader {
             }
             Body::Office(bytes) => {
                 let (page, damage) = self.convert(url, bytes).await?;
-                let (about, content) = block_in_place(|| (page.about(), page.whole_content().write(format)));
+                let whole = if self.no_links { page.whole_content().without_links() } else { page.whole_content() };
+                let (about, content) = block_in_place(|| (page.about(), whole.write(format)));
                 Ok(Some(DocumentText { about, content, damage }))
             }
             _ => Ok(None),

@@ -148,13 +148,8 @@ impl<'a> TextQuery<'a> {
     async fn read_body(&self, call: &Call, reader: &Reader) -> Result<BodyText> {
         let page = &reader.page;
         if let Some(DocumentText { about, content, damage }) =
-            DocumentReader::of(call).text(&page.url, &page.body, self.format).await?
+            DocumentReader::of(call).without_links_if(self.no_links).text(&page.url, &page.body, self.format).await?
         {
-            let content = if self.no_links && self.format == Format::Markdown {
-                markdown::without_links(&content)
-            } else {
-                content
-            };
             return Ok(BodyText { about, content, damage, ..BodyText::default() });
         }
         match &page.body {

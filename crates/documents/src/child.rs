@@ -95,7 +95,7 @@ fn read_text<'a>(pages: &[(u32, &'a Page<'a>)], options: TextOptions, works_ahea
             recorded.push(receiver);
         }
         let mut cache = text::Cache::default();
-        let (mut extractor, mut scanner) = (text::Extractor::default(), Scanner::new(options.languages));
+        let (mut extractor, mut scanner) = (text::Extractor::new(options.no_links), Scanner::new(options.languages));
         let mut recorded = recorded.iter().cycle();
         let mut upcoming = pages.iter();
         for_each_page(pages.iter().copied(), |number, page| {

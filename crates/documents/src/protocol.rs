@@ -121,6 +121,7 @@ pub struct Picture {
 pub(crate) struct TextOptions {
     pub format: Format,
     pub with_tables: bool,
+    pub no_links: bool,
     pub languages: Option<String>,
 }
 

@@ -66,6 +66,8 @@ pub struct Reader<'a> {
     pub enough: Option<usize>,
     /// The languages of scans, as Tesseract names them: `deu+eng`. English unless set.
     pub languages: Option<String>,
+    /// Leave out the addresses of links, which Markdown lists after each page.
+    pub no_links: bool,
     /// What it may cost.
     pub limits: Limits,
     /// The program that calls [`crate::serve`]; the current one unless set.
@@ -82,6 +84,7 @@ impl<'a> Reader<'a> {
             deadline: None,
             enough: None,
             languages: None,
+            no_links: false,
             limits: Limits::default(),
             program: None,
         }
@@ -89,7 +92,13 @@ impl<'a> Reader<'a> {
 
     /// The text of each page, in reading order.
     pub async fn text(&self, format: Format) -> Result<Reading<PageText>, Error> {
-        self.read(Task::Text(TextOptions { format, with_tables: false, languages: self.languages.clone() })).await
+        self.read(Task::Text(TextOptions {
+            format,
+            with_tables: false,
+            no_links: self.no_links,
+            languages: self.languages.clone(),
+        }))
+        .await
     }
 
     /// The same as plain text, with what [`Reading::tables_as_html`] needs.
@@ -97,6 +106,7 @@ impl<'a> Reader<'a> {
         self.read(Task::Text(TextOptions {
             format: Format::Plain,
             with_tables: true,
+            no_links: true,
             languages: self.languages.clone(),
         }))
         .await

@@ -123,3 +123,14 @@ async fn a_bad_office_document_gives_its_cause() {
     assert_lacks(&half.stdout, "Bad");
     assert_has(&half.fails(1), "is damaged, and a part of it may be missing");
 }
+
+#[tokio::test]
+async fn no_links_leaves_the_addresses_out_of_a_pdf_and_changes_nothing_else() {
+    let link = "/Annots [<< /Subtype /Link /Rect [70 688 120 704] /A << /URI (https://rope.test/) >> >>]";
+    let file = document_with(&[text(72, 100, "Our shop") + &text(72, 140, "Call list[0](x) first.")], link, &[]);
+    let (site, home) = (Site::serve(Router::new().route("/", get(async move || file))).await, Home::new());
+    assert_has(&home.run(&format!("fetch {}", site.url("/"))).await.ok(), "rope.test");
+    let plain = home.run(&format!("fetch {} --no-links", site.url("/"))).await.ok();
+    assert_has(&plain, "Call list[0](x) first.");
+    assert_lacks(&plain, "rope.test");
+}

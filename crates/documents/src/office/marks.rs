@@ -12,6 +12,7 @@ use quick_xml::events::{BytesStart, Event};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
+use super::hidden;
 use crate::Error;
 
 pub(super) const TOO_LARGE: &str = "a part of it unpacks to more than the limit of 128 MB";
@@ -91,8 +92,10 @@ pub(super) fn add(bytes: Vec<u8>) -> Result<Vec<u8>, Error> {
         if is_key_list && xml.contains("xmlenc#aes") {
             return Err(Error::DocumentEncrypted);
         }
-        if is_read && SIGNS.iter().any(|sign| xml.contains(sign)) {
-            marked.extend(mark(&xml).map(|xml| (index, (name, xml))));
+        if is_read {
+            let shown = hidden::cut(&xml);
+            let with_marks = mark(shown.as_ref().unwrap_or(&xml));
+            marked.extend(with_marks.or(shown).map(|xml| (index, (name, xml))));
         }
     }
     if marked.is_empty() {
@@ -111,7 +114,7 @@ pub(super) fn add(bytes: Vec<u8>) -> Result<Vec<u8>, Error> {
     Ok(copy.finish().map_err(damaged)?.into_inner())
 }
 
-fn attribute(element: &BytesStart, name: &str) -> Option<String> {
+pub(super) fn attribute(element: &BytesStart, name: &str) -> Option<String> {
     let found = element.attributes().flatten().find(|attribute| attribute.key.local_name().as_ref() == name)?;
     Some(found.value.into_owned())
 }
@@ -146,6 +149,9 @@ fn symbol(element: &BytesStart) -> Option<char> {
 
 /// `xml` with marks, unless it needs none or is not well-formed.
 fn mark(xml: &str) -> Option<String> {
+    if !SIGNS.iter().any(|sign| xml.contains(sign)) {
+        return None;
+    }
     let xml = xml.trim_start_matches('\u{feff}');
     let mut reader = quick_xml::Reader::from_str(xml);
     reader.config_mut().allow_dangling_amp = true;
@@ -216,8 +222,13 @@ fn mark(xml: &str) -> Option<String> {
             open.push(mark);
         }
     }
+    edited(xml, &places)
+}
+
+/// `xml` with each of `places` replaced by its text, unless there are none.
+pub(super) fn edited(xml: &str, places: &[(Range<usize>, String)]) -> Option<String> {
     let (mut marked, mut copied) = (String::new(), 0);
-    for (place, text) in &places {
+    for (place, text) in places {
         marked.extend([xml.get(copied..place.start)?, text]);
         copied = place.end;
     }

@@ -1,8 +1,9 @@
 //! Turns Word, Excel, PowerPoint, OpenDocument, RTF and EPUB files into HTML, which is then read as any page is.
 //!
-//! `anydoc` parses them. [`marks`] keeps what it would drop, [`html`] writes its model, and [`sheet`] finds the tables
-//! on a spreadsheet.
+//! `anydoc` parses them. [`marks`] keeps what it would drop, [`hidden`] cuts what it should, [`html`] writes its model,
+//! and [`sheet`] finds the tables on a spreadsheet.
 
+mod hidden;
 mod html;
 mod marks;
 mod sheet;

@@ -140,3 +140,44 @@ fn symbols_and_non_breaking_hyphens_are_kept() {
     let run = format!("<w:p><w:r><w:t>3</w:t><w:noBreakHyphen/><w:t>4</w:t>{symbols}</w:r></w:p>");
     assert_eq!(html(word(&run)), "<p>3-4±μ∫</p>");
 }
+
+#[test]
+fn what_an_opendocument_file_hides_is_left_out() {
+    let read = |kind: &str, body: &str| {
+        let content = format!(
+            "<office:document-content {}><office:automatic-styles>\
+             <style:style style:name='ta2'><style:table-properties table:display='false'/></style:style>\
+             <style:style style:name='P2'><style:text-properties text:display='none'/></style:style>\
+             </office:automatic-styles><office:body><office:{kind}>{body}</office:{kind}></office:body></office:document-content>",
+            ["office", "style", "table", "text"].map(space).join(" ")
+        );
+        html(archive(&[("mimetype", &format!("application/vnd.oasis.opendocument.{kind}")), ("content.xml", &content)]))
+    };
+    let section = "<text:section text:display='none'><text:p>planted</text:p></text:section>";
+    let paragraphs = "<text:p text:style-name='P2'>planted</text:p><text:p>Seen</text:p>";
+    assert_eq!(read("text", &format!("{section}{paragraphs}")), "<p>Seen</p>");
+
+    let cell = |text: &str, repeats: u32| {
+        format!(
+            "<table:table-cell table:number-columns-repeated='{repeats}'><text:p>{text}</text:p></table:table-cell>"
+        )
+    };
+    let row = |visibility: &str, cells: &[(&str, u32)]| {
+        let cells: String = cells.iter().map(|(text, repeats)| cell(text, *repeats)).collect();
+        format!("<table:table-row table:visibility='{visibility}'>{cells}</table:table-row>")
+    };
+    let with_hidden = [
+        "<table:table><table:table-column/><table:table-column table:visibility='collapse'/>",
+        &row("visible", &[("Port", 1), ("planted", 1), ("Cod", 1)]),
+        &row("filter", &[("planted", 3)]),
+        &row("visible", &[("Bodo", 1), ("7", 2)]),
+        "</table:table><table:table table:style-name='ta2'>",
+        &row("visible", &[("planted", 2)]),
+        "</table:table>",
+    ];
+    let shown = row("visible", &[("Port", 1), ("Cod", 1)]) + &row("visible", &[("Bodo", 1), ("7", 1)]);
+    assert_eq!(
+        read("spreadsheet", &with_hidden.concat()),
+        read("spreadsheet", &format!("<table:table>{shown}</table:table>"))
+    );
+}

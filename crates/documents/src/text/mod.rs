@@ -1,7 +1,8 @@
 //! Turns a page's glyphs into text in reading order.
 //!
 //! [`drawing`] records what the page draws, and [`scan`] adds the words of a scanned page. [`words`] joins glyphs into
-//! words and rows, and [`margins`] takes out running heads. [`table`] takes out the ruled tables, [`regions`] cuts the
+//! words and rows, [`margins`] takes out running heads, and [`line_numbers`] those of code.
+//! [`table`] takes out the ruled tables, [`regions`] cuts the
 //! rest along its white space into columns and unruled tables, and [`prose`] makes paragraphs of what remains.
 //! [`continuation`] follows a table from one page to the next.
 
@@ -10,6 +11,7 @@ mod continuation;
 mod drawing;
 mod fonts;
 mod hocr;
+mod line_numbers;
 mod margins;
 mod overprint;
 mod prose;
@@ -62,9 +64,14 @@ pub(crate) fn record<'a>(page: &'a Page<'a>, cache: &mut Cache<'a>) -> Drawing {
 pub(crate) struct Extractor {
     heads: RunningHeads,
     open_table: Option<OpenTable>,
+    no_links: bool,
 }
 
 impl Extractor {
+    pub fn new(no_links: bool) -> Self {
+        Self { no_links, ..Self::default() }
+    }
+
     /// The text and the tables of the page with this `number` and, if much of it cannot be known, why.
     pub fn read<'a>(
         &mut self,
@@ -77,7 +84,8 @@ impl Extractor {
         if drawing.unmapped as f64 > MAX_UNMAPPED_SHARE * drawing.glyphs.len() as f64 {
             warning = Some("its fonts do not say which letters they draw; look at it with pdf_render".to_owned());
         }
-        let links = if format == Format::Markdown { annotations::links(page, &drawing.glyphs) } else { Vec::new() };
+        let lists_links = format == Format::Markdown && !self.no_links;
+        let links = if lists_links { annotations::links(page, &drawing.glyphs) } else { Vec::new() };
         let mut open_table = self.open_table.take().filter(|table| table.page + 1 == number);
         let (mut blocks, mut tables) = (Vec::new(), Vec::new());
         for (index, layer) in drawing.layers().into_iter().enumerate() {
@@ -108,6 +116,7 @@ impl Extractor {
         let body_size = words::median_size(&words);
         let mut rows = words::rows(words);
         let (mut head, foot) = self.heads.take(number, &mut rows, layer, body_size, is_main);
+        line_numbers::remove(&mut rows);
         let last_row = |rows: &[Row]| {
             let open = open_table.as_ref()?;
             table::last_row(rows, &open.columns, rules).filter(|(table, _)| open.rows_of(table).is_some())

@@ -97,3 +97,22 @@ fn a_table_goes_on_over_a_page_break_unless_the_next_has_its_own_title_or_header
     assert!(!second(text(72, 60, "Table 2. Exports") + &cells(&XS, 80, 18, &ROWS[3..])).contains("Port"));
     assert!(!second(cells(&XS, 80, 18, &[&["Boat", "Crew", "Age"], ROWS[3], ROWS[4]])).contains("Port"));
 }
+
+#[test]
+fn code_with_line_numbers_is_code_but_a_numbered_table_of_functions_is_a_table() {
+    let boxed = across(70, 370, &[188, 278]) + &down(188, 278, &[70, 92, 370]);
+    let numbered = |font, lines: [(u32, &str); 4]| -> String {
+        let line = |(number, (x, code)): (u32, (u32, &str))| {
+            styled(font, 8, 76, 188 + 14 * number, &number.to_string())
+                + &styled("Mono", 10, x, 188 + 14 * number, code)
+        };
+        (1..).zip(lines).map(line).collect()
+    };
+    for (font, rules) in [("Mono", ""), ("Sans", ""), ("Mono", &boxed), ("Sans", &boxed)] {
+        let code =
+            numbered(font, [(100, "for item in list:"), (112, "total += item"), (100, ""), (100, "print(total)")]);
+        assert_eq!(markdown(&(code + rules)), "```\nfor item in list:\n  total += item\n\nprint(total)\n```");
+    }
+    let calls = numbered("Sans", ["init()", "write()", "flush()", "exit()"].map(|name| (100, name)));
+    assert!(markdown(&(calls + &boxed)).contains("| 2 | write() |"));
+}
