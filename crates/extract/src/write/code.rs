@@ -37,7 +37,8 @@ pub(super) fn exact_text(code: Node) -> String {
             }
             let line_follows =
                 || child.following_siblings().next().and_then(Node::as_text).is_some_and(|t| t.starts_with('\n'));
-            let ends_line = child.display() == Display::Block && !out.ends_with('\n') && !line_follows();
+            let is_whole_lines = child.display() == Display::Block || has_next_version(child);
+            let ends_line = is_whole_lines && !out.ends_with('\n') && !line_follows();
             if child.name() == "br" || ends_line {
                 out.push('\n');
             }
@@ -46,6 +47,12 @@ pub(super) fn exact_text(code: Node) -> String {
     let mut out = String::new();
     collect(code, &mut out);
     out
+}
+
+/// Whether this is one of several versions of a sample, which a switch shows in turn.
+fn has_next_version(code: Node) -> bool {
+    let is_version = |node: Node| node.name() == "code" && node.classes().any(|class| class.starts_with("language-"));
+    is_version(code) && code.following_siblings().next().is_some_and(is_version)
 }
 
 fn is_gutter(node: Node) -> bool {

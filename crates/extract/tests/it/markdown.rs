@@ -38,6 +38,12 @@ fn highlighted_code_keeps_every_space() {
 }
 
 #[test]
+fn two_versions_of_a_sample_do_not_run_together() {
+    let html = "<pre><code class=language-js>require('a');</code><code class=language-js>import 'a';</code></pre>";
+    assert_eq!(markdown(html), "```js\nrequire('a');\nimport 'a';\n```");
+}
+
+#[test]
 fn merged_cells_keep_their_columns_and_layout_tables_unwrap() {
     let data = "<table><tr><th>Port<th>Day<th>Ship<tr><td rowspan=2>Oslo<td>Mon<td>A|B<tr><td colspan=2>closed</table>";
     let grid = "| Port | Day | Ship |\n| --- | --- | --- |\n| Oslo | Mon | A\\|B |\n| Oslo | closed | closed |";
