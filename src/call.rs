@@ -14,7 +14,7 @@ use webrain_browser::Tab;
 use webrain_net::Notes;
 use webrain_policy::{AddressPolicy, FilePolicy};
 
-use crate::arguments::Arguments;
+use crate::arguments::{Arguments, Script};
 use crate::jobs::{Job, Progress, Results};
 use crate::output::Output;
 use crate::reply::{MAX_CHARS, TEXT_CHARS, VIEW_CHARS};
@@ -39,7 +39,7 @@ pub trait Dispatch: Sync {
     fn run_tool<'a>(&'a self, call: Call, tool: &'a str, arguments: Arguments) -> BoxFuture<'a, Result<Reply>>;
 
     /// Runs steps in order, and gives one reply for them all.
-    fn run_steps<'a>(&'a self, call: &'a Call, steps: &'a [String]) -> BoxFuture<'a, Result<Reply>>;
+    fn run_steps<'a>(&'a self, call: &'a Call, script: Script<'a>) -> BoxFuture<'a, Result<Reply>>;
 }
 
 /// The values of the arguments that tools share.

@@ -2,9 +2,18 @@
 
 use serde_json::Value;
 
-use super::Arguments;
 use super::param::{Param, boolean};
+use super::{Arguments, variables};
 use crate::{Error, Result};
+
+/// Which characters are syntax.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Punctuation {
+    /// Only those of a shell.
+    Plain,
+    /// Also the quotes, dashes and spaces that word processors and chats put in their place.
+    Typographic,
+}
 
 /// Splits a step as a POSIX shell would, with nothing expanded. `None` if a quote is left open.
 ///
@@ -12,7 +21,7 @@ use crate::{Error, Result};
 pub fn split(mut step: &str) -> Option<Vec<String>> {
     let mut words = Vec::new();
     while !step.is_empty() {
-        let (more, rest) = split_line(step)?;
+        let (more, rest) = split_line(step, Punctuation::Plain)?;
         words.extend(more);
         step = rest;
     }
@@ -20,12 +29,27 @@ pub fn split(mut step: &str) -> Option<Vec<String>> {
 }
 
 /// The words up to the first line break outside quotes, and the text after it.
-pub fn split_line(text: &str) -> Option<(Vec<String>, &str)> {
+pub fn split_line(text: &str, punctuation: Punctuation) -> Option<(Vec<String>, &str)> {
     let mut words = Vec::new();
     let mut word: Option<String> = None;
     let mut quote = None;
     let mut chars = text.chars();
     while let Some(c) = chars.next() {
+        if quote.is_none() && punctuation == Punctuation::Typographic {
+            let starts_value = word.as_ref().is_none_or(|word| word.starts_with("--") && word.ends_with('='));
+            if starts_value && let Some((inner, rest)) = typographic_quotation(c, chars.as_str()) {
+                word.get_or_insert_default().push_str(inner);
+                chars = rest.chars();
+                continue;
+            } else if word.is_none() && "–—".contains(c) && chars.as_str().starts_with(|c: char| c.is_ascii_lowercase())
+            {
+                word = Some("--".into());
+                continue;
+            } else if c.is_whitespace() && !c.is_ascii() {
+                words.extend(word.take());
+                continue;
+            }
+        }
         match (quote, c) {
             (Some(open), _) if c == open => quote = None,
             (None, '\'' | '"') => {
@@ -46,6 +70,19 @@ pub fn split_line(text: &str) -> Option<(Vec<String>, &str)> {
     }
     words.extend(word);
     quote.is_none().then_some((words, chars.as_str()))
+}
+
+/// If `opening` starts a quotation that ends with a word of this line: what it holds, and the text after it.
+fn typographic_quotation(opening: char, text: &str) -> Option<(&str, &str)> {
+    let closing: &[char] = match opening {
+        '“' | '„' => &['”', '“'],
+        '‘' | '‚' => &['’', '‘'],
+        _ => return None,
+    };
+    // Within a word, the same mark is an apostrophe.
+    let ends_word = |(at, mark): &(usize, &str)| text[at + mark.len()..].chars().next().is_none_or(char::is_whitespace);
+    let (at, mark) = text.lines().next()?.match_indices(closing).find(ends_word)?;
+    Some((&text[..at], &text[at + mark.len()..]))
 }
 
 /// What a backslash stands for: the next character if that is `special`, or else itself.
@@ -75,7 +112,11 @@ pub fn parse(params: &[Param], words: Vec<String>) -> Result<Arguments> {
                 (Some(param), None) if param.kind() == "boolean" => {
                     // In `type e4 --submit yes`, the last word is the text.
                     let filled = loose.len() >= params.iter().filter(|param| param.required).count();
-                    (param, words.next_if(|next| filled && boolean(next).is_some()).unwrap_or_else(|| "true".into()))
+                    let is_full = loose.len() >= params.iter().filter(|param| param.positional).count();
+                    let is_value = |next: &String| {
+                        (filled && boolean(next).is_some()) || (is_full && variables::is_variable(next))
+                    };
+                    (param, words.next_if(is_value).unwrap_or_else(|| "true".into()))
                 }
                 (Some(param), None) => {
                     (param, words.next().ok_or_else(|| Error::usage(format!("--{name} needs a value")))?)

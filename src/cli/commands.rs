@@ -19,6 +19,11 @@ pub(super) enum Command {
         #[arg(long, value_parser = ["weles"], conflicts_with = "http")]
         dialect: Option<String>,
     },
+    /// Run step files as tests, each in a fresh session, side by side
+    ///
+    /// A test fails at its first failed step, and on an uncaught exception unless its file has the line
+    /// `# allow exceptions`. A page that shows each failure is saved in the output folder (--output-dir).
+    Test(super::test::TestCommand),
     #[command(flatten)]
     Engines(super::engines::EngineCommand),
     /// End this project's sessions, and the background server if no others are left
@@ -83,6 +88,7 @@ impl Command {
                 terminal::say(&server.client_settings()?)?;
                 server.serve(app).await
             })?,
+            Self::Test(command) => return command.run(settings),
             Self::Engines(command) => return command.run(settings),
             Self::Stop { all } => {
                 let caller = Caller::here(Frontend::Command, settings)?;

@@ -7,6 +7,7 @@ mod engines;
 mod help;
 mod runtime;
 pub mod terminal;
+mod test;
 mod tool;
 mod vault;
 

@@ -9,9 +9,9 @@ use crate::{Access, Call, Result, Shared};
 /// The call's claims. A call of steps claims all that they need at once, so that no other call comes between them.
 pub(super) fn claims(catalog: Catalog, call: &Call, invocation: &Invocation) -> Result<Vec<Claim>> {
     let client = &call.caller().client;
-    let Some(texts) = invocation.tool.steps() else { return Ok(claims_of_one(client, invocation, None)) };
+    let Some(script) = invocation.tool.steps() else { return Ok(claims_of_one(client, invocation, None)) };
     let mut claims = Vec::new();
-    for step in step::parse(catalog, texts, call.settings())? {
+    for step in step::plan(catalog, call, script)?.steps {
         let mut needed = claims_of_one(client, &step.prepare()?, invocation.session_id());
         if step.until.is_some() {
             let session = session_key(client, step.session_id.as_deref().or(invocation.session_id()));

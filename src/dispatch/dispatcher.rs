@@ -8,8 +8,9 @@ use super::claims::claims;
 use super::invoke::invoke;
 use super::report::Detail;
 use super::respond::respond;
-use super::{step, steps};
-use crate::arguments::Arguments;
+use super::step::{self, Plan};
+use super::steps::{self, Run};
+use crate::arguments::{Arguments, Script};
 use crate::call::Dispatch;
 use crate::queue::Ticket;
 use crate::registry::{Catalog, Invocation};
@@ -60,6 +61,16 @@ impl Dispatcher {
         answer
     }
 
+    /// Checks a script, for a caller that wants more of its steps than one reply.
+    pub(crate) fn plan(&self, call: &Call, script: Script<'_>) -> Result<Plan> {
+        step::plan(self.catalog, call, script)
+    }
+
+    /// Runs the steps up to the first that fails. No other call may be using their sessions.
+    pub(crate) async fn run_plan(&self, call: &Call, plan: &Plan) -> Run {
+        steps::run_plan(self.catalog, call, plan).await
+    }
+
     /// Decodes a call, waits for its turn and runs it. The turn ends when `ticket` is dropped.
     async fn execute(&self, mut call: Call, ticket: Ticket, tool: String, arguments: Arguments) -> Executed {
         secrets::learn(call.settings());
@@ -105,7 +116,7 @@ impl Dispatch for Dispatcher {
 
     fn check(&self, call: &Call, tool: &str, arguments: Arguments) -> Result<()> {
         match self.prepare(call, tool, arguments)?.tool.steps() {
-            Some(texts) => step::parse(self.catalog, texts, call.settings()).map(drop),
+            Some(script) => step::plan(self.catalog, call, script).map(drop),
             None => Ok(()),
         }
     }
@@ -117,7 +128,7 @@ impl Dispatch for Dispatcher {
         })
     }
 
-    fn run_steps<'a>(&'a self, call: &'a Call, texts: &'a [String]) -> BoxFuture<'a, Result<Reply>> {
-        Box::pin(steps::run(self.catalog, call, texts))
+    fn run_steps<'a>(&'a self, call: &'a Call, script: Script<'a>) -> BoxFuture<'a, Result<Reply>> {
+        Box::pin(steps::run(self.catalog, call, script))
     }
 }

@@ -5,8 +5,9 @@ use std::panic::AssertUnwindSafe;
 use futures_util::FutureExt;
 use webrain_vault::Account;
 
+use super::attached;
+use super::record::Recording;
 use super::report::{self, Detail};
-use super::{attached, record};
 use crate::registry::{Invocation, Outcome};
 use crate::socket::Client;
 use crate::{Access, Answer, Call, Error, Reply, Result, Shared, hand_over, output, profiles};
@@ -65,16 +66,17 @@ async fn run(call: &Call, invocation: Invocation, detail: Detail) -> Result<Invo
     if uses_session && !HANDING_OVER.contains(&spec.name) {
         hand_over::wait_for_control(call).await?;
     }
+    // The steps of `run` are recorded one by one, and a call that shares its session leaves the page alone.
+    let is_step = uses_session && tool.access() == Access::Exclusive && tool.steps().is_none();
+    let recording = if is_step { Some(Recording::start(call, spec, arguments)) } else { None };
     let outcome = tool.run(call).await;
     if uses_session && let Some(live) = hand_over::live(call) {
         live.mask_typed().await;
     }
-    let outcome = outcome?;
-    if let Some(step) = record::step(spec, arguments, &outcome)
-        && let Some(session) = call.last_session()?
-    {
-        session.history().push(step);
+    if let Some(recording) = recording {
+        Box::pin(recording.finish(call, &outcome)).await;
     }
+    let outcome = outcome?;
     let has_acted = !matches!(outcome, Outcome::Looked(_));
     let reply = match outcome {
         Outcome::Acted(result) => report::changes(call, result, detail).await?,

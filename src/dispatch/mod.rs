@@ -11,7 +11,10 @@ mod record;
 mod report;
 mod respond;
 mod step;
+mod step_file;
 mod steps;
 mod transcript;
 
 pub use self::dispatcher::Dispatcher;
+pub(crate) use self::step::Plan;
+pub(crate) use self::steps::Run;

@@ -7,39 +7,80 @@ use webrain_browser::ActionResult;
 use super::invoke::invoke;
 use super::report::{self, Detail};
 use super::respond::render;
-use super::step::{self, Step};
+use super::step::{self, Plan, Step};
+use super::step_file::QUOTED_CHARS;
 use super::transcript::Transcript;
+use crate::arguments::Script;
 use crate::registry::Catalog;
+use crate::text::shorten;
 use crate::{Call, Error, Reply, Result};
 
+/// What came of running steps.
+pub struct Run {
+    /// Their answers.
+    pub transcript: Transcript,
+    /// How many were begun.
+    pub begun: usize,
+    /// Why the last of those failed, if it did.
+    pub failure: Option<Error>,
+}
+
 /// Runs the steps up to the first that fails, and gives one reply for them all.
-pub(super) async fn run(catalog: Catalog, call: &Call, texts: &[String]) -> Result<Reply> {
-    let steps = step::parse(catalog, texts, call.settings())?;
+pub(super) async fn run(catalog: Catalog, call: &Call, script: Script<'_>) -> Result<Reply> {
+    let plan = step::plan(catalog, call, script)?;
+    let Run { transcript, failure, .. } = run_plan(catalog, call, &plan).await;
+    let budget = if call.shared.output.is_some() { usize::MAX } else { call.text_chars() };
+    Ok(transcript.into_reply(failure, budget)?.with_warnings(plan.note))
+}
+
+pub(super) async fn run_plan(catalog: Catalog, call: &Call, Plan { steps, .. }: &Plan) -> Run {
     let session_of = |step: &Step| step.session_id.clone().or_else(|| call.shared.session_id.clone());
     let mut last_action = HashMap::new();
     for (index, step) in steps.iter().enumerate().filter(|(_, step)| step.spec.is_action) {
         last_action.insert(session_of(step), index);
     }
 
-    let mut runner = Runner { catalog, call, transcript: Transcript::default(), unreported: Vec::new() };
+    let mut runner = Runner { catalog, call, index: 0, transcript: Transcript::default(), unreported: Vec::new() };
     let mut failure = None;
     for (index, step) in steps.iter().enumerate() {
         call.progress(index as u64, Some(steps.len() as u64), step.spec.name);
+        runner.index = index;
         let session_id = session_of(step);
         let detail = if last_action.get(&session_id) > Some(&index) { Detail::Summary } else { Detail::Changes };
-        if let Err(error) = runner.repeat(step, index + 1, session_id, detail).await {
-            failure = Some(error.during(format!("step {} of {} failed ({})", index + 1, steps.len(), step.text)));
-            break;
+        match runner.repeat(step, session_id, detail).await {
+            Ok(()) => {}
+            Err(error) if step.may_fail && !call.cancellation().is_cancelled() => {
+                runner.say(step, format!("failed, as it may: {}", error.in_one_line()));
+            }
+            Err(error) => {
+                failure = Some(error.during(failed_at(step, &steps[steps.len() - 1])));
+                break;
+            }
         }
     }
     runner.report_the_rest().await;
-    let budget = if call.shared.output.is_some() { usize::MAX } else { call.text_chars() };
-    runner.transcript.into_reply(failure, budget)
+    Run { transcript: runner.transcript, begun: runner.index + 1, failure }
+}
+
+fn failed_at(step: &Step, last: &Step) -> String {
+    let row = step.row.zip(last.row).map(|(row, rows)| format!("row {row} of {rows}, ")).unwrap_or_default();
+    // Masked before it is cut, since half a secret is not recognised.
+    let text = webrain_redact::global().text(&step.text);
+    format!("{row}step {} of {} failed ({})", step.number, last.number, shorten(&text, QUOTED_CHARS))
+}
+
+fn label(step: &Step) -> String {
+    match step.row {
+        Some(row) => format!("row {row}, {}", step.number),
+        None => step.number.to_string(),
+    }
 }
 
 struct Runner<'a> {
     catalog: Catalog,
     call: &'a Call,
+    /// That of the step that is running.
+    index: usize,
     transcript: Transcript,
     /// The sessions with changes that no step has reported yet. `None` is the default session.
     unreported: Vec<Option<String>>,
@@ -47,18 +88,17 @@ struct Runner<'a> {
 
 impl Runner<'_> {
     /// Runs a step as many times as it asks.
-    async fn repeat(&mut self, step: &Step, number: usize, session_id: Option<String>, detail: Detail) -> Result<()> {
+    async fn repeat(&mut self, step: &Step, session_id: Option<String>, detail: Detail) -> Result<()> {
         for round in 1..=step.repeats {
             if let Some(text) = &step.until
                 && self.page_shows(text, &session_id).await?
             {
                 if round == 1 {
-                    let skipped = Reply::message(format!("skipped: the page already shows {text:?}"));
-                    self.transcript.push(number.to_string(), render(self.catalog, &self.call.child(), skipped)?);
+                    self.say(step, format!("skipped: the page already shows {text:?}"));
                 }
                 return Ok(());
             }
-            let label = if step.repeats > 1 { format!("{number}.{round}") } else { number.to_string() };
+            let label = if step.repeats > 1 { format!("{}.{round}", label(step)) } else { label(step) };
             self.run_once(step, label, &session_id, detail).await?;
         }
         match &step.until {
@@ -67,6 +107,13 @@ impl Runner<'_> {
                 Err(error.next("check the text, or raise --max"))
             }
             _ => Ok(()),
+        }
+    }
+
+    /// Answers for a step that has no answer of its own.
+    fn say(&mut self, step: &Step, message: String) {
+        if let Ok(answer) = render(self.catalog, &self.call.child(), Reply::message(message).masked()) {
+            self.transcript.push(self.index, label(step), answer);
         }
     }
 
@@ -87,7 +134,7 @@ impl Runner<'_> {
         }
         let answer = render(self.catalog, &call, invoked.reply)?;
         let has_failed = answer.code != 0;
-        self.transcript.push(label, answer);
+        self.transcript.push(self.index, label, answer);
         if has_failed { Err(Error::new("see its answer above")) } else { Ok(()) }
     }
 
@@ -106,7 +153,7 @@ impl Runner<'_> {
             }
             let reply = call.unless_cancelled(report::changes(&call, ActionResult::default(), Detail::Changes)).await;
             if let Ok(answer) = reply.and_then(|reply| render(self.catalog, &call, reply.masked())) {
-                self.transcript.push("so far".into(), answer);
+                self.transcript.push(self.index, "so far".into(), answer);
             }
         }
     }

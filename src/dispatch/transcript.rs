@@ -11,9 +11,9 @@ const MAX_IMAGES: usize = 4;
 /// What is kept of an answer that has to give way.
 const FIRST_LINE_CHARS: usize = 120;
 
-/// The answers of the steps so far, each with its label.
+/// The answers of the steps so far, each with the index of its step and its label.
 #[derive(Default)]
-pub(super) struct Transcript(Vec<(String, Answer)>);
+pub struct Transcript(Vec<(usize, String, Answer)>);
 
 /// What `--json` gives.
 #[derive(Serialize)]
@@ -29,18 +29,23 @@ struct StepResult {
 }
 
 impl Transcript {
-    pub fn push(&mut self, label: String, answer: Answer) {
-        self.0.push((label, answer));
+    pub fn push(&mut self, step: usize, label: String, answer: Answer) {
+        self.0.push((step, label, answer));
+    }
+
+    /// What the step with this index answered, once for each time that it ran.
+    pub fn answers_to(&self, step: usize) -> impl Iterator<Item = &Answer> {
+        self.0.iter().filter(move |(index, ..)| *index == step).map(|(.., answer)| answer)
     }
 
     /// One reply for all the steps. They cannot be run again for a next page, so over `budget` the earliest give way.
     pub fn into_reply(self, failure: Option<Error>, budget: usize) -> Result<Reply> {
-        let has_page_data = self.0.iter().any(|(_, answer)| answer.has_page_data);
+        let has_page_data = self.0.iter().any(|(.., answer)| answer.has_page_data);
         let mut parts = Vec::new();
         let mut steps = Vec::new();
         let mut images = Vec::new();
         let mut notes = Vec::new();
-        for (label, answer) in self.0 {
+        for (_, label, answer) in self.0 {
             parts.push(format!("[{label}] {}", answer.text));
             let result = serde_json::from_str(&answer.text).unwrap_or(Value::String(answer.text));
             steps.push(StepResult { step: label, result });

@@ -8,7 +8,7 @@ use super::effects::{Annotations, Effects};
 use super::outcome::{Outcome, ToolOutput};
 use super::shared::Shared;
 use super::tool::Tool;
-use crate::arguments::{Arguments, Param, decode, schema};
+use crate::arguments::{Arguments, Param, Script, decode, schema};
 use crate::call::SharedValues;
 use crate::{Access, Call, Error, Result};
 
@@ -35,7 +35,7 @@ pub struct Spec {
 pub(crate) trait AnyTool: Send + Sync {
     fn access(&self) -> Access;
     fn account(&self) -> Option<Result<Account>>;
-    fn steps(&self) -> Option<&[String]>;
+    fn steps(&self) -> Option<Script<'_>>;
     fn run(self: Box<Self>, call: &Call) -> BoxFuture<'_, Result<Outcome>>;
 }
 
@@ -48,7 +48,7 @@ impl<T: Tool> AnyTool for T {
         Tool::account(self)
     }
 
-    fn steps(&self) -> Option<&[String]> {
+    fn steps(&self) -> Option<Script<'_>> {
         Tool::steps(self)
     }
 
@@ -88,7 +88,11 @@ impl Spec {
             rare: T::RARE,
             commas: T::COMMAS,
             schema: schema::flat::<T>,
-            decode: |arguments| Ok(Box::new(decode::<T>(arguments)?)),
+            decode: |arguments| {
+                let tool = decode::<T>(arguments)?;
+                tool.check()?;
+                Ok(Box::new(tool))
+            },
         }
     }
 

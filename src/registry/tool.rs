@@ -7,7 +7,7 @@ use webrain_vault::Account;
 use super::effects::Effects;
 use super::outcome::ToolOutput;
 use super::shared::Shared;
-use crate::arguments::Arguments;
+use crate::arguments::{Arguments, Script};
 use crate::{Access, Call, Result};
 
 /// A tool: its arguments are the struct's fields, and its description is the struct's doc comment.
@@ -35,6 +35,11 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + Sync + 'static {
     /// Whether it watches [`Call::cancellation`] and returns what it has. The dispatcher drops any other tool at once.
     const WATCHES_CANCELLATION: bool = false;
 
+    /// Refuses arguments that make no sense together. In `run`, that is before the first step.
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Does the work.
     fn run(self, call: &Call) -> impl Future<Output = Result<Self::Output>> + Send;
 
@@ -49,7 +54,7 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + Sync + 'static {
     }
 
     /// The steps that this call will run, which are checked before the first one does.
-    fn steps(&self) -> Option<&[String]> {
+    fn steps(&self) -> Option<Script<'_>> {
         None
     }
 

@@ -1,46 +1,156 @@
-//! A session's actions, as steps that `run` can replay in a fresh browser.
+//! A session's actions, as steps that `run` can replay in a fresh browser, each with what to expect after it.
 
-use std::collections::VecDeque;
-use std::fmt;
+use std::collections::{HashMap, VecDeque};
+use std::fmt::Write;
+use std::sync::Arc;
+
+use serde_json::Value;
+use webrain_browser::{Change, Drift, Expectation, Locator, Recorder, Tab, TabId, View};
+
+use crate::arguments::words::quote;
+use crate::arguments::{Arguments, variables};
 
 /// The first line of a step file, before its format version.
 pub const STEPS_HEADER: &str = "# webrain steps";
 /// The format version of step files.
-pub const STEPS_VERSION: u32 = 1;
+pub const STEPS_VERSION: u32 = 2;
 const MAX_STEPS: usize = 2000;
 const MAX_BYTES: usize = 2 << 20;
 
-/// The steps of one session, oldest first. It displays as a step file.
+/// One call of a session.
+#[derive(Default)]
+pub struct RecordedStep {
+    /// As a step file has it.
+    pub text: String,
+    /// The name of its tool.
+    pub tool: &'static str,
+    /// Its arguments, with stable targets and without its secret.
+    pub arguments: Arguments,
+    /// The way to the element of each argument that is a target.
+    pub locators: HashMap<&'static str, Locator>,
+    /// The variable that stands for its secret, if it had one.
+    pub secret: Option<String>,
+    /// Whether it failed, although it had an effect.
+    pub has_failed: bool,
+    /// The tab that was current after it.
+    pub tab: Option<TabId>,
+    /// What tells whether a replay had the same outcome.
+    pub expectations: Vec<Expectation>,
+}
+
+/// The steps of one session, oldest first.
 #[derive(Default)]
 pub struct History {
-    steps: VecDeque<String>,
+    steps: VecDeque<RecordedStep>,
     bytes: usize,
     dropped: usize,
+    recorder: Recorder,
+    /// The variable that stands for each secret.
+    secret_variables: HashMap<String, String>,
 }
 
 impl History {
-    /// The last `count` steps, the latest first.
-    pub fn latest(&self, count: usize) -> Vec<String> {
-        self.steps.iter().rev().take(count).cloned().collect()
+    /// The steps that are kept.
+    pub fn steps(&self) -> impl Iterator<Item = &RecordedStep> {
+        self.steps.iter()
     }
 
-    /// Adds a step. Past the limits, the oldest ones are dropped.
-    pub fn push(&mut self, step: String) {
-        self.bytes += step.len();
+    /// How many earlier steps are no longer kept.
+    pub fn dropped(&self) -> usize {
+        self.dropped
+    }
+
+    /// The last `count` steps, the latest first.
+    pub fn latest(&self, count: usize) -> Vec<String> {
+        self.steps.iter().rev().take(count).map(|step| step.text.clone()).collect()
+    }
+
+    /// The secrets that the steps were given.
+    pub fn secrets(&self) -> impl Iterator<Item = &String> {
+        self.secret_variables.keys()
+    }
+
+    /// The variable that stands for a secret: `kind`, with a number from the second such secret on.
+    pub fn variable_for(&mut self, kind: &str, secret: &str) -> String {
+        let earlier = self.secret_variables.values().filter(|name| name.starts_with(kind)).count();
+        let name = if earlier == 0 { kind.to_owned() } else { format!("{kind}{}", earlier + 1) };
+        self.secret_variables.entry(secret.into()).or_insert(name).clone()
+    }
+
+    /// Adds a step, and what it changed if that is known. Past the limits, the oldest ones are dropped.
+    pub fn push(&mut self, mut step: RecordedStep, change: Option<Change>) {
+        for typed in ["text", "value", "prompt_text"].iter().filter_map(|name| step.arguments.get(*name)?.as_str()) {
+            self.recorder.note_typed(typed);
+        }
+        match change {
+            Some(change) => {
+                if let Some(before) = change.before() {
+                    self.catch_up(change.tab(), before);
+                }
+                let (expectations, motion) = self.recorder.record(change);
+                motion.into_iter().for_each(|motion| self.revise(motion));
+                step.expectations = expectations;
+            }
+            None => self.recorder.forget_page(),
+        }
+        self.bytes += step.text.len();
         self.steps.push_back(step);
         while self.steps.len() > MAX_STEPS || self.bytes > MAX_BYTES {
-            self.bytes -= self.steps.pop_front().map_or(0, |step| step.len());
+            self.bytes -= self.steps.pop_front().map_or(0, |step| step.text.len());
             self.dropped += 1;
         }
     }
+
+    /// Revises the expectations by what the page has done since the last step.
+    pub fn catch_up(&mut self, tab: &Tab, view: &Arc<View>) {
+        if let Some(drift) = self.recorder.drift_until(tab, view) {
+            self.revise(drift);
+        }
+    }
+
+    /// Late work belongs to the last step. What moves by itself cannot be expected after any.
+    fn revise(&mut self, drift: Drift) {
+        let revised = if drift.late_outcome.is_some() { 1 } else { self.steps.len() };
+        for step in self.steps.iter_mut().rev().take(revised) {
+            step.expectations.retain(|expectation| !drift.undoes(expectation));
+        }
+        if let (Some(last), Some(late_outcome)) = (self.steps.back_mut(), drift.late_outcome) {
+            last.expectations.extend(late_outcome);
+        }
+    }
+
+    /// The text of a step file.
+    pub fn as_steps(&self, with_expectations: bool) -> String {
+        let mut file = format!("{STEPS_HEADER} {STEPS_VERSION}\n");
+        if self.dropped > 0 {
+            let _ = writeln!(file, "# {} earlier steps are no longer kept", self.dropped);
+        }
+        for step in &self.steps {
+            if let Some(name) = &step.secret {
+                let _ =
+                    writeln!(file, "# a password or other secret is not recorded: give --var {name}=..., or use login");
+            }
+            let _ = writeln!(file, "{}", step.text);
+            for expectation in step.expectations.iter().filter(|_| with_expectations) {
+                let _ = writeln!(file, "{}", expect_step(expectation));
+            }
+        }
+        file
+    }
 }
 
-impl fmt::Display for History {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "{STEPS_HEADER} {STEPS_VERSION}")?;
-        if self.dropped > 0 {
-            writeln!(out, "# {} earlier steps are no longer kept", self.dropped)?;
+fn expect_step(Expectation { target, checks, .. }: &Expectation) -> String {
+    let word = |text: &str| quote(&variables::escape(text));
+    let mut words = vec!["expect".to_owned()];
+    words.extend(target.as_ref().map(|target| word(&target.spelling)));
+    for (name, value) in serde_json::json!(checks).as_object().into_iter().flatten() {
+        match value {
+            Value::String(text) => words.push(format!("--{name} {}", word(text))),
+            Value::Bool(true) => words.push(format!("--{name}")),
+            Value::Bool(false) if name == "absent" => {}
+            Value::Null => {}
+            other => words.push(format!("--{name}={other}")),
         }
-        self.steps.iter().try_for_each(|step| writeln!(out, "{step}"))
     }
+    words.join(" ")
 }

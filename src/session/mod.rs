@@ -10,7 +10,7 @@ mod slot;
 mod state;
 mod user_window;
 
-pub use self::history::{History, STEPS_HEADER, STEPS_VERSION};
+pub use self::history::{History, RecordedStep, STEPS_HEADER, STEPS_VERSION};
 pub use self::registry::{DEFAULT_SESSION, Sessions};
 pub use self::setup::{Setup, check_cdp_argument, parse_cdp_url, program, scratch, start_browser};
 pub use self::slot::Session;

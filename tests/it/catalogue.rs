@@ -21,6 +21,7 @@ const TOUR: &[(&str, &str)] = &[
     ("click Ask", "Sure?"),
     ("dialog accept", "answer true"),
     ("wait 'answer true'", "answer true"),
+    ("expect Gift --checked", "as expected"),
     ("scroll", "scrolled the page by"),
     ("scan", "The keel"),
     ("eval '6 * 7'", "42"),

@@ -143,7 +143,7 @@ async fn no_tool_that_can_write_a_file_is_marked_read_only() {
             offline.push(spec.name);
         }
     }
-    assert_snapshot!(read_only.join(" "), @"wait page_info vision_retrieve list_sessions");
+    assert_snapshot!(read_only.join(" "), @"wait expect page_info vision_retrieve list_sessions");
     assert_snapshot!(offline.join(" "), @"history bm25 profiles close_launch watch setcookies restore_state close_session list_sessions guide");
 }
 

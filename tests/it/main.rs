@@ -22,5 +22,6 @@ mod scrape;
 mod sessions;
 mod stored;
 pub mod support;
+mod testing;
 mod vision;
 mod weles;

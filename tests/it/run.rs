@@ -59,7 +59,7 @@ async fn step_files_work_as_people_save_them() {
     assert_eq!(home.run_with_input("run -", saved.replace('\n', "")).await.ok(), clean);
     assert_eq!(home.run("run utf8.steps --json").await.json()["steps"][1]["step"], "2");
 
-    assert_has(&home.run_with_input("run -", "# webrain steps 2\nguide").await.fails(2), "format version 2");
+    assert_has(&home.run_with_input("run -", "# webrain steps 3\nguide").await.fails(2), "format version 3");
     assert_has(&home.run_with_input("run -", "guide it's\nguide").await.fails(2), "never closed in: guide it's");
     assert_has(&home.run_with_input("run -", "guide\n".repeat(10_001)).await.fails(2), "over 10000 steps");
     assert_has(&home.run_with_input("run -", " ".repeat(5 << 20)).await.fails(2), "over 4 MB");

@@ -65,6 +65,8 @@ pub enum Error {
     ScriptTimeout(u64),
     #[error("waited {seconds:.1} s, but {what}; take a `snapshot` to see what is there, or `wait` longer")]
     WaitTimeout { seconds: f64, what: String },
+    #[error("{subject}: wanted {wanted}, got {got}; waited {seconds:.1} s")]
+    Unexpected { subject: String, wanted: String, got: String, seconds: f64 },
     /// An argument that cannot be used; it holds its own next step.
     #[error("{0}")]
     Invalid(String),

@@ -12,19 +12,22 @@
 //! 4. `handle`: [`Browser`], [`Context`] and [`Tab`], and reading a tab's view.
 //! 5. `settle` and `target`: waiting for a page's work, and finding an element.
 //! 6. `act`: the actions.
-//! 7. `capture` and `report`: screenshots, PDFs, logs, and what an action changed.
+//! 7. `capture`, `report` and `record`: screenshots, PDFs, logs, what an action changed, and what a replay must see.
 
 mod act;
 mod capture;
+mod checks;
 mod credentials;
 mod engine;
 mod error;
+mod generated;
 mod geometry;
 mod handle;
 mod mock;
 mod page;
 mod process;
 mod proxy;
+mod record;
 mod report;
 mod script;
 mod secrets;
@@ -45,6 +48,7 @@ pub use capture::pdf::Print;
 pub use capture::screencast::Screencast;
 pub use capture::screens::{PageCapture, Screen};
 pub use capture::screenshot::{Capture, Screenshot};
+pub use checks::{Checks, address_regex};
 pub use engine::{Capability, Engine};
 pub use error::{Error, Result};
 pub use geometry::{Area, Metrics, Overflow, OverflowingElement, Point, Size};
@@ -67,9 +71,10 @@ pub use process::machine::Machine;
 pub use process::scratch::remove_stale_profiles;
 pub use process::serve::CdpServer;
 pub use proxy::Proxy;
+pub use record::{Change, Drift, Expectation, Recorder, StepStart};
 pub use report::Report;
 pub use script::{Role, Storage, Word};
 pub use settle::Unfinished;
-pub use target::Target;
+pub use target::{By, Locator, StableTarget, Target};
 pub(crate) use util::{clip, lock, text};
 pub use view::{Control, ElementSummary, Ref, View, quote};

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::registry::Recorded;
 use crate::session::State;
 use crate::session::cookie_file::{self, MAX_FILE_BYTES, as_json, as_netscape, as_storage_state};
 use crate::{Call, Context, Effects, Error, Reply, Result, Shared, Tool};
@@ -100,14 +101,14 @@ pub struct SetCookies {
 }
 
 impl Tool for SetCookies {
-    type Output = Reply;
+    type Output = Recorded;
 
     const NAME: &str = "setcookies";
     const EFFECTS: Effects = Effects::ACTS.offline();
     const SHARED: &[Shared] = &[Shared::Session];
     const POSITIONAL: &[&str] = &["path"];
 
-    async fn run(self, call: &Call) -> Result<Reply> {
+    async fn run(self, call: &Call) -> Result<Recorded> {
         let bytes = match (self.cookies, self.path) {
             (Some(Value::String(text)), None) => text.into_bytes(),
             (Some(value), None) => value.to_string().into_bytes(),
@@ -126,6 +127,10 @@ impl Tool for SetCookies {
         let summary = state.add_to(&call.session().await?.context).await?;
         let none_kept = summary.cookies == 0 && state.storage.is_empty();
         let reply = Reply::own_data(summary)?;
-        Ok(if none_kept { reply.failed(Error::new("the browser kept none of the cookies")) } else { reply })
+        Ok(Recorded::call(if none_kept {
+            reply.failed(Error::new("the browser kept none of the cookies"))
+        } else {
+            reply
+        }))
     }
 }

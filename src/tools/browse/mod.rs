@@ -1,6 +1,7 @@
 //! The `browse` group: load pages and act on them.
 
 mod eval;
+mod expect;
 mod history;
 mod input;
 mod look;
@@ -32,6 +33,7 @@ pub static TOOLS: &[Spec] = &[
     Spec::of::<navigate::Nav>(),
     Spec::of::<screenshot::Screenshot>(),
     Spec::of::<eval::Eval>(),
+    Spec::of::<expect::Expect>(),
     Spec::of::<history::ShowHistory>(),
     Spec::of::<pointer::DismissOverlays>(),
     Spec::of::<look::Scan>(),

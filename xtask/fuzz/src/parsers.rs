@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
 
 use url::Url;
-use webrain::arguments::words;
+use webrain::arguments::{csv_rows, variables, words};
 use webrain::session::cookie_file;
 use webrain::settings::Settings;
 use webrain::tools::DISPATCHER;
@@ -25,6 +25,7 @@ pub struct Parser {
 pub static PARSERS: &[Parser] = &[
     Parser { name: "targets", read: target, examples: TARGETS },
     Parser { name: "steps", read: steps, examples: STEPS },
+    Parser { name: "values", read: values, examples: VALUES },
     Parser { name: "markdown", read: markdown, examples: &[ARTICLE, MARKUP, HEAD, TABLE] },
     Parser { name: "tables", read: tables, examples: &[TABLE, GRID] },
     Parser { name: "records", read: records, examples: &[CARDS, TABLE, HEAD] },
@@ -56,9 +57,19 @@ fn steps(bytes: &[u8]) -> bool {
     });
     let text = text(bytes).into_owned();
     assert_eq!(words::split(&words::quote(&text)), Some(vec![text.clone()]), "a quoted word reads back");
-    CALL.with(|call| {
-        call.dispatcher().check(call, "run", [("steps".into(), [text].into())].into_iter().collect()).is_ok()
-    })
+    assert_eq!(
+        variables::fill(&variables::escape(&text), &|_| "").ok().as_ref(),
+        Some(&text),
+        "escaped text reads back"
+    );
+    let arguments = [("steps".into(), [text].into()), ("var".into(), ["a=\"1 ${b}", "b=5"].into())];
+    CALL.with(|call| call.dispatcher().check(call, "run", arguments.into_iter().collect()).is_ok())
+}
+
+fn values(bytes: &[u8]) -> bool {
+    let Ok(rows) = csv_rows::parse(&text(bytes), &["first_name"], &["sum"]) else { return false };
+    assert!(!rows.is_empty() && rows.iter().all(|row| row.values.contains_key("first_name")), "no value is missing");
+    true
 }
 
 fn markdown(bytes: &[u8]) -> bool {
@@ -127,7 +138,15 @@ const TARGETS: &[&str] = &[
     "120.5, 340",
 ];
 
+const VALUES: &[&str] = &[
+    "first_name,sum\nAda,\"1,5\"\n\"B \"\"o\"\"\nb\",\n",
+    "sep=;\nOrders;;\n;;\nSUM;Note;First Name\n1,5;x;Ada\n\n",
+    "firstName\t sum \nAda\t2\n",
+];
+
 const STEPS: &[&str] = &[
+    "# webrain steps 2\nclick 'button \"${a}\" in “${b}”' --max ${b} --may-fail\ntype ‘O’Neil’ “$${a} ${a}” –submit",
+    "# webrain steps 2\nexpect li --count=${b} --contains '${a}' --checked false\nexpect --url '/a/*'\nupload e4 ${a}",
     "# webrain steps 1\nnavigate shop.test\ntype 'textbox \"Search\"' \"two\nlines\" --submit # why\n",
     "webrain click More --until 'The end' --max 9 --count=2 --modifiers shift\npress Enter --repeat 3",
     r#"extract-json --base-selector li --fields '[{"name":"a","type":"nested","fields":[{"name":"b"}]}]' --pages 2"#,

@@ -7,14 +7,15 @@ use std::time::Instant;
 use serde_json::{Value, json};
 use webrain_testkit::Home;
 
-use crate::blocking::Server;
+use super::apps::recording::{Recording, origin_in};
+use crate::blocking::{Server, block_on};
 use crate::{Result, shell};
 
 /// Where Debian's `python3.11-doc` puts it.
 const PYTHON_REFERENCE: &str = "/usr/share/doc/python3.11/html";
 
 /// Runs `work` with a client that is signed in to a fresh admin site, and the address of its list of users.
-fn with_admin(work: impl FnOnce(&Server, &str) -> Result) -> Result {
+fn with_admin<T>(work: impl FnOnce(&Server, &str) -> Result<T>) -> Result<T> {
     let programs = shell::venv("django", &["django==5.2.20"])?;
     let home = Home::with_binary(shell::webrain()?);
     // Debian's pages link to scripts in a folder beside theirs.
@@ -47,17 +48,41 @@ fn job(name: &str, client: &Server, calls: &[(&str, Value, &str)]) -> Result {
     Ok(())
 }
 
+fn edit_user(client: &Server, list: &str) -> Result {
+    let edit = ["type 'First name' Zoë", "select Groups 'Crew 17'", "click 'button \"Save and continue editing\"'"];
+    let calls = [
+        ("navigate", json!({"url": list}), "By staff status"),
+        ("click", json!({"target": "link \"Yes\" #1"}), "link \"user014\""),
+        ("click", json!({"target": "link \"user014\""}), "combobox \"Groups\""),
+        ("run", json!({"steps": edit}), "was changed successfully"),
+    ];
+    job("Django's admin: filter the list, and edit a record with an autocomplete", client, &calls)?;
+    job("(the check that it was saved)", client, &[("find", json!({"query": "Crew 17"}), "] Crew 17")])
+}
+
+/// Records the edit, and replays it on fresh sites.
+pub fn replay() -> Result {
+    let record =
+        |client: &Server, list: &str| edit_user(client, list).and_then(|()| Recording::both_ways(client, "benchmark"));
+    for recording in with_admin(record)? {
+        with_admin(|client, list| {
+            let home = &client.0.home;
+            recording.replay(home, &origin_in(list)?)?;
+            let saved = block_on(home.run("nav reload")).ok() + &block_on(home.run("find Zoë")).ok();
+            let groups = block_on(home.run("find 'Crew 17'")).ok();
+            if !saved.contains("= \"Zoë\"") || !groups.contains("] Crew 17") {
+                return Err(format!("the replay did not save the user: {saved}{groups}").into());
+            }
+            println!("{}", recording.success());
+            Ok(())
+        })?;
+    }
+    Ok(())
+}
+
 pub fn browse() -> Result {
     with_admin(|client, list| {
-        let edit = ["type 'First name' Zoë", "select Groups 'Crew 17'", "click 'button \"Save and continue editing\"'"];
-        let calls = [
-            ("navigate", json!({"url": list}), "By staff status"),
-            ("click", json!({"target": "link \"Yes\" #1"}), "link \"user014\""),
-            ("click", json!({"target": "link \"user014\""}), "combobox \"Groups\""),
-            ("run", json!({"steps": edit}), "was changed successfully"),
-        ];
-        job("Django's admin: filter the list, and edit a record with an autocomplete", client, &calls)?;
-        job("(the check that it was saved)", client, &[("find", json!({"query": "Crew 17"}), "] Crew 17")])?;
+        edit_user(client, list)?;
         // In the page, "maxsplit" is in italics.
         let calls = [
             ("navigate", json!({"url": format!("{PYTHON_REFERENCE}/library/stdtypes.html")}), "String Methods"),

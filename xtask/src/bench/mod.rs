@@ -9,6 +9,7 @@ mod growth;
 mod pdf;
 mod reading;
 mod sessions;
+mod shop;
 mod tables;
 mod vision;
 mod watch;
@@ -25,7 +26,7 @@ const BENCHMARKS: &[Chore] = &[
     ("crawl-shells", "A crawl in which every 13th page needs the browser", crate::crawl::speed::shells),
     (
         "apps",
-        "[APP...] [--beside WEBRAIN]: whole jobs on real applications; needs micromamba and python3.11-doc",
+        "[APP...] [--beside WEBRAIN | --replay]: whole jobs on real applications; needs micromamba and python3.11-doc",
         apps::run,
     ),
     ("download", "A 2 GB download that is cut half-way", download::run),
@@ -34,6 +35,7 @@ const BENCHMARKS: &[Chore] = &[
     ("pdf", "FOLDER: its PDFs beside pdftotext and pdftoppm", pdf::run),
     ("pdf-tables", "FOLDER: the tables of its PDFs against their known cells", tables::run),
     ("reading", "FOLDER [--beside WEBRAIN]: labelled pages, beside trafilatura or another build", reading::corpus),
+    ("shop", "[repeat|faults|speed] [--browser PROGRAM]: a recorded test, beside Playwright Test", shop::run),
     ("table", "A four-page Django admin list exported to CSV", django::table),
     ("vision", "Top-1 and top-3 of vision_retrieve, with and without SigLIP", vision::run),
     ("watch", "From a key on the watch page to its picture, and the pictures of a still page", watch::run),

@@ -19,6 +19,8 @@ pub const LIMITS: &[Limit] = &[
     limit("Calls of one client that wait or run", queued_calls).seconds(60).mb(200),
     limit("One MCP message on stdio", message_size).mb(200),
     limit("Steps in one `run`", steps).seconds(60).mb(300),
+    limit("Steps for all rows of `--each`", rows).seconds(120).mb(500),
+    limit("Tests in one `webrain test`", tests).seconds(60),
     limit("Repeats of a step (`--max`)", repeats).seconds(60),
     limit("Images in the answer of `run`", images),
 ];
@@ -141,6 +143,28 @@ fn steps(t: &Trial) {
     let client = t.mcp("");
     client.call("run", json!({"steps": vec![step; 500_000]})).refused("10,000 steps");
     client.call("run", json!({"steps": ["run ".repeat(5_000) + "guide"]})).refused("");
+}
+
+fn rows(t: &Trial) {
+    let run = |steps: usize, csv: String| {
+        let steps = format!("# webrain steps 2\n{}", "bm25 ${word} sail\n".repeat(steps));
+        t.run(format!("run {} --each {}", t.file("each.steps", steps), t.file("each.csv", csv)))
+    };
+    run(10, format!("word\n{}", "sail\n".repeat(10_000))).works("row 10000, 10");
+    run(10, format!("word\n{}", "sail\n".repeat(10_001))).fails("100,000");
+    run(100, format!("word\n{}", "x".repeat(MB))).refused("64 MB");
+    run(1, format!("word\n{}", "x".repeat(4 * MB))).refused("4 MB");
+    run(1, "title\n".repeat(49) + "word\nsail").works("sail");
+    run(1, "title\n".repeat(50) + "word\nsail").refused("no row names");
+}
+
+fn tests(t: &Trial) {
+    for number in 0..=10_000 {
+        t.file(&format!("many/{number}.steps"), "guide");
+    }
+    t.run("test many").refused("10,000 tests");
+    t.run("test many/0.steps --workers 32").works("1 passed");
+    t.run("test many/0.steps --workers 33").refused("32");
 }
 
 fn repeats(t: &Trial) {

@@ -27,6 +27,8 @@ pub const LIMITS: &[Limit] = &[
     limit("`press --repeat`; `click --count`; `scan --max-scrolls`", counts).seconds(90),
     limit("Tabs in a session", tabs).seconds(120).mb(150),
     limit("Console messages and requests kept for a page", logs).seconds(60),
+    limit("`expect`", expect).seconds(60).waits(),
+    limit("Assertions that `history` writes for one action", assertions),
     limit("Steps kept by `history`", history).seconds(90),
     limit("A screenshot", screenshot).seconds(90).mb(600),
     limit("An emulated window", window).mb(200),
@@ -257,6 +259,19 @@ fn logs(t: &Trial) {
     client.step("network --filter /ping/600.").works("/ping/600.x").says("earlier").lacks(&too_long);
     client.step("network --filter /ping/103.").works("/ping/103.x");
     client.step("network --filter /ping/100.").succeeds().lacks("/ping/100.x");
+}
+
+fn expect(t: &Trial) {
+    let client = t.page("<p>Hello");
+    client.step("expect Goodbye").fails("wanted").took(5, 7);
+    client.step("expect Goodbye --timeout-ms 1000000000").fails("wanted").took(25, 30);
+}
+
+fn assertions(t: &Trial) {
+    let fill = "for (let n = 0; n < 900; n++) out.insertAdjacentHTML('beforeend', `<p>Sum ${n}</p><li>Part ${n}</li>`)";
+    let client = t.page(&format!("<button onclick=\"{fill}\">Fill</button><div id=out></div>"));
+    client.step("click Fill").succeeds();
+    t.equal(client.step("history").count("expect "), 10);
 }
 
 fn history(t: &Trial) {

@@ -44,7 +44,7 @@ import { addStyleSheet } from './style-rules.js';
 import { readToggle } from './toggles.js';
 import { clearViewCache, partsToHint } from './view-cache.js';
 import { readPart, readView } from './view.js';
-import { isVisible } from './visibility.js';
+import { isVisible, visibleText } from './visibility.js';
 import { endsOfWords, pointOnWords, selectWords, selectedText, textAround } from './words.js';
 
 /** @import * as T from './types.js' */
@@ -59,12 +59,14 @@ import { endsOfWords, pointOnWords, selectWords, selectedText, textAround } from
  * @property {() => boolean} isDirty
  * @property {(node: number) => T.Description} describe
  * @property {(x: number, y: number) => T.Description | null} describePoint
- * @property {(syntax: T.SelectorSyntax, selector: string) => T.SelectorMatches} querySelector
+ * @property {(syntax: T.SelectorSyntax, selector: string, limit: number) => T.SelectorMatches} querySelector
  * @property {(node: number, text: string) => number} innermostWithText
  * @property {(text: string) => T.HiddenMatch | null} findHiddenText
  * @property {() => T.Description[]} findOverlays
  * @property {(node: number) => void} hideOverlay
  * @property {(node: number) => boolean} isElementVisible
+ * @property {(node: number) => string} visibleText
+ * @property {(node: number) => string | null} nativeValue
  * @property {(node: number | null, markHidden: boolean) => string} outerHtml
  * @property {() => T.Metrics} metrics
  * @property {() => T.Overflow} findOverflow
@@ -169,6 +171,8 @@ export const api = {
   findOverlays,
   hideOverlay,
   isElementVisible: (node) => isVisible(visiblePartOf(elementOf(node))),
+  visibleText: (node) => visibleText(elementOf(node)),
+  nativeValue,
   outerHtml,
   metrics,
   findOverflow,
@@ -266,6 +270,12 @@ export const nodeApi = {
   },
   elementOf,
 };
+
+/** @param {number} node */
+function nativeValue(node) {
+  const element = elementOf(node);
+  return element instanceof HTMLSelectElement ? element.value : null;
+}
 
 function showsPdf() {
   return document.contentType === 'application/pdf' || /^\s*%PDF-\d/.test(document.body?.firstChild?.textContent ?? '');

@@ -15,7 +15,7 @@ import { INVISIBLE_CHARACTERS, comparable, truncate, wordSet } from './text.js';
 const MAX_VALUE_LENGTH = 2000;
 export const LEAF_TAGS = wordSet('input select textarea canvas video audio');
 
-/** @type {(element: HTMLElement, role: string, name: string, more: {value?: string, guessed?: boolean}) => Control} */
+/** @type {(element: HTMLElement, role: string, name: string, more: {value?: string, guessed?: boolean, isText?: boolean}) => Control} */
 export function describeControl(element, role, name, more) {
   /** @type {Control} */
   const control = { node: idOf(element), role, name: truncate(name, MAX_NAME_LENGTH) };
@@ -24,6 +24,7 @@ export function describeControl(element, role, name, more) {
   if (value) control.value = truncate(value.replace(INVISIBLE_CHARACTERS, ''), MAX_VALUE_LENGTH);
   if (state) control.state = state;
   if (more.guessed) control.guessed = true;
+  if (!more.isText || control.name !== name) control.labelled = true;
   if (isInserted(element)) control.inserted = true;
   if (value && holdsTypedValue(element, value)) control.typed = true;
   const isLink = element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement;

@@ -9,10 +9,10 @@ import { UNRENDERED_TAGS, isVisible } from './visibility.js';
 /** @import { Description, SelectorMatches } from './types.js' */
 
 /**
- * The elements that a selector matches, those that can be seen first.
- * @type {(syntax: 'css' | 'xpath', selector: string) => SelectorMatches}
+ * The first `limit` elements that a selector matches, by whether they can be seen.
+ * @type {(syntax: 'css' | 'xpath', selector: string, limit: number) => SelectorMatches}
  */
-export function querySelector(syntax, selector) {
+export function querySelector(syntax, selector, limit) {
   /** @type {Element[]} */
   let found = [];
   try {
@@ -29,7 +29,7 @@ export function querySelector(syntax, selector) {
     return { invalid: true, shown: [], hidden: [] };
   }
   const seen = (/** @type {Element} */ element) => isVisible(visiblePartOf(/** @type {HTMLElement} */ (element)));
-  const { shown = [], hidden = [] } = Object.groupBy(found.slice(0, 500), (element) =>
+  const { shown = [], hidden = [] } = Object.groupBy(found.slice(0, limit), (element) =>
     seen(element) ? 'shown' : 'hidden',
   );
   return { invalid: false, shown: shown.map(idOf), hidden: hidden.map(idOf) };

@@ -14,7 +14,7 @@
 
 /**
  * @typedef {'text' | 'item' | 'term' | 'table' | 'row' | 'code' | 'alert' | 'status' | 'h1' | 'h2' | 'h3' | 'h4' | 'h5' | 'h6' | 'frame'} LineKind
- * @typedef {{node: number, role: string, name: string, value?: string, state?: string, href?: string, focused?: boolean, guessed?: boolean, inserted?: boolean, typed?: boolean}} Control
+ * @typedef {{node: number, role: string, name: string, value?: string, state?: string, href?: string, focused?: boolean, guessed?: boolean, labelled?: boolean, inserted?: boolean, typed?: boolean}} Control
  * @typedef {{id: string, name: string}} FrameLink
  * @typedef {{node: number, kind: LineKind, cells: (string | Control)[][], frame?: FrameLink}} ViewLine
  * @typedef {{node: number, role: string, name: string, from: number, to: number, items: number[], modal?: boolean}} Group

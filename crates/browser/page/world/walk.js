@@ -270,7 +270,7 @@ class Walk {
     return builder;
   }
 
-  /** @type {(element: Element, role: string, name: string, more?: {value?: string, guessed?: boolean}) => void} */
+  /** @type {(element: Element, role: string, name: string, more?: {value?: string, guessed?: boolean, isText?: boolean}) => void} */
   emit(element, role, name, more = {}) {
     if (this.seen.has(element)) return;
     this.addControl(element);
@@ -347,7 +347,8 @@ class Walk {
       const name =
         explicitName || (hasWords ? whole : cleanText(element.getAttribute('title')) || whole || iconName(element));
       if (heading) this.builder.end(context);
-      this.emit(element, role, name, { value: differs ? whole : '', guessed: !explicitName && !hasWords });
+      const isText = name === whole && !(element.firstElementChild && element.querySelector('img, [role=img]'));
+      this.emit(element, role, name, { value: differs ? whole : '', guessed: !explicitName && !hasWords, isText });
       if (heading) this.builder.end({ ...context, block: element, kind: heading.kind });
       return;
     }

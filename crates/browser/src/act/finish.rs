@@ -61,7 +61,8 @@ impl Tab {
         result.requests = self.requests_since(mark);
         match outcome {
             Ok((settled, view)) => {
-                if !settled.unfinished.names.is_empty() {
+                result.is_busy = !settled.unfinished.names.is_empty();
+                if result.is_busy {
                     result.notes.retain(|note| !note.starts_with(STILL_BUSY));
                     result.notes.push(format!("{STILL_BUSY}{}", settled.unfinished.names.join(", ")));
                 }

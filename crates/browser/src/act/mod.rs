@@ -5,6 +5,7 @@ mod dialog;
 mod drag;
 pub(crate) mod emulate;
 mod eval;
+mod expect;
 mod finish;
 mod keys;
 mod mac_commands;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::script::NodeId;
-use crate::target::Found;
+use crate::target::{Found, StableTarget};
 use crate::{Error, Result, View};
 
 /// An action that has happened and settled, ready for [`Context::report`](crate::Context::report).
@@ -12,7 +12,7 @@ pub struct ActionResult {
     /// What was done, in a line.
     pub summary: String,
     /// Its targets, written so that they will name the same elements in a fresh browser.
-    pub targets: Vec<String>,
+    pub targets: Vec<StableTarget>,
     /// Whether it filled a password field, so that its text must not be kept.
     pub secret: bool,
     /// The current tab's view afterwards, unless a dialog is open or no tab is left.
@@ -23,6 +23,8 @@ pub struct ActionResult {
     pub(crate) scrolled: bool,
     /// Whether the caller only waited, and so wants to see what earlier work has added.
     pub(crate) is_wait: bool,
+    /// Whether its work had not ended when it answered.
+    pub(crate) is_busy: bool,
     /// Words that were waited for, whose line the report shows even if it is not new.
     pub(crate) awaited_text: Option<String>,
     /// Whether the document was changed at all, if only in its appearance.

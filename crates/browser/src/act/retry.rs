@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::target::{Found, TargetKind};
+use crate::target::{Found, StableTarget, TargetKind};
 use crate::{Error, Result, Tab, Target, View};
 
 /// How long a target is given to appear and become usable.
@@ -51,7 +51,7 @@ impl Tab {
     }
 
     /// A spelling of the target that will name the same element in a fresh browser.
-    pub async fn stable_target(&self, target: &Target) -> Result<String> {
+    pub async fn stable_target(&self, target: &Target) -> Result<StableTarget> {
         Ok(self.find_target(target, TargetKind::Pointer).await?.1.stable_target)
     }
 }

@@ -124,7 +124,7 @@ impl Tab {
     pub async fn click_field(&self, button: Element) -> Result<()> {
         let view = self.view().await?;
         let described = self.describe(&view, button.into()).await?;
-        let found = Found { node: button.into(), described, stable_target: String::new(), point: None };
+        let found = Found { node: button.into(), described, stable_target: Default::default(), point: None };
         let mark = match self.click_found(&view, &found).await {
             Err(Error::Covered { .. } | Error::Moving(_) | Error::Unreachable(_)) => {
                 let mark = self.begin_action().await;

@@ -1,5 +1,6 @@
 //! Waiting for text, a target, an address, or the end of the page's work.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::result::ActionResult;
@@ -44,30 +45,46 @@ impl Tab {
             return self.follow_work(time_limit).await;
         }
         let started = Instant::now();
+        let look = |view: Arc<View>| async move { self.unmet(&view, condition).await };
+        if let Some(what) = self.look_until(time_limit, look).await? {
+            return Err(Error::WaitTimeout { seconds: started.elapsed().as_secs_f64(), what });
+        }
+        let outcome = self.settle_and_read(self.latest_mark(), WaitMode::Brief).await;
+        self.conclude(self.mark(), self.result_when_met(condition), outcome).await
+    }
+
+    /// Reads the view at each change until `look` finds nothing amiss. Gives what it last found if time runs out.
+    pub(super) async fn look_until<F>(
+        &self,
+        time_limit: Duration,
+        look: impl Fn(Arc<View>) -> F,
+    ) -> Result<Option<String>>
+    where
+        F: Future<Output = Result<Option<String>>>,
+    {
+        let started = Instant::now();
         let time_left = || time_limit.saturating_sub(started.elapsed());
         let mut is_last_look = false;
-        let unmet = loop {
+        loop {
             let read_at = Instant::now();
             let changed = self.next_change(MAX_SLEEP.min(time_left()), false);
-            let unmet = match self.view().await {
-                Ok(view) => self.unmet(&view, condition).await?,
+            let amiss = match self.view().await {
+                Ok(view) => look(view).await?,
                 Err(Error::StillLoading(url)) => Some(format!("{url} has not answered")),
                 Err(error) => return Err(error),
             };
-            let Some(what) = unmet else {
-                let outcome = self.settle_and_read(self.latest_mark(), WaitMode::Brief).await;
-                return self.conclude(self.mark(), self.result_when_met(condition), outcome).await;
-            };
+            if amiss.is_none() {
+                return Ok(None);
+            }
             if time_left().is_zero() {
                 if is_last_look || !self.clear_view_cache().await {
-                    break what;
+                    return Ok(amiss);
                 }
                 is_last_look = true;
             }
             let pause = (read_at.elapsed() * PAUSE_PER_READ).max(MIN_READ_INTERVAL);
             tokio::join!(changed, tokio::time::sleep(pause.min(time_left())));
-        };
-        Err(Error::WaitTimeout { seconds: started.elapsed().as_secs_f64(), what: unmet })
+        }
     }
 
     async fn follow_work(&self, time_limit: Duration) -> Result<ActionResult> {

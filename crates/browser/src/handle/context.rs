@@ -57,6 +57,11 @@ impl Browser {
 }
 
 impl Context {
+    /// The first line of each uncaught exception that any of its pages has had, up to 100.
+    pub fn exceptions(&self) -> Vec<String> {
+        self.data.state().exceptions.clone()
+    }
+
     fn new(browser: Browser, id: Option<String>, options: ContextOptions) -> Self {
         let data = Arc::new(ContextData::new(browser.0.info.clone(), id, options));
         if let Some(user_agent) = browser.0.router.user_agent.get() {

@@ -16,6 +16,8 @@ use super::state::TabId;
 use crate::credentials::Credentials;
 use crate::{Engine, Mock, Proxy, lock};
 
+const MAX_EXCEPTIONS: usize = 100;
+const MAX_EXCEPTION_CHARS: usize = 300;
 const MAX_NOTICES: usize = 20;
 /// How many of the origins that were visited last have their storage read.
 pub(crate) const MAX_ORIGINS: usize = 200;
@@ -73,6 +75,8 @@ pub(crate) struct ContextState {
     /// The origins that its tabs have visited, the latest first.
     pub origins: Vec<String>,
     pub secrets: Secrets,
+    /// The first few uncaught exceptions of all its pages.
+    pub exceptions: Vec<String>,
     pub credentials: Credentials,
     /// Oldest first.
     pub mocks: Vec<Arc<Mock>>,
@@ -127,6 +131,17 @@ impl ContextData {
     /// Queues a notice for the next report.
     pub fn add_notice(&self, notice: String) {
         self.state().add_notice(notice);
+    }
+
+    /// Remembers an uncaught exception from the parameters of its event.
+    pub fn record_exception(&self, params: &Value) {
+        let exceptions = &mut self.state().exceptions;
+        if exceptions.len() < MAX_EXCEPTIONS {
+            let details = &params["exceptionDetails"];
+            let thrown = ["description", "value"].iter().find_map(|key| details["exception"][key].as_str());
+            let text = thrown.or(details["text"].as_str()).unwrap_or_default();
+            exceptions.push(crate::clip(text.lines().next().unwrap_or_default(), MAX_EXCEPTION_CHARS));
+        }
     }
 
     /// Remembers that an origin may have stored something.

@@ -19,6 +19,9 @@ pub(super) fn handle(page: &Arc<Page>, session: &Session, event: &Event<'_>) {
     if page.engine() == Engine::Obscura && obscura::handle_first(page, event) {
         return;
     }
+    if event.method == "Runtime.exceptionThrown" && !page.options.background {
+        page.context.record_exception(&event.value());
+    }
     match event.method {
         "Fetch.requestPaused" => {
             let params = event.value();

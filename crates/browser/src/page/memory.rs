@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::time::Instant;
 
-use crate::view::{FrameView, Refs};
+use crate::view::{FrameView, Refs, escape_fence};
 use crate::{Point, View};
 
 const MAX_MESSAGES: usize = 20;
@@ -32,6 +32,10 @@ pub(crate) struct Memory {
     pub last_read: Option<Arc<View>>,
     /// What that view was built from.
     pub last_frames: FrameView,
+    /// The view that was read last when the current step first sent input.
+    pub before_input: Option<Arc<View>>,
+    /// The messages that have appeared since the latest action began, each with the top document then.
+    action_messages: Vec<(u64, String)>,
     /// When the latest action began.
     pub acted: Option<Instant>,
     /// Whether any document of the tab has been seen to change by itself.
@@ -51,6 +55,8 @@ impl Memory {
             after_last_action: None,
             last_read: None,
             last_frames: FrameView::default(),
+            before_input: None,
+            action_messages: Vec::new(),
             acted: None,
             has_motion: false,
             scan: None,
@@ -59,7 +65,25 @@ impl Memory {
         }
     }
 
+    pub fn begin_action(&mut self, at: Instant) {
+        self.acted = Some(at);
+        self.action_messages.clear();
+        if self.before_input.is_none() {
+            self.before_input = self.last_read.clone();
+        }
+    }
+
+    /// The texts that the page has marked as messages since the latest action began, if it still is `document`.
+    pub fn messages_since_action(&self, document: u64) -> Vec<String> {
+        self.action_messages.iter().filter(|(of, _)| *of == document).map(|(_, text)| text.clone()).collect()
+    }
+
     pub fn record_messages(&mut self, messages: &[(String, bool)]) {
+        // A document gives no messages at its first read, so these are of the one that was read last.
+        let document = self.last_read.as_ref().map_or(0, |view| view.document);
+        let marked = messages.iter().filter(|(_, is_marked)| *is_marked);
+        self.action_messages.extend(marked.map(|(text, _)| (document, escape_fence(text).into_owned())));
+        self.action_messages.drain(..self.action_messages.len().saturating_sub(MAX_MESSAGES));
         self.messages.extend_from_slice(messages);
         self.messages.drain(..self.messages.len().saturating_sub(MAX_MESSAGES));
     }

@@ -104,6 +104,8 @@ pub(crate) struct Control {
     pub focused: bool,
     /// Whether the name only describes its look.
     pub guessed: bool,
+    /// Whether the name is anything but the text that it shows.
+    pub labelled: bool,
     /// Whether the page has inserted it since the document was last read.
     pub inserted: bool,
     /// Whether its value is what was typed into it.

@@ -70,8 +70,8 @@ functions! {
         fn describe_point(x: f64, y: f64) -> Option<Description>;
         /// Whether a CSS selector matches anything outside shadow roots.
         fn has_element(selector: &str) -> bool;
-        /// The elements that a selector matches.
-        fn query_selector(syntax: SelectorSyntax, selector: &str) -> SelectorMatches;
+        /// The first `limit` elements that a selector matches.
+        fn query_selector(syntax: SelectorSyntax, selector: &str, limit: u32) -> SelectorMatches;
         /// Looks for text that is in the document but not visible.
         fn find_hidden_text(text: &str) -> Option<HiddenMatch>;
         /// The floating layers that cover the page.
@@ -186,6 +186,10 @@ functions! {
         fn hide_overlay() -> ();
         /// Whether an element, or what is drawn in its place, is visible.
         fn is_element_visible() -> bool;
+        /// The text that an element shows, on one line.
+        fn visible_text() -> String;
+        /// The value of the option that a `<select>` has chosen.
+        fn native_value() -> Option<String>;
         /// The corners of an element's box, after scrolling to it if asked.
         fn corners(scroll: bool) -> Vec<Point>;
         /// Scrolls to an element and finds a point that hits it. `alignment` forces one of three ways to scroll.

@@ -55,7 +55,7 @@ impl Tab {
     pub(crate) async fn begin_action(&self) -> Mark {
         self.tell_worlds(script::start_tracking(&CHANNEL)).await;
         let mark = self.mark();
-        lock(&self.page.memory).acted = Some(mark.at);
+        lock(&self.page.memory).begin_action(mark.at);
         mark
     }
 

@@ -4,12 +4,15 @@ use futures_util::future::{join_all, try_join_all};
 
 use super::matching::{self, Match, NameMatch, TargetKind};
 use super::parse::{Form, Named, Target, looks_like_selector};
+use super::stable::{By, StableTarget, has_lasting_name};
 use crate::script::{self, NodeId, Role, SelectorMatches, SelectorSyntax};
-use crate::view::{Control, ElementSummary, Ref, View, quote};
+use crate::view::{Control, ElementSummary, Ref, View};
 use crate::{Capability, Error, Point, Result, Tab, clip, lock};
 
 /// How many of a selector's matches an error lists.
 const MAX_LISTED_MATCHES: usize = 8;
+/// How many of them are looked at in each document.
+const MAX_EXAMINED_MATCHES: u32 = 500;
 
 /// The element that a target names.
 #[derive(Clone, Debug)]
@@ -17,20 +20,20 @@ pub(crate) struct Found {
     pub node: NodeId,
     pub described: ElementSummary,
     /// A target that will name it in a fresh browser.
-    pub stable_target: String,
+    pub stable_target: StableTarget,
     /// The exact place, if the target was a point.
     pub point: Option<Point>,
 }
 
 impl Found {
     pub fn control(view: &View, control: &Control) -> Self {
-        let stable_target = matching::stable_target(view, control);
+        let stable_target = StableTarget::of_control(view, control);
         Self { node: control.node, described: control.into(), stable_target, point: None }
     }
 
     /// An element whose stable target is the one that the caller gave.
-    fn by(target: &Target, node: NodeId, described: ElementSummary) -> Self {
-        Self { node, described, stable_target: target.typed.clone(), point: None }
+    fn by(view: &View, target: &Target, node: NodeId, described: ElementSummary) -> Self {
+        Self { node, described, stable_target: StableTarget::from(target).in_frame_of(view, node), point: None }
     }
 
     /// Its node in a later view, where the page may have replaced it.
@@ -106,8 +109,7 @@ impl Tab {
             return Ok(Found::control(view, control));
         }
         if let Some(group) = view.groups.iter().find(|group| group.reference == reference) {
-            let name = quote(&group.name);
-            let stable_target = if group.is_list() { name } else { format!("{} {name}", group.role) };
+            let stable_target = StableTarget::of_group(view, group);
             return Ok(Found { node: group.node, described: group.into(), stable_target, point: None });
         }
         let identity = |tab: &Tab| lock(&tab.page.memory).refs.identity(reference).cloned();
@@ -131,17 +133,19 @@ impl Tab {
                 if control.role == Role::Clickable
                     && matching::fit(&control.name, text) == Some(NameMatch::Partial) =>
             {
-                self.narrowed(Found::by(target, control.node, control.into()), text).await
+                self.narrowed(Found::by(view, target, control.node, control.into()), text).await
             }
             // The row that the caller named is more stable than the control's position among its duplicates.
             [Match::Control(_, control)] if matches!(&target.form, Form::Named(named) if named.within.is_some()) => {
-                Ok(Found::by(target, control.node, control.into()))
+                let mut found = Found::control(view, control);
+                found.stable_target.spelling.clone_from(&target.typed);
+                Ok(found)
             }
             [Match::Control(_, control)] => Ok(Found::control(view, control)),
-            [Match::Group(group)] => Ok(Found::by(target, group.node, group.into())),
+            [Match::Group(group)] => Ok(Found::by(view, target, group.node, group.into())),
             [Match::Text(at)] => {
                 let described = ElementSummary { role: Role::Text, name: clip(text, 60), reference: None };
-                let mut found = self.narrowed(Found::by(target, view.lines[at].node, described), text).await?;
+                let mut found = self.narrowed(Found::by(view, target, view.lines[at].node, described), text).await?;
                 if let Some((_, control)) = view.control_of(found.node) {
                     found.described = control.into();
                 }
@@ -170,7 +174,9 @@ impl Tab {
         selector: &str,
     ) -> Result<Option<Found>> {
         let worlds = self.worlds();
-        let queries = worlds.iter().map(|world| self.call_script(world, script::query_selector(syntax, selector)));
+        let queries = worlds
+            .iter()
+            .map(|world| self.call_script(world, script::query_selector(syntax, selector, MAX_EXAMINED_MATCHES)));
         let results: Vec<_> = join_all(queries).await.into_iter().map(Result::unwrap_or_default).collect();
         if results.iter().any(|result| result.invalid) {
             return Err(Error::BadSelector(target.to_string()));
@@ -191,7 +197,16 @@ impl Tab {
         }
         match *nodes {
             [] => Ok(None),
-            [node] => Ok(Some(Found::by(target, node, self.describe(view, node).await?))),
+            [node] => {
+                if let Some((_, control)) = view.control_of(node).filter(|(_, it)| has_lasting_name(view, it)) {
+                    return Ok(Some(Found::control(view, control)));
+                }
+                let mut found = Found::by(view, target, node, self.describe(view, node).await?);
+                if matches!(target.form, Form::TextOrSelector(_)) {
+                    found.stable_target.locator.by = By::Css(selector.into());
+                }
+                Ok(Some(found))
+            }
             _ => {
                 let listed = nodes.iter().take(MAX_LISTED_MATCHES).map(|&node| self.describe(view, node));
                 let lines: Vec<_> = try_join_all(listed).await?.iter().map(ElementSummary::to_string).collect();
@@ -205,7 +220,10 @@ impl Tab {
         let world = self.top_world().await?;
         if let Some(hit) = self.call_script(&world, script::describe_point(point.x, point.y)).await? {
             let node = NodeId { document: world.document, number: hit.node };
-            return Ok(Found { point: Some(point), ..Found::by(target, node, hit.in_view(view, world.document)) });
+            return Ok(Found {
+                point: Some(point),
+                ..Found::by(view, target, node, hit.in_view(view, world.document))
+            });
         }
         // "1,200" is also a price.
         let named = Named { name: target.typed.clone(), ..Named::default() };

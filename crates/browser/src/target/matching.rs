@@ -107,8 +107,19 @@ fn fit_comparable(name: &str, wanted: &str) -> Option<NameMatch> {
     None
 }
 
-/// The best matches, all of one rank, and how well their names fit.
+/// The best matches to act on, and how well their names fit.
 pub(super) fn best<'a>(view: &'a View, named: &Named, target_kind: TargetKind) -> Option<(NameMatch, Vec<Match<'a>>)> {
+    let (fit, mut matches) = all_best(view, named, target_kind)?;
+    narrow(view, &mut matches, target_kind);
+    Some((fit, matches))
+}
+
+/// The best matches, all of one rank, even those that are behind a dialog or as good as each other.
+pub(super) fn all_best<'a>(
+    view: &'a View,
+    named: &Named,
+    target_kind: TargetKind,
+) -> Option<(NameMatch, Vec<Match<'a>>)> {
     let search = Search { view, name: comparable(&escape_fence(&named.name)), role: named.role.as_ref(), target_kind };
     let mut candidates = Vec::new();
     let mut lines = lines_that_may_fit(view, &search.name);
@@ -126,9 +137,8 @@ pub(super) fn best<'a>(view: &'a View, named: &Named, target_kind: TargetKind) -
 
     let &Candidate { rank, fit, .. } = candidates.iter().max_by_key(|candidate| candidate.rank)?;
     let mut matches: Vec<_> = candidates.iter().filter(|it| it.rank == rank).map(|it| it.found).collect();
-    match named.nth {
-        Some(nth) => matches = vec![*matches.get(nth.checked_sub(1)?)?],
-        None => narrow(view, &mut matches, target_kind),
+    if let Some(nth) = named.nth {
+        matches = vec![*matches.get(nth.checked_sub(1)?)?];
     }
     Some((fit, matches))
 }
@@ -306,7 +316,7 @@ fn narrow(view: &View, matches: &mut Vec<Match<'_>>, target_kind: TargetKind) {
 }
 
 impl Match<'_> {
-    fn line(&self) -> usize {
+    pub fn line(&self) -> usize {
         match self {
             Self::Control(at, _) | Self::Text(at) => *at,
             Self::Group(group) => group.lines.start,
@@ -367,28 +377,4 @@ pub(super) fn suggest(view: &View, role: Option<&Role>, name: &str, target_kind:
     let nearest = view.controls_with_lines().filter(|(_, control)| similarity(control) == best);
     let nearest: Vec<_> = nearest.map(|(at, control)| Match::Control(at, control)).collect();
     format!("the nearest are:\n{}", list(view, &nearest))
-}
-
-/// A target that will name the same control in a fresh browser.
-pub(super) fn stable_target(view: &View, control: &Control) -> String {
-    let role_and_name = format!("{} {}", control.role, quote(&control.name));
-    if !control.has_duplicate {
-        return role_and_name;
-    }
-    let in_row = Named {
-        role: Some(control.role.clone()),
-        name: control.name.clone(),
-        within: Some(control.row_label.clone()),
-        nth: None,
-    };
-    let is_it = |found: &Match<'_>| matches!(found, Match::Control(_, other) if other.node == control.node);
-    if !control.row_label.is_empty()
-        && best(view, &in_row, TargetKind::Pointer).is_some_and(|(_, found)| found.iter().all(is_it))
-    {
-        return format!("{role_and_name} in {}", quote(&control.row_label));
-    }
-    let duplicates = view
-        .controls()
-        .filter(|other| other.role == control.role && fit(&other.name, &control.name) == Some(NameMatch::Whole));
-    format!("{role_and_name} #{}", duplicates.take_while(|other| other.node != control.node).count() + 1)
 }

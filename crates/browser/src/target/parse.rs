@@ -74,6 +74,10 @@ impl Target {
         }
     }
 
+    pub(super) fn has_role(&self) -> bool {
+        matches!(&self.form, Form::Named(named) | Form::NamedOrText(named) if named.role.is_some())
+    }
+
     pub(crate) fn is_ref(&self) -> bool {
         matches!(self.form, Form::Ref(_))
     }

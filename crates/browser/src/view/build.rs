@@ -230,6 +230,7 @@ fn parts_of(cells: &[Vec<script::Part>], document: u64) -> Vec<Part> {
                     href: escaped(&control.href),
                     focused: control.focused,
                     has_guessed_name: control.guessed,
+                    is_named_by_text: !control.labelled,
                     is_inserted: control.inserted,
                     is_typed: control.typed,
                     ..Control::default()

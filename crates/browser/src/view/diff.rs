@@ -28,7 +28,7 @@ pub(crate) struct Diff<'a> {
     /// The lines of the new view that are new, altered or moved.
     pub changed: Vec<usize>,
     /// The lines of the old view that are not in the new one as they were.
-    pub(super) removed: Vec<usize>,
+    pub removed: Vec<usize>,
     /// The changed lines that the old view has too.
     moved: HashSet<usize>,
 }

@@ -153,11 +153,13 @@ pub struct Control {
     /// The lines of that row or card, counted from its own line.
     pub(super) row: Range<isize>,
     /// Whether its name describes its look, or is taken from the words around it.
-    pub(super) has_guessed_name: bool,
+    pub(crate) has_guessed_name: bool,
+    /// Whether its name is the text that it shows, and not a label.
+    pub(crate) is_named_by_text: bool,
     /// Whether the page has inserted its node since the view before.
     pub(super) is_inserted: bool,
     /// Whether its value is what was typed into it.
-    pub(super) is_typed: bool,
+    pub(crate) is_typed: bool,
 }
 
 /// Lines that belong together: a region, a section under a heading, or a list of similar items.
@@ -281,7 +283,7 @@ impl Line {
 }
 
 /// Joins a line's parts, with a space wherever a control would otherwise touch a word.
-pub(super) fn join<'a>(parts: &'a [Part], write: impl Fn(&'a Part) -> Cow<'a, str>) -> String {
+pub(crate) fn join<'a>(parts: &'a [Part], write: impl Fn(&'a Part) -> Cow<'a, str>) -> String {
     let mut line = String::with_capacity(parts.len() * 8);
     let mut after_control = false;
     for part in parts {

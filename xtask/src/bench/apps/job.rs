@@ -5,6 +5,8 @@ use std::time::Instant;
 
 use webrain_testkit::Home;
 
+use super::recording::{Recording, origin_in};
+use crate::app_server::PASSWORD;
 use crate::blocking::{Server, block_on};
 use crate::{Result, shell};
 
@@ -23,16 +25,49 @@ pub struct Job {
     /// The length of each step's reply, unless it failed.
     reply_bytes: Vec<Option<usize>>,
     seconds: f64,
+    /// What is replayed in place of the steps, if anything.
+    recording: Option<Recording>,
 }
 
 impl Job {
     pub fn start(webrain: &Path, skips_failures: bool) -> Self {
         let home = Home::with_binary(webrain.to_owned());
-        Self { client: Server::start(&home, ""), home, skips_failures, reply_bytes: Vec::new(), seconds: 0.0 }
+        Self {
+            client: Server::start(&home, ""),
+            home,
+            skips_failures,
+            reply_bytes: Vec::new(),
+            seconds: 0.0,
+            recording: None,
+        }
+    }
+
+    pub fn replaying(webrain: &Path, recording: Recording) -> Self {
+        Self { recording: Some(recording), ..Self::start(webrain, false) }
+    }
+
+    pub fn into_recordings(self) -> Result<[Recording; 2]> {
+        Recording::both_ways(&self.client, PASSWORD)
+    }
+
+    /// The whole recording stands for a job's first step, and so for all its actions. An export is not one of them.
+    fn replay(&mut self, recording: &Recording, steps: &[&str]) -> Result {
+        for step in steps {
+            if self.reply_bytes.is_empty() {
+                recording.replay(&self.home, &origin_in(step)?)?;
+            } else if step.starts_with("table ") {
+                block_on(self.home.run(step)).ok();
+            }
+            self.reply_bytes.push(None);
+        }
+        Ok(())
     }
 
     /// Takes each step as a call of its own. With `TRACE` set, the replies are printed.
     pub fn steps(&mut self, steps: &[&str]) -> Result {
+        if let Some(recording) = self.recording.clone() {
+            return self.replay(&recording, steps);
+        }
         for step in steps {
             let started = Instant::now();
             let reply = block_on(self.client.0.step(step)).to_result();
@@ -54,6 +89,10 @@ impl Job {
     pub fn finish<T: PartialEq + std::fmt::Debug>(&self, name: &str, found: T, wanted: T) -> Result {
         if found != wanted {
             return Err(format!("the application holds {found:?}, not {wanted:?}").into());
+        }
+        if let Some(recording) = &self.recording {
+            println!("{}", recording.success());
+            return Ok(());
         }
         let kb = self.reply_bytes.iter().flatten().sum::<usize>() as f64 / 1000.0;
         println!("{name}: {} calls, {kb:.1} KB, {:.1} s", self.reply_bytes.len(), self.seconds);

@@ -3,6 +3,7 @@
 mod dashboards;
 mod gitea;
 mod job;
+pub mod recording;
 mod wagtail;
 
 use std::path::Path;
@@ -22,9 +23,11 @@ const APPS: &[App] = &[
 /// It makes its own calls, and is not compared between builds.
 const DJANGO: &str = "django";
 
-/// `words` name the applications, or else all are used. `--beside WEBRAIN` after them compares the reply text.
+/// `words` name the applications, or else all are used. `--beside WEBRAIN` after them compares the reply text, and
+/// `--replay` runs each job's recording on fresh instances.
 pub fn run(words: &[String]) -> Result {
-    let (names, other) = match words {
+    let replays = words.last().is_some_and(|flag| flag == "--replay");
+    let (names, other) = match &words[..words.len() - usize::from(replays)] {
         [names @ .., flag, other] if flag == "--beside" => (names, Some(std::path::absolute(other)?)),
         names => (names, None),
     };
@@ -40,12 +43,20 @@ pub fn run(words: &[String]) -> Result {
         }
     };
     if is_wanted(DJANGO) {
-        note(DJANGO, django::browse());
+        note(DJANGO, if replays { django::replay() } else { django::browse() });
     }
     for (name, run) in APPS.iter().filter(|(name, _)| is_wanted(name)) {
-        note(name, run_job(*run, other.as_deref()));
+        note(name, if replays { replay_job(*run) } else { run_job(*run, other.as_deref()) });
     }
     if failed.is_empty() { Ok(()) } else { Err(format!("these jobs failed: {}", failed.join(", ")).into()) }
+}
+
+fn replay_job(run: fn(&mut Job) -> Result) -> Result {
+    let webrain = shell::webrain()?;
+    let mut job = Job::start(&webrain, false);
+    run(&mut job)?;
+    let recordings = job.into_recordings()?;
+    recordings.into_iter().try_for_each(|recording| run(&mut Job::replaying(&webrain, recording)))
 }
 
 fn run_job(run: fn(&mut Job) -> Result, other: Option<&Path>) -> Result {

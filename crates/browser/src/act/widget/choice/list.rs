@@ -80,7 +80,7 @@ impl<'a> List<'a> {
     }
 
     async fn click(&mut self, number: u32, described: ElementSummary) -> Result<()> {
-        let found = Found { node: self.node(number), described, stable_target: String::new(), point: None };
+        let found = Found { node: self.node(number), described, stable_target: Default::default(), point: None };
         if self.state.inline {
             self.tab.rest_pointer_on(&self.widget.view, &found).await?;
         }

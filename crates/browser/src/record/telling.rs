@@ -1,0 +1,383 @@
+//! Choosing what to expect of a change: the few parts that tell whether a replay had the same outcome.
+//!
+//! An expectation is false before the step and true after it, so that a step that does nothing fails the replay. Only on
+//! a new page are amounts and typed texts expected again, since that page has worked them out anew.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::change::{Change, Place, Places};
+use crate::checks::{Checks, address_matches};
+use crate::generated::{GAP, address_pattern, without_generated};
+use crate::script::Role;
+use crate::target::StableTarget;
+use crate::view::{Group, Kind, Line, Part, has_phrase, join};
+use crate::{Control, View};
+
+const MAX_EXPECTATIONS: usize = 10;
+/// Of more changed lines, only this many at each end are looked at, and every message.
+const MAX_LINES_AT_EACH_END: usize = 60;
+const MAX_PHRASE_BYTES: usize = 160;
+/// A longer line is prose, even if it has a number.
+const MAX_FACT_BYTES: usize = 120;
+/// How many lines above it may be needed to tell a phrase from what the page said before.
+const MAX_CONTEXT_LINES: usize = 2;
+
+/// What the view writes into a line, and the page does not: pictures, marks, an item's number, and escaped text.
+static VIEW_MARKUP: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern =
+        r"\((?:image:|options:|progress|drawing:|not loaded|not read)[^)]*\)|~~|[\^_]\{[^}]*\}|\^[^ ]*|‹|\(e[0-9]+\)";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+/// The kinds of expectation, in the order in which they are checked: a message first, since it may not last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Topic {
+    Message,
+    Address,
+    Heading,
+    /// A short line with a number, or with what was typed.
+    Fact,
+    Row,
+    Field,
+    Gone,
+    OtherText,
+}
+
+/// How many expectations of each topic one step gets.
+const QUOTAS: [(Topic, usize); 8] = [
+    (Topic::Message, 4),
+    (Topic::Address, 1),
+    (Topic::Heading, 1),
+    (Topic::Fact, 6),
+    (Topic::Row, 5),
+    (Topic::Field, 2),
+    (Topic::Gone, 2),
+    (Topic::OtherText, 2),
+];
+
+/// An `expect` step that a recording writes by itself.
+#[derive(Clone, Debug)]
+pub struct Expectation {
+    /// The element. Without one it is about the page.
+    pub target: Option<StableTarget>,
+    /// What must hold.
+    pub checks: Checks,
+    /// The frames that the page's words are in, as in a [`Locator`](crate::Locator).
+    pub frames: Vec<usize>,
+    pub(super) topic: Topic,
+    /// The lines that it was taken from.
+    pub(super) places: Vec<Place>,
+}
+
+impl Expectation {
+    fn new(topic: Topic, target: Option<StableTarget>, checks: Checks) -> Self {
+        Self { target, checks, frames: Vec::new(), topic, places: Vec::new() }
+    }
+
+    fn of_words(topic: Topic, phrase: &str) -> Self {
+        Self::new(topic, None, Checks { contains: Some(phrase.into()), ..Checks::default() })
+    }
+
+    /// Whether it holds whenever `other` does.
+    pub(super) fn follows_from(&self, other: &Self) -> bool {
+        match (&self.checks.contains, other.checks.contains.as_ref().or(other.checks.text.as_ref())) {
+            (Some(own), Some(others)) => has_phrase(others, own),
+            _ => self.target == other.target && self.checks == other.checks,
+        }
+    }
+}
+
+/// The expectations of a change. `typed` is what the session has typed.
+pub(super) fn expectations(change: &Change, typed: &[String]) -> Vec<Expectation> {
+    let no_page = View::default();
+    let before = change.before.as_deref().unwrap_or(&no_page);
+    let lines = change.lines_to_tell_by();
+    let said_before = if lines.is_empty() && change.messages.is_empty() { String::new() } else { before.said() };
+    let chooser = Chooser { change, before, after: &change.after, said_before, typed };
+
+    let mut found = Vec::from_iter(chooser.address());
+    for (index, &at) in lines.iter().enumerate() {
+        let is_near_end = index.min(lines.len() - 1 - index) < MAX_LINES_AT_EACH_END;
+        if is_near_end || change.after.lines[at].is_message() {
+            found.extend(chooser.of_line(at));
+        }
+    }
+    found.extend(change.messages.iter().flat_map(|message| chooser.of_message(message)));
+    found.extend(chooser.fields());
+    found.extend(chooser.gone(found.is_empty()));
+
+    // Nothing is known yet of what moves in a new document, so its prose is expected only if it has no heading.
+    if before.document != change.after.document && found.iter().any(|it| it.topic == Topic::Heading) {
+        found.retain(|it| it.topic != Topic::OtherText);
+    }
+    // The first page is where a test starts, and not an outcome.
+    if change.before.is_none() {
+        found.retain(|it| it.topic == Topic::Heading);
+    }
+    within_quotas(found)
+}
+
+fn within_quotas(found: Vec<Expectation>) -> Vec<Expectation> {
+    let mut distinct: Vec<Expectation> = Vec::new();
+    for expectation in found {
+        if !distinct.iter().any(|known| expectation.follows_from(known)) {
+            distinct.retain(|known| !known.follows_from(&expectation));
+            distinct.push(expectation);
+        }
+    }
+    let mut chosen = Vec::new();
+    for (topic, quota) in QUOTAS {
+        let mut of_topic: Vec<_> = distinct.extract_if(.., |it| it.topic == topic).collect();
+        let quota = quota.min(MAX_EXPECTATIONS - chosen.len());
+        // The last of many rows shows that all have come, and the last number is often a total.
+        if matches!(topic, Topic::Row | Topic::Fact) && (1..of_topic.len()).contains(&quota) {
+            of_topic.drain(quota - 1..of_topic.len() - 1);
+        }
+        chosen.extend(of_topic.into_iter().take(quota));
+    }
+    chosen
+}
+
+/// A piece of a line as a phrase to expect, if it has words. Punctuation at its ends belonged to what was left out.
+fn phrase_of(piece: &str) -> Option<&str> {
+    let mut phrase = piece.trim_start_matches(|c: char| c.is_whitespace() || "|.,;:)]”·–—".contains(c));
+    if phrase.len() > MAX_PHRASE_BYTES {
+        let start = &phrase[..phrase.floor_char_boundary(MAX_PHRASE_BYTES)];
+        phrase = start.rsplit_once(' ').map_or(start, |(whole_words, _)| whole_words);
+    }
+    let phrase = phrase.trim_end_matches(|c: char| c.is_whitespace() || "|,;([“#·–—".contains(c));
+    let is_progress = phrase.ends_with('…') || phrase.ends_with("...");
+    Some(phrase).filter(|phrase| phrase.contains(char::is_alphanumeric) && !is_progress)
+}
+
+struct Chooser<'a> {
+    change: &'a Change,
+    before: &'a View,
+    after: &'a View,
+    said_before: String,
+    typed: &'a [String],
+}
+
+impl Chooser<'_> {
+    fn without_secrets(&self, text: &str) -> String {
+        let text = self.change.tab.page.passwords.text(text);
+        webrain_redact::global().text(&text).replace(webrain_redact::MASK, GAP)
+    }
+
+    /// A text with a gap for all that may differ in a replay, or must not be written down.
+    fn lasting(&self, text: &str) -> String {
+        without_generated(&VIEW_MARKUP.replace_all(&self.without_secrets(text), GAP), self.typed)
+    }
+
+    /// The same for a line, with gaps also where its controls show no text, and for the buttons at its ends.
+    fn lasting_line(&self, line: &Line) -> String {
+        let is_content = |part: &Part| match part {
+            Part::Control(control) => control.role != Role::Button,
+            other => other.has_words(),
+        };
+        let first = line.parts.iter().position(is_content).unwrap_or_default();
+        let end = line.parts.iter().rposition(is_content).map_or(line.parts.len(), |last| last + 1);
+        let content = join(&line.parts[first..end], |part| match part {
+            Part::Control(control) if control.is_named_by_text => control.name.as_str().into(),
+            Part::Control(_) => GAP.into(),
+            Part::Text(words) => words.into(),
+            Part::CellBorder => "|".into(),
+        });
+        let gap_if = |is_cut: bool| if is_cut { GAP } else { "" };
+        let text = [gap_if(first > 0), &content, gap_if(end < line.parts.len())].concat();
+        let mut text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+        // The number that a row or an item starts with is its id or its place.
+        let after_number = text.trim_start_matches(char::is_numeric);
+        let is_numbered = match line.kind {
+            Kind::Row => after_number.starts_with(" |"),
+            Kind::Item => after_number.starts_with(". "),
+            _ => false,
+        };
+        if is_numbered {
+            text = format!("{GAP}{after_number}");
+        }
+        self.lasting(&text)
+    }
+
+    fn address(&self) -> Option<Expectation> {
+        if self.before.url == self.after.url {
+            return None;
+        }
+        let pattern = address_pattern(&self.without_secrets(&self.after.url), self.typed)?;
+        let is_telling = !address_matches(&self.before.url, &pattern) && address_matches(&self.after.url, &pattern);
+        let checks = Checks { url: Some(pattern), ..Checks::default() };
+        Some(Expectation::new(Topic::Address, None, checks)).filter(|_| is_telling)
+    }
+
+    fn of_message(&self, message: &str) -> Vec<Expectation> {
+        if self.after.shows(message) {
+            return Vec::new();
+        }
+        let lasting = self.lasting(message);
+        let phrases = lasting.split(GAP).filter_map(phrase_of).filter(|it| !has_phrase(&self.said_before, it));
+        phrases.map(|phrase| Expectation::of_words(Topic::Message, phrase)).collect()
+    }
+
+    fn of_line(&self, at: usize) -> Vec<Expectation> {
+        let line = &self.after.lines[at];
+        let text = self.lasting_line(line);
+        let in_frame = |target: StableTarget| target.in_frame_of(self.after, line.node);
+        let mut found = Vec::new();
+        if self.is_new_heading(line, &text) {
+            let target = in_frame(StableTarget::named(Some(Role::Heading), &text));
+            let checks = Checks { text: Some(text), ..Checks::default() };
+            found.push(Expectation::new(Topic::Heading, Some(target), checks));
+        } else {
+            for (index, piece) in text.split(GAP).enumerate() {
+                let Some(phrase) = phrase_of(piece) else { continue };
+                let mut expectation = Expectation::of_words(self.topic_of(at, phrase), phrase);
+                let is_worked_out_anew = self.change.is_new_page()
+                    && self.is_fact(phrase)
+                    && !self.after.groups_around(at).any(Group::is_boilerplate);
+                if !is_worked_out_anew && self.change.changed.binary_search(&at).is_err() {
+                    continue;
+                }
+                if index == 0 && piece.trim_start().starts_with(phrase) && expectation.topic != Topic::Message {
+                    self.add_context(&mut expectation, at, is_worked_out_anew);
+                }
+                let phrase = expectation.checks.contains.as_deref().unwrap_or_default();
+                if is_worked_out_anew || !has_phrase(&self.said_before, phrase) {
+                    expectation.frames = in_frame(StableTarget::default()).locator.frames;
+                    found.push(expectation);
+                }
+            }
+        }
+        for expectation in &mut found {
+            expectation.places.push(Place::of(line));
+        }
+        found
+    }
+
+    fn is_new_heading(&self, line: &Line, lasting: &str) -> bool {
+        let count = |view: &View| view.count_named(Some(Role::Heading), lasting);
+        line.is_heading()
+            && line.controls().next().is_none()
+            && phrase_of(lasting) == Some(&line.plain())
+            && count(self.after) == 1
+            && count(self.before) == 0
+    }
+
+    fn is_fact(&self, phrase: &str) -> bool {
+        phrase.len() <= MAX_FACT_BYTES
+            && (phrase.contains(char::is_numeric) || self.typed.iter().any(|typed| has_phrase(phrase, typed)))
+    }
+
+    fn topic_of(&self, at: usize, phrase: &str) -> Topic {
+        let line = &self.after.lines[at];
+        let is_message = line.is_message() || self.change.messages.iter().any(|it| has_phrase(it, phrase));
+        let is_total = phrase.to_lowercase().contains("total");
+        if is_message {
+            Topic::Message
+        } else if is_row(self.after, at) && !is_total {
+            Topic::Row
+        } else if self.is_fact(phrase) {
+            Topic::Fact
+        } else if line.is_heading() {
+            Topic::Heading
+        } else {
+            Topic::OtherText
+        }
+    }
+
+    /// A bare number, or words that were on the page already, tell nothing without the lines above them.
+    fn add_context(&self, expectation: &mut Expectation, at: usize, may_be_old: bool) {
+        let Some(phrase) = &mut expectation.checks.contains else { return };
+        for above in (at.saturating_sub(MAX_CONTEXT_LINES)..at).rev() {
+            if phrase.contains(char::is_alphabetic) && (may_be_old || !has_phrase(&self.said_before, phrase)) {
+                return;
+            }
+            let (line, place) = (&self.after.lines[above], Place::of(&self.after.lines[above]));
+            if line.is_message() || line.node.document != self.after.lines[at].node.document {
+                return;
+            }
+            let text = self.lasting_line(line);
+            let end = text.rsplit(GAP).next().unwrap_or_default().trim();
+            if self.change.motion.has(&place) || phrase_of(end) != Some(end) {
+                return;
+            }
+            *phrase = format!("{end} | {phrase}");
+            expectation.places.push(place);
+            if text.contains(GAP) {
+                return;
+            }
+        }
+    }
+
+    /// The fields and toggles that the page has set. The one with the focus was set by the step, which reads it back.
+    fn fields(&self) -> Vec<Expectation> {
+        let old_controls = self.change.removed.iter().flat_map(|&at| self.before.lines[at].controls());
+        let old_controls: HashMap<_, _> = old_controls.map(|control| (control.reference, control)).collect();
+        let mut found = Vec::new();
+        for line in self.change.changed.iter().map(|&at| &self.after.lines[at]) {
+            for control in line.controls().filter(|control| !control.is_typed && !control.name.is_empty()) {
+                if found.len() < MAX_EXPECTATIONS
+                    && let Some(checks) = old_controls.get(&control.reference).and_then(|old| self.set_to(old, control))
+                {
+                    let target = StableTarget::of_control(self.after, control);
+                    let places = vec![Place::of(line)];
+                    found.push(Expectation { places, ..Expectation::new(Topic::Field, Some(target), checks) });
+                }
+            }
+        }
+        found
+    }
+
+    fn set_to(&self, old: &Control, new: &Control) -> Option<Checks> {
+        if new.role.is_checkable() && old.is("checked") != new.is("checked") && !new.is("mixed") {
+            return Some(Checks { checked: Some(new.is("checked")), ..Checks::default() });
+        }
+        let is_input = matches!(new.role, Role::Textbox | Role::Searchbox | Role::Spinbutton) && !new.is("password");
+        let is_set = is_input && !new.focused && old.value != new.value && new.value.len() <= MAX_FACT_BYTES;
+        if is_set && !new.value.contains('\n') && self.lasting(&new.value) == new.value {
+            return Some(Checks { value: Some(new.value.clone()), ..Checks::default() });
+        }
+        None
+    }
+
+    /// The rows that have gone, or any text if there `is_nothing_else` to expect. A message goes by itself.
+    fn gone(&self, is_nothing_else: bool) -> Vec<Expectation> {
+        if self.change.is_busy || self.after.truncated || self.change.is_at_new_path() {
+            return Vec::new();
+        }
+        let rewritten: Places = self
+            .change
+            .changed
+            .iter()
+            .take(MAX_LINES_AT_EACH_END)
+            .map(|&at| Place::of(&self.after.lines[at]))
+            .collect();
+        let mut found = Vec::new();
+        for &at in self.change.removed.iter().take(MAX_EXPECTATIONS) {
+            let line = &self.before.lines[at];
+            if line.is_message() || rewritten.has(&Place::of(line)) || !(is_nothing_else || is_row(self.before, at)) {
+                continue;
+            }
+            // A control is the surer sign, since a message about a row may repeat its words.
+            let text = self.lasting_line(line);
+            let has_own_name = |it: &&Control| it.role != Role::Clickable && !it.has_guessed_name;
+            let controls = line.controls().filter(has_own_name).filter(|it| self.lasting(&it.name) == it.name);
+            let phrases = text.split(GAP).filter_map(phrase_of).filter(|it| it.contains(char::is_alphabetic));
+            let mut names = controls.map(|it| (Some(it.role.clone()), &*it.name)).chain(phrases.map(|it| (None, it)));
+            let has_gone = |(role, name): &(Option<Role>, &str)| {
+                self.after.count_named(role.clone(), name) == 0 && self.before.count_named(role.clone(), name) > 0
+            };
+            if let Some((role, name)) = names.find(has_gone) {
+                let target = StableTarget::named(role, name).in_frame_of(self.before, line.node);
+                found.push(Expectation::new(Topic::Gone, Some(target), Checks { absent: true, ..Checks::default() }));
+            }
+        }
+        found
+    }
+}
+
+fn is_row(view: &View, at: usize) -> bool {
+    matches!(view.lines[at].kind, Kind::Row | Kind::Item) || view.record_around(at).is_some()
+}
