@@ -43,3 +43,4 @@ pub use postgres::Postgres;
 pub use raw::RawServer;
 pub use server::Server;
 pub use site::{Seen, Site};
+pub use step::split_words;

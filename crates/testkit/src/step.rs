@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 use crate::Home;
 
 /// Splits at white space outside quotes. Outside single quotes, a backslash escapes a quote.
-pub(crate) fn split_words(line: &str) -> Vec<String> {
+pub fn split_words(line: &str) -> Vec<String> {
     let mut words = Vec::new();
     let mut word: Option<String> = None;
     let mut open_quote = None;

@@ -1,5 +1,6 @@
 //! Hard pages, run side by side on webrain and three other browser servers. The tasks are in `xtask/gauntlet`.
 
+use std::path::PathBuf;
 use std::process::Command;
 
 use crate::{Result, shell};
@@ -15,11 +16,22 @@ const PACKAGES: [&str; 7] = [
 ];
 const SERVERS: [&str; 4] = ["webrain", "playwright", "devtools", "agent-browser"];
 
-/// `words` are servers, and the flags `--only TASKS`, `--trace` and `--json FILE`.
-pub fn run(words: &[String]) -> Result {
+/// Installs the other browser servers, and gives their `node_modules`.
+pub fn install_peers() -> Result<PathBuf> {
     let modules = shell::npm("gauntlet", &PACKAGES)?;
     // Its install script, which we do not run, would make these executable.
     shell::run(Command::new("chmod").args(["-R", "+x"]).arg(modules.join("agent-browser/bin")))?;
+    Ok(modules)
+}
+
+/// The browser that every contestant gets.
+pub fn chromium() -> PathBuf {
+    shell::root().join("xtask/gauntlet/chromium")
+}
+
+/// `words` are servers, and the flags `--only TASKS`, `--trace` and `--json FILE`.
+pub fn run(words: &[String]) -> Result {
+    let modules = install_peers()?;
     let mut node = Command::new("node");
     node.arg(shell::root().join("xtask/gauntlet/main.mjs"))
         .env("GAUNTLET_DEPS", modules)

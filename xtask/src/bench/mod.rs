@@ -1,5 +1,6 @@
 //! The benchmarks behind docs/benchmarks.md: `cargo xtask bench NAME`. To add one, add its module and its row.
 
+mod all;
 mod apps;
 mod django;
 mod download;
@@ -18,6 +19,7 @@ mod widgets;
 use crate::{Chore, Result};
 
 const BENCHMARKS: &[Chore] = &[
+    ("all", "[TOOL...]: every tool over MCP and as a command, at two sizes, beside peers; needs Poppler", all::run),
     ("clients", "16 HTTP clients run the checkout at once, 20 times each", sessions::parallel),
     ("commands", "A warm command beside the same call over MCP", sessions::commands),
     ("engines", "Each engine's speed and memory on scripted pages", engines::run),
