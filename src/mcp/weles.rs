@@ -12,19 +12,10 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use super::server::take_ticket;
 use crate::queue::{Claim, SessionKey};
 use crate::tools::{CATALOG, DISPATCHER};
-use crate::weles::{TOOLS, Weles, schema};
+use crate::weles::{Weles, tools};
 use crate::{Access, App, Call, Caller, Error, secrets};
 
 const FAILURE: ErrorCode = ErrorCode(-32000);
-/// The tool of ours whose work each one does, so that `--disable` removes both.
-const OWN_NAMES: [(&str, &str); 6] = [
-    ("weles_page_goto", "navigate"),
-    ("weles_page_text", "snapshot"),
-    ("weles_page_click", "click"),
-    ("weles_page_fill", "type"),
-    ("weles_page_screenshot", "screenshot"),
-    ("weles_page_evaluate", "eval"),
-];
 
 pub(super) struct Server {
     app: Arc<App>,
@@ -39,8 +30,8 @@ impl Server {
     }
 
     fn check_enabled(&self, name: &str) -> crate::Result<()> {
-        let own = OWN_NAMES.iter().find(|(weles, _)| *weles == name);
-        own.map_or(Ok(()), |(_, own)| CATALOG.find_enabled(own, &self.caller.settings).map(drop))
+        let own = tools::Tool::named(name).and_then(|tool| tool.own_name);
+        own.map_or(Ok(()), |own| CATALOG.find_enabled(own, &self.caller.settings).map(drop))
     }
 }
 
@@ -55,8 +46,8 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let enabled = TOOLS.iter().filter(|(name, ..)| self.check_enabled(name).is_ok());
-        let listed = enabled.map(|(name, about, arguments)| Tool::new(*name, *about, schema(arguments)));
+        let enabled = tools::TOOLS.iter().filter(|tool| self.check_enabled(tool.name).is_ok());
+        let listed = enabled.map(|tool| Tool::new(tool.name, tool.about, tool.schema()));
         Ok(ListToolsResult::with_all_items(listed.collect()))
     }
 

@@ -1,6 +1,10 @@
 //! Cookie files: JSON lists as browsers, extensions and drivers export them, Netscape's `cookies.txt`, and
 //! Playwright's storage state. No error quotes a value.
 
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -8,7 +12,7 @@ use url::Url;
 use webrain_browser::{Cookie, Storage};
 
 use super::state::State;
-use crate::Error;
+use crate::{Context, Error};
 
 /// The largest cookie file that is read.
 pub const MAX_FILE_BYTES: usize = 64 << 20;
@@ -28,6 +32,14 @@ struct Origin {
 struct Item {
     name: String,
     value: String,
+}
+
+/// The bytes of a file, of which no more are read than [`parse`] needs in order to refuse it.
+pub fn read_file(path: &Path) -> crate::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
+    read.during(format!("cannot read {}", path.display()))?;
+    Ok(bytes)
 }
 
 /// Reads any of the formats, or refuses the whole file. A cookie that names no domain belongs to `page`.

@@ -1,47 +1,30 @@
-//! The nine Weles tools, as a thin layer over our own browser. `mcp::weles` serves them.
+//! The Weles tools, as a thin layer over our own browser. `mcp::weles` serves them.
 
+mod network;
 mod page;
+pub mod tools;
+mod waiting;
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use webrain_browser::{Emulation, Tab, TabOptions};
+use webrain_browser::{Emulation, TabOptions};
 
+use self::page::OpenPage;
+use self::tools::{REFUSED, Tool};
 use crate::arguments::{Arguments, decode};
-use crate::session::Setup;
+use crate::session::{Setup, cookie_file};
 use crate::{Call, Error, Result};
 
-/// A tool's name, what it does, and its arguments as `name:type`, with `!` after a required one.
-pub const TOOLS: [(&str, &str, &str); 9] = [
-    ("weles_browser_start", "Start a browser", "headless:boolean browser:string locale:string proxy:string"),
-    ("weles_browser_close", "Close a browser and its pages", "browserId:string!"),
-    ("weles_page_new", "Open a page", "browserId:string!"),
-    ("weles_page_goto", "Load an address", "pageId:string! url:string! waitUntil:string timeout:number"),
-    ("weles_page_text", "The text of the page or of an element", "pageId:string! selector:string timeout:number"),
-    ("weles_page_click", "Click an element", "pageId:string! selector:string! timeout:number"),
-    ("weles_page_fill", "Set a field", "pageId:string! selector:string! value:string! timeout:number"),
-    (
-        "weles_page_screenshot",
-        "Take a screenshot",
-        "pageId:string! path:string fullPage:boolean type:string quality:number",
-    ),
-    ("weles_page_evaluate", "The awaited value of a JavaScript expression", "pageId:string! expression:string!"),
+/// The arguments of `weles_browser_start` that a model may not give, and what each would choose.
+const REFUSED_ARGUMENTS: [(&str, &str); 2] = [
+    ("chromiumPath", "a program; the user sets WEBRAIN_CHROME"),
+    ("userDataDir", "a profile; use weles_browser_storage"),
 ];
-
-/// The JSON schema of a row's arguments.
-pub fn schema(arguments: &str) -> Arguments {
-    let typed = || arguments.split(' ').filter_map(|argument| argument.split_once(':'));
-    let properties: Arguments =
-        typed().map(|(name, kind)| (name.into(), json!({"type": kind.trim_end_matches('!')}))).collect();
-    let required: Vec<_> = typed().filter(|(_, kind)| kind.ends_with('!')).map(|(name, _)| name).collect();
-    [("type", json!("object")), ("properties", json!(properties)), ("required", json!(required))]
-        .into_iter()
-        .map(|(key, value)| (key.into(), value))
-        .collect()
-}
 
 /// One client's browsers and pages. Each browser is a session of the [`crate::App`], under the same id.
 #[derive(Default)]
@@ -53,13 +36,14 @@ pub struct Weles {
 
 struct Started {
     locale: Option<String>,
-    pages: HashMap<String, Tab>,
+    pages: HashMap<String, Arc<OpenPage>>,
 }
 
 #[derive(Deserialize)]
 struct Start {
     headless: Option<bool>,
     browser: Option<String>,
+    os: Option<String>,
     locale: Option<String>,
     proxy: Option<Proxy>,
 }
@@ -76,30 +60,55 @@ impl Weles {
     /// Runs a tool, and gives the text of its reply.
     pub async fn call(&self, call: &Call, name: &str, arguments: Arguments) -> Result<String> {
         let id = |key: &str| arguments.get(key).and_then(Value::as_str).unwrap_or_default().to_owned();
-        let reply = match name {
-            "weles_browser_start" => json!({"browserId": self.start(call, decode(arguments)?).await?}),
+        if let Some((_, action)) = REFUSED.iter().find(|(refused, _)| *refused == name) {
+            return Err(Error::usage(format!("{name} is not supported: webrain cannot {action}")));
+        }
+        let reply = match Tool::named(name).ok_or_else(|| unknown("tool", name))?.name {
+            "weles_browser_start" => self.start(call, arguments).await?,
             "weles_browser_close" => {
                 let id = id("browserId");
                 self.browsers().remove(&id).ok_or_else(|| unknown("browserId", &id))?;
                 call.app().sessions.close(&id).await;
                 json!({"closed": id})
             }
-            "weles_page_new" => json!({"pageId": self.new_page(call, &id("browserId")).await?}),
-            _ if TOOLS.iter().any(|(known, ..)| *known == name) => {
-                let id = id("pageId");
-                let tab = self.browsers().values().find_map(|started| started.pages.get(&id).cloned());
-                return page::call(call, &tab.ok_or_else(|| unknown("pageId", &id))?, name, arguments).await;
+            "weles_browser_storage" => {
+                apply_storage(&self.in_browser(call, &id("browserId"))?, id("path").as_ref()).await?
             }
-            _ => return Err(unknown("tool", name)),
+            "weles_page_new" => json!({"pageId": self.new_page(call, &id("browserId")).await?}),
+            _ => {
+                let (browser, page) = self.find_page(&id("pageId"))?;
+                return page::call(&self.in_browser(call, &browser)?, &page, name, arguments).await;
+            }
         };
         Ok(reply.to_string())
+    }
+
+    /// The call, in the session of this browser.
+    fn in_browser(&self, call: &Call, id: &str) -> Result<Call> {
+        if !self.browsers().contains_key(id) {
+            return Err(unknown("browserId", id));
+        }
+        Ok(call.clone().in_session(Some(id.into())))
+    }
+
+    /// A page, and the id of its browser.
+    fn find_page(&self, id: &str) -> Result<(String, Arc<OpenPage>)> {
+        let browsers = self.browsers();
+        let found = browsers.iter().find_map(|(browser, it)| Some((browser.clone(), it.pages.get(id)?.clone())));
+        found.ok_or_else(|| unknown("pageId", id))
     }
 
     fn browsers(&self) -> MutexGuard<'_, HashMap<String, Started>> {
         self.browsers.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    async fn start(&self, call: &Call, Start { headless, browser, locale, proxy }: Start) -> Result<String> {
+    async fn start(&self, call: &Call, arguments: Arguments) -> Result<Value> {
+        for (name, choice) in REFUSED_ARGUMENTS {
+            if arguments.get(name).is_some_and(|value| !value.is_null()) {
+                return Err(Error::usage(format!("{name} is refused: a caller may not choose {choice}")));
+            }
+        }
+        let Start { headless, browser, os, locale, proxy } = decode(arguments)?;
         let mut settings = call.settings().clone();
         settings.headed = headless.map_or(settings.headed, |headless| !headless);
         // `chromium` is what Weles clients say when they have no preference.
@@ -109,20 +118,30 @@ impl Weles {
         let id = format!("browser-{}", self.last_browser.fetch_add(1, Ordering::Relaxed) + 1);
         call.app().sessions.open(&id, Setup::of(&settings)?, call.caller()).await?;
         self.browsers().insert(id.clone(), Started { locale, pages: HashMap::new() });
-        Ok(id)
+        let mut reply = json!({"browserId": id});
+        if os.is_some_and(|os| os != std::env::consts::OS) {
+            reply["note"] = format!("os is not applied: pages see {}", std::env::consts::OS).into();
+        }
+        Ok(reply)
     }
 
     async fn new_page(&self, call: &Call, browser: &str) -> Result<String> {
         let locale = self.browsers().get(browser).ok_or_else(|| unknown("browserId", browser))?.locale.clone();
-        let call = call.clone().in_session(Some(browser.into()));
-        let tab = call.session().await?.context.new_tab(TabOptions::default()).await?;
+        let tab = self.in_browser(call, browser)?.session().await?.context.new_tab(TabOptions::default()).await?;
         if locale.is_some() {
             tab.emulate(&Emulation { locale, ..Emulation::default() }).await?;
         }
         let id = format!("page-{}", self.last_page.fetch_add(1, Ordering::Relaxed) + 1);
-        self.browsers().get_mut(browser).ok_or_else(|| unknown("browserId", browser))?.pages.insert(id.clone(), tab);
+        let page = Arc::new(OpenPage { tab, cleared: Default::default() });
+        self.browsers().get_mut(browser).ok_or_else(|| unknown("browserId", browser))?.pages.insert(id.clone(), page);
         Ok(id)
     }
+}
+
+async fn apply_storage(call: &Call, path: &Path) -> Result<Value> {
+    let state = cookie_file::parse(&cookie_file::read_file(&call.files().read_unseen(path)?)?, None)?;
+    let kept = state.add_to(&call.session().await?.context).await?;
+    Ok(json!({"cookies": kept.cookies, "origins": state.storage.len()}))
 }
 
 impl Proxy {

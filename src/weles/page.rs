@@ -1,25 +1,30 @@
-//! The Weles tools that work on a page, with Playwright's selectors and its habit of waiting for them.
+//! The Weles tools that work on a page.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use base64::Engine;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::time::{Instant, timeout};
-use webrain_bridge::selector_function;
-use webrain_browser::{Capture, Click, Error as BrowserError, Tab, Target};
+use tokio::time::timeout;
+use webrain_browser::{Capture, Emulation, Error as BrowserError, History, Tab};
 
+use super::network::{self, Cleared, HttpRequest, Route};
+use super::waiting::{A_DAY, Action, Page};
 use crate::arguments::{Arguments, decode};
 use crate::output::Output;
 use crate::{Call, Error, Result};
 
-const DEFAULT_TIMEOUT_MS: f64 = 30_000.0;
-/// What "no limit" comes to.
-const A_DAY: Duration = Duration::from_secs(24 * 3600);
-const POLL_EVERY: Duration = Duration::from_millis(100);
-const MARK: &str = "data-webrain-target";
+/// Whether the element `el` is visible, as Playwright judges it.
+const IS_VISIBLE: &str = "(el.checkVisibility({ visibilityProperty: true }) && el.getBoundingClientRect().width > 0 \
+    && el.getBoundingClientRect().height > 0)";
 
+/// An open page.
+pub struct OpenPage {
+    pub tab: Tab,
+    pub cleared: Cleared,
+}
+
+/// The arguments of all but the tools for requests.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct PageArguments {
@@ -28,6 +33,18 @@ struct PageArguments {
     value: Option<String>,
     expression: Option<String>,
     timeout: Option<f64>,
+    await_response: Option<String>,
+    state: Option<String>,
+    key: Option<String>,
+    checked: Option<bool>,
+    #[serde(default)]
+    attributes: Vec<String>,
+    files: Option<Vec<PathBuf>>,
+    width: Option<u32>,
+    height: Option<u32>,
+    pattern: Option<String>,
+    #[serde(default)]
+    clear: bool,
     path: Option<PathBuf>,
     #[serde(default)]
     full_page: bool,
@@ -35,107 +52,142 @@ struct PageArguments {
     quality: Option<u8>,
 }
 
-fn required<'a>(name: &str, value: &'a Option<String>) -> Result<&'a str> {
-    value.as_deref().ok_or_else(|| Error::usage(format!("{name} is required")))
+fn required<'a, T>(name: &str, value: &'a Option<T>) -> Result<&'a T> {
+    value.as_ref().ok_or_else(|| Error::usage(format!("{name} is required")))
 }
 
-pub async fn call(call: &Call, tab: &Tab, name: &str, arguments: Arguments) -> Result<String> {
-    let given: PageArguments = decode(arguments)?;
-    let limit = Duration::try_from_secs_f64(given.timeout.unwrap_or(DEFAULT_TIMEOUT_MS) / 1000.0).ok();
-    let page = Page { tab, limit: limit.filter(|limit| !limit.is_zero()).unwrap_or(A_DAY).min(A_DAY) };
+/// Runs a tool in the session of the page's browser, and gives the text of its reply.
+pub async fn call(
+    call: &Call,
+    OpenPage { tab, cleared }: &OpenPage,
+    name: &str,
+    arguments: Arguments,
+) -> Result<String> {
+    let given: PageArguments = decode(arguments.clone())?;
+    let selector = || required("selector", &given.selector);
+    let page = Page::new(tab, given.timeout);
     page.dismiss_dialogs().await;
-    let mut reply = match name {
-        "weles_page_goto" => page.goto(call, required("url", &given.url)?).await?,
-        "weles_page_text" => {
-            let text =
-                page.with_element(given.selector.as_deref().unwrap_or("body"), false, "el.innerText ?? el.textContent");
+    let mut reply = match name.trim_start_matches("weles_page_") {
+        "goto" => goto(call, &page, required("url", &given.url)?).await?,
+        "reload" => reload(&page, given.await_response.as_deref()).await?,
+        "text" => {
+            let text = page.with_element(given.selector.as_deref().unwrap_or("body"), "el.innerText ?? el.textContent");
             return Ok(webrain_redact::global().text(text.await?.as_str().unwrap_or_default()).into_owned());
         }
-        "weles_page_click" => {
-            let selector = required("selector", &given.selector)?;
-            page.act(selector, None).await?;
-            json!({"clicked": selector})
+        "query" => query(&page, selector()?, &given.attributes).await?,
+        "wait" => wait(&page, selector()?, given.state.as_deref().unwrap_or("visible")).await?,
+        "wait_for" => wait_for(&page, required("expression", &given.expression)?).await?,
+        "click" => {
+            page.act(selector()?, Action::Click).await?;
+            json!({"clicked": given.selector})
         }
-        "weles_page_fill" => {
-            let selector = required("selector", &given.selector)?;
-            page.act(selector, Some(required("value", &given.value)?)).await?;
-            json!({"filled": selector})
+        "fill" => {
+            page.act(selector()?, Action::Fill(required("value", &given.value)?)).await?;
+            json!({"filled": given.selector})
         }
-        "weles_page_screenshot" => return Ok(screenshot(call, tab, given).await?.to_string()),
+        "check" => {
+            let checked = given.checked.unwrap_or(true);
+            page.act(selector()?, Action::Check(checked)).await?;
+            json!({"selector": given.selector, "checked": checked})
+        }
+        "press" => {
+            let key = required("key", &given.key)?;
+            page.with_element(selector()?, "el.focus()").await?;
+            tab.press("", Some(key), 1).await?;
+            json!({"pressed": key, "selector": given.selector})
+        }
+        "upload" => upload(call, &page, selector()?, required("files", &given.files)?).await?,
+        "viewport" => {
+            let (width, height) = (*required("width", &given.width)?, *required("height", &given.height)?);
+            tab.emulate(&Emulation { width: Some(width), height: Some(height), ..Emulation::default() }).await?;
+            json!({"width": width, "height": height})
+        }
+        "route" => decode::<Route>(arguments)?.add_to(tab).await?,
+        "unroute" => {
+            tab.unroute(required("pattern", &given.pattern)?).await;
+            json!({"unrouted": given.pattern})
+        }
+        "request" => decode::<HttpRequest>(arguments)?.send(call).await?,
+        "events" => network::events(tab, cleared, given.clear).await,
+        "screenshot" => return Ok(screenshot(call, tab, given).await?.to_string()),
         _ => tab.eval(required("expression", &given.expression)?, None, A_DAY).await?,
     };
     webrain_redact::global().json(&mut reply);
     Ok(reply.to_string())
 }
 
-struct Page<'a> {
-    tab: &'a Tab,
-    limit: Duration,
+/// It waits until the page has settled, which is at least what any `waitUntil` asks.
+async fn goto(call: &Call, page: &Page<'_>, address: &str) -> Result<Value> {
+    let visit = call.caller().visit(address)?;
+    timeout(page.limit, page.tab.navigate(&visit)).await.map_err(|_| page.timed_out(address))??;
+    page.dismiss_dialogs().await;
+    let view = page.tab.view().await?;
+    Ok(json!({"url": view.url, "status": view.status, "title": view.title}))
 }
 
-impl Page<'_> {
-    /// The dialect has no tool for dialogs, and Playwright dismisses them.
-    async fn dismiss_dialogs(&self) {
-        for _ in 0..10 {
-            if self.tab.answer_dialog(false, None).await.is_err() {
-                break;
-            }
+/// With `awaited`, it also waits for a successful response whose address holds that text.
+async fn reload(page: &Page<'_>, awaited: Option<&str>) -> Result<Value> {
+    let last_before = page.tab.requests().0.last().map_or(0, |request| request.id);
+    timeout(page.limit, page.tab.go(History::Reload)).await.map_err(|_| page.timed_out("the page"))??;
+    page.dismiss_dialogs().await;
+    let view = page.tab.view().await?;
+    let Some(awaited) = awaited else { return Ok(json!({"url": view.url, "status": view.status})) };
+    loop {
+        let mut new = page.tab.requests().0.into_iter().filter(|request| request.id > last_before);
+        if let Some(found) = new.find(|it| it.url.contains(awaited) && matches!(it.status, Some(200..300))) {
+            return Ok(json!({"url": view.url, "awaited": {"url": found.url, "status": found.status}}));
+        }
+        page.pause(format!("a response from {awaited}")).await?;
+    }
+}
+
+async fn query(page: &Page<'_>, selector: &str, attributes: &[String]) -> Result<Value> {
+    let state = format!(
+        "all.slice(0, 1).map((el) => ({{
+            count: all.length,
+            visible: {IS_VISIBLE},
+            enabled: !el.matches(':disabled') && !el.closest('[aria-disabled=true]'),
+            text: el.innerText ?? el.textContent,
+            attributes: Object.fromEntries({}.map((name) => [name, el.getAttribute(name)])),
+            ...(el.matches('input:is([type=checkbox], [type=radio])') && {{ checked: el.checked }}),
+            ...(el.matches('input, textarea, select') && {{ value: el.value }}),
+        }}))[0] ?? {{ count: 0, visible: false, enabled: false, attributes: {{}} }}",
+        json!(attributes)
+    );
+    Ok(page.with_matches(selector, &state).await?.ok_or(BrowserError::Navigated)?)
+}
+
+async fn wait(page: &Page<'_>, selector: &str, state: &str) -> Result<Value> {
+    let is_visible = format!("all.slice(0, 1).some((el) => {IS_VISIBLE})");
+    let (test, wanted) = match state {
+        "attached" | "detached" => ("all.length > 0", state == "attached"),
+        "visible" | "hidden" => (is_visible.as_str(), state == "visible"),
+        _ => return Err(Error::usage(format!("state is attached, detached, visible or hidden, not {state:?}"))),
+    };
+    while page.with_matches(selector, test).await? != Some(wanted.into()) {
+        page.pause(format!("the selector {} to be {state}", json!(selector))).await?;
+    }
+    Ok(json!({"selector": selector, "state": state}))
+}
+
+async fn wait_for(page: &Page<'_>, expression: &str) -> Result<Value> {
+    let falsy = [Value::Null, json!(false), json!(0), json!("")];
+    loop {
+        match page.tab.eval(expression, None, page.limit).await {
+            Ok(value) if !falsy.contains(&value) => return Ok(value),
+            Ok(_) | Err(BrowserError::Navigated) => page.pause("the expression").await?,
+            Err(error) => return Err(error.into()),
         }
     }
+}
 
-    fn timed_out(&self, waiting_for: impl std::fmt::Display) -> Error {
-        Error::new(format!("Timeout {}ms exceeded, waiting for {waiting_for}", self.limit.as_millis()))
+async fn upload(call: &Call, page: &Page<'_>, selector: &str, files: &[PathBuf]) -> Result<Value> {
+    let paths = files.iter().map(|file| call.files().read(file)).collect::<Result<Vec<_>, _>>()?;
+    if let Some(folder) = paths.iter().find(|path| path.is_dir()) {
+        return Err(Error::usage(format!("{} is a folder; name its files", folder.display())));
     }
-
-    /// It waits until the page has settled, which is at least what any `waitUntil` asks.
-    async fn goto(&self, call: &Call, address: &str) -> Result<Value> {
-        let visit = call.caller().visit(address)?;
-        timeout(self.limit, self.tab.navigate(&visit)).await.map_err(|_| self.timed_out(address))??;
-        self.dismiss_dialogs().await;
-        let view = self.tab.view().await?;
-        Ok(json!({"url": view.url, "status": view.status, "title": view.title}))
-    }
-
-    /// Waits for the selector's first match, and gives the value of `expression`, which knows it as `el`.
-    async fn with_element(&self, selector: &str, visible: bool, expression: &str) -> Result<Value> {
-        let wanted = json!(if visible { format!("{selector} >> visible=true") } else { selector.into() });
-        let script = format!("(({})({wanted})).slice(0, 1).map((el) => {expression})", selector_function());
-        let until = Instant::now() + self.limit;
-        loop {
-            match self.tab.eval(&script, None, A_DAY).await {
-                Ok(Value::Array(mut found)) if !found.is_empty() => return Ok(found.remove(0)),
-                Ok(_) | Err(BrowserError::Navigated) if Instant::now() < until => {
-                    self.tab.wait_for_change(POLL_EVERY).await
-                }
-                Ok(_) => return Err(self.timed_out(format!("the selector {}", json!(selector)))),
-                Err(BrowserError::Script(cause)) => {
-                    return Err(Error::usage(format!("bad selector {}: {cause}", json!(selector))));
-                }
-                Err(error) => return Err(error.into()),
-            }
-        }
-    }
-
-    /// Clicks, or with a value fills. The element is handed to the browser crate by a mark that only it has.
-    async fn act(&self, selector: &str, value: Option<&str>) -> Result<()> {
-        use BrowserError::{Covered, Disabled, Gone, Hidden, Missing, Moving, ReadOnly};
-        let until = Instant::now() + self.limit;
-        loop {
-            let mark = format!("{:x}", rand::random::<u64>());
-            self.with_element(selector, true, &format!("el.setAttribute('{MARK}', '{mark}')")).await?;
-            let target: Target = format!("css=[{MARK}=\"{mark}\"]").parse()?;
-            let done = match value {
-                Some(value) => self.tab.type_text(&target, value, false, false).await,
-                None => self.tab.click(&target, &Click::default()).await,
-            };
-            match done {
-                // None of these has sent any input.
-                Err(Covered { .. } | Disabled(_) | Gone | Hidden(_) | Missing { .. } | Moving(_) | ReadOnly(_))
-                    if Instant::now() < until => {}
-                done => return Ok(done.map(drop)?),
-            }
-        }
-    }
+    page.tab.upload(&page.target(selector).await?, &paths).await?;
+    Ok(json!({"selector": selector, "files": paths.len()}))
 }
 
 async fn screenshot(call: &Call, tab: &Tab, given: PageArguments) -> Result<Value> {

@@ -42,9 +42,9 @@ impl Client {
 }
 
 #[tokio::test]
-async fn the_nine_tools_answer_in_their_shapes() {
+async fn the_basic_tools_answer_in_their_shapes() {
     let (weles, site) = (Client::start("").await, Site::page(PAGE).await);
-    assert_eq!(weles.0.tools().await.len(), 9);
+    assert_eq!(weles.0.tools().await.len(), 22);
     let start = json!({"headless": true, "browser": "chromium", "locale": "de-DE"});
     assert_eq!(weles.json("browser_start", start).await, json!({"browserId": "browser-1"}));
     assert_eq!(weles.json("page_new", json!({"browserId": "browser-1"})).await, json!({"pageId": "page-1"}));
@@ -87,11 +87,89 @@ async fn the_nine_tools_answer_in_their_shapes() {
         ("page_evaluate", json!({"expression": "nothing.here"}), "ReferenceError"),
         ("page_screenshot", json!({"path": "../out.png"}), "outside the allowed folders"),
         ("browser_start", json!({"browser": "firefox"}), "firefox"),
+        ("browser_start", json!({"chromiumPath": "/bin/true"}), "chromiumPath is refused"),
+        ("browser_start", json!({"userDataDir": "profile"}), "userDataDir is refused"),
+        ("page_init_script", json!({"script": "1"}), "weles_page_init_script is not supported"),
     ] {
         assert_has(&weles.call(tool, arguments).await.unwrap_err(), cause);
     }
     assert_eq!(weles.json("browser_close", json!({"browserId": "browser-1"})).await, json!({"closed": "browser-1"}));
     assert_eq!(weles.call("page_text", json!({})).await.unwrap_err(), "unknown pageId: page-1");
+}
+
+#[tokio::test]
+async fn the_tools_for_a_journey_answer_in_their_shapes() {
+    let form = r#"<label>E-mail address <input value=ann onkeydown="said.append(event.key)"></label><p id=said></p>
+        <input type=checkbox id=terms><input type=file hidden onchange="said.append(this.files[0].name)"><script>
+        console.error('broken'); const get = (path) => fetch(path).then((response) => response.text());
+        Promise.all(['/report', '/reports'].map(get)).then((texts) => window.texts = texts)</script>"#;
+    let site = Site::pages([("/", form), ("/report", "real"), ("/reports", "many")]).await;
+    let weles = Client::start("").await;
+    let started = weles.json("browser_start", json!({"browser": "chromium", "os": "windows"})).await;
+    assert_eq!(started["note"].is_string(), !cfg!(windows));
+    let cookie = json!({"name": "buyer", "value": "ann", "domain": "127.0.0.1", "path": "/", "expires": -1});
+    let stored = json!({"origin": site.url(""), "localStorage": [{"name": "cart", "value": "rope"}]});
+    let state = weles.0.home.write("state.json", json!({"cookies": [cookie], "origins": [stored]}).to_string());
+    weles.json("page_new", json!({"browserId": "browser-1"})).await;
+    let applied = weles.json("browser_storage", json!({"browserId": "browser-1", "path": state})).await;
+    assert_eq!(applied, json!({"cookies": 1, "origins": 1}));
+    let route = json!({"pattern": "**/report", "status": 200, "contentType": "text/plain", "body": "routed"});
+    assert_eq!(weles.json("page_route", route).await, json!({"routed": "**/report", "status": 200}));
+    weles.json("page_goto", json!({"url": site.url("/")})).await;
+
+    let field = r#"internal:label="e-mail"i"#;
+    let no_match = json!({"count": 0, "visible": false, "enabled": false, "attributes": {}});
+    for (tool, arguments, reply) in [
+        ("wait_for", json!({"expression": "window.texts"}), json!(["routed", "many"])),
+        ("unroute", json!({"pattern": "**/report"}), json!({"unrouted": "**/report"})),
+        (
+            "reload",
+            json!({"awaitResponse": "/reports"}),
+            json!({"url": site.url("/"), "awaited": {"url": site.url("/reports"), "status": 200}}),
+        ),
+        ("wait_for", json!({"expression": "window.texts"}), json!(["real", "many"])),
+        ("viewport", json!({"width": 500, "height": 400}), json!({"width": 500, "height": 400})),
+        ("press", json!({"selector": field, "key": "End"}), json!({"pressed": "End", "selector": field})),
+        ("check", json!({"selector": "#terms"}), json!({"selector": "#terms", "checked": true})),
+        (
+            "upload",
+            json!({"selector": "[type=file]", "files": [state]}),
+            json!({"selector": "[type=file]", "files": 1}),
+        ),
+        (
+            "wait",
+            json!({"selector": "[type=file]", "state": "hidden"}),
+            json!({"selector": "[type=file]", "state": "hidden"}),
+        ),
+        ("query", json!({"selector": r#"internal:label="e-mail""#}), no_match),
+        (
+            "query",
+            json!({"selector": "input", "attributes": ["value", "id"]}),
+            json!({"count": 3, "visible": true, "enabled": true, "text": "", "attributes": {"value": "ann", "id": null}, "value": "ann"}),
+        ),
+        (
+            "evaluate",
+            json!({"expression": "[said.textContent, terms.checked, innerWidth, localStorage.cart]"}),
+            json!(["Endstate.json", true, 500, "rope"]),
+        ),
+        (
+            "request",
+            json!({"url": site.url("/report"), "headers": {"X-Test": "1"}}),
+            json!({"url": site.url("/report"), "status": 200, "ok": true, "body": "real"}),
+        ),
+    ] {
+        assert_eq!(weles.json(&format!("page_{tool}"), arguments).await, reply, "{tool}");
+    }
+    let sent = site.requests().into_iter().find(|request| request.header("x-test").is_some()).unwrap();
+    assert_eq!(sent.header("cookie"), Some("buyer=ann"));
+
+    let events = weles.json("page_events", json!({"clear": true})).await;
+    assert_eq!(events["consoleErrors"].as_array().unwrap().last().unwrap(), "broken");
+    assert_eq!(events["responses"][0], json!({"url": site.url("/"), "status": 200, "method": "GET"}));
+    let none = json!({"consoleErrors": [], "failedRequests": [], "responses": []});
+    assert_eq!(weles.json("page_events", json!({})).await, none);
+    let still_there = json!({"selector": "#terms", "state": "detached", "timeout": 100});
+    assert_has(&weles.call("page_wait", still_there).await.unwrap_err(), "to be detached");
 }
 
 #[tokio::test]
@@ -101,5 +179,9 @@ async fn the_dialect_obeys_the_address_and_file_policy() {
     weles.json("page_new", json!({"browserId": "browser-1"})).await;
     assert_has(&weles.call("page_goto", json!({"url": site.url("/")})).await.unwrap_err(), "--allow-domains");
     assert_has(&weles.call("page_evaluate", json!({"expression": "1"})).await.unwrap_err(), "disabled");
+    assert_has(&weles.call("page_wait_for", json!({"expression": "1"})).await.unwrap_err(), "disabled");
+    assert_has(&weles.call("page_request", json!({"url": site.url("/")})).await.unwrap_err(), "--allow-domains");
+    let outside = json!({"selector": "input", "files": [weles.0.home.write("../outside.txt", "")]});
+    assert_has(&weles.call("page_upload", outside).await.unwrap_err(), "outside the allowed folders");
     assert!(site.requests().is_empty());
 }

@@ -1,7 +1,7 @@
 /**
  * The elements that a Playwright selector matches, through open shadow roots. It knows CSS with `:has-text()`,
- * `:text()`, `:text-is()` and `:visible`; `text=`, `role=`, `xpath=`, `id=`, `data-testid=`, `nth=` and `visible=`; and
- * chains joined by `>>`. Anything else throws.
+ * `:text()`, `:text-is()` and `:visible`; `text=`, `role=`, `xpath=`, `id=`, `data-testid=`, `internal:label=`,
+ * `nth=` and `visible=`; and chains joined by `>>`. Anything else throws.
  * @param {string} selector
  * @returns {Element[]}
  */
@@ -150,18 +150,36 @@
     element instanceof HTMLSlotElement
       ? element.assignedNodes({ flatten: true }).map(textAlternative).join('')
       : [...(element.shadowRoot ?? element).childNodes].map(textAlternative).join('');
-  /** @type {(element: Element) => string} */
-  const nameOf = (element) => {
+  /** What labels an element, in the order in which it counts for its name. @type {(element: Element) => string[]} */
+  const labelTexts = (element) => {
     const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
     const ids = element.getAttribute('aria-labelledby')?.split(/\s+/) ?? [];
     const labels = /** @type {HTMLInputElement} */ (element).labels ?? [];
-    const candidates = [
+    return [
       ids
         .flatMap((id) => root.getElementById(id) ?? [])
         .map(contentText)
         .join(' '),
-      element.getAttribute('aria-label'),
+      element.getAttribute('aria-label') ?? '',
       [...labels].map(contentText).join(' '),
+    ].map(normalizeSpace);
+  };
+  /** `"Email"` is the whole text, `"email"i` a part of it in any case. @type {(source: string) => (element: Element) => boolean} */
+  const label = (source) => {
+    const [, pattern, flags] = /^\/(.+)\/([a-z]*)$/s.exec(source) ?? [];
+    const [, quoted = source, flag] = new RegExp(String.raw`^(${QUOTED})([is])?$`).exec(source) ?? [];
+    const wanted = normalizeSpace(unquote(quoted));
+    /** @type {(text: string) => boolean} */
+    const matches = (text) => {
+      if (pattern) return new RegExp(pattern, flags).test(text);
+      return flag === 'i' ? text.toLowerCase().includes(wanted.toLowerCase()) : text === wanted;
+    };
+    return (element) => labelTexts(element).filter(Boolean).some(matches);
+  };
+  /** @type {(element: Element) => string} */
+  const nameOf = (element) => {
+    const candidates = [
+      ...labelTexts(element),
       element.getAttribute('alt'),
       element.matches('input') ? textOf(element) : NAMED_BY_CONTENT.test(roleOf(element)) ? contentText(element) : '',
       element.matches('input[type=submit]') ? 'Submit' : '',
@@ -219,6 +237,7 @@
       return [...(scope instanceof Element ? [scope] : []), ...descendants(scope)].filter(innermost(test));
     }
     if (engine === 'role') return descendants(scope).filter(role(body));
+    if (engine === 'internal:label') return descendants(scope).filter(label(body));
     if (engine === 'xpath') {
       const path = scope instanceof Element && body.startsWith('/') ? `.${body}` : body;
       const found = document.evaluate(path, scope, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);

@@ -56,7 +56,7 @@ pub fn read_config(path: &Path) -> Result<Value, ConfigError> {
 /// The server through which every page action goes.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Layer {
-    /// A server with the nine Weles tools.
+    /// A server with the Weles tools.
     Weles {
         /// The program.
         command: String,
@@ -66,6 +66,8 @@ pub enum Layer {
         headless: Option<bool>,
         /// Sent to `weles_browser_start` as `browser`, if present.
         engine: Option<String>,
+        /// Sent to `weles_browser_start`, if present: the system that the browser is to pass for.
+        os: Option<String>,
     },
     /// The Playwright MCP server.
     PlaywrightMcp {
@@ -88,12 +90,13 @@ impl Layer {
             (false, false) => Err(ConfigError::Empty),
             (true, true) => Err(ConfigError::Both),
             (true, false) => {
-                let weles = browser.section("weles")?.only(&["command", "args", "headless", "engine"])?;
+                let weles = browser.section("weles")?.only(&["command", "args", "headless", "engine", "os"])?;
                 Ok(Self::Weles {
                     command: weles.optional("command", "a program's name", text)?.unwrap_or_else(|| "weles-mcp".into()),
                     args: weles.optional("args", "a list of strings", texts)?.unwrap_or_default(),
                     headless: weles.optional("headless", "true or false", Value::as_bool)?,
                     engine: weles.optional("engine", "an engine's name", text)?,
+                    os: weles.optional("os", "macos, windows or linux", text)?,
                 })
             }
             (false, true) => {

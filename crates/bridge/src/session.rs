@@ -25,12 +25,13 @@ impl Session {
     pub async fn open(layer: &Layer, options: Options) -> Result<Self, Error> {
         let (command, args) = layer.command();
         let client = Client::start(command, args, options).await?;
-        let Layer::Weles { headless, engine, .. } = layer else {
+        let Layer::Weles { headless, engine, os, .. } = layer else {
             return Ok(Self { client, release: Some(("browser_close", json!({}))), weles_id: None });
         };
         let mut arguments = Map::new();
         arguments.extend(headless.map(|headless| ("headless".into(), headless.into())));
         arguments.extend(engine.as_deref().map(|engine| ("browser".into(), engine.into())));
+        arguments.extend(os.as_deref().map(|os| ("os".into(), os.into())));
         let started = client.call_tool("weles_browser_start", arguments.into(), Duration::ZERO).await?;
         let browser_id = reply::weles_id(&client, &started, "browserId")?;
         let release = Some(("weles_browser_close", json!({"browserId": browser_id})));

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use regex::Regex;
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
@@ -19,6 +20,8 @@ pub struct Mock {
     pub delay: Duration,
     /// What happens to it then.
     pub effect: MockEffect,
+    /// For a route, in place of `pattern`: the target id of its one tab, and what a whole address must match.
+    pub(crate) route: Option<(String, Regex)>,
     hits: AtomicUsize,
 }
 
@@ -49,7 +52,7 @@ pub struct MockResponse {
 impl Mock {
     /// A mock that has had no request yet.
     pub fn new(pattern: String, delay: Duration, effect: MockEffect) -> Self {
-        Self { pattern, delay, effect, hits: AtomicUsize::new(0) }
+        Self { pattern, delay, effect, route: None, hits: AtomicUsize::new(0) }
     }
 
     /// How many requests it has had.
@@ -63,6 +66,9 @@ impl Mock {
 
     /// Its pattern as `Fetch.enable` takes it, where `?` is a wildcard too.
     pub(crate) fn fetch_pattern(&self) -> String {
+        if self.route.is_some() {
+            return "*".into();
+        }
         format!("*{}*", self.pattern.replace('\\', r"\\").replace('?', r"\?"))
     }
 }

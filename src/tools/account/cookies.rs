@@ -1,6 +1,5 @@
 //! `cookies` and `setcookies`. Values travel in owner-only files, never in replies.
 
-use std::io::Read;
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
@@ -9,7 +8,7 @@ use serde_json::Value;
 
 use crate::registry::Recorded;
 use crate::session::State;
-use crate::session::cookie_file::{self, MAX_FILE_BYTES, as_json, as_netscape, as_storage_state};
+use crate::session::cookie_file::{self, as_json, as_netscape, as_storage_state};
 use crate::{Call, Context, Effects, Error, Reply, Result, Shared, Tool};
 
 /// The session's cookies, without their values. With `output`, they go whole to an owner-only file.
@@ -112,13 +111,7 @@ impl Tool for SetCookies {
         let bytes = match (self.cookies, self.path) {
             (Some(Value::String(text)), None) => text.into_bytes(),
             (Some(value), None) => value.to_string().into_bytes(),
-            (None, Some(path)) => {
-                let (path, mut bytes) = (call.files().read_unseen(&path)?, Vec::new());
-                let read = std::fs::File::open(&path)
-                    .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
-                read.during(format!("cannot read {}", path.display()))?;
-                bytes
-            }
+            (None, Some(path)) => cookie_file::read_file(&call.files().read_unseen(&path)?)?,
             _ => return Err(Error::usage("setcookies takes either cookies or path").next("give one of them")),
         };
         let tab = call.last_session()?.and_then(|session| session.context.current());

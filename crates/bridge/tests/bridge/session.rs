@@ -27,12 +27,12 @@ async fn failure(layer: &str, rules: Value) -> (Server, String) {
 #[tokio::test]
 async fn each_operation_is_one_weles_call() {
     let server = Server::on(json!({}));
-    let weles = json!({"command": "node", "args": server.args, "headless": false, "engine": "chromium"});
+    let weles = json!({"command": "node", "args": server.args, "headless": false, "engine": "chromium", "os": "macos"});
     tour(&server, &Layer::from_config(&json!({"browser": {"weles": weles}})).unwrap()).await.unwrap();
     assert_eq!(
         server.calls(),
         [
-            r#"weles_browser_start {"headless":false,"browser":"chromium"}"#,
+            r#"weles_browser_start {"headless":false,"browser":"chromium","os":"macos"}"#,
             r#"weles_page_new {"browserId":"browser-1"}"#,
             r#"weles_page_goto {"url":"https://studio.example/","pageId":"page-1"}"#,
             r##"weles_page_click {"selector":"#a","pageId":"page-1"}"##,

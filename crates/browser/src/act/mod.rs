@@ -16,6 +16,7 @@ mod overlays;
 mod pointer;
 pub(crate) mod result;
 mod retry;
+mod route;
 pub(crate) mod scroll;
 mod signin;
 pub(crate) mod storage;

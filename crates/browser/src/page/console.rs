@@ -37,7 +37,8 @@ pub struct Message {
     pub from_previous_page: bool,
     /// Where the document that logged it came from, for judging the addresses that it names.
     pub zone: Zone,
-    pub(crate) number: usize,
+    /// Its number in this tab.
+    pub number: usize,
     pub(crate) logged: Instant,
 }
 

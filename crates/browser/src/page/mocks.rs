@@ -21,7 +21,11 @@ impl Page {
         if self.is_signing_in() {
             return None;
         }
-        self.context.state().mocks.iter().rfind(|mock| url_matches(url, &mock.pattern)).cloned()
+        let matches = |mock: &&Arc<Mock>| match &mock.route {
+            Some((tab, address)) => *tab == self.target && address.is_match(url),
+            None => url_matches(url, &mock.pattern),
+        };
+        self.context.state().mocks.iter().rfind(matches).cloned()
     }
 
     /// Sends requests past service workers and the cache where those would keep them from being intercepted.

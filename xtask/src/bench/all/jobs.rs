@@ -73,6 +73,7 @@ pub const JOBS: &[Job] = &[
     job("drag Crate Hold", "stowed").beside("agent-browser drag #crate #hold"),
     job("wait 'last line'", "last line")
         .playwright("browser_wait_for", r#"{"text": "last line"}"#).beside("agent-browser wait --text 'last line'"),
+    job("expect --contains 'The last line'", "as expected"),
     job("dialog accept", "true").after(&["click Ask"]),
     job("upload Plan plan.txt", "got plan.txt").after(&["eval 'plan.value = null'"]).beside("agent-browser upload #plan plan.txt"),
     job("tab new --url {site}/article", "Knots").undone_by(&["tab close"; super::ROUNDS]),
