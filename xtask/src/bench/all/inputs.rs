@@ -99,6 +99,7 @@ impl Inputs {
     /// Gives a home the files, the search engine and the vault entry that the jobs name.
     pub fn furnish(&self, home: Home) -> Home {
         home.write("plan.txt", "a plan");
+        home.write("order.steps", "type Name Bo\nclick Order\n");
         home.write("report.pdf", &self.pdf);
         let entry = format!("vault set shop main --url {} --username ann", self.site.url("/sign-in"));
         block_on(home.run_with_input(&entry, "a made-up password")).ok();

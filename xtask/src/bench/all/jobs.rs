@@ -4,6 +4,8 @@
 pub struct Job {
     /// The step that is timed.
     pub step: &'static str,
+    /// The same as a command.
+    pub line: &'static str,
     /// What its answer must hold.
     pub shows: &'static str,
     /// Steps before each round, which are not timed and may fail.
@@ -17,7 +19,7 @@ pub struct Job {
 }
 
 const fn job(step: &'static str, shows: &'static str) -> Job {
-    Job { step, shows, before: &[], undo: &[], playwright: None, command: None }
+    Job { step, line: step, shows, before: &[], undo: &[], playwright: None, command: None }
 }
 
 impl Job {
@@ -86,7 +88,7 @@ pub const JOBS: &[Job] = &[
     job("history", "navigate"),
     job("dismiss_overlays", "Reject all").after(&["eval cover()"]),
     job("scan --max-scrolls {scale}", "Part"),
-    job("run 'type Name Bo{round}' 'click Order'", "ordered"),
+    Job { line: "run order.steps", ..job("run 'type Name Bo' 'click Order'", "ordered") },
     job("page_info", "Shop"),
     job("a11y --role button", "Order"),
     job("semantic_tree", "Chandlery"),

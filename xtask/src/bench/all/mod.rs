@@ -107,19 +107,19 @@ impl Bench {
             ended => Err(ended.stderr.into()),
         };
         Ok(Times {
-            mcp: self.time_ours(job, &over_mcp)?,
-            command: self.time_ours(job, &as_command)?,
+            mcp: self.time_ours(job, job.step, &over_mcp)?,
+            command: self.time_ours(job, job.line, &as_command)?,
             playwright: job.playwright.map(|(tool, arguments)| self.time_playwright(tool, arguments)).transpose()?,
             other_command: job.command.map(|line| self.time_other_command(line)).transpose()?,
         })
     }
 
-    fn time_ours(&self, job: &Job, take: &dyn Fn(&str) -> Result<String>) -> Result<f64> {
+    fn time_ours(&self, job: &Job, step: &str, take: &dyn Fn(&str) -> Result<String>) -> Result<f64> {
         let time_round = |round| {
             for step in job.before {
                 let _ = take(&self.inputs.fill(step, round));
             }
-            let step = self.inputs.fill(job.step, round);
+            let step = self.inputs.fill(step, round);
             time_ms(|| match take(&step)? {
                 answer if answer.contains(job.shows) => Ok(()),
                 answer => Err(format!("no {:?} in: {answer}", job.shows).into()),
