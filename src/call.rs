@@ -261,6 +261,12 @@ impl Call {
         let Some(path) = &self.shared.output else { return Ok(None) };
         Ok(Some(Output { path: self.files().write(path)?, overwrite: self.shared.overwrite }))
     }
+
+    /// Whether `output` names a folder: one that exists, or any with a final slash.
+    pub fn wants_folder(&self) -> bool {
+        let has_slash = |path: &PathBuf| path.to_string_lossy().ends_with(std::path::is_separator);
+        self.shared.output.as_ref().is_some_and(|path| has_slash(path) || self.files().base().join(path).is_dir())
+    }
 }
 
 /// The call's session.

@@ -6,15 +6,15 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::{Semaphore, SemaphorePermit};
-use webrain_browser::Cookie;
 
-use crate::session::{Session, Setup};
+use crate::session::{self, Session, Setup};
 use crate::{Call, Error, Result};
 
 /// The pool. Sessions are opened when they are first needed, and closed when it is dropped.
 pub struct SessionPool {
     call: Call,
-    cookies: Vec<Cookie>,
+    /// The cookies and storage that each session starts with.
+    given: session::State,
     permits: Semaphore,
     state: Mutex<State>,
 }
@@ -40,10 +40,10 @@ pub struct PooledSession<'a> {
 }
 
 impl SessionPool {
-    /// At most `size` sessions over `browsers`, each of which starts with `cookies`.
-    pub fn new(call: &Call, browsers: Vec<Setup>, size: usize, cookies: Vec<Cookie>) -> Self {
+    /// At most `size` sessions over `browsers`, each of which starts with the cookies and storage in `given`.
+    pub fn new(call: &Call, browsers: Vec<Setup>, size: usize, given: session::State) -> Self {
         let state = Mutex::new(State { browsers, ..State::default() });
-        Self { call: call.clone(), cookies, permits: Semaphore::new(size), state }
+        Self { call: call.clone(), given, permits: Semaphore::new(size), state }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
@@ -80,9 +80,10 @@ impl SessionPool {
         };
         match self.call.app().sessions.open(&id, setup.clone(), self.call.caller()).await {
             Ok(session) => {
-                if !self.cookies.is_empty() {
-                    session.context.set_cookies(&self.cookies).await?;
+                if !self.given.cookies.is_empty() {
+                    session.context.set_cookies(&self.given.cookies).await?;
                 }
+                session.context.add_storage(&self.given.storage).await?;
                 Ok(Some((id, session)))
             }
             Err(error) => {

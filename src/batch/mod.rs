@@ -12,7 +12,7 @@ pub use self::work::{Task, Work};
 use crate::crawling::addresses;
 use crate::reply::Status;
 use crate::rows::Rows;
-use crate::{Call, Error, Reply, Result};
+use crate::{Call, Error, Reply, Result, chunks};
 
 #[derive(Default, Serialize)]
 struct Summary {
@@ -39,7 +39,10 @@ pub async fn run(
     let results = spread(urls, concurrency, |index, url| work.visit(index, url));
     let mut results = Box::pin(results.take_until(call.cancellation().cancelled()));
     while let Some(result) = results.try_next().await? {
-        rows.push(&result.row)?;
+        match result.passages {
+            Some(passages) => rows.push_all(chunks::rows(result.row.clone(), passages))?,
+            None => rows.push(&result.row)?,
+        }
         summary.count += 1;
         match result.row["error"].as_str() {
             Some(error) => {

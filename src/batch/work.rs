@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use webrain_browser::Capture;
 use webrain_crawl::list;
+use webrain_extract::passages::Passage;
 use webrain_load::{Challenge, Render};
 use webrain_net::retry::{Backoff, RetryCause};
 use webrain_net::{describe_status, without_password};
@@ -17,7 +18,7 @@ use crate::output::Output;
 use crate::reading::{Mode, Reader, RecordQuery, TextQuery};
 use crate::rendering::headers_of;
 use crate::saved_files::folder;
-use crate::session::{Setup, check_cdp_argument};
+use crate::session::{Setup, State, check_cdp_argument};
 use crate::session_pool::SessionPool;
 use crate::{Call, Error, Reply, Result, secrets};
 
@@ -37,6 +38,9 @@ impl Task<'_> {
     /// The members of a [`Row`] that this task reports.
     pub fn columns(&self) -> &'static [&'static str] {
         match self {
+            Self::Fetch(query) if query.wants_passages() => {
+                &["url", "anchor", "headings", "final_url", "status", "title", "content", "rendered", "challenge", "error"]
+            }
             Self::Fetch(_) => &["url", "final_url", "status", "title", "content", "rendered", "challenge", "error"],
             Self::Extract(_) => &["url", "count", "data", "error"],
             Self::Interact(_) => &["url", "final_url", "status", "title", "challenge", "steps", "error"],
@@ -61,6 +65,8 @@ struct Row {
     file: Option<PathBuf>,
     error: Option<String>,
     #[serde(skip)]
+    passages: Vec<Passage>,
+    #[serde(skip)]
     warnings: Vec<String>,
 }
 
@@ -77,6 +83,8 @@ struct Opened {
 #[derive(Serialize, Deserialize)]
 pub struct Finished {
     pub row: Value,
+    /// With `chunks`, the parts of the content, which each get a copy of the row.
+    pub passages: Option<Vec<Passage>>,
     pub warnings: Vec<String>,
 }
 
@@ -103,12 +111,14 @@ impl<'a> Work<'a> {
             let session = call.session_with_cookies().await?;
             // In the user's own browser the work gets tabs of its profile, so that no copy of their cookies is made.
             let isolated = !session.as_ref().is_some_and(|session| session.context.is_users_profile());
-            let cookies = match session.filter(|_| isolated) {
-                Some(session) => session.context.cookies().await?,
-                None => Vec::new(),
+            // Pages that are only read are loaded in the session itself.
+            let uses_pool = matches!(task, Task::Interact(_) | Task::Screenshot { .. });
+            let state = match session.filter(|_| isolated && uses_pool) {
+                Some(session) => State::of(&session.context, &[]).await?,
+                None => State::default(),
             };
             let setup = Setup { isolated, profile: None, headed: call.settings().headed, ..call.setup()? };
-            let pool = SessionPool::new(call, vec![setup], max_sessions, cookies);
+            let pool = SessionPool::new(call, vec![setup], max_sessions, state);
             return Ok(Self { call, task, render, pool, is_remote: false });
         }
         let mut browsers = Vec::new();
@@ -118,7 +128,7 @@ impl<'a> Work<'a> {
             browsers.push(Setup { cdp_url: Some(address.clone()), ..setup });
         }
         // The session's cookies stay here: whoever runs those browsers could read them.
-        let pool = SessionPool::new(call, browsers, max_sessions, Vec::new());
+        let pool = SessionPool::new(call, browsers, max_sessions, State::default());
         Ok(Self { call, task, render: render.or(Some(Render::Always)), pool, is_remote: true })
     }
 
@@ -138,7 +148,8 @@ impl<'a> Work<'a> {
         let mut members = json!(row);
         let mut columns: Value = self.task.columns().iter().map(|&name| (name, members[name].take())).collect();
         secrets::mask_data(&mut columns);
-        Finished { row: columns, warnings: row.warnings }
+        let wants_passages = matches!(&self.task, Task::Fetch(query) if query.wants_passages());
+        Finished { row: columns, passages: wants_passages.then_some(row.passages), warnings: row.warnings }
     }
 
     async fn attempt(&self, index: usize, url: &str) -> Result<Row> {
@@ -164,7 +175,8 @@ impl<'a> Work<'a> {
                     final_url: Some(text.info.url.into()),
                     status: Some(text.info.status),
                     title: text.info.title,
-                    content: if text.failure.is_none() { Some(text.content) } else { None },
+                    content: if text.failure.is_none() && text.passages.is_none() { Some(text.content) } else { None },
+                    passages: text.passages.unwrap_or_default(),
                     rendered: Some(text.info.rendered),
                     challenge: text.info.challenge,
                     error: text.failure.as_ref().or(text.cut_short.as_ref()).map(Error::in_one_line),

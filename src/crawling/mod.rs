@@ -2,5 +2,7 @@
 
 pub mod addresses;
 pub mod clients;
+pub mod error;
+pub mod library;
 pub mod output;
 pub mod worker;

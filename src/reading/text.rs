@@ -2,10 +2,12 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use tokio::task::block_in_place;
 use url::Url;
 use webrain_browser::quote;
-use webrain_extract::bm25::best_passages;
+use webrain_extract::bm25::{self, best_passages};
+use webrain_extract::passages::{Outline, Passage};
 use webrain_extract::text::clip;
 use webrain_extract::{About, Content, Document, Format, markdown};
 use webrain_load::{Body, Challenge, Render};
@@ -16,11 +18,13 @@ use super::obstacle::not_a_web_page;
 use super::reader::{Mode, Reader, Via};
 use crate::documents::{DocumentReader, DocumentText};
 use crate::reply::Status;
-use crate::{Call, Error, Reply, Result};
+use crate::{Call, Error, Frontend, Reply, Result, chunks};
 
 /// Less text than this from a page that scripts fill is only its placeholder.
 const PLACEHOLDER_TEXT: usize = 200;
 const MAX_TITLE_CHARS: usize = 300;
+/// How many passages a `query` keeps of those that `chunks` makes.
+const MAX_BEST_CHUNKS: usize = 8;
 
 #[derive(Clone, Copy, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -38,12 +42,16 @@ pub struct TextQuery<'a> {
     no_links: bool,
     /// Keep only the passages that best match this.
     search: Option<&'a str>,
+    /// Cut it into passages of at most so many characters.
+    chunks: Option<usize>,
 }
 
 /// A page's text, and what is known of the page.
 pub struct PageText {
     pub info: PageInfo,
     pub content: String,
+    /// The content in parts, if that was asked for and there is content.
+    pub passages: Option<Vec<Passage>>,
     /// Why this is not the content that was asked for.
     pub failure: Option<Error>,
     /// Why it is only a part of that content.
@@ -60,6 +68,7 @@ struct BodyText {
     /// What kept a document from being read to its end.
     damage: Option<Error>,
     left_out: Option<f64>,
+    outline: Outline,
     warnings: Vec<String>,
     notes: Vec<String>,
 }
@@ -92,7 +101,7 @@ impl<'a> TextQuery<'a> {
             TextFormat::Html if search.is_none() => Format::Html,
             TextFormat::Html => return Err(Error::usage("`query` cannot cut HTML").next("use format markdown or text")),
         };
-        Ok(Self { format, whole, no_links: false, search })
+        Ok(Self { format, whole, no_links: false, search, chunks: None })
     }
 
     /// With `no_links`, links and images give their words alone.
@@ -100,15 +109,29 @@ impl<'a> TextQuery<'a> {
         Self { no_links, ..self }
     }
 
+    /// With `chunks`, the text is cut into passages of at most so many characters.
+    pub fn in_chunks(self, chunks: Option<u32>) -> Result<Self> {
+        if chunks.is_some() && self.format != Format::Markdown {
+            return Err(Error::usage("`chunks` cuts Markdown, which has the headings").next("leave out format"));
+        }
+        Ok(Self { chunks: chunks::size(chunks)?, ..self })
+    }
+
+    pub fn wants_passages(&self) -> bool {
+        self.chunks.is_some()
+    }
+
     /// Loads a page for this query. The site is asked for its own Markdown where that would answer it.
     pub async fn open(&self, call: &Call, url: &str, render: Option<Render>, mode: Mode) -> Result<Reader> {
-        Reader::load(call, url, render, mode, self.format == Format::Markdown && !self.whole).await
+        // Only the HTML has the ids of the headings.
+        let takes_markdown = self.format == Format::Markdown && !self.whole && !self.wants_passages();
+        Reader::load(call, url, render, mode, takes_markdown).await
     }
 
     /// Reads the page. An error page, a challenge or an empty page has its text too, beside the failure.
     pub async fn read(&self, call: &Call, reader: &Reader) -> Result<PageText> {
         let page = &reader.page;
-        let BodyText { about: About { title, author, date }, mut content, damage, left_out, mut warnings, mut notes } =
+        let BodyText { about: About { title, author, date }, mut content, damage, left_out, outline, mut warnings, mut notes } =
             self.read_body(call, reader).await?;
         warnings.extend(reader.warnings());
         let needs_browser = page.needs_browser();
@@ -118,7 +141,10 @@ impl<'a> TextQuery<'a> {
             let empty = || Error::new(format!("{} is empty: it has no text to read", page.url));
             failure = Some(reader.cut_short().unwrap_or_else(empty));
         }
+        let max_chars = self.chunks.filter(|_| failure.is_none());
+        let passages = max_chars.map(|max_chars| block_in_place(|| self.passages(&content, &outline, max_chars)));
         if failure.is_none()
+            && passages.is_none()
             && let Some(search) = self.search
         {
             let passages = block_in_place(|| best_passages(&content, search));
@@ -142,7 +168,16 @@ impl<'a> TextQuery<'a> {
             left_out,
             retry_after: retry_after(&page.headers).map(|wait| wait.as_secs_f64().ceil() as u64),
         };
-        Ok(PageText { info, content, failure, cut_short: reader.cut_short(), warnings, notes })
+        Ok(PageText { info, content, passages, failure, cut_short: reader.cut_short(), warnings, notes })
+    }
+
+    /// All the passages in their order, or the best for the search, best first.
+    fn passages(&self, content: &str, outline: &Outline, max_chars: usize) -> Vec<Passage> {
+        let passages = chunks::split(content, outline, max_chars);
+        let Some(search) = self.search else { return passages };
+        let words = |it: &Passage| format!("{} {}", it.headings.join(" "), markdown::without_links(&it.content));
+        let hits = bm25::rank(search, &passages.iter().map(words).collect::<Vec<_>>());
+        hits.iter().take(MAX_BEST_CHUNKS).map(|hit| passages[hit.index].clone()).collect()
     }
 
     async fn read_body(&self, call: &Call, reader: &Reader) -> Result<BodyText> {
@@ -176,6 +211,9 @@ impl<'a> TextQuery<'a> {
         block_in_place(|| {
             text.about = document.about();
             text.content = part.write(self.format);
+            if self.wants_passages() {
+                text.outline = part.outline();
+            }
             text.left_out = Some((part.left_out() * 100.0).round() / 100.0);
         });
         if part.is_whole() && !self.whole && !text.content.is_empty() {
@@ -203,9 +241,21 @@ impl<'a> TextQuery<'a> {
 }
 
 impl PageText {
-    pub fn into_reply(self) -> Result<Reply> {
+    pub fn into_reply(self, call: &Call) -> Result<Reply> {
         let heading = self.heading();
-        let reply = Reply::content(self.content).with_heading(heading).with_typed(self.info)?;
+        let reply = match self.passages {
+            None => Reply::content(self.content).with_heading(heading).with_typed(self.info)?,
+            Some(passages) => {
+                let page = json!({"url": self.info.url, "title": self.info.title});
+                let count = passages.len();
+                let rows: Vec<_> = chunks::rows(page, passages).take(count).collect();
+                if call.frontend() == Frontend::Command && call.output()?.is_none() {
+                    Reply::content(rows.iter().map(Value::to_string).collect::<Vec<_>>().join("\n"))
+                } else {
+                    Reply::data_with_rows(self.info, "results", rows)?
+                }
+            }
+        };
         let status = match (self.failure, self.cut_short) {
             (Some(failure), _) => Status::Failed(failure),
             (None, Some(cause)) => Status::Partial(cause),

@@ -22,6 +22,15 @@ pub struct Rows {
     destination: Destination,
 }
 
+/// The file in which an earlier run of the same work left its rows. It needs no `overwrite`.
+#[derive(Clone, Copy)]
+pub enum Earlier<'a> {
+    /// They come again as they were, and are written over in place.
+    Same(&'a str),
+    /// Others take their place, once those are whole.
+    Outdated(&'a str),
+}
+
 enum Destination {
     /// The reply, and the call's job for those that do not fit.
     Reply,
@@ -32,16 +41,17 @@ enum Destination {
 }
 
 impl Rows {
-    /// Checks `output`, whose formats with cells hold `columns`. `resumed` is where the same rows went before.
+    /// Checks `output`, whose formats with cells hold `columns`.
     pub fn new(
         call: &Call,
         tool: &'static str,
         columns: &'static [&'static str],
-        resumed: Option<&str>,
+        earlier: Option<Earlier>,
     ) -> Result<Self> {
         let destination = match call.output()? {
-            Some(output) => {
-                let resumes = resumed.is_some_and(|path| output.path.as_os_str() == path);
+            Some(mut output) => {
+                let resumes = matches!(earlier, Some(Earlier::Same(path)) if output.path.as_os_str() == path);
+                output.overwrite |= matches!(earlier, Some(Earlier::Outdated(path)) if output.path.as_os_str() == path);
                 Destination::File(RowFile::new(output, columns, resumes)?)
             }
             None => Destination::Reply,
@@ -81,9 +91,14 @@ impl Rows {
         self.extend(&[serde_json::to_string(row)?])
     }
 
+    /// Adds rows.
+    pub fn push_all(&mut self, rows: impl Iterator<Item = Value>) -> Result<()> {
+        self.extend(&rows.map(|row| row.to_string()).collect::<Vec<_>>())
+    }
+
     /// Adds rows that are JSON already.
-    pub fn extend(&mut self, rows: &[String]) -> Result<()> {
-        let rows = rows.iter().map(|row| redacted(row)).collect::<Result<Vec<_>>>()?;
+    pub fn extend(&mut self, rows: &[impl AsRef<str>]) -> Result<()> {
+        let rows = rows.iter().map(|row| redacted(row.as_ref())).collect::<Result<Vec<_>>>()?;
         match &mut self.destination {
             Destination::Terminal(print) => match rows.iter().try_for_each(|row| print(row)) {
                 // The reader has all that it wants, as `head` does.

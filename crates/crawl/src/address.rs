@@ -70,13 +70,18 @@ pub(crate) fn key(role: &str, url: &Url) -> i64 {
     digest(&[role, url.scheme(), host, &normalise_escapes(url.path()), &sorted_query(url)])
 }
 
-/// Equal for the same content at addresses that are usually, but not always, the same page: with and without
-/// `www.`, TLS, a final slash or `index.html`.
-pub(crate) fn content_key(url: &Url, content: &str) -> i64 {
+/// Equal for addresses that are usually, but not always, the same page: with and without `www.`, TLS, a final slash
+/// or `index.html`.
+pub(crate) fn twin_key(url: &Url) -> i64 {
+    content_key(url, "")
+}
+
+/// Equal for twin addresses whose content has the same hash.
+pub(crate) fn content_key(url: &Url, hash: &str) -> i64 {
     let path = normalise_escapes(url.path());
     let (folder, file) = path.rsplit_once('/').unwrap_or_default();
     let path = if matches!(file, "" | "index.html" | "index.htm" | "index.php") { folder } else { &path };
-    digest(&["twin", site(url), path, &sorted_query(url), content])
+    digest(&["twin", site(url), path, &sorted_query(url), hash])
 }
 
 fn sorted_query(url: &Url) -> String {

@@ -1,5 +1,8 @@
 //! What a crawl is asked to do. It is kept in the store, where every worker reads it.
 
+use std::collections::BTreeSet;
+use std::ops::Not;
+
 use serde::{Deserialize, Serialize};
 use url::Url;
 use webrain_load::Render;
@@ -21,6 +24,17 @@ pub enum Strategy {
     Bestfirst,
 }
 
+/// What a run does with what its store has of the crawl.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    /// Goes on with it.
+    Resume,
+    /// Brings it up to date.
+    Refresh,
+    /// Drops it.
+    Fresh,
+}
+
 /// A crawl: which pages it is about, and the limits of this run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
@@ -38,6 +52,9 @@ pub struct Plan {
     pub render: Render,
     /// The addresses that may be reached.
     pub policy: AddressPolicy,
+    /// Whether the output needs the ids of each page's headings. A crawl that is kept has them anyway.
+    #[serde(default)]
+    pub with_outlines: bool,
 }
 
 /// The pages that a crawl is about. The names are those of `spider`'s arguments.
@@ -63,6 +80,12 @@ pub struct Subject {
     pub ignore_robots: bool,
     /// Follow addresses that look endless.
     pub ignore_traps: bool,
+    /// Leave the addresses of links out of the content.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub no_links: bool,
+    /// Crawl the first page's site as the user who is signed in there.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub signed_in: bool,
 }
 
 impl Plan {
@@ -79,9 +102,20 @@ impl Plan {
             ignore_sitemap: false,
             ignore_robots: false,
             ignore_traps: false,
+            no_links: false,
+            signed_in: false,
         };
         let (render, policy) = Default::default();
-        Self { subject, max_pages: 100, max_depth: 10, concurrency: 4, timeout_ms: 20_000, render, policy }
+        Self {
+            subject,
+            max_pages: 100,
+            max_depth: 10,
+            concurrency: 4,
+            timeout_ms: 20_000,
+            render,
+            policy,
+            with_outlines: false,
+        }
     }
 }
 
@@ -94,7 +128,8 @@ impl Subject {
     /// The names of the arguments in which two crawls differ.
     pub(crate) fn differences(&self, other: &Self) -> Vec<String> {
         let [ours, theirs] = [self, other].map(|subject| serde_json::json!(subject));
-        let fields = ours.as_object().into_iter().flatten();
-        fields.filter(|(name, value)| theirs[name] != **value).map(|(name, _)| name.clone()).collect()
+        let names = [&ours, &theirs].into_iter().filter_map(|subject| subject.as_object()).flat_map(|it| it.keys());
+        let differing: BTreeSet<_> = names.filter(|&name| ours[name] != theirs[name]).cloned().collect();
+        differing.into_iter().collect()
     }
 }

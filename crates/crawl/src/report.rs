@@ -3,19 +3,106 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use webrain_extract::passages::Outline;
 use webrain_load::Challenge;
 
+use crate::Error;
+
+/// How the reason for leaving a host begins if it no longer takes the sign-in.
+pub(crate) const SIGNED_OUT: &str = "the sign-in is lost";
+
 /// One line of the output.
-#[derive(Debug, Default, Serialize)]
-pub(crate) struct Record {
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Record {
+    /// The page's address, after redirects.
     pub url: String,
+    /// The HTTP status, if there was an answer.
     pub status: Option<u16>,
+    /// Link hops from the first page.
     pub depth: i64,
+    /// The page's title.
     pub title: Option<String>,
+    /// Its content as Markdown.
     pub content: Option<String>,
+    /// Whether it went through the browser.
     pub rendered: bool,
+    /// The challenge that stood in for it.
     pub challenge: Option<Challenge>,
+    /// Why it could not be read, or not whole.
     pub error: Option<String>,
+    /// The SHA-256 of `content`, in hexadecimal.
+    pub hash: Option<String>,
+    /// When the site last gave or confirmed this, in RFC 3339.
+    pub fetched_at: Option<String>,
+    /// How it differs from the kept copy. `None` if a refresh could not tell.
+    pub change: Option<Change>,
+}
+
+/// How a page differs from the copy that a crawl had kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Change {
+    /// There was none.
+    New,
+    /// Its content is another.
+    Changed,
+    /// Its content is the same.
+    Same,
+    /// The site says that it no longer exists at this address.
+    Gone,
+}
+
+/// A record in JSON, as it is stored and written.
+#[derive(Clone, Debug)]
+pub struct Line {
+    /// A [`Record`].
+    pub json: String,
+    /// The page's [`webrain_extract::passages::Outline`], in JSON.
+    pub outline: String,
+}
+
+impl Line {
+    /// Parses the line.
+    pub fn read(&self) -> Result<(Record, Outline), Error> {
+        let damaged = |error: serde_json::Error| Error::Damaged(error.to_string());
+        Ok((serde_json::from_str(&self.json).map_err(damaged)?, serde_json::from_str(&self.outline).map_err(damaged)?))
+    }
+}
+
+impl Record {
+    pub(crate) fn hash_of(content: &str) -> Option<String> {
+        if content.trim().is_empty() {
+            return None;
+        }
+        Some(Sha256::digest(content).iter().map(|byte| format!("{byte:02x}")).collect())
+    }
+
+    /// The present time, for `fetched_at`.
+    pub(crate) fn now() -> Option<String> {
+        Some(format!("{:.3}", jiff::Timestamp::now()))
+    }
+
+    pub(crate) fn is_missing(&self) -> bool {
+        matches!(self.status, Some(404 | 410))
+    }
+
+    /// What this line adds to the totals.
+    pub(crate) fn counts(&self) -> Counts {
+        let is = |change| u64::from(self.change == Some(change));
+        let is_failed = self.error.is_some() && self.challenge.is_none() && self.change != Some(Change::Gone);
+        Counts {
+            pages: 1,
+            failed: is_failed.into(),
+            challenged: self.challenge.is_some().into(),
+            rendered: self.rendered.into(),
+            new: is(Change::New),
+            changed: is(Change::Changed),
+            same: is(Change::Same),
+            gone: is(Change::Gone),
+            ..Counts::default()
+        }
+    }
 }
 
 /// Why an address was not crawled.
@@ -31,6 +118,8 @@ pub(crate) enum Skip {
     Robots,
     Nofollow,
     Duplicate,
+    OutsidePath,
+    Unsafe,
 }
 
 impl Skip {
@@ -47,6 +136,8 @@ impl Skip {
             Self::Robots => "robots_txt",
             Self::Nofollow => "nofollow",
             Self::Duplicate => "duplicate",
+            Self::OutsidePath => "outside_path",
+            Self::Unsafe => "unsafe",
         }
     }
 }
@@ -63,6 +154,8 @@ pub enum Stop {
     MaxDepth,
     /// The pages that are left are on hosts that could not be crawled.
     HostUnavailable,
+    /// The site no longer takes the session's sign-in.
+    SignedOut,
     /// It was asked to stop.
     Cancelled,
     /// Its store or its output failed.
@@ -71,6 +164,7 @@ pub enum Stop {
 
 /// The running totals of a crawl, over all its runs and workers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Counts {
     /// Lines in the output.
     pub pages: u64,
@@ -86,6 +180,35 @@ pub struct Counts {
     pub retries: u64,
     /// Times that a host asked for fewer requests.
     pub slowdowns: u64,
+    /// Lines whose `change` is `new`.
+    pub new: u64,
+    /// Those whose `change` is `changed`.
+    pub changed: u64,
+    /// Those whose `change` is `same`.
+    pub same: u64,
+    /// Those whose `change` is `gone`.
+    pub gone: u64,
+}
+
+impl Counts {
+    pub(crate) fn add(&mut self, other: Self) {
+        self.combine(other, u64::saturating_add);
+    }
+
+    pub(crate) fn subtract(&mut self, other: Self) {
+        self.combine(other, u64::saturating_sub);
+    }
+
+    fn combine(&mut self, mut other: Self, operation: fn(u64, u64) -> u64) {
+        for (ours, theirs) in self.fields().into_iter().zip(other.fields()) {
+            *ours = operation(*ours, *theirs);
+        }
+    }
+
+    fn fields(&mut self) -> [&mut u64; 11] {
+        let Self { pages, failed, challenged, rendered, queued, retries, slowdowns, new, changed, same, gone } = self;
+        [pages, failed, challenged, rendered, queued, retries, slowdowns, new, changed, same, gone]
+    }
 }
 
 /// The addresses that were skipped for one reason.
@@ -97,6 +220,10 @@ pub struct Skipped {
     pub example: String,
 }
 
+fn is_zero(count: &u64) -> bool {
+    *count == 0
+}
+
 /// How a crawl went.
 #[derive(Debug, Serialize)]
 pub struct Summary {
@@ -105,6 +232,9 @@ pub struct Summary {
     /// The totals.
     #[serde(flatten)]
     pub counts: Counts,
+    /// The pages that a refresh did not get to, or that now lead elsewhere for the time being. They stay as they were.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub unchecked: u64,
     /// How many of the pages came from earlier runs.
     pub resumed: u64,
     /// What was skipped, by reason.
@@ -114,4 +244,16 @@ pub struct Summary {
     /// What failed, if the crawl did.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+}
+
+impl Summary {
+    /// Whether the run went as far as it could, so that another would not go on with it.
+    pub fn is_at_end(&self) -> bool {
+        match self.stopped {
+            Stop::Complete | Stop::MaxPages | Stop::MaxDepth => true,
+            // A further domain may be down for good.
+            Stop::HostUnavailable => self.error.is_none(),
+            Stop::SignedOut | Stop::Cancelled | Stop::Failed => false,
+        }
+    }
 }

@@ -5,6 +5,7 @@ use url::{Position, Url};
 use webrain_policy::{AddressPolicy, Source};
 
 use crate::report::Skip;
+use crate::unsafe_links::is_unsafe_address;
 use crate::{Error, Plan, address, traps};
 
 /// Endings of files that are not worth a request to find out that they are no page.
@@ -21,6 +22,8 @@ pub(crate) struct Scope {
     keywords: Vec<String>,
     policy: AddressPolicy,
     ignore_traps: bool,
+    /// In a signed-in crawl, the folder of the first page, without a final slash.
+    signed_in_folder: Option<String>,
 }
 
 impl Scope {
@@ -36,6 +39,7 @@ impl Scope {
             keywords: words.map(str::to_lowercase).collect(),
             policy: plan.policy.clone(),
             ignore_traps: subject.ignore_traps,
+            signed_in_folder: subject.signed_in.then(|| folder_of(&subject.url)),
         })
     }
 
@@ -49,17 +53,36 @@ impl Scope {
         site == self.seed || site == moved_to || self.domains.iter().any(within)
     }
 
+    /// Whether `url` is on the first page's own site, which alone gets the session's cookies.
+    pub fn is_first_site(&self, url: &Url) -> bool {
+        address::site(url) == self.seed
+    }
+
+    /// Whether `url` is where a signed-in crawl goes on the first page's site.
+    pub fn is_signed_in_area(&self, url: &Url) -> bool {
+        self.is_first_site(url) && (!self.is_outside_folder(url) || matches(&self.allow, url))
+    }
+
+    fn is_outside_folder(&self, url: &Url) -> bool {
+        let Some(folder) = self.signed_in_folder.as_ref().filter(|_| self.is_first_site(url)) else { return false };
+        let path = address::normalise_escapes(url.path());
+        !path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    }
+
     /// Why a link is not followed, as far as its address tells.
     pub fn skip_reason(&self, url: &Url, source: Source, moved_to: &str) -> Option<Skip> {
-        let matches = |set: &RegexSet| set.is_match(url.as_str()) || set.is_match(&url[Position::BeforePath..]);
         if !self.covers(url, moved_to) {
             Some(Skip::OffSite)
         } else if self.policy.check_url(url, source).is_err() {
             Some(Skip::Refused)
-        } else if !self.deny.is_empty() && matches(&self.deny) {
+        } else if self.signed_in_folder.is_some() && is_unsafe_address(url) {
+            Some(Skip::Unsafe)
+        } else if matches(&self.deny, url) {
             Some(Skip::Denied)
-        } else if !self.allow.is_empty() && !matches(&self.allow) {
+        } else if !self.allow.is_empty() && !matches(&self.allow, url) {
             Some(Skip::NotAllowed)
+        } else if self.allow.is_empty() && self.is_outside_folder(url) {
+            Some(Skip::OutsidePath)
         } else if is_file(url) {
             Some(Skip::NotAPage)
         } else {
@@ -74,6 +97,20 @@ impl Scope {
         }
         let text = text().as_ref().to_lowercase();
         self.keywords.iter().filter(|keyword| text.contains(*keyword)).count() as i64
+    }
+}
+
+fn matches(patterns: &RegexSet, url: &Url) -> bool {
+    !patterns.is_empty() && (patterns.is_match(url.as_str()) || patterns.is_match(&url[Position::BeforePath..]))
+}
+
+/// `/wiki` for `/wiki`, `/wiki/` and `/wiki/index.php`.
+fn folder_of(url: &Url) -> String {
+    let path = address::normalise_escapes(url.path());
+    let is_file = |name: &str| name.rsplit_once('.').is_some_and(|(_, ending)| ending.starts_with(char::is_alphabetic));
+    match path.rsplit_once('/') {
+        Some((folder, name)) if name.is_empty() || is_file(name) => folder.to_owned(),
+        _ => path.into_owned(),
     }
 }
 

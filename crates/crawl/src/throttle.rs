@@ -11,8 +11,6 @@ const ERROR_GAPS_MS: (i64, i64) = (50, 1_000);
 const BUSY_GAPS_MS: (i64, i64) = (250, 2_000);
 /// The longest pause that a `Retry-After` gets.
 const MAX_PAUSE_MS: i64 = MAX_RETRY_AFTER.as_millis() as i64;
-/// A host is given up after so many failures in a row over so long a time, by either pair.
-const FAILURE_LIMITS: [(u32, i64); 2] = [(20, 20_000), (3, 2 * MAX_PAUSE_MS)];
 
 /// What a request showed of its host.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,8 +19,12 @@ pub(crate) enum Signal {
     None,
     /// It answered after this many milliseconds.
     Answered(i64),
-    /// It answered with an error or a challenge.
+    /// It refused, or answered with a challenge.
+    Refused,
+    /// It answered with status 500.
     Failed,
+    /// It did so again for one page, which says more of the page than of the host's load.
+    FailedAgain,
     /// It asked for fewer requests, and perhaps for a pause of this many milliseconds.
     Busy(Option<i64>),
     /// It, or the server behind it, did not answer.
@@ -51,8 +53,6 @@ pub(crate) struct Throttle {
     gap: i64,
     last_latency: i64,
     widened_at: i64,
-    failures: u32,
-    failing_since: i64,
 }
 
 impl Throttle {
@@ -84,16 +84,11 @@ impl Throttle {
                 // This gap keeps `concurrency` requests open. A rise applies at once, and a fall goes halfway.
                 let target = ((usual - QUICK_MS) / concurrency as i64).clamp(0, MAX_LATENCY_GAP_MS);
                 self.gap = target.max((self.gap + target) / 2);
-                self.failures = 0;
             }
-            Signal::Failed => self.widen(ERROR_GAPS_MS, now),
-            Signal::NoResponse => {
-                self.widen(ERROR_GAPS_MS, now);
-                self.fail(now);
-            }
+            Signal::FailedAgain => self.gap /= 2,
+            Signal::Refused | Signal::Failed | Signal::NoResponse => self.widen(ERROR_GAPS_MS, now),
             Signal::Busy(pause) => {
                 self.widen(BUSY_GAPS_MS, now);
-                self.fail(now);
                 self.due = self.due.max(now + pause.unwrap_or(0).min(MAX_PAUSE_MS));
             }
         }
@@ -108,20 +103,6 @@ impl Throttle {
             self.widened_at = now;
         }
         self.due = self.due.max(now + self.gap);
-    }
-
-    fn fail(&mut self, now: i64) {
-        if self.failures == 0 {
-            self.failing_since = now;
-        }
-        self.failures += 1;
-    }
-
-    /// Why the host should be left alone for this run, once it has done nothing but fail for long enough.
-    pub fn exhausted(&self, now: i64) -> Option<String> {
-        let lasted = now - self.failing_since;
-        let over = FAILURE_LIMITS.iter().any(|&(count, time)| self.failures >= count && lasted >= time);
-        over.then(|| format!("{} requests in a row failed or were turned away in {} s", self.failures, lasted / 1000))
     }
 }
 
@@ -157,7 +138,7 @@ mod tests {
         assert_eq!(after(&[Signal::Failed; 3]).gap, 200);
         let mut burst = Throttle::default();
         (0..32).for_each(|_| burst.observe(Signal::NoResponse, 1_000, 32));
-        assert_eq!((burst.gap, burst.exhausted(1_000)), (50, None));
+        assert_eq!(burst.gap, 50);
         assert_eq!(after(&[Signal::Answered(12_100), Signal::Answered(12_100), Signal::Failed]).gap, 3_000);
     }
 
@@ -173,13 +154,5 @@ mod tests {
         let mut throttle = Throttle { delay: 3_000, ..Throttle::default() };
         throttle.observe(Signal::Answered(5), 1_000, 8);
         assert_eq!((throttle.slots(8), throttle.schedule(1_001)), (1, 4_000));
-    }
-
-    #[test]
-    fn a_host_that_only_fails_is_given_up_and_one_answer_forgives_it() {
-        let mut throttle = after(&[Signal::NoResponse; 20]);
-        assert!(throttle.exhausted(200_000).is_some());
-        throttle.observe(Signal::Answered(5), 200_000, 4);
-        assert_eq!(throttle.exhausted(900_000), None);
     }
 }

@@ -2,26 +2,44 @@
 
 use std::collections::HashSet;
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use crate::frontier::{self, Finished, Frontier, Outcome, SyncRequest};
+use crate::store::Waker;
 use crate::visit::Visitor;
 use crate::{Clients, Error, Plan, Store, blocking};
 
 /// How many requests a worker has open over all hosts, unless `concurrency` allows one host more.
 const OPEN_REQUESTS: usize = 64;
-/// How long a worker with nothing to report waits before it asks for more.
-const POLL: Duration = Duration::from_millis(50);
 /// How long a finished task waits for others to share its sync.
 const BATCH_WINDOW: Duration = Duration::from_millis(4);
-/// How often a service looks for crawls to join.
-const JOIN_POLL: Duration = Duration::from_millis(200);
+/// A sync with a shared store costs more, so there a task waits this part of its own time, up to a limit.
+const SHARED_WINDOW_PART: u32 = 10;
+const MAX_SHARED_WINDOW: Duration = Duration::from_millis(50);
+/// How often a service looks for crawls to join, should it have missed a notification.
+const JOIN_POLL: Duration = Duration::from_secs(1);
 /// How long a lost connection to the store is tried again.
 const MAX_OUTAGE: Duration = Duration::from_secs(20);
+
+/// A channel for the results of work in the background. `None` on it says that it is time to look at the store.
+fn wakeable_channel<T: Send + 'static>(
+    tasks: &mut JoinSet<()>,
+    cancel: &CancellationToken,
+) -> (Sender<Option<T>>, Receiver<Option<T>>, Waker) {
+    let (sender, receiver) = mpsc::channel();
+    let waking = sender.clone();
+    let waker: Waker = Arc::new(move || drop(waking.send(None)));
+    let (wake, cancel) = (Arc::clone(&waker), cancel.clone());
+    tasks.spawn(async move {
+        cancel.cancelled().await;
+        wake();
+    });
+    (sender, receiver, waker)
+}
 
 /// Works on a crawl until it is over or `cancel` fires, calling `after` after each sync. Blocks.
 ///
@@ -32,10 +50,13 @@ pub(crate) fn work(
     cancel: &CancellationToken,
     mut after: impl FnMut(&mut Frontier) -> Result<(), Error>,
 ) -> Result<u64, Error> {
-    let (sender, arrivals) = mpsc::channel();
     // Dropping this ends the requests that are still open.
     let mut running = JoinSet::new();
-    let mut visitor = Arc::new(Visitor::new(clients, &frontier.plan, "")?);
+    let (sender, arrivals, waker) = wakeable_channel(&mut running, cancel);
+    frontier.listen(waker);
+    let visitor_of =
+        |it: &Frontier| Visitor::new(clients, &it.plan, &it.crawl_state.moved_to, it.is_kept).map(Arc::new);
+    let mut visitor = visitor_of(frontier)?;
     let (mut holding, mut finished, mut pages) = (Vec::new(), Vec::<Finished>::new(), 0);
     let mut failure = None;
     loop {
@@ -49,19 +70,20 @@ pub(crate) fn work(
             return Err(failure);
         }
         let response = retry_during_outage(cancel, || frontier.sync(&turn))?;
-        pages += finished.drain(..).filter(|done| matches!(done.outcome, Outcome::Page(_))).count() as u64;
+        let is_page = |done: &Finished| matches!(done.outcome, Outcome::Page(_) | Outcome::Unchanged { .. });
+        pages += finished.drain(..).filter(is_page).count() as u64;
         if visitor.plan != frontier.plan || visitor.moved_to != frontier.crawl_state.moved_to {
-            visitor = Arc::new(Visitor::new(clients, &frontier.plan, &frontier.crawl_state.moved_to)?);
+            visitor = visitor_of(frontier)?;
         }
         for task in response.tasks {
             holding.push(task.key);
             let (visit, sender) = (Arc::clone(&visitor).visit(task), sender.clone());
-            running.spawn(async move { drop(sender.send(visit.await)) });
+            running.spawn(async move { drop(sender.send(Some(visit.await))) });
         }
         while running.try_join_next().is_some() {}
         match retry_during_outage(cancel, || after(frontier)) {
             Ok(()) if leaving || response.over && holding.is_empty() => return Ok(pages),
-            Ok(()) => receive_finished(&arrivals, holding.len(), &mut finished),
+            Ok(()) => finished = receive_finished(&arrivals, response.wait_ms, holding.len(), frontier.is_shared),
             Err(error @ Error::Connection { .. }) => return Err(error),
             Err(error) => failure = Some(error),
         }
@@ -69,16 +91,25 @@ pub(crate) fn work(
 }
 
 /// Waits for finished tasks. Half of those that are open make a batch, so the other half keeps the cores busy.
-fn receive_finished(arrivals: &Receiver<Finished>, open: usize, finished: &mut Vec<Finished>) {
-    let Ok(first) = arrivals.recv_timeout(POLL) else { return };
-    finished.push(first);
-    let deadline = Instant::now() + BATCH_WINDOW;
-    while finished.len() * 2 < open
-        && let Ok(next) = arrivals.recv_timeout(deadline.saturating_duration_since(Instant::now()))
-    {
-        finished.push(next);
+fn receive_finished(
+    arrivals: &Receiver<Option<Finished>>,
+    wait_ms: i64,
+    open: usize,
+    is_shared: bool,
+) -> Vec<Finished> {
+    let mut finished = Vec::new();
+    if let Ok(Some(first)) = arrivals.recv_timeout(Duration::from_millis(wait_ms as u64)) {
+        let shared_window = (first.took / SHARED_WINDOW_PART).clamp(BATCH_WINDOW, MAX_SHARED_WINDOW);
+        let deadline = Instant::now() + if is_shared { shared_window } else { BATCH_WINDOW };
+        finished.push(first);
+        while finished.len() * 2 < open
+            && let Ok(next) = arrivals.recv_timeout(deadline.saturating_duration_since(Instant::now()))
+        {
+            finished.extend(next);
+        }
     }
-    finished.extend(arrivals.try_iter());
+    finished.extend(arrivals.try_iter().flatten());
+    finished
 }
 
 /// Tries again, backing off, while the store cannot be reached.
@@ -113,7 +144,9 @@ pub async fn serve(
     blocking(move || {
         let runtime = tokio::runtime::Handle::current();
         let mut db = store.open()?;
-        let (sender, ended) = mpsc::channel();
+        let mut watching = JoinSet::new();
+        let (sender, ended, waker) = wakeable_channel(&mut watching, &cancel);
+        db.listen(waker);
         let (mut joined, mut declined) = (HashSet::new(), HashSet::new());
         let (mut pages, mut last_work) = (0, Instant::now());
         while !joined.is_empty() || !cancel.is_cancelled() && idle.is_none_or(|idle| last_work.elapsed() < idle) {
@@ -123,10 +156,12 @@ pub async fn serve(
                 if joined.insert(crawl) {
                     let (store, make_clients, cancel, sender) =
                         (store.clone(), Arc::clone(&make_clients), cancel.clone(), sender.clone());
-                    runtime.spawn_blocking(move || sender.send((crawl, join(&store, crawl, &*make_clients, &cancel))));
+                    runtime.spawn_blocking(move || {
+                        sender.send(Some((crawl, join(&store, crawl, &*make_clients, &cancel))))
+                    });
                 }
             }
-            let Ok((crawl, result)) = ended.recv_timeout(JOIN_POLL) else { continue };
+            let Ok(Some((crawl, result))) = ended.recv_timeout(JOIN_POLL) else { continue };
             joined.remove(&crawl);
             last_work = Instant::now();
             match result {
@@ -152,6 +187,9 @@ fn join(
     cancel: &CancellationToken,
 ) -> Result<u64, Error> {
     let mut frontier = Frontier::join(store, crawl)?;
+    if frontier.plan.subject.signed_in {
+        return Err(Error::Plan("it is signed in, and its cookies stay with its spider".into()));
+    }
     let clients = make_clients(&frontier.plan)?;
     let seed = crate::address::clean(frontier.plan.subject.url.clone());
     tracing::info!("joined the crawl of {seed}");

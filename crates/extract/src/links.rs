@@ -9,7 +9,8 @@ use crate::dom::{Document, Node};
 pub struct Link<'a> {
     /// The absolute address, with its fragment.
     pub url: Url,
-    node: Node<'a>,
+    /// Its element.
+    pub node: Node<'a>,
 }
 
 impl Link<'_> {

@@ -36,6 +36,11 @@ pub fn title(markdown: &str) -> Option<String> {
 
 /// The same text with the address in each link and image made absolute.
 pub fn with_absolute_links(markdown: &str, base: &Url) -> String {
+    with_addresses(markdown, |address| base.join(address).ok().map(String::from))
+}
+
+/// The same text with the address in each link and image replaced by what `replace` gives for it, if anything.
+pub fn with_addresses(markdown: &str, replace: impl Fn(&str) -> Option<String>) -> String {
     let edit = |(event, place): (Event, Range<usize>)| {
         let (Event::Start(Tag::Link { link_type: LinkType::Inline, dest_url, .. })
         | Event::Start(Tag::Image { link_type: LinkType::Inline, dest_url, .. })) = event
@@ -43,7 +48,7 @@ pub fn with_absolute_links(markdown: &str, base: &Url) -> String {
             return None;
         };
         let start = place.start + markdown[place].rfind(&format!("]({dest_url}"))? + "](".len();
-        Some((start..start + dest_url.len(), base.join(&dest_url).ok()?.to_string()))
+        Some((start..start + dest_url.len(), replace(&dest_url)?))
     };
     edited(markdown, parser(markdown).into_offset_iter().filter_map(edit).collect())
 }

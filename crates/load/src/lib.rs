@@ -21,6 +21,7 @@ pub use error::Error;
 pub use loader::{Loader, Retry, Step};
 pub use page::{Body, Page};
 pub use render::{Render, RenderError, Rendered, Renderer, StillLoading};
+pub use sign_in::is_sign_in_address;
 
 #[cfg(test)]
 fn test_document(html: &str) -> webrain_extract::Document {

@@ -41,7 +41,8 @@ pub(crate) fn is_file_address(url: &Url) -> bool {
     }
 }
 
-pub(crate) fn is_sign_in_address(url: &Url) -> bool {
+/// Whether the address looks like that of a page to sign in on.
+pub fn is_sign_in_address(url: &Url) -> bool {
     url[Position::BeforePath..].split(['/', '?', '&', '=', '#', '.', ';']).any(|part| {
         let word = part.replace(['-', '_'], "").to_ascii_lowercase();
         ["login", "logon", "signin"].iter().any(|name| word.ends_with(name)) || matches!(&*word, "sso" | "authorize")

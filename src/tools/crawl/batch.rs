@@ -60,6 +60,8 @@ pub struct Batch {
     no_links: bool,
     /// For fetch: keep only the best passages for this.
     query: Option<String>,
+    /// For fetch: a result for each passage of at most so many characters.
+    chunks: Option<u32>,
     /// For fetch and extract: when to use the browser.
     render: Option<Render>,
     /// For screenshot: the whole page, not only the window.
@@ -132,7 +134,8 @@ impl Batch {
         Ok(match self.op {
             Op::Fetch => Task::Fetch(
                 TextQuery::new(self.format, self.whole == Some(true), given(&self.query))?
-                    .without_links_if(self.no_links),
+                    .without_links_if(self.no_links)
+.in_chunks(self.chunks)?,
             ),
             Op::Extract => Task::Extract(RecordQuery {
                 base_selector: given(&self.base_selector),

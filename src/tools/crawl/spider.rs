@@ -4,28 +4,27 @@ use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
-use webrain_crawl::{Crawl, Plan, Store, Strategy, Subject};
+use webrain_crawl::{Crawl, Plan, Start, Store, Strategy, Subject};
 use webrain_load::Render;
 use webrain_net::parse_address;
 
+use crate::crawling::error::crawl_error;
 use crate::crawling::output::CrawlOutput;
 use crate::crawling::{addresses, clients, worker};
-use crate::rows::Rows;
-use crate::{Call, Effects, Error, Reply, Result, Shared, Tool};
-
-const COLUMNS: &[&str] = &["url", "status", "depth", "title", "content", "rendered", "challenge", "error"];
+use crate::{Access, Call, Effects, Error, Reply, Result, Shared, Tool, chunks};
 
 /// Crawl a site politely, into Markdown pages.
 ///
 /// Follows links and sitemaps on the host of `url`, obeying robots.txt. Each page is one JSON line,
-/// `{url, status, depth, title, content, rendered, challenge, error}`, written to `output` as it arrives. The summary
-/// says what was skipped and why the crawl stopped. A command with no `output` prints the lines.
+/// `{url, status, depth, title, content, rendered, challenge, error, hash, fetched_at, change}`, written to `output` as
+/// it arrives. An `output` that ends in `/` is a folder, and gets a Markdown file for each page. The summary says what
+/// was skipped and why the crawl stopped. A command with no `output` prints the lines.
 #[derive(Deserialize, JsonSchema)]
 pub struct Spider {
     url: String,
     /// Default 100.
     ///
-    /// The most lines in the output, failed pages included.
+    /// The most pages in the output, failed ones included. A refresh otherwise keeps the last run's.
     max_pages: Option<u64>,
     /// Link hops.
     ///
@@ -51,8 +50,23 @@ pub struct Spider {
     concurrency: Option<usize>,
     /// When a page goes to the browser; otherwise only when it needs one.
     render: Option<Render>,
-    /// A folder that keeps the crawl, so that the same call resumes it.
+    /// A folder that keeps the crawl, to resume, refresh or search.
     crawldir: Option<PathBuf>,
+    /// Update the kept crawl.
+    ///
+    /// Only pages that have changed are downloaded. Each line's `change` is new, changed, same or gone.
+    #[serde(default)]
+    refresh: bool,
+    /// Use the session's sign-in.
+    ///
+    /// It stays under the path of `url` unless `allow` is given, and skips links that may sign out or change something.
+    #[serde(default)]
+    signed_in: bool,
+    /// A line for each passage of at most so many characters, with its `anchor` and `headings`.
+    chunks: Option<u32>,
+    /// Leave out link addresses.
+    #[serde(default)]
+    no_links: bool,
     /// A postgres:// address that keeps the crawl, where `webrain worker` can join it.
     store: Option<String>,
     /// Drop what `crawldir` or `store` has of this crawl, and start again.
@@ -80,26 +94,35 @@ impl Tool for Spider {
     const NAME: &str = "spider";
     const EFFECTS: Effects = Effects::READS.adding_files();
     const STARRED: bool = true;
-    const SHARED: &[Shared] = &[Shared::Budget, Shared::OwnOutput];
+    const SHARED: &[Shared] = &[Shared::Session, Shared::Budget, Shared::OwnOutput];
     const COMMAS: &[&str] = &["keywords", "allowed_domains"];
     const RARE: &[&str] =
-        &["store", "fresh", "whole", "timeout_ms", "ignore_sitemap", "ignore_robots", "ignore_traps", "overwrite"];
+        &["chunks", "no_links", "session_id", "store", "fresh", "whole", "timeout_ms", "ignore_sitemap", "ignore_robots", "ignore_traps", "overwrite"];
     const WATCHES_CANCELLATION: bool = true;
 
     async fn run(self, call: &Call) -> Result<Reply> {
         let store = self.store(call).await?;
-        let (fresh, is_resumable) = (self.fresh, !matches!(store, Store::Temporary));
+        let (start, is_kept, chunks) = (self.start(&store)?, store.is_kept(), chunks::size(self.chunks)?);
+        let (max_pages, max_depth) = (self.max_pages, self.max_depth);
         let plan = self.plan(call)?;
-        let (max_pages, clients) = (plan.max_pages, clients::for_crawl(call, plan.policy.clone())?);
-        let crawl = Crawl::open(plan, store, fresh).await.map_err(|error| match error {
-            webrain_crawl::Error::Plan(_) => Error::usage(error),
-            _ => error.into(),
-        })?;
-        let rows = Rows::new(call, Self::NAME, COLUMNS, (!fresh).then(|| crawl.last_output()))?.printed();
-        let path = rows.path();
-        let output = CrawlOutput::new(call, rows, max_pages);
-        let (summary, output) = crawl.run(path, clients, output, call.cancellation()).await;
-        output.finish(summary, is_resumable)
+        let (url, mut clients) = (plan.subject.url.clone(), clients::for_crawl(call, plan.policy.clone())?);
+        if plan.subject.signed_in {
+            clients.signed_in = Some(clients::signed_in(call).await?);
+        }
+        let mut crawl = Crawl::open(plan, store, start).await.map_err(crawl_error)?;
+        let (max_pages, is_refresh) = (crawl.inherit_limits(max_pages, max_depth), crawl.is_refresh());
+        let output = CrawlOutput::new(call, &crawl, &url, max_pages, chunks)?;
+        let (summary, output, crawl) = crawl.run(output.path(), clients, output, call.cancellation()).await;
+        let is_at_end = summary.is_at_end();
+        let reply = output.finish(summary, is_kept)?;
+        if is_refresh && is_at_end {
+            crawl.end_refresh().await?;
+        }
+        Ok(reply)
+    }
+
+    fn access(&self) -> Access {
+        if self.signed_in { Access::Background } else { Access::None }
     }
 }
 
@@ -113,6 +136,16 @@ impl Spider {
             (Some(_), Some(_)) => {
                 Err(Error::usage("crawldir and store are two places to keep one crawl").next("give one"))
             }
+        }
+    }
+
+    fn start(&self, store: &Store) -> Result<Start> {
+        match (self.fresh, self.refresh) {
+            (true, true) => Err(Error::usage("fresh drops the crawl that refresh would update").next("give one")),
+            (_, true) if !store.is_kept() => Err(Error::usage("refresh needs a kept crawl").next("give its crawldir or store")),
+            (_, true) => Ok(Start::Refresh),
+            (true, _) => Ok(Start::Fresh),
+            _ => Ok(Start::Resume),
         }
     }
 
@@ -130,6 +163,8 @@ impl Spider {
             ignore_sitemap: self.ignore_sitemap,
             ignore_robots: self.ignore_robots,
             ignore_traps: self.ignore_traps,
+            no_links: self.no_links,
+            signed_in: self.signed_in,
             ..defaults.subject
         };
         Ok(Plan {
@@ -140,6 +175,7 @@ impl Spider {
             timeout_ms: addresses::timeout(self.timeout_ms).as_millis() as u64,
             render: self.render.unwrap_or_default(),
             policy: call.addresses(),
+            with_outlines: self.chunks.is_some() || call.wants_folder(),
         })
     }
 }

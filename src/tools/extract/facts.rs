@@ -217,10 +217,16 @@ impl Tool for Bm25 {
     const EFFECTS: Effects = Effects::READS.offline();
     const SHARED: &[Shared] = &[Shared::Paging, Shared::Output];
 
-    async fn run(self, _: &Call) -> Result<Reply> {
+    async fn run(self, call: &Call) -> Result<Reply> {
         let top_k = within("top_k", self.top_k.unwrap_or(10), 1..=MAX_RANKED_ITEMS)? as usize;
         if self.items.len() > MAX_RANKED_ITEMS as usize {
             return Err(Error::usage(format!("there are over {MAX_RANKED_ITEMS} items")).next("rank them in parts"));
+        }
+        if let [name] = self.items.as_slice()
+            && call.files().read(name).is_ok_and(|path| !name.is_empty() && path.exists())
+        {
+            let error = Error::usage(format!("{} is the name of a file, and bm25 ranks the texts that it is given", quote(name)));
+            return Err(error.next("use `search` with crawldir for a kept crawl, or `fetch` with query for one file"));
         }
         let hits = block_in_place(|| bm25::rank(&self.query, &self.items));
         let mut results = Vec::new();

@@ -31,6 +31,10 @@ pub struct Fetch {
     no_links: bool,
     /// Keep only the best passages for this.
     query: Option<String>,
+    /// Split into passages of at most so many characters.
+    ///
+    /// Each is a line, `{url, anchor, headings, title, content}`. With `--json` and over MCP they are in `results`.
+    chunks: Option<u32>,
 }
 
 impl Tool for Fetch {
@@ -40,14 +44,16 @@ impl Tool for Fetch {
     const EFFECTS: Effects = Effects::READS;
     const STARRED: bool = true;
     const SHARED: &[Shared] = Shared::READING;
+    const RARE: &[&str] = &["chunks"];
 
     async fn run(self, call: &Call) -> Result<Reply> {
         if self.url.trim().is_empty() {
             return Err(Error::usage("`url` is empty").next("give an address, or use `clean` for the current page"));
         }
         let query = TextQuery::new(self.format, self.whole, given(&self.query))?.without_links_if(self.no_links);
+        let query = query.in_chunks(self.chunks)?;
         let reader = query.open(call, &self.url, self.render, Mode::Single).await?;
-        query.read(call, &reader).await?.into_reply()
+        query.read(call, &reader).await?.into_reply(call)
     }
 
     fn access(&self) -> Access {
@@ -81,6 +87,6 @@ impl Tool for Clean {
         call.tab()?;
         let query = TextQuery::new(self.format, self.whole, given(&self.query))?.without_links_if(self.no_links);
         let reader = Reader::open(call, None, None, Mode::Single).await?;
-        query.read(call, &reader).await?.into_reply()
+        query.read(call, &reader).await?.into_reply(call)
     }
 }

@@ -26,6 +26,10 @@ pub struct Search {
     engine: Option<String>,
     /// Default 10.
     limit: Option<u32>,
+    /// Search this kept crawl instead.
+    ///
+    /// It is the `crawldir` of a `spider`. Each result is a passage, with its `headings`. No network is needed.
+    crawldir: Option<std::path::PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -49,6 +53,12 @@ impl Tool for Search {
             return Err(Error::usage(format!("`q` must have from 1 to {MAX_QUERY_CHARS} characters")));
         }
         let limit = within("limit", self.limit.unwrap_or(10), 1..=MAX_RESULTS as u32)?;
+        if let Some(crawldir) = self.crawldir.filter(|folder| !folder.as_os_str().is_empty()) {
+            if given(&self.engine).is_some() {
+                return Err(Error::usage("engine and crawldir are two places to search").next("give one"));
+            }
+            return crate::crawling::library::search(call, &crawldir, query, limit as usize).await;
+        }
         let services = services(given(&self.engine), call.settings())?;
         let services = services.into_iter().map(|service| (service.endpoint(), service)).collect();
         let found = search_in_turn(services, &call.http().await?, query, limit as usize).await?;

@@ -74,7 +74,7 @@ async fn workers_finish_a_crawl_in_postgresql_whose_spider_was_killed() {
     gate.reached(13 + 4).await;
     spider.kill().await.unwrap();
     // The dead spider's leases would run out in ten seconds.
-    database.query("UPDATE webrain_leases SET expires = 0");
+    database.query("UPDATE webrain_workers SET heard = 0");
     gate.open(usize::MAX);
     let before = site.requests().len();
     let worker = format!("worker --store {} --idle-exit 1", database.url());

@@ -3,7 +3,9 @@
 mod browser;
 mod durable;
 mod jobs;
+mod library;
 mod lists;
+mod signed_in;
 mod spider;
 
 use axum::Router;

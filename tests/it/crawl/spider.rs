@@ -9,7 +9,8 @@ async fn a_crawl_over_the_budget_is_paged_through_its_job_and_can_be_saved() {
     let mut reply = server.json(&format!("spider {} --max-chars 1500", site.url("/p/0"))).await;
     assert_eq!((&reply["stopped"], &reply["pages"]), (&json!("complete"), &json!(30)));
     let first = reply["results"][0].as_object().unwrap();
-    assert!(first.keys().eq(["url", "status", "depth", "title", "content", "rendered", "challenge", "error"]));
+    let names = "url status depth title content rendered challenge error hash fetched_at change";
+    assert!(first.keys().eq(names.split(' ')));
     let (id, mut lines) = (reply["more"]["id"].as_str().unwrap().to_owned(), Vec::new());
     loop {
         assert!(reply.to_string().len() <= 1500);

@@ -50,7 +50,7 @@ impl Machine {
         format!("spider {}/p/0 --concurrency 1 --output pages.jsonl {flags}", self.origin)
     }
 
-    /// Resumes the stored crawl, which must give every page once, and fetch only those that it lacked.
+    /// Resumes the stored crawl, which must give every page once, and fetch only those that it lacked. Then refreshes it.
     async fn finish_crawl(&self, flags: &str) {
         assert_eq!(self.home.run(&self.spider(flags)).await.json()["resumed"], site::PAGES_BEFORE_STALL);
         let output = self.home.read("pages.jsonl");
@@ -62,6 +62,8 @@ impl Machine {
             assert_has(page["content"].as_str().unwrap(), &format!("Blåbær number {number}."));
             assert_eq!(self.site.hits(&format!("/p/{number}")), usize::from(number >= site::PAGES_BEFORE_STALL));
         }
+        let refreshed = self.home.run(&self.spider(&format!("{flags} --refresh"))).await.json();
+        assert_eq!([&refreshed["pages"], &refreshed["same"]], [site::PAGES; 2]);
     }
 }
 
@@ -89,12 +91,15 @@ async fn a_saved_state_restores_cookies_and_storage() {
 }
 
 #[tokio::test]
-async fn a_crawl_in_sqlite_is_resumed() {
-    Machine::with("crawl-sqlite").await.finish_crawl("--crawldir crawl").await;
+async fn a_crawl_in_sqlite_is_searched_resumed_and_refreshed() {
+    let machine = Machine::with("crawl-sqlite").await;
+    let found = machine.home.run("search 'blåbær 1' --crawldir crawl").await.json();
+    assert_eq!(found["results"][0]["title"], "Page 1");
+    machine.finish_crawl("--crawldir crawl").await;
 }
 
 #[tokio::test]
-async fn a_crawl_in_postgresql_is_resumed() {
+async fn a_crawl_in_postgresql_is_resumed_and_refreshed() {
     let (machine, database) = (Machine::with("crawl-postgresql").await, Postgres::start());
     database.query(&machine.home.read("dump.sql"));
     machine.finish_crawl(&format!("--store {}", database.url())).await;

@@ -25,6 +25,8 @@ pub struct Blocking {
     pub resources: bool,
     /// The best-known advertising and analytics hosts.
     pub trackers: bool,
+    /// Requests with a method that may change something, such as `POST`.
+    pub writes: bool,
 }
 
 /// The policy's decisions about one tab's navigations.

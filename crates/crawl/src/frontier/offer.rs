@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::task::source_code;
-use super::{Frontier, Kind, Link, state};
+use url::Position;
+
+use super::addresses::{Address, state};
+use super::{Frontier, Kind, Link};
 use crate::report::Skip;
-use crate::store::values;
-use crate::throttle::Throttle;
-use crate::{Error, Strategy, address, sitemap, to_json};
+use crate::{Error, Strategy, address, sitemap};
 
 /// How many addresses a worker remembers having offered, which bounds its memory.
 const MAX_OFFERED: usize = 100_000;
@@ -31,36 +31,40 @@ impl<'a> Offer<'a> {
     pub fn at(depth: i64, link: &'a Link) -> Self {
         Self { link, skip: link.skip, depth, hops: 0, by_redirect: false }
     }
+
+    /// Whether it may change an address that the crawl has. A link that is merely skipped can only add one.
+    pub fn may_change_row(&self) -> bool {
+        matches!(self.skip, None | Some(Skip::Unsafe))
+    }
 }
 
 /// The best depth and rank that the store is known to have for an address. Most links on a page are a menu's, and
 /// this keeps them from the store.
 pub(super) type Offered = HashMap<i64, (i64, i64)>;
 
-/// The part of an address's row that offers change.
-#[derive(Clone, PartialEq)]
-struct Entry {
-    state: String,
-    depth: i64,
-    hops: i64,
-    rank: i64,
-}
+/// In place of a depth in [`Offered`]: the address is known to be unsafe.
+const KNOWN_UNSAFE: i64 = i64::MIN;
 
-impl Entry {
-    /// Whether it was skipped for a reason that may not hold for the next link to it.
-    fn may_be_requeued(&self) -> bool {
-        let reasons = [Skip::TooDeep, Skip::Trap, Skip::Nofollow, Skip::OffSite, Skip::Denied, Skip::NotAllowed];
-        reasons.iter().any(|reason| reason.name() == self.state)
-    }
+/// Whether an address was skipped for a reason that may not hold for the next link to it.
+fn may_be_requeued(address: &Address) -> bool {
+    let reasons =
+        [Skip::TooDeep, Skip::Trap, Skip::Nofollow, Skip::OffSite, Skip::Denied, Skip::NotAllowed, Skip::OutsidePath];
+    reasons.iter().any(|reason| reason.name() == address.state)
 }
 
 impl Frontier {
     pub(super) fn offer(&mut self, mut offers: Vec<Offer>) -> Result<(), Error> {
-        offers.retain(|offer| {
-            let Some(&(depth, rank)) = self.offered.get(&offer.link.key) else { return true };
-            offer.skip.is_none() && (offer.by_redirect || offer.depth < depth || self.rank(offer) < rank)
-        });
+        offers.retain(|offer| self.is_news(offer));
         offers.chunks(BATCH).try_for_each(|batch| self.offer_batch(batch))
+    }
+
+    /// Whether an offer may tell the store something that it does not know.
+    pub(super) fn is_news(&self, offer: &Offer) -> bool {
+        match (self.offered.get(&offer.link.key), offer.skip) {
+            (None, _) => true,
+            (Some(&(depth, rank)), None) => offer.by_redirect || offer.depth < depth || self.rank(offer) < rank,
+            (Some(&(depth, _)), Some(skip)) => skip == Skip::Unsafe && depth != KNOWN_UNSAFE,
+        }
     }
 
     /// Lower goes first, and among equals the one met first.
@@ -74,52 +78,44 @@ impl Frontier {
     }
 
     fn offer_batch(&mut self, offers: &[Offer]) -> Result<(), Error> {
-        let sql = "SELECT key, state, depth, hops, rank FROM webrain_addresses WHERE crawl = $1 AND key = $2";
+        let changing = offers.iter().filter(|offer| offer.may_change_row());
+        self.lock_hosts(changing.map(|offer| &offer.link.url[..Position::AfterPort]))?;
         let keys: BTreeSet<_> = offers.iter().map(|offer| offer.link.key).collect();
-        let found = self.db.each(sql, &keys.iter().map(|&key| values![self.crawl, key]).collect::<Vec<_>>())?;
-        let mut entries: HashMap<_, _> = (found.iter().flatten())
-            .map(|it| {
-                (it.int(0), Entry { state: it.text(1).into(), depth: it.int(2), hops: it.int(3), rank: it.int(4) })
-            })
-            .collect();
+        let mut addresses = self.load_addresses(keys.into_iter())?;
         if self.offered.len() > MAX_OFFERED {
             self.offered.clear();
         }
-        let (mut rows, mut woken) = (Vec::new(), BTreeSet::new());
-        for offer in offers {
-            let (link, old) = (offer.link, entries.get(&offer.link.key));
-            if link.kind != Kind::Page && old.is_none() && !self.admit_sitemap()? {
+        let (mut changed, mut skipped, first_serial) = (BTreeSet::new(), BTreeSet::new(), self.total().serial);
+        for (offer, serial) in offers.iter().zip(first_serial + 1..) {
+            let (key, old) = (offer.link.key, addresses.get(&offer.link.key));
+            if offer.link.kind != Kind::Page && old.is_none() && !self.admit_sitemap()? {
                 continue;
             }
-            let new = self.merge(offer, old);
-            if offer.skip.is_none() {
-                let waits = new.state == state::QUEUED || new.may_be_requeued();
-                self.offered.insert(link.key, (new.depth, if waits { new.rank } else { i64::MIN }));
-            } else {
-                self.offered.entry(link.key).or_insert((i64::MAX, i64::MAX));
-            }
+            let mut new = self.merge(offer, old, serial);
+            self.remember(offer, &new);
             if old == Some(&new) {
                 continue;
             }
-            let origin = address::origin(&link.url);
             if new.state == state::QUEUED && old.is_none_or(|old| old.state != state::QUEUED) {
-                self.crawl_state.counts.queued += 1;
-                woken.insert(origin.clone());
+                self.enqueue(&mut new);
             }
-            self.crawl_state.hit_max_depth |= new.state == Skip::TooDeep.name();
-            self.crawl_state.serial += 1;
-            let (url, kind, source) = (link.url.as_str(), link.kind.name(), source_code(link.source));
-            let (crawl, serial, state) = (self.crawl, self.crawl_state.serial, new.state.clone());
-            rows.push(values![
-                crawl, link.key, url, origin, kind, source, state, new.depth, new.hops, new.rank, serial
-            ]);
-            entries.insert(link.key, new);
+            self.own.tally.hit_max_depth |= new.state == Skip::TooDeep.name();
+            if offer.may_change_row() { &mut changed } else { &mut skipped }.insert(key);
+            addresses.insert(key, new);
         }
-        let sql = "INSERT INTO webrain_addresses VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, 0) \
-                   ON CONFLICT (key, crawl) DO UPDATE SET url = excluded.url, source = excluded.source, \
-                   state = excluded.state, depth = excluded.depth, hops = excluded.hops, rank = excluded.rank";
-        self.db.each(sql, &rows)?;
-        self.mark_hosts_waiting(woken.iter().map(String::as_str))
+        self.own.tally.serial += offers.len() as i64;
+        self.save_addresses(changed.iter().map(|key| &addresses[key]))?;
+        self.add_skipped(skipped.difference(&changed).map(|key| &addresses[key]))
+    }
+
+    fn remember(&mut self, offer: &Offer, address: &Address) {
+        let waits = address.state == state::QUEUED || may_be_requeued(address);
+        let known = match offer.skip {
+            None => (address.depth, if waits { address.rank } else { i64::MIN }),
+            Some(Skip::Unsafe) => (KNOWN_UNSAFE, i64::MIN),
+            Some(_) => self.offered.get(&address.key).copied().unwrap_or((i64::MAX, i64::MAX)),
+        };
+        self.offered.insert(address.key, known);
     }
 
     fn admit_sitemap(&mut self) -> Result<bool, Error> {
@@ -131,7 +127,7 @@ impl Frontier {
     }
 
     /// What an address's row becomes after an offer.
-    fn merge(&self, offer: &Offer, old: Option<&Entry>) -> Entry {
+    fn merge(&self, offer: &Offer, old: Option<&Address>, serial: i64) -> Address {
         let depth = old.map_or(offer.depth, |old| old.depth.min(offer.depth));
         let early = self.plan.subject.strategy == Strategy::Bestfirst && self.crawl_state.sitemaps <= EARLY_SITEMAPS;
         let state = match offer.skip {
@@ -140,25 +136,35 @@ impl Frontier {
             None if offer.link.kind == Kind::Page || early => state::QUEUED,
             None => state::DEFERRED,
         };
-        let fresh = Entry { state: state.to_owned(), depth, hops: offer.hops, rank: self.rank(offer) };
-        let Some(old) = old else { return fresh };
+        let Link { key, url, kind, source, .. } = offer.link;
+        let fresh = || Address {
+            key: *key,
+            url: url.to_string(),
+            origin: address::origin(url),
+            kind: *kind,
+            source: *source,
+            state: state.to_owned(),
+            depth,
+            hops: offer.hops,
+            rank: self.rank(offer),
+            serial,
+            attempts: 0,
+            line: old.map_or(0, |old| old.line),
+            validators: String::new(),
+            is_last_try: false,
+        };
+        let Some(old) = old else { return fresh() };
         let nearer = depth < old.depth;
         match old.state.as_str() {
+            // One link that shows an address to be unsafe outweighs those that do not.
+            state::QUEUED | state::POSTPONED if offer.skip == Some(Skip::Unsafe) && old.line <= 0 => fresh(),
+            _ if may_be_requeued(old) && offer.may_change_row() => fresh(),
             _ if offer.skip.is_some() => old.clone(),
-            _ if old.may_be_requeued() => fresh,
             // Asked again, since it may lead elsewhere now that a cookie is set. If it is a loop, the hops add up.
-            state::REDIRECTED if offer.by_redirect || nearer => fresh,
-            state::QUEUED => Entry { depth, rank: old.rank.min(fresh.rank), ..old.clone() },
-            state::DONE if nearer => Entry { state: state::NEARER.to_owned(), depth, ..old.clone() },
-            _ => Entry { depth, ..old.clone() },
+            state::REDIRECTED if offer.by_redirect || nearer => fresh(),
+            state::QUEUED => Address { depth, rank: old.rank.min(self.rank(offer)), ..old.clone() },
+            state::DONE if nearer => Address { state: state::NEARER.to_owned(), depth, ..old.clone() },
+            _ => Address { depth, ..old.clone() },
         }
-    }
-
-    /// Notes that these hosts have addresses in the queue.
-    pub(super) fn mark_hosts_waiting<'a>(&mut self, origins: impl Iterator<Item = &'a str>) -> Result<(), Error> {
-        let sql = "INSERT INTO webrain_hosts VALUES ($1, $2, 1, 0, $3, 0, 0, '') \
-                   ON CONFLICT (origin, crawl) DO UPDATE SET waiting = 1 WHERE webrain_hosts.waiting = 0";
-        let rows: Vec<_> = origins.map(|origin| values![self.crawl, origin, to_json(&Throttle::default())]).collect();
-        self.db.each(sql, &rows).map(drop)
     }
 }

@@ -1,11 +1,12 @@
 //! What passes between the frontier and a worker.
 
+use serde::{Deserialize, Serialize};
 use url::Url;
 use webrain_policy::{Source, Zone};
 
-use crate::address;
 use crate::report::Skip;
 use crate::throttle::Signal;
+use crate::{Line, Record, address};
 
 /// No longer name can exist, and one of kilobytes would not fit in PostgreSQL's index of hosts.
 const MAX_HOST_BYTES: usize = 254;
@@ -66,8 +67,28 @@ pub(crate) struct Task {
     pub hops: i64,
     /// How often it has failed.
     pub attempts: i64,
+    /// Whether one more failure is final.
+    pub is_last_try: bool,
+    /// Whether the crawl has a copy of it, which this is to bring up to date.
+    pub is_kept: bool,
+    pub validators: Option<Validators>,
+    /// A page that its host has answered well.
+    pub witness: Option<Url>,
+    /// Whether its host is known to be up, although this has failed.
+    pub host_answers_others: bool,
     /// How long to wait for its turn at the host.
     pub wait_ms: i64,
+    /// The host's `Crawl-delay`, should the task need a further request.
+    pub delay_ms: i64,
+}
+
+/// What lets a refresh ask for a page only if it has changed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Validators {
+    pub etag: Option<String>,
+    pub modified: Option<String>,
+    /// Those of the page as it was: see [`Visited::fingerprints`].
+    pub fingerprints: Vec<i64>,
 }
 
 /// An address that a task led to.
@@ -92,20 +113,14 @@ impl Link {
     }
 }
 
-/// Which total a line adds to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Verdict {
-    Read,
-    Failed,
-    Challenged,
-}
-
-/// A page, ready for the output.
+/// A page, ready for the output as one that is new.
 #[derive(Debug)]
-pub(crate) struct Line {
-    pub json: String,
-    pub verdict: Verdict,
-    pub rendered: bool,
+pub(crate) struct Visited {
+    pub record: Record,
+    pub line: Line,
+    /// It failed for a reason that may pass.
+    pub may_pass: bool,
+    pub validators: Option<Validators>,
     /// Keys of its final address and its content. If either is known, the page is a duplicate.
     pub fingerprints: Vec<i64>,
     /// See [`crate::traps::calendar_key`].
@@ -115,18 +130,40 @@ pub(crate) struct Line {
 /// The result of a task.
 #[derive(Debug)]
 pub(crate) enum Outcome {
-    Page(Line),
-    /// Its one link stands in for it.
-    Redirect,
+    Page(Box<Visited>),
+    /// The site says that the page is as it was.
+    Unchanged {
+        fingerprints: Vec<i64>,
+    },
+    /// Its one link stands in for it. `permanent` is the status if it says that this is for good.
+    Redirect {
+        permanent: Option<u16>,
+    },
     /// A sitemap was read, or was not, with a warning if something was wrong with it.
     Listed(Option<String>),
     /// The text of a robots.txt.
     Rules(String),
     /// Why nothing on the host can be crawled.
     Closed(String),
-    /// Try again after this many milliseconds.
-    Retry(i64),
+    /// Try again after a while, perhaps for the last time.
+    Retry {
+        wait_ms: i64,
+        is_last: bool,
+    },
+    /// The host is down, which is not held against the address.
+    Outage,
     Skipped(Skip),
+}
+
+impl Outcome {
+    /// The fingerprints of a page, and its calendar's key.
+    pub(super) fn marks(&self) -> (&[i64], Option<i64>) {
+        match self {
+            Self::Page(page) if !page.may_pass => (&page.fingerprints, page.calendar),
+            Self::Unchanged { fingerprints } => (fingerprints, None),
+            _ => (&[], None),
+        }
+    }
 }
 
 /// A task and all its results.
@@ -136,4 +173,17 @@ pub(crate) struct Finished {
     pub outcome: Outcome,
     pub links: Vec<Link>,
     pub signal: Signal,
+    /// How long its requests took.
+    pub took: std::time::Duration,
+}
+
+impl Finished {
+    /// Whether it bears on the crawl as a whole: the first page has moved, or there are more sitemaps.
+    pub(super) fn changes_crawl(&self) -> bool {
+        match self.outcome {
+            Outcome::Redirect { .. } => self.task.depth == 0 && !self.links.is_empty(),
+            Outcome::Rules(_) | Outcome::Listed(_) => !self.links.is_empty(),
+            _ => false,
+        }
+    }
 }

@@ -2,10 +2,11 @@
 
 use webrain_policy::Source;
 
+use super::ledger::LEASE_MS;
 use super::*;
 use crate::report::Skip;
 use crate::throttle::Signal;
-use crate::{Stop, Store, Strategy, Summary, address};
+use crate::{Change, Record, Start, Stop, Store, Strategy, Summary, address, to_json};
 
 const SCENARIOS: [fn(&dyn Fn() -> Store); 13] = [
     robots_txt_comes_first_and_decides,
@@ -25,8 +26,6 @@ const SCENARIOS: [fn(&dyn Fn() -> Store); 13] = [
 
 #[test]
 fn every_scenario_holds_on_sqlite() {
-    let runtime = tokio::runtime::Runtime::new().unwrap();
-    let _inside = runtime.enter();
     for story in SCENARIOS {
         let folder = tempfile::tempdir().unwrap();
         story(&|| Store::Folder(folder.path().into()));
@@ -36,7 +35,6 @@ fn every_scenario_holds_on_sqlite() {
 #[test]
 fn every_scenario_holds_on_postgresql_with_those_of_several_workers() {
     let (runtime, server) = (tokio::runtime::Runtime::new().unwrap(), webrain_testkit::Postgres::start());
-    let _inside = runtime.enter();
     let store = || Store::Postgres(Box::new(server.url().parse().unwrap()));
     // Workers that start together make the tables once.
     let openings = [(); 4].map(|()| {
@@ -47,6 +45,8 @@ fn every_scenario_holds_on_postgresql_with_those_of_several_workers() {
     workers_share_a_hosts_slots_and_its_delay(&store);
     a_dead_workers_pages_return_and_its_late_answer_is_dropped(&store);
     a_worker_forgets_what_it_offered_to_a_crawl_that_was_started_afresh(&store);
+    a_sync_passes_over_a_locked_host_and_needs_no_lock_on_the_crawls_row(&store);
+    workers_together_keep_to_the_page_limit(&store);
     SCENARIOS.iter().for_each(|story| story(&store));
 }
 
@@ -68,15 +68,15 @@ struct TestWorker {
 }
 
 impl TestWorker {
-    fn start(store: &Store, plan: Plan, fresh: bool) -> Self {
-        let (mut frontier, _) = Frontier::find(store, plan, fresh).unwrap();
-        frontier.start(store, "", fresh).unwrap();
+    fn start(store: &Store, plan: Plan, start: Start) -> Self {
+        let (mut frontier, _) = Frontier::find(store, plan, start).unwrap();
+        frontier.start("", start).unwrap();
         Self { frontier, open: Vec::new(), over: false }
     }
 
     /// Starts a crawl, answers its robots.txt, and holds the first page.
     fn seeded(store: &dyn Fn() -> Store, robots: &str, change: impl FnOnce(&mut Plan)) -> Self {
-        let mut hand = Self::start(&store(), plan(change), true);
+        let mut hand = Self::start(&store(), plan(change), Start::Fresh);
         assert_eq!(hand.turn(&[]), ["/robots.txt"]);
         let rules = hand.answer("/robots.txt", Outcome::Rules(robots.into()), &[]);
         hand.turn(&[rules]);
@@ -101,13 +101,16 @@ impl TestWorker {
         let task = self.open.remove(self.open.iter().position(|task| task.url.path() == path).expect(path));
         let links =
             links.iter().map(|path| Link { score: path.matches("good").count() as i64, ..link(path) }).collect();
-        Finished { task, outcome, links, signal: Signal::Answered(1) }
+        Finished { task, outcome, links, signal: Signal::Answered(1), took: Default::default() }
     }
 
     fn page(&mut self, path: &str, links: &[&str]) -> Finished {
         let fingerprints = vec![address::digest(&[path])];
-        let line = Line { json: path.into(), verdict: Verdict::Read, rendered: false, fingerprints, calendar: None };
-        self.answer(path, Outcome::Page(line), links)
+        let record =
+            Record { url: path.into(), hash: Some(path.into()), change: Some(Change::New), ..Record::default() };
+        let line = Line { json: to_json(&record), outline: "[]".into() };
+        let page = Visited { record, line, may_pass: false, validators: None, fingerprints, calendar: None };
+        self.answer(path, Outcome::Page(Box::new(page)), links)
     }
 
     fn read(&mut self, path: &str, links: &[&str]) -> Vec<String> {
@@ -124,12 +127,16 @@ impl TestWorker {
             };
             self.read(&path, site.iter().find(|(page, _)| *page == path).map_or(&[], |(_, links)| links));
         }
-        self.frontier.lines(0).unwrap()
+        let mut cursor = self.frontier.cursor();
+        let batches =
+            std::iter::from_fn(|| Some(self.frontier.next_lines(&mut cursor).unwrap()).filter(|it| !it.is_empty()));
+        batches.flatten().map(|line| line.read().unwrap().0.url).collect()
     }
 
     fn summary(&mut self) -> Summary {
-        let (counts, (skipped, warnings)) = (self.frontier.crawl_state.counts, Default::default());
-        let mut summary = Summary { stopped: Stop::Complete, counts, resumed: 0, skipped, warnings, error: None };
+        let (counts, (skipped, warnings)) = (self.frontier.counts(), Default::default());
+        let mut summary =
+            Summary { stopped: Stop::Complete, counts, unchecked: 0, resumed: 0, skipped, warnings, error: None };
         self.frontier.summarise(&mut summary).unwrap();
         summary
     }
@@ -211,7 +218,10 @@ fn a_repeated_exchange_stores_nothing_twice(store: &dyn Fn() -> Store) {
 fn a_retry_waits_and_a_busy_host_is_left_alone(store: &dyn Fn() -> Store) {
     let mut hand = TestWorker::seeded(store, "", |plan| plan.concurrency = 1);
     hand.read("/", &["/a", "/b"]);
-    let busy = Finished { signal: Signal::Busy(Some(60_000)), ..hand.answer("/a", Outcome::Retry(600_000), &[]) };
+    let busy = Finished {
+        signal: Signal::Busy(Some(60_000)),
+        ..hand.answer("/a", Outcome::Retry { wait_ms: 600_000, is_last: false }, &[])
+    };
     assert!(hand.turn(&[busy]).is_empty() && !hand.over);
     hand.frontier.clock_offset = 60_000;
     assert_eq!(hand.turn(&[]), ["/b"]);
@@ -224,20 +234,19 @@ fn a_retry_waits_and_a_busy_host_is_left_alone(store: &dyn Fn() -> Store) {
 fn a_redirect_loop_runs_out_of_hops(store: &dyn Fn() -> Store) {
     let mut hand = TestWorker::seeded(store, "", |_| {});
     for (hops, (from, to)) in [("/", "/a"), ("/a", "/"), ("/", "/a")].into_iter().enumerate() {
-        let moved = hand.answer(from, Outcome::Redirect, &[to]);
+        let moved = hand.answer(from, Outcome::Redirect { permanent: None }, &[to]);
         assert_eq!(hand.turn(&[moved]), [to]);
         assert_eq!((hand.open[0].hops, hand.open[0].depth), (hops as i64 + 1, 0));
     }
 }
 
 fn sitemaps_wait_until_links_run_out(store: &dyn Fn() -> Store) {
-    let mut hand = TestWorker::start(&store(), plan(|_| {}), true);
+    let mut hand = TestWorker::start(&store(), plan(|_| {}), Start::Fresh);
     hand.turn(&[]);
     let mut rules = hand.answer("/robots.txt", Outcome::Rules(String::new()), &[]);
     rules.links.push(Link::new(link("/map.xml").url, Kind::Sitemap, Source::Caller));
     assert_eq!(hand.turn(&[rules]), ["/"]);
-    assert!(hand.read("/", &[]).is_empty());
-    assert_eq!(hand.turn(&[]), ["/map.xml"]);
+    assert_eq!(hand.read("/", &[]), ["/map.xml"]);
     let listed = hand.answer("/map.xml", Outcome::Listed(None), &["/", "/orphan"]);
     assert_eq!(hand.turn(&[listed]), ["/orphan"]);
 }
@@ -246,8 +255,8 @@ fn a_crawl_resumes_under_new_limits(store: &dyn Fn() -> Store) {
     let mut hand = TestWorker::seeded(store, "", |plan| (plan.max_depth, plan.max_pages) = (1, 2));
     assert_eq!(hand.crawl(TREE), ["/", "/a"]);
     drop(hand);
-    assert_eq!(Frontier::find(&store(), plan(|_| {}), false).unwrap().1.pages, 2);
-    let mut hand = TestWorker::start(&store(), plan(|_| {}), false);
+    let mut hand = TestWorker::start(&store(), plan(|_| {}), Start::Resume);
+    assert_eq!(hand.frontier.counts().pages, 2);
     // The clock went on while nobody held the crawl.
     hand.frontier.clock_offset = 10;
     assert_eq!(hand.crawl(TREE).join(" "), "/ /a /b /good /a1 /good/good");
@@ -272,7 +281,7 @@ fn a_crawl_ends_without_waiting_out_a_last_delay(store: &dyn Fn() -> Store) {
 
 fn a_newer_format_is_refused(store: &dyn Fn() -> Store) {
     store().open().unwrap().run("UPDATE webrain_format SET version = version + 1", values![]).unwrap();
-    assert!(matches!(store().open(), Err(Error::Newer { found: 2, known: 1 })));
+    assert!(matches!(store().open(), Err(Error::Newer { found: 3, known: 2 })));
 }
 
 fn workers_share_a_hosts_slots_and_its_delay(store: &dyn Fn() -> Store) {
@@ -294,6 +303,40 @@ fn workers_share_a_hosts_slots_and_its_delay(store: &dyn Fn() -> Store) {
     assert!(second.read("/", &["/1", "/2"]).is_empty() && first.turn(&[]).is_empty());
     first.frontier.clock_offset = 400_000;
     assert_eq!(first.turn(&[]), ["/1"]);
+}
+
+fn a_sync_passes_over_a_locked_host_and_needs_no_lock_on_the_crawls_row(store: &dyn Fn() -> Store) {
+    let mut first = TestWorker::seeded(store, "", |_| {});
+    let mut second = first.join(store);
+    // From the future, so that no pause of the machine makes either look gone.
+    (first.frontier.clock_offset, second.frontier.clock_offset) = (0, LEASE_MS / 2);
+    second.turn(&[]);
+    let mut done = first.page("/", &[]);
+    let link_to = |host| Link::new(format!("http://{host}.test/").parse().unwrap(), Kind::Page, Source::Caller);
+    done.links.extend(["busy", "free"].map(link_to));
+    first.frontier.clock_offset = LEASE_MS / 2;
+    first.frontier.sync(&SyncRequest { finished: &[done], ..SyncRequest::default() }).unwrap();
+
+    let mut holder = store().open().unwrap();
+    holder.begin().unwrap();
+    holder.run("SELECT crawl FROM webrain_crawls FOR UPDATE", values![]).unwrap();
+    holder.run("SELECT crawl FROM webrain_hosts WHERE origin = 'http://busy.test' FOR UPDATE", values![]).unwrap();
+    assert_eq!(second.turn(&[]), ["/robots.txt"]);
+    assert_eq!(second.open[0].url.host_str(), Some("free.test"));
+    holder.commit().unwrap();
+}
+
+fn workers_together_keep_to_the_page_limit(store: &dyn Fn() -> Store) {
+    let mut first = TestWorker::seeded(store, "", |plan| (plan.max_pages, plan.concurrency) = (6, 8));
+    let mut second = first.join(store);
+    second.turn(&[]);
+    first.read("/", &["/1", "/2", "/3", "/4", "/5", "/6", "/7", "/8"]);
+    second.turn(&[]);
+    assert_eq!(first.open.len() + second.open.len(), 5);
+    while let Some(task) = second.open.first().cloned() {
+        assert!(second.read(task.url.path(), &[]).is_empty());
+    }
+    assert_eq!(first.crawl(&[]).len(), 6);
 }
 
 fn a_dead_workers_pages_return_and_its_late_answer_is_dropped(store: &dyn Fn() -> Store) {

@@ -1,8 +1,8 @@
--- Read by both SQLite and PostgreSQL. {by_key} and {as_is} are each one's storage hints.
+-- Format 1, on which upgrade.sql builds. Read by both SQLite and PostgreSQL. {by_key} and {as_is} are each one's storage hints.
 
 CREATE TABLE webrain_format (version BIGINT NOT NULL);
 
--- A worker locks its crawl's row for each sync, so syncs happen one at a time.
+-- Written only under the crawl's exclusive lock.
 CREATE TABLE webrain_crawls (
     crawl BIGINT PRIMARY KEY,
     plan TEXT NOT NULL,
@@ -31,6 +31,7 @@ CREATE INDEX webrain_queue ON webrain_addresses (crawl, origin, rank, serial) WH
 CREATE INDEX webrain_deferred ON webrain_addresses (crawl, serial) WHERE state = 'deferred';
 CREATE INDEX webrain_nearer ON webrain_addresses (crawl, depth) WHERE state = 'nearer';
 
+-- Whoever changes a host's addresses or leases holds the lock on its row.
 CREATE TABLE webrain_hosts (
     crawl BIGINT NOT NULL,
     origin TEXT NOT NULL,
@@ -48,7 +49,8 @@ CREATE TABLE webrain_hosts (
 ) {by_key};
 CREATE INDEX webrain_turns ON webrain_hosts (crawl, due) WHERE waiting = 1 AND closed = '';
 
--- One for each open request. Worker 0 holds the addresses that wait to be tried again.
+-- One for each open request, for as long as its worker is heard from. Worker 0 holds the addresses that wait to be
+-- tried again, until `expires`.
 CREATE TABLE webrain_leases (
     crawl BIGINT NOT NULL,
     key BIGINT NOT NULL,
@@ -60,11 +62,11 @@ CREATE TABLE webrain_leases (
     PRIMARY KEY (crawl, key)
 ) {by_key};
 
--- The output, one JSON line a row, numbered from 1 without gaps.
+-- The output, one JSON line a row. Each worker numbers its lines in a range of its own.
 CREATE TABLE webrain_results (crawl BIGINT NOT NULL, number BIGINT NOT NULL, line TEXT NOT NULL, PRIMARY KEY (crawl, number));
 {as_is}
 
--- Texts by key: a page's links, a host's robots.txt, a warning.
+-- Texts by key: a page's links, a redirect's target, a host's robots.txt, a warning.
 CREATE TABLE webrain_notes (crawl BIGINT NOT NULL, kind TEXT NOT NULL, key BIGINT NOT NULL, note TEXT NOT NULL, PRIMARY KEY (crawl, kind, key));
 
 -- How often a final address or a content has been seen.

@@ -1,5 +1,6 @@
 //! A crawl in a SQLite file, which one process holds at a time.
 
+use std::collections::HashMap;
 use std::fs::{self, File, TryLockError};
 use std::path::Path;
 use std::time::{Instant, SystemTime};
@@ -7,12 +8,17 @@ use std::time::{Instant, SystemTime};
 use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{Connection, ErrorCode, ToSql};
 
-use super::{Database, Row, SCHEMA, Value};
+use super::{Database, Lock, Row, Tables, Value};
 use crate::Error;
+
+/// The name of the store in a `crawldir`.
+pub(crate) const FILE: &str = "crawl.sqlite";
 
 pub(super) struct Sqlite {
     connection: Connection,
     name: String,
+    /// Each statement as SQLite reads it.
+    translated: HashMap<&'static str, String>,
     /// The time of day at one instant. Counting on from it keeps a change of the clock from stalling the crawl.
     epoch: (i64, Instant),
     _lock: Option<File>,
@@ -40,12 +46,9 @@ impl Sqlite {
         })?;
         // A power cut can then undo the last syncs, whose pages are crawled again, but cannot damage the file.
         let durability = "journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 8000";
-        let path = folder.join("crawl.sqlite");
-        // The plan has the first address with its password. SQLite gives its journal the same permissions.
-        let mut private = File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut private, 0o600);
-        private.create(true).append(true).open(&path).map_err(failed)?;
+        let path = folder.join(FILE);
+        // The plan has the first address with its password.
+        create_private(&path).map_err(failed)?;
         Self::new(&path, name, durability, Some(lock))
     }
 
@@ -55,12 +58,24 @@ impl Sqlite {
         connection.execute_batch(&format!("{tuning}; PRAGMA {durability}")).map_err(|error| failure(&name, &error))?;
         connection.set_prepared_statement_cache_capacity(64);
         let today = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64;
-        Ok(Self { connection, name, epoch: (today, Instant::now()), _lock: lock })
+        Ok(Self { connection, name, translated: HashMap::new(), epoch: (today, Instant::now()), _lock: lock })
     }
 
-    fn query(&self, sql: &str, batch: &[Vec<Value>]) -> rusqlite::Result<Vec<Vec<Row>>> {
-        // SQLite numbers `$N` by first appearance, and `?N` as written.
-        let mut statement = self.connection.prepare_cached(&sql.replace('$', "?"))?;
+    /// Runs a statement once for each list of values. With no server to talk to, that is as quick as a set.
+    fn each(&mut self, sql: &'static str, batch: &[Vec<Value>]) -> Result<Vec<Row>, Error> {
+        let Some(first) = batch.first() else { return Ok(Vec::new()) };
+        self.translated.entry(sql).or_insert_with(|| {
+            let row = vec!["?"; first.len()].join(", ");
+            // SQLite numbers `$N` by first appearance, and `?N` as written.
+            (sql.replace('$', "?").replace("{skip_locked}", ""))
+                .replace("{rows}", &format!("VALUES ({row})"))
+                .replace("{keys}", &format!("= ?{}", first.len()))
+        });
+        self.query(&self.translated[sql], batch).map_err(|error| failure(&self.name, &error))
+    }
+
+    fn query(&self, sql: &str, batch: &[Vec<Value>]) -> rusqlite::Result<Vec<Row>> {
+        let mut statement = self.connection.prepare_cached(sql)?;
         let width = statement.column_count();
         let read = |row: &rusqlite::Row| {
             let column = |at| match row.get_ref(at)? {
@@ -69,11 +84,29 @@ impl Sqlite {
             };
             (0..width).map(column).collect::<Result<_, _>>().map(Row)
         };
-        batch.iter().map(|values| statement.query_map(rusqlite::params_from_iter(values), read)?.collect()).collect()
+        let mut rows = Vec::new();
+        for values in batch {
+            for row in statement.query_map(rusqlite::params_from_iter(values), read)? {
+                rows.push(row?);
+            }
+        }
+        Ok(rows)
     }
 }
 
-fn failure(name: &str, error: &rusqlite::Error) -> Error {
+/// Makes a file that only its owner can read, unless it exists. SQLite gives its journal the same permissions.
+pub(crate) fn create_private(path: &Path) -> std::io::Result<()> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    // Closing a file that SQLite has open in this process would drop its locks.
+    if !path.exists() {
+        options.create(true).append(true).open(path)?;
+    }
+    Ok(())
+}
+
+pub(crate) fn failure(name: &str, error: &rusqlite::Error) -> Error {
     let cause = match error.sqlite_error_code() {
         Some(ErrorCode::DiskFull) => "the disk is full; free some space".to_owned(),
         Some(ErrorCode::SystemIoFailure) => format!("{error}; check that the disk has room"),
@@ -106,23 +139,29 @@ impl Database for Sqlite {
         let _ = self.connection.execute_batch("ROLLBACK");
     }
 
-    fn create_tables(&mut self) -> Result<bool, Error> {
-        let missing = self.run("SELECT name FROM sqlite_schema WHERE name = 'webrain_format'", Vec::new())?.is_empty();
-        if missing {
-            let schema = SCHEMA.replace("{by_key}", "WITHOUT ROWID").replace("{as_is}", "");
-            self.connection.execute_batch(&schema).map_err(|error| failure(&self.name, &error))?;
-        }
-        Ok(missing)
+    fn lock_tables(&mut self) -> Result<Tables, Error> {
+        let found = self.run("SELECT name FROM sqlite_schema WHERE name = 'webrain_format'", Vec::new())?;
+        Ok(if found.is_empty() { Tables::Missing } else { Tables::Present })
     }
 
-    fn now(&mut self) -> Result<i64, Error> {
+    fn script(&mut self, sql: &str) -> Result<(), Error> {
+        let sql = sql.replace("{by_key}", "WITHOUT ROWID").replace("{as_is}", "");
+        self.connection.execute_batch(&sql).map_err(|error| failure(&self.name, &error))
+    }
+
+    fn lock_crawl(&mut self, _: i64, _: Lock) -> Result<i64, Error> {
         Ok(self.epoch.0 + self.epoch.1.elapsed().as_millis() as i64)
     }
 
-    fn each(&mut self, sql: &'static str, batch: &[Vec<Value>]) -> Result<Vec<Vec<Row>>, Error> {
-        if batch.is_empty() {
-            return Ok(Vec::new());
-        }
-        self.query(sql, batch).map_err(|error| failure(&self.name, &error))
+    fn run(&mut self, sql: &'static str, values: Vec<Value>) -> Result<Vec<Row>, Error> {
+        self.each(sql, &[values])
+    }
+
+    fn insert(&mut self, sql: &'static str, rows: Vec<Vec<Value>>) -> Result<Vec<Row>, Error> {
+        self.each(sql, &rows)
+    }
+
+    fn for_keys(&mut self, sql: &'static str, values: Vec<Value>, keys: Vec<Value>) -> Result<Vec<Row>, Error> {
+        self.each(sql, &keys.into_iter().map(|key| [&values[..], &[key]].concat()).collect::<Vec<_>>())
     }
 }

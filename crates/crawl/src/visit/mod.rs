@@ -1,10 +1,12 @@
-//! Carrying out one task: a request, and what its answer clients for the crawl.
+//! Carrying out one task: a request, and what its answer means for the crawl.
 
+mod failure;
 mod page;
+mod sign_in;
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use futures_util::FutureExt;
@@ -15,13 +17,14 @@ use webrain_net::retry::RetryCause;
 use webrain_net::{Request, Response, describe_status};
 use webrain_policy::{Source, Zone};
 
+use self::failure::{cause_of, failure, give_up, retry, signal_of};
 use crate::frontier::{Finished, Kind, Link, Outcome, Task};
 use crate::report::Skip;
 use crate::robots::{self, AGENT, Robots};
 use crate::scope::Scope;
 use crate::sitemap::{self, Listing, MAX_NESTING, Unreadable};
 use crate::throttle::Signal;
-use crate::{Error, Plan};
+use crate::{Error, Plan, unsafe_links};
 
 /// Reads a PDF or an office document as Markdown, or says why it cannot.
 pub type DocumentReader = Arc<dyn Fn(Url, Body) -> BoxFuture<'static, Result<String, String>> + Send + Sync>;
@@ -29,8 +32,10 @@ pub type DocumentReader = Arc<dyn Fn(Url, Body) -> BoxFuture<'static, Result<Str
 /// What a worker fetches and reads pages with. All of it must follow the crawl's address policy.
 #[derive(Clone)]
 pub struct Clients {
-    /// For every request.
+    /// For every request that is not signed in.
     pub loader: Loader,
+    /// In a signed-in crawl, for the pages on the first page's site.
+    pub signed_in: Option<Loader>,
     /// For PDFs and office documents.
     pub documents: DocumentReader,
 }
@@ -42,24 +47,32 @@ pub(crate) struct Visitor {
     pub plan: Plan,
     /// The site that the first page redirected to.
     pub moved_to: String,
+    /// Whether the crawl is kept, and so may be refreshed and searched.
+    is_kept: bool,
 }
 
 /// What came of a task, and the links that it led to.
 type Found = (Outcome, Vec<Link>);
 
 impl Visitor {
-    pub fn new(clients: &Clients, plan: &Plan, moved_to: &str) -> Result<Self, Error> {
+    pub fn new(clients: &Clients, plan: &Plan, moved_to: &str, is_kept: bool) -> Result<Self, Error> {
         let mut clients = clients.clone();
-        clients.loader.client = clients.loader.client.with_credentials(vec![plan.subject.url.clone()]);
-        Ok(Self { clients, scope: Scope::new(plan)?, plan: plan.clone(), moved_to: moved_to.to_owned() })
+        for loader in [&mut clients.loader].into_iter().chain(&mut clients.signed_in) {
+            loader.client = loader.client.with_credentials(vec![plan.subject.url.clone()]);
+        }
+        Ok(Self { clients, scope: Scope::new(plan)?, plan: plan.clone(), moved_to: moved_to.to_owned(), is_kept })
     }
 
     pub async fn visit(self: Arc<Self>, task: Task) -> Finished {
         if task.wait_ms > 0 {
             tokio::time::sleep(Duration::from_millis(task.wait_ms as u64)).await;
         }
-        let mut signal = Signal::None;
+        let (mut signal, started) = (Signal::None, Instant::now());
         let work = async {
+            if let Some(cause) = self.outage(&task).await {
+                signal = cause.into();
+                return Ok((Outcome::Outage, Vec::new()));
+            }
             match task.kind {
                 Kind::Page => self.page(&task, &mut signal).await,
                 Kind::Robots => self.robots(&task, &mut signal).await,
@@ -76,11 +89,25 @@ impl Visitor {
             }
             Err(_) => (failure(&task, "webrain failed while reading it; please report this".into()), Vec::new()),
         };
-        Finished { task, outcome, links, signal }
+        Finished { task, outcome, links, signal, took: started.elapsed() }
+    }
+
+    fn signed_in_loader(&self, url: &Url) -> Option<&Loader> {
+        self.clients.signed_in.as_ref().filter(|_| self.scope.is_first_site(url))
+    }
+
+    /// What a page is loaded with.
+    fn loader(&self, url: &Url) -> &Loader {
+        self.signed_in_loader(url).unwrap_or(&self.clients.loader)
     }
 
     fn request(&self, task: &Task) -> Request {
-        let mut request = Request::get(task.url.clone(), task.source);
+        self.request_for(task.url.clone(), task)
+    }
+
+    /// A request that `task` needs, on its own host.
+    fn request_for(&self, url: Url, task: &Task) -> Request {
+        let mut request = Request::get(url, task.source);
         request.timeout = Some(Duration::from_millis(self.plan.timeout_ms));
         request
     }
@@ -97,8 +124,12 @@ impl Visitor {
         let text = match response.status {
             200..300 => robots::read_text(&mut response).await?,
             429 | 500.. if !self.plan.subject.ignore_robots => {
-                let retry_cause = RetryCause::of_status(response.status, &response.headers);
-                *signal = retry_cause.map_or(Signal::Failed, Signal::from);
+                let mut retry_cause = cause_of(response.status, &response.headers);
+                *signal = retry_cause.map_or(Signal::Refused, Signal::from);
+                // A gateway that answers for its server shows that the address is right.
+                if retry_cause == Some(RetryCause::Connection) {
+                    retry_cause = Some(RetryCause::Unavailable(None));
+                }
                 let status = describe_status(response.status);
                 let why = format!("its robots.txt answers {status}, which forbids crawling until it can be read");
                 return Ok((retry(task, retry_cause).unwrap_or(Outcome::Closed(why)), Vec::new()));
@@ -124,9 +155,10 @@ impl Visitor {
         let mut request = self.request(task);
         request.max_bytes = sitemap::MAX_BYTES;
         let mut response = self.clients.loader.client.send(request).await?;
-        let retry_cause =
-            RetryCause::of_status(response.status, &response.headers).filter(|_| task.kind == Kind::Sitemap);
-        *signal = retry_cause.map_or(Signal::Answered(0), Signal::from);
+        // Some sites answer 500 for any address that they do not have.
+        let is_plain_miss = |cause: &RetryCause| task.kind == Kind::GuessedSitemap && *cause == RetryCause::ServerError;
+        let retry_cause = cause_of(response.status, &response.headers).filter(|cause| !is_plain_miss(cause));
+        *signal = retry_cause.map_or(Signal::Answered(0), |cause| signal_of(task, cause));
         if response.status >= 300 {
             let failed = || failure(task, describe_status(response.status));
             return Ok((retry(task, retry_cause).unwrap_or_else(failed), Vec::new()));
@@ -152,6 +184,10 @@ impl Visitor {
     fn link(&self, url: url::Url, source: Source, text: impl FnOnce() -> String) -> Link {
         let mut link = Link::new(url, Kind::Page, source);
         link.skip = link.skip.or_else(|| self.scope.skip_reason(&link.url, source, &self.moved_to));
+        if link.skip == Some(Skip::Unsafe) && unsafe_links::has_token(&link.url) {
+            // The token belongs to the session, and so in no store or summary.
+            link.url.set_query(None);
+        }
         link.score = 2 * self.scope.hits(|| {
             let path = percent_encoding::percent_decode_str(&link.url[url::Position::BeforePath..]).decode_utf8_lossy();
             format!("{path} {}", text())
@@ -167,33 +203,4 @@ fn is_web(url: &url::Url) -> bool {
 /// The source of the addresses in a response. A chain that has passed through a public server stays untrusted.
 fn source_of_links(task: &Task, zone: Zone) -> Source {
     if task.source == Source::Content(Zone::Public) { task.source } else { Source::Content(zone) }
-}
-
-fn retry(task: &Task, retry_cause: Option<RetryCause>) -> Option<Outcome> {
-    let delay = retry_cause?.delay(task.attempts as u32)?;
-    Some(Outcome::Retry(delay.as_millis() as i64))
-}
-
-fn give_up(task: &Task, error: &webrain_net::Error) -> Outcome {
-    match error {
-        webrain_net::Error::Refused(_) if task.kind == Kind::Page && task.depth > 0 => Outcome::Skipped(Skip::Refused),
-        webrain_net::Error::Connect { .. }
-        | webrain_net::Error::Certificate { .. }
-        | webrain_net::Error::Refused(_)
-            if task.kind == Kind::Robots =>
-        {
-            Outcome::Closed(error.to_string())
-        }
-        _ => failure(task, error.to_string()),
-    }
-}
-
-/// How each kind of task fails for good.
-fn failure(task: &Task, cause: String) -> Outcome {
-    match task.kind {
-        Kind::Page => page::unread(task, cause),
-        Kind::Sitemap => Outcome::Listed(Some(format!("the sitemap {} was not read: {cause}", task.url))),
-        Kind::GuessedSitemap => Outcome::Listed(None),
-        Kind::Robots => Outcome::Closed(format!("its robots.txt cannot be read, which forbids crawling: {cause}")),
-    }
 }

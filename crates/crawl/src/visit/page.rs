@@ -4,16 +4,19 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use url::Url;
-use webrain_extract::{Document, Format};
+use webrain_extract::passages::Outline;
+use webrain_extract::{Document, Format, markdown};
 use webrain_load::{Body, Challenge, Page, Render, Step, office};
-use webrain_net::retry::RetryCause;
-use webrain_net::{MAX_REDIRECTS, Response, describe_status};
+use webrain_net::header::{ETAG, IF_MODIFIED_SINCE, IF_NONE_MATCH, LAST_MODIFIED};
+use webrain_net::{HeaderMap, MAX_REDIRECTS, Request, Response, describe_status};
 use webrain_policy::Source;
 
-use super::{Found, Visitor, is_web, retry, source_of_links};
-use crate::frontier::{Line, Link, Outcome, Task, Verdict};
-use crate::report::{Record, Skip};
+use super::failure::{cause_of, retry, signal_of};
+use super::{Found, Visitor, is_web, source_of_links};
+use crate::frontier::{Link, Outcome, Task, Validators, Visited};
+use crate::report::{Change, Line, Record, Skip};
 use crate::throttle::Signal;
+use crate::unsafe_links::is_unsafe_link;
 use crate::{address, to_json, traps};
 
 /// A larger page is parsed off the runtime's threads. For a smaller one the hand-over costs more than it saves.
@@ -21,12 +24,19 @@ const INLINE_BYTES: usize = 256 * 1024;
 
 impl Visitor {
     pub(super) async fn page(self: &Arc<Self>, task: &Task, signal: &mut Signal) -> Result<Found, webrain_net::Error> {
-        let (request, started) = (self.request(task), Instant::now());
-        let mut response = self.clients.loader.client.hop(&request).await?;
+        let (mut request, loader, started) = (self.request(task), self.loader(&task.url), Instant::now());
+        let validators = task.validators.as_ref().filter(|_| self.plan.render != Render::Always);
+        if let Some(validators) = validators {
+            ask_if_changed(&mut request, validators);
+        }
+        let mut response = loader.client.hop(&request).await?;
         *signal = Signal::Answered(started.elapsed().as_millis() as i64);
+        if let (304, Some(validators)) = (response.status, validators) {
+            return Ok((Outcome::Unchanged { fingerprints: validators.fingerprints.clone() }, Vec::new()));
+        }
         // A redirect goes back through the frontier, so that its target meets the scope, robots.txt and the duplicates.
         if let Some(next) = request.follow(&response)? {
-            return Ok(self.redirect(task, next.url, next.source));
+            return self.follow(task, next.url, next.source, response.status).await;
         }
         if response.status < 300 && task.depth > 0 && is_media(&response) && !office::is_named_so(&task.url) {
             return Ok((Outcome::Skipped(Skip::NotAPage), Vec::new()));
@@ -43,38 +53,54 @@ impl Visitor {
         let Response { url, status, headers, zone, .. } = response;
         let mut page = match compute(large, move || Page::from_bytes(url, status, headers, zone, bytes)).await {
             Ok(page) => page,
-            Err(error) => return Ok((unread(task, error.to_string()), Vec::new())),
+            Err(error) => return Ok((unread(task, error.to_string(), false), Vec::new())),
         };
 
         let challenge = page.challenge();
         let is_check = challenge.is_some_and(|challenge| challenge != Challenge::Blocked);
-        let retry_cause = RetryCause::of_status(status, &page.headers).filter(|_| status == 429 || !is_check);
+        let retry_cause = cause_of(status, &page.headers).filter(|_| status == 429 || !is_check);
         match retry_cause {
-            // A page that fails again says more of itself than of its host.
-            Some(RetryCause::ServerError) if task.attempts > 0 => {}
-            Some(retry_cause) => *signal = retry_cause.into(),
-            None if challenge.is_some() || status == 403 => *signal = Signal::Failed,
+            Some(cause) => *signal = signal_of(task, cause),
+            None if challenge.is_some() || status == 403 => *signal = Signal::Refused,
             None => {}
         }
         if let Some(outcome) = retry(task, retry_cause) {
             return Ok((outcome, Vec::new()));
         }
         let mut problem = None;
-        let loader = &self.clients.loader;
         match loader.next_step(&page, challenge, self.plan.render) {
-            Step::Follow(target) => return Ok(self.redirect(task, target, source_of_links(task, zone))),
+            Step::Follow(target) => return self.follow(task, target, source_of_links(task, zone), status).await,
             Step::Render => match loader.render(&task.url, task.source).await {
                 Ok(rendered) => {
+                    if let Some(cause) = cause_of(rendered.status, &rendered.headers)
+                        && rendered.challenge().is_none()
+                        && let Some(outcome) = retry(task, Some(cause))
+                    {
+                        *signal = signal_of(task, cause);
+                        return Ok((outcome, Vec::new()));
+                    }
                     problem = rendered.cut_short().map(ToString::to_string);
                     page = rendered;
                 }
-                Err(_) if task.attempts == 0 => return Ok((Outcome::Retry(0), Vec::new())),
+                Err(_) if task.attempts == 0 => {
+                    return Ok((Outcome::Retry { wait_ms: 0, is_last: false }, Vec::new()));
+                }
                 Err(cause) => problem = Some(format!("the page needs a browser: {cause}")),
             },
             Step::Done if self.plan.render == Render::Never && page.needs_browser() => {
                 problem = Some("the page needs a browser, and render is never".to_owned());
             }
             Step::Done => {}
+        }
+        if self.plan.subject.signed_in {
+            let has_moved = address::clean(page.url.clone()) != task.url;
+            let by_address = self.sign_in_redirect(&task.url, &page.url).filter(|_| has_moved);
+            if let Some(outcome) = self.signed_out(task, Self::sign_in_page(task, &page).or(by_address)).await? {
+                return Ok((outcome, Vec::new()));
+            }
+        }
+        if let Some(outcome) = Self::missing_site(task, &page.url, page.status) {
+            return Ok((outcome, Vec::new()));
         }
         if matches!(page.body, Body::Pdf(_) | Body::Office(_)) {
             let text = (self.clients.documents)(page.url.clone(), page.body).await;
@@ -86,37 +112,49 @@ impl Visitor {
         Ok(compute(large, move || this.read(&task, page, challenge, problem)).await)
     }
 
-    fn redirect(&self, task: &Task, target: Url, source: Source) -> Found {
+    /// Follows a redirect that came with `status`, unless it shows that the sign-in is lost.
+    async fn follow(&self, task: &Task, target: Url, source: Source, status: u16) -> Result<Found, webrain_net::Error> {
+        if self.plan.subject.signed_in
+            && let Some(outcome) = self.signed_out(task, self.sign_in_redirect(&task.url, &target)).await?
+        {
+            return Ok((outcome, Vec::new()));
+        }
+        // A page that is nothing but a refresh is how a static site says that it has moved.
+        Ok(self.redirect(task, target, source, Some(status).filter(|status| matches!(status, 200 | 301 | 308))))
+    }
+
+    fn redirect(&self, task: &Task, target: Url, source: Source, permanent: Option<u16>) -> Found {
+        let refuse = |cause| (unread(task, cause, false), Vec::new());
         if task.hops >= MAX_REDIRECTS.into() {
-            return (unread(task, format!("it still redirects after {MAX_REDIRECTS} hops, in a loop")), Vec::new());
+            return refuse(format!("it still redirects after {MAX_REDIRECTS} hops, in a loop"));
         } else if !is_web(&target) {
-            return (unread(task, format!("it redirects to a {}: address", target.scheme())), Vec::new());
+            return refuse(format!("it redirects to a {}: address", target.scheme()));
         }
         let mut link = self.link(target, source, String::new);
-        if task.depth == 0 {
+        if task.depth == 0 && link.skip != Some(Skip::Unsafe) {
             // The first page is wanted wherever it has moved, within the policy and the domains that were named.
             let confined = link.skip == Some(Skip::OffSite) && !self.plan.subject.allowed_domains.is_empty();
             let refusal = self.plan.policy.check_url(&link.url, source).err().map(|refusal| refusal.to_string());
             if let Some(why) = refusal.or(confined.then(|| "that is outside allowed_domains".to_owned())) {
-                return (unread(task, format!("it redirects to {}: {why}", link.url)), Vec::new());
+                return refuse(format!("it redirects to {}: {why}", link.url));
             }
             link.skip = Link::new(link.url.clone(), link.kind, source).skip;
         }
         // The place that the redirect had in the queue is the target's.
         link.score = link.score.max(i16::MAX.into());
-        (Outcome::Redirect, vec![link])
+        (Outcome::Redirect { permanent }, vec![link])
     }
 
     fn read(&self, task: &Task, page: Page, challenge: Option<Challenge>, problem: Option<String>) -> Found {
         let (url, source) = (address::clean(page.url.clone()), source_of_links(task, page.zone));
         if url != task.url && self.scope.skip_reason(&url, source, &self.moved_to).is_some() {
-            return self.redirect(task, url, source);
+            return self.redirect(task, url, source, None);
         }
         let (status, rendered) = (Some(page.status), page.rendered);
         let title = page.document().and_then(Document::title);
         let mut record =
             Record { url: url.to_string(), status, depth: task.depth, title, rendered, challenge, ..Record::default() };
-        let mut links = Vec::new();
+        let (mut links, mut outline) = (Vec::new(), Outline::default());
         match (challenge, &page.body) {
             (Some(challenge), _) => {
                 record.error = Some(format!("a challenge ({}) stands in for the page", challenge.as_str()))
@@ -126,12 +164,14 @@ impl Visitor {
                 record.error = Some(describe_status(page.status) + &words)
             }
             (None, _) if task.depth == 0 && page.is_sign_in_instead_of(&self.plan.subject.url) => {
-                record.error = Some(
-                    "it leads to a sign-in page, and a crawl is never signed in; use `login`, then `batch`".to_owned(),
-                )
+                record.error = Some("it leads to a sign-in page; use `login`, then set signed_in".to_owned())
             }
             (None, Body::Html(document)) => {
                 let content = if self.plan.subject.whole { document.whole_content() } else { document.main_content() };
+                let content = if self.plan.subject.no_links { content.without_links() } else { content };
+                if self.is_kept || self.plan.with_outlines {
+                    outline = content.outline();
+                }
                 let content = record.content.insert(content.write(Format::Markdown));
                 links = self.links(&page, document, source, content);
             }
@@ -143,19 +183,24 @@ impl Visitor {
             }
             _ => return (Outcome::Skipped(Skip::NotAPage), links),
         }
+        if self.plan.subject.no_links && page.is_markdown() {
+            record.content = record.content.as_deref().map(markdown::without_links);
+        }
         let content = record.content.as_deref().unwrap_or_default();
+        let is_traceable = !self.plan.subject.ignore_traps && !links.is_empty();
+        let calendar = if is_traceable { traps::calendar_key(&url, content) } else { None };
+        let may_pass = problem.is_some() && page.document().is_some() && self.plan.render != Render::Never
+            || challenge.is_none() && cause_of(page.status, &page.headers).is_some();
         record.error = record.error.or(problem);
         if record.error.is_none() && content.trim().is_empty() {
             record.error = Some("the page has no text".to_owned());
         }
-        let mut line = line(&url, &record);
-        if record.error.is_none() {
-            line.fingerprints.push(address::content_key(&url, content));
+        let mut visited = Visited { calendar, ..visited(&url, record, &outline, may_pass) };
+        // A shell stays the same while what its scripts load changes.
+        if self.is_kept && visited.record.error.is_none() && !page.rendered {
+            visited.validators = validators_of(&page.headers, &visited.fingerprints);
         }
-        if !self.plan.subject.ignore_traps && !links.is_empty() {
-            line.calendar = traps::calendar_key(&url, content);
-        }
-        (Outcome::Page(line), links)
+        (Outcome::Page(Box::new(visited)), links)
     }
 
     fn links(&self, page: &Page, document: &Document, source: Source, content: &str) -> Vec<Link> {
@@ -166,8 +211,13 @@ impl Visitor {
         let nofollow_skip = (nofollow && !self.plan.subject.ignore_robots).then_some(Skip::Nofollow);
         // A page on the subject tends to link to others that are.
         let relevant = self.scope.hits(|| content).min(1);
-        let judged = document.links().map(|found| self.link(found.url.clone(), source, || found.text()));
-        judged.map(|link| Link { skip: link.skip.or(nofollow_skip), score: link.score + relevant, ..link }).collect()
+        let judge = |found: webrain_extract::Link| {
+            let link = self.link(found.url.clone(), source, || found.text());
+            let acts = self.plan.subject.signed_in && link.skip != Some(Skip::OffSite) && is_unsafe_link(found.node);
+            let skip = if acts { Some(Skip::Unsafe) } else { link.skip.or(nofollow_skip) };
+            Link { skip, score: link.score + relevant, ..link }
+        };
+        document.links().map(judge).collect()
     }
 }
 
@@ -185,18 +235,32 @@ fn is_code(media_type: &str) -> bool {
     ["javascript", "css", "xml"].iter().any(|kind| media_type.ends_with(kind))
 }
 
-fn line(url: &Url, record: &Record) -> Line {
-    let verdict = match (record.challenge, &record.error) {
-        (Some(_), _) => Verdict::Challenged,
-        (None, Some(_)) => Verdict::Failed,
-        (None, None) => Verdict::Read,
-    };
-    let fingerprints = vec![address::key("final", url)];
-    Line { json: to_json(record), verdict, rendered: record.rendered, fingerprints, calendar: None }
+fn validators_of(headers: &HeaderMap, fingerprints: &[i64]) -> Option<Validators> {
+    let [etag, modified] = [ETAG, LAST_MODIFIED].map(|name| Some(headers.get(name)?.to_str().ok()?.to_owned()));
+    (etag.is_some() || modified.is_some()).then(|| Validators { etag, modified, fingerprints: fingerprints.to_vec() })
+}
+
+fn ask_if_changed(request: &mut Request, validators: &Validators) {
+    for (name, value) in [(IF_NONE_MATCH, &validators.etag), (IF_MODIFIED_SINCE, &validators.modified)] {
+        if let Some(value) = value.as_ref().and_then(|value| value.parse().ok()) {
+            request.headers.insert(name, value);
+        }
+    }
+}
+
+fn visited(url: &Url, record: Record, outline: &Outline, may_pass: bool) -> Visited {
+    let hash = record.content.as_deref().and_then(Record::hash_of);
+    let mut fingerprints = vec![address::key("final", url)];
+    if let (Some(hash), None) = (&hash, &record.error) {
+        fingerprints.push(address::content_key(url, hash));
+    }
+    let record = Record { hash, fetched_at: Record::now(), change: Some(Change::New), ..record };
+    let line = Line { json: to_json(&record), outline: to_json(outline) };
+    Visited { record, line, may_pass, validators: None, fingerprints, calendar: None }
 }
 
 /// The line of a page that gave no answer to read.
-pub(super) fn unread(task: &Task, cause: String) -> Outcome {
+pub(super) fn unread(task: &Task, cause: String, may_pass: bool) -> Outcome {
     let record = Record { url: task.url.to_string(), depth: task.depth, error: Some(cause), ..Record::default() };
-    Outcome::Page(line(&task.url, &record))
+    Outcome::Page(Box::new(visited(&task.url, record, &Outline::default(), may_pass)))
 }

@@ -97,7 +97,7 @@ async fn a_cut_database_connection_is_made_again_and_a_dead_database_is_named() 
     let crawled = crawl_in(store.clone(), usize::MAX, &site.url("/0"), unlimited).await;
     assert_eq!((crawled.summary.stopped, crawled.lines.len(), crawled.summary.counts.retries), (Stop::Complete, 40, 0));
     drop(server);
-    let error = Crawl::open(Plan::new(site.url("/0").parse().unwrap()), store, false).await.err().unwrap();
+    let error = Crawl::open(Plan::new(site.url("/0").parse().unwrap()), store, Start::Resume).await.err().unwrap();
     assert!(error.to_string().starts_with("no connection to postgres://127.0.0.1"), "{error}");
 }
 
@@ -105,7 +105,8 @@ async fn a_cut_database_connection_is_made_again_and_a_dead_database_is_named() 
 async fn a_deadlock_is_tried_again_and_a_database_that_cannot_serve_is_refused_at_the_start() {
     let (server, site) = (Postgres::start(), site(chain).await);
     let store = |address: String| Store::Postgres(Box::new(address.parse().unwrap()));
-    let open = async |address| Crawl::open(Plan::new(site.url("/0").parse().unwrap()), store(address), false).await;
+    let open =
+        async |address| Crawl::open(Plan::new(site.url("/0").parse().unwrap()), store(address), Start::Resume).await;
     open(server.url()).await.unwrap();
     server.query(
         "CREATE SEQUENCE tries; CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN \

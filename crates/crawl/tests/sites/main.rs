@@ -2,8 +2,10 @@
 
 mod bad_input;
 mod listing;
+mod outages;
 mod pages;
 mod politeness;
+mod refresh;
 
 use std::sync::Arc;
 
@@ -14,7 +16,7 @@ use futures_util::future::BoxFuture;
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 use url::Url;
-use webrain_crawl::{Clients, Counts, Crawl, Plan, Sink, Store, Summary};
+use webrain_crawl::{Clients, Counts, Crawl, Line, Plan, Sink, Start, Store, Summary};
 use webrain_load::{Loader, RenderError, Rendered, Renderer};
 use webrain_net::{Client, Jar, Options};
 use webrain_policy::Source;
@@ -68,6 +70,7 @@ fn client() -> Client {
 fn clients() -> Clients {
     Clients {
         loader: Loader { client: client(), renderer: Arc::new(NoBrowser), files: None },
+        signed_in: None,
         documents: Arc::new(|_, _| Box::pin(async { Err("no reader".into()) })),
     }
 }
@@ -79,8 +82,8 @@ struct Lines {
 }
 
 impl Sink for Lines {
-    fn write(&mut self, lines: &[String]) -> Result<(), String> {
-        self.lines.extend(lines.iter().map(|line| serde_json::from_str::<Value>(line).unwrap()));
+    fn write(&mut self, lines: &[Line]) -> Result<(), String> {
+        self.lines.extend(lines.iter().map(|line| serde_json::from_str::<Value>(&line.json).unwrap()));
         if self.lines.len() < self.room { Ok(()) } else { Err("no space left".into()) }
     }
 
@@ -120,13 +123,20 @@ impl Crawled {
     }
 }
 
-async fn crawl_in(store: Store, room: usize, url: &str, change: impl FnOnce(&mut Plan)) -> Crawled {
+async fn run(store: Store, start: Start, room: usize, url: &str, change: impl FnOnce(&mut Plan)) -> Crawled {
     let mut plan = Plan::new(url.parse().unwrap());
     change(&mut plan);
-    let crawl = Crawl::open(plan, store, false).await.unwrap();
-    let (summary, sink) =
+    let crawl = Crawl::open(plan, store, start).await.unwrap();
+    let (summary, sink, crawl) =
         crawl.run(String::new(), clients(), Lines { lines: Vec::new(), room }, &CancellationToken::new()).await;
+    if crawl.is_refresh() && summary.is_at_end() {
+        crawl.end_refresh().await.unwrap();
+    }
     Crawled { summary, lines: sink.lines }
+}
+
+async fn crawl_in(store: Store, room: usize, url: &str, change: impl FnOnce(&mut Plan)) -> Crawled {
+    run(store, Start::Resume, room, url, change).await
 }
 
 async fn crawl(url: &str, change: impl FnOnce(&mut Plan)) -> Crawled {

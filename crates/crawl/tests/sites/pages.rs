@@ -131,8 +131,8 @@ async fn a_folder_holds_one_crawl_and_one_process() {
     let (folder, site) = (tempfile::tempdir().unwrap(), site(|path| (path == "/").then(|| leaf("home"))).await);
     let store = || Store::Folder(folder.path().into());
     crawl_in(store(), usize::MAX, &site.url("/"), |_| {}).await;
-    let open = |path, fresh| Crawl::open(Plan::new(site.url(path).parse().unwrap()), store(), fresh);
-    assert!(open("/other", false).await.err().unwrap().to_string().contains("with another url"));
-    let _holder = open("/other", true).await.unwrap();
-    assert!(open("/", false).await.err().unwrap().to_string().contains("another crawl is running"));
+    let open = |path, start| Crawl::open(Plan::new(site.url(path).parse().unwrap()), store(), start);
+    assert!(open("/other", Start::Resume).await.err().unwrap().to_string().contains("with another url"));
+    let _holder = open("/other", Start::Fresh).await.unwrap();
+    assert!(open("/", Start::Resume).await.err().unwrap().to_string().contains("another crawl is running"));
 }

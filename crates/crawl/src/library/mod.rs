@@ -1,0 +1,11 @@
+//! A crawl as something to keep and use: a folder of Markdown files, and an index to search.
+
+mod folder;
+mod index;
+mod manifest;
+mod paths;
+mod query;
+
+pub use folder::{Files, Folder};
+pub(crate) use index::Index;
+pub use query::{Found, Hit, search};
