@@ -38,9 +38,18 @@ impl Task<'_> {
     /// The members of a [`Row`] that this task reports.
     pub fn columns(&self) -> &'static [&'static str] {
         match self {
-            Self::Fetch(query) if query.wants_passages() => {
-                &["url", "anchor", "headings", "final_url", "status", "title", "content", "rendered", "challenge", "error"]
-            }
+            Self::Fetch(query) if query.wants_passages() => &[
+                "url",
+                "anchor",
+                "headings",
+                "final_url",
+                "status",
+                "title",
+                "content",
+                "rendered",
+                "challenge",
+                "error",
+            ],
             Self::Fetch(_) => &["url", "final_url", "status", "title", "content", "rendered", "challenge", "error"],
             Self::Extract(_) => &["url", "count", "data", "error"],
             Self::Interact(_) => &["url", "final_url", "status", "title", "challenge", "steps", "error"],

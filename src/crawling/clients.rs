@@ -50,7 +50,8 @@ pub fn for_crawl(call: &Call, policy: AddressPolicy) -> Result<Clients> {
 
 /// What loads pages with the cookies and storage of the call's session.
 pub async fn signed_in(call: &Call) -> Result<Loader> {
-    let no_session = || Error::new("signed_in needs a session, and none is open").next("sign in first, as with `login`");
+    let no_session =
+        || Error::new("signed_in needs a session, and none is open").next("sign in first, as with `login`");
     let session = call.session_with_cookies().await?.ok_or_else(no_session)?;
     let renderer = Arc::new(SessionRenderer { session, tabs: Semaphore::new(MAX_TABS) });
     Ok(Loader { client: call.http().await?, renderer, files: None })

@@ -73,7 +73,8 @@ impl Sink for CrawlOutput {
     fn end(&mut self, redirects: HashMap<i64, i64>) -> Result<(), String> {
         if let Destination::Folder(folder) = &mut self.destination {
             let written = folder.write(&redirects, self.is_refresh);
-            self.files = Some(written.map_err(|error| format!("cannot write in {}: {error}", folder.root().display()))?);
+            self.files =
+                Some(written.map_err(|error| format!("cannot write in {}: {error}", folder.root().display()))?);
         }
         Ok(())
     }

@@ -131,8 +131,15 @@ impl<'a> TextQuery<'a> {
     /// Reads the page. An error page, a challenge or an empty page has its text too, beside the failure.
     pub async fn read(&self, call: &Call, reader: &Reader) -> Result<PageText> {
         let page = &reader.page;
-        let BodyText { about: About { title, author, date }, mut content, damage, left_out, outline, mut warnings, mut notes } =
-            self.read_body(call, reader).await?;
+        let BodyText {
+            about: About { title, author, date },
+            mut content,
+            damage,
+            left_out,
+            outline,
+            mut warnings,
+            mut notes,
+        } = self.read_body(call, reader).await?;
         warnings.extend(reader.warnings());
         let needs_browser = page.needs_browser();
         let mut failure = reader.obstacle().or(damage);

@@ -25,7 +25,11 @@ pub type Chore = (&'static str, &'static str, fn(&[String]) -> Result);
 const CHORES: &[Chore] = &[
     ("bench", "Run the gauntlet, or the benchmark NAME; `bench list` names them", bench::run),
     ("conformance", "Run the official MCP conformance suite (needs Node 22)", conformance::run),
-    ("crawl-kills", "Kill crawls and workers at random, and check their output: [ROUNDS] [STORE]", crawl::kills::run),
+    (
+        "crawl-kills",
+        "Kill crawls, refreshes and workers during outages; check the output: [ROUNDS] [STORE]",
+        crawl::kills::run,
+    ),
     ("signin", "Sign in to real applications from PyPI and npm", signin::run),
     ("fuzz", "Feed mutated input to our parsers: [SECONDS] [SEED] [PARSER]", fuzz),
     #[cfg(target_os = "linux")]

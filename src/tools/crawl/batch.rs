@@ -135,7 +135,7 @@ impl Batch {
             Op::Fetch => Task::Fetch(
                 TextQuery::new(self.format, self.whole == Some(true), given(&self.query))?
                     .without_links_if(self.no_links)
-.in_chunks(self.chunks)?,
+                    .in_chunks(self.chunks)?,
             ),
             Op::Extract => Task::Extract(RecordQuery {
                 base_selector: given(&self.base_selector),

@@ -96,8 +96,19 @@ impl Tool for Spider {
     const STARRED: bool = true;
     const SHARED: &[Shared] = &[Shared::Session, Shared::Budget, Shared::OwnOutput];
     const COMMAS: &[&str] = &["keywords", "allowed_domains"];
-    const RARE: &[&str] =
-        &["chunks", "no_links", "session_id", "store", "fresh", "whole", "timeout_ms", "ignore_sitemap", "ignore_robots", "ignore_traps", "overwrite"];
+    const RARE: &[&str] = &[
+        "chunks",
+        "no_links",
+        "session_id",
+        "store",
+        "fresh",
+        "whole",
+        "timeout_ms",
+        "ignore_sitemap",
+        "ignore_robots",
+        "ignore_traps",
+        "overwrite",
+    ];
     const WATCHES_CANCELLATION: bool = true;
 
     async fn run(self, call: &Call) -> Result<Reply> {
@@ -142,7 +153,9 @@ impl Spider {
     fn start(&self, store: &Store) -> Result<Start> {
         match (self.fresh, self.refresh) {
             (true, true) => Err(Error::usage("fresh drops the crawl that refresh would update").next("give one")),
-            (_, true) if !store.is_kept() => Err(Error::usage("refresh needs a kept crawl").next("give its crawldir or store")),
+            (_, true) if !store.is_kept() => {
+                Err(Error::usage("refresh needs a kept crawl").next("give its crawldir or store"))
+            }
             (_, true) => Ok(Start::Refresh),
             (true, _) => Ok(Start::Fresh),
             _ => Ok(Start::Resume),

@@ -225,7 +225,10 @@ impl Tool for Bm25 {
         if let [name] = self.items.as_slice()
             && call.files().read(name).is_ok_and(|path| !name.is_empty() && path.exists())
         {
-            let error = Error::usage(format!("{} is the name of a file, and bm25 ranks the texts that it is given", quote(name)));
+            let error = Error::usage(format!(
+                "{} is the name of a file, and bm25 ranks the texts that it is given",
+                quote(name)
+            ));
             return Err(error.next("use `search` with crawldir for a kept crawl, or `fetch` with query for one file"));
         }
         let hits = block_in_place(|| bm25::rank(&self.query, &self.items));

@@ -24,7 +24,14 @@ const BENCHMARKS: &[Chore] = &[
     ("commands", "A warm command beside the same call over MCP", sessions::commands),
     ("engines", "Each engine's speed and memory on scripted pages", engines::run),
     ("crawl", "[--beside WEBRAIN]: the crawl's rate beside its peers, or another build", crate::crawl::speed::compare),
-    ("crawl-scale", "[STORE]: rate and memory at 5,000 and 50,000 pages", crate::crawl::speed::scale),
+    ("crawl-scale", "[STORE]: rate and memory at 5,000 and 100,000 pages", crate::crawl::speed::scale),
+    ("crawl-search", "Whole `search` commands on a crawl of 50,000 pages", crate::crawl::manuals::search_time),
+    ("crawl-workers", "[STORE]: one worker and four, on 40 hosts with 300 ms of latency", crate::crawl::speed::workers),
+    (
+        "manuals",
+        "Crawl, refresh and search two manuals; needs python3.11-doc and python-django-doc",
+        crate::crawl::manuals::run,
+    ),
     ("crawl-shells", "A crawl in which every 13th page needs the browser", crate::crawl::speed::shells),
     (
         "apps",

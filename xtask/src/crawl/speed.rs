@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use super::{Running, Site};
+use super::{Running, Site, Store};
 use crate::measure::{self, peak_kb};
 use crate::{Result, shell};
 
@@ -81,18 +81,42 @@ fn peers() -> Result {
     Ok(())
 }
 
-/// A small and a large crawl in each store. A postgres:// address adds that one.
+/// A small and a large crawl in each store. A postgres:// address, or `postgres`, adds that one.
 pub fn scale(words: &[String]) -> Result {
-    let (webrain, small, large) = (shell::webrain()?, Site::start(5_000, &[])?, Site::start(50_000, &[])?);
+    let (webrain, small, large) = (shell::webrain()?, Site::start(5_000, &[])?, Site::start(100_000, &[])?);
+    let store = words.first().map(|word| Store::named(word));
+    let mut stores = vec![("Temporary store", vec![]), ("crawldir", vec!["--crawldir", "state"])];
+    stores.extend(store.iter().map(|store| ("PostgreSQL on the same cores", vec!["--store", &store.url, "--fresh"])));
     println!("{HEADER}");
-    for (name, flags) in [("Temporary store", &[][..]), ("crawldir", &["--crawldir", "state"])] {
-        let few = median_of(RUNS, || crawl(&webrain, &small, flags))?.print(name).rate();
-        let many = crawl(&webrain, &large, flags)?.print(name).rate();
-        eprintln!("{name}: the rate at 50,000 pages is {:.2} times that at 5,000", many / few);
+    let mut rates = Vec::new();
+    for (name, flags) in &stores {
+        rates.push(median_of(RUNS, || crawl(&webrain, &small, flags))?.print(name).rate());
     }
-    for store in words {
-        crawl(&webrain, &small, &["--store", store, "--fresh"])?.print("PostgreSQL on the same cores");
+    for (name, flags) in &stores {
+        crawl(&webrain, &large, flags)?.print(name);
     }
+    if let [temporary, folder, shared] = rates[..] {
+        let (of_folder, of_temporary) = (shared / folder, shared / temporary);
+        println!(
+            "\nAt 5,000 pages PostgreSQL has {of_folder:.2} of crawldir's rate, and {of_temporary:.2} of the temporary store's"
+        );
+    }
+    Ok(())
+}
+
+/// One worker and four on 40 slow hosts, which together allow more requests at once than four workers make.
+pub fn workers(words: &[String]) -> Result {
+    let (webrain, store) = (shell::webrain()?, Store::named(words.first().map_or("postgres", String::as_str)));
+    let site = Site::start(20_000, &["--hosts", "40", "--latency-ms", "300"])?;
+    let flags = ["--store", &store.url, "--fresh", "--allowed-domains", "127.0.0.1", "--ignore-sitemap"];
+    println!("{HEADER}");
+    let one = crawl(&webrain, &site, &flags)?.print("spider alone").rate();
+    let folder = tempfile::tempdir()?;
+    let _workers = (0..3).map(|_| store.worker(&webrain, folder.path())).collect::<Result<Vec<_>>>()?;
+    // Another crawl to the store, so that it need not first delete the last.
+    let four =
+        crawl(&webrain, &site, &[&flags[..], &["--deny", "/none"]].concat())?.print("spider and three workers").rate();
+    println!("\nFour have {:.2} times the rate of one", four / one);
     Ok(())
 }
 

@@ -6,6 +6,7 @@ mod calls;
 mod crawling;
 mod debugging;
 mod documents;
+mod library;
 mod pages;
 mod reading;
 mod sessions;
@@ -32,6 +33,7 @@ const SECTIONS: [(&str, &[Limit]); 9] = [
     ("sessions", sessions::LIMITS),
     ("reading", reading::LIMITS),
     ("crawling", crawling::LIMITS),
+    ("library", library::LIMITS),
     ("accounts", accounts::LIMITS),
     ("documents", documents::LIMITS),
     ("bridge", bridge::LIMITS),
