@@ -1,12 +1,10 @@
 //! Where a crawl's lines go, and what its reply says of how it ended.
 
-use std::collections::HashMap;
-
 use serde::Serialize;
 use serde_json::json;
 use url::Url;
 use webrain_crawl::library::{Files, Folder};
-use webrain_crawl::{Change, Counts, Crawl, Line, Record, Sink, Stop, Summary};
+use webrain_crawl::{Change, Counts, Crawl, EmptyAddresses, Line, Record, Sink, Stop, Summary};
 
 use crate::reply::Status;
 use crate::rows::{Earlier, Rows};
@@ -70,9 +68,9 @@ impl Sink for CrawlOutput {
         self.call.progress(counts.pages, Some((counts.pages + counts.queued).min(self.max_pages)), message);
     }
 
-    fn end(&mut self, redirects: HashMap<i64, i64>) -> Result<(), String> {
+    fn end(&mut self, empty: &EmptyAddresses) -> Result<(), String> {
         if let Destination::Folder(folder) = &mut self.destination {
-            let written = folder.write(&redirects, self.is_refresh);
+            let written = folder.write(empty);
             self.files =
                 Some(written.map_err(|error| format!("cannot write in {}: {error}", folder.root().display()))?);
         }

@@ -1,14 +1,14 @@
 //! Running a crawl: open it, work on it, write its lines and summarise it.
 
-use std::collections::HashMap;
-
 use tokio_util::sync::CancellationToken;
 use webrain_policy::Source;
 
 use crate::frontier::{Frontier, PreviousRun};
 use crate::library::Index;
 use crate::scope::Scope;
-use crate::{Clients, Counts, Error, Line, MAX_CONCURRENCY, Plan, Start, Stop, Store, Summary, blocking, worker};
+use crate::{
+    Clients, Counts, EmptyAddresses, Error, Line, MAX_CONCURRENCY, Plan, Start, Stop, Store, Summary, blocking, worker,
+};
 
 /// Where a crawl's lines go. It is called on a thread that may block.
 ///
@@ -20,8 +20,8 @@ pub trait Sink: Send + 'static {
     /// Hears how far the crawl is.
     fn progress(&mut self, counts: &Counts);
 
-    /// Hears that no more lines will come, and where the crawl's redirects lead, for [`crate::library::Folder`].
-    fn end(&mut self, _redirects: HashMap<i64, i64>) -> Result<(), String> {
+    /// Hears that no more lines will come, and what a [`crate::library::Folder`] needs to know besides them.
+    fn end(&mut self, _empty: &EmptyAddresses) -> Result<(), String> {
         Ok(())
     }
 }
@@ -132,7 +132,7 @@ impl Crawl {
         };
         worker::work(&mut self.frontier, clients, cancel, write_out)?;
         self.frontier.unchecked_lines(|lines| sink.write(lines).map_err(Error::Output))?;
-        sink.end(self.frontier.redirects()?).map_err(Error::Output)
+        sink.end(&self.frontier.empty_addresses()?).map_err(Error::Output)
     }
 }
 

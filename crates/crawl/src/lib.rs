@@ -28,7 +28,7 @@ pub use crawl::{Crawl, Sink};
 pub use error::Error;
 pub use listing::{SiteListing, SitemapSource, list_site};
 pub use plan::{MAX_CONCURRENCY, Plan, Start, Strategy, Subject};
-pub use report::{Change, Counts, Line, Record, Skipped, Stop, Summary};
+pub use report::{Change, Counts, EmptyAddresses, Line, Record, Skipped, Stop, Summary};
 pub use spread::{Concurrency, spread};
 pub use store::{Postgres, Store};
 pub use validate::{Validity, validate};

@@ -1,6 +1,6 @@
 //! What a crawl hands back: a record for each page, and a summary.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -103,6 +103,15 @@ impl Record {
             ..Counts::default()
         }
     }
+}
+
+/// What a crawl knows of addresses that have no page, by their keys.
+#[derive(Debug, Default)]
+pub struct EmptyAddresses {
+    /// Where each redirect leads.
+    pub(crate) redirects: HashMap<i64, i64>,
+    /// Those that had a page until a refresh found it gone.
+    pub(crate) gone: HashSet<i64>,
 }
 
 /// Why an address was not crawled.

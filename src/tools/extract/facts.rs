@@ -223,7 +223,7 @@ impl Tool for Bm25 {
             return Err(Error::usage(format!("there are over {MAX_RANKED_ITEMS} items")).next("rank them in parts"));
         }
         if let [name] = self.items.as_slice()
-            && call.files().read(name).is_ok_and(|path| !name.is_empty() && path.exists())
+            && names_a_file(call, name)
         {
             let error = Error::usage(format!(
                 "{} is the name of a file, and bm25 ranks the texts that it is given",
@@ -239,4 +239,9 @@ impl Tool for Bm25 {
         let reply = Reply::own_data(Ranking { results })?.with_rows("results");
         Ok(if hits.is_empty() { reply.with_note(format!("no match for {}", quote(&self.query))) } else { reply })
     }
+}
+
+fn names_a_file(call: &Call, text: &str) -> bool {
+    let looks_like_one = !text.contains(char::is_whitespace) && crate::output::Format::of(text.as_ref()).is_ok();
+    looks_like_one || (!text.is_empty() && call.files().read(text).is_ok())
 }

@@ -219,7 +219,7 @@ impl Frontier {
         let sql = "UPDATE webrain_addresses SET state = 'max_depth' \
                    WHERE crawl = $1 AND state IN ('queued', 'postponed') AND depth > $2 AND line <= 0";
         self.db.run_slow(sql, limit)?;
-        if self.unchecked() > 0 {
+        if self.unchecked() > 0 || self.crawl_state.is_rechecking {
             self.recheck_first()?;
         }
 

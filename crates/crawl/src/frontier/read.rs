@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use tokio_util::sync::CancellationToken;
 
 use super::Frontier;
-use super::addresses::state;
+use super::addresses::{REPORTED_GONE, state};
 use super::ledger::line_number;
 use crate::report::{SIGNED_OUT, Skip};
 use crate::store::{Database, Row, values};
-use crate::{Error, Line, Record, Skipped, Stop, Summary, address, to_json};
+use crate::{EmptyAddresses, Error, Line, Record, Skipped, Stop, Summary, address, to_json};
 
 /// How many lines are in memory at once on their way to the output.
 const LINES_AT_ONCE: usize = 32;
@@ -107,10 +107,18 @@ impl Frontier {
         })
     }
 
-    /// The key of the address that each redirect leads to, by its own key.
-    pub fn redirects(&mut self) -> Result<HashMap<i64, i64>, Error> {
+    pub fn empty_addresses(&mut self) -> Result<EmptyAddresses, Error> {
+        let mut empty = EmptyAddresses::default();
         let sql = "SELECT key, note FROM webrain_notes WHERE crawl = $1 AND kind = 'redirect'";
-        self.db.run_slow(sql, values![self.crawl])?.iter().map(|row| Ok((row.int(0), row.json(1)?))).collect()
+        for row in self.db.run_slow(sql, values![self.crawl])? {
+            empty.redirects.insert(row.int(0), row.json(1)?);
+        }
+        if self.crawl_state.first_worker > 0 {
+            let sql = "SELECT key FROM webrain_addresses WHERE crawl = $1 AND (state = 'gone' OR line = $2)";
+            empty.gone =
+                self.db.run_slow(sql, values![self.crawl, REPORTED_GONE])?.iter().map(|row| row.int(0)).collect();
+        }
+        Ok(empty)
     }
 
     /// Fills in what was skipped and the warnings. If the crawl ran to its end, also says which end that was.

@@ -3,7 +3,7 @@
 //! A link can be made relative only once it is known whether its page is in the crawl. So the pages wait in a temporary
 //! file, and are written when the crawl ends.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
@@ -16,7 +16,7 @@ use webrain_net::MAX_REDIRECTS;
 
 use super::manifest::{Entry, Manifest};
 use super::paths::{self, Paths};
-use crate::{Change, Record, address, to_json};
+use crate::{EmptyAddresses, Record, address, to_json};
 
 /// How many of the files that the user has edited are named.
 const MAX_NAMED_EDITS: usize = 20;
@@ -30,8 +30,6 @@ pub struct Folder {
     waiting: BufWriter<File>,
     /// The pages that have text to write.
     urls: Vec<Url>,
-    /// What became of each page, by the key of its address.
-    changes: HashMap<i64, Option<Change>>,
 }
 
 /// What was done in a folder.
@@ -68,8 +66,8 @@ impl Folder {
                 "it has the pages of {other}; choose another folder, or set overwrite"
             )));
         }
-        let (waiting, (urls, changes)) = (BufWriter::new(tempfile::tempfile()?), Default::default());
-        Ok(Self { root, first_url, overwrite, waiting, urls, changes })
+        let waiting = BufWriter::new(tempfile::tempfile()?);
+        Ok(Self { root, first_url, overwrite, waiting, urls: Vec::new() })
     }
 
     /// Where it is.
@@ -79,26 +77,22 @@ impl Folder {
 
     /// Takes a page. One without text gets no file.
     pub fn add(&mut self, record: &Record, outline: &Outline) -> io::Result<()> {
-        let url = Url::parse(&record.url).map_err(io::Error::other)?;
-        self.changes.insert(key_of(&url), record.change);
         if record.hash.is_some() {
             writeln!(self.waiting, "{}", to_json(&(record, outline)))?;
-            self.urls.push(url);
+            self.urls.push(Url::parse(&record.url).map_err(io::Error::other)?);
         }
         Ok(())
     }
 
     /// Writes the files that differ, and removes those of pages that are gone.
-    ///
-    /// After a refresh, that goes for the files of pages that the crawl no longer has at all.
-    pub fn write(&mut self, redirects: &HashMap<i64, i64>, is_refresh: bool) -> io::Result<Files> {
+    pub fn write(&mut self, empty: &EmptyAddresses) -> io::Result<Files> {
         let mut files = Files::default();
         if self.urls.is_empty() && !self.root.exists() {
             return Ok(files);
         }
         let mut manifest = Manifest::open(&self.root, self.first_url.as_str())?;
-        self.remove_gone(&mut manifest, is_refresh, &mut files)?;
-        let links = Links::new(self.place_pages(&mut manifest), redirects);
+        self.remove_gone(&mut manifest, &empty.gone, &mut files)?;
+        let links = Links::new(self.place_pages(&mut manifest), &empty.redirects);
         self.waiting.rewind()?;
         for line in BufReader::new(self.waiting.get_ref().try_clone()?).lines() {
             let (record, outline): (Record, Outline) = serde_json::from_str(&line?)?;
@@ -122,9 +116,8 @@ impl Folder {
         Ok(files)
     }
 
-    fn remove_gone(&self, manifest: &mut Manifest, is_refresh: bool, files: &mut Files) -> io::Result<()> {
-        let is_gone = |page: &i64| self.changes.get(page).map_or(is_refresh, |change| *change == Some(Change::Gone));
-        for (_, entry) in manifest.entries.extract_if(.., |page, _| is_gone(page)) {
+    fn remove_gone(&self, manifest: &mut Manifest, gone: &HashSet<i64>, files: &mut Files) -> io::Result<()> {
+        for (_, entry) in manifest.entries.extract_if(.., |page, _| gone.contains(page)) {
             match self.look_at(&entry)? {
                 Found::Ours(_) => {
                     fs::remove_file(self.root.join(&entry.path))?;
