@@ -26,7 +26,7 @@ const KB: usize = 1 << 10;
 const MB: usize = 1 << 20;
 const GB: usize = 1 << 30;
 
-const SECTIONS: [(&str, &[Limit]); 9] = [
+const SECTIONS: [(&str, &[Limit]); 10] = [
     ("calls", calls::LIMITS),
     ("pages", pages::LIMITS),
     ("debugging", debugging::LIMITS),

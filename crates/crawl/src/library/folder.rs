@@ -3,19 +3,18 @@
 //! A link can be made relative only once it is known whether its page is in the crawl. So the pages wait in a temporary
 //! file, and are written when the crawl ends.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 use url::Url;
-use webrain_extract::markdown;
-use webrain_extract::passages::{self, Outline};
-use webrain_net::MAX_REDIRECTS;
+use webrain_extract::passages::Outline;
 
 use super::manifest::{Entry, Manifest};
-use super::paths::{self, Paths};
+use super::page_file::{self, LinkedIds, Links, digest_of, key_of};
+use super::paths::Paths;
 use crate::{EmptyAddresses, Record, address, to_json};
 
 /// How many of the files that the user has edited are named.
@@ -30,6 +29,7 @@ pub struct Folder {
     waiting: BufWriter<File>,
     /// The pages that have text to write.
     urls: Vec<Url>,
+    linked_ids: LinkedIds,
 }
 
 /// What was done in a folder.
@@ -67,7 +67,7 @@ impl Folder {
             )));
         }
         let waiting = BufWriter::new(tempfile::tempfile()?);
-        Ok(Self { root, first_url, overwrite, waiting, urls: Vec::new() })
+        Ok(Self { root, first_url, overwrite, waiting, urls: Vec::new(), linked_ids: LinkedIds::default() })
     }
 
     /// Where it is.
@@ -79,7 +79,9 @@ impl Folder {
     pub fn add(&mut self, record: &Record, outline: &Outline) -> io::Result<()> {
         if record.hash.is_some() {
             writeln!(self.waiting, "{}", to_json(&(record, outline)))?;
-            self.urls.push(Url::parse(&record.url).map_err(io::Error::other)?);
+            let url = Url::parse(&record.url).map_err(io::Error::other)?;
+            self.linked_ids.add(record.content.as_deref().unwrap_or_default(), &url);
+            self.urls.push(url);
         }
         Ok(())
     }
@@ -92,15 +94,13 @@ impl Folder {
         }
         let mut manifest = Manifest::open(&self.root, self.first_url.as_str())?;
         self.remove_gone(&mut manifest, &empty.gone, &mut files)?;
-        let links = Links::new(self.place_pages(&mut manifest), &empty.redirects);
+        let links = Links::new(self.place_pages(&mut manifest), &empty.redirects, &self.linked_ids);
         self.waiting.rewind()?;
         for line in BufReader::new(self.waiting.get_ref().try_clone()?).lines() {
             let (record, outline): (Record, Outline) = serde_json::from_str(&line?)?;
             let url = Url::parse(&record.url).map_err(io::Error::other)?;
             let entry = manifest.entries[&key_of(&url)].clone();
-            let body = with_anchors(record.content.as_deref().unwrap_or_default(), &outline);
-            let body = markdown::with_addresses(&body, |address| links.resolve(address, &url, &entry.path));
-            let text = format!("{}\n{}\n", front_matter(&record), body.trim_end());
+            let text = page_file::text(&record, &outline, &url, &entry.path, &links);
             let digest = digest_of(&text);
             match self.look_at(&entry)? {
                 Found::Ours(found) if found == digest => files.unchanged += 1,
@@ -185,75 +185,4 @@ impl Files {
             _ => {}
         }
     }
-}
-
-/// Which file each address leads to.
-struct Links<'a> {
-    /// By the key of the page's address.
-    paths: HashMap<i64, String>,
-    /// The key of a page by its [`address::twin_key`].
-    twins: HashMap<i64, i64>,
-    redirects: &'a HashMap<i64, i64>,
-}
-
-impl<'a> Links<'a> {
-    fn new(pages: Vec<(Url, String)>, redirects: &'a HashMap<i64, i64>) -> Self {
-        let twins = pages.iter().map(|(url, _)| (address::twin_key(url), key_of(url))).collect();
-        Self { paths: pages.into_iter().map(|(url, path)| (key_of(&url), path)).collect(), twins, redirects }
-    }
-
-    /// What `address` becomes in the page at `base`, whose file is at `from`.
-    fn resolve(&self, address: &str, base: &Url, from: &str) -> Option<String> {
-        let url = base.join(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
-        let page = address::clean(url.clone());
-        let mut hops = std::iter::successors(Some(key_of(&page)), |key| self.redirects.get(key).copied())
-            .take(usize::from(MAX_REDIRECTS) + 1)
-            .chain(self.twins.get(&address::twin_key(&page)).copied());
-        let Some(to) = hops.find_map(|key| self.paths.get(&key)) else { return Some(url.into()) };
-        Some(match url.fragment() {
-            Some(fragment) if to == from => format!("#{fragment}"),
-            Some(fragment) => format!("{}#{fragment}", paths::relative(from, to)),
-            None => paths::relative(from, to),
-        })
-    }
-}
-
-fn key_of(url: &Url) -> i64 {
-    address::key("page", url)
-}
-
-/// Each value is in double quotes, where nothing that a page can put in its title has a meaning to YAML.
-fn front_matter(record: &Record) -> String {
-    let url = Some(record.url.clone());
-    let fields = [("url", &url), ("title", &record.title), ("hash", &record.hash), ("fetched_at", &record.fetched_at)];
-    let escaped = |c: char| match c {
-        '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {
-            format!("\\u{:04x}", u32::from(c))
-        }
-        _ => c.to_string(),
-    };
-    let lines =
-        fields.map(|(name, value)| format!("{name}: {}\n", to_json(value).chars().map(escaped).collect::<String>()));
-    format!("---\n{}---\n", lines.concat())
-}
-
-/// Of a file's text without its time, which changes at every refresh.
-fn digest_of(text: &str) -> i64 {
-    let (before, rest) = text.split_once("\nfetched_at: ").unwrap_or((text, ""));
-    address::digest(&[before, rest.split_once('\n').unwrap_or_default().1])
-}
-
-/// Gives a heading its id in the page, unless a Markdown viewer makes the same one of its words.
-fn with_anchors(content: &str, outline: &Outline) -> String {
-    let (mut text, mut copied) = (String::new(), 0);
-    for heading in passages::headings(content, outline) {
-        let letters = heading.text.to_lowercase().replace(|c: char| !c.is_alphanumeric() && !"-_ ".contains(c), "");
-        // A link to an id that a file lacks leads to its top.
-        if let Some(id) = heading.anchor.filter(|id| heading.start > 0 && *id != letters.replace(' ', "-")) {
-            let id = quick_xml::escape::escape(id.replace(char::is_control, ""));
-            text += &format!("{}<a id=\"{id}\"></a>\n\n", &content[copied..heading.start]);
-            copied = heading.start;
-        }
-    }
-    text + &content[copied..]
 }

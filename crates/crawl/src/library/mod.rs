@@ -3,8 +3,10 @@
 mod folder;
 mod index;
 mod manifest;
+mod page_file;
 mod paths;
 mod query;
+mod ranking;
 
 pub use folder::{Files, Folder};
 pub(crate) use index::Index;

@@ -12,6 +12,7 @@ use url::Url;
 use webrain_extract::terms;
 
 use super::index::{Index, joined};
+use super::ranking::{Match, best_sections};
 use crate::store::SQLITE_FILE;
 use crate::{Error, Store};
 
@@ -21,9 +22,10 @@ const SAMPLE: i64 = 2_000;
 const MAX_SCORED: i64 = 8_000;
 const MAX_COUNTED: i64 = 120_000;
 /// What a match is worth in a passage's own heading, those above it, its terms, its text, and a list of links.
-const RANK: &str = "bm25(words, 4.0, 2.0, 3.0, 1.0, 0.1)";
+const RANK: &str = "bm25(words, 5.0, 1.0, 2.0, 1.0, 0.1)";
 /// A section is one result however many of its passages match, so more passages than results are needed.
 const PASSAGES_PER_RESULT: usize = 10;
+const MIN_PASSAGES: usize = 100;
 
 /// A passage that answers a query.
 #[derive(Debug, Serialize)]
@@ -114,16 +116,10 @@ impl Index {
                 .notes
                 .push("these words are too common for all their passages to be compared; add a rarer one".into());
         }
-        for id in self.best_passages(&terms, (limit * PASSAGES_PER_RESULT) as i64)? {
-            let hit = self.hit(id, found.hits.len() + 1)?;
-            // Text under no heading is no section, and may be a whole document.
-            let is_same_section = |other: &Hit| other.url == hit.url && other.headings == hit.headings;
-            if hit.headings.is_empty() || !found.hits.iter().any(is_same_section) {
-                found.hits.push(hit);
-            }
-            if found.hits.len() == limit {
-                break;
-            }
+        let scored = self.best_passages(&terms, MIN_PASSAGES.max(limit * PASSAGES_PER_RESULT) as i64)?;
+        let matches = scored.into_iter().map(|(id, score)| self.place(id, score)).collect::<Result<Vec<_>, _>>()?;
+        for (id, position) in best_sections(&matches).into_iter().zip(1..=limit) {
+            found.hits.push(self.hit(id, position)?);
         }
         Ok(())
     }
@@ -137,31 +133,40 @@ impl Index {
         Ok(Term { phrase, passages: if count < SAMPLE { count } else { count * all / reached } })
     }
 
-    /// The ids of the best passages for these terms, of which the rarest is first.
-    fn best_passages(&self, terms: &[Term], limit: i64) -> rusqlite::Result<Vec<i64>> {
+    /// The ids and scores of the best passages for these terms, of which the rarest is first.
+    fn best_passages(&self, terms: &[Term], limit: i64) -> rusqlite::Result<Vec<(i64, f64)>> {
         if terms.is_empty() {
             return Ok(Vec::new());
         }
         let (counted, rare) = (within(terms, MAX_COUNTED), within(terms, MAX_SCORED));
-        let first = "SELECT rowid FROM words WHERE words MATCH ?1 LIMIT ?2";
+        let first = "FROM words WHERE words MATCH ?1 LIMIT ?2";
+        let unranked = format!("SELECT rowid, 1.0 {first}");
         let mut candidates = combined(rare, " OR ");
         if rare.is_empty() {
             candidates = combined(terms, " AND ");
-            if self.ids(first, params![candidates, 1])?.is_empty() {
+            if self.scores(&unranked, params![candidates, 1])?.is_empty() {
                 candidates.clone_from(&terms[0].phrase);
             }
         }
         if counted.is_empty() {
-            return self.ids(first, params![candidates, limit]);
+            return self.scores(&unranked, params![candidates, limit]);
         }
         // The plus keeps SQLite from starting the search anew for each candidate.
-        let sql =
-            format!("SELECT rowid FROM words WHERE words MATCH ?3 AND +rowid IN ({first}) ORDER BY {RANK} LIMIT ?4");
-        self.ids(&sql, params![candidates, MAX_SCORED, combined(counted, " OR "), limit])
+        let sql = format!(
+            "SELECT rowid, -{RANK} AS score FROM words WHERE words MATCH ?3 AND +rowid IN (SELECT rowid {first}) \
+             ORDER BY score DESC LIMIT ?4"
+        );
+        self.scores(&sql, params![candidates, MAX_SCORED, combined(counted, " OR "), limit])
     }
 
-    fn ids(&self, sql: &str, parameters: impl rusqlite::Params) -> rusqlite::Result<Vec<i64>> {
-        self.connection.prepare_cached(sql)?.query_map(parameters, |row| row.get(0))?.collect()
+    fn scores(&self, sql: &str, parameters: impl rusqlite::Params) -> rusqlite::Result<Vec<(i64, f64)>> {
+        self.connection.prepare_cached(sql)?.query_map(parameters, |row| Ok((row.get(0)?, row.get(1)?)))?.collect()
+    }
+
+    fn place(&self, id: i64, score: f64) -> rusqlite::Result<Match> {
+        let sql = "SELECT page, nullif(headings, '[]') || coalesce(anchor, '') FROM passages WHERE id = ?";
+        let read = |row: &rusqlite::Row| Ok(Match { id, score, page: row.get(0)?, section: row.get(1)? });
+        self.connection.prepare_cached(sql)?.query_row([id], read)
     }
 
     fn hit(&self, id: i64, position: usize) -> rusqlite::Result<Hit> {

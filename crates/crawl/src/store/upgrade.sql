@@ -10,7 +10,7 @@ ALTER TABLE webrain_addresses ADD COLUMN last_try BIGINT NOT NULL DEFAULT 0;
 -- Whether the host is up, as JSON.
 ALTER TABLE webrain_hosts ADD COLUMN health TEXT NOT NULL DEFAULT '{}';
 
--- The page's headings with their ids, as JSON.
+-- The page's headings and terms with their ids, as JSON.
 ALTER TABLE webrain_results ADD COLUMN outline TEXT NOT NULL DEFAULT '[]';
 
 -- Each worker keeps its own counts, so that no row is written by all of them.

@@ -3,6 +3,7 @@
 mod blocks;
 mod outline;
 mod pack;
+mod targets;
 #[cfg(test)]
 mod tests;
 
@@ -12,6 +13,7 @@ pub use self::blocks::Heading;
 use self::blocks::{Kind, Structure};
 pub use self::outline::Outline;
 use self::pack::Packer;
+pub use self::targets::{Target, targets};
 
 /// A part of one section.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,4 +1,4 @@
-//! The ids at which a page has its headings, which its Markdown does not show.
+//! The ids in a page's content, which its Markdown does not show.
 
 use std::collections::VecDeque;
 
@@ -13,24 +13,47 @@ const KEY_CHARS: usize = 60;
 /// No link has a longer id, and every passage of the section would repeat it.
 const MAX_ID_BYTES: usize = 500;
 
-/// The headings of some content in their order: the letters and digits of each, and its id.
+/// The headings and terms of some content in their order, with the ids in it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Outline(Vec<(String, Option<String>)>);
+pub struct Outline(pub(super) Vec<Landmark>);
+
+/// A heading, or a term of a description list. Both can be found again in the Markdown.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct Landmark {
+    /// Its letters and digits.
+    pub key: String,
+    is_heading: bool,
+    /// The id by which a link leads to the heading.
+    anchor: Option<String>,
+    /// Every id from here to the next landmark.
+    pub ids: Vec<String>,
+}
 
 impl Content<'_> {
-    /// The ids of the headings that [`Self::write`] writes. It is empty if none has one.
+    /// The ids in what [`Self::write`] writes. It is empty if there are none.
     pub fn outline(&self) -> Outline {
         let is_kept = |node: Node| self.keeps(node, Format::Markdown);
-        let nodes =
-            self.roots(Format::Markdown).flat_map(|root| [root].into_iter().chain(root.descendants_where(is_kept)));
-        let headings: Vec<_> = (nodes.filter(|&node| node.heading_level().is_some() || Some(node) == self.headline))
-            .map(|heading| (heading, anchor_of(heading).filter(|id| id.len() <= MAX_ID_BYTES)))
-            .collect();
-        if headings.iter().all(|(_, anchor)| anchor.is_none()) {
-            return Outline::default();
+        let is_usable = |id: &&str| id.len() <= MAX_ID_BYTES;
+        let roots = self.roots(Format::Markdown);
+        let (mut landmarks, mut before_text) = (Vec::new(), Vec::new());
+        for node in roots.flat_map(|root| [root].into_iter().chain(root.descendants_where(is_kept))) {
+            let is_heading = node.heading_level().is_some() || Some(node) == self.headline;
+            if is_heading || node.name() == "dt" {
+                let words: String = node.descendants_where(is_kept).filter_map(Node::as_text).collect();
+                let anchor = if is_heading { anchor_of(node).filter(is_usable).map(str::to_owned) } else { None };
+                landmarks.push(Landmark { key: key_of(&words), is_heading, anchor, ids: Vec::new() });
+            }
+            // An id goes with the text that follows it, so that of a section goes with its heading.
+            before_text.extend(id_of(node).filter(is_usable).map(str::to_owned));
+            if !before_text.is_empty()
+                && let (Some(text), Some(landmark)) = (node.as_text(), landmarks.last_mut())
+                && !text.trim().is_empty()
+            {
+                landmark.ids.append(&mut before_text);
+            }
         }
-        let words = |heading: Node| heading.descendants_where(is_kept).filter_map(Node::as_text).collect::<String>();
-        Outline(headings.into_iter().map(|(heading, id)| (key_of(&words(heading)), id.map(str::to_owned))).collect())
+        let has_ids = landmarks.iter().any(|landmark| landmark.anchor.is_some() || !landmark.ids.is_empty());
+        Outline(if has_ids { landmarks } else { Vec::new() })
     }
 }
 
@@ -38,18 +61,19 @@ impl Outline {
     /// Gives each heading of the Markdown the id of the next one in the page that has the same words.
     pub(super) fn set_anchors(&self, headings: &mut [Heading]) {
         let mut places = HashMap::<&str, VecDeque<usize>>::default();
-        self.0.iter().enumerate().for_each(|(place, (key, _))| places.entry(key).or_default().push_back(place));
-        let is_in_step = headings.len() == self.0.len();
+        let in_page: Vec<_> = self.0.iter().filter(|landmark| landmark.is_heading).collect();
+        in_page.iter().enumerate().for_each(|(place, it)| places.entry(&it.key).or_default().push_back(place));
+        let is_in_step = headings.len() == in_page.len();
         for (own_place, heading) in headings.iter_mut().enumerate() {
             let by_words = places.get_mut(key_of(&heading.text).as_str()).and_then(VecDeque::pop_front);
             // A picture or a formula is written with other words than the page has.
             let place = by_words.or(is_in_step.then_some(own_place));
-            heading.anchor = place.and_then(|place| self.0[place].1.clone());
+            heading.anchor = place.and_then(|place| in_page[place].anchor.clone());
         }
     }
 }
 
-fn key_of(heading: &str) -> String {
+pub(super) fn key_of(heading: &str) -> String {
     heading.chars().filter(|c| c.is_alphanumeric()).take(KEY_CHARS).collect()
 }
 

@@ -29,6 +29,19 @@ fn a_passage_has_its_heading_path_and_an_id_that_the_page_has() {
 }
 
 #[test]
+fn every_id_has_a_place_at_the_heading_or_term_that_it_is_at_or_under() {
+    let document = test_document(
+        "<h1>Tides</h1><p id=intro>Intro<section id=api><span id=old></span><h2>API</h2>\
+         <dl><dt id=rise>rise(<em>by</em>)<dd><p id=note>Rises.</dl></section>",
+    );
+    let content = document.whole_content();
+    let (markdown, outline) = (content.write(Format::Markdown), content.outline());
+    let targets = targets(&markdown, &outline);
+    let places: Vec<_> = targets.iter().map(|it| (&markdown[it.start..][..6], it.ids.join(" "))).collect();
+    assert_eq!(places, [("# Tide", "intro".into()), ("## API", "api old".into()), ("**rise", "rise note".into())]);
+}
+
+#[test]
 fn code_stays_whole_where_it_fits_and_else_each_part_is_fenced() {
     let markdown = "Run this:\n\n```sh\none\n\ntwo\n```\n\nDone.";
     assert_eq!(contents(markdown, 20), ["Run this:", "```sh\none\n\ntwo\n```", "Done."]);
