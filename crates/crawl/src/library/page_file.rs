@@ -98,7 +98,9 @@ pub(super) fn digest_of(text: &str) -> i64 {
 fn with_anchors(content: &str, outline: &Outline, is_linked: impl Fn(&str) -> bool) -> String {
     let mut ids = BTreeMap::<usize, BTreeSet<String>>::new();
     for target in passages::targets(content, outline) {
-        ids.entry(target.start).or_default().extend(target.ids.into_iter().filter(|id| is_linked(id)).map(String::from));
+        ids.entry(target.start)
+            .or_default()
+            .extend(target.ids.into_iter().filter(|id| is_linked(id)).map(String::from));
     }
     for heading in passages::headings(content, outline) {
         let own = ids.entry(heading.start).or_default();

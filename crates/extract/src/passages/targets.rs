@@ -23,7 +23,8 @@ pub fn targets<'a>(markdown: &str, outline: &'a Outline) -> Vec<Target<'a>> {
     let mut targets = vec![Target { start: 0, ids: Vec::new() }];
     for landmark in &outline.0 {
         let last = targets.last().map_or(0, |target| target.start);
-        let later = starts.get_mut(&landmark.key).and_then(|it| std::iter::from_fn(|| it.pop_front()).find(|&at| at >= last));
+        let later =
+            starts.get_mut(&landmark.key).and_then(|it| std::iter::from_fn(|| it.pop_front()).find(|&at| at >= last));
         let ids = landmark.ids.iter().map(String::as_str);
         match (later.filter(|&start| start > last), targets.last_mut()) {
             (None, Some(before)) => before.ids.extend(ids),
