@@ -201,8 +201,8 @@ impl Template {
         let mut secrets: Vec<_> =
             self.names.iter().filter(|it| is_secret_name(it)).map(|it| value_of(it).into()).collect();
         let text_of = |name: &str| arguments.get(name).and_then(Value::as_str);
-        if self.spec.name == "type" && text_of("target").is_some_and(is_secret_name) {
-            secrets.extend(text_of("text").map(String::from));
+        if text_of("target").is_some_and(is_secret_name) {
+            secrets.extend(text_of(if self.spec.name == "type" { "text" } else { "value" }).map(String::from));
         }
         let (text, number, spec) = (self.line.text.clone(), self.number, self.spec);
         Ok(Step { text, number, row, secrets, spec, session_id, until, repeats, may_fail, arguments })

@@ -1,7 +1,7 @@
 //! One recorded step as the statements of a Playwright test.
 
 use serde_json::{Map, Value, json};
-use webrain_browser::{By, Checks, Locator, Point};
+use webrain_browser::{By, Checks, Locator, Point, Role};
 
 use super::locators::{assertions, locator, scope, string};
 use crate::session::RecordedStep;
@@ -64,13 +64,13 @@ impl Action<'_> {
             },
             "click" => one(self.click()?),
             "hover" => one(format!("{}.hover()", self.element("target")?)),
-            "check" => one(format!("{}.setChecked({})", self.element("target")?, self.get("checked") != false)),
+            "check" => one(format!("setChecked({}, {})", self.element_or_label()?, self.get("checked") != false)),
             "drag" => one(format!("{}.dragTo({})", self.element("from")?, self.element("to")?)),
             "select" => {
                 let scope = scope(page, &self.step.locators.get("target")?.frames);
                 one(format!("choose({scope}, {}, {})", self.element("target")?, self.typed("value")?))
             }
-            "upload" => one(format!("upload({page}, {}, {})", self.file_input()?, self.get("paths"))),
+            "upload" => one(format!("upload({page}, {}.first(), {})", self.element_or_label()?, self.get("paths"))),
             "eval" => {
                 let has_target = self.text("target").is_some();
                 let element = if has_target { self.element("target")? } else { format!("{page}.locator(\":root\")") };
@@ -163,12 +163,12 @@ impl Action<'_> {
         Some(format!("{}.click({options})", self.element("target")?))
     }
 
-    /// A file input is often hidden, and then only its label leads to it.
-    fn file_input(&self) -> Option<String> {
+    /// The input of a file or a checkbox is often hidden, and then only its label leads to it.
+    fn element_or_label(&self) -> Option<String> {
         let (target, element) = (self.step.locators.get("target")?, self.element("target")?);
-        let By::Name(_, name) = &target.by else { return Some(element) };
+        let Locator { by: By::Name(_, name), row: None, index: None, .. } = target else { return Some(element) };
         Some(format!(
-            "{element}.or({}.getByLabel({}, {{ exact: true }})).first()",
+            "{element}.or({}.getByLabel({}, {{ exact: true }}))",
             scope(self.page, &target.frames),
             string(name)
         ))
@@ -184,9 +184,13 @@ impl Action<'_> {
         } else {
             vec![format!("await {field}.fill({text});")]
         };
-        // `type` leaves the field, which is when many pages take its value.
-        let commit = if self.get("submit") == true { "press(\"Enter\")" } else { "blur()" };
-        statements.push(format!("await {field}.{commit};"));
+        // `type` leaves a field and comes back, which is when many pages answer. That would close a list of suggestions.
+        let may_suggest = matches!(self.step.locators["target"].by, By::NamePart(Role::Combobox | Role::Searchbox, _));
+        if self.get("submit") == true {
+            statements.push(format!("await {field}.press(\"Enter\");"));
+        } else if !may_suggest && !self.step.expectations.is_empty() {
+            statements.push(format!("await commitField({});", self.page));
+        }
         Some(statements)
     }
 

@@ -35,6 +35,27 @@ async function choose(scope: Page | FrameLocator, field: Locator, wanted: string
   await ((await exact.count()) ? exact : options).click();
 }
 
+/** Leaves the field that has the focus and comes back, so that the page takes its value. */
+async function commitField(page: Page) {
+  await page.evaluate(() => {
+    const field = document.activeElement as HTMLElement;
+    field.blur();
+    field.focus();
+  });
+}
+
+/** Sets a checkbox, radio button or switch, even one that the page hides and draws for itself. */
+async function setChecked(boxes: Locator, checked: boolean) {
+  await boxes.first().waitFor({ state: 'attached' });
+  const visible = boxes.filter({ visible: true });
+  const box = (await visible.count()) ? visible : boxes;
+  await expect(box).toBeEnabled();
+  const isHit = await box.click({ trial: true, timeout: 1000 }).then(() => true, () => false);
+  if (isHit) return box.setChecked(checked);
+  if ((await box.isChecked()) !== checked) await box.dispatchEvent('click');
+  await expect(box).toBeChecked({ checked });
+}
+
 /** Gives files to a file input, or to whatever opens a chooser. */
 async function upload(page: Page, target: Locator, paths: string[]) {
   if (await target.evaluate((element) => element.matches('input, label'))) return target.setInputFiles(paths);

@@ -12,7 +12,7 @@ use self::locators::{assertions, string};
 use crate::session::{History, RecordedStep};
 use crate::text::shorten;
 
-/// The functions that a test may need, with an empty line between them. A test gets those that it calls.
+/// The functions that a test may need, each under a comment of one line. A test gets those that it calls.
 const HELPERS: &str = include_str!("helpers.ts");
 const QUOTED_STEP_CHARS: usize = 200;
 
@@ -51,7 +51,11 @@ pub fn write(name: &str, history: &History, with_expectations: bool) -> Test {
     }
     let body: String = writer.statements.iter().map(|statement| format!("  {statement}\n")).collect();
     let is_called = |helper: &&str| {
-        let name = helper.split_once("function ").and_then(|(_, rest)| rest.split_inclusive('(').next());
+        let name = helper
+            .lines()
+            .nth(1)
+            .and_then(|line| line.split_once("function "))
+            .and_then(|(_, rest)| rest.split_inclusive('(').next());
         name.is_some_and(|name| body.contains(name))
     };
     let helpers = HELPERS.replace("\r\n", "\n");

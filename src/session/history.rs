@@ -90,6 +90,9 @@ impl History {
                 let (expectations, motion) = self.recorder.record(change);
                 motion.into_iter().for_each(|motion| self.revise(motion));
                 step.expectations = expectations;
+                // `check` reads its own result back.
+                let own = step.locators.get("target").filter(|_| step.tool == "check");
+                step.expectations.retain(|it| own.is_none() || it.target.as_ref().map(|it| &it.locator) != own);
             }
             None => self.recorder.forget_page(),
         }

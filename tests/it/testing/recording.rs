@@ -112,9 +112,7 @@ async fn a_playwright_test_keeps_text_as_text_and_fails_at_a_step_that_it_lacks(
     test("a", async ({ page }) => {
       await page.goto("URL");
       await page.getByRole("textbox", { name: "Name" }).fill("O'Neil");
-      await page.getByRole("textbox", { name: "Name" }).blur();
       await page.getByRole("textbox", { name: "Password" }).fill(secret("PASSWORD"));
-      await page.getByRole("textbox", { name: "Password" }).blur();
       page.once("dialog", (dialog) => { void dialog.accept(dialog.defaultValue()); });
       await page.getByRole("button", { name: "Say \"hi\"", exact: true }).click();
       await expect(page.getByText(words("`${x}` \"); \\ */ sent")).filter({ visible: true }).first()).toBeVisible();

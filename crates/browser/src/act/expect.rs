@@ -3,6 +3,8 @@
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use tokio::time::timeout;
+
 use super::result::ActionResult;
 use crate::checks::{Checks, address_matches};
 use crate::script::{self, Role};
@@ -12,6 +14,8 @@ use crate::view::{TOO_LARGE, escape_fence, has_phrase, is_same_text};
 use crate::{Control, Error, Result, Tab, Target, View, clip, lock, quote};
 
 const MAX_QUOTED_CHARS: usize = 300;
+/// Even with no time left, a page gets this long to say whether it has all its content.
+const MIN_CONTENT_WAIT: Duration = Duration::from_secs(2);
 
 /// What was found in place of what was wanted. `None` if all is as wanted.
 type Miss = Option<String>;
@@ -128,8 +132,15 @@ impl Tab {
     /// Anything is absent from a page that has yet to draw it, so absence counts only once the page's work is done.
     async fn miss_once_drawn(&self, target: &Target, deadline: Instant) -> Result<Miss> {
         self.clear_view_cache().await;
-        let time_left = ms(deadline.saturating_duration_since(Instant::now()));
-        let (settled, view) = self.settle_and_read(self.latest_mark(), WaitMode::Following(time_left)).await?;
+        let time_left = || deadline.saturating_duration_since(Instant::now());
+        let Ok(content) = timeout(time_left().max(MIN_CONTENT_WAIT), self.wait_for_content()).await else {
+            return Ok(Some("a page that is still busy".into()));
+        };
+        let (mut settled, mut view) = self.settle_and_read(self.latest_mark(), WaitMode::Brief).await?;
+        // Following all work would also wait for an earlier toast to go, so it is done only if some is known to matter.
+        if !content?.names.is_empty() || !settled.unfinished.names.is_empty() {
+            (settled, view) = self.settle_and_read(self.latest_mark(), WaitMode::Following(ms(time_left()))).await?;
+        }
         let count = self.locate_all(&view, target, TargetKind::Part).await?.shown.len();
         if count > 0 {
             Ok(Some(count_of(count)))

@@ -17,7 +17,7 @@ pub(super) struct Place {
 }
 
 /// Places that can be looked up.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Places {
     nodes: HashSet<NodeId>,
     shapes: HashSet<(u64, String)>,
@@ -32,6 +32,11 @@ impl Place {
 impl Places {
     pub fn has(&self, place: &Place) -> bool {
         self.nodes.contains(&place.node) || self.shapes.contains(&(place.node.document, place.shape.clone()))
+    }
+
+    pub fn add(&mut self, more: &Self) {
+        self.nodes.extend(&more.nodes);
+        self.shapes.extend(more.shapes.iter().cloned());
     }
 
     pub fn is_empty(&self) -> bool {

@@ -20,6 +20,8 @@ pub struct Recorder {
     last_view: Option<Arc<View>>,
     was_busy: bool,
     rows: Vec<Expectation>,
+    /// What has been seen to move by itself in the current document.
+    moving: Places,
 }
 
 /// What has changed with no step to cause it.
@@ -64,11 +66,19 @@ impl Recorder {
         }
         // A line that has only gone may be a message, which a replay will see in its time.
         let changed: Places = change.changed.iter().map(|&at| Place::of(&view.lines[at])).collect();
-        Some(Drift { rewritten: removed.filter(|place| changed.has(place)).collect(), late_outcome: None })
+        let rewritten = removed.filter(|place| changed.has(place)).collect();
+        self.moving.add(&rewritten);
+        Some(Drift { rewritten, late_outcome: None })
     }
 
     /// What to expect after a step, and what was seen to move by itself during it.
-    pub fn record(&mut self, change: Change) -> (Vec<Expectation>, Option<Drift>) {
+    pub fn record(&mut self, mut change: Change) -> (Vec<Expectation>, Option<Drift>) {
+        if change.before.as_ref().is_none_or(|before| before.document != change.after.document) {
+            self.moving = Places::default();
+        }
+        self.moving.add(&change.motion);
+        let motion = std::mem::replace(&mut change.motion, self.moving.clone());
+        let motion = Drift { rewritten: motion, late_outcome: None };
         let mut expectations = telling::expectations(&change, &self.typed);
         // A new row that takes the place of an earlier one would otherwise go unnoticed.
         if expectations.iter().any(|it| matches!(it.topic, Topic::Row | Topic::Gone)) {
@@ -82,7 +92,6 @@ impl Recorder {
         }
         self.last_view = Some(change.after);
         self.was_busy = change.is_busy;
-        let motion = Drift { rewritten: change.motion, late_outcome: None };
         (expectations, Some(motion).filter(|motion| !motion.rewritten.is_empty()))
     }
 }

@@ -114,8 +114,8 @@ pub(super) fn expectations(change: &Change, typed: &[String]) -> Vec<Expectation
         found.retain(|it| it.topic != Topic::OtherText);
     }
     // The first page is where a test starts, and not an outcome.
-    if change.before.is_none() {
-        found.retain(|it| it.topic == Topic::Heading);
+    if matches!(before.url.as_str(), "" | "about:blank") {
+        found.retain(|it| matches!(it.topic, Topic::Heading | Topic::Message));
     }
     within_quotas(found)
 }

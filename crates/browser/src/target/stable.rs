@@ -209,6 +209,10 @@ fn locate_control(view: &View, control: &Control, named: &Named) -> Locator {
         Role::Clickable | Role::Draggable if named.name != control.name || named.name.contains(['|', '…']) => {
             By::Text(named.name.trim_end_matches('…').into())
         }
+        // It may be a `<summary>`, which is a button only to us.
+        Role::Button if control.is_named_by_text && (control.is("collapsed") || control.is("expanded")) => {
+            By::Name(Role::Clickable, control.name.clone())
+        }
         _ if control.has_guessed_name => By::NamePart(role, String::new()),
         // The colon or star of a label may or may not be in its field's name.
         _ if control.is_field() || named.name != control.name || control.name.ends_with('…') => {
