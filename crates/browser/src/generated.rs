@@ -39,7 +39,7 @@ static TIME_OR_HOST: LazyLock<Regex> = LazyLock::new(|| {
         &format!(r"\b[0-9]{{1,2}}(?:st|nd|rd|th)? (?:of )?{MONTH}"),
         &format!(r"\b{MONTH} [0-9]{{1,4}}(?:st|nd|rd|th)?\b(?:,? [0-9]{{4}})?"),
         r"\b(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b",
-        &format!(r"\b(?:[0-9]+|an?|a few|less than an?) ?{TIME_UNIT} (?:ago|left)\b"),
+        &format!(r"\b(?:[0-9]+|an?|a few|less than an?) ?{TIME_UNIT} (?:ago|left|ahead|behind)\b"),
         &format!(r"\bin [0-9]+ ?{TIME_UNIT}\b"),
         r"\b[0-9]+(?:[.,][0-9]+)? ?(?:ms|µs|s|secs?|seconds?|milliseconds?)\b",
         r"\b(?:[Jj]ust )?now\b|\bGood (?:morning|afternoon|evening)\b",

@@ -67,6 +67,8 @@ pub struct Change {
     pub(super) messages: Vec<String>,
     /// Whether the step's work had not ended.
     pub(super) is_busy: bool,
+    /// Whether a word of progress, such as "Saving…", came or went while the step sent its input.
+    pub(super) overlaps_work: bool,
 }
 
 impl Change {
@@ -85,7 +87,17 @@ impl Change {
 
     fn none(tab: &Tab, before: Option<Arc<View>>, after: Arc<View>) -> Self {
         let (changed, removed, motion, messages) = Default::default();
-        Self { tab: tab.clone(), before, after, changed, removed, motion, messages, is_busy: false }
+        Self {
+            tab: tab.clone(),
+            before,
+            after,
+            changed,
+            removed,
+            motion,
+            messages,
+            is_busy: false,
+            overlaps_work: false,
+        }
     }
 
     /// The same, less the page's own motion.
@@ -99,6 +111,13 @@ impl Change {
         let moving = all_changed.into_iter().filter(|at| changed.binary_search(at).is_err());
         let motion = moving.map(|at| Place::of(&after.lines[at])).collect();
         Self { changed, removed, motion, ..Self::none(tab, before, after) }
+    }
+
+    fn has_progress_words(&self) -> bool {
+        let is_progress =
+            |line: &Line| line.segments().any(|words| words.ends_with("ing…") || words.ends_with("ing..."));
+        self.changed.iter().any(|&at| is_progress(&self.after.lines[at]))
+            || self.before.as_ref().is_some_and(|before| self.removed.iter().any(|&at| is_progress(&before.lines[at])))
     }
 
     pub(super) fn is_at_new_path(&self) -> bool {
@@ -168,6 +187,7 @@ impl StepStart {
         let mut change = Change::without_motion(current, self.before(), result.view.clone()?, result).await;
         if self.has_sent_input() {
             change.messages = lock(&current.page.memory).messages_since_action(change.after.document);
+            change.overlaps_work = change.has_progress_words();
         }
         change.is_busy = result.is_busy;
         Some(change)

@@ -1,6 +1,7 @@
 //! What a recording needs to know of each step: whether it had an effect, and what to expect when it is replayed.
 
 mod change;
+mod lasting;
 mod recorder;
 mod telling;
 

@@ -81,7 +81,7 @@ impl Recorder {
         let motion = Drift { rewritten: motion, late_outcome: None };
         let mut expectations = telling::expectations(&change, &self.typed);
         // A new row that takes the place of an earlier one would otherwise go unnoticed.
-        if expectations.iter().any(|it| matches!(it.topic, Topic::Row | Topic::Gone)) {
+        if expectations.iter().any(|it| matches!(it.topic, Topic::Row | Topic::GoneRow)) {
             let said = change.after.said();
             let is_shown = |row: &Expectation| row.checks.contains.as_ref().is_some_and(|it| has_phrase(&said, it));
             let new_rows: Vec<_> = expectations.iter().filter(|it| it.topic == Topic::Row).cloned().collect();

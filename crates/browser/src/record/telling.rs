@@ -4,33 +4,23 @@
 //! a new page are amounts and typed texts expected again, since that page has worked them out anew.
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
-
-use regex::Regex;
 
 use super::change::{Change, Place, Places};
+use super::lasting::{Lasting, phrase_of};
 use crate::checks::{Checks, address_matches};
-use crate::generated::{GAP, address_pattern, without_generated};
+use crate::generated::{GAP, address_pattern};
 use crate::script::Role;
 use crate::target::StableTarget;
-use crate::view::{Group, Kind, Line, Part, has_phrase, join};
+use crate::view::{CURRENCY_SIGNS, Group, Kind, Line, Part, has_phrase};
 use crate::{Control, View};
 
 const MAX_EXPECTATIONS: usize = 10;
 /// Of more changed lines, only this many at each end are looked at, and every message.
 const MAX_LINES_AT_EACH_END: usize = 60;
-const MAX_PHRASE_BYTES: usize = 160;
 /// A longer line is prose, even if it has a number.
 const MAX_FACT_BYTES: usize = 120;
 /// How many lines above it may be needed to tell a phrase from what the page said before.
 const MAX_CONTEXT_LINES: usize = 2;
-
-/// What the view writes into a line, and the page does not: pictures, marks, an item's number, and escaped text.
-static VIEW_MARKUP: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern =
-        r"\((?:image:|options:|progress|drawing:|not loaded|not read)[^)]*\)|~~|[\^_]\{[^}]*\}|\^[^ ]*|‹|\(e[0-9]+\)";
-    Regex::new(pattern).expect("the pattern is valid")
-});
 
 /// The kinds of expectation, in the order in which they are checked: a message first, since it may not last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,20 +32,25 @@ pub(super) enum Topic {
     Fact,
     Row,
     Field,
-    Gone,
+    GoneRow,
+    /// A fact or a row that the page before had too.
+    Restated,
     OtherText,
+    GoneText,
 }
 
 /// How many expectations of each topic one step gets.
-const QUOTAS: [(Topic, usize); 8] = [
+const QUOTAS: [(Topic, usize); 10] = [
     (Topic::Message, 4),
     (Topic::Address, 1),
     (Topic::Heading, 1),
     (Topic::Fact, 6),
     (Topic::Row, 5),
     (Topic::Field, 2),
-    (Topic::Gone, 2),
+    (Topic::GoneRow, 2),
+    (Topic::Restated, 5),
     (Topic::OtherText, 2),
+    (Topic::GoneText, 1),
 ];
 
 /// An `expect` step that a recording writes by itself.
@@ -96,7 +91,8 @@ pub(super) fn expectations(change: &Change, typed: &[String]) -> Vec<Expectation
     let before = change.before.as_deref().unwrap_or(&no_page);
     let lines = change.lines_to_tell_by();
     let said_before = if lines.is_empty() && change.messages.is_empty() { String::new() } else { before.said() };
-    let chooser = Chooser { change, before, after: &change.after, said_before, typed };
+    let lasting = Lasting { tab: &change.tab, typed };
+    let chooser = Chooser { change, before, after: &change.after, said_before, lasting, typed };
 
     let mut found = Vec::from_iter(chooser.address());
     for (index, &at) in lines.iter().enumerate() {
@@ -112,6 +108,10 @@ pub(super) fn expectations(change: &Change, typed: &[String]) -> Vec<Expectation
     // Nothing is known yet of what moves in a new document, so its prose is expected only if it has no heading.
     if before.document != change.after.document && found.iter().any(|it| it.topic == Topic::Heading) {
         found.retain(|it| it.topic != Topic::OtherText);
+    }
+    // While the page is saving or loading, which step a word comes or goes in is a matter of timing.
+    if change.overlaps_work {
+        found.retain(|it| !matches!(it.topic, Topic::OtherText | Topic::GoneText));
     }
     // The first page is where a test starts, and not an outcome.
     if matches!(before.url.as_str(), "" | "about:blank") {
@@ -133,7 +133,7 @@ fn within_quotas(found: Vec<Expectation>) -> Vec<Expectation> {
         let mut of_topic: Vec<_> = distinct.extract_if(.., |it| it.topic == topic).collect();
         let quota = quota.min(MAX_EXPECTATIONS - chosen.len());
         // The last of many rows shows that all have come, and the last number is often a total.
-        if matches!(topic, Topic::Row | Topic::Fact) && (1..of_topic.len()).contains(&quota) {
+        if matches!(topic, Topic::Row | Topic::Fact | Topic::Restated) && (1..of_topic.len()).contains(&quota) {
             of_topic.drain(quota - 1..of_topic.len() - 1);
         }
         chosen.extend(of_topic.into_iter().take(quota));
@@ -141,72 +141,21 @@ fn within_quotas(found: Vec<Expectation>) -> Vec<Expectation> {
     chosen
 }
 
-/// A piece of a line as a phrase to expect, if it has words. Punctuation at its ends belonged to what was left out.
-fn phrase_of(piece: &str) -> Option<&str> {
-    let mut phrase = piece.trim_start_matches(|c: char| c.is_whitespace() || "|.,;:)]”·–—".contains(c));
-    if phrase.len() > MAX_PHRASE_BYTES {
-        let start = &phrase[..phrase.floor_char_boundary(MAX_PHRASE_BYTES)];
-        phrase = start.rsplit_once(' ').map_or(start, |(whole_words, _)| whole_words);
-    }
-    let phrase = phrase.trim_end_matches(|c: char| c.is_whitespace() || "|,;([“#·–—".contains(c));
-    let is_progress = phrase.ends_with('…') || phrase.ends_with("...");
-    Some(phrase).filter(|phrase| phrase.contains(char::is_alphanumeric) && !is_progress)
-}
-
 struct Chooser<'a> {
     change: &'a Change,
     before: &'a View,
     after: &'a View,
     said_before: String,
+    lasting: Lasting<'a>,
     typed: &'a [String],
 }
 
 impl Chooser<'_> {
-    fn without_secrets(&self, text: &str) -> String {
-        let text = self.change.tab.page.passwords.text(text);
-        webrain_redact::global().text(&text).replace(webrain_redact::MASK, GAP)
-    }
-
-    /// A text with a gap for all that may differ in a replay, or must not be written down.
-    fn lasting(&self, text: &str) -> String {
-        without_generated(&VIEW_MARKUP.replace_all(&self.without_secrets(text), GAP), self.typed)
-    }
-
-    /// The same for a line, with gaps also where its controls show no text, and for the buttons at its ends.
-    fn lasting_line(&self, line: &Line) -> String {
-        let is_content = |part: &Part| match part {
-            Part::Control(control) => control.role != Role::Button,
-            other => other.has_words(),
-        };
-        let first = line.parts.iter().position(is_content).unwrap_or_default();
-        let end = line.parts.iter().rposition(is_content).map_or(line.parts.len(), |last| last + 1);
-        let content = join(&line.parts[first..end], |part| match part {
-            Part::Control(control) if control.is_named_by_text => control.name.as_str().into(),
-            Part::Control(_) => GAP.into(),
-            Part::Text(words) => words.into(),
-            Part::CellBorder => "|".into(),
-        });
-        let gap_if = |is_cut: bool| if is_cut { GAP } else { "" };
-        let text = [gap_if(first > 0), &content, gap_if(end < line.parts.len())].concat();
-        let mut text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-        // The number that a row or an item starts with is its id or its place.
-        let after_number = text.trim_start_matches(char::is_numeric);
-        let is_numbered = match line.kind {
-            Kind::Row => after_number.starts_with(" |"),
-            Kind::Item => after_number.starts_with(". "),
-            _ => false,
-        };
-        if is_numbered {
-            text = format!("{GAP}{after_number}");
-        }
-        self.lasting(&text)
-    }
-
     fn address(&self) -> Option<Expectation> {
         if self.before.url == self.after.url {
             return None;
         }
-        let pattern = address_pattern(&self.without_secrets(&self.after.url), self.typed)?;
+        let pattern = address_pattern(&self.lasting.without_secrets(&self.after.url), self.typed)?;
         let is_telling = !address_matches(&self.before.url, &pattern) && address_matches(&self.after.url, &pattern);
         let checks = Checks { url: Some(pattern), ..Checks::default() };
         Some(Expectation::new(Topic::Address, None, checks)).filter(|_| is_telling)
@@ -216,14 +165,14 @@ impl Chooser<'_> {
         if self.after.shows(message) {
             return Vec::new();
         }
-        let lasting = self.lasting(message);
+        let lasting = self.lasting.text(message);
         let phrases = lasting.split(GAP).filter_map(phrase_of).filter(|it| !has_phrase(&self.said_before, it));
         phrases.map(|phrase| Expectation::of_words(Topic::Message, phrase)).collect()
     }
 
     fn of_line(&self, at: usize) -> Vec<Expectation> {
         let line = &self.after.lines[at];
-        let text = self.lasting_line(line);
+        let text = self.lasting.line(line);
         let in_frame = |target: StableTarget| target.in_frame_of(self.after, line.node);
         let mut found = Vec::new();
         if self.is_new_heading(line, &text) {
@@ -233,27 +182,47 @@ impl Chooser<'_> {
         } else {
             for (index, piece) in text.split(GAP).enumerate() {
                 let Some(phrase) = phrase_of(piece) else { continue };
-                let mut expectation = Expectation::of_words(self.topic_of(at, phrase), phrase);
-                let is_worked_out_anew = self.change.is_new_page()
-                    && self.is_fact(phrase)
-                    && !self.after.groups_around(at).any(Group::is_boilerplate);
-                if !is_worked_out_anew && self.change.changed.binary_search(&at).is_err() {
-                    continue;
-                }
-                if index == 0 && piece.trim_start().starts_with(phrase) && expectation.topic != Topic::Message {
-                    self.add_context(&mut expectation, at, is_worked_out_anew);
-                }
-                let phrase = expectation.checks.contains.as_deref().unwrap_or_default();
-                if is_worked_out_anew || !has_phrase(&self.said_before, phrase) {
-                    expectation.frames = in_frame(StableTarget::default()).locator.frames;
-                    found.push(expectation);
-                }
+                let starts_line = index == 0 && piece.trim_start().starts_with(phrase);
+                found.extend(self.of_phrase(at, phrase, starts_line));
             }
         }
         for expectation in &mut found {
             expectation.places.push(Place::of(line));
+            expectation.frames = in_frame(StableTarget::default()).locator.frames;
         }
         found
+    }
+
+    fn of_phrase(&self, at: usize, phrase: &str, starts_line: bool) -> Option<Expectation> {
+        let may_be_old = self.change.is_new_page() && self.is_worth_restating(at, phrase);
+        if !may_be_old && self.change.changed.binary_search(&at).is_err() {
+            return None;
+        }
+        let mut expectation = Expectation::of_words(self.topic_of(at, phrase), phrase);
+        if starts_line && expectation.topic != Topic::Message {
+            self.add_context(&mut expectation, at, may_be_old);
+        }
+        let phrase = expectation.checks.contains.as_ref()?;
+        // A gap may have cut a word in two.
+        if !has_phrase(&self.after.said_in(at.saturating_sub(MAX_CONTEXT_LINES)..at + 1), phrase) {
+            None
+        } else if !has_phrase(&self.said_before, phrase) {
+            Some(expectation)
+        } else if may_be_old {
+            Some(Expectation { topic: Topic::Restated, ..expectation })
+        } else {
+            None
+        }
+    }
+
+    fn is_worth_restating(&self, at: usize, phrase: &str) -> bool {
+        let is_result =
+            is_row(self.after, at) || is_total(phrase) || phrase.contains(CURRENCY_SIGNS) || self.has_typed(phrase);
+        is_result && self.is_fact(phrase) && !self.after.groups_around(at).any(Group::is_boilerplate)
+    }
+
+    fn has_typed(&self, phrase: &str) -> bool {
+        self.typed.iter().any(|typed| has_phrase(phrase, typed))
     }
 
     fn is_new_heading(&self, line: &Line, lasting: &str) -> bool {
@@ -266,17 +235,16 @@ impl Chooser<'_> {
     }
 
     fn is_fact(&self, phrase: &str) -> bool {
-        phrase.len() <= MAX_FACT_BYTES
-            && (phrase.contains(char::is_numeric) || self.typed.iter().any(|typed| has_phrase(phrase, typed)))
+        phrase.len() <= MAX_FACT_BYTES && (phrase.contains(char::is_numeric) || self.has_typed(phrase))
     }
 
     fn topic_of(&self, at: usize, phrase: &str) -> Topic {
         let line = &self.after.lines[at];
         let is_message = line.is_message() || self.change.messages.iter().any(|it| has_phrase(it, phrase));
-        let is_total = phrase.to_lowercase().contains("total");
+        let is_menu = self.change.is_new_page() && !line.parts.iter().any(Part::has_words) && !self.is_fact(phrase);
         if is_message {
             Topic::Message
-        } else if is_row(self.after, at) && !is_total {
+        } else if is_row(self.after, at) && !is_total(phrase) && !is_menu {
             Topic::Row
         } else if self.is_fact(phrase) {
             Topic::Fact
@@ -298,7 +266,7 @@ impl Chooser<'_> {
             if line.is_message() || line.node.document != self.after.lines[at].node.document {
                 return;
             }
-            let text = self.lasting_line(line);
+            let text = self.lasting.line(line);
             let end = text.rsplit(GAP).next().unwrap_or_default().trim();
             if self.change.motion.has(&place) || phrase_of(end) != Some(end) {
                 return;
@@ -336,7 +304,7 @@ impl Chooser<'_> {
         }
         let is_input = matches!(new.role, Role::Textbox | Role::Searchbox | Role::Spinbutton) && !new.is("password");
         let is_set = is_input && !new.focused && old.value != new.value && new.value.len() <= MAX_FACT_BYTES;
-        if is_set && !new.value.contains('\n') && self.lasting(&new.value) == new.value {
+        if is_set && !new.value.contains('\n') && self.lasting.text(&new.value) == new.value {
             return Some(Checks { value: Some(new.value.clone()), ..Checks::default() });
         }
         None
@@ -361,9 +329,9 @@ impl Chooser<'_> {
                 continue;
             }
             // A control is the surer sign, since a message about a row may repeat its words.
-            let text = self.lasting_line(line);
+            let text = self.lasting.line(line);
             let has_own_name = |it: &&Control| it.role != Role::Clickable && !it.has_guessed_name;
-            let controls = line.controls().filter(has_own_name).filter(|it| self.lasting(&it.name) == it.name);
+            let controls = line.controls().filter(has_own_name).filter(|it| self.lasting.text(&it.name) == it.name);
             let phrases = text.split(GAP).filter_map(phrase_of).filter(|it| it.contains(char::is_alphabetic));
             let mut names = controls.map(|it| (Some(it.role.clone()), &*it.name)).chain(phrases.map(|it| (None, it)));
             let has_gone = |(role, name): &(Option<Role>, &str)| {
@@ -371,11 +339,16 @@ impl Chooser<'_> {
             };
             if let Some((role, name)) = names.find(has_gone) {
                 let target = StableTarget::named(role, name).in_frame_of(self.before, line.node);
-                found.push(Expectation::new(Topic::Gone, Some(target), Checks { absent: true, ..Checks::default() }));
+                let topic = if is_row(self.before, at) { Topic::GoneRow } else { Topic::GoneText };
+                found.push(Expectation::new(topic, Some(target), Checks { absent: true, ..Checks::default() }));
             }
         }
         found
     }
+}
+
+fn is_total(phrase: &str) -> bool {
+    phrase.to_lowercase().contains("total")
 }
 
 fn is_row(view: &View, at: usize) -> bool {

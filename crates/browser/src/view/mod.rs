@@ -32,7 +32,7 @@ pub(crate) use collect::Collection;
 pub(crate) use diff::Diff;
 pub use model::{Control, ElementSummary, Ref, View};
 pub(crate) use model::{Group, Kind, Line, Part, join};
-pub(crate) use phrases::{has_phrase, is_blank, is_same_text};
+pub(crate) use phrases::{CURRENCY_SIGNS, has_phrase, is_blank, is_same_text};
 pub(crate) use refs::Refs;
 pub use text::quote;
 pub(crate) use text::{escape_fence, is_unspaced, normalise};

@@ -8,6 +8,8 @@ use super::text::is_unspaced;
 /// What may stand between the digits of one number or time.
 const NUMBER_JOINERS: [char; 3] = ['.', ',', ':'];
 
+pub(crate) const CURRENCY_SIGNS: [char; 5] = ['$', '€', '£', '¥', '₹'];
+
 fn is_word_char(c: char) -> bool {
     c.is_alphanumeric() && !is_unspaced(c)
 }
@@ -29,7 +31,7 @@ fn meet_within_word(before: &str, after: &str) -> bool {
 /// Whether `after` starts with an amount that a minus sign at the end of `before` makes negative.
 fn is_negated(before: &str, after: &str) -> bool {
     let has_sign = before.strip_suffix(['-', '−']).is_some_and(|rest| !rest.ends_with(is_word_char));
-    has_sign && after.trim_start_matches(['$', '€', '£', '¥']).starts_with(char::is_numeric)
+    has_sign && after.trim_start_matches(CURRENCY_SIGNS).starts_with(char::is_numeric)
 }
 
 /// Each word, number and other character.
