@@ -3,12 +3,9 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use webrain_browser::Engine;
-
 use super::runtime::with_app;
 use super::terminal;
 use crate::arguments::within;
-use crate::session::program;
 use crate::settings::Settings;
 use crate::testing::{self, Suite};
 use crate::tools::DISPATCHER;
@@ -39,7 +36,7 @@ pub(super) struct TestCommand {
 
 impl TestCommand {
     /// Runs the tests, and gives the exit code.
-    pub(super) fn run(self, mut settings: Settings) -> Result<u8> {
+    pub(super) fn run(self, settings: Settings) -> Result<u8> {
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         let workers = self.workers.unwrap_or(cores.clamp(*DEFAULT_WORKERS.start(), *DEFAULT_WORKERS.end()));
         let suite = Suite {
@@ -49,12 +46,6 @@ impl TestCommand {
             workers: within("--workers", workers, 1..=MAX_WORKERS)?,
             junit: self.junit.as_deref(),
         };
-        // A new session costs the headless shell a fraction of what it costs Chrome.
-        let has_chosen = settings.engine.is_some() || settings.chrome.is_some() || settings.cdp_url.is_some();
-        let needs_chrome = settings.headed || !settings.attach_folders.is_empty();
-        if !has_chosen && !needs_chrome && program(Engine::HeadlessShell, &settings).is_some() {
-            settings.engine = Some(Engine::HeadlessShell.name().into());
-        }
         secrets::learn(&settings);
         let caller = Caller::here(Frontend::Command, settings)?;
         // The tests go on if the reader of their lines has left: the exit code and the reports still count.
