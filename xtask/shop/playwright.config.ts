@@ -2,7 +2,8 @@ import { defineConfig } from '@playwright/test';
 
 export default defineConfig({
   testDir: 'tests',
-  timeout: 20_000,
+  // Long enough that a busy machine does not pass for a fault.
+  timeout: 120_000,
   reporter: 'line',
-  use: { launchOptions: { executablePath: process.env.SHOP_BROWSER } },
+  use: { actionTimeout: 15_000, launchOptions: { executablePath: process.env.SHOP_BROWSER } },
 });

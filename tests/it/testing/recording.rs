@@ -49,8 +49,8 @@ async fn a_recording_checks_what_changed_and_leaves_out_what_will_differ() {
     expect --contains 'placed at'
     expect --contains 'for "$${x}" \ it'\''s'
     expect --url '/orders/*'
-    expect --contains 'Total | $12'
     expect --contains 'Tar | $7'
+    expect --contains 'Total | $12'
     "#);
     assert_lacks(&page.ok("history --no-expect").await, "expect");
 
