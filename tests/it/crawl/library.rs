@@ -75,6 +75,26 @@ async fn a_folder_has_working_links_and_a_refresh_touches_only_its_own_files_tha
     );
 }
 
+#[tokio::test]
+async fn a_shell_that_is_unchanged_is_rendered_again_for_its_data() {
+    let (home, loads) = (Home::new(), Arc::new(Mutex::new(0)));
+    let shell = async |headers: axum::http::HeaderMap| {
+        let html =
+            "<div id=root></div><script>fetch('/data').then(r => r.text()).then(t => root.innerHTML = t)</script>";
+        let status = if headers.contains_key("if-none-match") { StatusCode::NOT_MODIFIED } else { StatusCode::OK };
+        (status, [("etag", "\"1\""), ("cache-control", "no-store")], Html(html))
+    };
+    let data = async move || {
+        let mut loads = loads.lock().unwrap();
+        *loads += 1;
+        format!("<p>This is edition {loads}.")
+    };
+    let site = Site::serve(Router::new().route("/", get(shell)).route("/data", get(data))).await;
+    let line = format!("spider {} --crawldir kept --refresh --output out.jsonl", site.url("/"));
+    assert_eq!(home.run(&line).await.json()["new"], 1);
+    assert_eq!(home.run(&line).await.json()["changed"], 1);
+}
+
 #[cfg(unix)]
 #[tokio::test]
 async fn nothing_is_written_through_a_link_in_the_folder() {

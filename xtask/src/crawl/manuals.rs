@@ -50,7 +50,7 @@ pub fn run(_: &[String]) -> Result {
             command.args(words).args(["--crawldir", "kept"]).current_dir(&folder);
             Ok(shell::output(command.env("WEBRAIN_HOME", folder.path().join("home")))?.parse()?)
         };
-        let spider = ["spider", &site.url("/"), "--max-pages", "5000", "--render", "never", "--output", "pages/"];
+        let spider = ["spider", &site.url("/"), "--max-pages", "5000", "--output", "pages/"];
         let crawled = run(&spider)?;
         let links = check_links(&folder.path().join("pages"), &site.url("/"))?;
         println!(

@@ -107,7 +107,7 @@ fn revise(old: Line, outcome: &Outcome, depth: i64) -> Result<Option<(Line, Coun
         }
         Outcome::Page(page) => match change(&kept, &page.record) {
             Some(Change::Gone) => (gone(kept, page.record.status, page.record.error.clone()), "[]".to_owned()),
-            Some(change) => (Record { change: Some(change), ..page.record.clone() }, page.line.outline.clone()),
+            Some(change) => (Record { change: Some(change), ..page.line.read()?.0 }, page.line.outline.clone()),
             None => {
                 let Record { status, challenge, ref error, .. } = page.record;
                 (Record { status, challenge, error: error.clone(), change: None, ..kept }, old.outline)

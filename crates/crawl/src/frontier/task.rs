@@ -89,6 +89,8 @@ pub(crate) struct Validators {
     pub modified: Option<String>,
     /// Those of the page as it was: see [`Visited::fingerprints`].
     pub fingerprints: Vec<i64>,
+    /// It needed a browser, which that run was not to use.
+    pub lacks_rendering: bool,
 }
 
 /// An address that a task led to.
@@ -116,6 +118,7 @@ impl Link {
 /// A page, ready for the output as one that is new.
 #[derive(Debug)]
 pub(crate) struct Visited {
+    /// Without its content, which is in `line`.
     pub record: Record,
     pub line: Line,
     /// It failed for a reason that may pass.

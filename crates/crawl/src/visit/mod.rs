@@ -3,6 +3,7 @@
 mod failure;
 mod page;
 mod sign_in;
+mod validators;
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;

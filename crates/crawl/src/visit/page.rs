@@ -7,11 +7,11 @@ use url::Url;
 use webrain_extract::passages::Outline;
 use webrain_extract::{Document, Format, markdown};
 use webrain_load::{Body, Challenge, Page, Render, Step, office};
-use webrain_net::header::{ETAG, IF_MODIFIED_SINCE, IF_NONE_MATCH, LAST_MODIFIED};
-use webrain_net::{HeaderMap, MAX_REDIRECTS, Request, Response, describe_status};
+use webrain_net::{MAX_REDIRECTS, Response, describe_status};
 use webrain_policy::Source;
 
 use super::failure::{cause_of, retry, signal_of};
+use super::validators::is_static;
 use super::{Found, Visitor, is_web, source_of_links};
 use crate::frontier::{Link, Outcome, Task, Validators, Visited};
 use crate::report::{Change, Line, Record, Skip};
@@ -25,9 +25,9 @@ const INLINE_BYTES: usize = 256 * 1024;
 impl Visitor {
     pub(super) async fn page(self: &Arc<Self>, task: &Task, signal: &mut Signal) -> Result<Found, webrain_net::Error> {
         let (mut request, loader, started) = (self.request(task), self.loader(&task.url), Instant::now());
-        let validators = task.validators.as_ref().filter(|_| self.plan.render != Render::Always);
+        let validators = task.validators.as_ref().filter(|validators| validators.hold_for(self.plan.render));
         if let Some(validators) = validators {
-            ask_if_changed(&mut request, validators);
+            validators.add_to(&mut request);
         }
         let mut response = loader.client.hop(&request).await?;
         *signal = Signal::Answered(started.elapsed().as_millis() as i64);
@@ -67,7 +67,7 @@ impl Visitor {
         if let Some(outcome) = retry(task, retry_cause) {
             return Ok((outcome, Vec::new()));
         }
-        let mut problem = None;
+        let (mut problem, mut validators) = (None, if self.is_kept { Validators::of(&page) } else { None });
         match loader.next_step(&page, challenge, self.plan.render) {
             Step::Follow(target) => return self.follow(task, target, source_of_links(task, zone), status).await,
             Step::Render => match loader.render(&task.url, task.source).await {
@@ -80,6 +80,7 @@ impl Visitor {
                         return Ok((outcome, Vec::new()));
                     }
                     problem = rendered.cut_short().map(ToString::to_string);
+                    validators = validators.filter(|_| is_static(&page, &rendered));
                     page = rendered;
                 }
                 Err(_) if task.attempts == 0 => {
@@ -89,6 +90,7 @@ impl Visitor {
             },
             Step::Done if self.plan.render == Render::Never && page.needs_browser() => {
                 problem = Some("the page needs a browser, and render is never".to_owned());
+                validators = validators.map(|validators| Validators { lacks_rendering: true, ..validators });
             }
             Step::Done => {}
         }
@@ -109,7 +111,13 @@ impl Visitor {
         }
         let challenge = if page.rendered { page.challenge() } else { challenge };
         let (this, task) = (Arc::clone(self), task.clone());
-        Ok(compute(large, move || this.read(&task, page, challenge, problem)).await)
+        let mut found = compute(large, move || this.read(&task, page, challenge, problem)).await;
+        if let (Outcome::Page(visited), Some(validators)) = (&mut found.0, validators)
+            && (visited.record.error.is_none() || validators.lacks_rendering)
+        {
+            visited.validators = Some(Validators { fingerprints: visited.fingerprints.clone(), ..validators });
+        }
+        Ok(found)
     }
 
     /// Follows a redirect that came with `status`, unless it shows that the sign-in is lost.
@@ -195,11 +203,7 @@ impl Visitor {
         if record.error.is_none() && content.trim().is_empty() {
             record.error = Some("the page has no text".to_owned());
         }
-        let mut visited = Visited { calendar, ..visited(&url, record, &outline, may_pass) };
-        // A shell stays the same while what its scripts load changes.
-        if self.is_kept && visited.record.error.is_none() && !page.rendered {
-            visited.validators = validators_of(&page.headers, &visited.fingerprints);
-        }
+        let visited = Visited { calendar, ..visited(&url, record, &outline, may_pass) };
         (Outcome::Page(Box::new(visited)), links)
     }
 
@@ -235,19 +239,6 @@ fn is_code(media_type: &str) -> bool {
     ["javascript", "css", "xml"].iter().any(|kind| media_type.ends_with(kind))
 }
 
-fn validators_of(headers: &HeaderMap, fingerprints: &[i64]) -> Option<Validators> {
-    let [etag, modified] = [ETAG, LAST_MODIFIED].map(|name| Some(headers.get(name)?.to_str().ok()?.to_owned()));
-    (etag.is_some() || modified.is_some()).then(|| Validators { etag, modified, fingerprints: fingerprints.to_vec() })
-}
-
-fn ask_if_changed(request: &mut Request, validators: &Validators) {
-    for (name, value) in [(IF_NONE_MATCH, &validators.etag), (IF_MODIFIED_SINCE, &validators.modified)] {
-        if let Some(value) = value.as_ref().and_then(|value| value.parse().ok()) {
-            request.headers.insert(name, value);
-        }
-    }
-}
-
 fn visited(url: &Url, record: Record, outline: &Outline, may_pass: bool) -> Visited {
     let hash = record.content.as_deref().and_then(Record::hash_of);
     let mut fingerprints = vec![address::key("final", url)];
@@ -256,7 +247,14 @@ fn visited(url: &Url, record: Record, outline: &Outline, may_pass: bool) -> Visi
     }
     let record = Record { hash, fetched_at: Record::now(), change: Some(Change::New), ..record };
     let line = Line { json: to_json(&record), outline: to_json(outline) };
-    Visited { record, line, may_pass, validators: None, fingerprints, calendar: None }
+    Visited {
+        record: Record { content: None, ..record },
+        line,
+        may_pass,
+        validators: None,
+        fingerprints,
+        calendar: None,
+    }
 }
 
 /// The line of a page that gave no answer to read.
