@@ -81,11 +81,11 @@ fn named_pages(t: &Trial) {
 }
 
 fn search(t: &Trial) {
-    let sections = list(8_100, |n| format!("<h2>Part {n}</h2><p>The tide turns at buoy{n}x.")).concat();
+    let sections = list(5_100, |n| format!("<h2>Part {n}</h2><p>The tide turns at buoy{n}x.")).concat();
     t.run(format!("spider {} --whole --crawldir kept --output out.jsonl", t.site.page("/", sections))).succeeds();
     let search = |query: &str| t.run(format!("search '{query}' --crawldir kept"));
     search("tide").works("too common");
-    search("tide buoy8099x").works("Part 8099").lacks("too common");
+    search("tide buoy5099x").works("Part 5099").lacks("too common");
     let after = |others| format!("{} buoy7x", list(others, |n| format!("w{n}")).join(" "));
     search(&after(63)).works("Part 7");
     search(&after(64)).works("no match");

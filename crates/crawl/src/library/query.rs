@@ -19,7 +19,7 @@ use crate::{Error, Store};
 /// A term's frequency is estimated from its first so many passages.
 const SAMPLE: i64 = 2_000;
 /// The most passages that are scored, and the most occurrences of terms that are counted for that.
-const MAX_SCORED: i64 = 8_000;
+const MAX_SCORED: i64 = 5_000;
 const MAX_COUNTED: i64 = 120_000;
 /// What a match is worth in a passage's own heading, those above it, its terms, its text, and a list of links.
 const RANK: &str = "bm25(words, 5.0, 1.0, 2.0, 1.0, 0.1)";
