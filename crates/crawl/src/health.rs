@@ -21,6 +21,8 @@ pub(crate) struct Health {
     failing_since: i64,
     /// The address of those failures, if they all have the same.
     only_failing: Option<i64>,
+    /// It has failed for several addresses in a row before, so its last answer says little of its next.
+    was_down: bool,
 }
 
 impl Health {
@@ -38,18 +40,19 @@ impl Health {
                     self.only_failing = None;
                 }
                 self.failures += 1;
+                self.was_down |= self.only_failing.is_none() && self.failures >= MIN_FAILURES;
             }
         }
     }
 
     /// Forgets the failures.
     pub fn recover(&mut self) {
-        *self = Self { witness: self.witness.take(), ..Self::default() };
+        *self = Self { witness: self.witness.take(), was_down: self.was_down, ..Self::default() };
     }
 
     /// Whether the host has answered others since the address `key` began its so many `attempts`, and failed none since.
     pub fn answers_others(&self, key: i64, attempts: i64) -> bool {
-        self.failures == 0 || (self.only_failing == Some(key) && self.failures < attempts)
+        !self.was_down && (self.failures == 0 || (self.only_failing == Some(key) && self.failures < attempts))
     }
 
     /// Why the host should be left alone for this run, once it has done nothing but fail for long enough.
@@ -72,7 +75,7 @@ mod tests {
         assert_eq!((health.exhausted(120_999), health.answers_others(1, 3)), (None, false));
         assert!(health.exhausted(121_000).is_some());
         health.observe(Signal::Answered(5), 99, 121_000, 121_005);
-        assert_eq!(health.exhausted(900_000), None);
+        assert_eq!((health.exhausted(900_000), health.answers_others(1, 3)), (None, false));
     }
 
     #[test]

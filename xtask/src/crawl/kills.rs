@@ -95,7 +95,7 @@ impl Round<'_> {
             let is_edited = number % PAGES_PER_CHANGE == 1;
             let has_new_text = line["content"].as_str().is_some_and(|text| text.contains("edition1x"));
             if line["change"] != if is_edited { "changed" } else { "same" } || has_new_text != is_edited {
-                return Err(format!("after the refresh, page {number} is {}", line["change"]).into());
+                return Err(format!("after the refresh, page {number} is {}: {}", line["change"], line["error"]).into());
             }
         }
         Ok(())

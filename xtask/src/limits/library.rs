@@ -26,17 +26,19 @@ fn hub(addresses: &[String]) -> String {
 fn outage(t: &Trial) {
     let crawl = |down_seconds| {
         let (site, began) = (Site::start(), Instant::now());
-        site.route("/", move |request| match &*request.path {
-            "/robots.txt" | "/sitemap.xml" => reply("").status(404),
-            "/" if request.earlier == 0 => reply(hub(&list(30, |n| format!("/{n}")))),
-            _ if began.elapsed().as_secs() < down_seconds => reply("Deploying").status(503),
-            path => reply(format!("<p>This is {path}.")),
+        let folder = site.route("/p/", move |request| match began.elapsed().as_secs() < down_seconds {
+            true => reply("Deploying").status(503),
+            false => reply(format!("<p>This is {}.", request.path)),
         });
-        t.run(format!("spider {} --output {down_seconds}.jsonl", site.url("/")))
+        // The first page goes down with the rest, once it has been read.
+        let pages = hub(&list(30, |n| format!("{folder}{n}")));
+        let start = site
+            .route("/start", move |request| reply(pages.clone()).status(if request.earlier == 0 { 200 } else { 503 }));
+        t.run(format!("spider {start} --output {down_seconds}.jsonl"))
     };
-    t.together(&[&|| drop(crawl(112).works(r#""stopped":"complete","pages":31,"failed":0"#)), &|| {
-        drop(crawl(999).fails(r#""stopped":"host_unavailable","pages":1,"failed":0"#).took(120, 130))
-    }]);
+    let comes_back = || drop(crawl(112).works(r#""stopped":"complete","pages":31,"failed":0"#));
+    let stays_down = || drop(crawl(999).fails(r#""stopped":"host_unavailable","pages":1,"failed":0"#).took(120, 130));
+    t.together(&[&comes_back, &stays_down]);
 }
 
 fn chunks(t: &Trial) {

@@ -12,7 +12,7 @@ use crate::report::Skip;
 use crate::throttle::Signal;
 
 impl Visitor {
-    /// Before a last try, makes sure that the host is up, by a page that it has answered well. Gives the cause if not.
+    /// For a last try, makes sure that the host is up, by a page that it has answered well. Gives the cause if not.
     pub(super) async fn outage(&self, task: &Task) -> Option<RetryCause> {
         if !task.is_last_try || task.host_answers_others {
             return None;

@@ -18,7 +18,7 @@ use webrain_net::retry::RetryCause;
 use webrain_net::{Request, Response, describe_status};
 use webrain_policy::{Source, Zone};
 
-use self::failure::{cause_of, failure, give_up, retry, signal_of};
+use self::failure::{cause_of, failure, give_up, keep_delay, retry, signal_of};
 use crate::frontier::{Finished, Kind, Link, Outcome, Task};
 use crate::report::Skip;
 use crate::robots::{self, AGENT, Robots};
@@ -68,29 +68,50 @@ impl Visitor {
         if task.wait_ms > 0 {
             tokio::time::sleep(Duration::from_millis(task.wait_ms as u64)).await;
         }
-        let (mut signal, started) = (Signal::None, Instant::now());
-        let work = async {
-            if let Some(cause) = self.outage(&task).await {
-                signal = cause.into();
-                return Ok((Outcome::Outage, Vec::new()));
+        let started = Instant::now();
+        let ((outcome, links), signal) = self.attempt_if_host_is_up(&task).await;
+        Finished { task, outcome, links, signal, took: started.elapsed() }
+    }
+
+    /// A failure is final only if the host was up both before and after it.
+    async fn attempt_if_host_is_up(self: &Arc<Self>, task: &Task) -> (Found, Signal) {
+        let put_back = |cause: RetryCause| ((Outcome::Outage, Vec::new()), cause.into());
+        if let Some(cause) = self.outage(task).await {
+            return put_back(cause);
+        }
+        let (found, signal) = self.attempt(task).await;
+        // A host that has named a pause gets no further request now.
+        let has_failed =
+            matches!(signal, Signal::Failed | Signal::FailedAgain | Signal::NoResponse | Signal::Busy(None));
+        if task.is_last_try && has_failed {
+            keep_delay(task).await;
+            if let Some(cause) = self.outage(task).await {
+                return put_back(cause);
             }
+        }
+        (found, signal)
+    }
+
+    async fn attempt(self: &Arc<Self>, task: &Task) -> (Found, Signal) {
+        let mut signal = Signal::None;
+        let work = async {
             match task.kind {
-                Kind::Page => self.page(&task, &mut signal).await,
-                Kind::Robots => self.robots(&task, &mut signal).await,
-                Kind::Sitemap | Kind::GuessedSitemap => self.sitemap(&task, &mut signal).await,
+                Kind::Page => self.page(task, &mut signal).await,
+                Kind::Robots => self.robots(task, &mut signal).await,
+                Kind::Sitemap | Kind::GuessedSitemap => self.sitemap(task, &mut signal).await,
             }
         };
         // A page that trips a parser must not take the crawl down, on this run and on every one that resumes it.
-        let (outcome, links) = match AssertUnwindSafe(work).catch_unwind().await {
+        let found = match AssertUnwindSafe(work).catch_unwind().await {
             Ok(Ok(found)) => found,
             Ok(Err(error)) => {
                 let retry_cause = RetryCause::of_error(&error);
                 signal = retry_cause.map_or(signal, Signal::from);
-                (retry(&task, retry_cause).unwrap_or_else(|| give_up(&task, &error)), Vec::new())
+                (retry(task, retry_cause).unwrap_or_else(|| give_up(task, &error)), Vec::new())
             }
-            Err(_) => (failure(&task, "webrain failed while reading it; please report this".into()), Vec::new()),
+            Err(_) => (failure(task, "webrain failed while reading it; please report this".into()), Vec::new()),
         };
-        Finished { task, outcome, links, signal, took: started.elapsed() }
+        (found, signal)
     }
 
     fn signed_in_loader(&self, url: &Url) -> Option<&Loader> {
