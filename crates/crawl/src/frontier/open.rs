@@ -246,9 +246,16 @@ impl Frontier {
     /// kept pages, whose places and fingerprints come before those of any new ones; then the rest.
     fn recheck_first(&mut self) -> Result<(), Error> {
         self.crawl_state.is_rechecking = true;
-        let sql = "UPDATE webrain_addresses \
-                   SET state = CASE WHEN line <= 0 OR line >= $2 THEN 'postponed' WHEN depth > 0 THEN 'stale' ELSE state END \
-                   WHERE crawl = $1 AND state = 'queued'";
-        self.db.run_slow(sql, values![self.crawl, line_number(self.crawl_state.first_worker, 0)]).map(drop)
+        let old_lines = values![self.crawl, line_number(self.crawl_state.first_worker, 0)];
+        let sql = "UPDATE webrain_addresses SET state = 'postponed' \
+                   WHERE crawl = $1 AND state = 'queued' AND (line <= 0 OR line >= $2)";
+        self.db.run_slow(sql, old_lines)?;
+        let sql = "SELECT key FROM webrain_addresses WHERE crawl = $1 AND state = 'queued' AND depth = 0";
+        if !self.db.run_slow(sql, values![self.crawl])?.is_empty() {
+            let sql =
+                "UPDATE webrain_addresses SET state = 'stale' WHERE crawl = $1 AND state = 'queued' AND depth > 0";
+            self.db.run_slow(sql, values![self.crawl])?;
+        }
+        Ok(())
     }
 }
