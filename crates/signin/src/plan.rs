@@ -75,7 +75,7 @@ pub(crate) struct Form {
     /// Whether its password or code is empty.
     pub is_emptied: bool,
     /// Among forms of one kind, the greater is the likelier.
-    rank: [bool; 5],
+    rank: [bool; 6],
 }
 
 pub(crate) struct Planner<'a> {
@@ -159,8 +159,10 @@ impl Planner<'_> {
         let has = |test: fn(Purpose) -> bool| step.members.iter().any(|member| test(member.purpose));
         let is_declared = has(|purpose| matches!(purpose, Purpose::User(Naming::Declared) | Purpose::OneTimeCode));
         let is_inside = !last.place.aside;
+        let name_length = self.goal.username.chars().count();
+        let has_room = user.iter().all(|field| field.max_length.is_none_or(|room| room as usize >= name_length));
         Some(Form {
-            rank: [step.signs_in, last.place.dialog, step.has_own_button, !user.is_empty(), is_inside],
+            rank: [step.signs_in, last.place.dialog, step.has_own_button, !user.is_empty(), is_inside, has_room],
             is_emptied: password.iter().chain(&code).any(|field| !field.filled),
             sends_to: button.map_or(&last.place, |button| &button.place).sends_to.clone(),
             is_certain: step.signs_in || is_declared,

@@ -90,7 +90,7 @@ impl LoginField {
         let is_named = Words::of(last_part).is(words::HIDDEN_USER) || self.own_words().has("_username_ _user_name_");
         if self.declares("username") {
             Purpose::User(Naming::Declared)
-        } else if is_named && !is_setting && !self.own_words().has("remember _is_ _has_ type label error") {
+        } else if is_named && !is_setting && !self.own_words().has(words::ABOUT_USER_NAME) {
             // A name such as `login` or `account` is also given to a form's action or mode.
             Purpose::User(if self.own_words().has(words::USER) { Naming::UserName } else { Naming::Email })
         } else {

@@ -96,7 +96,8 @@ fn is_kept_by_page(step: &Step, member: &Member) -> bool {
 fn is_something_else(field: &LoginField, real: &LoginField, password: &LoginField) -> bool {
     // `email`, `login` and `account` name many things. They are the user name if nothing else is sent as that.
     let is_vague = !matches!(field.purpose(), Purpose::User(Naming::UserName | Naming::Declared));
-    if is_vague && !real.name.is_empty() && real.name != field.name {
+    let is_real_sent = !real.name.is_empty() && real.name != field.name;
+    if is_vague && is_real_sent {
         return true;
     }
     if field.kind == Kind::Hidden || field.shown {
@@ -105,7 +106,10 @@ fn is_something_else(field: &LoginField, real: &LoginField, password: &LoginFiel
     // Such as the closed panel for a forgotten password, in a page-wide form.
     let is_apart = field.place.nearness(&password.place) < real.place.nearness(&password.place);
     let is_marked_unused = field.disabled || field.says(words::DECOY) || field.is_marked_optional();
-    is_apart || is_marked_unused
+    // A trap for bots is kept from the Tab key or from autofill, a decoy for autofill has no name to be sent under, and
+    // the field of a closed tab has a label. A person leaves each of them empty.
+    let is_left_empty = field.skipped || field.declares("off") || field.name.is_empty() || !field.label.is_empty();
+    is_apart || is_marked_unused || (is_real_sent && is_left_empty && !field.declares("username"))
 }
 
 /// Whether a field that nobody sees is there to carry the user name. Any other may be a trap for bots.

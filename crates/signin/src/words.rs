@@ -60,8 +60,10 @@ pub(crate) const IDENTIFIER: &str = "login logon account identif member customer
 pub(crate) const HIDDEN_USER: &str = "u user username userid uname usr login loginid loginname loginfmt logonid \
     identifier identity email emailaddress mail useremail userlogin loginemail loginusername jusername account \
     accountname";
+/// In the name of a hidden field that says something about the user name, and does not hold it as it is typed.
+pub(crate) const ABOUT_USER_NAME: &str = "remember _is_ _has_ _show_ _hide_ required type label error encrypt _hash";
 /// The whole value of a hidden field that is a setting, whatever its name.
-pub(crate) const SETTINGS: &str = "true false 0 1 yes no on off login logon signin submit default";
+pub(crate) const SETTINGS: &str = "true false 0 1 y n yes no on off login logon signin submit default";
 pub(crate) const PERSONAL: &str = "first_name firstname last_name lastname surname family_name given_name full_name \
     fullname _fname _lname birth _bday _dob_ _zip postal postcode post_code _ssn_ social_security vorname nachname \
     geburt prénom nom_de_famille naissance apellido cognome sobrenome achternaam efternamn etternavn фамилия 姓";

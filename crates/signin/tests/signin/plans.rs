@@ -133,6 +133,29 @@ fn the_user_name_and_password_find_their_fields_and_the_right_button() {
 }
 
 #[test]
+fn traps_decoys_and_settings_beside_the_real_user_name_are_left_alone() {
+    for other in [
+        field("", json!({"shown": false, "name": "username", "skipped": true})),
+        field("", json!({"shown": false, "name": "username", "autocomplete": "off"})),
+        field("", json!({"shown": false, "id": "username"})),
+        field("Username", json!({"shown": false, "name": "username"})),
+        hidden("showUsername", "Y"),
+        hidden("encryptedUserName", ""),
+    ] {
+        let mut parts = [other, field("Email", json!({"name": "email"})), masked("Password"), submit("Log in")];
+        let plan = attempt(&mut parts, &Progress::default());
+        assert!(plan.is_ok() && parts[0]["value"] != ANN, "{}: {plan:?}", parts[0]);
+    }
+}
+
+#[test]
+fn of_two_forms_the_one_with_room_for_the_user_name_is_taken() {
+    let short = vec![field("Member ID", json!({"maxLength": 9})), masked("PIN"), submit("Log in")];
+    let long = [plain("Username"), masked("Password"), submit("Log in")].map(|it| crate::with(it, json!({"form": 2})));
+    assert_eq!(outcome([short, long.into()].concat()), "Username, Password, Log in");
+}
+
+#[test]
 fn a_form_that_cannot_be_completed_is_handed_over_by_the_name_of_its_field() {
     let terms = field("I accept the terms", json!({"kind": "toggle", "required": true}));
     let locked = field("Email", json!({"value": "bob@shop.test", "readOnly": true}));
