@@ -19,6 +19,8 @@ use crate::{Call, Error, Result};
 const MAX_SCRIPTS: usize = 20;
 const MAX_FILE_BYTES: u64 = 32 << 20;
 const LOAD_TIMEOUT: Duration = Duration::from_secs(5);
+/// How long an action's reply waits for the place of an error.
+const REPLY_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// A line of a stack trace as V8 writes it: `at name (url:line:column)` or `at url:line:column`.
 static STACK_FRAME: LazyLock<Regex> =
@@ -88,6 +90,22 @@ impl SourceMaps {
         let url = resolved.map_or_else(|| source.to_owned(), String::from);
         Some(Location { url, line: token.get_src_line(), column: token.get_src_col() })
     }
+}
+
+/// The original file and line of a message from a page on the user's own network, if they are known at once.
+///
+/// Public pages log errors all the time, and loading their maps would slow down every action.
+pub async fn place_in_own_app(call: &Call, tab: &Tab, message: &Message) -> Option<String> {
+    let place = message.source.as_ref().filter(|_| message.zone != Zone::Public)?;
+    // Without its stack trace, only one script's map is loaded.
+    let mut bare = message.clone();
+    bare.text.clear();
+    // The notes about these requests, such as one about a certificate, do not belong in the action's reply.
+    let aside = call.child();
+    let maps = tokio::time::timeout(REPLY_TIMEOUT, SourceMaps::load(&aside, tab, &[bare])).await.ok()?;
+    let Location { url, line, .. } = maps.look_up(place)?;
+    let file = Url::parse(&url).ok().filter(Url::is_special).map_or(url, |it| it.path().to_owned());
+    Some(format!("{file}:{}", line.saturating_add(1)))
 }
 
 fn location_in(frame: &Captures) -> Location {

@@ -4,6 +4,7 @@ use webrain_browser::{ActionResult, Context, Report};
 use webrain_load::Challenge;
 
 use crate::rendering::{GIVE_CREDENTIALS, ViewData, page_if_obstacle, wait_out};
+use crate::source_maps::place_in_own_app;
 use crate::{Call, Reply, Result};
 
 /// How much an action's reply says.
@@ -57,10 +58,16 @@ pub(super) async fn loaded_page(call: &Call, mut result: ActionResult, detail: D
 }
 
 async fn report(call: &Call, context: &Context, result: ActionResult, detail: Detail) -> Result<Report> {
-    Ok(match detail {
+    let mut report = match detail {
         Detail::Changes => context.report(result, call.view_chars()).await?,
         Detail::Summary => context.report_briefly(result),
-    })
+    };
+    if let (Some(tab), Some(error)) = (context.current(), report.console_error())
+        && let Some(place) = place_in_own_app(call, &tab, error).await
+    {
+        report.locate_console_error(&place);
+    }
+    Ok(report)
 }
 
 fn challenge_note(challenge: Challenge) -> String {

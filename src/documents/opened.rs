@@ -84,6 +84,6 @@ pub async fn opened_pdf(
     if !result.summary.is_empty() {
         notes.push(result.summary.clone());
     }
-    notes.extend(context.take_notices(None));
+    notes.extend(context.take_notices());
     Ok(Some(reply.with_notes(notes)))
 }

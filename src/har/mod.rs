@@ -1,31 +1,23 @@
 //! A tab's requests as an HTTP Archive (HAR 1.2), with secrets masked. Such files are made to be passed on.
 
+mod masking;
+
 use std::path::Path;
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use regex::{Captures, Regex};
 use serde_json::{Value, json};
 use url::Url;
-use webrain_browser::{Request, Tab};
-use webrain_redact::{MASK, is_secret_name};
+use webrain_browser::{Cookie, Request, Tab};
+use webrain_redact::{MASK, Redactor};
+
+use self::masking::{is_secret, masked};
 
 const MAX_BODY_BYTES: usize = 1 << 20;
+/// A shorter cookie is a setting, as one that holds an address is. Masking its value elsewhere would only do damage.
+const MIN_SECRET_COOKIE_BYTES: usize = 16;
 /// What HAR writes for a size or a time that is not known.
 const UNKNOWN: i64 = -1;
-
-/// These mean many things elsewhere, but in a query they are usually OAuth's code, an API key or a signature.
-const SECRET_IN_QUERY: [&str; 4] = ["code", "key", "session", "sig"];
-
-/// A name and its value. They are found by pattern, since a body may have been cut, or be one part of a page.
-static NAMED_VALUES: LazyLock<[Regex; 4]> = LazyLock::new(|| {
-    let in_query = r#"(?:^|[?&#;])(?<name>[\w.%\[\]-]+)=(?<value>[^&#\s"'<>]+)"#;
-    let in_json = r#""(?<name>[^"\\]+)"\s*:\s*"(?<value>(?:[^"\\]|\\.)+)"#;
-    let in_multipart = r#"; name="(?<name>[^"]+)"\r\n\r\n(?<value>[^\r]+)"#;
-    let in_html = r#"\sname=["']?(?<name>[\w.\[\]-]+)[^<>]*?\s(?:value|content)=["']?(?<value>[^"'\s>]+)"#;
-    [in_query, in_json, in_multipart, in_html].map(|pattern| Regex::new(pattern).expect("it is valid"))
-});
 
 /// Whether a file's name asks for an archive.
 pub fn is_named_by(path: &Path) -> bool {
@@ -33,11 +25,19 @@ pub fn is_named_by(path: &Path) -> bool {
 }
 
 /// The archive of `requests`, with the text of each response that the browser still has.
-pub async fn archive(tab: &Tab, requests: &[Request]) -> Value {
+pub async fn archive(tab: &Tab, requests: &[Request], cookies: &[Cookie]) -> Value {
     let entries: Vec<_> =
         requests.iter().map(|request| async { entry(request, text_body(tab, request).await) }).collect();
+    let mut entries = Value::from(join_all(entries).await);
+    // Pages repeat their cookies in addresses, headers and bodies, under any name.
+    let known = Redactor::default();
+    let values = cookies.iter().map(|cookie| &cookie.value);
+    for value in values.filter(|value| value.len() >= MIN_SECRET_COOKIE_BYTES && !value.contains("://")) {
+        known.add(value);
+    }
+    known.json(&mut entries);
     let creator = json!({"name": "webrain", "version": env!("CARGO_PKG_VERSION")});
-    json!({"log": {"version": "1.2", "creator": creator, "entries": join_all(entries).await}})
+    json!({"log": {"version": "1.2", "creator": creator, "entries": entries}})
 }
 
 async fn text_body(tab: &Tab, request: &Request) -> Option<String> {
@@ -116,37 +116,6 @@ fn header<'a>(headers: &'a [(String, String)], wanted: &str) -> Option<&'a str> 
 }
 
 fn pairs(pairs: &[(String, String)]) -> Value {
-    pairs.iter().map(|(name, value)| json!({"name": name, "value": masked(value)})).collect()
-}
-
-/// `text` without the values whose names say that they are secret.
-fn masked(text: &str) -> String {
-    let is_secret = |found: &Captures| {
-        is_secret_name(&found["name"])
-            || (found[0].starts_with(['?', '&']) && SECRET_IN_QUERY.contains(&&found["name"]))
-    };
-    let mut text = text.to_owned();
-    for pattern in NAMED_VALUES.iter() {
-        let secrets = pattern.captures_iter(&text).filter(is_secret);
-        let ranges: Vec<_> = secrets.filter_map(|found| Some(found.name("value")?.range())).collect();
-        for range in ranges.into_iter().rev() {
-            text.replace_range(range, MASK);
-        }
-    }
-    text
-}
-
-#[test]
-fn values_are_masked_by_their_names() {
-    for (text, expected) in [
-        ("/a?page=2&access_token=t0k#id_token=t0k", "/a?page=2&access_token=[secret]#id_token=[secret]"),
-        (r#"/back?code=t0k {"code":"EUR"}"#, r#"/back?code=[secret] {"code":"EUR"}"#),
-        ("user%5Bpassword%5D=p%40ss&author=Ann", "user%5Bpassword%5D=[secret]&author=Ann"),
-        (r#"{"a":{"apiKey": "k\"1"},"passenger":"Bo"}"#, r#"{"a":{"apiKey": "[secret]"},"passenger":"Bo"}"#),
-        (r#"{"password":"cut sho"#, r#"{"password":"[secret]"#),
-        ("form-data; name=\"pwd\"\r\n\r\nt0k\r\n", "form-data; name=\"pwd\"\r\n\r\n[secret]\r\n"),
-        (r#"<meta name="csrf-token" content="t0k">"#, r#"<meta name="csrf-token" content="[secret]">"#),
-    ] {
-        assert_eq!(masked(text), expected);
-    }
+    let shown = |name: &str, value: &str| if is_secret(name) { MASK.into() } else { masked(value) };
+    pairs.iter().map(|(name, value)| json!({"name": name, "value": shown(name, value)})).collect()
 }

@@ -60,7 +60,7 @@ impl PendingSignIns {
         if tab.is_open() {
             context.switch_to(&tab.frontmost());
         }
-        context.take_notices(None);
+        context.take_notices();
 
         match ending {
             Ok(Ending::SignedIn(_) | Ending::Unsure(_)) => {}

@@ -34,5 +34,16 @@ function listMembers() {
     return `{${members.map(({ name, text }) => `${name}: ${text}`).join(', ')}}`;
   }
 
-  return membersOf(this, []);
+  /** Each entry of a map or a set is written whole in its `text`. @param {Map<unknown, unknown> | Set<unknown>} all */
+  function entriesOf(all) {
+    const entries = [];
+    for (const [key, value] of all.entries()) {
+      if (membersLeft-- <= 0) return [...entries, { name: '', text: '…' }];
+      const prefix = all instanceof Map ? `${write(key, [all])} => ` : '';
+      entries.push({ name: '', text: prefix + write(value, [all]) });
+    }
+    return entries;
+  }
+
+  return this instanceof Map || this instanceof Set ? entriesOf(this) : membersOf(this, []);
 }

@@ -5,12 +5,16 @@ use std::sync::Arc;
 use crate::script::{self, HiddenMatch, NodeId};
 use crate::target::TargetKind;
 use crate::view::{PageText, TOO_LARGE};
-use crate::{ActionResult, Context, Error, Result, Tab, Target, View, lock, quote};
+use crate::{ActionResult, Context, Error, Message, Result, Tab, Target, View, clip, lock, quote};
 
 /// Room that is left for what the caller adds to the header.
 const HEADER_RESERVE_CHARS: usize = 40;
 /// Room for the lines that hold the text that `wait` waited for.
 const MAX_AWAITED_TEXT_CHARS: usize = 500;
+/// How much of a console error's first line is quoted.
+const MAX_ERROR_CHARS: usize = 160;
+/// How much of the place of a console error is quoted.
+const MAX_PLACE_CHARS: usize = 100;
 
 /// The reply to an action, in the order in which it is written.
 #[derive(Debug, Default)]
@@ -21,6 +25,8 @@ pub struct Report {
     pub header: String,
     page: PageText,
     notes: Vec<String>,
+    /// The note about new console errors, and the first of them.
+    console_errors: Option<(String, Message)>,
 }
 
 impl Report {
@@ -31,14 +37,57 @@ impl Report {
 
     /// What follows them: what was left out, and what else has happened.
     pub fn notes(&self) -> impl Iterator<Item = &String> {
-        self.page.notes.iter().chain(&self.notes)
+        self.page.notes.iter().chain(self.own_notes())
+    }
+
+    fn own_notes(&self) -> impl Iterator<Item = &String> {
+        self.notes.iter().chain(self.console_errors.iter().map(|(note, _)| note))
+    }
+
+    /// The console error that it quotes.
+    pub fn console_error(&self) -> Option<&Message> {
+        self.console_errors.as_ref().map(|(_, first)| first)
+    }
+
+    /// Adds the file and line that the console error came from.
+    pub fn locate_console_error(&mut self, place: &str) {
+        if let Some((note, _)) = &mut self.console_errors {
+            *note += &format!(" at {}", quote(&clip(place, MAX_PLACE_CHARS)));
+        }
+    }
+
+    /// Adds what has happened in a tab besides changes to its page.
+    fn take_notices(&mut self, tab: &Tab) {
+        self.notes.extend(tab.context.take_notices());
+        let mut state = tab.page.state();
+        if let Some(chooser) = &mut state.file_chooser
+            && !chooser.reported
+        {
+            chooser.reported = true;
+            self.notes.push("a file chooser opened; give it files with `upload`, on the same target".into());
+        }
+        match &*state.network.take_failures() {
+            [] => {}
+            [only] => self.notes.push(format!("request failed: {only}")),
+            all @ [first, ..] => self.notes.push(format!("{} requests failed, the first: {first}", all.len())),
+        }
+        self.console_errors = state.console.unreported_errors.take().map(|(count, first)| {
+            let text = tab.page.passwords.text(&first.text).into_owned();
+            let line = quote(&clip(text.lines().next().unwrap_or_default(), MAX_ERROR_CHARS));
+            let note = match count {
+                1 => format!("console error: {line}"),
+                _ => format!("{count} console errors, the first: {line}"),
+            };
+            (note, first)
+        });
     }
 
     /// How many characters of `budget` are left for the page's content.
     fn room(&self, budget: usize) -> usize {
-        let lines = [&self.summary, &self.header].into_iter().chain(&self.notes);
+        let lines = [&self.summary, &self.header].into_iter().chain(self.own_notes());
         let used = self.page.length() + lines.map(|line| line.chars().count() + 1).sum::<usize>();
-        budget.saturating_sub(used + HEADER_RESERVE_CHARS)
+        let for_place = if self.console_errors.is_some() { MAX_PLACE_CHARS } else { 0 };
+        budget.saturating_sub(used + HEADER_RESERVE_CHARS + for_place)
     }
 }
 
@@ -59,7 +108,7 @@ impl Context {
     pub async fn report(&self, result: ActionResult, budget: usize) -> Result<Report> {
         let mut report = Report { summary: result.summary.clone(), notes: result.notes.clone(), ..Report::default() };
         let Some(tab) = self.current() else {
-            report.notes.extend(self.take_notices(None));
+            report.notes.extend(self.take_notices());
             return Ok(report);
         };
         let view = match &result.view {
@@ -68,13 +117,13 @@ impl Context {
         };
         let view = match view {
             Err(dialog @ Error::DialogOpen(_)) => {
-                report.notes.extend(self.take_notices(Some(&tab)));
+                report.take_notices(&tab);
                 report.notes.push(dialog.to_string());
                 return Ok(report);
             }
             other => other?,
         };
-        report.notes.extend(self.take_notices(Some(&tab)));
+        report.take_notices(&tab);
         let last_view = lock(&tab.page.memory).mark_reported(&view);
         let messages = std::mem::take(&mut lock(&tab.page.memory).messages);
         if let Some(last_view) = &last_view
@@ -87,7 +136,7 @@ impl Context {
                 report.header = view.header();
             }
             report.notes.splice(..0, change.transient_messages(&messages));
-            let has_notes = !report.notes.is_empty();
+            let has_notes = report.own_notes().next().is_some();
             report.notes.extend(motion);
             report.page = change.write(report.room(budget));
             let is_in_change = |text: &str| {
@@ -129,35 +178,20 @@ impl Context {
             }
             report.page = view.messages_since(before.as_deref());
         }
-        report.notes.extend(self.take_notices(tab.as_ref()));
+        match &tab {
+            Some(tab) => report.take_notices(tab),
+            None => report.notes.extend(self.take_notices()),
+        }
         if let Some(error) = tab.and_then(|tab| tab.page.state().interruption()) {
             report.notes.push(error.to_string());
         }
         report
     }
 
-    /// What has happened besides changes to the page: tabs, downloads, a file chooser and console errors.
-    pub fn take_notices(&self, tab: Option<&Tab>) -> Vec<String> {
+    /// What has happened outside any one page, such as new tabs and downloads.
+    pub fn take_notices(&self) -> Vec<String> {
         let mut notices: Vec<_> = self.state().notices.drain(..).collect();
         notices.extend(self.state().downloads.take_notices());
-        let Some(tab) = tab else { return notices };
-        let mut state = tab.page.state();
-        if let Some(chooser) = &mut state.file_chooser
-            && !chooser.reported
-        {
-            chooser.reported = true;
-            notices.push("a file chooser opened; give it files with `upload`, on the same target".into());
-        }
-        match state.console.unreported_errors.take() {
-            None => {}
-            Some((1, only)) => notices.push(format!("console error: {}", quote(&only))),
-            Some((count, first)) => notices.push(format!("{count} console errors, the first: {}", quote(&first))),
-        }
-        match &*state.network.take_failures() {
-            [] => {}
-            [only] => notices.push(format!("request failed: {only}")),
-            all @ [first, ..] => notices.push(format!("{} requests failed, the first: {first}", all.len())),
-        }
         notices
     }
 }
@@ -187,8 +221,8 @@ impl Tab {
             Some(target) => Arc::new(self.part(target).await?),
             None => self.show().await?,
         };
-        let mut report =
-            Report { header: view.header(), notes: self.context.take_notices(Some(self)), ..Report::default() };
+        let mut report = Report { header: view.header(), ..Report::default() };
+        report.take_notices(self);
         report.page = match (target, offset) {
             (None, None) => view.write(None, report.room(budget)),
             _ => view.write_page(offset.unwrap_or_default(), report.room(budget)),

@@ -25,9 +25,23 @@ const SECRET_WORDS: [&str; 11] = ["password", "pass", "pwd", "auth", "jwt", "otp
 
 /// Whether the value of something called `name` is likely to be a secret.
 pub fn is_secret_name(name: &str) -> bool {
-    let name = name.to_ascii_lowercase().replace("%5b", "[").replace("%5d", "]");
+    let name = with_word_breaks(name).replace("%5b", "[").replace("%5d", "]");
     let words: Vec<_> = name.split(|letter: char| !letter.is_ascii_alphabetic()).collect();
     let letters = words.concat();
     SECRET_ENDINGS.iter().any(|ending| letters.ends_with(ending))
         || words.iter().any(|word| SECRET_WORDS.contains(word))
+}
+
+/// `name` in lower case, with `userPwd` as two words.
+fn with_word_breaks(name: &str) -> String {
+    let mut broken = String::new();
+    let mut follows_lower_case = false;
+    for letter in name.chars() {
+        if follows_lower_case && letter.is_ascii_uppercase() {
+            broken.push('_');
+        }
+        broken.push(letter.to_ascii_lowercase());
+        follows_lower_case = letter.is_ascii_lowercase();
+    }
+    broken
 }

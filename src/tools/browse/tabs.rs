@@ -133,5 +133,5 @@ async fn list(context: &Context) -> Result<Reply> {
         lines.push(format!("{} {} {}{marks}", row.id, brief(&row.url, 200), quote(&brief(&row.title, 100))));
     }
     let text = if lines.is_empty() { "no tab is open".into() } else { lines.join("\n") };
-    Reply::message(text).with_notes(context.take_notices(None)).with_typed(TabList { tabs })
+    Reply::message(text).with_notes(context.take_notices()).with_typed(TabList { tabs })
 }

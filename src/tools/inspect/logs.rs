@@ -107,7 +107,8 @@ impl Tool for Network {
         match (self.id, requests.first()) {
             (Some(id), None) => Err(Error::new(format!("there is no request {id}")).next("list them without id")),
             _ if wants_archive => {
-                let reply = Reply::data(har::archive(&tab, &requests).await)?;
+                let cookies = call.session().await?.context.cookies().await?;
+                let reply = Reply::data(har::archive(&tab, &requests, &cookies).await)?;
                 Ok(reply
                     .with_note(format!("requests in the archive: {}", requests.len()))
                     .with_notes(dropped_note("requests", dropped)))

@@ -25,6 +25,8 @@ async fn messages_are_written_as_the_console_would() {
         ("{cart: {items: [{sku: 7}]}, none: null}", "{cart: {items: [{sku: 7}]}, none: null}"),
         ("{a: 1, b: 2, c: 3, d: 4, e: 5, f: 6}", "{a: 1, b: 2, c: 3, d: 4, e: 5, f: 6}"),
         ("new Map([['a', 1]]), {in: {get x() { throw 1 }}}", "Map(1) {a => 1} {in: {x: (getter)}}"),
+        ("new Map([['a', {b: [1]}]]), new Set([{c: 2}])", "Map(1) {a => {b: [1]}} Set(1) {{c: 2}}"),
+        ("{cause: new RangeError('far')}", "{cause: RangeError: far}"),
         ("state", "{step: 1, self: (circular)}"),
     ];
     let calls = cases.map(|(arguments, _)| format!("console.log({arguments});")).concat();
@@ -47,7 +49,8 @@ async fn errors_name_their_original_line_also_after_their_page_is_left() {
     let router = Router::new().route("/js/app.js", get(script)).route("/js/app.map", get(MAP));
     let page = Page::serve_all(&[("/", &html), ("/next", "Next page")], router).await;
     let original = page.site.url("/src/cart.ts:13");
-    for button in ["Total", "Inline", "Plain"] {
+    page.says("click Total", &[r#"(reading 'amount')" at "/src/cart.ts:13""#]).await;
+    for button in ["Inline", "Plain"] {
         page.ok(&format!("click {button}")).await;
     }
     let logged = messages(&page).await;
@@ -61,6 +64,16 @@ async fn errors_name_their_original_line_also_after_their_page_is_left() {
     assert_eq!(kept[0]["previous_page"], true);
     page.ok("nav reload").await;
     assert!(messages(&page).await.is_empty());
+}
+
+#[tokio::test]
+async fn the_note_about_an_error_has_no_typed_password() {
+    let page = Page::serve(
+        "<label>Key <input type=password id=k></label><button onclick='console.error(`bad ${k.value}`)'>Go</button>",
+    )
+    .await;
+    page.ok("type Key Rope7tide").await;
+    page.says("click Go", &[r#"console error: "bad [secret]""#]).await;
 }
 
 #[tokio::test]

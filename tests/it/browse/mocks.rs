@@ -127,7 +127,11 @@ async fn an_archive_has_each_request_and_no_secret() {
     page.ok("mock /api/stock --body 17").await;
     let sent =
         "{method: 'POST', headers: {authorization: 't0k'}, body: JSON.stringify({user: 'ann', password: 't0k'})}";
-    page.eval(&format!("await get('/session?api_key=t0k&page=2', {sent}); await get('/api/stock')")).await;
+    page.eval("document.cookie = 'visit=t0k-of-this-visit'").await;
+    page.eval(&format!(
+        "await get('/session?api_key=t0k&page=2&v=t0k-of-this-visit', {sent}); await get('/api/stock')"
+    ))
+    .await;
     page.ok("network --filter fetch --output shop.har").await;
     let file = page.home.read("shop.har");
     assert_lacks(&file, "t0k");

@@ -4,6 +4,7 @@ use futures_util::future::join_all;
 use serde_json::json;
 
 use crate::handle::tab::FRAME_TIMEOUT;
+use crate::page::scripts::ScriptList;
 use crate::{Script, Tab};
 
 impl Tab {
@@ -16,7 +17,7 @@ impl Tab {
         }
         let sessions = {
             let mut state = self.page.state();
-            state.scripts.wanted = urls;
+            state.scripts = ScriptList { wanted: urls, found: Vec::new() };
             state.sessions()
         };
         let mut replies = Vec::new();

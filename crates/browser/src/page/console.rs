@@ -59,7 +59,7 @@ pub(crate) struct Console {
     /// How many messages no longer fit.
     pub dropped: usize,
     /// The errors that no report has mentioned: how many, and the first.
-    pub unreported_errors: Option<(usize, String)>,
+    pub unreported_errors: Option<(usize, Message)>,
     /// How many messages the tab has had.
     pub count: usize,
     /// How many messages are having their objects read in depth.
@@ -99,10 +99,6 @@ impl Message {
     fn is_error(&self) -> bool {
         self.level == "error" || self.level == "assert"
     }
-
-    fn summary(&self) -> String {
-        clip(self.text.lines().next().unwrap_or_default(), 160)
-    }
 }
 
 impl Console {
@@ -135,7 +131,7 @@ impl Console {
 
     fn push(&mut self, message: Message) {
         if message.is_error() {
-            let (count, _) = self.unreported_errors.get_or_insert_with(|| (0, message.summary()));
+            let (count, _) = self.unreported_errors.get_or_insert_with(|| (0, message.clone()));
             *count += 1;
         }
         self.messages.push_back(message);
@@ -166,7 +162,7 @@ impl Console {
         self.dropped = 0;
         if let Some((unreported, _)) = self.unreported_errors {
             let latest: Vec<_> = self.messages.iter().rev().filter(|it| it.is_error()).take(unreported).collect();
-            self.unreported_errors = latest.last().map(|first| (latest.len(), first.summary()));
+            self.unreported_errors = latest.last().map(|first| (latest.len(), Message::clone(first)));
         }
     }
 

@@ -25,7 +25,9 @@ impl Argument {
     pub fn has_hidden_members(&self) -> bool {
         let preview = &self.object["preview"];
         let has_nested = preview["properties"].as_array().into_iter().flatten().any(is_nested);
-        is_plain(&self.object) && (has_nested || preview["overflow"] == true)
+        let mut entries = preview["entries"].as_array().into_iter().flatten();
+        let has_nested_entry = entries.any(|entry| is_nested(&entry["key"]) || is_nested(&entry["value"]));
+        has_members(&self.object) && (has_nested || has_nested_entry || preview["overflow"] == true)
     }
 }
 
@@ -75,7 +77,10 @@ fn write(object: &Value, members: &[Member]) -> String {
         Value::Null if is_plain(object) && preview.is_object() => write_members(object, members),
         Value::Null => match preview["entries"].as_array() {
             Some(entries) => {
-                let entries: Vec<_> = entries.iter().map(write_entry).collect();
+                let entries: Vec<_> = match members {
+                    [] => entries.iter().map(write_entry).collect(),
+                    _ => members.iter().map(|member| member.text.clone()).collect(),
+                };
                 format!("{} {{{}}}", description(), entries.join(", "))
             }
             None => description().into(),
@@ -128,6 +133,11 @@ fn is_plain(object: &Value) -> bool {
     object["type"] == "object" && (object["subtype"].is_null() || object["subtype"] == "array")
 }
 
+fn has_members(object: &Value) -> bool {
+    is_plain(object) || object["subtype"] == "map" || object["subtype"] == "set"
+}
+
+/// Whether a preview writes this member badly: as a mere `Object`, or as the start of an error's stack trace.
 fn is_nested(property: &Value) -> bool {
-    is_plain(property) || property["subtype"] == "map" || property["subtype"] == "set"
+    has_members(property) || property["subtype"] == "error"
 }
