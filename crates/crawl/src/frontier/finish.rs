@@ -198,7 +198,7 @@ fn offers_of(done: &Finished, depth: i64, seen: Seen) -> impl Iterator<Item = Of
         Outcome::Redirect { .. } => Offer { hops, by_redirect: true, ..Offer::at(depth, link) },
         Outcome::Page(_) => {
             let trap = (seen.empty_calendar && traps::is_dated(&link.url)).then_some(Skip::Trap);
-            Offer { skip: link.skip.or(trap), ..Offer::at(depth + 1, link) }
+            Offer { skip: link.skip.or(trap), ..Offer::at(depth + i64::from(!link.is_frame), link) }
         }
         // What a sitemap lists counts as linked from the first page.
         _ if link.kind == Kind::Page => Offer::at(1, link),

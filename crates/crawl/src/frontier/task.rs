@@ -104,6 +104,8 @@ pub(crate) struct Link {
     pub skip: Option<Skip>,
     /// How much a best-first crawl wants it.
     pub score: i64,
+    /// Whether it holds a part of the page's content, and so is no further from the start than the page.
+    pub is_frame: bool,
 }
 
 impl Link {
@@ -111,7 +113,7 @@ impl Link {
         let url = address::clean(url);
         let key = address::key(if kind == Kind::Page { "page" } else { "sitemap" }, &url);
         let skip = url.host_str().is_some_and(|host| host.len() > MAX_HOST_BYTES).then_some(Skip::NotAPage);
-        Self { key, url, kind, source, skip, score: 0 }
+        Self { key, url, kind, source, skip, score: 0, is_frame: false }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Carrying out one task: a request, and what its answer means for the crawl.
 
 mod failure;
+mod frames;
 mod page;
 mod sign_in;
 mod validators;

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use url::Url;
 use webrain_extract::passages::Outline;
-use webrain_extract::{Document, Format, markdown};
+use webrain_extract::{Content, Document, Format, markdown};
 use webrain_load::{Body, Challenge, Page, Render, Step, office};
 use webrain_net::{MAX_REDIRECTS, Response, describe_status};
 use webrain_policy::Source;
@@ -175,13 +175,13 @@ impl Visitor {
                 record.error = Some("it leads to a sign-in page; use `login`, then set signed_in".to_owned())
             }
             (None, Body::Html(document)) => {
-                let content = if self.plan.subject.whole { document.whole_content() } else { document.main_content() };
-                let content = if self.plan.subject.no_links { content.without_links() } else { content };
+                let mut content = self.part_of(document);
+                let frames = super::frames::fill(&mut content, |frame| self.part_of(frame));
                 if self.is_kept || self.plan.with_outlines {
                     outline = content.outline();
                 }
                 let content = record.content.insert(content.write(Format::Markdown));
-                links = self.links(&page, document, source, content);
+                links = self.links(&page, document, source, content, &frames);
             }
             (None, Body::Text(text)) if task.depth == 0 || !is_code(page.media_type()) => {
                 record.content = Some(text.clone())
@@ -207,7 +207,12 @@ impl Visitor {
         (Outcome::Page(Box::new(visited)), links)
     }
 
-    fn links(&self, page: &Page, document: &Document, source: Source, content: &str) -> Vec<Link> {
+    fn part_of<'d>(&self, document: &'d Document) -> Content<'d> {
+        let part = if self.plan.subject.whole { document.whole_content() } else { document.main_content() };
+        if self.plan.subject.no_links { part.without_links() } else { part }
+    }
+
+    fn links(&self, page: &Page, document: &Document, source: Source, content: &str, frames: &[Url]) -> Vec<Link> {
         let tags = page.headers.get_all("x-robots-tag").iter().filter_map(|value| value.to_str().ok());
         // A rule with a name before it is for another crawler.
         let mut rules = tags.filter(|value| !value.contains(':')).flat_map(|value| value.split([',', ' ']));
@@ -219,7 +224,7 @@ impl Visitor {
             let link = self.link(found.url.clone(), source, || found.text());
             let acts = self.plan.subject.signed_in && link.skip != Some(Skip::OffSite) && is_unsafe_link(found.node);
             let skip = if acts { Some(Skip::Unsafe) } else { link.skip.or(nofollow_skip) };
-            Link { skip, score: link.score + relevant, ..link }
+            Link { skip, score: link.score + relevant, is_frame: frames.contains(&found.url), ..link }
         };
         document.links().map(judge).collect()
     }

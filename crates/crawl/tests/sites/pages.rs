@@ -136,3 +136,20 @@ async fn a_folder_holds_one_crawl_and_one_process() {
     let _holder = open("/other", Start::Fresh).await.unwrap();
     assert!(open("/", Start::Resume).await.err().unwrap().to_string().contains("another crawl is running"));
 }
+
+#[tokio::test]
+async fn a_frame_that_holds_the_content_is_read_at_its_page_s_depth() {
+    let site = site(|path| match path {
+        "/" => {
+            let frames =
+                "<iframe src=/tides></iframe><iframe src=/like width=80></iframe><iframe srcdoc='<p>Low at six'>";
+            Some(Html(format!("<main><h1>Port</h1>{frames}</iframe></main>")).into_response())
+        }
+        "/tides" | "/like" => Some(leaf(path)),
+        _ => None,
+    })
+    .await;
+    let crawled = crawl(&site.url("/"), |plan| plan.max_depth = 0).await;
+    assert_eq!(crawled.paths(), ["/", "/tides"]);
+    assert_eq!(crawled.line("/")["content"], format!("# Port\n\nFrame: <{}>\n\nLow at six", site.url("/tides")));
+}
