@@ -90,6 +90,13 @@ async fn targets_are_unique_and_no_step_with_an_effect_is_dropped() {
 }
 
 #[tokio::test]
+async fn a_click_on_words_in_an_editor_is_recorded_by_those_words() {
+    let page = Page::serve("<div contenteditable aria-label=Body>The quay is closed today</div>").await;
+    page.ok("click closed --count 2").await;
+    page.says("history", &["click closed --count=2"]).await;
+}
+
+#[tokio::test]
 async fn a_playwright_test_keeps_text_as_text_and_fails_at_a_step_that_it_lacks() {
     let html = r#"<label>Name: <input></label><input type=password aria-label=Password><p role=alert id=out></p>
         <button onclick="if (confirm('Sure?')) out.textContent = '`${x}` &quot;); \\ */ sent'">Say "hi"</button>"#;

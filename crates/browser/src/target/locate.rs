@@ -135,6 +135,14 @@ impl Tab {
             {
                 self.narrowed(Found::by(view, target, control.node, control.into()), text).await
             }
+            // A click on words in an editor lands on them, which the editor's name would not make a replay do.
+            [Match::Control(_, control)]
+                if control.role == Role::Textbox
+                    && matching::fit(&control.name, text).is_none()
+                    && matching::fit(&control.value, text).is_some() =>
+            {
+                Ok(Found::by(view, target, control.node, control.into()))
+            }
             // The row that the caller named is more stable than the control's position among its duplicates.
             [Match::Control(_, control)] if matches!(&target.form, Form::Named(named) if named.within.is_some()) => {
                 let mut found = Found::control(view, control);
