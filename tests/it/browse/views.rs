@@ -308,3 +308,17 @@ async fn choosing_a_swatch_keeps_every_swatchs_ref() {
     let first = super::ref_after(&page.view, "red");
     assert_lacks(&page.says(&format!("click {first}"), &["clickable \"black\" selected"]).await, "gone");
 }
+
+#[tokio::test]
+async fn elements_with_listeners_are_seen_in_a_frame_of_the_same_origin() {
+    let page = Page::serve(
+        r#"<div id=outer>Outer</div><script>outer.onclick = () => {}</script>
+        <iframe srcdoc="<button onclick='this.after(`Paid`)'>Pay</button><div id=more>More</div>
+        <script>more.addEventListener('click', () => {})</script>"></iframe>"#,
+    )
+    .await;
+    for control in ["clickable \"Outer\"", "button \"Pay\"", "clickable \"More\""] {
+        assert_has(&page.view, control);
+    }
+    page.says("click Pay", &["Paid"]).await;
+}

@@ -43,30 +43,61 @@ impl World {
             return;
         }
         let owners = join_all(child_frames.iter().map(async |id| self.send_hints(id, self.owner_of(id).await).await));
-        tokio::join!(owners, self.learn_about_changed_parts());
+        tokio::join!(owners, self.learn_about_changed_parts(!child_frames.is_empty()));
     }
 
-    async fn learn_about_changed_parts(&self) {
+    async fn learn_about_changed_parts(&self, has_frames: bool) {
         let is_cached = lock(&self.last_read).is_cached;
         let parts = if is_cached { self.call(script::parts_to_hint()).await.unwrap_or_default() } else { None };
-        let Some(parts) = parts else { return self.learn_about(&self.document_object).await };
+        let Some(parts) = parts else { return self.learn_about(&self.document_object, has_frames).await };
         let learn_about_part = async |&number: &u32| {
             // The part as the page's own world has it.
             let node = json!({ "backendNodeId": self.backend_id(number).await.ok()? });
             let object = self.session.call("DOM.resolveNode", node).await.ok()?["object"]["objectId"].take();
-            self.learn_about(&object).await;
+            self.learn_about(&object, has_frames).await;
             self.session.send("Runtime.releaseObject", json!({ "objectId": object }));
             Some(())
         };
         join_all(parts.iter().map(learn_about_part)).await;
     }
 
-    async fn learn_about(&self, root: &Value) {
+    async fn learn_about(&self, root: &Value, has_frames: bool) {
         let listeners = async {
             let Listening { clicks, cuts } = self.listeners(root).await.unwrap_or_default();
-            tokio::join!(self.send_hints("listening", clicks), self.send_hints("cutting", cuts));
+            let send = async |kind: &str, nodes: Vec<u64>| {
+                let own = if has_frames { self.without_those_of_frames(kind, nodes).await } else { nodes };
+                self.send_hints(kind, own).await;
+            };
+            tokio::join!(send("listening", clicks), send("cutting", cuts));
         };
         tokio::join!(listeners, self.learn_closed_roots_in(root));
+    }
+
+    /// CDP lists the listeners in child frames too. Once such a node has been handed to this document's scripts, it is
+    /// no `Element` to the scripts of its own frame, and would be missing from the view.
+    async fn without_those_of_frames(&self, kind: &str, mut nodes: Vec<u64>) -> Vec<u64> {
+        nodes.retain(|&node| !lock(&self.sent_hints).contains(&(node, kind.into())));
+        let is_own = async |&node: &u64| {
+            let resolved = self.session.call("DOM.resolveNode", json!({ "backendNodeId": node })).await.ok()?;
+            let object = json!({ "objectId": resolved["object"]["objectId"] });
+            // A call fails if its argument is of another frame.
+            let call =
+                json!({ "objectId": self.document_object, "functionDeclaration": "() => {}", "arguments": [object] });
+            let called = self.session.call("Runtime.callFunctionOn", call);
+            self.session.send("Runtime.releaseObject", object);
+            Some(called.await.is_ok())
+        };
+        let mut own = Vec::new();
+        for (&node, is_own) in nodes.iter().zip(join_all(nodes.iter().map(is_own)).await) {
+            match is_own {
+                Some(true) => own.push(node),
+                Some(false) => {
+                    lock(&self.sent_hints).insert((node, kind.into()));
+                }
+                None => {}
+            }
+        }
+        own
     }
 
     pub async fn learn_closed_roots(&self) {
