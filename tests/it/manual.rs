@@ -1,15 +1,20 @@
-//! The manual agrees with the program: its commands and steps parse, its links lead somewhere, and its example runs.
+//! The manual agrees with the program: its commands and steps parse, its links lead somewhere, and its
+//! transcripts are what the program prints.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use axum::Router;
+use axum::http::{StatusCode, Uri};
+use axum::response::IntoResponse;
+use regex::Regex;
 use webrain::arguments::words;
 use webrain::call::Dispatch;
 use webrain::settings::Settings;
 use webrain::tools::{CATALOG, DISPATCHER};
 use webrain::{App, Call, Caller, Frontend};
 
-use crate::support::{Home, assert_has};
+use crate::support::{Home, Output, Site, assert_has, normalize};
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -32,7 +37,8 @@ impl Page {
     }
 
     fn all() -> Vec<Self> {
-        let files = ["", "docs", "skills/webrain"].iter().flat_map(|folder| root().join(folder).read_dir().unwrap());
+        let folders = ["", "docs", "examples", "skills/webrain"];
+        let files = folders.iter().flat_map(|folder| root().join(folder).read_dir().unwrap());
         let paths = files.map(|file| file.unwrap().path());
         paths.filter(|path| path.extension().is_some_and(|end| end == "md")).map(Self::read).collect()
     }
@@ -40,6 +46,18 @@ impl Page {
     fn lines_in(&self, languages: &[&str]) -> Vec<&str> {
         let blocks = self.blocks.iter().filter(|(language, _)| languages.contains(&language.as_str()));
         blocks.flat_map(|(_, code)| code.lines()).collect()
+    }
+
+    /// Each command of the `console` blocks, with the output that is shown under it.
+    fn transcript(&self) -> Vec<(&str, String)> {
+        let mut transcript: Vec<(&str, String)> = Vec::new();
+        for line in self.lines_in(&["console"]) {
+            match line.strip_prefix("$ ") {
+                Some(command) => transcript.push((command, String::new())),
+                None => transcript.last_mut().expect("a console block opens with a command").1 += &format!("{line}\n"),
+            }
+        }
+        transcript
     }
 
     fn anchors(&self) -> Vec<String> {
@@ -134,13 +152,88 @@ fn every_relative_link_leads_to_a_file_and_heading() {
     assert!(broken.is_empty() && checked > 0, "of {checked}:\n{}", broken.join("\n"));
 }
 
+/// The folder in which the manual's reader works, and the server that they have started for `examples`.
+const SHOWN_FOLDER: &str = "/home/you/webrain";
+const SHOWN_SERVER: &str = "localhost:8000";
+
+fn copy_folder(from: &Path, to: &Path) {
+    std::fs::create_dir_all(to).unwrap();
+    for entry in from.read_dir().unwrap().map(Result::unwrap) {
+        if entry.path().is_dir() {
+            copy_folder(&entry.path(), &to.join(entry.file_name()));
+        } else {
+            std::fs::copy(entry.path(), to.join(entry.file_name())).unwrap();
+        }
+    }
+}
+
+/// A new machine with `examples` in its working folder and `webrain` on its `PATH`.
+fn home_with_examples() -> Home {
+    let home = Home::new();
+    copy_folder(&root().join("examples"), &home.path("examples"));
+    let path = format!("{}:{}", home.binary().parent().unwrap().display(), std::env::var("PATH").unwrap());
+    home.env("PATH", path)
+}
+
+/// Answers as a static file server for `examples` does.
+async fn example_file(uri: Uri) -> Result<impl IntoResponse, StatusCode> {
+    let mut path = root().join(format!("examples{}", uri.path()));
+    if path.is_dir() {
+        path.push("index.html");
+    }
+    let content_type = match path.extension().and_then(|extension| extension.to_str()) {
+        Some("html") => "text/html",
+        Some("css") => "text/css",
+        Some("json") => "application/json",
+        Some("pdf") => "application/pdf",
+        _ => "text/plain",
+    };
+    let body = std::fs::read(path).map_err(|_| StatusCode::NOT_FOUND)?;
+    Ok(([("content-type", content_type)], body))
+}
+
+/// Whether the manual shows this output, apart from ports and times. `…` stands for any part of one line.
+fn is_shown_as(printed: &str, shown: &str) -> bool {
+    let pattern = regex::escape(&normalize(shown)).replace('…', ".*");
+    Regex::new(&format!("^{pattern}$")).unwrap().is_match(&normalize(printed))
+}
+
+#[test]
+fn a_transcript_may_leave_out_only_what_it_marks() {
+    assert!(is_shown_as("a (b) c at localhost:4021 in 1.5 s\n", "a … at localhost:8000 in 0.2 s\n"));
+    assert!(!is_shown_as("$9.99\n", "$8.99\n"));
+    assert!(!is_shown_as("done\na warning\n", "done…\n"));
+}
+
+/// Each page's commands run in order in a shell, on a new machine. Only one that shows an `error:` may fail, and it must.
+#[tokio::test]
+async fn every_transcript_is_what_the_program_prints() {
+    let site = Site::serve(Router::new().fallback(example_file)).await;
+    let server = format!("localhost:{}", site.port());
+    let (mut checked, mut faults) = (0, Vec::new());
+    for page in Page::all() {
+        let home = home_with_examples();
+        let folder = home.path("").canonicalize().unwrap();
+        for (command, shown) in page.transcript() {
+            let script = format!("exec 2>&1; {}", command.replace(SHOWN_SERVER, &server));
+            let output = Output::from(home.program("sh").args(["-c", &script]).output().await.unwrap());
+            let printed = output.stdout.replace(folder.to_str().unwrap(), SHOWN_FOLDER).replace(&server, SHOWN_SERVER);
+            let (code, should_fail) = (output.code, shown.lines().any(|line| line.starts_with("error: ")));
+            if !is_shown_as(&printed, &shown) || should_fail != (code != 0) {
+                let page = page.path.display();
+                faults
+                    .push(format!("{page}: {command}\n--- shows\n{shown}--- exits with {code} and prints\n{printed}"));
+            }
+            checked += 1;
+        }
+    }
+    assert!(faults.is_empty() && checked > 20, "of {checked}:\n{}", faults.join("\n"));
+}
+
 #[tokio::test]
 async fn the_example_places_its_order() {
-    let home = Home::new();
-    for name in ["examples/checkout.steps", "examples/checkout.html"] {
-        home.write(name, std::fs::read(root().join(name)).unwrap());
-    }
-    assert_has(&home.run("run examples/checkout.steps").await.ok(), "Order 1042 goes to Zoë Yamada in Portugal");
+    let answer = home_with_examples().run("run examples/checkout.steps").await.ok();
+    assert_has(&answer, "Order 1042 goes to Zoë Yamada in Portugal");
 }
 
 #[tokio::test]
