@@ -65,7 +65,9 @@ impl Sink for CrawlOutput {
 
     fn progress(&mut self, counts: &Counts) {
         let message = format!("pages, {} failed, {} queued", counts.failed + counts.challenged, counts.queued);
-        self.call.progress(counts.pages, Some((counts.pages + counts.queued).min(self.max_pages)), message);
+        // A total of 0 would mark the message as one that asks something of the user.
+        let total = (counts.pages + counts.queued).min(self.max_pages).max(1);
+        self.call.progress(counts.pages, Some(total), message);
     }
 
     fn end(&mut self, empty: &EmptyAddresses) -> Result<(), String> {
