@@ -6,7 +6,7 @@ use futures_util::future::BoxFuture;
 use tokio::sync::Semaphore;
 use url::Url;
 use webrain_browser::{Blocking, Visit};
-use webrain_crawl::Clients;
+use webrain_crawl::{Clients, is_unsafe_request};
 use webrain_extract::Format;
 use webrain_load::{Loader, RenderError, Rendered, Renderer};
 use webrain_net::{Client, Jar, Options};
@@ -65,7 +65,7 @@ struct SessionRenderer {
 
 impl Renderer for SessionRenderer {
     fn render<'a>(&'a self, url: &'a Url, source: Source) -> BoxFuture<'a, Result<Rendered, RenderError>> {
-        let blocking = Blocking { resources: true, trackers: false, writes: true };
+        let blocking = Blocking { resources: true, trackers: false, writes: true, actions: Some(is_unsafe_request) };
         let show = async move {
             let _permit = self.tabs.acquire().await?;
             let tab = OwnTab::open(&self.session.context).await?;

@@ -8,23 +8,13 @@ use url::{Position, Url};
 use webrain_policy::{has_credentials, without_credentials};
 
 /// Parameters that follow a visitor and never choose a page. Names that start with `utm_` count too.
-const TRACKING: [&str; 15] = [
-    "_ga",
-    "_gl",
-    "_hsenc",
-    "_hsmi",
-    "dclid",
-    "fbclid",
-    "gbraid",
-    "gclid",
-    "jsessionid",
-    "mc_cid",
-    "mc_eid",
-    "msclkid",
-    "phpsessid",
-    "wbraid",
+const TRACKING: [&str; 13] = [
+    "_ga", "_gl", "_hsenc", "_hsmi", "dclid", "fbclid", "gbraid", "gclid", "mc_cid", "mc_eid", "msclkid", "wbraid",
     "yclid",
 ];
+
+/// Parameters that hold the id of a session.
+pub(crate) const SESSION_IDS: [&str; 2] = ["jsessionid", "phpsessid"];
 
 /// The address to keep: without its fragment, credentials, tracking parameters and session id.
 pub(crate) fn clean(mut url: Url) -> Url {
@@ -46,7 +36,7 @@ pub(crate) fn clean(mut url: Url) -> Url {
 fn is_tracking(pair: &str) -> bool {
     let name = name_of(pair);
     name.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("utm_"))
-        || TRACKING.iter().any(|known| name.eq_ignore_ascii_case(known))
+        || TRACKING.iter().chain(&SESSION_IDS).any(|known| name.eq_ignore_ascii_case(known))
 }
 
 fn name_of(pair: &str) -> &str {

@@ -89,7 +89,10 @@ impl Crawl {
             };
             let (counts, unchecked) = (self.frontier.counts(), self.frontier.unchecked());
             let counts = Counts { pages: counts.pages + unchecked, ..counts };
-            let (skipped, warnings) = Default::default();
+            let (skipped, mut warnings) = <(_, Vec<_>)>::default();
+            if self.start == Start::Refresh && self.previous.is_none() {
+                warnings.push("there was no kept crawl to refresh, so this is a new one".to_owned());
+            }
             let mut summary = Summary { stopped, counts, unchecked, resumed, skipped, warnings, error: None };
             let summed = match result {
                 Err(Error::Connection { .. }) => Ok(()),

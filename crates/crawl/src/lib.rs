@@ -31,6 +31,7 @@ pub use plan::{MAX_CONCURRENCY, Plan, Start, Strategy, Subject};
 pub use report::{Change, Counts, EmptyAddresses, Line, Record, Skipped, Stop, Summary};
 pub use spread::{Concurrency, spread};
 pub use store::{Postgres, Store};
+pub use unsafe_links::is_unsafe_request;
 pub use validate::{Validity, validate};
 pub use visit::{Clients, DocumentReader};
 pub use worker::serve;

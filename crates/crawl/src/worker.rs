@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
-use crate::frontier::{self, Finished, Frontier, Outcome, SyncRequest};
+use crate::frontier::{self, CrawlState, Finished, Frontier, Outcome, SyncRequest};
 use crate::store::Waker;
 use crate::visit::Visitor;
 use crate::{Clients, Error, Plan, Store, blocking};
@@ -54,9 +54,7 @@ pub(crate) fn work(
     let mut running = JoinSet::new();
     let (sender, arrivals, waker) = wakeable_channel(&mut running, cancel);
     frontier.listen(waker);
-    let visitor_of =
-        |it: &Frontier| Visitor::new(clients, &it.plan, &it.crawl_state.moved_to, it.is_kept).map(Arc::new);
-    let mut visitor = visitor_of(frontier)?;
+    let mut visitor = visitor_of(frontier, clients, cancel)?;
     let (mut holding, mut finished, mut pages) = (Vec::new(), Vec::<Finished>::new(), 0);
     let mut failure = None;
     loop {
@@ -72,8 +70,9 @@ pub(crate) fn work(
         let response = retry_during_outage(cancel, || frontier.sync(&turn))?;
         let is_page = |done: &Finished| matches!(done.outcome, Outcome::Page(_) | Outcome::Unchanged { .. });
         pages += finished.drain(..).filter(is_page).count() as u64;
-        if visitor.plan != frontier.plan || visitor.moved_to != frontier.crawl_state.moved_to {
-            visitor = visitor_of(frontier)?;
+        let CrawlState { moved_to, generation, .. } = &frontier.crawl_state;
+        if visitor.plan != frontier.plan || visitor.moved_to != *moved_to || visitor.generation != *generation {
+            visitor = visitor_of(frontier, clients, cancel)?;
         }
         for task in response.tasks {
             holding.push(task.key);
@@ -88,6 +87,12 @@ pub(crate) fn work(
             Err(error) => failure = Some(error),
         }
     }
+}
+
+fn visitor_of(frontier: &mut Frontier, clients: &Clients, cancel: &CancellationToken) -> Result<Arc<Visitor>, Error> {
+    let controls =
+        if frontier.unchecked() > 0 { retry_during_outage(cancel, || frontier.controls())? } else { Vec::new() };
+    Visitor::new(clients, frontier, controls).map(Arc::new)
 }
 
 /// Waits for finished tasks. Half of those that are open make a batch, so the other half keeps the cores busy.

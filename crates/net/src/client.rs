@@ -126,6 +126,11 @@ impl Client {
         url
     }
 
+    /// The `Cookie` header that this client would send to `url`.
+    pub async fn cookie_header(&self, url: &Url) -> Option<String> {
+        self.cookies.as_ref()?.header(url).await
+    }
+
     /// The policy that this client follows.
     pub fn policy(&self) -> &AddressPolicy {
         &self.shared.options.policy

@@ -47,7 +47,8 @@ impl Tool for Navigate {
     const RARE: &[&str] = &["disable_resources", "block_trackers"];
 
     async fn run(self, call: &Call) -> Result<Action> {
-        let blocking = Blocking { resources: self.disable_resources, trackers: self.block_trackers, writes: false };
+        let blocking =
+            Blocking { resources: self.disable_resources, trackers: self.block_trackers, ..Blocking::default() };
         let visit = Visit { blocking, ..call.caller().visit(&self.url)? };
         let awaited = optional_target(&self.wait_selector)?;
         let as_json = self.format == Some(Format::Json);

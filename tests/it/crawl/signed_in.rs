@@ -12,6 +12,9 @@ use crate::support::{Server, assert_has};
 
 const SHELL: &str = "<div id=root></div><script>
     fetch('/app/visits', {method: 'POST'}).catch(() => {});
+    fetch('/app/2/delete').catch(() => {});
+    document.body.append(Object.assign(document.createElement('iframe'), {src: '/app/logout'}));
+    location = '/app/logout';
     root.innerHTML = '<h1>Report</h1><p>It belongs to ' + localStorage.user</script>";
 
 /// An application that ends the session once, on the way to `/app/late`. Its first page links to `other`.
@@ -31,7 +34,7 @@ async fn application(other: String) -> Site {
             "/app/admin" => return Redirect::to("/login").into_response(),
             _ if !is_known => return Redirect::to("/login").into_response(),
             "/app/" => format!(
-                "<p>Home <a href=report>Report</a> <a href=admin>Admin</a> <a href=late>Late</a> <a href=/blog>Blog</a> \
+                "<p>Home <a href=report>Report</a> <a href=admin>Admin</a> <a href=late?sid=s3cr3t>Late</a> <a href=/blog>Blog</a> \
                  <a href=logout>Bye</a> <a href=1>Details</a> <a href=1>Delete</a> <a href=2 data-method=post>Two</a> \
                  <a href=3 rel=nofollow>Three</a> <a href=4?csrf=s3cr3t>Four</a></p><nav><a href={other}>Other</a></nav>"
             ),
@@ -47,7 +50,7 @@ async fn application(other: String) -> Site {
 async fn a_signed_in_crawl_only_reads_and_goes_on_after_a_new_sign_in() {
     let other = Site::page("<p>Another port").await;
     let (site, server) = (application(other.url("/")).await, Server::start().await);
-    let flags = "--signed-in --crawldir kept --concurrency 1 --ignore-sitemap --allowed-domains 127.0.0.1 --no-links";
+    let flags = "--signed-in --crawldir kept --concurrency 1 --ignore-sitemap --allowed-domains 127.0.0.1";
     let line = format!("spider {} {flags}", site.url("/app/"));
     assert_has(&server.fails(&line).await, "sign in first");
     server.ok(&format!("navigate {}", site.url("/enter"))).await;

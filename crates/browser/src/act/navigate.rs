@@ -150,7 +150,8 @@ impl Tab {
         }
         let auth_origins = self.context.state().credentials.origins();
         let mut state = self.page.state();
-        let interception_changed = state.blocking != visit.blocking || state.auth_origins != auth_origins;
+        let interception_changed =
+            !state.blocking.pauses_same_requests(visit.blocking) || state.auth_origins != auth_origins;
         state.files = visit.files.clone();
         state.blocking = visit.blocking;
         state.auth_origins = auth_origins;

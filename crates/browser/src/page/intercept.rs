@@ -56,7 +56,7 @@ pub(crate) fn fetch_params(page: &Page) -> Value {
     // The browser asks for a password only on a request that was paused.
     let proxy_has_password = page.context.options.proxy.as_ref().and_then(Proxy::password).is_some();
     let is_confined = page.policy().refuse_private || !page.policy().allow_domains.is_empty();
-    if proxy_has_password || is_confined || state.blocking.writes {
+    if proxy_has_password || is_confined || state.blocking.writes || state.blocking.actions.is_some() {
         patterns.push(json!({ "urlPattern": "*" }));
     } else {
         patterns.push(json!({ "resourceType": "Document" }));
@@ -114,7 +114,8 @@ pub(super) fn on_request_paused(page: &Arc<Page>, session: &Session, params: Val
     let is_blocked_resource = blocking.resources && HEAVY_RESOURCE_TYPES.contains(&&*kind);
     let is_blocked_tracker = blocking.trackers && is_tracker(&url);
     let is_safe_method = matches!(params["request"]["method"].as_str(), Some("GET" | "HEAD" | "OPTIONS"));
-    if blocking.writes && !is_safe_method {
+    let is_action = source != Source::Caller && blocking.actions.is_some_and(|is_action| is_action(&url));
+    if is_action || (blocking.writes && !is_safe_method) {
         return fail_request(session, &id, "Aborted");
     } else if !is_top && (is_blocked_resource || is_blocked_tracker) {
         return fail_request(session, &id, "BlockedByClient");

@@ -19,7 +19,7 @@ const MAX_CHECKS: usize = 200;
 pub type FileRule = Arc<dyn Fn(&Path) -> Result<(), String> + Send + Sync>;
 
 /// What a tab does not load, to save time.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Blocking {
     /// Images, media and fonts.
     pub resources: bool,
@@ -27,6 +27,15 @@ pub struct Blocking {
     pub trackers: bool,
     /// Requests with a method that may change something, such as `POST`.
     pub writes: bool,
+    /// Tells the addresses at which even a `GET` may change something. One that the caller names is still loaded.
+    pub actions: Option<fn(&url::Url) -> bool>,
+}
+
+impl Blocking {
+    pub(crate) fn pauses_same_requests(self, other: Self) -> bool {
+        let kinds = |it: Self| [it.resources, it.trackers, it.writes, it.actions.is_some()];
+        kinds(self) == kinds(other)
+    }
 }
 
 /// The policy's decisions about one tab's navigations.

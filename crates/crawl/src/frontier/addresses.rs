@@ -14,7 +14,7 @@ pub(super) mod state {
     pub const QUEUED: &str = "queued";
     pub const LEASED: &str = "leased";
     pub const DONE: &str = "done";
-    /// Its line has a failure that may pass, so the next run tries it again.
+    /// It is a page or a sitemap whose failure may pass, so the next run tries it again.
     pub const FAILED: &str = "failed";
     /// A refresh found that its page no longer exists.
     pub const GONE: &str = "gone";

@@ -1,5 +1,7 @@
 //! Choosing the next tasks: within the page limit, each host's slots and pace, and its robots.txt.
 
+use std::sync::Arc;
+
 use super::addresses::{Address, state};
 use super::hosts::{Host, server_of};
 use super::leases::{Lease, NO_WORKER};
@@ -110,7 +112,9 @@ impl Frontier {
         }
         let sql = "SELECT * FROM webrain_addresses \
                    WHERE crawl = $1 AND origin = $2 AND state = 'queued' ORDER BY rank, serial LIMIT $3";
-        let (mut tasks, mut blocked) = (Vec::new(), false);
+        let (mut tasks, mut blocked) = (Vec::<Task>::new(), false);
+        // The place in `tasks` of each kept page, and the number of its line.
+        let mut kept = Vec::new();
         // A few rounds get past addresses that robots.txt forbids, without keeping the lock for a long run of them.
         for round in 0..4 {
             let wanted = (capacity - tasks.len()) << (2 * round);
@@ -118,7 +122,8 @@ impl Frontier {
             let rows = self.db.run(sql, values![self.crawl, &*host.origin, wanted as i64 + 1])?;
             let (mut leased, mut forbidden) = (Vec::new(), Vec::new());
             for row in &rows {
-                let mut task = self.task_of(Address::of(row), host)?;
+                let address = Address::of(row);
+                let (line, mut task) = (address.line, self.task_of(address, host)?);
                 blocked = tasks.len() == capacity || self.is_ahead(&task);
                 if blocked {
                     break;
@@ -128,6 +133,7 @@ impl Frontier {
                     task = Task { key: rules_key, url, kind, hops: 0, attempts, is_last_try: false, ..task };
                 } else if self.rules(host, rules_key)?.allows(&task.url) {
                     leased.push(task.key);
+                    kept.extend(task.is_kept.then_some((tasks.len(), line)));
                 } else {
                     forbidden.push(task.key);
                     continue;
@@ -149,6 +155,10 @@ impl Frontier {
                 break;
             }
         }
+        let mut lines = self.lines_numbered(kept.iter().map(|(_, line)| *line).collect())?;
+        for (at, line) in kept {
+            tasks[at].kept = lines.remove(&line).map(Arc::new);
+        }
         Ok(tasks)
     }
 
@@ -163,6 +173,7 @@ impl Frontier {
             attempts: address.attempts,
             is_last_try: address.is_last_try,
             is_kept: self.is_old(address.line),
+            kept: None,
             validators: serde_json::from_str(&address.validators).ok(),
             witness: host.health.witness.clone(),
             host_answers_others: host.health.answers_others(address.key, address.attempts),

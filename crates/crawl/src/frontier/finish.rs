@@ -63,6 +63,7 @@ impl Frontier {
                     self.leases.push(Lease { worker: NO_WORKER, expires: self.now + wait_ms, ..lease });
                 }
                 Outcome::Listed(Some(warning)) => self.warn(warning)?,
+                Outcome::Unlisted(Some(warning)) => self.write_notes("warning", [(done.task.key, warning.as_str())])?,
                 Outcome::Redirect { .. } if depth == 0 && done.changes_crawl() => {
                     self.crawl_state.moved_to = address::site(&done.links[0].url).to_owned();
                 }
@@ -117,7 +118,7 @@ impl Frontier {
             Outcome::Page(page) if page.record.error.is_none() => host.health.witness = Some(task.url.clone()),
             Outcome::Unchanged { .. } => host.health.witness = Some(task.url.clone()),
             // A last try is made only at a host that is up, so the failure is the address's own.
-            Outcome::Page(_) | Outcome::Listed(_) if task.is_last_try => host.health.recover(),
+            Outcome::Page(_) | Outcome::Listed(_) | Outcome::Unlisted(_) if task.is_last_try => host.health.recover(),
             _ => {}
         }
         host.throttle.observe(*signal, now, concurrency);
@@ -169,6 +170,7 @@ impl Frontier {
         match outcome {
             Outcome::Retry { .. } => {}
             Outcome::Redirect { .. } => address.set_state(state::REDIRECTED),
+            Outcome::Unlisted(_) => address.set_state(state::FAILED),
             Outcome::Skipped(skip) => address.set_state(skip.name()),
             Outcome::Outage | Outcome::Closed(_) => self.enqueue(address),
             _ => address.set_state(state::DONE),

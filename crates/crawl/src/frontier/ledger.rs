@@ -52,7 +52,7 @@ pub(crate) struct CrawlState {
     pub moved_to: String,
     /// Changes when the crawl is started afresh or refreshed.
     #[serde(rename = "edition")]
-    pub(super) generation: u32,
+    pub generation: u32,
     pub(super) sitemaps: u64,
     /// The number of the worker that joined last.
     pub(super) last_worker: i64,

@@ -20,10 +20,14 @@ pub(super) struct Lines {
 impl Frontier {
     /// Reads those of these lines that are from before the refresh.
     pub(super) fn begin_lines(&mut self, numbers: Vec<i64>) -> Result<Lines, Error> {
-        let numbers = numbers.into_iter().filter(|&number| self.is_old(number)).map(Value::from).collect();
+        let numbers = numbers.into_iter().filter(|&number| self.is_old(number)).collect();
+        Ok(Lines { old: self.lines_numbered(numbers)?, replaced: Vec::new(), new: Vec::new() })
+    }
+
+    pub(super) fn lines_numbered(&mut self, numbers: Vec<i64>) -> Result<HashMap<i64, Line>, Error> {
         let sql = "SELECT number, line, outline FROM webrain_results WHERE crawl = $1 AND number {keys}";
-        let old = self.db.for_keys(sql, values![self.crawl], numbers)?.into_iter().map(super::read::numbered_line);
-        Ok(Lines { old: old.collect(), replaced: Vec::new(), new: Vec::new() })
+        let rows = self.db.for_keys(sql, values![self.crawl], numbers.into_iter().map(Value::from).collect())?;
+        Ok(rows.into_iter().map(super::read::numbered_line).collect())
     }
 
     pub(super) fn save_lines(&mut self, lines: Lines) -> Result<(), Error> {

@@ -9,6 +9,7 @@
 
 mod addresses;
 mod claim;
+mod controls;
 mod finish;
 mod hosts;
 mod leases;
@@ -24,9 +25,11 @@ mod tests;
 
 use std::collections::{BTreeMap, HashMap};
 
+pub(crate) use controls::Control;
 use hosts::Host;
 use leases::Lease;
-use ledger::{CrawlState, Worker};
+pub(crate) use ledger::CrawlState;
+use ledger::Worker;
 pub(crate) use open::{PreviousRun, running_crawls};
 pub(crate) use read::for_each_line;
 pub(crate) use task::{Finished, Kind, Link, Outcome, Task, Validators, Visited};

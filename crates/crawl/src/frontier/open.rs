@@ -169,7 +169,7 @@ impl Frontier {
         self.db.run_slow(sql, values![self.crawl, REPORTED_GONE])?;
         let statements = [
             "UPDATE webrain_addresses SET state = CASE kind WHEN 'page' THEN 'queued' ELSE 'deferred' END \
-             WHERE crawl = $1 AND (line <> 0 OR state IN ('leased', 'done', 'nearer', 'redirected', 'duplicate', 'robots_txt'))",
+             WHERE crawl = $1 AND (line <> 0 OR state IN ('leased', 'done', 'failed', 'nearer', 'redirected', 'duplicate', 'robots_txt'))",
             "UPDATE webrain_hosts SET read_at = 0 WHERE crawl = $1",
             "DELETE FROM webrain_leases WHERE crawl = $1",
             "DELETE FROM webrain_marks WHERE crawl = $1",
@@ -179,6 +179,7 @@ impl Frontier {
     }
 
     /// Takes out the lines of the pages that failed for a reason that may have passed, and queues those pages first.
+    /// Sitemaps that failed so are queued too, and lose their warnings.
     fn retry_failed_pages(&mut self) -> Result<(), Error> {
         let sql = "SELECT key, line FROM webrain_addresses WHERE crawl = $1 AND state = 'failed'";
         for failed in self.db.run_slow(sql, values![self.crawl])?.chunks(BATCH) {
@@ -191,6 +192,8 @@ impl Frontier {
                 let sql = "DELETE FROM webrain_marks WHERE crawl = $1 AND key = $2";
                 self.db.run(sql, values![self.crawl, address::key("final", &url)])?;
             }
+            let sql = "DELETE FROM webrain_notes WHERE crawl = $1 AND kind = 'warning' AND key {keys}";
+            self.db.for_keys(sql, values![self.crawl], failed.iter().map(|it| it.int(0).into()).collect())?;
             let sql =
                 "UPDATE webrain_addresses SET state = 'queued', line = 0, rank = $2 WHERE crawl = $1 AND key {keys}";
             self.db.for_keys(

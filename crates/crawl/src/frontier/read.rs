@@ -150,6 +150,9 @@ impl Frontier {
             }
         }
 
+        let sql =
+            "SELECT key FROM webrain_addresses WHERE crawl = $1 AND kind = 'sitemap' AND state = 'failed' LIMIT 1";
+        let lacks_sitemap = !self.db.run_slow(sql, values![self.crawl])?.is_empty();
         // The limit is reached only if the pages that it counts could be read.
         let is_full = summary.counts.pages >= self.plan.max_pages && (summary.unchecked == 0 || closed.is_empty());
         // A dead host among the further domains is only a warning.
@@ -163,7 +166,9 @@ impl Frontier {
                 Stop::SignedOut
             }
             (Stop::Complete, _) if is_full => Stop::MaxPages,
-            (Stop::Complete, _) if summary.counts.queued > 0 || main.is_some() => Stop::HostUnavailable,
+            (Stop::Complete, _) if summary.counts.queued > 0 || main.is_some() || lacks_sitemap => {
+                Stop::HostUnavailable
+            }
             (Stop::Complete, _) if summary.skipped.contains_key(Skip::TooDeep.name()) => Stop::MaxDepth,
             (other, _) => other,
         };

@@ -1,5 +1,7 @@
 //! What passes between the frontier and a worker.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use url::Url;
 use webrain_policy::{Source, Zone};
@@ -71,6 +73,8 @@ pub(crate) struct Task {
     pub is_last_try: bool,
     /// Whether the crawl has a copy of it, which this is to bring up to date.
     pub is_kept: bool,
+    /// That copy.
+    pub kept: Option<Arc<Line>>,
     pub validators: Option<Validators>,
     /// A page that its host has answered well.
     pub witness: Option<Url>,
@@ -146,6 +150,8 @@ pub(crate) enum Outcome {
     },
     /// A sitemap was read, or was not, with a warning if something was wrong with it.
     Listed(Option<String>),
+    /// A sitemap failed for a reason that may pass, so the next run tries it again. With a warning if the site names it.
+    Unlisted(Option<String>),
     /// The text of a robots.txt.
     Rules(String),
     /// Why nothing on the host can be crawled.

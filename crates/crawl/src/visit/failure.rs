@@ -84,7 +84,16 @@ pub(super) fn give_up(task: &Task, error: &webrain_net::Error) -> Outcome {
         (Kind::Page, Refused(_)) if task.depth > 0 => Outcome::Skipped(Skip::Refused),
         (Kind::Robots, Connect { .. } | Certificate { .. } | Refused(_)) => Outcome::Closed(error.to_string()),
         (Kind::Page, _) => page::unread(task, error.to_string(), RetryCause::of_error(error).is_some()),
+        _ if RetryCause::of_error(error).is_some() => failure_for_now(task, error.to_string()),
         _ => failure(task, error.to_string()),
+    }
+}
+
+/// The same as [`failure`], but a sitemap is left for the next run to try again.
+pub(super) fn failure_for_now(task: &Task, cause: String) -> Outcome {
+    match failure(task, cause) {
+        Outcome::Listed(warning) => Outcome::Unlisted(warning),
+        outcome => outcome,
     }
 }
 

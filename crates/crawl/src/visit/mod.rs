@@ -3,11 +3,14 @@
 mod failure;
 mod frames;
 mod page;
+mod secrets;
 mod sign_in;
+mod stand_in;
 mod validators;
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::sync::atomic::AtomicI64;
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
@@ -19,8 +22,9 @@ use webrain_net::retry::RetryCause;
 use webrain_net::{Request, Response, describe_status};
 use webrain_policy::{Source, Zone};
 
-use self::failure::{cause_of, failure, give_up, keep_delay, retry, signal_of};
-use crate::frontier::{Finished, Kind, Link, Outcome, Task};
+use self::failure::{cause_of, failure, failure_for_now, give_up, keep_delay, retry, signal_of};
+use self::secrets::Secrets;
+use crate::frontier::{Control, CrawlState, Finished, Frontier, Kind, Link, Outcome, Task};
 use crate::report::Skip;
 use crate::robots::{self, AGENT, Robots};
 use crate::scope::Scope;
@@ -51,18 +55,26 @@ pub(crate) struct Visitor {
     pub moved_to: String,
     /// Whether the crawl is kept, and so may be refreshed and searched.
     is_kept: bool,
+    /// That of the crawl when the controls were chosen.
+    pub generation: u32,
+    /// In a refresh, the pages that tell whether their site is up.
+    controls: Vec<Control>,
+    /// The key of the one that last showed that.
+    last_good_control: AtomicI64,
 }
 
 /// What came of a task, and the links that it led to.
 type Found = (Outcome, Vec<Link>);
 
 impl Visitor {
-    pub fn new(clients: &Clients, plan: &Plan, moved_to: &str, is_kept: bool) -> Result<Self, Error> {
+    pub fn new(clients: &Clients, frontier: &Frontier, controls: Vec<Control>) -> Result<Self, Error> {
+        let (plan, CrawlState { moved_to, generation, .. }) = (frontier.plan.clone(), frontier.crawl_state.clone());
         let mut clients = clients.clone();
         for loader in [&mut clients.loader].into_iter().chain(&mut clients.signed_in) {
             loader.client = loader.client.with_credentials(vec![plan.subject.url.clone()]);
         }
-        Ok(Self { clients, scope: Scope::new(plan)?, plan: plan.clone(), moved_to: moved_to.to_owned(), is_kept })
+        let (scope, is_kept, last_good_control) = (Scope::new(&plan)?, frontier.is_kept, AtomicI64::default());
+        Ok(Self { clients, scope, plan, moved_to, is_kept, generation, controls, last_good_control })
     }
 
     pub async fn visit(self: Arc<Self>, task: Task) -> Finished {
@@ -97,7 +109,7 @@ impl Visitor {
         let mut signal = Signal::None;
         let work = async {
             match task.kind {
-                Kind::Page => self.page(task, &mut signal).await,
+                Kind::Page => self.checked_page(task, &mut signal).await,
                 Kind::Robots => self.robots(task, &mut signal).await,
                 Kind::Sitemap | Kind::GuessedSitemap => self.sitemap(task, &mut signal).await,
             }
@@ -113,6 +125,23 @@ impl Visitor {
             Err(_) => (failure(task, "webrain failed while reading it; please report this".into()), Vec::new()),
         };
         (found, signal)
+    }
+
+    /// Visits a page, and lets through nothing that only stands in for it or that belongs to the session.
+    async fn checked_page(self: &Arc<Self>, task: &Task, signal: &mut Signal) -> Result<Found, webrain_net::Error> {
+        let mut found = self.page(task, signal).await?;
+        if let Some(secrets) = self.secrets(&task.url).await {
+            found.1.iter_mut().for_each(|link| secrets.remove_from_link(link));
+        }
+        // Boxed, since few pages get here and every task would have to make room for a second visit.
+        let instead = if task.is_kept { Box::pin(self.stand_in(task, &found, signal)).await } else { None };
+        Ok(instead.map_or(found, |outcome| (outcome, Vec::new())))
+    }
+
+    /// Those of the session, if `url` is asked for with its cookies.
+    async fn secrets(&self, url: &Url) -> Option<Secrets> {
+        let header = self.signed_in_loader(url)?.client.cookie_header(url).await;
+        Some(Secrets::in_cookie_header(&header.unwrap_or_default()))
     }
 
     fn signed_in_loader(&self, url: &Url) -> Option<&Loader> {
@@ -183,7 +212,8 @@ impl Visitor {
         let retry_cause = cause_of(response.status, &response.headers).filter(|cause| !is_plain_miss(cause));
         *signal = retry_cause.map_or(Signal::Answered(0), |cause| signal_of(task, cause));
         if response.status >= 300 {
-            let failed = || failure(task, describe_status(response.status));
+            let fail = if retry_cause.is_some() { failure_for_now } else { failure };
+            let failed = || fail(task, describe_status(response.status));
             return Ok((retry(task, retry_cause).unwrap_or_else(failed), Vec::new()));
         }
         let bytes = response.bytes().await?;

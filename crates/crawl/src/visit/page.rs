@@ -11,6 +11,7 @@ use webrain_net::{MAX_REDIRECTS, Response, describe_status};
 use webrain_policy::Source;
 
 use super::failure::{cause_of, retry, signal_of};
+use super::secrets::Secrets;
 use super::validators::is_static;
 use super::{Found, Visitor, is_web, source_of_links};
 use crate::frontier::{Link, Outcome, Task, Validators, Visited};
@@ -110,8 +111,8 @@ impl Visitor {
             page.body = Body::Text(text.unwrap_or_default());
         }
         let challenge = if page.rendered { page.challenge() } else { challenge };
-        let (this, task) = (Arc::clone(self), task.clone());
-        let mut found = compute(large, move || this.read(&task, page, challenge, problem)).await;
+        let (this, task, secrets) = (Arc::clone(self), task.clone(), self.secrets(&task.url).await);
+        let mut found = compute(large, move || this.read(&task, page, challenge, problem, secrets)).await;
         if let (Outcome::Page(visited), Some(validators)) = (&mut found.0, validators)
             && (visited.record.error.is_none() || validators.lacks_rendering)
         {
@@ -153,7 +154,14 @@ impl Visitor {
         (Outcome::Redirect { permanent }, vec![link])
     }
 
-    fn read(&self, task: &Task, page: Page, challenge: Option<Challenge>, problem: Option<String>) -> Found {
+    fn read(
+        &self,
+        task: &Task,
+        page: Page,
+        challenge: Option<Challenge>,
+        problem: Option<String>,
+        secrets: Option<Secrets>,
+    ) -> Found {
         let (url, source) = (address::clean(page.url.clone()), source_of_links(task, page.zone));
         if url != task.url && self.scope.skip_reason(&url, source, &self.moved_to).is_some() {
             return self.redirect(task, url, source, None);
@@ -193,6 +201,9 @@ impl Visitor {
         }
         if self.plan.subject.no_links && page.is_markdown() {
             record.content = record.content.as_deref().map(markdown::without_links);
+        }
+        if let Some(secrets) = secrets {
+            secrets.remove_from_record(&mut record);
         }
         let content = record.content.as_deref().unwrap_or_default();
         let is_traceable = !self.plan.subject.ignore_traps && !links.is_empty();

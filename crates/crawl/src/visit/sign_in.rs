@@ -1,6 +1,7 @@
 //! Noticing that a signed-in crawl is no longer signed in.
 
 use url::Url;
+use webrain_extract::Format;
 use webrain_load::{Loader, Page, is_sign_in_address};
 use webrain_net::{Error, MAX_REDIRECTS};
 
@@ -9,6 +10,9 @@ use super::failure::{cause_of, keep_delay};
 use crate::frontier::{Outcome, Task};
 use crate::report::SIGNED_OUT;
 use crate::unsafe_links::is_unsafe_address;
+
+/// A page with more text than this is no mere notice.
+const MAX_NOTICE_BYTES: usize = 400;
 
 /// An answer that a lost sign-in may explain.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,7 +38,8 @@ impl Visitor {
         if page.status == 401 || page.is_sign_in() {
             Some(Sign::AsksToSignIn)
         } else {
-            (page.status == 403 || (page.status == 404 && task.is_kept)).then_some(Sign::TurnsAway)
+            (page.status == 403 || (page.status == 404 && task.is_kept) || is_sign_in_notice(page))
+                .then_some(Sign::TurnsAway)
         }
     }
 
@@ -71,9 +76,22 @@ impl Visitor {
                 Some(next) => request = next,
                 None if cause_of(response.status, &response.headers).is_some() => return Ok(false),
                 None if response.status >= 400 => return Ok(true),
-                None => return Ok(Page::from_response(response).await.is_ok_and(|page| page.is_sign_in())),
+                None => {
+                    return Ok(Page::from_response(response)
+                        .await
+                        .is_ok_and(|page| page.is_sign_in() || is_sign_in_notice(&page)));
+                }
             }
         }
         Ok(true)
     }
+}
+
+/// Whether a page has no form, and only sends its reader to sign in elsewhere: "Session expired. Sign in with Okta".
+fn is_sign_in_notice(page: &Page) -> bool {
+    page.document().filter(|it| it.links().any(|link| is_sign_in_address(&link.url))).is_some_and(|document| {
+        let text = document.main_content().write(Format::Text).to_lowercase();
+        let says_so = ["expired", "sign in with", "log in with", "sign in to continue", "log in to continue"];
+        text.len() <= MAX_NOTICE_BYTES && says_so.iter().any(|words| text.contains(words))
+    })
 }

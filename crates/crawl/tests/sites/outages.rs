@@ -23,6 +23,29 @@ async fn an_outage_that_outlasts_a_pages_tries_loses_nothing() {
 }
 
 #[tokio::test]
+async fn a_sitemap_that_is_down_leaves_the_crawl_unfinished_until_a_rerun_reads_it() {
+    let is_mended = Arc::new(AtomicBool::new(false));
+    let mended = Arc::clone(&is_mended);
+    let site = site(move |path| match path {
+        "/robots.txt" => Some("Sitemap: /map.xml".into_response()),
+        "/map.xml" if mended.load(SeqCst) => Some(urlset(&["/hidden"]).into_response()),
+        "/map.xml" => Some(status(500)),
+        _ => Some(leaf(path)),
+    })
+    .await;
+    let folder = tempfile::tempdir().unwrap();
+    let run = async || crawl_in(Store::Folder(folder.path().into()), usize::MAX, &site.url("/"), |_| {}).await;
+    let first = run().await;
+    assert_eq!(
+        (first.summary.stopped, first.warns("map.xml"), site.hits("/map.xml")),
+        (Stop::HostUnavailable, true, 4)
+    );
+    is_mended.store(true, SeqCst);
+    let second = run().await;
+    assert_eq!((second.summary.stopped, second.warns("map.xml"), second.lines.len()), (Stop::Complete, false, 2));
+}
+
+#[tokio::test]
 async fn a_page_that_keeps_failing_is_a_line_until_a_rerun_reads_it() {
     let is_mended = Arc::new(AtomicBool::new(false));
     let mended = Arc::clone(&is_mended);

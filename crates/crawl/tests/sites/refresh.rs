@@ -133,3 +133,23 @@ async fn a_site_that_is_down_or_a_page_that_fails_keeps_its_text_and_is_not_gone
     assert_eq!((partly.summary.counts.failed, &*changes(&partly)), (1, "/:same /a:? /b:?"));
     assert_eq!([&partly.line("/a")["content"], &partly.line("/b")["content"]], ["This is a.", "This is b."]);
 }
+
+#[tokio::test]
+async fn one_answer_at_every_address_is_an_outage_and_costs_no_text() {
+    let pages = [("/", "home", "/a /b /c /d"), ("/a", "a", ""), ("/b", "b", ""), ("/c", "c", ""), ("/d", "d", "")];
+    let (wiki, folder) = (Wiki::start(&pages).await, tempfile::tempdir().unwrap());
+    let store = Store::Folder(folder.path().into());
+    assert!(wiki.refresh(&store, usize::MAX, 100).await.warns("no kept crawl"));
+    for (text, target) in [("maintenance", ""), ("301", "/closed"), ("302", "/closed"), ("404", "")] {
+        // With the first page, and while that still comes from a cache.
+        for spared in [0, 1] {
+            wiki.edit(&pages.map(|(path, ..)| (path, text, target))[spared..]);
+            let down = wiki.refresh(&store, usize::MAX, 100).await.summary;
+            assert_eq!((down.stopped, down.counts.changed + down.counts.gone), (Stop::HostUnavailable, 0), "{text}");
+            wiki.edit(&pages);
+            assert_eq!(wiki.refresh(&store, usize::MAX, 100).await.summary.counts.same, 5, "{text}");
+        }
+    }
+    wiki.edit(&[("/a", "404", ""), ("/b", "301", "/"), ("/c", "rewritten", "")]);
+    assert_eq!(changes(&wiki.refresh(&store, usize::MAX, 100).await), "/:same /a:gone /b:gone /c:changed /d:same");
+}

@@ -52,6 +52,10 @@ impl Content<'_> {
                 landmark.ids.append(&mut before_text);
             }
         }
+        // Content with no heading has its ids at its start.
+        if landmarks.is_empty() {
+            landmarks.push(Landmark { key: String::new(), is_heading: false, anchor: None, ids: before_text });
+        }
         let has_ids = landmarks.iter().any(|landmark| landmark.anchor.is_some() || !landmark.ids.is_empty());
         Outline(if has_ids { landmarks } else { Vec::new() })
     }

@@ -39,6 +39,9 @@ fn every_id_has_a_place_at_the_heading_or_term_that_it_is_at_or_under() {
     let targets = targets(&markdown, &outline);
     let places: Vec<_> = targets.iter().map(|it| (&markdown[it.start..][..6], it.ids.join(" "))).collect();
     assert_eq!(places, [("# Tide", "intro".into()), ("## API", "api old".into()), ("**rise", "rise note".into())]);
+
+    let outline = test_document("<p>No heading<p id=footnote>Note").whole_content().outline();
+    assert_eq!(super::targets("No heading\n\nNote", &outline)[0].ids, ["footnote"]);
 }
 
 #[test]
