@@ -31,9 +31,22 @@ pub fn read_text(source: impl Read, name: &str) -> Result<String> {
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(Error::usage(format!("{name} is over 4 MB")).next("split it"));
     }
-    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
-    if is_damaged || text.contains('\0') {
-        return Err(Error::usage(format!("{name} is not UTF-8 or UTF-16 text")).next("save it as UTF-8"));
-    }
+    let text = match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Some(text),
+        // Excel and older editors save in the code page of Windows.
+        _ => webrain_load::decode(&bytes, &Default::default()).filter(|it| !it.had_errors).map(|it| it.text),
+    };
+    let Some(text) = text.filter(|text| !text.contains('\0')) else {
+        return Err(Error::usage(format!("{name} is not text, or is damaged")).next("save it as UTF-8"));
+    };
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+#[test]
+fn the_code_page_of_windows_is_read() {
+    for text in ["name;city\nZoë;Málaga\n", "name,price\nJosé Müller,5 €\n", "name\nSøren\n", "click “Café”\n"]
+    {
+        assert_eq!(read_text(&*encoding_rs::WINDOWS_1252.encode(text).0, "a").unwrap(), text);
+    }
+    assert!(read_text(&b"PK\x03\x04\0\xff"[..], "a").is_err());
 }

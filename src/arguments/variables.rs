@@ -42,6 +42,13 @@ pub fn escape(text: &str) -> String {
     text.replace(OPEN, LITERAL_OPEN)
 }
 
+/// The reverse of [`fill`], for pairs of a name and a value. `write` is given the text between the values.
+pub fn put_in(text: &str, variables: &[(String, String)], write: fn(&str) -> String) -> String {
+    let Some(((name, value), rest)) = variables.split_first() else { return write(text) };
+    let between: Vec<_> = text.split(value.as_str()).map(|piece| put_in(piece, rest, write)).collect();
+    between.join(&format!("{OPEN}{name}}}"))
+}
+
 /// Whether a text has a variable, or an escape that stands for the start of one.
 pub fn needs_filling(text: &str) -> bool {
     text.contains(OPEN)

@@ -96,6 +96,23 @@ pub fn quote(word: &str) -> String {
     if plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
+/// Writes a step that [`split`] and [`parse`] read back. Each flag is a name without its dashes, and a value.
+pub fn write(command: &str, positional: &[Value], flags: &[(String, Value)]) -> String {
+    let word = |value: &Value| value.as_str().map_or_else(|| quote(&value.to_string()), quote);
+    let flags = flags.iter().map(|(name, value)| match value {
+        Value::Bool(true) => format!("--{name}"),
+        Value::Bool(false) => format!("--{name}=false"),
+        _ => format!("--{name} {}", word(value)),
+    });
+    let mut words = vec![command.to_owned()];
+    if positional.iter().filter_map(Value::as_str).any(|text| text.starts_with("--")) {
+        words.extend(flags.chain(["--".to_owned()]).chain(positional.iter().map(word)));
+    } else {
+        words.extend(positional.iter().map(word).chain(flags));
+    }
+    words.join(" ")
+}
+
 /// Names the words after a command. Values stay strings: they are converted like those of any other frontend.
 pub fn parse(params: &[Param], words: Vec<String>) -> Result<Arguments> {
     let mut arguments = Arguments::new();

@@ -61,14 +61,14 @@ pub(super) async fn invoke(call: &mut Call, invocation: Invocation, detail: Deta
 }
 
 async fn run(call: &Call, invocation: Invocation, detail: Detail) -> Result<Invoked> {
-    let Invocation { spec, arguments, tool, .. } = invocation;
+    let Invocation { spec, arguments, tool, secret_variables, .. } = invocation;
     let uses_session = spec.shared.contains(&Shared::Session) && tool.access() != Access::None;
     if uses_session && !HANDING_OVER.contains(&spec.name) {
         hand_over::wait_for_control(call).await?;
     }
     // The steps of `run` are recorded one by one, and a call that shares its session leaves the page alone.
     let is_step = uses_session && tool.access() == Access::Exclusive && tool.steps().is_none();
-    let recording = if is_step { Some(Recording::start(call, spec, arguments)) } else { None };
+    let recording = if is_step { Some(Recording::start(call, spec, arguments, secret_variables)) } else { None };
     let outcome = tool.run(call).await;
     if uses_session && let Some(live) = hand_over::live(call) {
         live.mask_typed().await;

@@ -43,12 +43,14 @@ pub struct Step {
     /// Whether the steps go on if it fails.
     pub(super) may_fail: bool,
     arguments: Arguments,
+    /// The name and the value of each of its variables that is named like a secret.
+    secret_variables: Vec<(String, String)>,
 }
 
 impl Step {
     /// The call that runs it once.
     pub(super) fn prepare(&self) -> Result<Invocation> {
-        self.spec.prepare(self.arguments.clone())
+        Ok(Invocation { secret_variables: self.secret_variables.clone(), ..self.spec.prepare(self.arguments.clone())? })
     }
 }
 
@@ -198,14 +200,15 @@ impl Template {
         let repeats = within("--max", max.unwrap_or(default_repeats), 1..=MAX_REPEATS)?;
         let session_id = self.spec.prepare(arguments.clone())?.shared.session_id;
 
-        let mut secrets: Vec<_> =
-            self.names.iter().filter(|it| is_secret_name(it)).map(|it| value_of(it).into()).collect();
+        let secret_variables: Vec<(String, String)> =
+            self.names.iter().filter(|it| is_secret_name(it)).map(|it| (it.clone(), value_of(it).into())).collect();
+        let mut secrets: Vec<_> = secret_variables.iter().map(|(_, value)| value.clone()).collect();
         let text_of = |name: &str| arguments.get(name).and_then(Value::as_str);
         if text_of("target").is_some_and(is_secret_name) {
             secrets.extend(text_of(if self.spec.name == "type" { "text" } else { "value" }).map(String::from));
         }
         let (text, number, spec) = (self.line.text.clone(), self.number, self.spec);
-        Ok(Step { text, number, row, secrets, spec, session_id, until, repeats, may_fail, arguments })
+        Ok(Step { text, number, row, secrets, spec, session_id, until, repeats, may_fail, arguments, secret_variables })
     }
 }
 

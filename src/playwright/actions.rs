@@ -104,10 +104,7 @@ impl Action<'_> {
 
     /// The expression for a text that the step gave to the page.
     fn typed(&self, name: &str) -> Option<String> {
-        match &self.step.secret {
-            Some(variable) => Some(format!("secret({})", string(&variable.to_uppercase()))),
-            None => self.get(name).as_str().map(string),
-        }
+        self.get(name).as_str().map(string)
     }
 
     /// The address as the browser needs it. A local file has none that would hold wherever the test is run.

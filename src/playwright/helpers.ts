@@ -1,12 +1,19 @@
-/** Matches these words in any layout, with no number cut in two. A bar stands between cells or lines. */
+/** Matches these words in any layout, with no number cut and no word's start. A bar stands between cells or lines. */
 function words(text: string, { whole = false, anyCase = false } = {}): RegExp {
-  const literal = (word: string) => word.replace(/\W/g, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const escaped = (c: string) => (/\w/.test(c) ? c : `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const cases = (c: string) => [...new Set([c, c.toLowerCase(), c.toUpperCase()])].filter((it) => it.length === 1);
+  const letter = (c: string) => (anyCase && cases(c).length > 1 ? `[${cases(c).map(escaped).join('')}]` : escaped(c));
+  const literal = (word: string) => word.split('').map(letter).join('');
   const parts = text.split(/[\s|]+/).filter(Boolean);
   const gap = (part: string, at: number) => (/\d$/.test(parts[at - 1]) && /^\d/.test(part) ? '[\\s|]+' : '[\\s|]*');
   const body = parts.map((part, at) => (at ? gap(part, at) : '') + literal(part)).join('');
-  const start = whole ? '^[\\s|]*' : /^\d/.test(text) ? '(?<!\\d[.,:]?)' : '';
+  // The texts of two elements may have no space between them, so a capital after a small letter starts a word too.
+  const [anyLetter, capital] = ['[A-Za-zÀ-ÖØ-öø-ɏͰ-ӿ]', '[A-ZÀ-ÖØ-ÞΑ-ΩА-Я]'];
+  const wordStart = new RegExp(`^${anyLetter}`).test(text) ? `(?:(?<!${anyLetter})|(?<!${capital})(?=${capital}))` : '';
+  const notNegative = /^[$€£¥₹]*\d/.test(text) ? '(?<!(?<!\\w)[-−])' : '';
+  const start = whole ? '^[\\s|]*' : wordStart + notNegative + (/^\d/.test(text) ? '(?<!\\d[.,:]?)' : '');
   const end = whole ? '[\\s|]*$' : /\d$/.test(text) ? '(?![.,:]?\\d)' : '';
-  return new RegExp(start + body + end, anyCase ? 'i' : '');
+  return new RegExp(start + body + end);
 }
 
 /** A control in the innermost row or card that has both it and the text. */
@@ -66,6 +73,15 @@ async function upload(page: Page, target: Locator, paths: string[]) {
 /** What a field holds: its value and, for a list, the text of the chosen option. */
 function valuesOf(field: Locator): Promise<string[]> {
   return field.evaluate((it: HTMLSelectElement) => [it.value ?? it.innerText, it.selectedOptions?.[0]?.label]);
+}
+
+/** Whether a control is pressed, expanded and disabled, in the words of `expect --state`. */
+function statesOf(control: Locator): Promise<string[]> {
+  return control.evaluate((it) => [
+    it.closest('[aria-pressed=true]') ? 'pressed' : 'unpressed',
+    it.closest('summary, [aria-expanded]')?.matches('[open] > summary, [aria-expanded=true]') ? 'expanded' : 'collapsed',
+    it.closest(':disabled, [aria-disabled=true]') ? 'disabled' : 'enabled',
+  ]);
 }
 
 /** Runs an expression, a function or statements in the page, where `el` is the element. */

@@ -124,6 +124,9 @@ fn content_assertions(expect: &str, element: &str, by: &By, checks: &Checks) -> 
             _ => format!("await {expect}.poll(() => valuesOf({element})).toContain({});", string(value)),
         });
     }
+    let has_state =
+        |state: &str| format!("await {expect}.poll(() => statesOf({element})).toContain({});", string(state));
+    statements.extend(checks.state.as_deref().map(has_state));
     statements.extend(checks.checked.map(|checked| assert(format!("toBeChecked({{ checked: {checked} }})"))));
     statements
 }

@@ -128,7 +128,7 @@ impl Writer {
             }),
             _ => action.statements(),
         };
-        match statements {
+        match statements.and_then(|statements| with_secrets(statements, step)) {
             Some(statements) if step.has_failed && !is_new_tab => {
                 self.statements
                     .push(format!("try {{ {} }} catch {{}} // It failed when it was recorded.", statements.join(" ")));
@@ -152,12 +152,13 @@ impl Writer {
     /// Playwright must know the answer before the action that opens the dialog, and to each further one in turn.
     fn answer_dialog(&mut self, action: &Action<'_>) {
         let is_first = self.dialog_answers.is_empty();
-        self.dialog_answers.push(match action.text("action") {
+        let answer = match action.text("action") {
             Some("accept") => {
                 format!("dialog.accept({})", action.text("prompt_text").map_or("dialog.defaultValue()".into(), string))
             }
             _ => "dialog.dismiss()".into(),
-        });
+        };
+        self.dialog_answers.push(action.step.secrets.iter().fold(answer, |answer, name| with_secret(&answer, name)));
         let listen = |then: String, answer: &String| {
             format!("{}.once(\"dialog\", (dialog) => {{ {then}void {answer}; }}); ", action.page)
         };
@@ -168,6 +169,27 @@ impl Writer {
             self.statements[self.last_action] = listener;
         }
     }
+}
+
+/// The statements with the step's secrets read from the environment. `None` if one of them has no place there.
+fn with_secrets(mut statements: Vec<String>, step: &RecordedStep) -> Option<Vec<String>> {
+    for name in &step.secrets {
+        let variable = format!("${{{name}}}");
+        // A locator is made from the page, and so holds the secret itself.
+        let is_in_target = step.locators.keys().any(|it| step.arguments[*it].to_string().contains(&variable));
+        if is_in_target || !statements.iter().any(|statement| statement.contains(&variable)) {
+            return None;
+        }
+        statements = statements.iter().map(|statement| with_secret(statement, name)).collect();
+    }
+    Some(statements)
+}
+
+/// `source`, in whose string literals `${name}` becomes the value of the environment variable `NAME`.
+fn with_secret(source: &str, name: &str) -> String {
+    let value = format!("secret({})", string(&name.to_uppercase().replace(['-', '.', ' '], "_")));
+    let source = source.replace(&format!("(\"${{{name}}}\")"), &format!("({value})"));
+    source.replace(&format!("${{{name}}}"), &format!("\" + {value} + \""))
 }
 
 fn variable(tab_index: usize) -> String {

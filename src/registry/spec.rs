@@ -59,6 +59,8 @@ impl<T: Tool> AnyTool for T {
 
 /// A call whose arguments have been checked and decoded.
 pub(crate) struct Invocation {
+    /// The name and the value of each secret variable that was filled into its arguments.
+    pub secret_variables: Vec<(String, String)>,
     pub spec: &'static Spec,
     /// All its arguments, under their proper names and types.
     pub arguments: Arguments,
@@ -206,7 +208,13 @@ impl Spec {
             return Err(Error::usage(format!("`{}` is missing", param.name)));
         }
         let arguments = own.clone().into_iter().chain(shared.clone()).collect();
-        Ok(Invocation { spec: self, arguments, shared: decode(shared)?, tool: (self.decode)(own)? })
+        Ok(Invocation {
+            secret_variables: Vec::new(),
+            spec: self,
+            arguments,
+            shared: decode(shared)?,
+            tool: (self.decode)(own)?,
+        })
     }
 
     /// The names in its lists of arguments that are not arguments at all.

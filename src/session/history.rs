@@ -1,14 +1,13 @@
 //! A session's actions, as steps that `run` can replay in a fresh browser, each with what to expect after it.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::fmt::Write;
 use std::sync::Arc;
 
 use serde_json::Value;
 use webrain_browser::{Change, Drift, Expectation, Locator, Recorder, Tab, TabId, View};
 
-use crate::arguments::words::quote;
-use crate::arguments::{Arguments, variables};
+use crate::arguments::{Arguments, variables, words};
 
 /// The first line of a step file, before its format version.
 pub const STEPS_HEADER: &str = "# webrain steps";
@@ -24,12 +23,12 @@ pub struct RecordedStep {
     pub text: String,
     /// The name of its tool.
     pub tool: &'static str,
-    /// Its arguments, with stable targets and without its secret.
+    /// Its arguments, with stable targets and `${name}` for each secret.
     pub arguments: Arguments,
     /// The way to the element of each argument that is a target.
     pub locators: HashMap<&'static str, Locator>,
-    /// The variable that stands for its secret, if it had one.
-    pub secret: Option<String>,
+    /// The names of those variables.
+    pub secrets: BTreeSet<String>,
     /// Whether it failed, although it had an effect.
     pub has_failed: bool,
     /// The tab that was current after it.
@@ -72,9 +71,18 @@ impl History {
 
     /// The variable that stands for a secret: `kind`, with a number from the second such secret on.
     pub fn variable_for(&mut self, kind: &str, secret: &str) -> String {
-        let earlier = self.secret_variables.values().filter(|name| name.starts_with(kind)).count();
-        let name = if earlier == 0 { kind.to_owned() } else { format!("{kind}{}", earlier + 1) };
+        let is_free = |name: &String| !self.secret_variables.values().any(|taken| taken == name);
+        let numbered = (2..=self.secret_variables.len() + 1).map(|number| format!("{kind}{number}"));
+        let name = std::iter::once(kind.to_owned()).chain(numbered).find(is_free).unwrap_or_default();
+        self.recorder.note_secret(secret);
         self.secret_variables.entry(secret.into()).or_insert(name).clone()
+    }
+
+    /// The variable and the value of each secret that cannot be in a step by chance, as an ordinary word could.
+    pub fn distinctive_secrets(&self) -> impl Iterator<Item = (String, String)> {
+        let distinctive =
+            self.secret_variables.iter().filter(|(secret, _)| self.recorder.has_distinctive_secret(secret));
+        distinctive.map(|(secret, name)| (name.clone(), secret.clone()))
     }
 
     /// Adds a step, and what it changed if that is known. Past the limits, the oldest ones are dropped.
@@ -129,7 +137,7 @@ impl History {
             let _ = writeln!(file, "# {} earlier steps are no longer kept", self.dropped);
         }
         for step in &self.steps {
-            if let Some(name) = &step.secret {
+            for name in &step.secrets {
                 let _ =
                     writeln!(file, "# a password or other secret is not recorded: give --var {name}=..., or use login");
             }
@@ -143,17 +151,15 @@ impl History {
 }
 
 fn expect_step(Expectation { target, checks, .. }: &Expectation) -> String {
-    let word = |text: &str| quote(&variables::escape(text));
-    let mut words = vec!["expect".to_owned()];
-    words.extend(target.as_ref().map(|target| word(&target.spelling)));
+    let target = Vec::from_iter(target.as_ref().map(|target| Value::from(variables::escape(&target.spelling))));
+    let mut flags = Vec::new();
     for (name, value) in serde_json::json!(checks).as_object().into_iter().flatten() {
         match value {
-            Value::String(text) => words.push(format!("--{name} {}", word(text))),
-            Value::Bool(true) => words.push(format!("--{name}")),
+            Value::String(text) => flags.push((name.clone(), Value::from(variables::escape(text)))),
             Value::Bool(false) if name == "absent" => {}
             Value::Null => {}
-            other => words.push(format!("--{name}={other}")),
+            other => flags.push((name.clone(), other.clone())),
         }
     }
-    words.join(" ")
+    words::write("expect", &target, &flags)
 }

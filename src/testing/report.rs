@@ -7,13 +7,12 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
 use webrain_browser::Capture;
-use webrain_redact::is_secret_name;
 
 use super::markup::escape;
 use crate::dispatch::{Plan, Run};
 use crate::output::Output;
 use crate::text::{head, shorten};
-use crate::{Call, Error, Result};
+use crate::{Call, Error, Result, named_secrets};
 
 const MAX_NAME_CHARS: usize = 50;
 const MAX_ANSWER_CHARS: usize = 6_000;
@@ -22,7 +21,7 @@ const MIN_SECRET_BYTES: usize = 8;
 
 /// Writes the page into the output folder, under a name that is not taken.
 pub(super) async fn save(call: &Call, name: &str, cause: &Error, plan: &Plan, run: &Run) -> Result<PathBuf> {
-    learn_secrets(call).await;
+    learn_secrets(call, plan).await;
     let mut page = format!(
         "<!doctype html>\n<meta charset=\"utf-8\">\n\
          <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n\
@@ -46,15 +45,24 @@ pub(super) async fn save(call: &Call, name: &str, cause: &Error, plan: &Plan, ru
     Output::write_new(call.files().output_folder(), &format!("{}-failed.html", end.trim_matches('-')), page.as_bytes())
 }
 
-/// The page may have shown or logged its cookies, and the tokens in its addresses.
-async fn learn_secrets(call: &Call) {
+/// The page may have shown or logged its cookies, and the secrets that it was given or has sent.
+async fn learn_secrets(call: &Call, plan: &Plan) {
     let (Ok(tab), Ok(session)) = (call.tab(), call.session().await) else { return };
     let cookies = session.context.cookies().await.unwrap_or_default();
     let mut values: Vec<_> = cookies.into_iter().map(|cookie| cookie.value).collect();
+    let mut texts: Vec<_> = tab.console().await.0.into_iter().map(|message| message.text).collect();
+    texts.extend(plan.steps.iter().map(|step| step.text.clone()));
     for request in tab.requests().0 {
-        let Ok(url) = url::Url::parse(&request.url) else { continue };
-        values.extend(url.query_pairs().filter(|(name, _)| is_secret_name(name)).map(|(_, value)| value.into_owned()));
+        values.extend(request.credentials);
+        texts.push(request.url);
+        texts.extend(request.request_body);
     }
+    for (_, value) in texts.iter().flat_map(|text| named_secrets::find(text)) {
+        values.push(value.into());
+        values.extend(url::form_urlencoded::parse(value.as_bytes()).map(|(decoded, _)| decoded.into_owned()));
+    }
+    // The name of a variable is no secret.
+    values.retain(|value| !value.starts_with("${"));
     values.iter().filter(|value| value.len() >= MIN_SECRET_BYTES).for_each(|value| webrain_redact::global().add(value));
 }
 
@@ -98,7 +106,7 @@ async fn log(call: &Call, tool: &str, member: &str) -> Result<String> {
         table += "</tr>\n<tr>";
         for name in &columns {
             let text = match &row[name] {
-                Value::String(text) => text.clone(),
+                Value::String(text) => named_secrets::masked_in_log(text),
                 Value::Null => String::new(),
                 other => other.to_string(),
             };

@@ -54,7 +54,15 @@ const ID_LABELS: &str = "order invoice ticket receipt booking reservation confir
     code token key session request transaction tracking record entry job case issue created as";
 /// Words beside which a long number is an amount.
 const AMOUNT_LABELS: &str = "total subtotal sum balance price amount cost count quantity qty score points stock \
-    usd eur gbp chf nok sek kr $ € £ ¥ ₹";
+    usd eur gbp chf nok sek kr $ € £ ¥ ₹ items results rows seats units pcs";
+/// Words after which it is one. Before them it may not be, as in "Parcel 48213 left the depot".
+const AMOUNT_LEADS: &str = "left remaining available due paid owed sold spent budget capacity limit fee tax";
+/// Words that tell what was done to a record, as in "Created task 348" and "Task 348 saved".
+const RECORD_VERBS: &str =
+    "created added saved new opened filed submitted queued started posted updated deleted removed";
+/// Kinds of record. A short number after one is more often a part of its name, as in "Task 2".
+const RECORD_KINDS: &str = "task user customer account post comment note project bug build run message document";
+const MIN_RECORD_DIGITS: usize = 3;
 
 fn is_among(list: &str, word: &str) -> bool {
     list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
@@ -66,6 +74,20 @@ fn is_filler(c: char) -> bool {
 
 fn last_word(text: &str) -> &str {
     text.rsplit(is_filler).find(|word| !word.is_empty() && *word != "is").unwrap_or_default()
+}
+
+/// Whether `number` follows the kind of a record, with no colon between them.
+fn is_record_number(before: &str, number: &str, after: &str) -> bool {
+    let mut earlier = before.split_whitespace().rev();
+    let Some(kind) = earlier.next().filter(|kind| before.ends_with(' ') && kind.chars().all(char::is_alphabetic))
+    else {
+        return false;
+    };
+    let next = after.split(is_filler).find(|word| !word.is_empty() && !is_among("is was has been", word));
+    // In "You have 3 new messages" and "Added to 3 lists" it is a count.
+    let mut verbs = earlier.next().into_iter().chain(next.filter(|word| word.ends_with("ed")));
+    (is_among(RECORD_KINDS, kind) && number.len() >= MIN_RECORD_DIGITS)
+        || (!is_among("to from in for of all and", kind) && verbs.any(|word| is_among(RECORD_VERBS, word)))
 }
 
 /// Whether `word`, which stands between `before` and `after`, looks like an id.
@@ -84,7 +106,9 @@ fn is_id(before: &str, word: &str, after: &str) -> bool {
     }
     if word.bytes().all(|byte| byte.is_ascii_digit()) {
         let unit = after.split(is_filler).find(|word| !word.is_empty()).unwrap_or_default();
-        return word.len() >= MIN_ID_DIGITS && !is_among(AMOUNT_LABELS, label) && !is_among(AMOUNT_LABELS, unit);
+        let is_amount =
+            is_among(AMOUNT_LABELS, label) || is_among(AMOUNT_LEADS, label) || is_among(AMOUNT_LABELS, unit);
+        return !is_amount && (word.len() >= MIN_ID_DIGITS || is_record_number(before, word, after));
     }
     let has_prefix = word.split_once(['-', '_']).is_some_and(|(prefix, _)| prefix == prefix.to_ascii_uppercase());
     if has_digits {
@@ -120,9 +144,9 @@ pub(crate) fn address_pattern(address: &str, typed: &[String]) -> Option<String>
     for piece in rest[rest.find('/')?..].split_inclusive(['/', '?', '&', '=', '#']) {
         let value = piece.trim_end_matches(['/', '?', '&', '=', '#']);
         // A number in a path is a record's, and one in a query may be a page's.
-        let is_record_number = pattern.ends_with('/') && value.parse::<u64>().is_ok();
+        let is_path_number = pattern.ends_with('/') && value.parse::<u64>().is_ok();
         let key = if pattern.ends_with('=') { last_word(&pattern) } else { "" };
-        let is_generated = is_record_number || without_generated(&format!("{key}={value}"), typed).contains(GAP);
+        let is_generated = is_path_number || without_generated(&format!("{key}={value}"), typed).contains(GAP);
         pattern += if is_generated { "*" } else { value };
         pattern += &piece[value.len()..];
     }
@@ -143,6 +167,13 @@ mod tests {
             ("Due Tue, March 4, 2027 (2027-03-04T10:00:00Z, 4.3.2027, 4. März 2027)", "Due _, _ (_, _, _)"),
             ("Saved 3 minutes ago in 12 ms on http://127.0.0.1:4173/a", "Saved _ in _ on http://_/a"),
             ("Total: 1250 | 3 items | 1,234.50 € | A4 | T-shirt", "Total: 1250 | 3 items | 1,234.50 € | A4 | T-shirt"),
+            (
+                "Created task 348 | Boat 7 was saved | Task 348 | Task 2",
+                "Created task _ | Boat _ was saved | Task _ | Task 2",
+            ),
+            ("Seats left: 12500 | 1200 results | New total 50", "Seats left: 12500 | 1200 results | New total 50"),
+            ("You have 3 new messages | Added to 3 lists", "You have 3 new messages | Added to 3 lists"),
+            ("Parcel 48213 left the depot", "Parcel _ left the depot"),
             ("Sent to 10115 on Friday", "Sent to 10115 on Friday"),
         ] {
             assert_eq!(without_generated(text, &typed).replace(GAP, "_"), stable);

@@ -37,6 +37,7 @@ mod util;
 mod view;
 
 pub use act::emulate::Emulation;
+pub use act::keys::types_character;
 pub use act::mouse::{Button, Click};
 pub use act::navigate::{History, Visit};
 pub use act::result::ActionResult;

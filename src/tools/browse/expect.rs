@@ -29,12 +29,14 @@ pub struct Expect {
     value: Option<String>,
     /// The state of a checkbox, radio button or switch.
     checked: Option<bool>,
+    /// Of a control: pressed, unpressed, expanded, collapsed, disabled or enabled.
+    state: Option<String>,
     /// How many match.
     count: Option<usize>,
     /// None matches, once the page has finished its work.
     #[serde(default)]
     absent: bool,
-    /// Part of the address, in which `*` stands for anything.
+    /// Part of the address, in which `*` stands for anything. With a final `$` the path ends there.
     url: Option<String>,
     /// Default 5000.
     timeout_ms: Option<u64>,
@@ -44,7 +46,16 @@ impl Expect {
     fn checks(&self) -> Checks {
         let Self { text, contains, value, checked, count, absent, url, .. } = self;
         let (text, contains, value, url) = (text.clone(), contains.clone(), value.clone(), url.clone());
-        Checks { text, contains, value, checked: *checked, count: *count, absent: *absent, url }
+        Checks {
+            text,
+            contains,
+            value,
+            checked: *checked,
+            state: self.state.clone(),
+            count: *count,
+            absent: *absent,
+            url,
+        }
     }
 }
 

@@ -51,7 +51,7 @@ async fn a_mock_holds_everywhere_until_it_is_cleared() {
     page.says("mock /api/cart --clear", &["removed 1 mock"]).await;
     page.says("mock --clear", &["removed 1 mock"]).await;
     page.says("nav reload", &["Has real"]).await;
-    page.says("history", &["mock '/api/*' --status=599\n", "mock /api/cart --file=cart.txt\n", "mock --clear\n"]).await;
+    page.says("history", &["mock '/api/*' --status 599\n", "mock /api/cart --file cart.txt\n", "mock --clear\n"]).await;
 }
 
 #[tokio::test]
@@ -118,7 +118,7 @@ async fn an_emulated_network_holds_for_workers_too_and_can_be_ended() {
     page.ok("emulate --network fast-4g").await;
     assert_eq!(page.eval("const start = Date.now(); await get('/api/a'); return Date.now() - start > 150").await, true);
     page.refuses("emulate --network 6g", &["slow-3g"]).await;
-    page.says("history", &["emulate --device=laptop --offline=false"]).await;
+    page.says("history", &["emulate --device laptop --offline=false"]).await;
 }
 
 #[tokio::test]

@@ -259,5 +259,5 @@ async fn custom_sliders_and_segmented_dates_are_set_by_keys() {
     page.refuses("select Tally 5", &["it was clicked, but"]).await;
 
     page.ok(&format!("eval el.value --target {}", super::ref_after(&page.view, "slider"))).await;
-    page.says("history", &["--target='slider \"Level\"'"]).await;
+    page.says("history", &["--target 'slider \"Level\"'"]).await;
 }

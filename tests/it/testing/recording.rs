@@ -48,7 +48,7 @@ async fn a_recording_checks_what_changed_and_leaves_out_what_will_differ() {
     click 'button "Order"'
     expect --contains 'placed at'
     expect --contains 'for "$${x}" \ it'\''s'
-    expect --url '/orders/*'
+    expect --url '/orders/*$'
     expect --contains 'Tar | $7'
     expect --contains 'Total | $12'
     "#);
@@ -93,7 +93,7 @@ async fn targets_are_unique_and_no_step_with_an_effect_is_dropped() {
 async fn a_click_on_words_in_an_editor_is_recorded_by_those_words() {
     let page = Page::serve("<div contenteditable aria-label=Body>The quay is closed today</div>").await;
     page.ok("click closed --count 2").await;
-    page.says("history", &["click closed --count=2"]).await;
+    page.says("history", &["click closed --count 2"]).await;
 }
 
 #[tokio::test]
@@ -111,7 +111,7 @@ async fn a_playwright_test_keeps_text_as_text_and_fails_at_a_step_that_it_lacks(
     ] {
         page.ok(step).await;
     }
-    page.says("history --output a.spec.ts", &["not written for Playwright", "emulate --locale=de-DE"]).await;
+    page.says("history --output a.spec.ts", &["not written for Playwright", "emulate --locale de-DE"]).await;
     let source = page.home.read("a.spec.ts").replace(&page.site.url("/"), "URL");
     assert_snapshot!(source.split_once("\n});").unwrap().0, @r#"
     import { test, expect, type Route } from "@playwright/test";
@@ -124,8 +124,64 @@ async fn a_playwright_test_keeps_text_as_text_and_fails_at_a_step_that_it_lacks(
       await page.getByRole("button", { name: "Say \"hi\"", exact: true }).click();
       await expect(page.getByText(words("`${x}` \"); \\ */ sent")).filter({ visible: true }).first()).toBeVisible();
       await page.route(new RegExp("\\/api\\/.*\\.json"), mock({"status":500}));
-      throw new Error("not written for Playwright, so the test fails there: emulate --locale=de-DE");
+      throw new Error("not written for Playwright, so the test fails there: emulate --locale de-DE");
     "#);
     assert_has(&source, "function secret(");
     assert_lacks(&source, "function choose(");
+}
+
+#[tokio::test]
+async fn the_wrong_row_and_a_dead_toggle_fail() {
+    let html = r#"<ul><li>Milk <button>Delete</button><li>Milk shake <button>Delete</button><li>Tea <button>Delete</button></ul>
+        <p><button aria-pressed=false onclick="ariaPressed = location.search != '?dead'">Star</button>
+        <p><button onclick="disabled = true">Lock</button>
+        <script>const rows = document.querySelectorAll('li');
+        rows[0].querySelector('button').onclick = () => rows[location.search == '?wrong' ? 2 : 0].remove()</script>"#;
+    let page = Page::serve(html).await;
+    for step in [r#"click 'button "Delete" #1'"#, "click Star", "click Lock"] {
+        page.ok(step).await;
+    }
+    let steps = page.ok("history").await;
+    assert_has(&steps, r#"expect 'button "Lock"' --state disabled"#);
+    for fault in ["none", "wrong", "dead"] {
+        let steps = steps.replace(&page.site.url("/"), &page.site.url(&format!("/?{fault}")));
+        let timeout = if fault == "none" { "expect " } else { "expect --timeout-ms 0 " };
+        page.home.write(&format!("{fault}.steps"), steps.replace("expect ", timeout));
+    }
+    let said = page.home.run("test .").await;
+    for line in ["ok   none.steps", r#"wanted the words "Milk shake""#, "wanted pressed, got unpressed"] {
+        assert_has(&said.stdout, line);
+    }
+}
+
+#[tokio::test]
+async fn secrets_become_variables_wherever_they_were_given() {
+    let html = r#"<input aria-label=Note oninput="out.textContent = 'Using ' + value"><p id=out></p>
+        <input type=password aria-label=Code><button onclick="prompt('Password for Ann?')">Ask</button>"#;
+    let page = Page::serve(html).await;
+    page.ok(&format!("navigate {}", page.site.url("/?code=EUR&access_token=tok-123456"))).await;
+    let steps = ["# webrain steps 2\ntype Note 'key ${api_key}'"];
+    page.call("run", serde_json::json!({"steps": steps, "var": ["api_key=opensesame"]})).await.ok();
+    for step in ["click Code", "press Q", "press Tab", "click Ask", "dialog accept --prompt-text hunter2"] {
+        page.ok(step).await;
+    }
+    page.ok("history --output a.spec.ts").await;
+    let (steps, source) = (page.ok("history").await, page.home.read("a.spec.ts"));
+    for part in [
+        "code=EUR&access_token=${access_token}",
+        "'key ${api_key}'",
+        "press '${password}'",
+        "press Tab",
+        "${password2}",
+    ] {
+        assert_has(&steps, part);
+    }
+    for part in
+        [r#"token=" + secret("ACCESS_TOKEN")"#, r#""key " + secret("API_KEY")"#, r#"accept(secret("PASSWORD2"))"#]
+    {
+        assert_has(&source, part);
+    }
+    for secret in ["tok-123456", "opensesame", "press Q", "\"Q\"", "hunter2"] {
+        assert_lacks(&format!("{steps}{source}"), secret);
+    }
 }

@@ -5,7 +5,8 @@ use crate::support::{Home, Site, assert_has, assert_lacks};
 const APP: &str = r#"<p id=seen></p><input type=password aria-label=Code oninput="echo.textContent = value"><p id=echo></p>
     <button onclick="setTimeout(() => location = '/other'); throw new Error('boom <b>')">Break</button>
     <script>seen.textContent = 'Visit ' + (localStorage.n = +(localStorage.n ?? 0) + 1);
-    console.log('<script>hello'); fetch('/api?token=tok-12345678')</script>"#;
+    console.log('<script>hello'); fetch('/api?token=tok-12345678', {headers: {Authorization: 'Bearer sent-1234567'}});
+    console.log('with sent-1234567', {password: 'logged'})</script>"#;
 
 #[tokio::test]
 async fn each_file_has_a_fresh_session_and_each_failure_a_page() {
@@ -33,7 +34,7 @@ async fn each_file_has_a_fresh_session_and_each_failure_a_page() {
     {
         assert_has(&page, part);
     }
-    for secret in ["hunter2", "swordfish", "tok-12345678", "<script"] {
+    for secret in ["hunter2", "swordfish", "tok-12345678", "sent-1234567", "logged", "<script"] {
         assert_lacks(&format!("{}{junit}{page}", said.stdout), secret);
     }
 }

@@ -7,6 +7,13 @@ use super::result::{ActionResult, delivered};
 use crate::handle::tab::FRAME_TIMEOUT;
 use crate::{Error, Result, Tab};
 
+/// Whether a prompt names a secret anywhere, as in "Enter the API key for staging".
+fn asks_for_secret(message: &str) -> bool {
+    let words: Vec<_> = message.split(|c: char| !c.is_alphanumeric()).collect();
+    words.contains(&"PIN")
+        || (1..=2).flat_map(|n| words.windows(n)).any(|name| webrain_redact::is_secret_name(&name.join(" ")))
+}
+
 impl Tab {
     /// Accepts or dismisses the open dialog. A prompt gets `reply`, or else its own default.
     pub async fn answer_dialog(&self, accept: bool, reply: Option<&str>) -> Result<ActionResult> {
@@ -21,7 +28,9 @@ impl Tab {
             let _ = timeout(FRAME_TIMEOUT, self.page.wait_until(|state| state.top().is_leaving(mark.document))).await;
         }
         let verb = if accept { "accepted" } else { "dismissed" };
-        self.finish(mark, ActionResult::new(format!("{verb} the {} dialog", dialog.kind)), None).await
+        let secret = reply.is_some() && asks_for_secret(&dialog.message);
+        let result = ActionResult { secret, ..ActionResult::new(format!("{verb} the {} dialog", dialog.kind)) };
+        self.finish(mark, result, None).await
     }
 
     /// Dismisses the open dialog, if there is one, without waiting for what the page does next.

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use tokio::time::timeout;
 
 use super::result::ActionResult;
-use crate::checks::{Checks, address_matches};
+use crate::checks::{Checks, STATES, address_matches};
 use crate::script::{self, Role};
 use crate::settle::{WaitMode, ms};
 use crate::target::{Matches, Shown, TargetKind};
@@ -39,6 +39,7 @@ fn describe(target: Option<&Target>, checks: &Checks) -> String {
     parts.extend(checks.contains.as_deref().map(|words| format!("the words {}", quoted(words))));
     parts.extend(checks.value.as_deref().map(|value| format!("the value {}", quoted(value))));
     parts.extend(checks.checked.map(|checked| if checked { "checked" } else { "unchecked" }.to_owned()));
+    parts.extend(checks.state.clone());
     parts.extend(if checks.absent { Some(0) } else { checks.count }.map(count_of));
     if target.is_some() && parts.is_empty() {
         parts.push("a visible match".into());
@@ -173,6 +174,15 @@ impl Tab {
             };
             if got != if wanted { "checked" } else { "unchecked" } {
                 return Ok(Some(got.into()));
+            }
+        }
+        if let Some(wanted) = checks.state.as_deref() {
+            let Some(control) = control else { return Ok(Some("something that is not a control".into())) };
+            for (on, off) in STATES {
+                let (got, other) = if control.is(on) { (on, off) } else { (off, on) };
+                if wanted == other {
+                    return Ok(Some(got.into()));
+                }
             }
         }
         Ok(match (&checks.value, control) {

@@ -162,6 +162,14 @@ impl Key {
     }
 }
 
+/// Whether a key or a chord types a character, as `q`, `Shift+Q` and `KeyQ` do.
+pub fn types_character(chord: &str) -> bool {
+    let chord = chord.to_lowercase();
+    let key = chord.strip_prefix("shift+").unwrap_or(&chord);
+    let character = ["key", "digit", "numpad"].iter().find_map(|prefix| key.strip_prefix(prefix)).unwrap_or(key);
+    character.chars().count() == 1
+}
+
 impl Tab {
     /// Types `text` and then presses a key or a chord `repeat` times, wherever the focus is.
     pub async fn press(&self, text: &str, chord: Option<&str>, repeat: u32) -> Result<ActionResult> {
@@ -182,10 +190,12 @@ impl Tab {
         self.tell_worlds(script::return_to_field()).await;
         let mut done = Vec::new();
         let mut secret = false;
-        if !text.is_empty() {
+        if !text.is_empty() || chord.is_some_and(types_character) {
             for world in self.worlds() {
                 secret |= self.call_script(&world, script::is_focus_secret()).await.unwrap_or_default();
             }
+        }
+        if !text.is_empty() {
             self.send_lines(text).await?;
             done.push("sent the text as keys".to_owned());
         }

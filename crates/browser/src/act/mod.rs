@@ -7,7 +7,7 @@ pub(crate) mod emulate;
 mod eval;
 mod expect;
 mod finish;
-mod keys;
+pub(crate) mod keys;
 mod mac_commands;
 mod mock;
 pub(crate) mod mouse;

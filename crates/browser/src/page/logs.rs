@@ -46,6 +46,8 @@ pub struct Request {
     pub bytes: u64,
     /// The headers that were sent.
     pub request_headers: Vec<(String, String)>,
+    /// What the masked ones among them held, for masking it elsewhere too. Never to be shown.
+    pub credentials: Vec<String>,
     /// The headers that came back.
     pub response_headers: Vec<(String, String)>,
     /// The start of what was sent.
@@ -137,6 +139,7 @@ impl Network {
             took: None,
             bytes: 0,
             request_headers: headers(&sent["headers"]),
+            credentials: credentials(&sent["headers"]),
             response_headers: Vec::new(),
             request_body: sent["postData"].as_str().map(|body| clip(body, 2 * MAX_TEXT_CHARS)),
             key: key.into(),
@@ -230,6 +233,12 @@ fn headers(headers: &Value) -> Vec<(String, String)> {
         (name, value)
     });
     pairs.collect()
+}
+
+/// The values of the secret headers, without a scheme such as `Bearer`.
+fn credentials(headers: &Value) -> Vec<String> {
+    let secret = headers.as_object().into_iter().flatten().take(MAX_HEADERS).filter(|(name, _)| is_secret_name(name));
+    secret.filter_map(|(_, value)| Some(clip(value.as_str()?.rsplit(' ').next()?, MAX_TEXT_CHARS))).collect()
 }
 
 /// Chrome's name for a network failure, with plain words for the usual ones.

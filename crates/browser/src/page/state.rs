@@ -98,7 +98,7 @@ pub(crate) enum EndReason {
 #[derive(Clone, Debug)]
 pub(crate) struct Dialog {
     pub kind: String,
-    message: String,
+    pub message: String,
     /// The text that a prompt starts with.
     pub default: String,
 }

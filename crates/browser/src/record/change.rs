@@ -61,6 +61,8 @@ pub struct Change {
     pub(super) changed: Vec<usize>,
     /// The lines of `before` that are gone or altered.
     pub(super) removed: Vec<usize>,
+    /// The element that the step acted on.
+    pub(super) element: Option<NodeId>,
     /// What changed meanwhile, but by itself.
     pub(super) motion: Places,
     /// The messages that came up, which may be gone again.
@@ -95,6 +97,7 @@ impl Change {
             removed,
             motion,
             messages,
+            element: None,
             is_busy: false,
             overlaps_work: false,
         }
@@ -189,6 +192,7 @@ impl StepStart {
             change.messages = lock(&current.page.memory).messages_since_action(change.after.document);
             change.overlaps_work = change.has_progress_words();
         }
+        change.element = result.element;
         change.is_busy = result.is_busy;
         Some(change)
     }

@@ -34,11 +34,14 @@ pub(super) struct Lasting<'a> {
     pub tab: &'a Tab,
     /// What the session has typed.
     pub typed: &'a [String],
+    /// The secrets that its steps were given.
+    pub secrets: &'a webrain_redact::Redactor,
 }
 
 impl Lasting<'_> {
     pub fn without_secrets(&self, text: &str) -> String {
         let text = self.tab.page.passwords.text(text);
+        let text = self.secrets.text(&text);
         webrain_redact::global().text(&text).replace(webrain_redact::MASK, GAP)
     }
 

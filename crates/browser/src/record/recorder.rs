@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use webrain_redact::Redactor;
+
 use super::change::{Change, Place, Places};
 use super::telling::{self, Expectation, Topic};
 use crate::view::has_phrase;
@@ -16,6 +18,7 @@ const MAX_EARLIER_ROWS: usize = 3;
 #[derive(Default)]
 pub struct Recorder {
     typed: Vec<String>,
+    secrets: Redactor,
     /// The page after the last step, if that is known.
     last_view: Option<Arc<View>>,
     was_busy: bool,
@@ -47,6 +50,16 @@ impl Recorder {
         }
     }
 
+    /// Notes a secret that a step has given to the page. No expectation will hold it.
+    pub fn note_secret(&self, secret: &str) {
+        self.secrets.add(secret);
+    }
+
+    /// Whether a text holds one of those secrets that is too unusual to be there by chance.
+    pub fn has_distinctive_secret(&self, text: &str) -> bool {
+        self.secrets.finds_distinctive(text)
+    }
+
     /// Notes a step that may have changed the page in ways that are not known.
     pub fn forget_page(&mut self) {
         self.last_view = None;
@@ -61,7 +74,7 @@ impl Recorder {
         let change = Change::between(tab, Some(last_view.clone()), view.clone());
         let removed = change.removed.iter().map(|&at| Place::of(&last_view.lines[at]));
         if self.was_busy {
-            let late_outcome = Some(telling::expectations(&change, &self.typed));
+            let late_outcome = Some(telling::expectations(&change, &self.typed, &self.secrets));
             return Some(Drift { rewritten: removed.collect(), late_outcome });
         }
         // A line that has only gone may be a message, which a replay will see in its time.
@@ -79,7 +92,7 @@ impl Recorder {
         self.moving.add(&change.motion);
         let motion = std::mem::replace(&mut change.motion, self.moving.clone());
         let motion = Drift { rewritten: motion, late_outcome: None };
-        let mut expectations = telling::expectations(&change, &self.typed);
+        let mut expectations = telling::expectations(&change, &self.typed, &self.secrets);
         // A new row that takes the place of an earlier one would otherwise go unnoticed.
         if expectations.iter().any(|it| matches!(it.topic, Topic::Row | Topic::GoneRow)) {
             let said = change.after.said();

@@ -5,9 +5,11 @@
 
 use std::collections::HashMap;
 
+use webrain_redact::Redactor;
+
 use super::change::{Change, Place, Places};
 use super::lasting::{Lasting, phrase_of};
-use crate::checks::{Checks, address_matches};
+use crate::checks::{Checks, STATES, address_matches};
 use crate::generated::{GAP, address_pattern};
 use crate::script::Role;
 use crate::target::StableTarget;
@@ -86,12 +88,12 @@ impl Expectation {
 }
 
 /// The expectations of a change. `typed` is what the session has typed.
-pub(super) fn expectations(change: &Change, typed: &[String]) -> Vec<Expectation> {
+pub(super) fn expectations(change: &Change, typed: &[String], secrets: &Redactor) -> Vec<Expectation> {
     let no_page = View::default();
     let before = change.before.as_deref().unwrap_or(&no_page);
     let lines = change.lines_to_tell_by();
     let said_before = if lines.is_empty() && change.messages.is_empty() { String::new() } else { before.said() };
-    let lasting = Lasting { tab: &change.tab, typed };
+    let lasting = Lasting { tab: &change.tab, typed, secrets };
     let chooser = Chooser { change, before, after: &change.after, said_before, lasting, typed };
 
     let mut found = Vec::from_iter(chooser.address());
@@ -104,6 +106,9 @@ pub(super) fn expectations(change: &Change, typed: &[String]) -> Vec<Expectation
     found.extend(change.messages.iter().flat_map(|message| chooser.of_message(message)));
     found.extend(chooser.fields());
     found.extend(chooser.gone(found.is_empty()));
+    if found.is_empty() {
+        found.extend(chooser.state());
+    }
 
     // Nothing is known yet of what moves in a new document, so its prose is expected only if it has no heading.
     if before.document != change.after.document && found.iter().any(|it| it.topic == Topic::Heading) {
@@ -155,7 +160,11 @@ impl Chooser<'_> {
         if self.before.url == self.after.url {
             return None;
         }
-        let pattern = address_pattern(&self.lasting.without_secrets(&self.after.url), self.typed)?;
+        let mut pattern = address_pattern(&self.lasting.without_secrets(&self.after.url), self.typed)?;
+        // A page that is still at work may yet go further down the path.
+        if !self.change.is_busy && !pattern.contains(['?', '=']) {
+            pattern.push('$');
+        }
         let is_telling = !address_matches(&self.before.url, &pattern) && address_matches(&self.after.url, &pattern);
         let checks = Checks { url: Some(pattern), ..Checks::default() };
         Some(Expectation::new(Topic::Address, None, checks)).filter(|_| is_telling)
@@ -310,6 +319,22 @@ impl Chooser<'_> {
         None
     }
 
+    /// The state that the control acted on has taken. While its work goes on, it may be disabled only for that time.
+    fn state(&self) -> Option<Expectation> {
+        let element = self.change.element.filter(|_| !self.change.is_busy && !self.change.overlaps_work)?;
+        let (_, old) = self.before.control_of(element)?;
+        let is_same = |(_, it): &(usize, &Control)| it.reference == old.reference && !it.has_guessed_name;
+        let (at, new) = self.after.controls_with_lines().find(is_same)?;
+        let (on, off) = STATES.into_iter().find(|(on, _)| old.is(on) != new.is(on))?;
+        let checks = Checks { state: Some(if new.is(on) { on } else { off }.into()), ..Checks::default() };
+        let target = StableTarget::of_control(self.after, new);
+        let is_lasting = !new.is_field()
+            && self.lasting.text(&new.name) == new.name
+            && self.lasting.without_secrets(&target.spelling) == target.spelling;
+        let places = vec![Place::of(&self.after.lines[at])];
+        is_lasting.then(|| Expectation { places, ..Expectation::new(Topic::Field, Some(target), checks) })
+    }
+
     /// The rows that have gone, or any text if there `is_nothing_else` to expect. A message goes by itself.
     fn gone(&self, is_nothing_else: bool) -> Vec<Expectation> {
         if self.change.is_busy || self.after.truncated || self.change.is_at_new_path() {
@@ -341,9 +366,34 @@ impl Chooser<'_> {
                 let target = StableTarget::named(role, name).in_frame_of(self.before, line.node);
                 let topic = if is_row(self.before, at) { Topic::GoneRow } else { Topic::GoneText };
                 found.push(Expectation::new(topic, Some(target), Checks { absent: true, ..Checks::default() }));
+            } else if is_row(self.before, at) {
+                found.extend(text.split(GAP).filter_map(phrase_of).find_map(|words| self.longer_row(words)));
             }
         }
         found
+    }
+
+    /// The words of a row that has gone are not absent while a longer row has them, as "Milk shake" has "Milk".
+    /// But they now name that row, which they would not if the row with just those words were still there.
+    fn longer_row(&self, words: &str) -> Option<Expectation> {
+        let (at, is_text) = self.after.first_partly_named(words)?;
+        let line = self.after.lines.get(at).filter(|line| !line.is_message() && is_row(self.after, at))?;
+        let text = self.lasting.line(line);
+        let mut cells = text.split(GAP).flat_map(|piece| piece.split('|')).filter_map(phrase_of);
+        let longer = cells.find(|cell| *cell != words && has_phrase(cell, words))?;
+        if !has_phrase(&self.before.said(), longer) || !has_phrase(&self.after.said_in(at..at + 1), longer) {
+            return None;
+        }
+        // Other tools do not prefer a whole match, so they can only look for the longer row.
+        let mut target = StableTarget::named(None, longer).in_frame_of(self.after, line.node);
+        target.spelling = format!("{} #1", StableTarget::named(None, words).spelling);
+        target.locator.index = Some(0);
+        Some(Expectation {
+            frames: target.locator.frames.clone(),
+            target: is_text.then_some(target),
+            places: vec![Place::of(line)],
+            ..Expectation::of_words(Topic::GoneRow, longer)
+        })
     }
 }
 

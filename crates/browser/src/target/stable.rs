@@ -139,6 +139,14 @@ impl View {
         let named = Named { role, name: name.into(), ..Named::default() };
         matching::all_best(self, &named, TargetKind::Part).map_or(0, |(_, matches)| matches.len())
     }
+
+    /// If a quoted text matches only as a part of longer ones: the line of the first, and whether that is plain text.
+    pub(crate) fn first_partly_named(&self, name: &str) -> Option<(usize, bool)> {
+        let named = Named { name: name.into(), ..Named::default() };
+        let (fit, matches) = matching::all_best(self, &named, TargetKind::Part)?;
+        let first = matches.first().filter(|_| fit == NameMatch::Partial)?;
+        Some((first.line(), matches!(first, Match::Text(_))))
+    }
 }
 
 /// Whether a control is better named by its role and name than by a selector, which a change of style may break.

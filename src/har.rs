@@ -1,7 +1,5 @@
 //! A tab's requests as an HTTP Archive (HAR 1.2), with secrets masked. Such files are made to be passed on.
 
-mod masking;
-
 use std::path::Path;
 use std::time::Duration;
 
@@ -11,7 +9,7 @@ use url::Url;
 use webrain_browser::{Cookie, Request, Tab};
 use webrain_redact::{MASK, Redactor};
 
-use self::masking::{is_secret, masked};
+use crate::named_secrets::{is_secret, masked};
 
 const MAX_BODY_BYTES: usize = 1 << 20;
 /// A shorter cookie is a setting, as one that holds an address is. Masking its value elsewhere would only do damage.

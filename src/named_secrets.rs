@@ -46,24 +46,50 @@ static NAMED_VALUES: LazyLock<[(Syntax, Regex); 9]> = LazyLock::new(|| {
     .map(|(syntax, pattern)| (syntax, Regex::new(pattern).expect("it is valid")))
 });
 
+/// The same as a console writes them, with no quotes. In a body these would match program code.
+static LOGGED_VALUES: LazyLock<[(Syntax, Regex); 2]> = LazyLock::new(|| {
+    [r"[{,] ?(?<name>[\w$-]+): (?<value>[^,{}\n]+)", r#"\s(?<name>[\w.-]+)=(?<value>[^&\s"']+)"#]
+        .map(|pattern| (Syntax::Plain, Regex::new(pattern).expect("it is valid")))
+});
+
 /// A JSON Web Token is known by its shape, under any name.
 static WEB_TOKEN: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"eyJ[[:word:]-]+\.eyJ[[:word:]-]+\.[[:word:]-]*").expect("it is valid"));
 
 /// Whether a header, a parameter or a member that is called `name` is likely to be secret.
-pub(super) fn is_secret(name: &str) -> bool {
+pub fn is_secret(name: &str) -> bool {
     let last_word = name.rsplit(['-', '_']).next().unwrap_or_default();
     is_secret_name(name) || SECRET_IN_TRAFFIC.iter().any(|word| last_word.eq_ignore_ascii_case(word))
 }
 
 /// `text` without web tokens, and without the values whose names say that they are secret.
-pub(super) fn masked(text: &str) -> String {
-    mask_named(&WEB_TOKEN.replace_all(text, MASK), MAX_NESTING)
+pub fn masked(text: &str) -> String {
+    mask_named(&*NAMED_VALUES, &WEB_TOKEN.replace_all(text, MASK), MAX_NESTING)
 }
 
-fn mask_named(text: &str, nesting_left: usize) -> String {
+/// The same for a line of a log.
+pub fn masked_in_log(text: &str) -> String {
+    mask_named(&*LOGGED_VALUES, &masked(text), 0)
+}
+
+/// The name and the value of each secret in an address, a body or a line of a log, as they are written there.
+pub fn find(text: &str) -> Vec<(&str, &str)> {
+    let mut secrets = Vec::new();
+    for (syntax, pattern) in NAMED_VALUES.iter().chain(&*LOGGED_VALUES) {
+        let named =
+            pattern.captures_iter(text).filter_map(|it| Some((it.name("name")?.as_str(), it.name("value")?.as_str())));
+        secrets.extend(named.filter(|(name, _)| is_secret_in(*syntax, name)));
+    }
+    secrets
+}
+
+fn is_secret_in(syntax: Syntax, name: &str) -> bool {
+    is_secret(name) || (syntax == Syntax::Query && SECRET_IN_QUERY.contains(&name))
+}
+
+fn mask_named(patterns: &[(Syntax, Regex)], text: &str, nesting_left: usize) -> String {
     let mut text = text.to_owned();
-    for (syntax, pattern) in NAMED_VALUES.iter() {
+    for (syntax, pattern) in patterns {
         let rewritten = pattern.replace_all(&text, |found: &Captures| {
             let (whole, value) = (found.get_match(), found.name("value").expect("each pattern has one"));
             let (before, after) = (&text[whole.start()..value.start()], &text[value.end()..whole.end()]);
@@ -77,11 +103,12 @@ fn mask_named(text: &str, nesting_left: usize) -> String {
 
 /// What to write in place of a value that is a secret or holds one.
 fn replacement(syntax: Syntax, name: &str, value: &str, nesting_left: usize) -> Option<String> {
-    if is_secret(name) || (syntax == Syntax::Query && SECRET_IN_QUERY.contains(&name)) {
+    if is_secret_in(syntax, name) {
         return Some(if syntax == Syntax::JsonValue { format!("\"{MASK}\"") } else { MASK.into() });
     }
     let nesting_left = nesting_left.checked_sub(1)?;
-    let mask_inner = |inner: &str| Some(mask_named(inner, nesting_left)).filter(|masked| masked != inner);
+    let mask_inner =
+        |inner: &str| Some(mask_named(&*NAMED_VALUES, inner, nesting_left)).filter(|masked| masked != inner);
     match syntax {
         Syntax::Query if value.contains('%') => {
             let pair = format!("={value}");
@@ -118,6 +145,7 @@ fn values_are_masked_by_their_names() {
     ] {
         assert_eq!(masked(text), expected);
     }
+    assert_eq!(masked_in_log("sent token=t0k {a: {pwd: p w}, b: 1}"), "sent token=[secret] {a: {pwd: [secret]}, b: 1}");
 }
 
 #[test]
