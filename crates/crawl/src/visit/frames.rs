@@ -15,7 +15,7 @@ pub(super) fn fill(content: &mut Content, part_of: impl Fn(&Document) -> Content
                 content.fill_frame(node, part.write(Format::Markdown));
             }
             Frame::Address(url) if super::is_web(&url) => {
-                content.fill_frame(node, format!("Frame: <{url}>"));
+                content.fill_frame(node, format!("[Frame]({})", url.as_str().replace('(', "%28").replace(')', "%29")));
                 addresses.push(url);
             }
             Frame::Address(_) => {}

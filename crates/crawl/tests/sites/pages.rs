@@ -151,5 +151,5 @@ async fn a_frame_that_holds_the_content_is_read_at_its_page_s_depth() {
     .await;
     let crawled = crawl(&site.url("/"), |plan| plan.max_depth = 0).await;
     assert_eq!(crawled.paths(), ["/", "/tides"]);
-    assert_eq!(crawled.line("/")["content"], format!("# Port\n\nFrame: <{}>\n\nLow at six", site.url("/tides")));
+    assert_eq!(crawled.line("/")["content"], format!("# Port\n\n[Frame]({})\n\nLow at six", site.url("/tides")));
 }
