@@ -83,7 +83,7 @@ impl Tab {
     fn miss_in_page(&self, view: &View, checks: &Checks) -> Miss {
         let phrase = escape_fence(checks.contains.as_ref()?);
         let messages = lock(&self.page.memory).messages_since_action(view.document);
-        if has_phrase(&view.said(), &phrase) || messages.iter().any(|message| has_phrase(message, &phrase)) {
+        if view.has_phrase(&phrase) || messages.iter().any(|message| has_phrase(message, &phrase)) {
             return None;
         }
         Some(match view.nearest_to(&phrase) {

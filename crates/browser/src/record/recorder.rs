@@ -6,7 +6,6 @@ use webrain_redact::Redactor;
 
 use super::change::{Change, Place, Places};
 use super::telling::{self, Expectation, Topic};
-use crate::view::has_phrase;
 use crate::{Tab, View};
 
 const MAX_TYPED_TEXTS: usize = 50;
@@ -95,8 +94,8 @@ impl Recorder {
         let mut expectations = telling::expectations(&change, &self.typed, &self.secrets);
         // A new row that takes the place of an earlier one would otherwise go unnoticed.
         if expectations.iter().any(|it| matches!(it.topic, Topic::Row | Topic::GoneRow)) {
-            let said = change.after.said();
-            let is_shown = |row: &Expectation| row.checks.contains.as_ref().is_some_and(|it| has_phrase(&said, it));
+            let is_shown =
+                |row: &Expectation| row.checks.contains.as_ref().is_some_and(|it| change.after.has_phrase(it));
             let new_rows: Vec<_> = expectations.iter().filter(|it| it.topic == Topic::Row).cloned().collect();
             self.rows.retain(|row| is_shown(row) && !expectations.iter().any(|new| row.follows_from(new)));
             expectations.extend(self.rows.iter().cloned());

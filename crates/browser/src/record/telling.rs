@@ -92,9 +92,8 @@ pub(super) fn expectations(change: &Change, typed: &[String], secrets: &Redactor
     let no_page = View::default();
     let before = change.before.as_deref().unwrap_or(&no_page);
     let lines = change.lines_to_tell_by();
-    let said_before = if lines.is_empty() && change.messages.is_empty() { String::new() } else { before.said() };
     let lasting = Lasting { tab: &change.tab, typed, secrets };
-    let chooser = Chooser { change, before, after: &change.after, said_before, lasting, typed };
+    let chooser = Chooser { change, before, after: &change.after, lasting, typed };
 
     let mut found = Vec::from_iter(chooser.address());
     for (index, &at) in lines.iter().enumerate() {
@@ -150,7 +149,6 @@ struct Chooser<'a> {
     change: &'a Change,
     before: &'a View,
     after: &'a View,
-    said_before: String,
     lasting: Lasting<'a>,
     typed: &'a [String],
 }
@@ -175,7 +173,7 @@ impl Chooser<'_> {
             return Vec::new();
         }
         let lasting = self.lasting.text(message);
-        let phrases = lasting.split(GAP).filter_map(phrase_of).filter(|it| !has_phrase(&self.said_before, it));
+        let phrases = lasting.split(GAP).filter_map(phrase_of).filter(|it| !self.before.has_phrase(it));
         phrases.map(|phrase| Expectation::of_words(Topic::Message, phrase)).collect()
     }
 
@@ -215,7 +213,7 @@ impl Chooser<'_> {
         // A gap may have cut a word in two.
         if !has_phrase(&self.after.said_in(at.saturating_sub(MAX_CONTEXT_LINES)..at + 1), phrase) {
             None
-        } else if !has_phrase(&self.said_before, phrase) {
+        } else if !self.before.has_phrase(phrase) {
             Some(expectation)
         } else if may_be_old {
             Some(Expectation { topic: Topic::Restated, ..expectation })
@@ -268,7 +266,7 @@ impl Chooser<'_> {
     fn add_context(&self, expectation: &mut Expectation, at: usize, may_be_old: bool) {
         let Some(phrase) = &mut expectation.checks.contains else { return };
         for above in (at.saturating_sub(MAX_CONTEXT_LINES)..at).rev() {
-            if phrase.contains(char::is_alphabetic) && (may_be_old || !has_phrase(&self.said_before, phrase)) {
+            if phrase.contains(char::is_alphabetic) && (may_be_old || !self.before.has_phrase(phrase)) {
                 return;
             }
             let (line, place) = (&self.after.lines[above], Place::of(&self.after.lines[above]));
@@ -381,7 +379,7 @@ impl Chooser<'_> {
         let text = self.lasting.line(line);
         let mut cells = text.split(GAP).flat_map(|piece| piece.split('|')).filter_map(phrase_of);
         let longer = cells.find(|cell| *cell != words && has_phrase(cell, words))?;
-        if !has_phrase(&self.before.said(), longer) || !has_phrase(&self.after.said_in(at..at + 1), longer) {
+        if !self.before.has_phrase(longer) || !has_phrase(&self.after.said_in(at..at + 1), longer) {
             return None;
         }
         // Other tools do not prefer a whole match, so they can only look for the longer row.

@@ -131,6 +131,9 @@ fn match_lines(old: &View, new: &View) -> Vec<Option<usize>> {
 
 /// For each line, whether it is in a longest increasing subsequence, and so has not moved.
 fn longest_increasing(origins: &[Option<usize>]) -> Vec<bool> {
+    if origins.iter().flatten().is_sorted() {
+        return origins.iter().map(Option::is_some).collect();
+    }
     let mut ends: Vec<usize> = Vec::new();
     let mut previous = vec![None; origins.len()];
     for (at, origin) in origins.iter().enumerate().filter(|(_, origin)| origin.is_some()) {

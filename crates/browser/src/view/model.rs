@@ -85,6 +85,7 @@ impl Source {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Index {
     pub text: OnceLock<IndexedText>,
+    pub said: OnceLock<String>,
     pub keys: OnceLock<Vec<u64>>,
     pub records: OnceLock<Vec<Range<usize>>>,
 }

@@ -91,9 +91,17 @@ impl View {
         self.lines[lines].iter().map(Line::said).collect::<Vec<_>>().join("\n")
     }
 
-    /// What the whole page says.
-    pub(crate) fn said(&self) -> String {
-        self.said_in(0..self.lines.len())
+    /// Whether the page says this phrase. Only the lines around its longest word are read, unless that word is common.
+    pub(crate) fn has_phrase(&self, phrase: &str) -> bool {
+        let longest = tokens(phrase).filter(|token| token.is_ascii()).max_by_key(|token| token.len());
+        let lines = self.lines_with(&longest.unwrap_or_default().to_ascii_lowercase());
+        // Each word may have a line of its own.
+        let reach = tokens(phrase).count();
+        if lines.len() * reach > self.lines.len() / 2 {
+            return has_phrase(self.index.said.get_or_init(|| self.said_in(0..self.lines.len())), phrase);
+        }
+        let around = |at: usize| at.saturating_sub(reach)..self.lines.len().min(at + reach + 1);
+        lines.into_iter().any(|at| has_phrase(&self.said_in(around(at)), phrase))
     }
 
     /// The line that has most of a phrase's words, with the next one if the phrase is longer than it.

@@ -136,6 +136,15 @@ fn lines_far_from_a_change_are_shared_with_the_last_view() {
 }
 
 #[test]
+fn a_phrase_is_found_across_lines_by_a_rare_or_a_common_word() {
+    let mut rows = long_list();
+    (rows[200].2, rows[200].3, rows[201].2) = ("Sold".into(), None, "out today".into());
+    let view = view_of(&rows, &mut Refs::default());
+    let phrases = ["Sold out today", "sold out", "today Sold", "Item 7 | City 0", "Item 7 | City 1"];
+    assert_eq!(phrases.map(|phrase| view.has_phrase(phrase)), [true, false, false, true, false]);
+}
+
+#[test]
 fn a_change_marks_what_is_new_altered_and_gone() {
     let row = |node, text: &str, button: Option<&str>| (node, "text", text.to_owned(), button.map(String::from));
     let mut refs = Refs::default();
