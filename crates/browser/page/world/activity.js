@@ -189,7 +189,7 @@ function needsFrame() {
 const loaded = new Promise((resolve) => addEventListener('load', resolve, { once: true }));
 
 /** @returns {Promise<void>} */
-const nextTask = () => new Promise((resolve) => setTimeout(resolve));
+export const nextTask = () => new Promise((resolve) => setTimeout(resolve));
 
 /** Lets the page take its turn before it is looked at. @param {Pause} pause */
 async function takeTurn(pause) {

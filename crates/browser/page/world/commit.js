@@ -1,5 +1,6 @@
 // Leaving a field, which makes a page commit, clamp or revert its value, and coming back to it.
 
+import { nextTask } from './activity.js';
 import { labelsOf } from './names.js';
 import { elementAt, elementOf, focusedElement } from './nodes.js';
 
@@ -35,9 +36,6 @@ export function isInlineEditor(element) {
   if (element !== focusedElement() || labelsOf(element).length) return false;
   return !entered.has(element) || !!element.closest('[role=gridcell]');
 }
-
-/** @returns {Promise<void>} */
-export const nextTask = () => new Promise((resolve) => setTimeout(resolve));
 
 /**
  * Takes the focus from whatever has it. Date pickers close on Tab and not on blur, but a real Tab would enter the next

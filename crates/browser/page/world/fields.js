@@ -1,9 +1,9 @@
 // Reading and setting form fields, whatever widget they are.
 
-import { nextFrame } from './activity.js';
+import { nextFrame, nextTask } from './activity.js';
 import { mayOpenCalendar } from './calendar.js';
 import { codeEditorAround, codeLines, inputOfCodeEditor, isCodeEditor } from './code-editors.js';
-import { enter, isInlineEditor, nextTask } from './commit.js';
+import { enter, isInlineEditor } from './commit.js';
 import { datePartsOf } from './date-parts.js';
 import { visiblePartOf } from './hit-test.js';
 import { selectBehind } from './names.js';

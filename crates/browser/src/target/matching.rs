@@ -4,7 +4,7 @@ use super::parse::Named;
 use crate::clip;
 use crate::script::Role;
 use crate::view::{
-    Control, ElementSummary, Group, Kind, Line, Part, TOO_LARGE, View, escape_fence, is_unspaced, normalise, quote,
+    Control, ElementSummary, Group, Kind, Line, Part, TOO_LARGE, View, escape_fence, is_word_char, normalise, quote,
 };
 
 const MAX_CANDIDATES: usize = 8;
@@ -97,7 +97,6 @@ fn fit_comparable(name: &str, wanted: &str) -> Option<NameMatch> {
     if wanted.is_empty() {
         return None;
     }
-    let is_word_char = |c: char| c.is_alphanumeric() && !is_unspaced(c);
     let is_inside_word = |at: usize| name[..at].ends_with(is_word_char) && name[at..].starts_with(is_word_char);
     for (start, _) in name.match_indices(wanted) {
         if !is_inside_word(start) && !is_inside_word(start + wanted.len()) {

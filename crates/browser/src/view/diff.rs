@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::fmt::Write;
 
 use super::records::{SEPARATOR, is_picture};
+use super::reuse::unmatched;
 use super::write::{Selection, write_parts};
 use super::{Control, Group, Line, PageText, Part, Ref, View, quote};
 use crate::clip;
@@ -96,13 +97,6 @@ impl View {
         }
         refs
     }
-}
-
-/// The indexes of the lines of `old` that are not among the `origins`.
-fn unmatched(origins: &[Option<usize>], old: &View) -> Vec<usize> {
-    let mut is_matched = vec![false; old.lines.len()];
-    origins.iter().flatten().for_each(|&at| is_matched[at] = true);
-    (0..old.lines.len()).filter(|&at| !is_matched[at]).collect()
 }
 
 /// For each line of `new`, the index of an equal line of `old`. None of those is used twice.

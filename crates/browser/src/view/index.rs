@@ -42,6 +42,10 @@ impl View {
 
     /// Whether the page shows these words whole. What was typed into a field does not count.
     pub(crate) fn says(&self, text: &str) -> bool {
+        let wanted = normalise(&escape_fence(text));
+        if !self.controls().any(|control| control.is_typed) {
+            return contains_words(&self.indexed_text().all, &wanted);
+        }
         let without_typed = self.join_lines(|at, out| {
             let line = &self.lines[at];
             if !line.controls().any(|control| control.is_typed) {
@@ -53,7 +57,7 @@ impl View {
             });
             push_normalised(out, &words);
         });
-        contains_words(&without_typed.all, &normalise(&escape_fence(text)))
+        contains_words(&without_typed.all, &wanted)
     }
 
     pub(super) fn normalised_line(&self, at: usize) -> &str {

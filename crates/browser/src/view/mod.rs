@@ -35,5 +35,5 @@ pub(crate) use model::{Group, Kind, Line, Part, join};
 pub(crate) use phrases::{CURRENCY_SIGNS, has_phrase, is_blank, is_same_text};
 pub(crate) use refs::Refs;
 pub use text::quote;
-pub(crate) use text::{escape_fence, is_unspaced, normalise};
+pub(crate) use text::{escape_fence, is_word_char, normalise};
 pub(crate) use write::{PageText, TOO_LARGE};

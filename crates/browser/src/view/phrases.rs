@@ -3,16 +3,12 @@
 use std::ops::Range;
 
 use super::model::{Line, Part, View, join};
-use super::text::is_unspaced;
+use super::text::is_word_char;
 
 /// What may stand between the digits of one number or time.
 const NUMBER_JOINERS: [char; 3] = ['.', ',', ':'];
 
 pub(crate) const CURRENCY_SIGNS: [char; 5] = ['$', '€', '£', '¥', '₹'];
-
-fn is_word_char(c: char) -> bool {
-    c.is_alphanumeric() && !is_unspaced(c)
-}
 
 /// Spaces, line breaks and the bars between cells, all of which a change of style can add or take away.
 fn is_layout(c: char) -> bool {
@@ -100,7 +96,12 @@ impl View {
         if lines.len() * reach > self.lines.len() / 2 {
             return has_phrase(self.index.said.get_or_init(|| self.said_in(0..self.lines.len())), phrase);
         }
-        let around = |at: usize| at.saturating_sub(reach)..self.lines.len().min(at + reach + 1);
+        let says_something = |&at: &usize| !is_blank(&self.lines[at].said());
+        let around = |at: usize| {
+            let first = (0..at).rev().filter(says_something).nth(reach);
+            let end = (at + 1..self.lines.len()).filter(says_something).nth(reach);
+            first.unwrap_or(0)..end.unwrap_or(self.lines.len())
+        };
         lines.into_iter().any(|at| has_phrase(&self.said_in(around(at)), phrase))
     }
 

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::model::Counts;
 use super::records::is_picture;
+use super::reuse::unmatched;
 use super::{Control, Group, Kind, Line, View};
 use crate::script::Role;
 
@@ -21,9 +22,7 @@ impl View {
         let mut counts = Counts::default();
         let mut affects_others = false;
         if built.len() < reused.len() {
-            let mut is_kept = vec![false; last.lines.len()];
-            reused.iter().flatten().for_each(|&at| is_kept[at] = true);
-            let dropped: Vec<_> = last.lines.iter().zip(is_kept).filter(|it| !it.1).map(|(line, _)| line).collect();
+            let dropped: Vec<_> = unmatched(reused, last).into_iter().map(|at| &last.lines[at]).collect();
             counts = last.basis.counts.clone();
             counts.remove(&dropped);
             counts.add(&added);

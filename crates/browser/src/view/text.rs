@@ -47,9 +47,14 @@ pub(super) fn push_normalised(out: &mut String, text: &str) {
 }
 
 /// Whether a character is of a script that has no spaces between words, or joins particles to them.
-pub(crate) fn is_unspaced(c: char) -> bool {
+fn is_unspaced(c: char) -> bool {
     // Thai to Myanmar; Khmer; Chinese, Japanese and Korean, with their half-width forms and rare characters.
     matches!(c, '\u{e00}'..='\u{109f}' | '\u{1780}'..='\u{17ff}' | '\u{2e80}'..='\u{d7ff}' | '\u{ff65}'..='\u{ffdc}' | '\u{20000}'..='\u{3ffff}')
+}
+
+/// Whether a character is part of a word that spaces set apart.
+pub(crate) fn is_word_char(c: char) -> bool {
+    c.is_alphanumeric() && !is_unspaced(c)
 }
 
 /// Whether `wanted` is in `text` and begins and ends at [word borders](https://www.unicode.org/reports/tr29/).
