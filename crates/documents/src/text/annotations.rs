@@ -68,6 +68,7 @@ pub(super) fn add_undrawn_text<'a>(page: &'a Page<'a>, drawing: &mut Drawing) {
             advance: area.width(),
             size: FIELD_SIZE,
             bold: false,
+            is_invisible: false,
         });
     }
 }

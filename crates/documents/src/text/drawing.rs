@@ -49,6 +49,8 @@ pub(super) struct Glyph {
     pub advance: f64,
     pub size: f64,
     pub bold: bool,
+    /// Whether it is drawn with no ink.
+    pub is_invisible: bool,
 }
 
 /// The glyphs that run in one direction and the page's rules, rotated so that the text is upright.
@@ -77,6 +79,8 @@ pub(crate) struct Drawing {
     /// The bounds of slanted and curved shapes.
     pub curves: Vec<Rect>,
     pub page: Rect,
+    /// The bounds of shapes that are filled with a gradient or a pattern.
+    pub(super) patterns: Vec<Rect>,
     rules: Vec<Line>,
     shades: Vec<Shade>,
     drawn: Drawn,
@@ -162,6 +166,8 @@ impl Drawing {
             if is_box && colour[3] > 0 && colour[..3].iter().any(|channel| *channel < WHITE) {
                 self.shades.push(Shade { area: bounds, colour });
             }
+        } else {
+            self.patterns.push(bounds);
         }
     }
 
@@ -203,7 +209,8 @@ pub(super) fn normal_angle(degrees: f64) -> f64 {
 
 impl<'a> Device<'a> for Drawing {
     fn draw_glyph_run(&mut self, run: &GlyphRun<'_, 'a>, props: DrawProps<'a>, mode: &DrawMode) {
-        self.has_invisible_text |= matches!(mode, DrawMode::Invisible);
+        let is_invisible = matches!(mode, DrawMode::Invisible);
+        self.has_invisible_text |= is_invisible;
         let font = self.fonts.key(run);
         for placed in run.glyphs() {
             let Letters { text, width, bold } = self.fonts.letters(font, placed);
@@ -221,7 +228,7 @@ impl<'a> Device<'a> for Drawing {
             }
             let is_upright = direction.y == 0.0 && direction.x > 0.0;
             let angle = if is_upright { 0.0 } else { normal_angle(direction.atan2().to_degrees()) };
-            let glyph = Glyph { text, origin, angle, advance, size, bold };
+            let glyph = Glyph { text, origin, angle, advance, size, bold, is_invisible };
             if !glyph.text.chars().next().is_some_and(|letter| self.drawn.repeats(letter, size, origin)) {
                 if glyph.text.starts_with(char::REPLACEMENT_CHARACTER)
                     && self.marked_content.iter().all(Option::is_none)
@@ -229,6 +236,12 @@ impl<'a> Device<'a> for Drawing {
                     self.unmapped += 1;
                 }
                 self.glyphs.push(glyph);
+            } else if self.has_invisible_text && !is_invisible {
+                // The first copy stands for both, and may have had no ink.
+                let is_copy = |it: &&mut Glyph| it.text == glyph.text && it.origin.distance(origin) < size / 2.0;
+                if let Some(first) = self.glyphs.iter_mut().rfind(is_copy) {
+                    first.is_invisible = false;
+                }
             }
         }
     }

@@ -135,6 +135,7 @@ impl Recognised {
                     advance: length * scale,
                     size: size * scale,
                     bold: false,
+                    is_invisible: false,
                 };
                 if !text.starts_with(is_unspaced) {
                     glyphs.push(Glyph { text: CompactString::const_new(" "), advance: 0.0, ..word.clone() });

@@ -55,6 +55,7 @@ enum Block {
 /// What `page` draws.
 pub(crate) fn record<'a>(page: &'a Page<'a>, cache: &mut Cache<'a>) -> Drawing {
     let mut drawing = drawing::record(page, cache);
+    scan::drop_hidden_text(&mut drawing);
     annotations::add_undrawn_text(page, &mut drawing);
     drawing
 }

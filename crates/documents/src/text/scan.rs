@@ -45,6 +45,21 @@ pub(crate) fn is_wanted(drawing: &Drawing) -> bool {
         || (drawing.glyphs.is_empty() && drawing.curves.len() >= MIN_OUTLINES)
 }
 
+/// Drops text that nobody can see. Invisible words stay if they may stand for what is seen: on a picture or a gradient,
+/// among outlined letters, or as all the text that a page has.
+pub(super) fn drop_hidden_text(drawing: &mut Drawing) {
+    let is_seen = |glyph: &Glyph| !glyph.is_invisible && !glyph.text.trim().is_empty();
+    if !drawing.has_invisible_text || drawing.curves.len() >= MIN_OUTLINES || !drawing.glyphs.iter().any(is_seen) {
+        return;
+    }
+    let pictures: Vec<_> =
+        drawing.bitmaps.iter().map(area).chain([&drawing.patterns[..], &drawing.curves].concat()).collect();
+    let is_on_picture =
+        |glyph: &Glyph| pictures.iter().any(|picture| picture.inflate(glyph.size, glyph.size).contains(glyph.origin));
+    drawing.glyphs.retain(|glyph| !glyph.is_invisible || is_on_picture(glyph));
+    drawing.has_invisible_text = drawing.glyphs.iter().any(|glyph| glyph.is_invisible);
+}
+
 fn is_scan(drawing: &Drawing) -> bool {
     is_within(drawing, &SCANS)
 }

@@ -88,6 +88,13 @@ fn overprinted_text_is_read_once_and_text_off_the_page_never() {
 }
 
 #[test]
+fn invisible_text_is_read_only_where_it_may_stand_for_a_picture() {
+    let page = format!("{} 3 Tr {} {}", text(72, 100, "Seen"), text(72, 300, "Planted"), text(72, 600, "Scanned"));
+    let picture = "q 200 0 0 100 50 150 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q";
+    assert_eq!(markdown(&format!("{picture} {page}")), "Seen\n\nScanned");
+}
+
+#[test]
 fn rotated_pages_and_the_hidden_text_of_scans_are_read() {
     let page = format!("3 Tr {}", cells(&[72], 100, 12, &[&["First line"], &["Second line"]]));
     for rotation in ["/Rotate 0", "/Rotate 90", "/Rotate 180"] {
