@@ -16,9 +16,22 @@ const TRACKING: [&str; 13] = [
 /// Parameters that hold the id of a session.
 pub(crate) const SESSION_IDS: [&str; 2] = ["jsessionid", "phpsessid"];
 
-/// The address to keep: without its fragment, credentials, tracking parameters and session id.
+/// The path and query in a fragment such as `#/users?page=2` or `#!/users`, by which an application chooses its page.
+pub(crate) fn route(url: &Url) -> Option<&str> {
+    let fragment = url.fragment()?;
+    Some(fragment.strip_prefix('!').unwrap_or(fragment)).filter(|route| route.starts_with('/') && *route != "/")
+}
+
+/// The address that an application would use for a route if it did without fragments.
+pub(crate) fn with_route_as_path(url: &Url) -> Cow<'_, Url> {
+    route(url).and_then(|route| url.join(&format!(".{route}")).ok()).map_or(Cow::Borrowed(url), Cow::Owned)
+}
+
+/// The address to keep: without credentials, tracking parameters, a session id or a fragment that is no route.
 pub(crate) fn clean(mut url: Url) -> Url {
-    url.set_fragment(None);
+    if route(&url).is_none() {
+        url.set_fragment(None);
+    }
     if has_credentials(&url) {
         url = without_credentials(&url);
     }
@@ -57,13 +70,17 @@ pub(crate) fn site(url: &Url) -> &str {
 /// Equal for cleaned addresses that differ only in their escapes or the order of their parameters.
 pub(crate) fn key(role: &str, url: &Url) -> i64 {
     let host = &url[Position::BeforeHost..Position::AfterPort];
-    digest(&[role, url.scheme(), host, &normalise_escapes(url.path()), &sorted_query(url)])
+    let mut query = sorted_query(url);
+    if let Some(route) = route(url) {
+        query.extend(["#", &normalise_escapes(route)]);
+    }
+    digest(&[role, url.scheme(), host, &normalise_escapes(url.path()), &query])
 }
 
 /// Equal for addresses that are usually, but not always, the same page: with and without `www.`, TLS, a final slash
-/// or `index.html`.
+/// or `index.html`, or the query of a route.
 pub(crate) fn twin_key(url: &Url) -> i64 {
-    content_key(url, "")
+    content_key(url, route(url).and_then(|route| route.split('?').next()).unwrap_or_default())
 }
 
 /// Equal for twin addresses whose content has the same hash.
@@ -132,7 +149,9 @@ mod tests {
 
     #[test]
     fn addresses_that_can_be_other_pages_keep_their_own_keys() {
-        for (one, other) in [("/a", "/A"), ("/a", "/a/"), ("/a%2Fb", "/a/b"), ("/?s=1&s=2", "/?s=2&s=1")] {
+        for (one, other) in
+            [("/a", "/A"), ("/a", "/a/"), ("/a%2Fb", "/a/b"), ("/?s=1&s=2", "/?s=2&s=1"), ("/#/a", "/#!/b")]
+        {
             assert_ne!(key_of(&format!("http://site.test{one}")), key_of(&format!("http://site.test{other}")));
         }
     }

@@ -117,6 +117,12 @@ impl Plan {
             with_outlines: false,
         }
     }
+
+    /// The plan without the user name and password of its first address.
+    pub(crate) fn without_credentials(&self) -> Self {
+        let url = webrain_policy::without_credentials(&self.subject.url);
+        Self { subject: Subject { url, ..self.subject.clone() }, ..self.clone() }
+    }
 }
 
 impl Subject {

@@ -8,6 +8,8 @@ use url::Url;
 use webrain_extract::dom::Node;
 use webrain_extract::text::name_words;
 
+use crate::address;
+
 /// Ways to say "sign out", without their spaces. They count anywhere in an address or a short label.
 const SIGN_OUT: &str = "logout logoff signout signoff logmeout signmeout endsession abmelden ausloggen deconnexion \
     déconnexion déconnecter cerrarsesion cerrarsesión uitloggen afmelden loggaut loggut wyloguj выйти выход 退出 登出 注销 \
@@ -55,7 +57,8 @@ fn is_among(word: &str, list: &str) -> bool {
 
 /// Whether an address names an action or holds a one-time token.
 pub(crate) fn is_unsafe_address(url: &Url) -> bool {
-    is_action_address(url) || has_token(url)
+    let is_unsafe = |url: &Url| is_action_address(url) || has_token(url);
+    is_unsafe(url) || (address::route(url).is_some() && is_unsafe(&address::with_route_as_path(url)))
 }
 
 /// Whether a page that is rendered for a signed-in crawl must not request `url`. Scripts send tokens to read, too.

@@ -23,16 +23,19 @@ pub fn safe_name(suggested: &str) -> String {
     let (stem, extension) =
         split(plain.trim_end_matches(is_padding).trim_start_matches(|letter| is_padding(letter) || letter == '-'));
     let stem = stem[..stem.floor_char_boundary(MAX_BYTES - extension.len())].trim_end_matches(is_padding);
-    let device = stem.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
-    let is_device = matches!(
-        device.as_bytes(),
-        b"CON" | b"PRN" | b"AUX" | b"NUL" | [b'C', b'O', b'M', b'0'..=b'9'] | [b'L', b'P', b'T', b'0'..=b'9']
-    );
     match stem {
         "" => format!("download{extension}"),
-        _ if is_device => format!("_{stem}{extension}"),
+        _ if is_device_name(stem) => format!("_{stem}{extension}"),
         _ => format!("{stem}{extension}"),
     }
+}
+
+/// Whether Windows takes a file of this name for a device, as it does `nul` and `COM1.txt`.
+pub fn is_device_name(name: &str) -> bool {
+    let first_word = name.split('.').next().unwrap_or_default().trim_end().to_ascii_lowercase();
+    let port = first_word.strip_prefix("com").or(first_word.strip_prefix("lpt"));
+    let is_digit = |text: &str| text.chars().count() == 1 && text.starts_with(char::is_numeric);
+    matches!(&*first_word, "aux" | "con" | "nul" | "prn") || port.is_some_and(is_digit)
 }
 
 /// Moves the finished file `from` into `folder` under a safe form of `name`, or as `name (1)` and so on if that is taken.

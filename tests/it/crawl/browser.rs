@@ -31,6 +31,19 @@ async fn only_shells_are_rendered_and_their_links_are_followed() {
 }
 
 #[tokio::test]
+async fn each_route_of_an_application_is_a_page() {
+    let app = "<div id=root></div><script>(onhashchange = () => {
+        const name = location.hash.slice(2).split('?')[0] || 'home';
+        root.innerHTML = `<main><h1>About ${name}</h1><p>Read of <a href=#/tides>tides</a>, <a href=#/knots>knots</a>,
+            <a href='#/knots?id=top'>their start</a> and <a href=#/>the rest</a>.</main>` })()</script>";
+    let (site, server) = (Site::pages([("/", app)]).await, Server::start().await);
+    let reply = server.json(&format!("spider {} --output pages/ --concurrency 1", site.url("/"))).await;
+    assert_eq!((&reply["pages"], &reply["skipped"]["duplicate"]["count"]), (&json!(3), &json!(1)), "{reply}");
+    assert_has(&server.home.read("pages/tides.md"), "# About tides");
+    assert_has(&server.home.read("pages/index.md"), "[knots](knots.md), [their start](knots.md)");
+}
+
+#[tokio::test]
 async fn a_batch_fetches_and_extracts_past_bad_and_busy_addresses() {
     let list =
         |name: &str| Html((1..=3).map(|n| format!("<div class=item><h2>{name} {n}</h2></div>")).collect::<String>());

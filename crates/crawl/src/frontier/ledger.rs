@@ -98,7 +98,7 @@ impl Frontier {
             if plan.policy != self.plan.policy {
                 return Err(Error::Gone);
             }
-            self.plan = plan;
+            self.plan = Plan { subject: self.plan.subject.clone(), ..plan };
             self.plan_text = row.text(0).to_owned();
         }
         if std::mem::replace(&mut self.crawl_state, row.json(1)?).generation != self.crawl_state.generation {

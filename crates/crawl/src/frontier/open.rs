@@ -66,22 +66,32 @@ impl Frontier {
 
     /// Looks a crawl up in its store, changing nothing.
     pub fn find(store: &Store, plan: Plan, start: Start) -> Result<(Self, Option<PreviousRun>), Error> {
-        let mut this = Self::new(store, store.open()?, plan.subject.id(), plan, true);
+        let mut this = Self::new(store, store.open()?, 0, plan, true);
+        this.crawl = this.plan_to_store().subject.id();
         let mut previous = None;
         if start == Start::Fresh {
             return Ok((this, previous));
         }
         for row in this.db.run("SELECT crawl, plan, ledger, output FROM webrain_crawls", values![])? {
-            if row.int(0) == this.crawl {
-                let is_refreshing = row.json::<CrawlState>(2)?.is_refreshing;
-                previous = Some(PreviousRun { plan: row.json(1)?, output: row.text(3).to_owned(), is_refreshing });
-            } else if !store.is_shared() {
-                let theirs = row.json::<Plan>(1)?.subject;
-                let differences = theirs.differences(&this.plan.subject).join(" and ");
-                return Err(Error::OtherCrawl { url: address::clean(theirs.url).into(), differences });
+            if store.is_shared() && row.int(0) != this.crawl {
+                continue;
             }
+            let plan: Plan = row.json(1)?;
+            let differences = plan.without_credentials().subject.differences(&this.plan.without_credentials().subject);
+            if !differences.is_empty() {
+                let url = address::clean(plan.subject.url).into();
+                return Err(Error::OtherCrawl { url, differences: differences.join(" and ") });
+            }
+            this.crawl = row.int(0);
+            let is_refreshing = row.json::<CrawlState>(2)?.is_refreshing;
+            previous = Some(PreviousRun { plan, output: row.text(3).to_owned(), is_refreshing });
         }
         Ok((this, previous))
+    }
+
+    /// Only workers need to read a password from the store. A run of `spider` is given it again.
+    fn plan_to_store(&self) -> Plan {
+        if self.is_shared { self.plan.clone() } else { self.plan.without_credentials() }
     }
 
     /// Starts the crawl, or takes it up under this run's limits.
@@ -94,7 +104,7 @@ impl Frontier {
             let sql = "INSERT INTO webrain_crawls VALUES ($1, $2, $3, $4, 1) \
                        ON CONFLICT (crawl) DO UPDATE SET plan = excluded.plan, output = excluded.output";
             let crawl_state = CrawlState { generation: rand::random(), ..CrawlState::default() };
-            this.db.run(sql, values![this.crawl, to_json(&this.plan), to_json(&crawl_state), output])?;
+            this.db.run(sql, values![this.crawl, to_json(&this.plan_to_store()), to_json(&crawl_state), output])?;
             this.read_crawl(Lock::Exclusive)?;
             let begins_refresh = start == Start::Refresh && !this.crawl_state.is_refreshing;
             // A process that has a file to itself knows that whoever worked on it is dead.

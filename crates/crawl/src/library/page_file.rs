@@ -61,7 +61,7 @@ impl<'a> Links<'a> {
             .take(usize::from(MAX_REDIRECTS) + 1)
             .chain(self.twins.get(&address::twin_key(&page)).copied());
         let Some(to) = hops.find_map(|key| self.paths.get(&key)) else { return Some(url.into()) };
-        Some(match url.fragment() {
+        Some(match url.fragment().filter(|_| address::route(&url).is_none()) {
             Some(fragment) if to == from => format!("#{fragment}"),
             Some(fragment) => format!("{}#{fragment}", paths::relative(from, to)),
             None => paths::relative(from, to),

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use percent_encoding::percent_decode_str;
 use unicode_normalization::UnicodeNormalization;
 use url::Url;
+use webrain_policy::names::is_device_name;
 
 use crate::address;
 
@@ -14,8 +15,6 @@ const MAX_NAME: usize = 80;
 const MAX_FOLDERS: usize = 90;
 /// The endings that `.md` replaces. Any other stays, so that `a.pdf` is not taken for `a.html`.
 const PAGE_ENDINGS: [&str; 5] = ["htm", "html", "markdown", "md", "xhtml"];
-/// Names that Windows takes for devices, with any ending. `COM` and `LPT` are followed by a digit.
-const DEVICES: [&str; 6] = ["aux", "com", "con", "lpt", "nul", "prn"];
 
 /// Gives out the paths in one folder.
 pub(super) struct Paths {
@@ -43,7 +42,7 @@ impl Paths {
 
     /// A path for `url` that no other page has, and where nothing is in the way.
     pub fn choose(&mut self, url: &Url) -> String {
-        let (folders, stem) = names(url, &self.site);
+        let (folders, stem) = names(&address::with_route_as_path(url), &self.site);
         let mut parent = String::new();
         for name in folders {
             let is_usable = |path: &String| {
@@ -87,7 +86,7 @@ fn names(url: &Url, first_site: &str) -> (Vec<String>, String) {
     let mut length = 0;
     let mut names = Vec::new();
     for segment in site.into_iter().chain(folders.split('/')).filter(|segment| !segment.is_empty()) {
-        let name = safe_name(&decoded(segment));
+        let name = plain_name(&decoded(segment));
         length += name.len() + "/".len();
         if length > MAX_FOLDERS {
             names.push(tag(folders));
@@ -102,20 +101,18 @@ fn names(url: &Url, first_site: &str) -> (Vec<String>, String) {
     };
     let stem = if stem.is_empty() { "index".to_owned() } else { decoded(stem) };
     let query = url.query().map(|query| format!("_{}", decoded(query))).unwrap_or_default();
-    (names, safe_name(&(stem + &query)))
+    (names, plain_name(&(stem + &query)))
 }
 
 /// A name that no system refuses, hides or reads as a command's option, and that needs no escape in a link.
-fn safe_name(text: &str) -> String {
+fn plain_name(text: &str) -> String {
     let is_invisible = |c: char| matches!(c, '\u{200b}'..='\u{206f}' | '\u{feff}' | '\u{fffd}'..='\u{ffff}');
     let is_safe = |c: char| match c {
         _ if c.is_ascii() => c.is_ascii_alphanumeric() || "-_.=+,@".contains(c),
         _ => !c.is_control() && !c.is_whitespace() && !is_invisible(c),
     };
     let mut name: String = text.nfc().map(|c| if is_safe(c) { c } else { '_' }).collect();
-    let first_word = name.split('.').next().unwrap_or_default().to_lowercase();
-    let is_device = DEVICES.contains(&first_word.trim_end_matches(char::is_numeric));
-    if is_device || name.starts_with(['.', '-']) {
+    if is_device_name(&name) || name.starts_with(['.', '-']) {
         name.insert(0, '_');
     }
     if name.len() > MAX_NAME {
@@ -155,6 +152,7 @@ mod tests {
             ("/a.md/d.pdf", "a.md_/d.pdf.md"),
             ("/list?page=2&by=a/b", "list_page=2_by=a_b.md"),
             ("/caf%C3%A9%20au%2Flait", "café_au_lait.md"),
+            ("/app/index.html#/users/7", "app/users/7.md"),
             ("/CON/com1.txt", "_CON/_com1.txt.md"),
             ("/.git/..%2F..%5Cx", "_.git/_.._.._x.md"),
             ("http://other.test:81/x", "other.test_81/x.md"),

@@ -173,7 +173,9 @@ impl Index {
         let sql = "SELECT url, title, anchor, headings, content FROM passages JOIN pages ON key = page WHERE id = ?";
         self.connection.prepare_cached(sql)?.query_row([id], |row| {
             let mut url: String = row.get(0)?;
-            if let (Ok(mut parsed), Some(anchor)) = (Url::parse(&url), row.get::<_, Option<String>>(2)?) {
+            if let (Ok(mut parsed), Some(anchor)) = (Url::parse(&url), row.get::<_, Option<String>>(2)?)
+                && parsed.fragment().is_none()
+            {
                 parsed.set_fragment(Some(&anchor));
                 url = parsed.into();
             }

@@ -237,9 +237,14 @@ impl Visitor {
     fn link(&self, url: url::Url, source: Source, text: impl FnOnce() -> String) -> Link {
         let mut link = Link::new(url, Kind::Page, source);
         link.skip = link.skip.or_else(|| self.scope.skip_reason(&link.url, source, &self.moved_to));
-        if link.skip == Some(Skip::Unsafe) && unsafe_links::has_token(&link.url) {
-            // The token belongs to the session, and so in no store or summary.
-            link.url.set_query(None);
+        if link.skip == Some(Skip::Unsafe) {
+            // A token belongs to the session, and so in no store or summary.
+            if unsafe_links::has_token(&crate::address::with_route_as_path(&link.url)) {
+                link.url.set_fragment(None);
+            }
+            if unsafe_links::has_token(&link.url) {
+                link.url.set_query(None);
+            }
         }
         link.score = 2 * self.scope.hits(|| {
             let path = percent_encoding::percent_decode_str(&link.url[url::Position::BeforePath..]).decode_utf8_lossy();

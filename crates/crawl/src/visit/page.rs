@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use url::Position::AfterQuery;
 use url::Url;
 use webrain_extract::passages::Outline;
 use webrain_extract::{Content, Document, Format, markdown};
@@ -237,7 +238,11 @@ impl Visitor {
             let skip = if acts { Some(Skip::Unsafe) } else { link.skip.or(nofollow_skip) };
             Link { skip, score: link.score + relevant, is_frame: frames.contains(&found.url), ..link }
         };
-        document.links().map(judge).collect()
+        // Only scripts can show another page for another fragment.
+        let stays = |found: &webrain_extract::Link| {
+            !page.rendered && found.url.fragment().is_some() && found.url[..AfterQuery] == page.url[..AfterQuery]
+        };
+        document.links().filter(|found| !stays(found)).map(judge).collect()
     }
 }
 

@@ -127,6 +127,22 @@ async fn a_crawl_can_start_at_a_sitemap_and_keeps_a_password_to_its_origin() {
 }
 
 #[tokio::test]
+async fn a_folder_keeps_no_password_and_goes_on_with_a_new_one() {
+    let site = site(|path| Some(if path == "/" { page("home", ["/a"]) } else { leaf(path) })).await;
+    let folder = tempfile::tempdir().unwrap();
+    let run = async |password: &str, max_pages| {
+        let seed = site.url("/").replace("//", &format!("//ann:{password}@"));
+        crawl_in(Store::Folder(folder.path().into()), usize::MAX, &seed, |plan| plan.max_pages = max_pages).await
+    };
+    run("hunter2", 1).await;
+    assert_eq!(run("hunter3", 2).await.summary.resumed, 1);
+    assert_eq!(site.asked("/a").await.header("authorization"), Some("Basic YW5uOmh1bnRlcjM="));
+    for file in std::fs::read_dir(folder.path()).unwrap() {
+        assert!(!String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap()).contains("hunter"));
+    }
+}
+
+#[tokio::test]
 async fn a_folder_holds_one_crawl_and_one_process() {
     let (folder, site) = (tempfile::tempdir().unwrap(), site(|path| (path == "/").then(|| leaf("home"))).await);
     let store = || Store::Folder(folder.path().into());
