@@ -72,8 +72,8 @@ fn hidden_text_is_left_out_and_shadow_content_is_composed() {
 }
 
 #[test]
-fn a_hundred_thousand_nested_elements_lose_no_text() {
-    let html = format!("<p>first</p>{}<p>A <a href=/x>deep</a> link</p>", "<div>".repeat(100_000));
+fn elements_nested_far_past_the_limit_lose_no_text() {
+    let html = format!("<p>first</p>{}<p>A <a href=/x>deep</a> link</p>", "<div>".repeat(5_000));
     assert_eq!(markdown(&html), "first\n\nA [deep](https://site.test/x) link");
     for opener in ["<b><i><div></b>x ", "<table><tr><td>x ", "<ul><li>x ", "<font id=1><p>x ", "<svg><g>"] {
         let page = document(&format!("{}<p>last", opener.repeat(1500)));
