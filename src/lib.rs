@@ -26,7 +26,7 @@ mod install;
 mod invocation;
 pub mod jobs;
 pub mod mcp;
-mod named_secrets;
+pub mod named_secrets;
 pub mod output;
 mod platform;
 mod playwright;

@@ -8,12 +8,12 @@ use webrain::arguments::{csv_rows, variables, words};
 use webrain::session::cookie_file;
 use webrain::settings::Settings;
 use webrain::tools::DISPATCHER;
-use webrain::{App, Call, Caller, Frontend};
+use webrain::{App, Call, Caller, Frontend, named_secrets};
 use webrain_browser::Target;
 use webrain_crawl::robots::{AGENT, Robots};
 use webrain_extract::records::{Field, Schema, autoschema, extract};
 use webrain_extract::table::find_tables;
-use webrain_extract::{Document, Format};
+use webrain_extract::{Document, Format, markdown, passages};
 
 pub struct Parser {
     pub name: &'static str,
@@ -27,6 +27,10 @@ pub static PARSERS: &[Parser] = &[
     Parser { name: "steps", read: steps, examples: STEPS },
     Parser { name: "values", read: values, examples: VALUES },
     Parser { name: "markdown", read: markdown, examples: &[ARTICLE, MARKUP, HEAD, TABLE] },
+    Parser { name: "passages", read: passages, examples: &[MARKDOWN] },
+    Parser { name: "links", read: links, examples: &[MARKDOWN] },
+    Parser { name: "charsets", read: charset, examples: CHARSETS },
+    Parser { name: "secrets", read: secrets, examples: TRAFFIC },
     Parser { name: "tables", read: tables, examples: &[TABLE, GRID] },
     Parser { name: "records", read: records, examples: &[CARDS, TABLE, HEAD] },
     Parser { name: "selectors", read: selector, examples: SELECTORS },
@@ -35,6 +39,9 @@ pub static PARSERS: &[Parser] = &[
     Parser { name: "lists", read: |bytes| webrain_crawl::list::parse(&text(bytes)).is_ok(), examples: LISTS },
     Parser { name: "cookies", read: cookies, examples: COOKIES },
 ];
+
+/// The least that `chunks` takes, and a size that holds a few lines.
+const PASSAGE_CHARS: [usize; 2] = [20, 90];
 
 static BASE: LazyLock<Url> = LazyLock::new(|| "https://shop.test/a/b?page=1".parse().expect("an address"));
 
@@ -78,9 +85,36 @@ fn markdown(bytes: &[u8]) -> bool {
         for format in [Format::Markdown, Format::Text, Format::Html] {
             content.write(format);
         }
+        passages::split(&content.write(Format::Markdown), &content.outline(), PASSAGE_CHARS[1]);
     }
     let _ = (page.about(), page.structured_data(), page.images(), page.media(), page.links().count());
     true
+}
+
+fn passages(bytes: &[u8]) -> bool {
+    let (text, outline) = (text(bytes), Default::default());
+    PASSAGE_CHARS.into_iter().all(|max_chars| {
+        let passages = passages::split(&text, &outline, max_chars);
+        assert!(passages.iter().all(|it| it.content.chars().count() <= max_chars), "no passage is too long");
+        !passages.is_empty()
+    })
+}
+
+fn links(bytes: &[u8]) -> bool {
+    let text = text(bytes);
+    assert_eq!(markdown::with_addresses(&text, |_| None), text, "only the addresses that are replaced change");
+    let _ = (markdown::title(&text), markdown::with_absolute_links(&text, &BASE));
+    markdown::without_links(&text) != text
+}
+
+fn charset(bytes: &[u8]) -> bool {
+    webrain_load::decode(bytes, &webrain_net::HeaderMap::new()).is_some()
+}
+
+fn secrets(bytes: &[u8]) -> bool {
+    let text = text(bytes);
+    named_secrets::find(&text);
+    named_secrets::masked_in_log(&text) != text
 }
 
 fn tables(bytes: &[u8]) -> bool {
@@ -166,6 +200,22 @@ const MARKUP: &str = r#"<ol start="3" reversed><li value="7">a<ul><li><input typ
   h</code></pre></blockquote><dl><dt>i</dt><dd><code>`j`</code></dd></dl><hr><details><summary>k</summary>l</details>
 <math alttext="x^2"><mi>x</mi></math><svg><title>m</title></svg><select><option selected>n</option></select>
 <x-y><template shadowrootmode="open"><slot name="s">o</slot></template><span slot="s">p &amp; &#233;</span></x-y>"#;
+
+const MARKDOWN: &str = "# Ropes\n\nA [laid rope](a/b.md#c \"d\") stretches. ![A coil](<e f.png>) 绳子很长。\n\n## Care\n\n\
+    ```sh\nrinse --well [x](y)\ndry\n```\n\n| Part | Price |\n| --- | --- |\n| `a\\|b` | [9][n] |\n| Cleat | 4 |\n\n\
+    - one\n  1. two\n> quoted\n\n**term**\nSetext\n===\n[n]: https://shop.test/(1)\n";
+
+const CHARSETS: &[&str] = &[
+    "\u{feff}<meta charset=windows-1251><p>Канат",
+    r#"<meta http-equiv="Content-Type" content="text/html; charset='shift_jis'">ロープ"#,
+    r#"<?xml version="1.0" encoding="utf-16"?><p>Tau é"#,
+];
+
+const TRAFFIC: &[&str] = &[
+    "https://shop.test/cb?code=abc&next=%2Fa%3Ftoken%3Dxyz#access_token=eyJa.eyJb.c",
+    r#"{"user": {"password": "a\"b", "body": "{\"api_key\": \"é\"}"}, "secret": 12}"#,
+    "signed in with {token: 'abc'}, Authorization: Bearer xyz",
+];
 
 const HEAD: &str = r#"<html lang="en"><base href="/b/"><meta http-equiv="refresh" content="0; url='/next'">
 <meta property="og:title" content="Rope"><meta name="author" content="Shop"><link rel="canonical" href="/c">

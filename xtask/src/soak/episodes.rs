@@ -41,6 +41,11 @@ pub const BROWSING: &[Episode] = &[
     ("click", 500, |soak| soak.ok("click", json!({"target": "Add"}), "Added")),
     ("request", 150, |soak| soak.ok("click", json!({"target": "Load"}), "Loaded")),
     ("fill", 150, fill),
+    ("expect", 300, |soak| soak.ok("expect", json!({"target": "heading", "text": "Chandlery"}), "as expected")),
+    ("mock", 40, mock),
+    ("offline", 10, go_offline),
+    ("recording", 20, write_recording),
+    ("watch", 5, |soak| soak.ok("watch", json!({}), "http://127.0.0.1:")),
     ("link", 40, follow_link),
     ("tab", 15, second_tab),
     ("screenshot", 15, |soak| soak.ok("screenshot", json!({}), "")),
@@ -58,6 +63,7 @@ pub const FAULTS: &[Episode] = &[
 pub const READING: &[Episode] = &[
     ("read", 4_000, read),
     ("crawl", 30, |soak| soak.ok("spider", json!({"url": soak.site.url("/"), "max_pages": 3}), "Shackle")),
+    ("library", 30, refresh_and_search),
     ("print", 15, print),
     ("cancelled fetch", 60, cancel_fetch),
     ("stalled server", 20, stall),
@@ -101,6 +107,34 @@ fn fill(soak: &mut Soak) -> Result {
     soak.ok("type", json!({"target": "Name", "text": name}), &name)?;
     soak.ok("select", json!({"target": "Country", "value": if on { "Norway" } else { "Portugal" }}), "Country")?;
     soak.ok("check", json!({"target": "Gift", "checked": on}), "Gift")
+}
+
+fn mock(soak: &mut Soak) -> Result {
+    let body = format!("reply {}", soak.calls);
+    soak.ok("mock", json!({"pattern": "/api", "body": body}), "/api")?;
+    soak.ok("eval", json!({"js": "fetch('/api').then(reply => reply.text())"}), &body)?;
+    soak.ok("network", json!({"output": "requests.har", "overwrite": true}), "requests.har")?;
+    soak.ok("mock", json!({"clear": true}), "removed")
+}
+
+fn go_offline(soak: &mut Soak) -> Result {
+    soak.ok("emulate", json!({"network": "offline"}), "offline")?;
+    soak.ok("eval", json!({"js": "fetch('/parts').then(() => 'reached', () => 'failed')"}), "failed")?;
+    soak.ok("emulate", json!({"network": "online"}), "online")
+}
+
+fn write_recording(soak: &mut Soak) -> Result {
+    let output = if soak.random.random_bool(0.5) { "soak.steps" } else { "soak.spec.ts" };
+    soak.ok("history", json!({"output": output, "overwrite": true}), output)
+}
+
+/// The query has signs that SQLite's search would take for operators.
+fn refresh_and_search(soak: &mut Soak) -> Result {
+    let crawl = json!({"url": soak.site.url("/"), "crawldir": "kept", "refresh": true, "output": "pages/"});
+    soak.ok("spider", crawl, "complete")?;
+    let signs: String =
+        ["\"", "*", "(", ":", "^", "-", " NOT ", " NEAR(", "'"].sample(&mut soak.random, 3).copied().collect();
+    soak.ok("search", json!({"query": format!("{signs} shackles {signs}"), "crawldir": "kept"}), "Shackle")
 }
 
 fn follow_link(soak: &mut Soak) -> Result {
@@ -188,6 +222,7 @@ fn read(soak: &mut Soak) -> Result {
     let url = soak.site.url("/parts");
     let calls = [
         ("fetch", json!({"url": url, "render": "never"}), "Shackle"),
+        ("fetch", json!({"url": url, "render": "never", "chunks": 50}), "headings"),
         ("fetch_http", json!({"url": url}), "Shackle"),
         ("table", json!({"url": url}), "Cleat"),
         ("extract_json", json!({"url": url, "base_selector": "li"}), "Buoy"),
