@@ -132,7 +132,8 @@ async fn a_kept_crawl_is_searched_by_stems_identifiers_and_chinese_and_a_query_i
     let ((site, pages), home) = (manual().await, Home::new());
     let (line, url) = (format!("spider {} --crawldir kept", site.url("/")), site.url("/guide/tides.html"));
     home.run(&line).await.ok();
-    pages.lock().unwrap().insert("/guide", "<h1>Start</h1><p>Embark.".into());
+    let guide = "<h1>Start</h1><p>Embark.<h2>C</h2><p>C is small.<h2>Other</h2><p>Larger boats carry C++ too.";
+    pages.lock().unwrap().insert("/guide", guide.into());
     home.run(&format!("{line} --refresh")).await.ok();
     drop(site);
     let server = home.mcp("").await;
@@ -143,6 +144,7 @@ async fn a_kept_crawl_is_searched_by_stems_identifiers_and_chinese_and_a_query_i
         assert_eq!(search(query).await[0]["url"], format!("{url}#{anchor}"), "{query}");
     }
     assert_eq!(search("max_pages").await[0]["headings"], json!(["Tides", "Limits"]));
+    assert_eq!(search("C++").await[0]["headings"], json!(["Start", "Other"]));
     assert_eq!([search("begin").await, search("\"*^").await], [json!([]), json!([])]);
     std::fs::remove_file(server.home.path("kept/search.sqlite")).unwrap();
     assert_has(search("embarking").await[0]["snippet"].as_str().unwrap(), "Embark.");

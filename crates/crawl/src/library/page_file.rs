@@ -19,7 +19,7 @@ impl LinkedIds {
     /// Adds those of the links in `content`, which is at `base`.
     pub fn add(&mut self, content: &str, base: &Url) {
         let addresses = content.split("](").skip(1).filter_map(|rest| rest.split(')').next());
-        for url in addresses.filter(|address| address.contains('#')).filter_map(|address| base.join(address).ok()) {
+        for url in addresses.filter(|address| address.contains('#')).flat_map(|address| spellings(address, base)) {
             let id = percent_decode_str(url.fragment().unwrap_or_default()).decode_utf8_lossy();
             self.0.insert(address::content_key(&url, &id));
         }
@@ -53,20 +53,30 @@ impl<'a> Links<'a> {
         Self { paths: pages.into_iter().map(|(url, path)| (key_of(&url), path)).collect(), twins, redirects, ids }
     }
 
-    /// What `address` becomes in the page at `base`, whose file is at `from`.
-    fn resolve(&self, address: &str, base: &Url, from: &str) -> Option<String> {
-        let url = base.join(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
-        let page = address::clean(url.clone());
+    fn path_of(&self, url: Url) -> Option<&String> {
+        let page = address::clean(url);
         let mut hops = std::iter::successors(Some(key_of(&page)), |key| self.redirects.get(key).copied())
             .take(usize::from(MAX_REDIRECTS) + 1)
             .chain(self.twins.get(&address::twin_key(&page)).copied());
-        let Some(to) = hops.find_map(|key| self.paths.get(&key)) else { return Some(url.into()) };
+        hops.find_map(|key| self.paths.get(&key))
+    }
+
+    /// What `address` becomes in the page at `base`, whose file is at `from`.
+    fn resolve(&self, address: &str, base: &Url, from: &str) -> Option<String> {
+        let url = base.join(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
+        let Some(to) = spellings(address, base).find_map(|url| self.path_of(url)) else { return Some(url.into()) };
         Some(match url.fragment().filter(|_| address::route(&url).is_none()) {
             Some(fragment) if to == from => format!("#{fragment}"),
             Some(fragment) => format!("{}#{fragment}", paths::relative(from, to)),
             None => paths::relative(from, to),
         })
     }
+}
+
+/// What a link in Markdown may have been in its page, where parentheses need no escapes.
+fn spellings(address: &str, base: &Url) -> impl Iterator<Item = Url> {
+    let unescaped = Some(address.replace("%28", "(").replace("%29", ")")).filter(|it| it != address);
+    [base.join(address).ok(), unescaped.and_then(|it| base.join(&it).ok())].into_iter().flatten()
 }
 
 pub(super) fn key_of(url: &Url) -> i64 {
@@ -115,4 +125,12 @@ fn with_anchors(content: &str, outline: &Outline, is_linked: impl Fn(&str) -> bo
         copied = start;
     }
     text + &content[copied..]
+}
+
+#[test]
+fn a_link_finds_a_page_with_parentheses_in_its_address() {
+    let (page, redirects, ids) =
+        (Url::parse("http://site.test/Mercury_(planet)").unwrap(), HashMap::new(), LinkedIds::default());
+    let links = Links::new(vec![(page.clone(), "Mercury__planet_.md".into())], &redirects, &ids);
+    assert_eq!(links.resolve("/Mercury_%28planet%29#orbit", &page, "index.md").unwrap(), "Mercury__planet_.md#orbit");
 }

@@ -26,6 +26,9 @@ const RANK: &str = "bm25(words, 5.0, 1.0, 2.0, 1.0, 0.1)";
 /// A section is one result however many of its passages match, so more passages than results are needed.
 const PASSAGES_PER_RESULT: usize = 10;
 const MIN_PASSAGES: usize = 100;
+/// What a passage gains by having a name with its signs.
+const EXACT_NAME_WEIGHT: f64 = 4.0;
+const MAX_EXACT_NAMES: usize = 4;
 
 /// A passage that answers a query.
 #[derive(Debug, Serialize)]
@@ -91,6 +94,14 @@ fn phrases(query: &str) -> Vec<String> {
     words.iter().map(|word| terms::quoted(word)).collect()
 }
 
+/// The first few names such as `__init__` and `C++`, which the index cannot tell from `init` and `C`.
+fn names_with_signs(query: &str) -> impl Iterator<Item = &str> {
+    let names = query.split(|c: char| !c.is_alphanumeric() && !"_+#".contains(c));
+    names
+        .filter(|name| name.contains(char::is_alphabetic) && (name.starts_with('_') || name.ends_with(['+', '#'])))
+        .take(MAX_EXACT_NAMES)
+}
+
 fn combined(terms: &[Term], operator: &str) -> String {
     terms.iter().map(|term| term.phrase.as_str()).collect::<Vec<_>>().join(operator)
 }
@@ -117,7 +128,18 @@ impl Index {
                 .push("these words are too common for all their passages to be compared; add a rarer one".into());
         }
         let scored = self.best_passages(&terms, MIN_PASSAGES.max(limit * PASSAGES_PER_RESULT) as i64)?;
-        let matches = scored.into_iter().map(|(id, score)| self.place(id, score)).collect::<Result<Vec<_>, _>>()?;
+        let mut matches = scored.into_iter().map(|(id, score)| self.place(id, score)).collect::<Result<Vec<_>, _>>()?;
+        for name in names_with_signs(query) {
+            let sql =
+                "SELECT instr(lower(replace(headings || content, '\\', '')), lower(?)) > 0 FROM passages WHERE id = ?";
+            let mut has_name = self.connection.prepare_cached(sql)?;
+            for found in &mut matches {
+                if has_name.query_row(params![name, found.id], |row| row.get(0))? {
+                    found.score *= EXACT_NAME_WEIGHT;
+                }
+            }
+        }
+        matches.sort_by(|one, other| other.score.total_cmp(&one.score));
         for (id, position) in best_sections(&matches).into_iter().zip(1..=limit) {
             found.hits.push(self.hit(id, position)?);
         }

@@ -8,6 +8,7 @@ use url::Url;
 use webrain_extract::passages::Outline;
 use webrain_extract::{Content, Document, Format, markdown};
 use webrain_load::{Body, Challenge, Page, Render, Step, office};
+use webrain_net::retry::RetryCause;
 use webrain_net::{MAX_REDIRECTS, Response, describe_status};
 use webrain_policy::Source;
 
@@ -59,8 +60,7 @@ impl Visitor {
         };
 
         let challenge = page.challenge();
-        let is_check = challenge.is_some_and(|challenge| challenge != Challenge::Blocked);
-        let retry_cause = cause_of(status, &page.headers).filter(|_| status == 429 || !is_check);
+        let retry_cause = passing_cause(&page, challenge);
         match retry_cause {
             Some(cause) => *signal = signal_of(task, cause),
             None if challenge.is_some() || status == 403 => *signal = Signal::Refused,
@@ -113,6 +113,7 @@ impl Visitor {
         }
         let challenge = if page.rendered { page.challenge() } else { challenge };
         let (this, task, secrets) = (Arc::clone(self), task.clone(), self.secrets(&task.url).await);
+        let validators = validators.filter(|it| secrets.as_ref().is_none_or(|secrets| !secrets.are_in(&to_json(it))));
         let mut found = compute(large, move || this.read(&task, page, challenge, problem, secrets)).await;
         if let (Outcome::Page(visited), Some(validators)) = (&mut found.0, validators)
             && (visited.record.error.is_none() || validators.lacks_rendering)
@@ -205,12 +206,15 @@ impl Visitor {
         }
         if let Some(secrets) = secrets {
             secrets.remove_from_record(&mut record);
+            if secrets.are_in(&to_json(&outline)) {
+                outline = Outline::default();
+            }
         }
         let content = record.content.as_deref().unwrap_or_default();
         let is_traceable = !self.plan.subject.ignore_traps && !links.is_empty();
         let calendar = if is_traceable { traps::calendar_key(&url, content) } else { None };
         let may_pass = problem.is_some() && page.document().is_some() && self.plan.render != Render::Never
-            || challenge.is_none() && cause_of(page.status, &page.headers).is_some();
+            || passing_cause(&page, challenge).is_some();
         record.error = record.error.or(problem);
         if record.error.is_none() && content.trim().is_empty() {
             record.error = Some("the page has no text".to_owned());
@@ -244,6 +248,12 @@ impl Visitor {
         };
         document.links().filter(|found| !stays(found)).map(judge).collect()
     }
+}
+
+/// Why another try may do better than `page`. A check that comes with a server's error does not go away by itself.
+fn passing_cause(page: &Page, challenge: Option<Challenge>) -> Option<RetryCause> {
+    let is_check = challenge.is_some_and(|challenge| challenge != Challenge::Blocked);
+    cause_of(page.status, &page.headers).filter(|_| page.status == 429 || !is_check)
 }
 
 async fn compute<T: Send + 'static>(large: bool, work: impl FnOnce() -> T + Send + 'static) -> T {

@@ -54,6 +54,13 @@ impl Secrets {
         }
     }
 
+    /// Whether `text` has one of them, in any letter case and with any signs left out.
+    pub fn are_in(&self, text: &str) -> bool {
+        let plain = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+        let text = plain(text);
+        self.0.iter().map(|secret| plain(secret)).any(|secret| !secret.is_empty() && text.contains(&secret))
+    }
+
     fn text(&self, text: &str) -> String {
         self.0.iter().fold(text.to_owned(), |text, secret| text.replace(secret, MASK))
     }
@@ -96,5 +103,6 @@ mod tests {
         let mut record = Record { content: Some(content.into()), ..Record::default() };
         secrets.remove_from_record(&mut record);
         assert_eq!(record.content.unwrap(), "[a](/a?lang=english#top) [b](/b) [c](/c;v=1?sid=7) REDACTED");
+        assert!(secrets.are_in(r#"{"anchor":"key-A-B-cdef"}"#) && !secrets.are_in("english"));
     }
 }

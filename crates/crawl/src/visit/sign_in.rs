@@ -1,5 +1,8 @@
 //! Noticing that a signed-in crawl is no longer signed in.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
 use url::Url;
 use webrain_extract::Format;
 use webrain_load::{Loader, Page, is_sign_in_address};
@@ -13,6 +16,15 @@ use crate::unsafe_links::is_unsafe_address;
 
 /// A page with more text than this is no mere notice.
 const MAX_NOTICE_BYTES: usize = 400;
+
+static ASKS_TO_SIGN_IN: LazyLock<Regex> = LazyLock::new(|| {
+    let forms = [
+        "expired|(logged|signed) out",
+        "(must|needs? to|have to|please|not|no longer) (be )?(log|sign)(g?ed)?[ -]?in",
+        "(log|sign)[ -]?in (with|to|again|first|(is )?required)",
+    ];
+    Regex::new(&format!("(?i){}", forms.join("|"))).expect("the pattern is valid")
+});
 
 /// An answer that a lost sign-in may explain.
 #[derive(Clone, Copy, PartialEq)]
@@ -90,8 +102,15 @@ impl Visitor {
 /// Whether a page has no form, and only sends its reader to sign in elsewhere: "Session expired. Sign in with Okta".
 fn is_sign_in_notice(page: &Page) -> bool {
     page.document().filter(|it| it.links().any(|link| is_sign_in_address(&link.url))).is_some_and(|document| {
-        let text = document.main_content().write(Format::Text).to_lowercase();
-        let says_so = ["expired", "sign in with", "log in with", "sign in to continue", "log in to continue"];
-        text.len() <= MAX_NOTICE_BYTES && says_so.iter().any(|words| text.contains(words))
+        let text = document.main_content().write(Format::Text);
+        text.len() <= MAX_NOTICE_BYTES && ASKS_TO_SIGN_IN.is_match(&text)
     })
+}
+
+#[test]
+fn a_notice_asks_to_sign_in_and_a_greeting_does_not() {
+    for notice in ["You must be logged in to view this", "Login required", "Please sign in", "Sign in with Okta"] {
+        assert!(ASKS_TO_SIGN_IN.is_match(notice), "{notice}");
+    }
+    assert!(!ASKS_TO_SIGN_IN.is_match("Signed in as Ann. Log in"));
 }

@@ -53,7 +53,10 @@ impl Visitor {
                 Outcome::Closed(_) => return Some(outcome),
                 Outcome::Unchanged { .. } => is_trusted,
                 Outcome::Page(page) if page.record.hash == control.hash => is_trusted,
-                Outcome::Page(page) => page.record.error.is_none() && !loss.has_replaced(control, &page.record),
+                Outcome::Page(page) => {
+                    page.record.error.is_none()
+                        && page.line.read().is_ok_and(|(now, _)| !loss.has_replaced(&kept, control, &now))
+                }
                 Outcome::Redirect { .. } => links.iter().any(|link| {
                     let target = landing(&control.url, &link.url);
                     target != task.url && !matches!(&loss, Loss::Redirect(same) if *same == target)
@@ -85,9 +88,13 @@ impl Visitor {
 }
 
 impl Loss {
-    /// Whether `control` now shows the same text. A new title in common is enough, since the text may name the request.
-    fn has_replaced(&self, control: &Control, now: &Record) -> bool {
-        matches!(self, Self::Text(text) if text.hash == now.hash || (text.title == now.title && now.title != control.title))
+    /// Whether `control` now shows the text that has replaced `kept`. That may name the request, so a new title in
+    /// common is enough, and so are a new first line and most words.
+    fn has_replaced(&self, kept: &Record, control: &Control, now: &Record) -> bool {
+        let Self::Text(text) = self else { return false };
+        text.hash == now.hash
+            || (text.title == now.title && now.title != control.title)
+            || (first_line(text) != first_line(kept) && is_alike(text, now))
     }
 
     fn describe(&self) -> String {
@@ -114,13 +121,19 @@ fn loss_of(task: &Task, (outcome, links): &Found) -> Option<(Record, Loss)> {
     }
 }
 
-/// Whether a page still has its title, its first line and most of its words.
 fn is_edit(kept: &Record, now: &Record) -> bool {
-    let [before, after] = [kept, now].map(|record| record.content.as_deref().unwrap_or_default());
-    let [old_words, new_words] = [before, after].map(|text| text.split_whitespace().collect::<HashSet<_>>());
-    kept.title == now.title
-        && before.lines().next() == after.lines().next()
-        && 2 * old_words.intersection(&new_words).count() > old_words.len()
+    kept.title == now.title && is_alike(kept, now)
+}
+
+/// Whether `other` has the first line of `one`, and most of its words.
+fn is_alike(one: &Record, other: &Record) -> bool {
+    let [own, others] = [one, other].map(|it| it.content.iter().flat_map(|text| text.split_whitespace()));
+    let [own, others] = [own, others].map(HashSet::<_>::from_iter);
+    first_line(one) == first_line(other) && 2 * own.intersection(&others).count() > own.len()
+}
+
+fn first_line(record: &Record) -> Option<&str> {
+    record.content.as_deref()?.lines().next()
 }
 
 /// Where a redirect leads, without the parameters that only say where it came from.

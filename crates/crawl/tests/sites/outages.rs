@@ -46,6 +46,27 @@ async fn a_sitemap_that_is_down_leaves_the_crawl_unfinished_until_a_rerun_reads_
 }
 
 #[tokio::test]
+async fn a_page_that_was_turned_away_with_429_is_read_by_a_rerun() {
+    let is_busy = Arc::new(AtomicBool::new(true));
+    let busy = Arc::clone(&is_busy);
+    let site = site(move |path| match path {
+        "/" => Some(page("home", ["/busy"])),
+        "/busy" if busy.load(SeqCst) => {
+            let notice = Html("<h1>Too Many Requests</h1>");
+            Some((StatusCode::TOO_MANY_REQUESTS, [("retry-after", "0")], notice).into_response())
+        }
+        _ => (path == "/busy").then(|| leaf(path)),
+    })
+    .await;
+    let folder = tempfile::tempdir().unwrap();
+    for status in [429, 200] {
+        let crawled = crawl_in(Store::Folder(folder.path().into()), usize::MAX, &site.url("/"), |_| {}).await;
+        assert_eq!(crawled.line("/busy")["status"], status);
+        is_busy.store(false, SeqCst);
+    }
+}
+
+#[tokio::test]
 async fn a_page_that_keeps_failing_is_a_line_until_a_rerun_reads_it() {
     let is_mended = Arc::new(AtomicBool::new(false));
     let mended = Arc::clone(&is_mended);

@@ -150,6 +150,12 @@ async fn one_answer_at_every_address_is_an_outage_and_costs_no_text() {
             assert_eq!(wiki.refresh(&store, usize::MAX, 100).await.summary.counts.same, 5, "{text}");
         }
     }
+    let notices = pages.map(|(path, ..)| (path, format!("maintenance.</p><p>Back soon. Your request was for {path}")));
+    wiki.edit(&notices.iter().map(|(path, text)| (*path, text.as_str(), "")).collect::<Vec<_>>());
+    assert_eq!(wiki.refresh(&store, usize::MAX, 100).await.summary.stopped, Stop::HostUnavailable);
+    wiki.edit(&pages);
+    assert_eq!(wiki.refresh(&store, usize::MAX, 100).await.summary.counts.same, 5);
+
     wiki.edit(&[("/a", "404", ""), ("/b", "301", "/"), ("/c", "rewritten", "")]);
     assert_eq!(changes(&wiki.refresh(&store, usize::MAX, 100).await), "/:same /a:gone /b:gone /c:changed /d:same");
 }

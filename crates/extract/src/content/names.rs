@@ -40,10 +40,12 @@ fn word_hint(word: &str) -> Option<Hint> {
         | "sidebar" | "submenu" | "megamenu" | "topbar" | "pagination" | "pager" | "share" | "sharing"
         | "sharedaddy" | "shares" | "addthis" | "newsletter" | "subscribe" | "signup" | "related" | "relatedposts"
         | "recommended" | "recommendations" | "recirc" | "upsell" | "upsells" | "outbrain" | "taboola" | "ad"
-        | "ads" | "advert" | "advertisement" | "advertising" | "adsense" | "dfp" | "sponsored" | "skip" | "login"
-        | "copyright" | "facet" | "facets" | "toolbar" | "editsection" | "headerlink" | "noprint" | "nocontent"
-        | "respond" | "trending" | "ticker" | "breaking" | "donate" | "donation" | "mailchimp" | "optin"
-        | "readmore" | "feedback" => Hint::Boilerplate,
+        | "ads" | "advert" | "advertisement" | "advertising" | "adsense" | "adsbygoogle" | "carbonads"
+        | "ethicalads" | "adslot" | "adunit" | "dfp" | "sponsored" | "skip" | "login" | "copyright" | "facet"
+        | "facets" | "toolbar" | "editsection" | "headerlink" | "noprint" | "nocontent" | "respond" | "trending"
+        | "ticker" | "breaking" | "donate" | "donation" | "mailchimp" | "optin" | "readmore" | "feedback" => {
+            Hint::Boilerplate
+        }
         "signature" => Hint::Signature,
         "comment" | "comments" | "commentlist" | "disqus" => Hint::Comments,
         "menu" | "toc" | "navigation" | "social" | "promo" | "banner" | "widget" | "tags" | "popular" | "filter"
