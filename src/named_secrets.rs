@@ -13,6 +13,8 @@ const MAX_NESTING: usize = 3;
 const SECRET_IN_TRAFFIC: [&str; 2] = ["pin", "session"];
 /// These mean many things elsewhere, but in a query they are usually OAuth's code, an API key or a signature.
 const SECRET_IN_QUERY: [&str; 3] = ["code", "key", "sig"];
+/// A shorter word after the name of a secret is more likely a part of a sentence.
+const MIN_RANDOM_BYTES: usize = 8;
 
 /// How a value is written.
 #[derive(Clone, Copy, PartialEq)]
@@ -69,7 +71,19 @@ pub fn masked(text: &str) -> String {
 
 /// The same for a line of a log.
 pub fn masked_in_log(text: &str) -> String {
-    mask_named(&*LOGGED_VALUES, &masked(text), 0)
+    let text = mask_named(&*LOGGED_VALUES, &masked(text), 0);
+    let words: Vec<_> = text.split(' ').collect();
+    let labels = std::iter::once("").chain(words.iter().copied());
+    let masked = labels.zip(&words).map(|(label, &word)| if is_labelled_secret(label, word) { MASK } else { word });
+    masked.collect::<Vec<_>>().join(" ")
+}
+
+/// As in `password: abc` and `token a1b2c3d4`, but not in `token expired`.
+fn is_labelled_secret(label: &str, word: &str) -> bool {
+    let name = label.trim_end_matches(':');
+    let looks_random = word.len() >= MIN_RANDOM_BYTES && word.contains(|c: char| c.is_ascii_digit());
+    let is_label = is_secret(name) || name.eq_ignore_ascii_case("bearer");
+    is_label && !word.is_empty() && !word.contains(MASK) && !word.starts_with('{') && (name != label || looks_random)
 }
 
 /// The name and the value of each secret in an address, a body or a line of a log, as they are written there.
@@ -146,6 +160,8 @@ fn values_are_masked_by_their_names() {
         assert_eq!(masked(text), expected);
     }
     assert_eq!(masked_in_log("sent token=t0k {a: {pwd: p w}, b: 1}"), "sent token=[secret] {a: {pwd: [secret]}, b: 1}");
+    let logged = masked_in_log("Error: password: abc then token a1b2c3d4 or Bearer a1b2c3d4 until token expired");
+    assert_eq!(logged, "Error: password: [secret] then token [secret] or Bearer [secret] until token expired");
 }
 
 #[test]

@@ -9,6 +9,7 @@ use crate::{Error, Result};
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// Titles and notes may stand above the header, which must be among this many rows that are not empty.
 const MAX_ROWS_TO_HEADER: usize = 50;
+const TOTALS: [&str; 5] = ["total", "totals", "grand total", "sum", "subtotal"];
 /// Read after the file as a row of its own. A quote that is never closed swallows it.
 const END_MARK: &str = "\0";
 
@@ -51,6 +52,24 @@ fn list(variables: &[&str]) -> String {
 fn is_same_name(a: &str, b: &str) -> bool {
     let letters = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
     letters(a) == letters(b)
+}
+
+/// A first row that has only words over columns of numbers, or a last row of numbers that calls itself a total.
+fn row_that_is_no_data(records: &[StringRecord]) -> Option<(&StringRecord, &'static str)> {
+    let [first, _, ..] = records else { return None };
+    let last = records.last()?;
+    let is_number = |cell: &str| cell.contains(char::is_numeric) && !cell.contains(char::is_alphabetic);
+    let is_unit = |(column, cell): (usize, &str)| {
+        let mut below = records[1..].iter().filter_map(|record| record.get(column));
+        cell.trim().is_empty() || (!is_number(cell) && below.all(is_number))
+    };
+    // With no empty cell it may be a test of a value that is not a number.
+    if first.iter().any(|cell| cell.trim().is_empty()) && first.iter().enumerate().all(is_unit) {
+        return Some((first, "a row of units"));
+    }
+    let words: Vec<_> = last.iter().filter(|cell| !cell.trim().is_empty() && !is_number(cell)).collect();
+    let is_total = matches!(words[..], [word] if TOTALS.iter().any(|total| is_same_name(word, total)));
+    (is_total && last.iter().any(is_number)).then_some((last, "a total"))
 }
 
 struct Table<'a> {
@@ -101,6 +120,10 @@ impl<'a> Table<'a> {
                 Error::usage(format!("line {line} has a quote that is never closed")).next("close or double it")
             );
         };
+        if let Some((record, what)) = row_that_is_no_data(records) {
+            let error = Error::usage(format!("line {} looks like {what}, not like values to run", line_of(record)));
+            return Err(error.next("remove it, or move it among the other rows"));
+        }
         // Spaces around a value belong to it, unless the header shows that they only line the columns up.
         let is_padded = self.header.iter().any(|title| title.trim() != title);
         let mut rows = Vec::new();
@@ -159,6 +182,8 @@ mod tests {
             ("a,b\n", "no rows"),
             ("a,b,A\n1,2,3", "two columns are named a"),
             ("a,b\n1,2\n3", "line 3 has no cell for ${b}"),
+            ("a,b\n,kg\nAda,2\nBo,3", "line 2 looks like a row of units"),
+            ("a,b\nAda,2\nBo,3\nTotal:,5", "line 4 looks like a total"),
             ("a,b\n1,2,3", "line 2 has more cells"),
             ("a,b\n1,\"2\n3,4", "line 2 has a quote"),
         ] {
