@@ -52,7 +52,7 @@ async fn look(tab: &Tab) -> Result<(Arc<View>, Option<Challenge>), BrowserError>
 
 /// Loads a page in a tab, waits out a check by script, and gives what it then shows.
 pub async fn load(tab: &Tab, visit: &Visit) -> Result<Rendered> {
-    let done = tab.navigate(visit).await?;
+    let done = tab.navigate(&Visit { is_for_reading: true, ..visit.clone() }).await?;
     if !done.summary.is_empty() {
         let error = Error::new(format!("the browser shows no page: {}", done.summary));
         return Err(error.next("set render to never, or use `navigate`"));

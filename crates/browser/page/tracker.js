@@ -15,6 +15,7 @@
  * @property {number} unwatchedRounds How many of those came before all changes could be seen.
  * @property {number} changingRounds In how many it changed the page.
  * @property {number} lastChangingRound
+ * @property {number} lastAskingRound The last one in which it made a request.
  * @property {number} changed When it last changed the page.
  * @property {number} grew When it last added text.
  * @property {number} gap The longest time between two of its changes.
@@ -66,6 +67,8 @@ function track(channel) {
   const ANSWER_MS = 10_000;
   /** The same on a socket that is also known to carry a ticker. */
   const BUSY_SOCKET_ANSWER_MS = 1000;
+  /** For this long after an action, a timer that was idle and now submits something is saving what the action changed. */
+  const AUTOSAVE_MS = 5000;
   const MAX_HOLD_MS = 1500;
   const NEVER = -1e9;
 
@@ -92,6 +95,7 @@ function track(channel) {
   let owner = null;
   let ownedFor = 0;
   let epoch = 0;
+  let epochStarted = NEVER;
   let lastRoutine = 0;
   /** When the present action last sent a request or message. */
   let lastSent = NEVER;
@@ -118,6 +122,7 @@ function track(channel) {
       unwatchedRounds: 0,
       changingRounds: 0,
       lastChangingRound: -1,
+      lastAskingRound: 0,
       changed: NEVER,
       grew: NEVER,
       gap: 0,
@@ -199,6 +204,12 @@ function track(channel) {
     if (parent?.routine === work.routine && parent.kind === 'interval') work.repeats = parent.repeats + 1;
     work.again = asked.has(exact);
     if (asked.size < MAX_REMEMBERED) asked.add(exact);
+    const wasIdle = work.loops && work.routine.rounds - work.routine.lastAskingRound > 1;
+    work.routine.lastAskingRound = work.routine.rounds;
+    if (submits && wasIdle && work.epoch < epoch && now() - epochStarted < AUTOSAVE_MS) {
+      work.epoch = epoch;
+      work.born = now();
+    }
     if (work.epoch < epoch) olderRequests++;
     else if (epoch > 0) lastSent = now();
     if (submits && epoch > 0 && work.epoch === epoch) {
@@ -232,8 +243,11 @@ function track(channel) {
   const isOpen = ({ born, routine }) => now() - born < ANSWER_MS || now() - routine.changed < ANSWER_MS;
 
   /** @param {Work} connection */
-  function noteMessage({ routine }) {
+  function noteMessage(connection) {
+    const { routine } = connection;
     routine.rounds++;
+    // What such a message did to the page is not known, so a reader has to wait for the next.
+    if (!isWatched && connection.kind === 'stream') connection.repeats++;
     if (!routine.exchange || routine.moves) return;
     routine.exchange.repeats++;
     routine.exchange.started = now();
@@ -318,6 +332,7 @@ function track(channel) {
   const commands = {
     arm() {
       epoch++;
+      epochStarted = now();
       lastSent = NEVER;
       olderRequests = 0;
       stoppedLoops.clear();

@@ -11,6 +11,7 @@ function wrapApis(tracker) {
   const { addEventListener: listen } = EventTarget.prototype;
   const { then } = Promise.prototype;
   const { toString } = Function.prototype;
+  const NativePromise = Promise;
   const NativeProxy = Proxy;
   const NativeMessageChannel = MessageChannel;
   const post = MessagePort.prototype.postMessage;
@@ -104,28 +105,69 @@ function wrapApis(tracker) {
 
   // Requests, and other functions that give a promise.
 
-  /** @type {(holder: any, names: string[], start: (self: any, args: any[]) => Work | null) => void} */
+  /**
+   * Finishes the work that `workOf` gives, if any, when `promise` settles. The page gets a derived promise, so that a
+   * rejection which it ignores is still reported as unhandled.
+   * @type {(promise: unknown, workOf: () => Work | undefined, isFetch?: boolean) => Promise<unknown>}
+   */
+  function follow(promise, workOf, isFetch) {
+    return apply(then, promise, [
+      (/** @type {any} */ value) => {
+        const work = workOf();
+        if (work && isFetch) noteStatus(work, value?.status);
+        if (work) finish(work);
+        return value;
+      },
+      (/** @type {any} */ error) => {
+        const work = workOf();
+        if (work && isFetch && error?.name !== 'AbortError') noteStatus(work, 0);
+        if (work) finish(work);
+        throw error;
+      },
+    ]);
+  }
+
+  /** @type {(holder: any, names: string[], start: (self: any) => Work) => void} */
   function wrapPromised(holder, names, start) {
     for (const name of names) {
       wrap(holder, name, (native, self, args) => {
         const promise = apply(native, self, args);
-        const work = start(self, args);
-        if (!work) return promise;
-        // The page gets a derived promise, so that a rejection which it ignores is still reported as unhandled.
-        return apply(then, promise, [
-          (/** @type {any} */ value) => {
-            if (name === 'fetch') noteStatus(work, value?.status);
-            finish(work);
-            return value;
-          },
-          (/** @type {any} */ error) => {
-            if (name === 'fetch' && error?.name !== 'AbortError') noteStatus(work, 0);
-            finish(work);
-            throw error;
-          },
-        ]);
+        const work = start(self);
+        return follow(promise, () => work);
       });
     }
+  }
+
+  /**
+   * A `keepalive` request is a beacon unless the page waits for its answer, as it does for a save. Both `await` and
+   * `then` read a promise's constructor.
+   * @type {(promise: unknown, start: () => Work) => Promise<unknown>}
+   */
+  function followIfAwaited(promise, start) {
+    /** @type {Work | undefined} */
+    let work;
+    let mayStart = true;
+    const workAtEnd = () => {
+      mayStart = false;
+      return work;
+    };
+    const derived = follow(promise, workAtEnd, true);
+    const get = () => {
+      if (mayStart) work ??= start();
+      return NativePromise;
+    };
+    const ignoreFailure = (/** @type {unknown} */ handler) => {
+      const before = mayStart;
+      mayStart = false;
+      const caught = apply(then, derived, [undefined, handler]);
+      mayStart = before;
+      return caught;
+    };
+    const properties = {
+      constructor: { get, configurable: true },
+      catch: { value: ignoreFailure, configurable: true },
+    };
+    return Object.defineProperties(derived, properties);
   }
 
   /** @type {(address: unknown, method: unknown, body: unknown) => Work} */
@@ -156,10 +198,14 @@ function wrapApis(tracker) {
 
   const bodies = ['text', 'json', 'arrayBuffer', 'blob', 'bytes', 'formData'];
   const task = () => step('task');
-  wrapPromised(window, ['fetch'], (_, [input, init]) => {
-    if (init?.keepalive) return null;
-    if (input instanceof Request) return request(input.url, init?.method ?? input.method, init?.body);
-    return request(input, init?.method, init?.body);
+  wrap(window, 'fetch', (native, self, args) => {
+    const [input, init] = args;
+    const promise = apply(native, self, args);
+    const [address, method] = input instanceof Request ? [input.url, input.method] : [input];
+    const start = () => request(address, init?.method ?? method, init?.body);
+    if (init?.keepalive) return followIfAwaited(promise, start);
+    const work = start();
+    return follow(promise, () => work, true);
   });
   wrapPromised(Response.prototype, bodies, (response) => labelled(step('request'), response.url));
   wrapPromised(window.Blob?.prototype, bodies, task);
@@ -259,6 +305,13 @@ function wrapApis(tracker) {
     }
   }
   wrapEvented(window.Worker?.prototype, ['postMessage'], 'reply', ['message']);
+  wrapConstructor('Worker', (worker) => {
+    const work = step('reply');
+    // The workers that a page starts as it loads mostly wait to be asked.
+    if (!tracker.isLatestAction(work)) return cancel(work);
+    ownListeners(worker, () => work);
+    for (const event of ['message', 'error']) on(worker, event, () => end(work), { once: true });
+  });
   wrapEvented(window.FileReader?.prototype, ['readAsText', 'readAsDataURL', 'readAsArrayBuffer'], 'task', ['loadend']);
   wrapEvented(window.IDBFactory?.prototype, ['open'], 'task', ['success', 'error', 'blocked'], true);
   wrapEvented(window.IDBDatabase?.prototype, ['transaction'], 'task', ['complete', 'abort'], true);

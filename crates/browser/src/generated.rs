@@ -15,6 +15,8 @@ const MIN_TYPED_BYTES: usize = 3;
 const MIN_ID_DIGITS: usize = 4;
 /// A shorter mix of letters and digits is a name, such as A4.
 const MIN_ID_CHARS: usize = 5;
+/// A longer run of letters is a key, not a word.
+const MAX_WORD_CHARS: usize = 20;
 /// No amount has this many digits in a row after its point.
 const MIN_RANDOM_DECIMALS: usize = 5;
 /// A word that goes from small to capital letters this often is random.
@@ -95,7 +97,7 @@ fn is_id(before: &str, word: &str, after: &str) -> bool {
     let label = last_word(before);
     let has_digits = word.contains(|c: char| c.is_ascii_digit());
     let is_capitals = |text: &str| text.len() > 1 && text.bytes().all(|byte| byte.is_ascii_uppercase());
-    if word.starts_with('#') {
+    if word.starts_with('#') || word.split('-').any(|part| part.len() > MAX_WORD_CHARS) {
         return true;
     }
     if let Some((_, decimals)) = word.rsplit_once(['.', ',']) {
@@ -173,6 +175,7 @@ mod tests {
             ),
             ("Seats left: 12500 | 1200 results | New total 50", "Seats left: 12500 | 1200 results | New total 50"),
             ("You have 3 new messages | Added to 3 lists", "You have 3 new messages | Added to 3 lists"),
+            ("Your key is sk_live_abcdefghKLMNOP", "Your key is _"),
             ("Parcel 48213 left the depot", "Parcel _ left the depot"),
             ("Sent to 10115 on Friday", "Sent to 10115 on Friday"),
         ] {

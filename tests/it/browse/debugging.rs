@@ -16,6 +16,14 @@ async fn messages(page: &Page) -> Vec<Value> {
 }
 
 #[tokio::test]
+async fn what_a_worker_logs_and_throws_is_in_the_console() {
+    let page = Page::serve("<p>Crew").await;
+    let start = "new Worker(URL.createObjectURL(new Blob(['console.log(6 * 7); setTimeout(postMessage, 200, 1); throw Error(`adrift`)'])))";
+    page.eval(&format!("new Promise((go) => {start}.onmessage = () => go(1))")).await;
+    page.says("console", &["42", "Uncaught Error: adrift"]).await;
+}
+
+#[tokio::test]
 async fn messages_are_written_as_the_console_would() {
     let page = Page::serve("<p>Hello").await;
     let cases = [

@@ -34,6 +34,22 @@ fn button_after(view: &str, words: &str) -> String {
 }
 
 #[tokio::test]
+async fn a_button_keeps_its_ref_when_the_words_of_its_row_appear_elsewhere() {
+    for row in ["li", "div"] {
+        let rows = ["Rope", "Tar"].map(|name| format!("<{row}>{name} <button>Add</button></{row}>")).concat();
+        let page = Page::serve(&format!("<p>In stock<ul onclick=\"cart.append('Rope')\">{rows}</ul><p id=cart>")).await;
+        assert!(!page.ok(&format!("click {}", ref_after(&page.view, "\"Add\""))).await.contains("gone"), "{row}");
+    }
+}
+
+#[tokio::test]
+async fn twin_rows_do_not_take_the_words_of_the_row_above() {
+    let rows = ["Design", "Review", "Review"].map(|name| format!("<tr><td>{name}<td><button>Remove</button>"));
+    let page = Page::serve(&format!("<table>{}</table>", rows.concat())).await;
+    assert_eq!(page.fails("click Remove").await.matches("Design").count(), 1);
+}
+
+#[tokio::test]
 async fn a_ref_outlasts_a_change_of_the_words_beside_it_and_a_whole_redraw() {
     let page = Page::serve("").await;
     for list in LISTS {

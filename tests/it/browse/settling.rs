@@ -53,7 +53,11 @@ async fn chains_retries_and_late_timers_are_followed_to_their_end() {
           const id = setInterval(async () => { await fetch('/slow/10'); if (++n == 6) { clearInterval(id); say('Exported') } }, 100) }
         async function spell() { say(''); for (const c of 'At an uneven pace') { out.append(c); await pause(70 + out.textContent.length) } }
         onpopstate = () => say('Went back');
-        function idle() { say('Noted'); setTimeout(say, 60000); setInterval(() => {}, 50); fetch('/never', { keepalive: true }) }</script>
+        function idle() { say('Noted'); setTimeout(say, 60000); setInterval(() => {}, 50); fetch('/never', { keepalive: true }).catch(() => {}) }
+        async function keep() { say('Kept'); await fetch('/slow/200', { keepalive: true }); say('Not kept') }
+        function draw(end) { performance.now() > end ? say('Drawn') : requestAnimationFrame(() => draw(end)) }
+        function hire() { say('Hired'); new Worker(URL.createObjectURL(new Blob(['setTimeout(postMessage, 200, 1)']))).onmessage = () => say('Worked') }</script>
+        <button onclick=keep()>Keep</button><button onclick="draw(performance.now() + 900)">Draw</button><button onclick=hire()>Hire</button>
         <button onclick="drop()">Delete</button><button onclick=save()>Save</button>
         <button onclick=spell()>Write</button><button onclick="say('Going'); history.pushState(0, '', '#a'); history.back()">Back</button>
         <button onclick="say('Looking'); new IntersectionObserver(() => say('In sight')).observe(out)">Look</button>
@@ -68,6 +72,9 @@ async fn chains_retries_and_late_timers_are_followed_to_their_end() {
         ("Write", "uneven pace"),
         ("Back", "Went back"),
         ("Look", "In sight"),
+        ("Keep", "Not kept"),
+        ("Draw", "Drawn"),
+        ("Hire", "Worked"),
     ] {
         let mut answer = page.ok(&format!("click {button}")).await;
         if answer.contains("still busy") {
@@ -98,6 +105,19 @@ async fn the_pages_own_motion_stays_out_but_a_result_that_its_timer_draws_does_n
             assert_lacks(&answer, moving);
         }
     }
+}
+
+#[tokio::test]
+async fn what_an_action_hands_to_the_pages_own_timer_is_its_work() {
+    let html = r#"<p id=cart></p><button onclick="items++">Add</button><button onclick="dirty = true; this.after(' Saved')">Edit</button>
+        <script>let items = 0, left = 9000, dirty; setInterval(() => cart.textContent = `${items} items, held for ${left--} s`, 30);
+        setInterval(() => { if (dirty) fetch('/never', { method: 'POST' }); dirty = false }, 50)</script>"#;
+    let page = Page::serve(html).await;
+    page.eval("new Promise((go) => { const end = left - 5; setInterval(() => left < end && go(), 20) })").await;
+    page.says("click Add", &["1 items"]).await;
+    page.ok("click Edit").await;
+    page.site.asked("/never").await;
+    page.says("wait --timeout-ms 100", &["still busy: \"/never\""]).await;
 }
 
 #[tokio::test]

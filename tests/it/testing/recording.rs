@@ -131,6 +131,15 @@ async fn a_playwright_test_keeps_text_as_text_and_fails_at_a_step_that_it_lacks(
 }
 
 #[tokio::test]
+async fn a_row_that_the_first_page_had_is_expected_to_outlast_a_new_one() {
+    let html = "<ul id=jobs><li>Oil the deck<li>Pay the harbour</ul>
+        <button onclick=\"jobs.insertAdjacentHTML('beforeend', '<li>Buy rope')\">Add</button>";
+    let page = Page::serve(html).await;
+    page.ok("click Add").await;
+    page.says("history", &["--contains 'Buy rope'", "--contains 'Pay the harbour'"]).await;
+}
+
+#[tokio::test]
 async fn the_wrong_row_and_a_dead_toggle_fail() {
     let html = r#"<ul><li>Milk <button>Delete</button><li>Milk shake <button>Delete</button><li>Tea <button>Delete</button></ul>
         <p><button aria-pressed=false onclick="ariaPressed = location.search != '?dead'">Star</button>

@@ -43,8 +43,13 @@ onMutation((records) => {
 });
 
 // These change what the page shows with no mutation.
-for (const name of ['animationend', 'transitionend', 'input']) {
-  addEventListener(name, () => activity.waiting.forEach((wake) => wake(false)), true);
+for (const name of ['animationend', 'transitionend', 'input', 'toggle']) {
+  addEventListener(name, noteUnseenChange, true);
+}
+
+function noteUnseenChange() {
+  activity.dirty = true;
+  for (const wake of activity.waiting) wake(false);
 }
 
 /** @type {(touched: Map<Element, boolean>, records: MutationRecord[]) => void} */

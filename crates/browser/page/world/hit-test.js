@@ -190,17 +190,20 @@ export function hitTest(node, enabled, alignment) {
       const drawn = imageOf(visible) ?? visible;
       drawn.scrollIntoView({ block, inline: block === 'center' ? 'nearest' : 'center', behavior: 'instant' });
     }
-    const probe = (/** @type {DOMRect[]} */ boxes) =>
-      [...pointsIn(boxes)].map((point) => ({ point, hit: elementAt(point.x, point.y) }));
-    const lands = (/** @type {{hit: Element | null}} */ { hit }) =>
-      reaches(visible, hit) || reaches(element, hit) || isOwnDecoration(element, hit);
     const names = nameBoxes(visible);
-    const tried = probe(names.length && block !== ALIGNMENTS.at(-1) ? names : [...names, ...boxesOf(visible)]);
-    const good = tried.filter(lands);
-    const best = names.length ? good[0] : (good.find(({ hit }) => !isIntercepted(visible, hit)) ?? good[0]);
+    const boxes = names.length && block !== ALIGNMENTS.at(-1) ? names : [...names, ...boxesOf(visible)];
+    let point, firstHit;
+    for (const tried of pointsIn(boxes)) {
+      const hit = elementAt(tried.x, tried.y);
+      if (firstHit === undefined) firstHit = hit;
+      if (!reaches(visible, hit) && !reaches(element, hit) && !isOwnDecoration(element, hit)) continue;
+      const isFree = names.length > 0 || !isIntercepted(visible, hit);
+      if (isFree || !point) point = tried;
+      if (isFree) break;
+    }
     const mayBeMoving = performance.now() - activity.lastStyleChange < 60;
-    if (best) return { point: best.point, scrolled: !!block, mayBeMoving, needsMoveFirst: needsMoveFirst(visible) };
-    cover ??= block && tried.length ? tried[0].hit : null;
+    if (point) return { point, scrolled: !!block, mayBeMoving, needsMoveFirst: needsMoveFirst(visible) };
+    cover ??= (block && firstHit) || null;
   }
   for (const [each, left, top] of before) each.scrollTo({ left, top, behavior: 'instant' });
   return cover ? { obstacle: 'covered', cover: describeCover(visible, cover) } : { obstacle: 'unreachable' };

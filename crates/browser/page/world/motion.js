@@ -3,7 +3,7 @@
 import { unclobbered } from './clobbering.js';
 import { shadowRoots } from './mutations.js';
 import { elementById, idByElement } from './nodes.js';
-import { isFeed, isMoving, noteRound, regionOf } from './regions.js';
+import { exceedsMotion, isFeed, isMoving, noteRound, regionOf } from './regions.js';
 import { askTracker, linkTracker } from './tracker-link.js';
 
 /** @import { Region } from './regions.js' */
@@ -140,7 +140,7 @@ export function noteWrites(records) {
 function noteRoutineWrites(writer, edits) {
   /** @type {Map<Region, {changed: boolean, grew: boolean}>} */
   const rounds = new Map();
-  let text = false;
+  let [text, hasResult] = [false, false];
   for (const [element, edit] of edits) {
     edit.before += joinedText(edit.removed);
     edit.after += joinedText(edit.added);
@@ -151,12 +151,14 @@ function noteRoutineWrites(writer, edits) {
     text ||= before !== after;
     round.changed ||= isRestyled || before !== after || added.length !== removed.length;
     round.grew ||= withoutNumbers(after).length > withoutNumbers(before).length;
-    recordEdit(element, edit, region);
+    const isResult = exceedsMotion(region, before, after);
+    hasResult ||= isResult;
+    recordEdit(element, edit, isResult ? null : region);
   }
   for (const [region, round] of rounds) noteRound(region, writer, round, written.isActing);
   const changed = [...rounds].filter(([, round]) => round.changed);
   written.hasMotion ||= changed.some(([region]) => isMoving(region));
-  const isNews = changed.some(([region]) => writer.isHome || !isMoving(region));
+  const isNews = hasResult || changed.some(([region]) => writer.isHome || !isMoving(region));
   if (changed.length) askTracker('wrote', { text, grew: changed.some(([, round]) => round.grew), isNews });
   return isNews || (writer.isHome && edits.size > 0);
 }

@@ -23,7 +23,7 @@ function concealmentOf(element, style) {
   const { position, display } = style;
   // Most elements are plain inline ones, which neither clip nor transform, and each property costs a microsecond.
   if (position === 'static' && display === 'inline') return null;
-  const clips = style.overflow !== 'visible' && display !== 'inline';
+  const clips = display !== 'inline' && style.overflow !== 'visible';
   const transformed = style.transform !== 'none';
   if (position === 'static' && !clips && !transformed) return null;
   if (display === 'contents' || ROOT_TAGS.has(element.localName)) return null;
@@ -210,24 +210,33 @@ export function showsText(element, style, backgrounds) {
   if (isTransparent(color)) {
     return selfAndAncestors(element).some((each) => getComputedStyle(each).backgroundClip === 'text');
   }
-  return color !== backgroundOf(element, backgrounds, style) || style.textShadow !== 'none';
+  if (color !== backgroundOf(element, backgrounds, style)) return true;
+  return style.textShadow !== 'none' || mayLieOnOtherPaint(element);
 }
 
 /**
- * The plain colour behind an element, or '' where a picture or another layer may be there.
+ * The background colour of an element, or of the nearest ancestor that has one. '' where that is not known.
  * @type {(element: Element | null, known: Map<Element, string>, style?: CSSStyleDeclaration) => string}
  */
 function backgroundOf(element, known, style) {
   if (!element) return getComputedStyle(document.documentElement).colorScheme === 'normal' ? 'rgb(255, 255, 255)' : '';
   let color = known.get(element);
   if (color === undefined) {
-    style ??= getComputedStyle(element);
-    color = style.backgroundColor;
-    if (style.backgroundImage !== 'none' || style.position !== 'static' || style.display === 'grid') color = '';
-    else if (isTransparent(color)) color = backgroundOf(parentOf(element), known);
+    color = (style ?? getComputedStyle(element)).backgroundColor;
+    if (isTransparent(color)) color = backgroundOf(parentOf(element), known);
     known.set(element, color);
   }
   return color;
+}
+
+/** Whether a picture or another layer may lie between an element and that colour. @param {Element} element */
+function mayLieOnOtherPaint(element) {
+  for (const each of selfAndAncestors(element)) {
+    const { backgroundImage, position, display, backgroundColor } = getComputedStyle(each);
+    if (backgroundImage !== 'none' || position !== 'static' || display === 'grid') return true;
+    if (!isTransparent(backgroundColor)) break;
+  }
+  return false;
 }
 
 /** Whether a person could see the element, after scrolling to it. @param {Element} element */

@@ -115,7 +115,8 @@ class Walk {
       for (const popup of popupsIn(element, style)) this.element(popup, { ...context, depth: context.depth + 1 });
       return;
     }
-    const formula = !context.skipText && style.visibility === 'visible' && formulaOf(element);
+    const visible = style.visibility === 'visible';
+    const formula = !context.skipText && visible && formulaOf(element);
     if (formula) return this.builder.add(formula);
     const floating = display !== 'inline' && style.position === 'fixed' && !context.flat;
     if (floating) this.cache?.exclude(element);
@@ -135,7 +136,6 @@ class Walk {
     if (isCell) this.openCell(element);
     const from = this.builder.lines.length;
     const content = holdsCells && !element.querySelector('iframe') ? { ...inner, flat: true } : inner;
-    const visible = style.visibility === 'visible';
     if (visible && (CONTROL_ROLES.has(role) || LEAF_TAGS.has(tag))) this.control(element, role, style, content, inline);
     else if (tag === 'iframe' || tag === 'frame' || hints.frames.has(element)) this.frame(element, visible, context);
     else if (visible && element instanceof HTMLLabelElement && element.control) this.label(element, style, content);

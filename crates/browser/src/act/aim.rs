@@ -79,12 +79,10 @@ impl Tab {
         retry: &mut Retry,
     ) -> Result<Actionable> {
         let mut covered = None;
+        let mut may_reuse_view = retry.failures == 0;
         loop {
-            let view = if target.is_ref() && retry.failures == 0 {
-                self.last_view_if_clean().await
-            } else {
-                self.view().await
-            }?;
+            let is_reused = std::mem::take(&mut may_reuse_view);
+            let view = if is_reused { self.last_view_if_clean().await } else { self.view().await }?;
             let attempt = async {
                 let found = self.locate(&view, target, target_kind).await?;
                 let point = match self.clickable_point(&view, &found, enabled, retry.failures).await {
@@ -104,11 +102,12 @@ impl Tab {
             };
             match attempt.await {
                 Ok((point, found)) => return Ok(Actionable { view, found, point }),
-                // The cached view lacks an element that only a change of style has revealed, so read the page again.
+                // The last view lacks an element that only a change of style has revealed, so read the page again.
                 Err(Error::Stale { .. }) if retry.failures == 0 => {
                     self.clear_view_cache().await;
                     retry.failures += 1;
                 }
+                Err(_) if is_reused && !target.is_ref() => {}
                 Err(error @ Error::Covered { .. }) => {
                     covered = Some((retry.failures, error.clone()));
                     retry.after(self, error).await?;
@@ -158,6 +157,16 @@ impl Tab {
 
     /// The point in the top viewport at which the pointer reaches an element. `tries` counts the earlier failures.
     pub(super) async fn clickable_point(&self, view: &View, found: &Found, enabled: bool, tries: u32) -> Result<Point> {
+        match self.aim(view, found, enabled, tries).await {
+            // A frame cannot see that it lies outside the window, and scrolls only once it is told to.
+            Err(Error::Unreachable(_)) if tries == 0 && found.node.document != view.document => {
+                self.aim(view, found, enabled, 1).await
+            }
+            aimed => aimed,
+        }
+    }
+
+    async fn aim(&self, view: &View, found: &Found, enabled: bool, tries: u32) -> Result<Point> {
         if let Some(point) = found.point {
             return Ok(point);
         }

@@ -25,12 +25,14 @@ pub struct Visit {
     pub files: Option<FileRule>,
     /// What to leave unloaded, from now on.
     pub blocking: Blocking,
+    /// Whether only its markup will be read, so that no view of it is needed.
+    pub is_for_reading: bool,
 }
 
 impl Visit {
     /// A web address that the caller named.
     pub fn to(url: Url) -> Self {
-        Self { url, source: Source::Caller, files: None, blocking: Blocking::default() }
+        Self { url, source: Source::Caller, files: None, blocking: Blocking::default(), is_for_reading: false }
     }
 }
 
@@ -73,7 +75,7 @@ impl Tab {
         self.check_visit(visit)?;
         self.prepare_to_leave()?;
         let url = self.apply_visit(visit)?;
-        self.stop_if_cancelled(self.load(&url, visit.source)).await
+        self.stop_if_cancelled(self.load(&url, visit)).await
     }
 
     /// Goes back or forward, or reloads. If the future is dropped first, the navigation is stopped.
@@ -170,9 +172,9 @@ impl Tab {
         checks.refusal = None;
     }
 
-    async fn load(&self, url: &Url, source: Source) -> Result<ActionResult> {
+    async fn load(&self, url: &Url, visit: &Visit) -> Result<ActionResult> {
         let failed = |cause: String| Error::Load { url: clip(url.as_str(), 300), cause };
-        self.record_request(url.as_str(), source);
+        self.record_request(url.as_str(), visit.source);
         // A change of the fragment alone keeps the document, whose router then answers as it would to a click.
         let page_of = |url: &str| url.split('#').next().map(String::from);
         let keeps_document = url.fragment().is_some() && page_of(url.as_str()) == page_of(&self.url());
@@ -213,6 +215,9 @@ impl Tab {
                 Ok(committed) => delivered(committed)?,
                 Err(_) => return Err(failed(explain_network_error(&network_error))),
             }
+        }
+        if visit.is_for_reading {
+            return self.settle(mark).await.map(|_| ActionResult::default());
         }
         self.finish(mark, ActionResult::default().with_whole_view(), None).await
     }

@@ -65,7 +65,7 @@ impl Tab {
     }
 
     /// The last view that was read if the DOM has not changed since, else a new one. Its styles and values may be out
-    /// of date, so it is good for finding a ref's element but not for a report.
+    /// of date, so it is good for finding an element but not for a report.
     pub(crate) async fn last_view_if_clean(&self) -> Result<Arc<View>> {
         let top = self.top().await?;
         let Some(last) = lock(&self.page.memory).last_read.clone() else { return self.view().await };

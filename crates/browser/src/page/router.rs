@@ -241,7 +241,14 @@ impl Listener for Router {
                     tabs.context.on_download_progress(&params);
                 }
             }
-            _ => {
+            method => {
+                let is_its_worker = |page: &Page| page.state().workers.iter().any(|it| it.id() == event.session);
+                let page = match method {
+                    "Runtime.consoleAPICalled" | "Runtime.exceptionThrown" if page.is_none() => {
+                        self.find_page(is_its_worker)
+                    }
+                    _ => page,
+                };
                 if let Some(page) = page {
                     events::handle(&page, &connection.session(event.session.unwrap_or_default()), event);
                 }

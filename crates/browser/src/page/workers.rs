@@ -1,4 +1,4 @@
-//! A tab's workers, whose requests mocks and an emulated network reach only through sessions of their own.
+//! A tab's workers, whose console, and the requests that mocks and an emulated network change, are in sessions of their own.
 
 use serde_json::{Value, json};
 use webrain_cdp::Session;
@@ -28,6 +28,9 @@ impl Page {
         let has_mocks = !self.context.state().mocks.is_empty();
         if has_mocks || self.emulated_network().is_some() {
             self.update_worker(&worker);
+        }
+        if !self.options.uninstrumented && !self.options.background {
+            worker.send("Runtime.enable", json!({}));
         }
         worker.send("Runtime.runIfWaitingForDebugger", json!({}));
         self.state().workers.push(worker);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use webrain_redact::Redactor;
 
 use super::change::{Change, Place, Places};
+use super::lasting::Lasting;
 use super::telling::{self, Expectation, Topic};
 use crate::{Tab, View};
 
@@ -98,6 +99,11 @@ impl Recorder {
                 |row: &Expectation| row.checks.contains.as_ref().is_some_and(|it| change.after.has_phrase(it));
             let new_rows: Vec<_> = expectations.iter().filter(|it| it.topic == Topic::Row).cloned().collect();
             self.rows.retain(|row| is_shown(row) && !expectations.iter().any(|new| row.follows_from(new)));
+            if self.rows.is_empty() {
+                let lasting = Lasting { tab: &change.tab, typed: &self.typed, secrets: &self.secrets };
+                let neighbour = telling::neighbouring_row(&change, &lasting);
+                self.rows.extend(neighbour.filter(|row| !expectations.iter().any(|new| row.follows_from(new))));
+            }
             expectations.extend(self.rows.iter().cloned());
             self.rows.extend(new_rows);
             self.rows.drain(..self.rows.len().saturating_sub(MAX_EARLIER_ROWS));

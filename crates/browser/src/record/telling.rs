@@ -124,6 +124,29 @@ pub(super) fn expectations(change: &Change, typed: &[String], secrets: &Redactor
     within_quotas(found)
 }
 
+/// A row that the step has left alone, next to one that it added or removed. A replay must not lose that either.
+pub(super) fn neighbouring_row(change: &Change, lasting: &Lasting<'_>) -> Option<Expectation> {
+    let before = change.before.as_deref().filter(|_| !change.is_new_page())?;
+    [(&*change.after, &change.changed), (before, &change.removed)].into_iter().find_map(|(view, touched)| {
+        let first = touched.iter().copied().find(|&at| is_row(view, at))?;
+        let list = view.groups_around(first).find(|group| group.is_list())?;
+        let own = view.record_around(first).unwrap_or(first..first + 1);
+        let above = own.start.checked_sub(1).map(|at| view.record_around(at).map_or(at, |record| record.start));
+        let is_untouched = |at: &usize| {
+            list.lines.contains(at)
+                && view.lines[*at].kind == view.lines[own.start].kind
+                && touched.binary_search(at).is_err()
+        };
+        [Some(own.end), above].into_iter().flatten().filter(is_untouched).find_map(|at| {
+            let (text, place) = (lasting.line(&view.lines[at]), Place::of(&view.lines[at]));
+            let phrase = text.split(GAP).filter_map(phrase_of).find(|it| it.contains(char::is_alphabetic))?;
+            let is_steady = !change.motion.has(&place) && before.has_phrase(phrase) && change.after.has_phrase(phrase);
+            let frames = StableTarget::default().in_frame_of(view, view.lines[at].node).locator.frames;
+            is_steady.then(|| Expectation { frames, places: vec![place], ..Expectation::of_words(Topic::Row, phrase) })
+        })
+    })
+}
+
 fn within_quotas(found: Vec<Expectation>) -> Vec<Expectation> {
     let mut distinct: Vec<Expectation> = Vec::new();
     for expectation in found {

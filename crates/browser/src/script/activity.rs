@@ -95,7 +95,8 @@ pub(crate) struct Work {
     pub lineage_age: f64,
     /// How long a timer or animation runs.
     pub delay: f64,
-    /// How many of its ancestors were like it. On a connection, how many messages have come.
+    /// How many of its ancestors were like it. On a socket, how many messages have come, and on a stream of events, how
+    /// many came before changes could be seen.
     pub repeats: u32,
     /// Whether it, or the request before it, is the very same as one that its ancestors made.
     pub again: bool,

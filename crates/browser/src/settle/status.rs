@@ -141,7 +141,8 @@ fn of_scripted_loop(work: &Work, facts: &Facts, quiet: f64) -> WorkStatus {
     }
     // A busy machine delays the next step, so only the time before that step was set counts.
     let is_changing = work.since_change - work.age <= (2.0 * step.max(work.gap)).max(MESSAGE_SILENCE);
-    let is_promised = facts.shows_progress && work.lineage_age < IDLE_DELAY;
+    let has_yet_to_draw = work.kind == WorkKind::Frame && facts.changes == 0 && work.lineage_age < SETTLE_TIMEOUT;
+    let is_promised = has_yet_to_draw || (facts.shows_progress && work.lineage_age < IDLE_DELAY);
     busy_if(work.delay <= IDLE_DELAY && (is_promised || (is_changing && (work.writes || is_animation))))
 }
 
@@ -201,7 +202,9 @@ fn of_loading(work: &Work, facts: &Facts) -> WorkStatus {
         WorkKind::Stream | WorkKind::Message | WorkKind::Push => {
             let is_new = work.kind == WorkKind::Message && work.lineage_age < GRACE;
             let is_talking = is_new && (is_first_round || work.age < MESSAGE_SILENCE);
-            let may_fill = is_reading && facts.is_sparse() && !work.writes && work.lineage_age < SETTLE_TIMEOUT;
+            let has_sent_unseen = work.kind == WorkKind::Stream && !is_first_round;
+            let is_early = !work.writes && work.lineage_age < SETTLE_TIMEOUT;
+            let may_fill = is_reading && is_early && (facts.is_sparse() || has_sent_unseen);
             let is_undrawn = facts.text_length == Some(0) || (facts.is_bare() && !work.writes);
             let must_fill = facts.awaits_content() || (is_reading && is_undrawn);
             awaited_if(is_talking || may_fill || must_fill || is_growing(work, facts), Idle)
@@ -230,7 +233,7 @@ fn of_loading_timer(work: &Work, facts: &Facts) -> WorkStatus {
     }
     let is_prompt = work.delay <= GRACE && due <= PROMPT && facts.elapsed - work.age <= PROMPT;
     let may_be_paging = work.delay < POLL_PAUSE && work.kind == WorkKind::Sleep && work.since_growth < work.age + GRACE;
-    let may_fill = is_reading && (facts.is_sparse() || facts.unready) && !work.idle;
+    let may_fill = is_reading && (facts.is_sparse() || facts.unready || work.kind == WorkKind::Sleep) && !work.idle;
     let max_due = if facts.unready && facts.is_sparse() { IDLE_DELAY } else { 2.0 * PROMPT };
     awaited_if(is_prompt || may_be_paging || (may_fill && due <= max_due), Idle)
 }

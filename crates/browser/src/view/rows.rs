@@ -45,7 +45,7 @@ impl View {
         for &at in lines {
             for control in self.lines[at].controls() {
                 let has_duplicate = index.counts.controls_like(control) > 1;
-                let scopes = index.scopes(at, has_duplicate);
+                let scopes = index.scopes(at, control, has_duplicate);
                 let labelled = scopes.iter().find_map(|scope| Some((index.label_in(scope.clone(), control)?, scope)));
                 let (label, row) = labelled.unwrap_or(("", &scopes[0]));
                 let row = row.start as isize - at as isize..row.end as isize - at as isize;
@@ -100,10 +100,11 @@ impl<'a> RowIndex<'a> {
     }
 
     /// The lines in which to look for the label of a control in line `at`, nearest first.
-    fn scopes(&self, at: usize, has_duplicate: bool) -> Vec<Range<usize>> {
+    fn scopes(&self, at: usize, control: &Control, has_duplicate: bool) -> Vec<Range<usize>> {
         let mut items = self.items_around[at].iter().flatten().rev().cloned();
         let mut scopes = Vec::new();
-        if matches!(self.lines[at].kind, Kind::Row | Kind::Item) {
+        let is_row = matches!(self.lines[at].kind, Kind::Row | Kind::Item);
+        if is_row {
             scopes.push(at..at + 1);
         }
         if let Some(innermost) = items.next() {
@@ -112,7 +113,13 @@ impl<'a> RowIndex<'a> {
         scopes.push(at..at + 1);
         if has_duplicate {
             scopes.extend(items);
-            scopes.push(at.saturating_sub(1)..at);
+            // A line with the same control is another record, and what stands above a list is no part of an item.
+            let is_related = |above: &Line| {
+                (!is_row || above.kind == self.lines[at].kind) && !above.controls().any(|it| is_namesake(it, control))
+            };
+            if at > 0 && is_related(&self.lines[at - 1]) {
+                scopes.push(at - 1..at + 1);
+            }
         }
         scopes
     }
@@ -132,9 +139,8 @@ impl<'a> RowIndex<'a> {
         if let Some(words) = unique().find(is_words) {
             return Some(words);
         }
-        let is_duplicate =
-            |other: &Control| other.role == control.role && other.name == control.name && other.node != control.node;
-        let has_duplicate_in_scope = LazyCell::new(|| lines.iter().flat_map(Line::controls).any(is_duplicate));
+        let has_duplicate_in_scope =
+            LazyCell::new(|| lines.iter().flat_map(Line::controls).any(|other| is_namesake(other, control)));
         let may_identify = |segment: &&str| {
             if self.counts.is_name(segment) {
                 !*has_duplicate_in_scope
@@ -145,6 +151,10 @@ impl<'a> RowIndex<'a> {
         };
         unique().filter(may_identify).min_by_key(|segment| is_picture(segment))
     }
+}
+
+fn is_namesake(other: &Control, control: &Control) -> bool {
+    other.role == control.role && other.name == control.name && other.node != control.node
 }
 
 /// A number in brackets, such as "(3)" or a notebook's "[7]:", counts something and identifies nothing.
