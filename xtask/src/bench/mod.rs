@@ -5,7 +5,7 @@ mod apps;
 mod django;
 mod download;
 mod engines;
-mod gauntlet;
+pub mod gauntlet;
 mod growth;
 mod pdf;
 mod reading;
@@ -32,6 +32,7 @@ const BENCHMARKS: &[Chore] = &[
         "Crawl, refresh and search two manuals; needs python3.11-doc and python-django-doc",
         crate::crawl::manuals::run,
     ),
+    ("crawl-rendered", "A crawl in which every page needs the browser, beside Crawl4AI", crate::crawl::speed::rendered),
     ("crawl-shells", "A crawl in which every 13th page needs the browser", crate::crawl::speed::shells),
     (
         "apps",

@@ -1,12 +1,13 @@
-//! The crawl's rate and memory, beside Scrapy, spider_cli or another build of webrain.
+//! The crawl's rate and memory, beside Scrapy, spider_cli, Crawl4AI or another build of webrain.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use super::{Running, Site, Store};
+use crate::bench::gauntlet;
 use crate::measure::{self, peak_kb};
 use crate::{Result, shell};
 
@@ -113,11 +114,24 @@ pub fn workers(words: &[String]) -> Result {
     let one = crawl(&webrain, &site, &flags)?.print("spider alone").rate();
     let folder = tempfile::tempdir()?;
     let _workers = (0..3).map(|_| store.worker(&webrain, folder.path())).collect::<Result<Vec<_>>>()?;
+    let ticks = cpu_ticks();
     // Another crawl to the store, so that it need not first delete the last.
     let four =
         crawl(&webrain, &site, &[&flags[..], &["--deny", "/none"]].concat())?.print("spider and three workers").rate();
     println!("\nFour have {:.2} times the rate of one", four / one);
+    if let (Some((busy_before, all_before)), Some((busy, all))) = (ticks, cpu_ticks()) {
+        println!("The cores were busy for {:.0}% of their crawl", 100.0 * (busy - busy_before) / (all - all_before));
+    }
     Ok(())
+}
+
+/// How long all cores have been busy, and how long they have run. Known on Linux only.
+fn cpu_ticks() -> Option<(f64, f64)> {
+    let stat = fs::read_to_string("/proc/stat").ok()?;
+    let ticks: Vec<f64> = stat.lines().next()?.split_whitespace().filter_map(|word| word.parse().ok()).collect();
+    let [_user, _nice, _system, idle, waiting, ..] = ticks[..] else { return None };
+    let all: f64 = ticks.iter().sum();
+    Some((all - idle - waiting, all))
 }
 
 /// Every 13th page is a shell: exactly those must be rendered.
@@ -134,6 +148,27 @@ pub fn shells(_: &[String]) -> Result {
         shells.len()
     );
     if rendered == shells { Ok(()) } else { Err("the rendered pages are not the shells".into()) }
+}
+
+/// Every page is a shell, for webrain and for Crawl4AI, in the same Chromium.
+pub fn rendered(_: &[String]) -> Result {
+    let (webrain, site) = (shell::webrain()?, Site::start(200, &["--scripted-every", "1"])?);
+    let (python, chromium) = (shell::venv("crawl4ai", &["crawl4ai==0.9.5"])?.join("python"), gauntlet::chromium());
+    let rate_of = |name: &str, command: &mut Command, folder: &Path| -> Result<f64> {
+        let rate = timed(command, site.pages)?.rate();
+        site.check(folder)?;
+        println!("{name}: {rate:.1} pages a second");
+        Ok(rate)
+    };
+    let folder = tempfile::tempdir()?;
+    let ours =
+        rate_of("webrain", site.spider(&webrain, folder.path()).env("WEBRAIN_CHROME", &chromium), folder.path())?;
+    let (folder, mut peer) = (tempfile::tempdir()?, Command::new(python));
+    peer.arg(shell::root().join("xtask/crawl/crawl4ai_peer.py")).arg(&chromium);
+    peer.args([&site.seed, &site.pages.to_string(), "out.jsonl"]).current_dir(&folder).stdout(Stdio::null());
+    let theirs = rate_of("Crawl4AI", peer.env("CRAWL4_AI_BASE_DIRECTORY", folder.path()), folder.path())?;
+    println!("{:.1} times Crawl4AI's rate", ours / theirs);
+    Ok(())
 }
 
 fn crawl(webrain: &Path, site: &Site, flags: &[&str]) -> Result<Run> {

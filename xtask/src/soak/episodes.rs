@@ -134,7 +134,7 @@ fn refresh_and_search(soak: &mut Soak) -> Result {
     soak.ok("spider", crawl, "complete")?;
     let signs: String =
         ["\"", "*", "(", ":", "^", "-", " NOT ", " NEAR(", "'"].sample(&mut soak.random, 3).copied().collect();
-    soak.ok("search", json!({"query": format!("{signs} shackles {signs}"), "crawldir": "kept"}), "Shackle")
+    soak.ok("search", json!({"q": format!("{signs} shackles {signs}"), "crawldir": "kept"}), "Shackle")
 }
 
 fn follow_link(soak: &mut Soak) -> Result {
