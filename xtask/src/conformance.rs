@@ -1,13 +1,14 @@
-//! Runs the official MCP conformance suite, in those scenarios that need none of its own fixtures. Needs Node 22.
+//! Runs the official MCP conformance suite, in those scenarios that need none of its own fixtures.
 
 use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use webrain_testkit::Home;
 
 use crate::Result;
 use crate::blocking::block_on;
-use crate::shell::{npm, root, webrain};
+use crate::shell::{conda, npm, output, root, webrain};
 
 const SCENARIOS: [&str; 9] = [
     "server-initialize",
@@ -21,8 +22,17 @@ const SCENARIOS: [&str; 9] = [
     "dns-rebinding-protection",
 ];
 
+/// The suite needs Node 22. Where the system's is older, it comes from conda-forge.
+fn recent_node() -> Result<PathBuf> {
+    let major: u32 =
+        output(Command::new("node").args(["--print", "parseInt(process.versions.node)"]))?.trim().parse()?;
+    Ok(if major >= 22 { "node".into() } else { conda("node", &["nodejs=22"])?.join("node") })
+}
+
 pub fn run(_: &[String]) -> Result {
-    let suite = npm("conformance", &["@modelcontextprotocol/conformance@0.1.16"])?.join(".bin/conformance");
+    let suite = npm("conformance", &["@modelcontextprotocol/conformance@0.1.16"])?
+        .join("@modelcontextprotocol/conformance/dist/index.js");
+    let node = recent_node()?;
     let home = Home::with_binary(webrain()?);
     let server = block_on(home.http(""));
     let mut proxy = Command::new("node");
@@ -32,7 +42,8 @@ pub fn run(_: &[String]) -> Result {
         BufReader::new(proxy.stdout.take().ok_or("no stdout")?).lines().next().ok_or("the proxy did not start")??;
     let mut failed = Vec::new();
     for scenario in SCENARIOS {
-        let output = Command::new(&suite)
+        let output = Command::new(&node)
+            .arg(&suite)
             .args(["server", "--url", &url, "--scenario", scenario])
             .current_dir(home.path(""))
             .output()?;

@@ -24,7 +24,7 @@ pub type Chore = (&'static str, &'static str, fn(&[String]) -> Result);
 
 const CHORES: &[Chore] = &[
     ("bench", "Run the gauntlet, or the benchmark NAME; `bench list` names them", bench::run),
-    ("conformance", "Run the official MCP conformance suite (needs Node 22)", conformance::run),
+    ("conformance", "Run the official MCP conformance suite (needs Node 22, or micromamba)", conformance::run),
     (
         "crawl-kills",
         "Kill crawls, refreshes and workers during outages; check the output: [ROUNDS] [STORE]",
