@@ -54,22 +54,33 @@ fn is_same_name(a: &str, b: &str) -> bool {
     letters(a) == letters(b)
 }
 
-/// A first row that has only words over columns of numbers, or a last row of numbers that calls itself a total.
+/// A first row that has only units over columns of numbers, or a last one that calls itself a total and is one.
 fn row_that_is_no_data(records: &[StringRecord]) -> Option<(&StringRecord, &'static str)> {
-    let [first, _, ..] = records else { return None };
-    let last = records.last()?;
-    let is_number = |cell: &str| cell.contains(char::is_numeric) && !cell.contains(char::is_alphabetic);
-    let is_unit = |(column, cell): (usize, &str)| {
-        let mut below = records[1..].iter().filter_map(|record| record.get(column));
-        cell.trim().is_empty() || (!is_number(cell) && below.all(is_number))
+    let [first, _, .., last] = records else { return None };
+    let column = |rows: &[StringRecord], at: usize| rows.iter().map(|row| amount(row.get(at)?)).sum::<Option<f64>>();
+    let is_unit = |(at, cell): (usize, &str)| {
+        cell.trim().is_empty() || (!cell.contains(char::is_numeric) && column(&records[1..], at).is_some())
     };
     // With no empty cell it may be a test of a value that is not a number.
     if first.iter().any(|cell| cell.trim().is_empty()) && first.iter().enumerate().all(is_unit) {
         return Some((first, "a row of units"));
     }
-    let words: Vec<_> = last.iter().filter(|cell| !cell.trim().is_empty() && !is_number(cell)).collect();
-    let is_total = matches!(words[..], [word] if TOTALS.iter().any(|total| is_same_name(word, total)));
-    (is_total && last.iter().any(is_number)).then_some((last, "a total"))
+    let is_sum = |(at, cell): (usize, &str)| {
+        column(&records[..records.len() - 1], at).zip(amount(cell)).is_some_and(|(sum, own)| (sum - own).abs() < 0.01)
+    };
+    let says_total = last.iter().any(|cell| TOTALS.iter().any(|total| is_same_name(cell, total)));
+    (says_total && last.iter().enumerate().any(is_sum)).then_some((last, "a total"))
+}
+
+/// A number with any signs around it. A last point or comma with up to two digits after it starts the decimals.
+fn amount(cell: &str) -> Option<f64> {
+    if cell.contains(char::is_alphabetic) {
+        return None;
+    }
+    let digits = |text: &str| text.replace(|c: char| !c.is_ascii_digit() && c != '-', "");
+    let split = cell.rsplit_once(['.', ',']).filter(|(_, decimals)| digits(decimals).len() <= 2);
+    let (whole, decimals) = split.unwrap_or((cell, ""));
+    format!("{}.{}", digits(whole), digits(decimals)).parse().ok()
 }
 
 struct Table<'a> {
@@ -171,6 +182,7 @@ mod tests {
         ] {
             assert_eq!(read(text, &["first_name", "sum"]), "Ada/1,5 + B \"o\"/", "{text}");
         }
+        assert_eq!(read("a,b\nBP,5\nShell,10\nTotal,20", &["a"]), "BP + Shell + Total");
         assert_eq!(read("sum\n1,5\n 2\n", &["sum"]), "1,5 +  2");
     }
 
@@ -183,7 +195,7 @@ mod tests {
             ("a,b,A\n1,2,3", "two columns are named a"),
             ("a,b\n1,2\n3", "line 3 has no cell for ${b}"),
             ("a,b\n,kg\nAda,2\nBo,3", "line 2 looks like a row of units"),
-            ("a,b\nAda,2\nBo,3\nTotal:,5", "line 4 looks like a total"),
+            ("a,b\nAda,2.50\nBo,1200\nTotal:,\"1,202.50\"", "line 4 looks like a total"),
             ("a,b\n1,2,3", "line 2 has more cells"),
             ("a,b\n1,\"2\n3,4", "line 2 has a quote"),
         ] {

@@ -9,7 +9,13 @@ import sys
 from functools import partialmethod
 from pathlib import Path
 
-from crawl4ai import AsyncWebCrawler, BrowserConfig, CacheMode, CrawlerRunConfig, SemaphoreDispatcher
+from crawl4ai import (
+    AsyncWebCrawler,
+    BrowserConfig,
+    CacheMode,
+    CrawlerRunConfig,
+    SemaphoreDispatcher,
+)
 from playwright.async_api import BrowserType
 
 TABS = 8

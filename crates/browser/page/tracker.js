@@ -40,6 +40,7 @@
  * @property {number} repeats
  * @property {boolean} again
  * @property {boolean} retry
+ * @property {boolean} [mayBeBeacon]
  * @property {number} pause
  * @property {string} [family]
  */
@@ -67,7 +68,7 @@ function track(channel) {
   const ANSWER_MS = 10_000;
   /** The same on a socket that is also known to carry a ticker. */
   const BUSY_SOCKET_ANSWER_MS = 1000;
-  /** For this long after an action, a timer that was idle and now submits something is saving what the action changed. */
+  /** For this long after an action, a timer that was idle and now submits something may be saving what the action changed. */
   const AUTOSAVE_MS = 5000;
   const MAX_HOLD_MS = 1500;
   const NEVER = -1e9;
@@ -207,8 +208,7 @@ function track(channel) {
     const wasIdle = work.loops && work.routine.rounds - work.routine.lastAskingRound > 1;
     work.routine.lastAskingRound = work.routine.rounds;
     if (submits && wasIdle && work.epoch < epoch && now() - epochStarted < AUTOSAVE_MS) {
-      work.epoch = epoch;
-      work.born = now();
+      Object.assign(work, { epoch, born: now(), mayBeBeacon: true });
     }
     if (work.epoch < epoch) olderRequests++;
     else if (epoch > 0) lastSent = now();
@@ -325,7 +325,7 @@ function track(channel) {
       "age":${now() - work.started},"lineageAge":${now() - work.born},"delay":${work.delay < 1e9 ? work.delay : 1e9},
       "repeats":${work.repeats},"again":${work.again},"retry":${work.retry},"fed":${ancestry[0].fed},
       "pause":${work.pause < 1e9 ? work.pause : 1e9},"idle":${isIdle},"writes":${routine.writes},"gap":${routine.gap},
-      "sinceChange":${now() - routine.changed},"sinceGrowth":${now() - grew}}`;
+      "mayBeBeacon":${!!work.mayBeBeacon},"sinceChange":${now() - routine.changed},"sinceGrowth":${now() - grew}}`;
   }
 
   /** What our isolated world can ask. `world/tracker-link.js` documents each, and the JSON that it gives. */

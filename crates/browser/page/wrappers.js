@@ -139,7 +139,7 @@ function wrapApis(tracker) {
   }
 
   /**
-   * A `keepalive` request is a beacon unless the page waits for its answer, as it does for a save. Both `await` and
+   * A `keepalive` request is a beacon, but may be a save if the page waits for its answer. Both `await` and
    * `then` read a promise's constructor.
    * @type {(promise: unknown, start: () => Work) => Promise<unknown>}
    */
@@ -153,7 +153,7 @@ function wrapApis(tracker) {
     };
     const derived = follow(promise, workAtEnd, true);
     const get = () => {
-      if (mayStart) work ??= start();
+      if (mayStart) work ??= Object.assign(start(), { mayBeBeacon: true });
       return NativePromise;
     };
     const ignoreFailure = (/** @type {unknown} */ handler) => {

@@ -34,6 +34,18 @@ fn button_after(view: &str, words: &str) -> String {
 }
 
 #[tokio::test]
+async fn a_whole_name_wins_although_only_a_style_has_revealed_it() {
+    let page = Page::serve(
+        "<style>:not(:checked) + #one { display: none }</style><button>Delete all</button>
+        <input id=ready type=checkbox hidden><button id=one>Delete</button>",
+    )
+    .await;
+    page.eval("void setTimeout(() => { ready.checked = true; fetch('/revealed') }, 1200)").await;
+    page.site.asked("/revealed").await;
+    page.says("click Delete", &["clicked button \"Delete\""]).await;
+}
+
+#[tokio::test]
 async fn a_button_keeps_its_ref_when_the_words_of_its_row_appear_elsewhere() {
     for row in ["li", "div"] {
         let rows = ["Rope", "Tar"].map(|name| format!("<{row}>{name} <button>Add</button></{row}>")).concat();

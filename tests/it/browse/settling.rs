@@ -54,7 +54,7 @@ async fn chains_retries_and_late_timers_are_followed_to_their_end() {
         async function spell() { say(''); for (const c of 'At an uneven pace') { out.append(c); await pause(70 + out.textContent.length) } }
         onpopstate = () => say('Went back');
         function idle() { say('Noted'); setTimeout(say, 60000); setInterval(() => {}, 50); fetch('/never', { keepalive: true }).catch(() => {}) }
-        async function keep() { say('Kept'); await fetch('/slow/200', { keepalive: true }); say('Not kept') }
+        async function keep() { say('Kept'); await fetch('/slow/50', { keepalive: true }); say('Not kept') }
         function draw(end) { performance.now() > end ? say('Drawn') : requestAnimationFrame(() => draw(end)) }
         function hire() { say('Hired'); new Worker(URL.createObjectURL(new Blob(['setTimeout(postMessage, 200, 1)']))).onmessage = () => say('Worked') }</script>
         <button onclick=keep()>Keep</button><button onclick="draw(performance.now() + 900)">Draw</button><button onclick=hire()>Hire</button>
@@ -111,13 +111,13 @@ async fn the_pages_own_motion_stays_out_but_a_result_that_its_timer_draws_does_n
 async fn what_an_action_hands_to_the_pages_own_timer_is_its_work() {
     let html = r#"<p id=cart></p><button onclick="items++">Add</button><button onclick="dirty = true; this.after(' Saved')">Edit</button>
         <script>let items = 0, left = 9000, dirty; setInterval(() => cart.textContent = `${items} items, held for ${left--} s`, 30);
-        setInterval(() => { if (dirty) fetch('/never', { method: 'POST' }); dirty = false }, 50)</script>"#;
+        setInterval(() => { if (dirty) fetch('/slow/400', { method: 'POST' }).then(() => cart.after('Rolled back')); dirty = false }, 50)</script>"#;
     let page = Page::serve(html).await;
     page.eval("new Promise((go) => { const end = left - 5; setInterval(() => left < end && go(), 20) })").await;
     page.says("click Add", &["1 items"]).await;
-    page.ok("click Edit").await;
-    page.site.asked("/never").await;
-    page.says("wait --timeout-ms 100", &["still busy: \"/never\""]).await;
+    let answer = page.ok("click Edit").await;
+    page.site.asked("/slow/400").await;
+    assert_has(&(answer + &page.ok("wait").await), "Rolled back");
 }
 
 #[tokio::test]

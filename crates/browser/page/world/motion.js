@@ -3,7 +3,7 @@
 import { unclobbered } from './clobbering.js';
 import { shadowRoots } from './mutations.js';
 import { elementById, idByElement } from './nodes.js';
-import { exceedsMotion, isFeed, isMoving, noteRound, regionOf } from './regions.js';
+import { isFeed, isMoving, noteRound, noteWords, regionOf } from './regions.js';
 import { askTracker, linkTracker } from './tracker-link.js';
 
 /** @import { Region } from './regions.js' */
@@ -151,7 +151,7 @@ function noteRoutineWrites(writer, edits) {
     text ||= before !== after;
     round.changed ||= isRestyled || before !== after || added.length !== removed.length;
     round.grew ||= withoutNumbers(after).length > withoutNumbers(before).length;
-    const isResult = exceedsMotion(region, before, after);
+    const isResult = noteWords(region, before, after);
     hasResult ||= isResult;
     recordEdit(element, edit, isResult ? null : region);
   }

@@ -15,8 +15,8 @@ import { unclobbered } from './clobbering.js';
  * @property {number} last
  * @property {boolean} isSteady Whether it has changed along with its routine's rounds, from the start.
  * @property {number} additions How often text was added to it.
- * @property {boolean[]} [movingWords] Which words of its text its first change replaced.
- * @property {number} likeChanges How many changes replaced just those, if all have.
+ * @property {{words: boolean[], count: number} | 'varied'} [pattern] Which words of its text all its changes have
+ *   replaced, and how many those were.
  */
 
 /** So many changes at an even pace show that a region moves by itself. */
@@ -56,7 +56,7 @@ export function regionOf(writer, element, isRestyled) {
   const key = `${writer.routine} ${placeOf(element, isRestyled)}`;
   const now = performance.now();
   const isSteady = writer.isHome || writer.isFirstRound;
-  const blank = { writer, born: now, count: 0, first: now, last: now, isSteady, additions: 0, likeChanges: 0 };
+  const blank = { writer, born: now, count: 0, first: now, last: now, isSteady, additions: 0 };
   const region = regions.get(key) ?? blank;
   regions.delete(key);
   regions.set(key, region);
@@ -81,23 +81,23 @@ export function isMoving(region) {
 export const isFeed = (region) => region.count >= MIN_CHANGES;
 
 /**
- * Whether an edit replaces more than the words that have always moved in its region, as when the number of items
- * changes in "2 items, reserved for 59 s". Any other edit is noted.
+ * Notes which words an edit replaces. Gives whether that is more than those that have always moved in its region, as
+ * when the number of items changes in "2 items, reserved for 59 s".
  * @type {(region: Region, before: string, after: string) => boolean}
  */
-export function exceedsMotion(region, before, after) {
-  if (before === after || region.likeChanges < 0) return false;
+export function noteWords(region, before, after) {
+  if (before === after || region.pattern === 'varied') return false;
   const [old, now] = [before, after].map((text) => (text.length > MAX_COMPARED_TEXT ? [] : text.split(/\s+/)));
   if (old.length !== now.length) {
-    Object.assign(region, { movingWords: undefined, likeChanges: 0 });
+    region.pattern = undefined;
     return false;
   }
   const replaced = now.map((word, at) => word !== old[at]);
-  const usual = (region.movingWords ??= replaced);
-  const hasUsual = now.length === usual.length && usual.every((moves, at) => replaced[at] || !moves);
-  const hasMore = replaced.some((moves, at) => moves && !usual[at]);
-  if (hasUsual && hasMore && region.likeChanges >= MIN_CHANGES) return true;
-  region.likeChanges = hasUsual && !hasMore ? region.likeChanges + 1 : -1;
+  const { words, count } = region.pattern ?? { words: replaced, count: 0 };
+  const hasUsual = now.length === words.length && words.every((moves, at) => replaced[at] || !moves);
+  const hasMore = replaced.some((moves, at) => moves && !words[at]);
+  if (hasUsual && hasMore && count >= MIN_CHANGES) return true;
+  region.pattern = hasUsual && !hasMore ? { words, count: count + 1 } : 'varied';
   return false;
 }
 

@@ -59,7 +59,7 @@
 
 /**
  * @typedef {'timer' | 'sleep' | 'interval' | 'frame' | 'task' | 'request' | 'stream' | 'reply' | 'message' | 'push'} WorkKind
- * @typedef {{kind: WorkKind, label: string, fromLoad: boolean, age: number, lineageAge: number, delay: number, repeats: number, again: boolean, retry: boolean, fed: boolean, pause: number, idle: boolean, writes: boolean, gap: number, sinceChange: number, sinceGrowth: number}} Work
+ * @typedef {{kind: WorkKind, label: string, fromLoad: boolean, age: number, lineageAge: number, delay: number, repeats: number, again: boolean, retry: boolean, mayBeBeacon: boolean, fed: boolean, pause: number, idle: boolean, writes: boolean, gap: number, sinceChange: number, sinceGrowth: number}} Work
  * @typedef {{work: Work[] | null, earlier: Work[], olderRequests: number, animations: number[], changes: number, readyState: DocumentReadyState, hasMotion: boolean, hadAction: boolean, isBlank?: boolean, looksLoading?: boolean, textLength?: number, showsProgress?: boolean, showsToast?: boolean}} Activity
  * @typedef {'none' | 'turn' | 'change'} Pause
  * @typedef {'none' | 'numbers' | 'own'} Motion

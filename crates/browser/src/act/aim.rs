@@ -8,7 +8,7 @@ use super::retry::Retry;
 use crate::page::frame::Frame;
 use crate::page::world::World;
 use crate::script::{self, HitTest, NodeId, Obstacle, Pattern, Role};
-use crate::target::{Found, TargetKind};
+use crate::target::{Found, NameMatch, TargetKind, fit};
 use crate::{Capability, Error, Metrics, Point, Result, Tab, Target, View, lock};
 
 /// How many scroll alignments [`script::hit_test`] tries in turn.
@@ -79,12 +79,17 @@ impl Tab {
         retry: &mut Retry,
     ) -> Result<Actionable> {
         let mut covered = None;
-        let mut may_reuse_view = retry.failures == 0;
+        let mut is_first_try = retry.failures == 0 && (target.is_ref() || target.words().is_some());
         loop {
-            let is_reused = std::mem::take(&mut may_reuse_view);
-            let view = if is_reused { self.last_view_if_clean().await } else { self.view().await }?;
+            let may_be_stale = std::mem::take(&mut is_first_try);
+            let view = if may_be_stale { self.last_view_if_clean().await } else { self.view().await }?;
             let attempt = async {
                 let found = self.locate(&view, target, target_kind).await?;
+                // A change of style alone may have revealed an element whose name fits better.
+                let fits_whole = |words| fit(&found.described.name, words) == Some(NameMatch::Whole);
+                if may_be_stale && !target.is_ref() && !target.words().is_some_and(fits_whole) {
+                    return Err(Error::Gone);
+                }
                 let point = match self.clickable_point(&view, &found, enabled, retry.failures).await {
                     Ok(point) if target_kind == TargetKind::Pointer => {
                         self.aim_at_words(target, &found).await?.unwrap_or(point)
@@ -107,7 +112,8 @@ impl Tab {
                     self.clear_view_cache().await;
                     retry.failures += 1;
                 }
-                Err(_) if is_reused && !target.is_ref() => {}
+                // Only a miss in a fresh view counts against a name.
+                Err(_) if may_be_stale && !target.is_ref() => {}
                 Err(error @ Error::Covered { .. }) => {
                     covered = Some((retry.failures, error.clone()));
                     retry.after(self, error).await?;

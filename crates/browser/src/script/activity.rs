@@ -102,6 +102,9 @@ pub(crate) struct Work {
     pub again: bool,
     /// Whether it follows an answer that invites another try: a failure, or "accepted".
     pub retry: bool,
+    /// Whether it is a request that may save something, or only report to analytics: one with `keepalive`, or one that
+    /// an idle timer of the page's own sent after the action.
+    pub may_be_beacon: bool,
     /// For a timer that has come round again, whether its rounds make requests.
     pub fed: bool,
     /// How long the timers between it and the request before it ran.

@@ -92,6 +92,10 @@ pub(super) fn of_earlier(work: &Work, facts: &Facts) -> WorkStatus {
 fn of_action(work: &Work, facts: &Facts, quiet: f64) -> WorkStatus {
     let expects_more = facts.changes == 0 || facts.shows_progress || facts.unready;
     match work.kind {
+        WorkKind::Request if work.may_be_beacon => {
+            let is_following = matches!(facts.mode, WaitMode::Following(_));
+            awaited_if(work.age < if is_following { SETTLE_TIMEOUT } else { GRACE }, Idle)
+        }
         WorkKind::Request | WorkKind::Resource => Awaited,
         WorkKind::Stream => awaited_if(expects_more || work.age.min(work.since_change) < PROMPT, Busy),
         WorkKind::Message | WorkKind::Push => of_messages(work, facts),

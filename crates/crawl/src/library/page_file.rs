@@ -65,7 +65,10 @@ impl<'a> Links<'a> {
     fn resolve(&self, address: &str, base: &Url, from: &str) -> Option<String> {
         let url = base.join(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
         let Some(to) = spellings(address, base).find_map(|url| self.path_of(url)) else { return Some(url.into()) };
-        Some(match url.fragment().filter(|_| address::route(&url).is_none()) {
+        // A route that leads to no page of its own has turned out to be a place in another.
+        let is_page =
+            address::route(&url).is_some() && !self.redirects.contains_key(&key_of(&address::clean(url.clone())));
+        Some(match url.fragment().filter(|_| !is_page) {
             Some(fragment) if to == from => format!("#{fragment}"),
             Some(fragment) => format!("{}#{fragment}", paths::relative(from, to)),
             None => paths::relative(from, to),

@@ -90,6 +90,12 @@ impl Visitor {
                 }
                 Err(cause) => problem = Some(format!("the page needs a browser: {cause}")),
             },
+            // With no scripts to read it, a fragment is only a place in the page.
+            Step::Done if address::route(&task.url).is_some() => {
+                let mut whole = task.url.clone();
+                whole.set_fragment(None);
+                return Ok(self.redirect(task, whole, task.source, None));
+            }
             Step::Done if self.plan.render == Render::Never && page.needs_browser() => {
                 problem = Some("the page needs a browser, and render is never".to_owned());
                 validators = validators.map(|validators| Validators { lacks_rendering: true, ..validators });

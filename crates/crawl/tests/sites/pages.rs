@@ -127,6 +127,18 @@ async fn a_crawl_can_start_at_a_sitemap_and_keeps_a_password_to_its_origin() {
 }
 
 #[tokio::test]
+async fn in_a_page_with_no_scripts_a_fragment_is_no_route() {
+    let site = site(|path| match path {
+        "/" => Some(page("home", ["/b#/intro", "/b#/usage", "#/top"])),
+        _ => (path == "/b").then(|| leaf(path)),
+    })
+    .await;
+    let crawled = crawl(&site.url("/"), |_| {}).await;
+    assert_eq!(crawled.paths(), ["/", "/b"]);
+    assert_eq!(crawled.line("/b")["url"], site.url("/b"));
+}
+
+#[tokio::test]
 async fn a_folder_keeps_no_password_and_goes_on_with_a_new_one() {
     let site = site(|path| Some(if path == "/" { page("home", ["/a"]) } else { leaf(path) })).await;
     let folder = tempfile::tempdir().unwrap();

@@ -28,6 +28,8 @@ const MAX_RULES: usize = 20_000;
 const MAX_SHADES: usize = 3000;
 /// A filled shape that covers this share of its bounds is a box, though its corners may be round.
 const MIN_BOX_SHARE: f64 = 0.9;
+/// The outline of a rectangle has at most this many parts.
+const MAX_BOX_ELEMENTS: usize = 6;
 /// A colour whose channels are all this light cannot be seen on paper.
 const WHITE: u8 = 253;
 /// Directions of writing closer than this, in degrees, are one: the lines of a scan each have a slant of their own.
@@ -79,7 +81,7 @@ pub(crate) struct Drawing {
     /// The bounds of slanted and curved shapes.
     pub curves: Vec<Rect>,
     pub page: Rect,
-    /// The bounds of shapes that are filled with a gradient or a pattern.
+    /// The bounds of shapes that are filled with a gradient or a pattern, or that paint is clipped to.
     pub(super) patterns: Vec<Rect>,
     rules: Vec<Line>,
     shades: Vec<Shade>,
@@ -282,7 +284,13 @@ impl<'a> Device<'a> for Drawing {
         self.bitmaps.push(Bitmap { transform: props.transform, width: image.width(), height: image.height() });
     }
 
-    fn push_clip_path(&mut self, _: &ClipPath) {}
+    /// Letters that only clip paint are given as invisible, and then as such a path.
+    fn push_clip_path(&mut self, clip: &ClipPath) {
+        if self.has_invisible_text && clip.path.elements().len() > MAX_BOX_ELEMENTS {
+            self.patterns.push(clip.path.bounding_box());
+        }
+    }
+
     fn pop_clip(&mut self) {}
     fn push_transparency_group(&mut self, _: f32, _: Option<SoftMask<'a>>, _: BlendMode, _: bool, _: bool) {}
     fn pop_transparency_group(&mut self) {}

@@ -56,7 +56,10 @@ pub(super) fn drop_hidden_text(drawing: &mut Drawing) {
         drawing.bitmaps.iter().map(area).chain([&drawing.patterns[..], &drawing.curves].concat()).collect();
     let is_on_picture =
         |glyph: &Glyph| pictures.iter().any(|picture| picture.inflate(glyph.size, glyph.size).contains(glyph.origin));
-    drawing.glyphs.retain(|glyph| !glyph.is_invisible || is_on_picture(glyph));
+    let lines =
+        drawing.glyphs.chunk_by(|a, b| a.is_invisible == b.is_invisible && (a.origin.y - b.origin.y).abs() < a.size);
+    drawing.glyphs =
+        lines.filter(|line| !line[0].is_invisible || line.iter().any(is_on_picture)).flatten().cloned().collect();
     drawing.has_invisible_text = drawing.glyphs.iter().any(|glyph| glyph.is_invisible);
 }
 

@@ -90,8 +90,10 @@ fn overprinted_text_is_read_once_and_text_off_the_page_never() {
 #[test]
 fn invisible_text_is_read_only_where_it_may_stand_for_a_picture() {
     let page = format!("{} 3 Tr {} {}", text(72, 100, "Seen"), text(72, 300, "Planted"), text(72, 600, "Scanned"));
-    let picture = "q 200 0 0 100 50 150 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q";
+    let picture = "q 20 0 0 100 50 150 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q";
     assert_eq!(markdown(&format!("{picture} {page}")), "Seen\n\nScanned");
+    let clipping = format!("{} 7 Tr {} 0 0 612 792 re f", text(72, 100, "Seen"), text(72, 300, "Painted"));
+    assert_eq!(markdown(&clipping), "Seen\n\nPainted");
 }
 
 #[test]

@@ -53,6 +53,14 @@ fn an_endless_request_gets_the_whole_budget_and_is_named() {
 }
 
 #[test]
+fn what_may_be_a_beacon_gets_a_grace_and_is_never_named() {
+    let page = |now, facts: &mut Facts| {
+        facts.work.extend(request(now, 0.0, 9e9).map(|work| Work { may_be_beacon: true, ..work }));
+    };
+    assert_eq!([act(page), settle(FOLLOWING, page)], [(600, "".into()), (3000, "".into())]);
+}
+
+#[test]
 fn a_late_timer_is_awaited_told_or_idle_by_what_the_page_shows() {
     let after = |delay: f64, changes: u64, shows_toast: bool, retry: bool| {
         act(|now, facts| {
