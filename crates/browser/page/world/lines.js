@@ -4,7 +4,7 @@ import { idOf } from './nodes.js';
 import { classOf } from './roles.js';
 import { INVISIBLE_CHARACTERS, cleanText } from './text.js';
 
-/** @import { Control, FrameLink, Group, LineKind } from './types.js' */
+/** @import { Control, FrameLink, LineKind } from './types.js' */
 
 /**
  * @typedef {string | Control | typeof CELL_BORDER} Part
@@ -14,6 +14,9 @@ import { INVISIBLE_CHARACTERS, cleanText } from './text.js';
  * @property {LineKind} kind
  * @property {Part[]} parts
  * @property {FrameLink} [frame] For a line of the kind `frame`.
+ * @property {number} [index] Its place in the last read that had it.
+ *
+ * @typedef {Omit<import('./types.js').Group, 'items'> & {items: number[]}} Group Its items are their first lines.
  *
  * @typedef {object} Context What an element passes down to its content.
  * @property {Element} block
@@ -36,7 +39,7 @@ export const isControl = (part) => typeof part === 'object';
 /** @param {string | typeof CELL_BORDER} part */
 export const textOf = (part) => (part === CELL_BORDER ? '|' : part);
 
-/** Lines under construction. A line that has ended may be in the cache, so it is replaced and never altered. */
+/** Lines under construction. A line that has ended may be in the cache, so its content is never altered. */
 export class LineBuilder {
   /** @type {Line[]} */
   lines = [];

@@ -17,7 +17,7 @@
  * @typedef {{node: number, role: string, name: string, value?: string, state?: string, href?: string, focused?: boolean, guessed?: boolean, labelled?: boolean, inserted?: boolean, typed?: boolean}} Control
  * @typedef {{id: string, name: string}} FrameLink
  * @typedef {{node: number, kind: LineKind, cells: (string | Control)[][], frame?: FrameLink}} ViewLine
- * @typedef {{node: number, role: string, name: string, from: number, to: number, items: number[], modal?: boolean}} Group
+ * @typedef {{node: number, role: string, name: string, from: number, to: number, items: [number, number][], modal?: boolean}} Group
  * @typedef {{title: string, lines: ViewLine[], groups: Group[], truncated: boolean, hidden: number[], passwords: string[], messages: [string, boolean][], anchor: number | null, patch?: Patch}} DocumentView
  * @typedef {{number: number, kept: KeptLines[], isCached: boolean, missingSheets: string[]}} Patch
  * @typedef {{at: number, from: number, count: number}} KeptLines

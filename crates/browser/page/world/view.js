@@ -12,16 +12,16 @@ import { openViewCache } from './view-cache.js';
 import { readElement } from './walk.js';
 
 /** @import { Control, DocumentView, KeptLines } from './types.js' */
-/** @import { Line, Part } from './lines.js' */
+/** @import { Group, Line, Part } from './lines.js' */
 
-/** The number of the last read of the whole document, and the index of each of its lines. */
-let lastRead = { number: 0, indexes: /** @type {Map<Line, number>} */ (new Map()) };
+/** The number of the last read of the whole document, and its lines. */
+let lastRead = { number: 0, lines: /** @type {Line[]} */ ([]) };
 
 /** What goes with the lines of an element or a document. @param {ReturnType<typeof readElement>} read */
 function describeRead({ lines, groups, truncated }) {
   const title = truncate(cleanText(document.title), 200);
   return {
-    groups,
+    groups: groups.map((group) => ({ ...group, items: itemRuns(group) })),
     truncated,
     title,
     anchor: anchorOf(lines),
@@ -30,19 +30,35 @@ function describeRead({ lines, groups, truncated }) {
   };
 }
 
+/**
+ * The items of a list as runs of `[lines in each, how many]`, which for a long table is a single one.
+ * @param {Group} group
+ */
+function itemRuns({ items, to }) {
+  /** @type {[number, number][]} */
+  const runs = [];
+  items.forEach((start, index) => {
+    const [length, last] = [(items[index + 1] ?? to) - start, runs.at(-1)];
+    if (last?.[0] === length) last[1]++;
+    else runs.push([length, 1]);
+  });
+  return runs;
+}
+
 /** The whole document. Lines that the read with the number `known` gave are only referred to. @param {number} known @returns {DocumentView} */
 export function readView(known) {
   const cache = openViewCache();
   const read = readElement(document.documentElement, cache);
   activity.dirty = false;
-  const oldIndexes = known === lastRead.number ? lastRead.indexes : new Map();
-  lastRead = { number: lastRead.number + 1, indexes: new Map() };
+  const oldLines = known === lastRead.number ? lastRead.lines : [];
+  lastRead = { number: lastRead.number + 1, lines: cache ? read.lines : [] };
   const lines = [];
   /** @type {KeptLines[]} */
   const kept = [];
-  for (const [at, line] of read.lines.entries()) {
-    if (cache) lastRead.indexes.set(line, at);
-    const from = oldIndexes.get(line);
+  for (let at = 0; at < read.lines.length; at++) {
+    const line = read.lines[at];
+    const from = line.index !== undefined && oldLines[line.index] === line ? line.index : undefined;
+    line.index = at;
     const run = kept.at(-1);
     if (from === undefined) lines.push(viewLine(line));
     else if (run && run.at + run.count === at && run.from + run.count === from) run.count++;

@@ -7,7 +7,7 @@ use tokio::time::timeout;
 
 use crate::handle::tab::FRAME_TIMEOUT;
 use crate::settle::{Mark, Settled, WaitMode};
-use crate::{ActionResult, Error, Result, Tab, View};
+use crate::{ActionResult, Error, Result, Tab, View, lock};
 
 /// Work handed to something older than the action (an interval, a worker) is invisible, so an action that shows no
 /// effect at all waits this long for a first change.
@@ -22,6 +22,7 @@ impl Tab {
         let mut outcome = self.settle_and_read(mark, WaitMode::Action).await;
         if let (Ok((settled, view)), Some(before)) = (&outcome, before)
             && view.url == before.url
+            && (lock(&self.page.memory).has_motion || !view.differs_from(before))
             && self.changes_between(before, view, result.element, false).await.0.is_empty()
         {
             let may_be_late = !self.had_effect_elsewhere(mark, settled);

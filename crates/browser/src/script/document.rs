@@ -122,8 +122,16 @@ pub(crate) struct Group {
     pub from: usize,
     /// The line after its last.
     pub to: usize,
-    /// The first line of each item of a list.
-    pub items: Vec<usize>,
+    /// The items of a list, in runs: how many lines each has, and how many such items follow each other.
+    pub items: Vec<(usize, usize)>,
     #[serde(default)]
     pub modal: bool,
+}
+
+impl Group {
+    /// The first line of each item.
+    pub fn item_starts(&self) -> impl Iterator<Item = usize> {
+        let lengths = self.items.iter().flat_map(|&(length, count)| std::iter::repeat_n(length, count));
+        lengths.scan(self.from, |next, length| Some(std::mem::replace(next, *next + length)))
+    }
 }

@@ -74,7 +74,7 @@ impl View {
                 role: group.role.clone(),
                 name: escaped(&group.name),
                 lines: start_of(group.from)..start_of(group.to),
-                items: group.items.iter().copied().map(start_of).collect(),
+                items: group.item_starts().map(start_of).collect(),
                 modal: group.modal,
             });
         }

@@ -30,7 +30,7 @@ pub(super) enum Relation {
 }
 
 /// What a ref stands for.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Identity {
     pub role: Role,
     pub name: String,
@@ -58,7 +58,7 @@ pub(crate) struct Identity {
 }
 
 /// The ancestors of an element in the view.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Place {
     /// A hash of the roles and names of the regions around it, outermost first.
     pub regions: u64,

@@ -83,6 +83,11 @@ impl View {
         found
     }
 
+    /// Whether its lines differ from those of `old` in more than the focus. That is quicker to tell than how.
+    pub(crate) fn differs_from(&self, old: &View) -> bool {
+        self.keys() != old.keys()
+    }
+
     /// For each line, a hash of all that must be equal for two lines to be the same, but for the focus.
     /// The refs must have been bound.
     pub(super) fn keys(&self) -> &[u64] {

@@ -19,11 +19,13 @@ const MAX_COMPARED_NAMESAKES: usize = 50;
 pub(crate) struct Refs {
     counter: Arc<AtomicU64>,
     bound: BTreeMap<Ref, LastSeen>,
+    /// Those of the last view, in the order of its identities.
+    latest: Vec<Ref>,
 }
 
 impl Refs {
     pub fn new(counter: Arc<AtomicU64>) -> Self {
-        Self { counter, bound: BTreeMap::new() }
+        Self { counter, ..Self::default() }
     }
 
     /// What a ref stood for, if it was given in this tab.
@@ -35,18 +37,27 @@ impl Refs {
     pub fn bind(&mut self, view: &mut View, last_view: Option<&View>) {
         let route = route_of(&view.url);
         let identities = view.identities();
+        let mut newest_nodes = HashMap::<_, u32>::default();
+        for node in view.lines.iter().map(|line| line.node).chain(identities.iter().map(|identity| identity.node)) {
+            let newest = newest_nodes.entry(node.document).or_default();
+            *newest = node.number.max(*newest);
+        }
+        // A change of text alone leaves every identity as it was.
+        let is_as_before = |(new, reference): (&Identity, &Ref)| {
+            let old = &self.bound[reference];
+            old.identity == *new && old.route == route && old.newest_node == newest_nodes[&new.node.document]
+        };
+        if identities.len() == self.latest.len() && identities.iter().zip(&self.latest).all(is_as_before) {
+            return view.set_refs(&self.latest);
+        }
+
         let mut assigned = self.known_refs(view, &identities, last_view);
         for index in numbering_order(view, &assigned) {
             assigned[index] = Some(Ref(self.counter.fetch_add(1, Ordering::Relaxed) + 1));
         }
         let assigned: Vec<_> = assigned.into_iter().flatten().collect();
         view.set_refs(&assigned);
-
-        let mut newest_nodes = HashMap::<_, u32>::default();
-        for node in view.lines.iter().map(|line| line.node).chain(identities.iter().map(|identity| identity.node)) {
-            let newest = newest_nodes.entry(node.document).or_default();
-            *newest = node.number.max(*newest);
-        }
+        self.latest.clone_from(&assigned);
         for (identity, &reference) in identities.into_iter().zip(&assigned) {
             let newest_node = newest_nodes[&identity.node.document];
             self.bound.insert(reference, LastSeen { identity, route, newest_node });

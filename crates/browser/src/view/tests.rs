@@ -31,7 +31,7 @@ fn view_after(last: &View, rows: &[Row], item_lines: usize, refs: &mut Refs) -> 
         let parts: Value = [json!(text)].into_iter().chain(button).collect();
         json!({"node": node, "kind": kind, "cells": [parts]})
     };
-    let list = json!({"node": 999, "role": "list", "name": "", "from": 0, "to": rows.len(), "items": (0..rows.len()).step_by(item_lines).collect::<Value>()});
+    let list = json!({"node": 999, "role": "list", "name": "", "from": 0, "to": rows.len(), "items": [[item_lines, rows.len().div_ceil(item_lines)]]});
     let content = json!({"title": "", "lines": rows.iter().map(line).collect::<Value>(), "groups": [list], "truncated": false, "passwords": [], "messages": []});
     let mut view = View::build("http://shop.test/", Some(200), &frame_of(content), last);
     refs.bind(&mut view, None);
