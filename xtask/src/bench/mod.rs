@@ -23,7 +23,11 @@ const BENCHMARKS: &[Chore] = &[
     ("clients", "16 HTTP clients run the checkout at once, 20 times each", sessions::parallel),
     ("commands", "A warm command beside the same call over MCP", sessions::commands),
     ("engines", "Each engine's speed and memory on scripted pages", engines::run),
-    ("crawl", "[--beside WEBRAIN]: the crawl's rate beside its peers, or another build", crate::crawl::speed::compare),
+    (
+        "crawl",
+        "[--beside WEBRAIN | --spider-cli]: the crawl's rate beside its peers, or another build",
+        crate::crawl::speed::compare,
+    ),
     ("crawl-scale", "[STORE]: rate and memory at 5,000 and 100,000 pages", crate::crawl::speed::scale),
     ("crawl-search", "Whole `search` commands on a crawl of 50,000 pages", crate::crawl::manuals::search_time),
     ("crawl-workers", "[STORE]: one worker and four, on 40 hosts with 300 ms of latency", crate::crawl::speed::workers),

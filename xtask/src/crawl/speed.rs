@@ -38,9 +38,10 @@ impl Run {
 
 pub fn compare(words: &[String]) -> Result {
     match words {
-        [] => peers(),
+        [] => peers(None),
+        [flag] if flag == "--spider-cli" => peers(Some(spider_cli()?)),
         [flag, other] if flag == "--beside" => builds(&std::path::absolute(other)?),
-        _ => Err("give --beside WEBRAIN, or nothing".into()),
+        _ => Err("give --beside WEBRAIN, --spider-cli or nothing".into()),
     }
 }
 
@@ -69,16 +70,18 @@ fn builds(other: &Path) -> Result {
 }
 
 /// webrain and its peers on one site.
-fn peers() -> Result {
-    let (webrain, spider_cli, python, site) = (shell::webrain()?, spider_cli()?, python()?, Site::start(5_000, &[])?);
+fn peers(spider_cli: Option<PathBuf>) -> Result {
+    let (webrain, python, site) = (shell::webrain()?, python()?, Site::start(5_000, &[])?);
     println!("{HEADER}");
     let ours = median_of(RUNS, || crawl(&webrain, &site, &[]))?.print("webrain, Markdown").rate();
-    let links = median_of(RUNS, || links_only(&spider_cli, &site))?.print("spider_cli, links only").rate();
+    if let Some(program) = spider_cli {
+        median_of(RUNS, || links_only(&program, &site))?.print("spider_cli, links only");
+    }
     let (folder, mut scrapy) = (tempfile::tempdir()?, Command::new(python));
     scrapy.arg(shell::root().join("xtask/crawl/scrapy_peer.py")).args([&site.seed, "out.jsonl"]);
     let scrapy = timed(scrapy.current_dir(&folder), site.pages)?.print("Scrapy with trafilatura, Markdown").rate();
     site.check(folder.path())?;
-    println!("\n{:.1} times Scrapy's rate, and {:.2} times spider_cli's", ours / scrapy, ours / links);
+    println!("\n{:.1} times Scrapy's rate", ours / scrapy);
     Ok(())
 }
 

@@ -12,6 +12,8 @@ use crate::blocking::block_on;
 /// A name, a weight and the calls.
 pub type Episode = (&'static str, u32, fn(&mut Soak) -> Result);
 
+const HISTORY_STEPS: usize = 2_000;
+
 pub const PAGES: [(&str, &str); 3] = [
     (
         "/",
@@ -41,7 +43,7 @@ pub const BROWSING: &[Episode] = &[
     ("click", 500, |soak| soak.ok("click", json!({"target": "Add"}), "Added")),
     ("request", 150, |soak| soak.ok("click", json!({"target": "Load"}), "Loaded")),
     ("fill", 150, fill),
-    ("expect", 300, |soak| soak.ok("expect", json!({"target": "heading", "text": "Chandlery"}), "as expected")),
+    ("expect", 300, expect),
     ("mock", 40, mock),
     ("offline", 10, go_offline),
     ("recording", 20, write_recording),
@@ -71,6 +73,15 @@ pub const READING: &[Episode] = &[
 
 pub fn open_form(soak: &mut Soak) -> Result {
     soak.ok("navigate", json!({"url": soak.site.url("/")}), "Chandlery")
+}
+
+/// A session keeps its last [`HISTORY_STEPS`] steps, in 2 to 3 MB. Until it has that many, its memory has reason to grow.
+pub fn fill_history(soak: &mut Soak) -> Result {
+    (0..HISTORY_STEPS).try_for_each(|_| expect(soak))
+}
+
+fn expect(soak: &mut Soak) -> Result {
+    soak.ok("expect", json!({"target": "heading", "text": "Chandlery"}), "as expected")
 }
 
 fn one_of(soak: &mut Soak, calls: &[(&str, Value, &str)]) -> Result {

@@ -104,6 +104,8 @@ pub fn run(words: &[String]) -> Result {
     };
 
     episodes::open_form(&mut soak)?;
+    episodes::fill_history(&mut soak)?;
+    soak.calls = 0;
     let browsing = soak.play(&[BROWSING, FAULTS], calls * BROWSING_PERCENT / 100)?;
     let mixed = soak.play(&[BROWSING, FAULTS, READING], calls)?;
     for call in std::mem::take(&mut soak.stalled) {
@@ -143,13 +145,14 @@ fn watchdog(server: u32) -> mpsc::Sender<String> {
 
 fn check_memory(browsing: &[f64], mixed: &[f64]) -> Result {
     let peak = |samples: &[f64]| samples.iter().copied().fold(0.0, f64::max);
+    // The allocator holds freed memory for a while, so samples swing by several MB. A leak raises the lowest.
     let quarter = |index: usize| {
         let samples = &browsing[browsing.len() * index / 4..browsing.len() * (index + 1) / 4];
-        samples.iter().sum::<f64>() / samples.len() as f64
+        samples.iter().copied().fold(f64::INFINITY, f64::min)
     };
     let (quarters, peaks) = ([0, 1, 2, 3].map(quarter), [peak(browsing), peak(mixed)]);
     println!(
-        "Resident MB: {quarters:.1?} by quarter of the browsing; at most {:.1} there, {:.1} after",
+        "Resident MB: at least {quarters:.1?} by quarter of the browsing; at most {:.1} there, {:.1} after",
         peaks[0], peaks[1]
     );
     if peaks[0] > MAX_MB {
