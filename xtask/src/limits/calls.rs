@@ -121,7 +121,8 @@ fn message_size(t: &Trial) {
     };
     ask(call_of_size(16 * MB - 1)).works("rope");
     ask(call_of_size(16 * MB + 1)).refused("16 MB");
-    ask(call_of_size(300 * MB)).refused("16 MB");
+    // All of it has to pass through the pipe before the answer, while the other trials start their browsers.
+    ask(call_of_size(300 * MB)).fails("16 MB").within(15);
     let ping = |depth: usize| {
         let nested = "[".repeat(depth) + &"]".repeat(depth);
         format!(r#"{{"jsonrpc":"2.0","id":7,"method":"ping","params":{{"_meta":{{"deep":{nested}}}}}}}"#)
