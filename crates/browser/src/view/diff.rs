@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::fmt::Write;
 
 use super::records::{SEPARATOR, is_picture};
-use super::reuse::unmatched;
 use super::write::{Selection, write_parts};
 use super::{Control, Group, Line, PageText, Part, Ref, View, quote};
 use crate::clip;
@@ -77,7 +76,7 @@ impl View {
         let changed = (0..self.lines.len()).filter(|&at| changed[at] || self.lines[at].controls().any(took_focus));
         let changed: Vec<_> = changed.collect();
         let moved = changed.iter().copied().filter(|&at| origins[at].is_some()).collect();
-        Diff { old, new: self, changed, removed: unmatched(&origins, old), moved }
+        Diff { old, new: self, changed, removed: old.lines_not_among(&origins), moved }
     }
 
     /// Those blocks of another view's `lines` that this view does not have.
@@ -114,7 +113,7 @@ fn match_lines(old: &View, new: &View) -> Vec<Option<usize>> {
     let middle = new_lines[head..new_lines.len() - tail].iter().map(|line| by_block.remove(line));
     let mut origins: Vec<_> = (0..head).map(Some).chain(middle).chain((old_tail..old_lines.len()).map(Some)).collect();
     let mut by_key = HashMap::<_, VecDeque<_>>::default();
-    for at in unmatched(&origins, old) {
+    for at in old.lines_not_among(&origins) {
         by_key.entry(&old.keys()[at]).or_default().push_back(at);
     }
     for (origin, key) in origins.iter_mut().zip(new.keys()).filter(|(origin, _)| origin.is_none()) {

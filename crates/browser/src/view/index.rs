@@ -83,6 +83,13 @@ impl View {
         found
     }
 
+    /// The indexes of its lines that are not among the `origins` of another view's.
+    pub(super) fn lines_not_among(&self, origins: &[Option<usize>]) -> Vec<usize> {
+        let mut is_matched = vec![false; self.lines.len()];
+        origins.iter().flatten().for_each(|&at| is_matched[at] = true);
+        (0..self.lines.len()).filter(|&at| !is_matched[at]).collect()
+    }
+
     /// Whether its lines differ from those of `old` in more than the focus. That is quicker to tell than how.
     pub(crate) fn differs_from(&self, old: &View) -> bool {
         self.keys() != old.keys()

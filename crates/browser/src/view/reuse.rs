@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use super::identity::hash_of;
 use super::labels::MAX_ROWS_BELOW_LABEL;
-use super::model::{Group, Source, View};
+use super::model::{Group, Source};
 use crate::util::HashMap;
 
 /// A control's guessed name and its row label come from lines at most this far from its own.
@@ -39,13 +39,6 @@ pub(super) fn reusable(old: &[Source], new: &[Source]) -> Vec<Option<usize>> {
         }
     }
     indexes
-}
-
-/// The indexes of the lines of `old` that are not among the `origins`.
-pub(super) fn unmatched(origins: &[Option<usize>], old: &View) -> Vec<usize> {
-    let mut is_matched = vec![false; old.lines.len()];
-    origins.iter().flatten().for_each(|&at| is_matched[at] = true);
-    (0..old.lines.len()).filter(|&at| !is_matched[at]).collect()
 }
 
 /// For each of the `new` lines, the index of an equal one among the `old`. The indexes only rise.

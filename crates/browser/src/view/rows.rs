@@ -7,7 +7,6 @@ use std::ops::Range;
 
 use super::model::Counts;
 use super::records::is_picture;
-use super::reuse::unmatched;
 use super::{Control, Group, Kind, Line, View};
 use crate::script::Role;
 
@@ -22,7 +21,7 @@ impl View {
         let mut counts = Counts::default();
         let mut affects_others = false;
         if built.len() < reused.len() {
-            let dropped: Vec<_> = unmatched(reused, last).into_iter().map(|at| &last.lines[at]).collect();
+            let dropped: Vec<_> = last.lines_not_among(reused).into_iter().map(|at| &last.lines[at]).collect();
             counts = last.basis.counts.clone();
             counts.remove(&dropped);
             counts.add(&added);
